@@ -1,0 +1,1 @@
+//! Decides whether one MLIR function refines another.

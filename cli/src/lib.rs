@@ -1,0 +1,1 @@
+//! Checks that MLIR folds and rewrites keep a program's meaning.

@@ -1,0 +1,1 @@
+//! Fold and rewrite drivers for MLIR, with partial folds.

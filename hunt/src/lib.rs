@@ -1,0 +1,1 @@
+//! Generates MLIR programs, runs compilers on them and reduces what fails.

@@ -1,0 +1,1 @@
+//! MLIR's IR, with its parser, printer and verifier.

@@ -1,0 +1,1 @@
+//! Integers of any width and every MLIR float format.

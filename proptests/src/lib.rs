@@ -1,0 +1,1 @@
+//! Soundness checks for MLIR dialects, run by cargo test.

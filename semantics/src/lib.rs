@@ -1,0 +1,1 @@
+//! What MLIR ops mean, as terms, and what runs those terms.
