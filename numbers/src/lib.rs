@@ -15,7 +15,7 @@ mod bits;
 mod float;
 
 pub use bits::{Bits, ParseBitsError, Signedness};
-pub use float::{FloatFormat, NonFinite, Rounding};
+pub use float::{FloatClass, FloatFormat, NonFinite, ParseFloatError, Rounded, Rounding};
 pub use num_bigint::{BigInt, BigUint};
 
 /// Keeps the first of each value in a short list.
