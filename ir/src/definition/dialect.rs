@@ -1,0 +1,66 @@
+//! The definition of a dialect, and of its types and attributes.
+
+use crate::{AttrConstraint, EnumDef};
+
+/// A type or attribute of a dialect. It is written as its name, then any parameters in `<>`.
+#[derive(Clone, Copy)]
+pub struct ParametricDef {
+    /// The dialect and the mnemonic, as in `ub.poison`.
+    pub name: &'static str,
+    pub parameters: &'static [AttrConstraint],
+}
+
+impl ParametricDef {
+    /// A type or attribute with one parameter for each constraint.
+    pub const fn new(name: &'static str, parameters: &'static [AttrConstraint]) -> Self {
+        Self { name, parameters }
+    }
+}
+
+/// A namespace of ops, types and attributes. What it does not define is read as unknown.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub name: &'static str,
+    /// The dialects whose ops its folds and patterns may create.
+    pub dependencies: &'static [&'static str],
+    /// The enums that are attributes of their own.
+    pub enums: &'static [&'static EnumDef],
+    pub attributes: &'static [ParametricDef],
+    pub types: &'static [ParametricDef],
+}
+
+impl Dialect {
+    /// A dialect with nothing in it yet.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            dependencies: &[],
+            enums: &[],
+            attributes: &[],
+            types: &[],
+        }
+    }
+
+    /// Names the dialects that are loaded with this one.
+    pub const fn depends_on(self, dependencies: &'static [&'static str]) -> Self {
+        Self {
+            dependencies,
+            ..self
+        }
+    }
+
+    /// Lists its enum attributes.
+    pub const fn enums(self, enums: &'static [&'static EnumDef]) -> Self {
+        Self { enums, ..self }
+    }
+
+    /// Lists its other attributes.
+    pub const fn attributes(self, attributes: &'static [ParametricDef]) -> Self {
+        Self { attributes, ..self }
+    }
+
+    /// Lists its types.
+    pub const fn types(self, types: &'static [ParametricDef]) -> Self {
+        Self { types, ..self }
+    }
+}

@@ -1,0 +1,56 @@
+//! How control and values pass through an op, for code that does not know the op.
+//!
+//! Where a hook takes `constants`, that has one entry for each operand, or is empty if none is known.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::{Attribute, Module, Op};
+
+/// An op that calls a function by name, passing all its operands.
+#[derive(Clone, Copy)]
+pub struct CallInterface {
+    /// The property that holds the symbol reference.
+    pub callee: &'static str,
+}
+
+/// A terminator that passes operands to its successors.
+#[derive(Clone, Copy)]
+pub struct BranchInterface {
+    /// Which of the op's operands become the arguments of the successor at this position.
+    pub successor_operands: fn(&Module, Op, successor: usize) -> Range<usize>,
+    /// The position of the successor that is taken, if the constants decide it.
+    pub taken_successor: fn(&Module, Op, constants: &[Option<Attribute>]) -> Option<usize>,
+    /// Replaces the operands passed to one successor, and updates any segment sizes.
+    pub set_successor_operands: fn(&mut Module, Op, successor: usize, &[crate::Value]),
+}
+
+/// One way for control to move into, between or out of an op's regions.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct RegionEdge {
+    /// The position of the region entered, or `None` if the op finishes.
+    pub target: Option<usize>,
+    /// Which operands of the op that control leaves are passed on.
+    pub operands: Range<usize>,
+    /// The first entry argument, or result, that receives them.
+    pub first_input: usize,
+}
+
+/// An op whose regions run in a known order.
+#[derive(Clone, Copy)]
+pub struct RegionBranchInterface {
+    /// Where control may go after `from`: the op itself on entry, or a terminator that leaves one
+    /// of its regions. `constants` describes the operands of `from`.
+    pub edges: RegionEdgesFn,
+}
+
+type RegionEdgesFn =
+    fn(&Module, Op, from: Op, constants: &[Option<Attribute>]) -> SmallVec<[RegionEdge; 2]>;
+
+/// An op that runs regions repeatedly.
+#[derive(Clone, Copy)]
+pub struct LoopInterface {
+    /// The positions of the regions that repeat.
+    pub regions: &'static [usize],
+}

@@ -1,0 +1,30 @@
+//! Definitions of dialects and ops, from which parsing, printing, verifying, type inference and
+//! program generation all derive.
+
+mod constraints;
+mod dialect;
+mod enums;
+mod inference;
+mod interfaces;
+mod list;
+mod op;
+mod parts;
+mod shapes;
+mod syntax;
+mod traits;
+
+pub use constraints::{AttrConstraint, AttrPredicate, TypeConstraint, TypePredicate};
+pub use dialect::{Dialect, ParametricDef};
+pub use enums::{EnumDef, EnumStorage};
+pub use interfaces::{
+    BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
+};
+pub use list::DefList;
+pub(crate) use op::name_hash;
+pub use op::{InferFn, OpDef, Types, VerifyFn, VerifySymbolsFn};
+pub use parts::{
+    Arity, OPERAND_SEGMENT_SIZES, Presence, PropertyDef, RESULT_SEGMENT_SIZES, RegionDef, Slot,
+    TypeRelation, ValueDef,
+};
+pub use syntax::{Piece, Syntax};
+pub use traits::{CustomTrait, Trait, TraitSet};

@@ -1,0 +1,321 @@
+//! The definition of an op.
+
+use smallvec::SmallVec;
+
+use crate::{
+    Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, LoopInterface, Module,
+    NamedAttr, Op, PropertyDef, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax,
+    Trait, TraitSet, Type, ValueDef,
+};
+
+/// A short list of types.
+pub type Types = SmallVec<[Type; 4]>;
+
+/// Checks what the rest of a definition cannot say. The error completes "`dialect.op` ...".
+pub type VerifyFn = fn(&Module, Op) -> Result<(), String>;
+
+/// Checks the symbols that an op refers to. They may be invalid themselves.
+pub type VerifySymbolsFn = fn(&Module, Op, &mut SymbolTables) -> Result<(), String>;
+
+/// The result types for these operand types and attributes, or `None` if those are invalid.
+pub type InferFn = fn(&Context, &[Type], &[NamedAttr]) -> Option<Types>;
+
+/// Everything about an op but its meaning. Build one in a `const`, starting from [`OpDef::new`]
+/// or a common shape such as [`OpDef::binary`].
+#[derive(Clone, Copy)]
+pub struct OpDef {
+    /// The dialect and the mnemonic, as in `arith.addi`.
+    pub name: &'static str,
+    /// Identifies the op without comparing strings. The registry refuses two ops with one hash.
+    pub(crate) name_hash: u64,
+    /// With two or more groups that are not single, the op stores `operandSegmentSizes`.
+    pub operands: DefList<ValueDef>,
+    pub results: DefList<ValueDef>,
+    pub properties: DefList<PropertyDef>,
+    pub regions: &'static [RegionDef],
+    pub min_successors: usize,
+    pub max_successors: usize,
+    pub traits: TraitSet,
+    pub custom_traits: &'static [&'static dyn CustomTrait],
+    /// The names of the ops that it may sit directly inside. Empty means any.
+    pub parents: &'static [&'static str],
+    /// Decides for one op whether it is speculatable, where that depends on its operands.
+    pub speculatable_if: Option<fn(&Module, Op) -> bool>,
+    /// Runs once the declared structure holds, before the ops in its regions are verified.
+    pub verify: Option<VerifyFn>,
+    /// Runs once the ops in its regions are verified.
+    pub verify_regions: Option<VerifyFn>,
+    pub verify_symbols: Option<VerifySymbolsFn>,
+    /// Needed only where result types do not follow from constraints and relations.
+    pub infer: Option<InferFn>,
+    pub syntax: Syntax,
+    /// The dialect whose ops may drop their prefix directly inside this op.
+    pub default_dialect: &'static str,
+    /// Suggests a printed name, without `%`, for the result at this position.
+    pub result_name: Option<fn(&Module, Op, usize) -> Option<String>>,
+    pub call: Option<CallInterface>,
+    pub branch: Option<BranchInterface>,
+    pub region_branch: Option<RegionBranchInterface>,
+    pub loop_like: Option<LoopInterface>,
+}
+
+/// FNV-1a, which is simple enough to run in a `const`.
+pub(crate) const fn name_hash(name: &str) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    let mut rest = name.as_bytes();
+    while let [byte, tail @ ..] = rest {
+        hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
+        rest = tail;
+    }
+    hash
+}
+
+impl OpDef {
+    /// An op with no operands, results, properties, regions, successors or traits.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            name_hash: name_hash(name),
+            operands: DefList::of(&[]),
+            results: DefList::of(&[]),
+            properties: DefList::of(&[]),
+            regions: &[],
+            min_successors: 0,
+            max_successors: 0,
+            traits: TraitSet::EMPTY,
+            custom_traits: &[],
+            parents: &[],
+            speculatable_if: None,
+            verify: None,
+            verify_regions: None,
+            verify_symbols: None,
+            infer: None,
+            syntax: Syntax::Generic,
+            default_dialect: "",
+            result_name: None,
+            call: None,
+            branch: None,
+            region_branch: None,
+            loop_like: None,
+        }
+    }
+
+    /// Adds a group of operands, up to four in all.
+    pub const fn operand(mut self, def: ValueDef) -> Self {
+        self.operands = self.operands.with(def);
+        self
+    }
+
+    /// Sets all the operands at once.
+    pub const fn operands(mut self, defs: &'static [ValueDef]) -> Self {
+        self.operands = DefList::of(defs);
+        self
+    }
+
+    /// Adds a group of results, up to four in all.
+    pub const fn result(mut self, def: ValueDef) -> Self {
+        self.results = self.results.with(def);
+        self
+    }
+
+    /// Sets all the results at once.
+    pub const fn results(mut self, defs: &'static [ValueDef]) -> Self {
+        self.results = DefList::of(defs);
+        self
+    }
+
+    /// Adds a property, up to four in all.
+    pub const fn property(mut self, def: PropertyDef) -> Self {
+        self.properties = self.properties.with(def);
+        self
+    }
+
+    /// Sets all the properties at once.
+    pub const fn properties(mut self, defs: &'static [PropertyDef]) -> Self {
+        self.properties = DefList::of(defs);
+        self
+    }
+
+    /// Sets the regions.
+    pub const fn regions(mut self, defs: &'static [RegionDef]) -> Self {
+        self.regions = defs;
+        self
+    }
+
+    /// Gives it exactly `count` successors.
+    pub const fn successors(mut self, count: usize) -> Self {
+        (self.min_successors, self.max_successors) = (count, count);
+        self
+    }
+
+    /// Gives it `count` successors or more.
+    pub const fn successors_at_least(mut self, count: usize) -> Self {
+        (self.min_successors, self.max_successors) = (count, usize::MAX);
+        self
+    }
+
+    /// Adds traits.
+    pub const fn traits(mut self, mut traits: &[Trait]) -> Self {
+        while let [first, rest @ ..] = traits {
+            self.traits = self.traits.with(*first);
+            traits = rest;
+        }
+        self
+    }
+
+    /// Sets the traits that its dialect defines.
+    pub const fn custom_traits(mut self, traits: &'static [&'static dyn CustomTrait]) -> Self {
+        self.custom_traits = traits;
+        self
+    }
+
+    /// Allows it only directly inside the ops with these names.
+    pub const fn parents(mut self, names: &'static [&'static str]) -> Self {
+        self.parents = names;
+        self
+    }
+
+    /// Makes it speculatable where `hook` says so.
+    pub const fn speculatable_if(mut self, hook: fn(&Module, Op) -> bool) -> Self {
+        self.speculatable_if = Some(hook);
+        self
+    }
+
+    /// Adds a check of the op itself.
+    pub const fn verify(mut self, hook: VerifyFn) -> Self {
+        self.verify = Some(hook);
+        self
+    }
+
+    /// Adds a check that looks into its regions.
+    pub const fn verify_regions(mut self, hook: VerifyFn) -> Self {
+        self.verify_regions = Some(hook);
+        self
+    }
+
+    /// Adds a check of the symbols it refers to.
+    pub const fn verify_symbols(mut self, hook: VerifySymbolsFn) -> Self {
+        self.verify_symbols = Some(hook);
+        self
+    }
+
+    /// Says how to compute its result types.
+    pub const fn infer(mut self, hook: InferFn) -> Self {
+        self.infer = Some(hook);
+        self
+    }
+
+    /// Says what to call its results in print.
+    pub const fn result_name(mut self, hook: fn(&Module, Op, usize) -> Option<String>) -> Self {
+        self.result_name = Some(hook);
+        self
+    }
+
+    /// Sets its custom form.
+    pub const fn syntax(mut self, syntax: Syntax) -> Self {
+        self.syntax = syntax;
+        self
+    }
+
+    /// Lets the ops of `dialect` drop their prefix directly inside it.
+    pub const fn default_dialect(mut self, dialect: &'static str) -> Self {
+        self.default_dialect = dialect;
+        self
+    }
+
+    /// Makes it a call.
+    pub const fn call(mut self, interface: CallInterface) -> Self {
+        self.call = Some(interface);
+        self
+    }
+
+    /// Makes it a branch.
+    pub const fn branch(mut self, interface: BranchInterface) -> Self {
+        self.branch = Some(interface);
+        self
+    }
+
+    /// Says how control moves through its regions.
+    pub const fn region_branch(mut self, interface: RegionBranchInterface) -> Self {
+        self.region_branch = Some(interface);
+        self
+    }
+
+    /// Makes it a loop.
+    pub const fn loop_like(mut self, interface: LoopInterface) -> Self {
+        self.loop_like = Some(interface);
+        self
+    }
+
+    /// The name of its dialect.
+    pub fn dialect(&self) -> &'static str {
+        self.name.split_once('.').map_or("", |(dialect, _)| dialect)
+    }
+
+    /// Whether it claims a trait.
+    #[inline]
+    pub const fn has_trait(&self, member: Trait) -> bool {
+        self.traits.contains(member)
+    }
+
+    /// Whether it has the custom trait called `name`.
+    pub fn has_custom_trait(&self, name: &str) -> bool {
+        self.custom_traits
+            .iter()
+            .any(|custom| custom.name() == name)
+    }
+
+    /// The property called `name`.
+    pub fn property_named(&self, name: &str) -> Option<&PropertyDef> {
+        self.properties
+            .iter()
+            .find(|property| property.name == name)
+    }
+
+    /// A group of operands or results.
+    pub fn group(&self, slot: Slot) -> &ValueDef {
+        match slot {
+            Slot::Operand(index) => &self.operands[index],
+            Slot::Result(index) => &self.results[index],
+        }
+    }
+
+    /// The definition of the region at this position.
+    pub fn region(&self, index: usize) -> Option<&'static RegionDef> {
+        self.regions
+            .get(index)
+            .or(self.regions.last().filter(|last| last.is_variadic))
+    }
+
+    /// Whether it stores how many operands are in each group.
+    pub fn has_operand_segments(&self) -> bool {
+        needs_segments(&self.operands)
+    }
+
+    /// Whether it stores how many results are in each group.
+    pub fn has_result_segments(&self) -> bool {
+        needs_segments(&self.results)
+    }
+}
+
+fn needs_segments(groups: &[ValueDef]) -> bool {
+    groups
+        .iter()
+        .filter(|group| group.arity != Arity::Single)
+        .count()
+        > 1
+}
+
+impl PartialEq for OpDef {
+    fn eq(&self, other: &Self) -> bool {
+        self.name_hash == other.name_hash
+    }
+}
+
+impl Eq for OpDef {}
+
+impl std::fmt::Debug for OpDef {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}

@@ -1,0 +1,273 @@
+//! Blocks and regions: their order, their arguments and the branches between them.
+
+use std::iter::successors;
+
+use super::{BlockData, RegionData};
+use crate::{Block, InsertPoint, Module, Op, Region, Type, Value, ValueOwner};
+
+impl Module {
+    /// Makes an empty region that belongs to no op yet.
+    pub fn create_region(&mut self) -> Region {
+        self.regions.push(RegionData::default())
+    }
+
+    /// Makes an empty block that is in no region yet.
+    pub fn create_block(&mut self, argument_types: &[Type]) -> Block {
+        let block = self.blocks.push(BlockData::default());
+        for &ty in argument_types {
+            self.add_block_argument(block, ty);
+        }
+        block
+    }
+
+    /// Makes an empty block at the end of a region.
+    pub fn append_new_block(&mut self, region: Region, argument_types: &[Type]) -> Block {
+        let block = self.create_block(argument_types);
+        self.insert_block_before(block, region, None);
+        block
+    }
+
+    /// The op that a region belongs to.
+    pub fn region_op(&self, region: Region) -> Option<Op> {
+        self.regions[region].parent.expand()
+    }
+
+    /// The region that a block is in.
+    pub fn block_region(&self, block: Block) -> Option<Region> {
+        self.blocks[block].parent.expand()
+    }
+
+    /// The op that a block is directly in.
+    pub fn block_op(&self, block: Block) -> Option<Op> {
+        self.region_op(self.block_region(block)?)
+    }
+
+    /// The first block of a region.
+    pub fn entry_block(&self, region: Region) -> Option<Block> {
+        self.regions[region].first_block.expand()
+    }
+
+    /// The last block of a region.
+    pub fn last_block(&self, region: Region) -> Option<Block> {
+        self.regions[region].last_block.expand()
+    }
+
+    /// The block after this one in its region.
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.blocks[block].next.expand()
+    }
+
+    /// The blocks of a region, in order.
+    pub fn blocks(&self, region: Region) -> impl Iterator<Item = Block> {
+        successors(self.entry_block(region), |&block| self.next_block(block))
+    }
+
+    /// The block of a region that has exactly one.
+    pub fn single_block(&self, region: Region) -> Option<Block> {
+        self.entry_block(region)
+            .filter(|&block| self.next_block(block).is_none())
+    }
+
+    /// Whether a region's ops may use values that are defined after them. As in MLIR, that is
+    /// assumed of an unknown op's region if it has one block.
+    pub fn is_graph_region(&self, region: Region) -> bool {
+        let Some(op) = self.region_op(region) else {
+            return false;
+        };
+        match self.def(op) {
+            Some(def) => {
+                def.regions.iter().any(|each| each.is_graph)
+                    && self
+                        .regions(op)
+                        .iter()
+                        .position(|&each| each == region)
+                        .and_then(|index| def.region(index))
+                        .is_some_and(|each| each.is_graph)
+            }
+            None => self.single_block(region).is_some(),
+        }
+    }
+
+    /// The arguments of a block.
+    #[inline]
+    pub fn block_arguments(&self, block: Block) -> &[Value] {
+        &self.blocks[block].arguments
+    }
+
+    /// Adds an argument after the others.
+    pub fn add_block_argument(&mut self, block: Block, ty: Type) -> Value {
+        self.insert_block_argument(block, self.block_arguments(block).len(), ty)
+    }
+
+    /// Adds an argument at a position.
+    pub fn insert_block_argument(&mut self, block: Block, index: usize, ty: Type) -> Value {
+        let argument = self.create_value(ty, ValueOwner::Argument(block, index as u32));
+        self.blocks[block].arguments.insert(index, argument);
+        self.renumber_arguments(block, index + 1);
+        argument
+    }
+
+    /// Removes an argument that has no uses.
+    pub fn erase_block_argument(&mut self, block: Block, index: usize) {
+        let argument = self.blocks[block].arguments.remove(index);
+        assert!(
+            !self.has_uses(argument),
+            "erased a block argument that was in use"
+        );
+        self.renumber_arguments(block, index);
+    }
+
+    /// Replaces the arguments of a block by values that are, or once were, its arguments.
+    pub fn set_block_arguments(&mut self, block: Block, arguments: &[Value]) {
+        self.blocks[block].arguments = arguments.into();
+        self.renumber_arguments(block, 0);
+    }
+
+    fn renumber_arguments(&mut self, block: Block, from: usize) {
+        for (index, &argument) in self.blocks[block].arguments.iter().enumerate().skip(from) {
+            self.values[argument].owner = ValueOwner::Argument(block, index as u32);
+        }
+    }
+
+    /// Each branch to a block, with the position of the block among that op's successors.
+    pub fn predecessors(&self, block: Block) -> impl ExactSizeIterator<Item = (Op, usize)> {
+        self.blocks[block]
+            .predecessors
+            .iter()
+            .map(|&(op, index)| (op, index as usize))
+    }
+
+    /// The blocks that the last op of a block may branch to.
+    pub fn block_successors(&self, block: Block) -> &[Block] {
+        self.last_op(block)
+            .map_or(&[], |last| self.successors(last))
+    }
+
+    /// Changes one successor of an op.
+    pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
+        self.unlink_edge(op, index);
+        let position = self.link_edge(op, index, block);
+        let extra = self.extra_mut(op);
+        (extra.successors[index], extra.edge_positions[index]) = (block, position);
+    }
+
+    /// Replaces all the successors of an op.
+    pub fn set_successors(&mut self, op: Op, blocks: &[Block]) {
+        for index in 0..self.successors(op).len() {
+            self.unlink_edge(op, index);
+        }
+        let positions = blocks
+            .iter()
+            .enumerate()
+            .map(|(index, &block)| self.link_edge(op, index, block))
+            .collect();
+        let extra = self.extra_mut(op);
+        (extra.successors, extra.edge_positions) = (blocks.into(), positions);
+    }
+
+    fn link_edge(&mut self, op: Op, index: usize, block: Block) -> u32 {
+        let edges = &mut self.blocks[block].predecessors;
+        edges.push((op, index as u32));
+        edges.len() as u32 - 1
+    }
+
+    fn unlink_edge(&mut self, op: Op, index: usize) {
+        let (block, position) = (
+            self.successors(op)[index],
+            self.extra(op).edge_positions[index],
+        );
+        let edges = &mut self.blocks[block].predecessors;
+        edges.swap_remove(position as usize);
+        if let Some(&(moved, moved_index)) = edges.get(position as usize) {
+            self.extra_mut(moved).edge_positions[moved_index as usize] = position;
+        }
+    }
+
+    /// Puts a block in a region before `next`, or at the end, first taking it out of any region.
+    pub fn insert_block_before(&mut self, block: Block, region: Region, next: Option<Block>) {
+        if next == Some(block) {
+            return;
+        }
+        self.detach_block(block);
+        let previous = next.map_or(self.last_block(region), |next| {
+            self.blocks[next].previous.expand()
+        });
+        self.blocks[block].parent = region.into();
+        self.join_blocks(region, previous, Some(block));
+        self.join_blocks(region, Some(block), next);
+    }
+
+    /// Takes a block out of its region, if it is in one.
+    pub fn detach_block(&mut self, block: Block) {
+        let data = &mut self.blocks[block];
+        if let Some(region) = data.parent.take() {
+            let (previous, next) = (data.previous.take(), data.next.take());
+            self.join_blocks(region, previous, next);
+        }
+    }
+
+    fn join_blocks(&mut self, region: Region, previous: Option<Block>, next: Option<Block>) {
+        match previous {
+            Some(previous) => self.blocks[previous].next = next.into(),
+            None => self.regions[region].first_block = next.into(),
+        }
+        match next {
+            Some(next) => self.blocks[next].previous = previous.into(),
+            None => self.regions[region].last_block = previous.into(),
+        }
+    }
+
+    /// Erases a block and its ops. Whatever still uses it or its values must be erased too.
+    pub fn erase_block(&mut self, block: Block) {
+        while let Some(op) = self.last_op(block) {
+            self.erase_op_unchecked(op);
+        }
+        self.detach_block(block);
+    }
+
+    /// Moves `op` and the ops after it to a new block, which follows their old one.
+    pub fn split_block_before(&mut self, op: Op) -> Block {
+        let old = self.parent_block(op).expect("the op is in a block");
+        let new = self.create_block(&[]);
+        if let Some(region) = self.block_region(old) {
+            self.insert_block_before(new, region, self.next_block(old));
+        }
+        let mut next = Some(op);
+        while let Some(moved) = next {
+            next = self.next_op(moved);
+            self.insert_op(moved, InsertPoint::End(new));
+        }
+        new
+    }
+
+    /// Moves the ops of a block to `point`, with `arguments` in place of its arguments, and takes
+    /// the empty block out of its region.
+    pub fn inline_block(&mut self, block: Block, mut point: InsertPoint, arguments: &[Value]) {
+        assert_eq!(
+            arguments.len(),
+            self.block_arguments(block).len(),
+            "one value for each argument"
+        );
+        assert_ne!(
+            self.insert_block(point),
+            block,
+            "a block cannot be inlined into itself"
+        );
+        for (index, &value) in arguments.iter().enumerate() {
+            self.replace_all_uses(self.block_arguments(block)[index], value);
+        }
+        while let Some(op) = self.first_op(block) {
+            self.insert_op(op, point);
+            point = InsertPoint::After(op);
+        }
+        self.detach_block(block);
+    }
+
+    /// Moves all the blocks of `from` into another region, before `next` or at the end.
+    pub fn move_blocks(&mut self, from: Region, to: Region, next: Option<Block>) {
+        assert_ne!(from, to, "a region cannot be moved into itself");
+        while let Some(block) = self.entry_block(from) {
+            self.insert_block_before(block, to, next);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The attributes of an op.
+//!
+//! A known op keeps its properties and its other attributes in one dictionary, without the
+//! properties that have their default value. So it does not matter which MLIR release printed it.
+
+use smallvec::SmallVec;
+
+use crate::{Attribute, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
+
+impl Module {
+    /// The attributes of an op, sorted by name.
+    #[inline]
+    pub fn attrs(&self, op: Op) -> &[NamedAttr] {
+        match self.ops[op].attributes {
+            Attribute::EMPTY_DICTIONARY => &[],
+            dictionary => self
+                .context
+                .as_dictionary(dictionary)
+                .expect("an op holds a dictionary"),
+        }
+    }
+
+    /// The attributes of an op as one handle, for comparing and hashing.
+    pub fn attr_dictionary(&self, op: Op) -> Attribute {
+        self.ops[op].attributes
+    }
+
+    /// The `<...>` of an op without a definition. [`Module::attrs`] does not include it.
+    pub fn unknown_properties(&self, op: Op) -> Option<Attribute> {
+        self.extra(op).properties
+    }
+
+    /// The property or other attribute called `name`. One with its default value is absent.
+    pub fn attr(&self, op: Op, name: &str) -> Option<Attribute> {
+        self.context.find_attr(self.attrs(op), name)
+    }
+
+    /// The value of a property, or else its default.
+    pub fn property(&self, op: Op, property: &PropertyDef) -> Option<Attribute> {
+        self.attr(op, property.name)
+            .or_else(|| property.default_attr(&self.context))
+    }
+
+    /// The value of an enum property that is present.
+    pub fn enum_property(&self, op: Op, property: &PropertyDef) -> Option<u64> {
+        self.context.as_enum(self.attr(op, property.name)?)
+    }
+
+    /// The flags that are set in a property, which is none if it is absent.
+    pub fn flags(&self, op: Op, property: &PropertyDef) -> u64 {
+        self.enum_property(op, property).unwrap_or(0)
+    }
+
+    /// The constant that `value` is, if a constant-like op defines it.
+    pub fn constant_value(&self, value: Value) -> Option<Attribute> {
+        let op = self.defining_op(value)?;
+        let def = self
+            .def(op)
+            .filter(|def| def.has_trait(Trait::ConstantLike))?;
+        self.property(op, def.properties.first()?)
+    }
+
+    /// Sets a property or other attribute.
+    pub fn set_attr(&mut self, op: Op, name: &str, value: Attribute) {
+        let mut entries = self.attrs_without(op, name);
+        entries.push(self.context.named(name, value));
+        self.set_attrs(op, &entries);
+    }
+
+    /// Removes a property or other attribute, if it is there.
+    pub fn remove_attr(&mut self, op: Op, name: &str) {
+        let entries = self.attrs_without(op, name);
+        self.set_attrs(op, &entries);
+    }
+
+    /// Replaces all the attributes of an op.
+    pub fn set_attrs(&mut self, op: Op, entries: &[NamedAttr]) {
+        self.ops[op].attributes = self.normalised_dictionary(self.kind(op), entries);
+    }
+
+    fn attrs_without(&self, op: Op, name: &str) -> SmallVec<[NamedAttr; 4]> {
+        self.attrs(op)
+            .iter()
+            .filter(|entry| self.context.ident_str(entry.name) != name)
+            .copied()
+            .collect()
+    }
+
+    pub(super) fn normalised_dictionary(&self, kind: OpKind, entries: &[NamedAttr]) -> Attribute {
+        let context = &*self.context;
+        let default_of = |entry: &NamedAttr| {
+            context
+                .op_def(kind)?
+                .property_named(context.ident_str(entry.name))?
+                .default_attr(context)
+        };
+        let kept: SmallVec<[NamedAttr; 4]> = entries
+            .iter()
+            .filter(|entry| default_of(entry) != Some(entry.value))
+            .copied()
+            .collect();
+        if kept.is_empty() {
+            Attribute::EMPTY_DICTIONARY
+        } else {
+            context.dictionary_attr(&kept)
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Visiting nested ops, without recursion or allocation.
+
+use std::iter::successors;
+
+use crate::{Block, Module, Op, Region};
+
+impl Module {
+    /// The ops directly inside an op's regions.
+    pub fn child_ops(&self, op: Op) -> impl Iterator<Item = Op> {
+        self.regions(op)
+            .iter()
+            .flat_map(|&region| self.blocks(region))
+            .flat_map(|block| self.ops(block))
+    }
+
+    /// An op and every op inside it, in the order in which they are printed.
+    pub fn walk(&self, root: Op) -> impl Iterator<Item = Op> {
+        successors(Some(root), move |&op| self.next_in_walk(op, root))
+    }
+
+    /// An op and every op inside it, each after the ops inside it.
+    pub fn walk_post_order(&self, root: Op) -> impl Iterator<Item = Op> {
+        successors(Some(self.first_leaf(root)), move |&op| {
+            if op == root {
+                return None;
+            }
+            self.next_child(op)
+                .map(|next| self.first_leaf(next))
+                .or_else(|| self.parent_op(op))
+        })
+    }
+
+    pub(super) fn next_in_walk(&self, op: Op, root: Op) -> Option<Op> {
+        self.first_op_in(self.regions(op)).or_else(|| {
+            self.ancestors(op)
+                .take_while(|&op| op != root)
+                .find_map(|op| self.next_child(op))
+        })
+    }
+
+    fn first_leaf(&self, mut op: Op) -> Op {
+        while let Some(child) = self.first_op_in(self.regions(op)) {
+            op = child;
+        }
+        op
+    }
+
+    fn first_op_in(&self, regions: &[Region]) -> Option<Op> {
+        regions
+            .iter()
+            .find_map(|&region| self.first_op_from(self.entry_block(region)))
+    }
+
+    fn first_op_from(&self, block: Option<Block>) -> Option<Op> {
+        successors(block, |&block| self.next_block(block)).find_map(|block| self.first_op(block))
+    }
+
+    /// The next op with the same parent op, in any block or region.
+    fn next_child(&self, op: Op) -> Option<Op> {
+        self.next_op(op).or_else(|| {
+            let block = self.parent_block(op)?;
+            self.first_op_from(self.next_block(block)).or_else(|| {
+                let region = self.block_region(block)?;
+                let regions = self.regions(self.region_op(region)?);
+                let position = regions.iter().position(|&each| each == region)?;
+                self.first_op_in(&regions[position + 1..])
+            })
+        })
+    }
+}
