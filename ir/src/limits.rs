@@ -19,3 +19,34 @@ pub const MAX_ALIAS_EXPANSION: usize = 1 << 26;
 
 /// The largest source file, in bytes. Positions are 32 bits wide.
 pub const MAX_SOURCE_BYTES: usize = u32::MAX as usize - 1;
+
+/// The widest integer that is interpreted or checked, in bits.
+pub const MAX_CHECKED_WIDTH: usize = 1 << 14;
+
+/// The most elements of one value that are checked one by one. A larger vector or tensor is
+/// checked on one arbitrary element, which serves for elementwise ops.
+pub const MAX_LANES: usize = 4096;
+
+/// How deeply regions and inlined calls may nest in a function that is checked.
+pub const MAX_EXECUTION_DEPTH: usize = 300;
+
+/// The most terms that one side of a check may have, once its calls are inlined.
+pub const MAX_TERMS: usize = 8_000_000;
+
+/// The number of executed ops after which loops and recursion are unrolled no further.
+pub const MAX_UNROLLED_OPS: usize = 50_000;
+
+/// By how much the number of events before an event may vary from path to path.
+pub const MAX_OPTIONAL_EVENTS: usize = 128;
+
+/// How many earlier uses of an opaque function each use is compared with.
+pub const MAX_OPAQUE_COMPARISONS: usize = 32;
+
+/// How many ops the interpreter runs, unless told otherwise.
+pub const DEFAULT_FUEL: u64 = 10_000_000;
+
+/// How deeply calls may nest in the interpreter.
+pub const MAX_CALL_DEPTH: usize = 100_000;
+
+/// How many executed ops a trace shows.
+pub const MAX_TRACE_LINES: usize = 200;

@@ -1,0 +1,497 @@
+//! The reference interpreter: one input, one path, one op at a time.
+//!
+//! Each op's meaning is built on constants and evaluated at once, with no simplifying. It shares
+//! nothing but the meanings with the symbolic executor, whose counterexamples it replays.
+
+use foldcheck_ir::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_TRACE_LINES};
+use foldcheck_ir::{Attribute, Block, Module, Op, Value};
+use foldcheck_numbers::Bits;
+use rustc_hash::FxHashMap;
+
+use crate::datum::{Data, Datum};
+use crate::step::{Effects, Unknown};
+use crate::term::{Assignment, Evaluator, Term, Terms};
+use crate::{Concrete, Flow, Program, Reading, Resumed, Step, Target, Unsupported};
+
+/// How a program ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Returned(Vec<Concrete>),
+    Ub {
+        op: Op,
+        reason: &'static str,
+    },
+    /// The message is a string attribute.
+    Aborted {
+        op: Op,
+        message: Attribute,
+    },
+}
+
+/// Why the interpreter could not tell how a program ends.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InterpretError {
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    #[error("still running after {0} ops")]
+    OutOfFuel(u64),
+    #[error("more than {MAX_CALL_DEPTH} calls deep")]
+    TooDeep,
+}
+
+/// One executed op that gave results.
+#[derive(Clone, Debug)]
+pub struct TraceLine {
+    pub op: Op,
+    pub results: Vec<Concrete>,
+    /// Why the op itself made poison, if it did.
+    pub poison: Option<&'static str>,
+}
+
+/// A call to a declaration.
+#[derive(Clone, Debug)]
+pub struct ExternalCall {
+    pub op: Op,
+    pub arguments: Vec<Concrete>,
+    pub results: Vec<Concrete>,
+}
+
+/// What a run showed.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub outcome: Outcome,
+    /// The first ops that ran, if a trace was asked for.
+    pub trace: Vec<TraceLine>,
+    pub calls: Vec<ExternalCall>,
+    /// Whether the program made a choice, or ran an op with no exact meaning. If so, another
+    /// outcome may be just as right.
+    pub is_one_of_several: bool,
+}
+
+/// Runs a function on concrete values.
+pub struct Interpreter<'a> {
+    program: &'a Program<'a>,
+    reading: Reading,
+    fuel: u64,
+    inputs: FxHashMap<Op, Concrete>,
+    draws: Option<std::vec::IntoIter<Bits>>,
+    trace_limit: usize,
+    /// The values of each function that is running.
+    frames: Vec<FxHashMap<Value, Concrete>>,
+    /// The ops that wait for a region or a callee to yield.
+    waiting: Vec<Waiting>,
+    trace: Vec<TraceLine>,
+    calls: Vec<ExternalCall>,
+    is_one_of_several: bool,
+    terms: Terms,
+    effects: Effects,
+}
+
+enum Waiting {
+    Call(Op),
+    Region {
+        op: Op,
+        region: usize,
+        arguments: Vec<Concrete>,
+    },
+}
+
+/// A [`Flow`], evaluated.
+enum Action {
+    Results(Vec<Concrete>, Option<&'static str>),
+    Jump(Block, Vec<Concrete>),
+    Enter(usize, Vec<Concrete>),
+    Yield(Vec<Concrete>),
+    Call(Op, Vec<Concrete>),
+    End(Outcome),
+}
+
+/// A region that has yielded: its position, its arguments, and its terminator with the values.
+struct Yielded {
+    region: usize,
+    arguments: Vec<Concrete>,
+    terminator: Op,
+    values: Vec<Concrete>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter that makes every choice the usual way.
+    pub fn new(program: &'a Program<'a>, reading: Reading) -> Interpreter<'a> {
+        Interpreter {
+            program,
+            reading,
+            fuel: DEFAULT_FUEL,
+            inputs: FxHashMap::default(),
+            draws: None,
+            trace_limit: 0,
+            frames: Vec::new(),
+            waiting: Vec::new(),
+            trace: Vec::new(),
+            calls: Vec::new(),
+            is_one_of_several: false,
+            terms: Terms::new(),
+            effects: Effects::default(),
+        }
+    }
+
+    /// Gives up after this many ops.
+    pub fn with_fuel(self, fuel: u64) -> Self {
+        Interpreter { fuel, ..self }
+    }
+
+    /// Gives values to the ops of [`Program::input_ops`].
+    pub fn with_inputs(self, inputs: impl IntoIterator<Item = (Op, Concrete)>) -> Self {
+        Interpreter {
+            inputs: inputs.into_iter().collect(),
+            ..self
+        }
+    }
+
+    /// Replays the [draws](crate::symbolic::Draw) along one path of a symbolic run: choices,
+    /// opaque results and the results of calls to declarations.
+    pub fn with_draws(self, draws: Vec<Bits>) -> Self {
+        Interpreter {
+            draws: Some(draws.into_iter()),
+            ..self
+        }
+    }
+
+    /// Fills [`Execution::trace`].
+    pub fn with_trace(self) -> Self {
+        Interpreter {
+            trace_limit: MAX_TRACE_LINES,
+            ..self
+        }
+    }
+
+    /// Runs `function`. Each argument must have the layout of its type.
+    pub fn run(
+        mut self,
+        function: Op,
+        arguments: &[Concrete],
+    ) -> Result<Execution, InterpretError> {
+        let outcome = self.run_to_end(function, arguments)?;
+        Ok(Execution {
+            outcome,
+            trace: self.trace,
+            calls: self.calls,
+            is_one_of_several: self.is_one_of_several,
+        })
+    }
+
+    fn run_to_end(
+        &mut self,
+        function: Op,
+        arguments: &[Concrete],
+    ) -> Result<Outcome, InterpretError> {
+        let module = self.module();
+        self.frames.push(FxHashMap::default());
+        let mut op = self.enter(function, 0, arguments.to_vec())?;
+        let mut finished = None;
+        for _ in 0..self.fuel {
+            let action = match finished.take() {
+                Some(action) => action,
+                None => self.step(op, None)?,
+            };
+            op = match action {
+                Action::Results(results, poison) => self.finish(op, results, poison)?,
+                Action::Jump(block, arguments) => self.start(block, arguments)?,
+                Action::Enter(region, arguments) => {
+                    self.waiting.push(Waiting::Region {
+                        op,
+                        region,
+                        arguments: arguments.clone(),
+                    });
+                    self.enter(op, region, arguments)?
+                }
+                Action::Call(callee, arguments) if self.program.is_declaration(callee) => {
+                    let results = self.call_out(op, callee, arguments)?;
+                    self.finish(op, results, None)?
+                }
+                Action::Call(..) if self.frames.len() > MAX_CALL_DEPTH => {
+                    return Err(InterpretError::TooDeep);
+                }
+                Action::Call(callee, arguments) => {
+                    self.waiting.push(Waiting::Call(op));
+                    self.frames.push(FxHashMap::default());
+                    self.enter(callee, 0, arguments)?
+                }
+                Action::Yield(values) => match self.waiting.pop() {
+                    None => return Ok(Outcome::Returned(values)),
+                    Some(Waiting::Call(call)) => {
+                        self.frames.pop();
+                        self.finish(call, values, None)?
+                    }
+                    Some(Waiting::Region {
+                        op: parent,
+                        region,
+                        arguments,
+                    }) => {
+                        debug_assert_eq!(module.parent_op(op), Some(parent));
+                        let yielded = Yielded {
+                            region,
+                            arguments,
+                            terminator: op,
+                            values,
+                        };
+                        finished = Some(self.step(parent, Some(&yielded))?);
+                        parent
+                    }
+                },
+                Action::End(outcome) => return Ok(outcome),
+            };
+        }
+        Err(InterpretError::OutOfFuel(self.fuel))
+    }
+
+    fn module(&self) -> &'a Module {
+        self.program.module()
+    }
+
+    fn define(&mut self, values: impl Iterator<Item = Value>, contents: Vec<Concrete>) {
+        self.frames
+            .last_mut()
+            .expect("a function is running")
+            .extend(values.zip(contents));
+    }
+
+    /// Gives the first op of a region of `op`.
+    fn enter(
+        &mut self,
+        op: Op,
+        region: usize,
+        arguments: Vec<Concrete>,
+    ) -> Result<Op, Unsupported> {
+        let entry = self.module().entry_block(self.module().regions(op)[region]);
+        self.start(
+            entry.ok_or_else(|| Unsupported::new("there is no body to run").at(op))?,
+            arguments,
+        )
+    }
+
+    /// Gives the first op of `block`.
+    fn start(&mut self, block: Block, arguments: Vec<Concrete>) -> Result<Op, Unsupported> {
+        self.define(
+            self.module().block_arguments(block).iter().copied(),
+            arguments,
+        );
+        self.module().first_op(block).ok_or_else(no_terminator)
+    }
+
+    /// Gives the op after `op`.
+    fn finish(
+        &mut self,
+        op: Op,
+        results: Vec<Concrete>,
+        poison: Option<&'static str>,
+    ) -> Result<Op, Unsupported> {
+        if self.trace.len() < self.trace_limit && !results.is_empty() {
+            self.trace.push(TraceLine {
+                op,
+                results: results.clone(),
+                poison,
+            });
+        }
+        self.define(self.module().results(op), results);
+        self.module()
+            .next_op(op)
+            .ok_or_else(|| no_terminator().at(op))
+    }
+
+    fn call_out(
+        &mut self,
+        op: Op,
+        callee: Op,
+        arguments: Vec<Concrete>,
+    ) -> Result<Vec<Concrete>, Unsupported> {
+        let name = self.module().symbol_name(callee).unwrap_or_default();
+        let no_body = || Unsupported::new(format!("a call to @{name}, which has no body")).at(op);
+        let draws = self.draws.as_mut().ok_or_else(no_body)?;
+        let mut results = Vec::new();
+        for ty in self.program.module().result_types(op) {
+            let lanes = self.program.layout(ty, self.reading)?.lanes().map(|_| {
+                let (bits, poison) = (draws.next()?, draws.next()?);
+                Some(poison.is_zero().then_some(bits))
+            });
+            results.push(lanes.collect::<Option<Concrete>>().ok_or_else(no_body)?);
+        }
+        self.calls.push(ExternalCall {
+            op,
+            arguments,
+            results: results.clone(),
+        });
+        Ok(results)
+    }
+
+    fn step(&mut self, op: Op, yielded: Option<&Yielded>) -> Result<Action, Unsupported> {
+        let flow = self
+            .build(op, yielded)
+            .map_err(|unsupported| unsupported.at(op))?;
+        self.evaluate(op, flow)
+            .map_err(|unsupported| unsupported.at(op))
+    }
+
+    /// Builds the meaning of `op` on the values that its operands have now.
+    fn build(&mut self, op: Op, yielded: Option<&Yielded>) -> Result<Flow, Unsupported> {
+        let (program, module, reading) = (self.program, self.module(), self.reading);
+        let Some(meaning) = program.meaning(op)? else {
+            return Ok(Flow::Event);
+        };
+        self.terms.clear();
+        self.effects.clear();
+        let mut datum = |value: Value, contents: &Concrete| {
+            Ok::<Datum, Unsupported>(contents.to_datum(
+                program.layout(module.value_type(value), reading)?,
+                &mut self.terms,
+            ))
+        };
+
+        let frame = self.frames.last().expect("a function is running");
+        let mut operands = Data::new();
+        for &value in module.operands(op) {
+            operands.push(datum(
+                value,
+                frame
+                    .get(&value)
+                    .ok_or_else(Unsupported::used_before_definition)?,
+            )?);
+        }
+        if meaning.is_input {
+            let input = self
+                .inputs
+                .get(&op)
+                .ok_or_else(|| Unsupported::new("an input that was given no value"))?;
+            operands.push(datum(module.result(op, 0), input)?);
+        }
+        let mut data = |values: &[Value], contents: &[Concrete]| -> Result<Data, Unsupported> {
+            values
+                .iter()
+                .zip(contents)
+                .map(|(&value, contents)| datum(value, contents))
+                .collect()
+        };
+        let (arguments, values);
+        let resumed = match yielded {
+            None => None,
+            Some(yielded) => {
+                let entry = module
+                    .entry_block(module.regions(op)[yielded.region])
+                    .expect("the region ran");
+                arguments = data(module.block_arguments(entry), &yielded.arguments)?;
+                values = data(module.operands(yielded.terminator), &yielded.values)?;
+                Some(Resumed {
+                    region: yielded.region,
+                    arguments: &arguments,
+                    yielded: &values,
+                })
+            }
+        };
+        let (terms, effects) = (&mut self.terms, &mut self.effects);
+        (meaning.run)(&mut Step {
+            program,
+            op,
+            operands: &operands,
+            resumed,
+            reading,
+            terms,
+            effects,
+            shared: None,
+        })
+    }
+
+    /// Gives values to the unknowns of the step that was just built.
+    fn draw(&mut self) -> Result<Assignment, Unsupported> {
+        let mut assignment = Assignment::default();
+        self.is_one_of_several |=
+            !self.effects.unknowns.is_empty() || !self.effects.doubts.is_empty();
+        let Some(draws) = &mut self.draws else {
+            return Ok(assignment);
+        };
+        for &(Unknown::Choice(unknown, _) | Unknown::Opaque(unknown, _)) in &self.effects.unknowns {
+            let value = draws
+                .next()
+                .filter(|value| value.width() == self.terms.width(unknown));
+            let value =
+                value.ok_or_else(|| Unsupported::new("the replay left the recorded path"))?;
+            if let Some(var) = self.terms.as_variable(unknown) {
+                assignment.set(var, value);
+            }
+        }
+        Ok(assignment)
+    }
+
+    fn evaluate(&mut self, op: Op, flow: Flow) -> Result<Action, Unsupported> {
+        let name = self.module().op_name(op);
+        if matches!(flow, Flow::Event) {
+            return Err(Unsupported::new(format!("{name} has no known meaning")));
+        }
+        let assignment = self.draw()?;
+        let (terms, effects) = (&self.terms, &self.effects);
+        let evaluator = &mut Evaluator::new(&assignment);
+
+        let is_used = |unknown: &Unknown| matches!(*unknown, Unknown::Opaque(_, used) if evaluator.holds(terms, used));
+        if self.draws.is_none() && effects.unknowns.iter().any(is_used) {
+            let reason = first_that_holds(&effects.doubts, terms, evaluator)
+                .expect("an opaque result is doubted");
+            return Err(Unsupported::new(format!("{name} {reason}")));
+        }
+        let ub = first_that_holds(&effects.excluded, terms, evaluator);
+        if let Some(reason) = ub.or_else(|| first_that_holds(&effects.ub, terms, evaluator)) {
+            return Ok(Action::End(Outcome::Ub { op, reason }));
+        }
+        if let Some(message) = first_that_holds(&effects.aborts, terms, evaluator) {
+            return Ok(Action::End(Outcome::Aborted { op, message }));
+        }
+
+        let poison = first_that_holds(&effects.poison, terms, evaluator);
+        let (target, data) = match flow {
+            Flow::Results(results) => (Target::Exit, results),
+            Flow::Branch(edges) => {
+                let taken = edges
+                    .into_iter()
+                    .find(|edge| evaluator.holds(terms, edge.when));
+                let taken = taken.ok_or_else(|| {
+                    Unsupported::new(format!("the meaning of {name} takes no edge"))
+                })?;
+                (taken.to, taken.values)
+            }
+            Flow::Yield(values) => {
+                return Ok(Action::Yield(evaluate_all(&values, terms, evaluator)));
+            }
+            Flow::Call(callee, values) => {
+                return Ok(Action::Call(
+                    callee,
+                    evaluate_all(&values, terms, evaluator),
+                ));
+            }
+            Flow::Event => unreachable!("refused above"),
+        };
+        let values = evaluate_all(&data, terms, evaluator);
+        Ok(match target {
+            Target::Exit => Action::Results(values, poison),
+            Target::Block(block) => Action::Jump(block, values),
+            Target::Region(region) => Action::Enter(region, values),
+        })
+    }
+}
+
+fn evaluate_all(data: &[Datum], terms: &Terms, evaluator: &mut Evaluator<'_>) -> Vec<Concrete> {
+    data.iter()
+        .map(|datum| Concrete::evaluate(datum, terms, evaluator))
+        .collect()
+}
+
+fn first_that_holds<T: Copy>(
+    notes: &[(Term, T)],
+    terms: &Terms,
+    evaluator: &mut Evaluator<'_>,
+) -> Option<T> {
+    notes
+        .iter()
+        .find(|(condition, _)| evaluator.holds(terms, *condition))
+        .map(|&(_, note)| note)
+}
+
+fn no_terminator() -> Unsupported {
+    Unsupported::new("a block that ends in no known terminator")
+}

@@ -1,0 +1,210 @@
+//! The table of meanings by op.
+
+use std::sync::Arc;
+
+use foldcheck_ir::{Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Type};
+
+use crate::datum::{Data, Datum};
+use crate::term::Term;
+use crate::{Element, Step};
+
+/// Why something has no meaning here. It completes "unsupported: ...".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{reason}")]
+pub struct Unsupported {
+    pub reason: String,
+    /// The op at fault, which the executors fill in.
+    pub op: Option<Op>,
+}
+
+impl Unsupported {
+    pub fn new(reason: impl Into<String>) -> Unsupported {
+        Unsupported {
+            reason: reason.into(),
+            op: None,
+        }
+    }
+
+    pub(crate) fn past_limit(what: &str, limit: usize) -> Unsupported {
+        Unsupported::new(format!("past the limit of {limit} {what}"))
+    }
+
+    pub(crate) fn used_before_definition() -> Unsupported {
+        Unsupported::new("a value used before its definition, in a graph region")
+    }
+
+    pub(crate) fn at(self, op: Op) -> Unsupported {
+        Unsupported {
+            op: self.op.or(Some(op)),
+            ..self
+        }
+    }
+}
+
+/// What happens once an op has run.
+#[derive(Clone, Debug)]
+pub enum Flow {
+    /// The op gives these results, and the next op runs.
+    Results(Data),
+    /// Control takes the first edge whose condition holds. The last edge's must be `TRUE`.
+    /// With no edges, control goes nowhere, which is right only after UB.
+    Branch(Vec<Edge>),
+    /// The region ends, and hands the terminator's operands, in order, to its op or its caller.
+    Yield(Data),
+    /// This function runs on these arguments, and gives the op's results. If it is a declaration,
+    /// the call is an event.
+    Call(Op, Data),
+    /// This form of the op has no model, and is treated as an unknown op.
+    Event,
+}
+
+/// One way for control to go on.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub when: Term,
+    pub to: Target,
+    pub values: Data,
+}
+
+impl Edge {
+    pub fn always(to: Target, values: Data) -> Edge {
+        Edge {
+            when: Term::TRUE,
+            to,
+            values,
+        }
+    }
+}
+
+/// Where an edge leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// One of a terminator's successors.
+    Block(Block),
+    /// The op's region at this position. When it yields, the meaning runs again, with
+    /// [`Step::resumed`] set. From a region, control may go only to a later one, or to region 0
+    /// of a [loop](Meaning::looping).
+    Region(usize),
+    /// Out of the op; the values are its results.
+    Exit,
+}
+
+/// Builds the terms for one execution of an op.
+pub type MeaningFn = fn(&mut Step<'_>) -> Result<Flow, Unsupported>;
+
+/// A condition that the arguments of a loop's region 0 meet on every trip.
+pub type InvariantFn = fn(&mut Step<'_>, arguments: &[Datum]) -> Term;
+
+/// What an op does.
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    pub(crate) run: MeaningFn,
+    pub(crate) invariant: Option<InvariantFn>,
+    pub(crate) is_input: bool,
+    pub(crate) index_use: IndexUse,
+}
+
+/// What an op assumes about the width of `index`, if it has an operand or result of that type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexUse {
+    /// Its folds may assume 64 bits. This is the default.
+    Fixed,
+    /// It only passes such values on or steers by them: constants, `select`, calls, control flow.
+    Neutral,
+    /// Its folds must hold at both 32 and 64 bits.
+    Portable,
+}
+
+impl Meaning {
+    pub const fn new(run: MeaningFn) -> Meaning {
+        Meaning {
+            run,
+            invariant: None,
+            is_input: false,
+            index_use: IndexUse::Fixed,
+        }
+    }
+
+    /// Marks an op whose region 0 may run again. Proofs trust `invariant`.
+    pub const fn looping(self, invariant: InvariantFn) -> Meaning {
+        Meaning {
+            invariant: Some(invariant),
+            ..self
+        }
+    }
+
+    /// Marks an op that stands for an input of the program. Its meaning gets that input, which has
+    /// the type of its one result and is never poison, as one more operand.
+    pub const fn input(self) -> Meaning {
+        Meaning {
+            is_input: true,
+            ..self
+        }
+    }
+
+    pub const fn index_use(self, index_use: IndexUse) -> Meaning {
+        Meaning { index_use, ..self }
+    }
+}
+
+/// Says what the values of a dialect's own type hold, or `None` if the type is not its own.
+pub type ElementFn = fn(&Context, Type) -> Option<Element>;
+
+/// A registry of dialects, with the meaning of their ops and types.
+#[derive(Clone, Default)]
+pub struct Semantics {
+    registry: Registry,
+    meanings: Vec<Option<Meaning>>,
+    elements: Vec<ElementFn>,
+}
+
+impl Semantics {
+    /// Registers a dialect, and each of its ops with what it means.
+    pub fn add_dialect(
+        &mut self,
+        dialect: Dialect,
+        ops: &[(&'static OpDef, Meaning)],
+    ) -> Result<(), RegistryError> {
+        self.registry.add_dialect(dialect)?;
+        self.add_ops(ops)
+    }
+
+    /// Registers more ops of a dialect that is registered already.
+    pub fn add_ops(&mut self, ops: &[(&'static OpDef, Meaning)]) -> Result<(), RegistryError> {
+        for &(def, meaning) in ops {
+            let kind = self.registry.add_op(def)?;
+            self.meanings.resize(self.registry.op_count(), None);
+            self.meanings[kind.index()] = Some(meaning);
+        }
+        Ok(())
+    }
+
+    /// Gives a dialect's types a layout. Without one, their values are opaque handles.
+    pub fn add_types(&mut self, element: ElementFn) {
+        self.elements.push(element);
+    }
+
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// For ops that have a definition and no meaning. They are events.
+    pub fn registry_mut(&mut self) -> &mut Registry {
+        &mut self.registry
+    }
+
+    /// A new context for these dialects. Only modules of such a context have these meanings.
+    pub fn context(&self) -> Arc<Context> {
+        Context::new(self.registry.clone())
+    }
+
+    pub fn meaning(&self, kind: OpKind) -> Option<&Meaning> {
+        self.meanings.get(kind.index())?.as_ref()
+    }
+
+    pub(crate) fn custom_element(&self, context: &Context, ty: Type) -> Option<Element> {
+        self.elements
+            .iter()
+            .find_map(|element| element(context, ty))
+    }
+}

@@ -1,0 +1,175 @@
+//! A module, read with a table of meanings.
+
+use std::sync::Mutex;
+
+use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES};
+use foldcheck_ir::{Attribute, Module, Op, OpDef, SymbolTables, Trait, Type, TypeKind};
+use rustc_hash::FxHashSet;
+
+use crate::{Element, Extent, IndexUse, Layout, Meaning, Reading, Semantics, Unsupported};
+
+/// A verified module and what its ops mean. Many threads may run its functions at once.
+pub struct Program<'a> {
+    module: &'a Module,
+    semantics: &'a Semantics,
+    symbols: Mutex<SymbolTables>,
+}
+
+impl<'a> Program<'a> {
+    /// `module` must belong to a context made by [`Semantics::context`].
+    pub fn new(module: &'a Module, semantics: &'a Semantics) -> Program<'a> {
+        Program {
+            module,
+            semantics,
+            symbols: Mutex::default(),
+        }
+    }
+
+    pub fn module(&self) -> &'a Module {
+        self.module
+    }
+
+    /// The op that a symbol reference means to `user`.
+    pub fn resolve(&self, user: Op, reference: Attribute) -> Option<Op> {
+        self.symbols
+            .lock()
+            .expect("no lookup panics")
+            .resolve(self.module, user, reference)
+    }
+
+    /// The function that `op` calls, if it is a call.
+    pub fn callee(&self, op: Op) -> Option<Op> {
+        let reference = self.module.attr(op, self.module.def(op)?.call?.callee)?;
+        self.resolve(op, reference)
+            .filter(|&callee| self.module.has_trait(callee, Trait::Function))
+    }
+
+    /// Whether a function has no body.
+    pub fn is_declaration(&self, function: Op) -> bool {
+        self.module
+            .entry_block(self.module.regions(function)[0])
+            .is_none()
+    }
+
+    /// The ops of `function`, then those of each function that it may call.
+    pub fn reachable_ops(&self, function: Op) -> Vec<Op> {
+        let mut ops: Vec<Op> = self.module.walk(function).collect();
+        let mut seen = FxHashSet::default();
+        let mut next = 0;
+        while let Some(&op) = ops.get(next) {
+            if let Some(callee) = self
+                .callee(op)
+                .filter(|&callee| callee != function && seen.insert(callee))
+            {
+                ops.extend(self.module.walk(callee));
+            }
+            next += 1;
+        }
+        ops
+    }
+
+    /// The ops that stand for inputs of `function`, in the order in which values are given to them.
+    pub fn input_ops(&self, function: Op) -> Vec<Op> {
+        let mut ops = self.reachable_ops(function);
+        ops.retain(|&op| {
+            self.semantics
+                .meaning(self.module.kind(op))
+                .is_some_and(|meaning| meaning.is_input)
+        });
+        ops
+    }
+
+    /// What `op` assumes about the width of `index`.
+    pub fn index_use(&self, op: Op) -> IndexUse {
+        let module = self.module;
+        let mut values = module
+            .operands(op)
+            .iter()
+            .copied()
+            .chain(module.results(op));
+        let uses_index = values
+            .any(|value| module.context().element_type(module.value_type(value)) == Type::INDEX);
+        match self.semantics.meaning(module.kind(op)) {
+            Some(meaning) if uses_index => meaning.index_use,
+            _ => IndexUse::Neutral,
+        }
+    }
+
+    /// The meaning of `op`, or `None` if it is an unknown op.
+    pub(crate) fn meaning(&self, op: Op) -> Result<Option<&'a Meaning>, Unsupported> {
+        let module = self.module;
+        let (Some(meaning), Some(def)) = (self.semantics.meaning(module.kind(op)), module.def(op))
+        else {
+            return Ok(None);
+        };
+        let mut names = module
+            .attrs(op)
+            .iter()
+            .map(|entry| module.context().ident_str(entry.name));
+        match names.find(|name| !is_understood(def, name)) {
+            Some(name) => {
+                Err(Unsupported::new(format!("{} with the attribute `{name}`", def.name)).at(op))
+            }
+            None => Ok(Some(meaning)),
+        }
+    }
+
+    /// How the values of `ty` are laid out.
+    pub fn layout(&self, ty: Type, reading: Reading) -> Result<Layout, Unsupported> {
+        let context = self.module.context();
+        let (element, extent) = match context.type_kind(ty) {
+            TypeKind::Vector { element, .. } => (*element, self.static_extent(ty)),
+            TypeKind::Tensor {
+                element,
+                shape: Some(shape),
+                ..
+            } if !shape.contains(&foldcheck_ir::DYNAMIC) => (*element, self.static_extent(ty)),
+            TypeKind::Tensor { element, .. } => (*element, Extent::Dynamic),
+            _ => (ty, Extent::Scalar),
+        };
+        let element = self.element(element, reading);
+        if element.width() as usize > MAX_CHECKED_WIDTH {
+            return Err(Unsupported::past_limit(
+                "bits in an integer",
+                MAX_CHECKED_WIDTH,
+            ));
+        }
+        Ok(Layout { element, extent })
+    }
+
+    fn static_extent(&self, ty: Type) -> Extent {
+        let context = self.module.context();
+        match context.element_count(ty) {
+            Some(count) if count <= MAX_LANES as u64 && !context.is_scalable(ty) => {
+                Extent::Fixed(count as usize)
+            }
+            _ => Extent::Representative,
+        }
+    }
+
+    fn element(&self, ty: Type, reading: Reading) -> Element {
+        let context = self.module.context();
+        match context.type_kind(ty) {
+            TypeKind::Integer { width, .. } => Element::Integer(*width),
+            TypeKind::Index => Element::Integer(reading.index_width),
+            TypeKind::Float(format) => Element::Float(*format),
+            TypeKind::Complex(part) => context
+                .float_format(*part)
+                .map_or(Element::Opaque, Element::Complex),
+            _ => self
+                .semantics
+                .custom_element(context, ty)
+                .unwrap_or(Element::Opaque),
+        }
+    }
+}
+
+/// Whether an attribute is declared, or belongs to another dialect. MLIR lets any pass drop the
+/// latter, so it has no bearing on meaning. Any other may be a flag from a newer release.
+fn is_understood(def: &OpDef, name: &str) -> bool {
+    def.property_named(name).is_some()
+        || matches!(name, "operandSegmentSizes" | "resultSegmentSizes")
+        || name
+            .split_once('.')
+            .is_some_and(|(dialect, _)| dialect != def.dialect())
+}

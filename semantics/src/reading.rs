@@ -1,0 +1,115 @@
+//! The points on which MLIR's documents, folders and lowerings disagree.
+
+use std::fmt;
+
+/// A question about meaning that has a default answer and an alternative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenPoint {
+    /// O1. By default a poison divisor, or signed poison / -1, is UB. Alternative: poison.
+    PoisonDivision,
+    /// O2. By default the signed remainder of MIN and -1 is UB. Alternative: 0.
+    RemainderOverflow,
+    /// O6. By default `nsz` may flip the sign of zero operands. Alternative: of results too.
+    SignedZeroResults,
+    /// O10. By default a poison condition or loop bound is UB. Alternative: poison results.
+    PoisonControl,
+    /// O12. By default the step of an unsigned loop is unsigned. Alternative: signed.
+    UnsignedStep,
+}
+
+impl OpenPoint {
+    pub const ALL: [OpenPoint; 5] = [
+        OpenPoint::PoisonDivision,
+        OpenPoint::RemainderOverflow,
+        OpenPoint::SignedZeroResults,
+        OpenPoint::PoisonControl,
+        OpenPoint::UnsignedStep,
+    ];
+
+    /// The point's label in the manual.
+    pub fn label(self) -> &'static str {
+        match self {
+            OpenPoint::PoisonDivision => "O1",
+            OpenPoint::RemainderOverflow => "O2",
+            OpenPoint::SignedZeroResults => "O6",
+            OpenPoint::PoisonControl => "O10",
+            OpenPoint::UnsignedStep => "O12",
+        }
+    }
+
+    /// The alternative, as a clause.
+    pub fn alternative(self) -> &'static str {
+        match self {
+            OpenPoint::PoisonDivision => "dividing with poison gives poison, not UB",
+            OpenPoint::RemainderOverflow => "the signed remainder of MIN and -1 is 0, not UB",
+            OpenPoint::SignedZeroResults => "nsz may also flip the sign of a zero result",
+            OpenPoint::PoisonControl => "an scf op with a poison condition gives poison, not UB",
+            OpenPoint::UnsignedStep => "the step of an unsigned loop is read as signed",
+        }
+    }
+}
+
+impl fmt::Display for OpenPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.label(), self.alternative())
+    }
+}
+
+/// A set of open points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OpenPoints(u8);
+
+impl OpenPoints {
+    pub fn contains(self, point: OpenPoint) -> bool {
+        self.0 & 1 << point as u8 != 0
+    }
+
+    pub fn insert(&mut self, point: OpenPoint) {
+        self.0 |= 1 << point as u8;
+    }
+
+    pub fn union(self, other: OpenPoints) -> OpenPoints {
+        OpenPoints(self.0 | other.0)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = OpenPoint> {
+        OpenPoint::ALL
+            .into_iter()
+            .filter(move |&point| self.contains(point))
+    }
+
+    /// Every non-empty subset, smallest first.
+    pub fn subsets(self) -> Vec<OpenPoints> {
+        let mut subsets: Vec<_> = (1..=self.0)
+            .filter(|subset| subset & !self.0 == 0)
+            .map(OpenPoints)
+            .collect();
+        subsets.sort_by_key(|subset| subset.0.count_ones());
+        subsets
+    }
+}
+
+/// The answers under which a program is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// The width of `index`.
+    pub index_width: u32,
+    /// The points on which the alternative replaces the default.
+    pub alternatives: OpenPoints,
+}
+
+impl Reading {
+    /// The default answers, with `index` of this width.
+    pub fn with_index_width(index_width: u32) -> Reading {
+        Reading {
+            index_width,
+            alternatives: OpenPoints::default(),
+        }
+    }
+}
+
+impl Default for Reading {
+    fn default() -> Reading {
+        Reading::with_index_width(64)
+    }
+}

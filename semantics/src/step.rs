@@ -1,0 +1,257 @@
+//! What a meaning works with while it describes one execution of one op.
+
+use std::ops::{Deref, DerefMut};
+
+use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type};
+use foldcheck_numbers::FloatFormat;
+
+use crate::datum::{Datum, Lane};
+use crate::symbolic::Shared;
+use crate::term::{Term, Terms};
+use crate::{Element, Flow, Layout, OpenPoint, OpenPoints, Program, Reading, Unsupported};
+
+/// One execution of one op. It dereferences to the [`Terms`] being built.
+pub struct Step<'a> {
+    pub(crate) program: &'a Program<'a>,
+    pub(crate) op: Op,
+    pub(crate) operands: &'a [Datum],
+    pub(crate) resumed: Option<Resumed<'a>>,
+    pub(crate) reading: Reading,
+    pub(crate) terms: &'a mut Terms,
+    pub(crate) effects: &'a mut Effects,
+    /// Absent in the interpreter, which is told the value of each opaque result.
+    pub(crate) shared: Option<&'a mut Shared>,
+}
+
+/// The region that has just yielded to its op.
+#[derive(Clone, Copy)]
+pub struct Resumed<'a> {
+    pub region: usize,
+    /// What the region was entered with.
+    pub arguments: &'a [Datum],
+    pub yielded: &'a [Datum],
+}
+
+/// Tells which choices of two programs are likely to be the same choice. It guides the search for
+/// a proof, and is not trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ChoiceKey {
+    pub op: OpKind,
+    pub about: Term,
+}
+
+/// A value that a meaning asked for and that its operands do not decide.
+#[derive(Clone, Copy)]
+pub(crate) enum Unknown {
+    Choice(Term, ChoiceKey),
+    /// The result, and when it is used.
+    Opaque(Term, Term),
+}
+
+/// What one step does besides giving results: conditions, each with its explanation.
+#[derive(Default)]
+pub(crate) struct Effects {
+    pub ub: Vec<(Term, &'static str)>,
+    pub poison: Vec<(Term, &'static str)>,
+    pub aborts: Vec<(Term, Attribute)>,
+    pub excluded: Vec<(Term, &'static str)>,
+    pub doubts: Vec<(Term, &'static str)>,
+    pub unknowns: Vec<Unknown>,
+    /// Unlike the rest, this is kept from step to step.
+    pub consulted: OpenPoints,
+}
+
+impl Effects {
+    pub fn clear(&mut self) {
+        self.ub.clear();
+        self.poison.clear();
+        self.aborts.clear();
+        self.excluded.clear();
+        self.doubts.clear();
+        self.unknowns.clear();
+    }
+}
+
+impl Deref for Step<'_> {
+    type Target = Terms;
+
+    fn deref(&self) -> &Terms {
+        self.terms
+    }
+}
+
+impl DerefMut for Step<'_> {
+    fn deref_mut(&mut self) -> &mut Terms {
+        self.terms
+    }
+}
+
+impl<'a> Step<'a> {
+    pub fn module(&self) -> &'a Module {
+        self.program.module()
+    }
+
+    pub fn context(&self) -> &'a Context {
+        self.module().context()
+    }
+
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    pub fn operands(&self) -> &'a [Datum] {
+        self.operands
+    }
+
+    pub fn operand(&self, index: usize) -> &'a Datum {
+        &self.operands[index]
+    }
+
+    /// Set when the op is not being entered, but one of its regions has ended.
+    pub fn resumed(&self) -> Option<Resumed<'a>> {
+        self.resumed
+    }
+
+    /// The value of one of the op's properties, or else its default.
+    pub fn property(&self, property: &PropertyDef) -> Option<Attribute> {
+        self.module().property(self.op, property)
+    }
+
+    /// The value of an enum or set of flags; 0 if it is absent.
+    pub fn flags(&self, property: &PropertyDef) -> u64 {
+        self.module().flags(self.op, property)
+    }
+
+    pub fn index_width(&self) -> u32 {
+        self.reading.index_width
+    }
+
+    pub fn layout(&self, ty: Type) -> Result<Layout, Unsupported> {
+        self.program.layout(ty, self.reading)
+    }
+
+    pub fn operand_layout(&self, index: usize) -> Result<Layout, Unsupported> {
+        self.layout(
+            self.module()
+                .value_type(self.module().operand(self.op, index)),
+        )
+    }
+
+    pub fn result_layout(&self, index: usize) -> Result<Layout, Unsupported> {
+        self.layout(
+            self.module()
+                .value_type(self.module().result(self.op, index)),
+        )
+    }
+
+    /// The format of an operand's elements.
+    pub fn operand_format(&self, index: usize) -> Result<FloatFormat, Unsupported> {
+        float_format(self.operand_layout(index)?)
+    }
+
+    /// The format of a result's elements.
+    pub fn result_format(&self, index: usize) -> Result<FloatFormat, Unsupported> {
+        float_format(self.result_layout(index)?)
+    }
+
+    /// The flow of a call op: its callee runs on its operands.
+    pub fn call(&self) -> Result<Flow, Unsupported> {
+        let callee = self
+            .program
+            .callee(self.op)
+            .ok_or_else(|| Unsupported::new("a call to no known function"))?;
+        Ok(Flow::Call(callee, self.operands.into()))
+    }
+
+    /// Whether to follow the alternative on an open point. Ask only where the answer may matter:
+    /// a refuted function is checked again for each point asked about.
+    pub fn takes_alternative(&mut self, point: OpenPoint) -> bool {
+        self.effects.consulted.insert(point);
+        self.reading.alternatives.contains(point)
+    }
+
+    /// Makes `lane` poison where `condition` holds. Traces show `reason`.
+    pub fn poison_if(&mut self, lane: &mut Lane, condition: Term, reason: &'static str) {
+        lane.poison = self.terms.any([lane.poison, condition]);
+        note(&mut self.effects.poison, condition, reason);
+    }
+
+    /// The op has undefined behaviour where `condition` holds.
+    pub fn ub_if(&mut self, condition: Term, reason: &'static str) {
+        note(&mut self.effects.ub, condition, reason);
+    }
+
+    /// The program stops with `message`, a string attribute, where `condition` holds.
+    pub fn abort_if(&mut self, condition: Term, message: Attribute) {
+        self.effects.aborts.push((condition, message));
+    }
+
+    /// For an [input](crate::Meaning::input): no execution gives it a value for which `condition`
+    /// holds.
+    pub fn exclude_if(&mut self, condition: Term, reason: &'static str) {
+        note(&mut self.effects.excluded, condition, reason);
+    }
+
+    /// A counterexample in which `condition` holds accuses nobody, because the model may be
+    /// stricter than the op. `reason` follows the op's name: "has no exact meaning".
+    pub fn doubt_if(&mut self, condition: Term, reason: &'static str) {
+        note(&mut self.effects.doubts, condition, reason);
+    }
+
+    /// A value that each execution is free to choose. Keep it narrow, and let 0 be the usual
+    /// behaviour. `about` is a term that the same op has in common on both sides of a rewrite.
+    pub fn choose(&mut self, width: u32, about: Term) -> Term {
+        let choice = self.terms.variable(width);
+        let key = ChoiceKey {
+            op: self.module().kind(self.op),
+            about,
+        };
+        self.effects.unknowns.push(Unknown::Choice(choice, key));
+        choice
+    }
+
+    /// An unknown pure function of `arguments`, which is the same function for all ops of this
+    /// name, attributes and types. An op with several tells them apart by `function`.
+    ///
+    /// `used` says when the result matters. Then no counterexample is believed, for `reason`, and
+    /// the interpreter cannot go on.
+    pub fn opaque(
+        &mut self,
+        function: u32,
+        arguments: &[Term],
+        width: u32,
+        used: Term,
+        reason: &'static str,
+    ) -> Term {
+        let module = self.module();
+        let result = match &mut self.shared {
+            Some(shared) => {
+                let empty = self.terms.int(0, 0);
+                let argument = arguments
+                    .iter()
+                    .fold(empty, |high, &low| self.terms.concat(high, low));
+                let kind = shared.kind(module, self.op);
+                shared.apply(self.terms, (kind, function), argument, width)
+            }
+            None => self.terms.variable(width),
+        };
+        self.effects.unknowns.push(Unknown::Opaque(result, used));
+        self.doubt_if(used, reason);
+        result
+    }
+}
+
+fn note(notes: &mut Vec<(Term, &'static str)>, condition: Term, reason: &'static str) {
+    if condition != Term::FALSE {
+        notes.push((condition, reason));
+    }
+}
+
+fn float_format(layout: Layout) -> Result<FloatFormat, Unsupported> {
+    match layout.element {
+        Element::Float(format) | Element::Complex(format) => Ok(format),
+        Element::Integer(_) | Element::Opaque => {
+            Err(Unsupported::new("a float type with no model"))
+        }
+    }
+}

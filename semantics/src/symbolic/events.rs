@@ -1,0 +1,212 @@
+//! Events: calls to declarations, and ops with no known meaning.
+//!
+//! The environment answers by position: the third event of either side gets the same results.
+//! That is harmless where the traces agree, and they must be shown to agree.
+
+use foldcheck_ir::limits::MAX_OPTIONAL_EVENTS;
+use foldcheck_ir::{Op, Value};
+
+use super::executor::Executor;
+use super::{Kind, Scope};
+use crate::datum::{Data, Datum, Lane, select_term};
+use crate::term::{Term, Terms};
+use crate::{Edge, Flow, Target, Unsupported};
+
+const POSITION_WIDTH: u32 = 32;
+
+/// How many events have happened so far: a term, known to lie in `least..=most`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub term: Term,
+    pub least: u32,
+    pub most: u32,
+}
+
+impl Position {
+    pub(super) fn exactly(terms: &mut Terms, count: u32) -> Position {
+        Position {
+            term: terms.int(POSITION_WIDTH, count.into()),
+            least: count,
+            most: count,
+        }
+    }
+
+    pub(super) fn select(
+        terms: &mut Terms,
+        condition: Term,
+        then: Position,
+        otherwise: Position,
+    ) -> Position {
+        Position {
+            term: select_term(terms, condition, then.term, otherwise.term),
+            least: then.least.min(otherwise.least),
+            most: then.most.max(otherwise.most),
+        }
+    }
+
+    fn next(self, terms: &mut Terms) -> Position {
+        if self.least == self.most {
+            return Position::exactly(terms, self.least + 1);
+        }
+        let one = terms.int(POSITION_WIDTH, 1);
+        Position {
+            term: terms.add(self.term, one),
+            least: self.least + 1,
+            most: self.most + 1,
+        }
+    }
+}
+
+/// Something that the environment sees.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub op: Op,
+    pub kind: Kind,
+    pub when: Term,
+    pub position: Position,
+    pub operands: Data,
+    /// Whether control comes back. The environment decides.
+    pub returns: Term,
+}
+
+/// Hands out the answers to one event, in order.
+struct Answers {
+    position: Position,
+    given: u32,
+}
+
+impl Executor<'_, '_> {
+    /// Records `op` as an event. Gives its results or, for a terminator, its edges.
+    pub(super) fn event(&mut self, op: Op, operands: &[Datum]) -> Result<Flow, Unsupported> {
+        let module = self.module();
+        let mut answers = self.record_event(op, operands)?;
+        if !module.regions(op).is_empty() {
+            self.run_unknown_regions(op, &mut answers)?;
+        }
+        let results = self.answer_values(op, &mut answers, module.results(op))?;
+        if module.successors(op).is_empty() {
+            return Ok(Flow::Results(results));
+        }
+        self.define(module.results(op), results);
+        let mut edges = Vec::new();
+        for &block in module.successors(op) {
+            let when = self.answer(&mut answers, 1);
+            let values = self.answer_values(
+                op,
+                &mut answers,
+                module.block_arguments(block).iter().copied(),
+            )?;
+            edges.push(Edge {
+                when,
+                to: Target::Block(block),
+                values,
+            });
+        }
+        edges.last_mut().expect("there are successors").when = Term::TRUE;
+        Ok(Flow::Branch(edges))
+    }
+
+    /// Records a terminator that hands `values` to an op which we do not know.
+    pub(super) fn yield_event(&mut self, op: Op, values: &[Datum]) -> Result<(), Unsupported> {
+        self.record_event(op, values).map(drop)
+    }
+
+    fn record_event(&mut self, op: Op, operands: &[Datum]) -> Result<Answers, Unsupported> {
+        let position = self.position;
+        if (position.most - position.least) as usize > MAX_OPTIONAL_EVENTS {
+            return Err(Unsupported::past_limit(
+                "events under conditions",
+                MAX_OPTIONAL_EVENTS,
+            ));
+        }
+        let mut answers = Answers { position, given: 0 };
+        let when = self.when(Term::TRUE);
+        let returns = self.may_not_return(&mut answers);
+        let kind = self.shared.kind(self.module(), op);
+        self.run.events.push(Event {
+            op,
+            kind,
+            when,
+            position,
+            operands: operands.into(),
+            returns,
+        });
+        self.position = position.next(self.terms);
+        Ok(answers)
+    }
+
+    fn may_not_return(&mut self, answers: &mut Answers) -> Term {
+        let stops = self.answer(answers, 1);
+        self.stop(stops);
+        self.terms.not(stops)
+    }
+
+    /// Each region may run on any arguments, or not at all. Its events are counted either way,
+    /// which keeps the positions after the op constant.
+    fn run_unknown_regions(&mut self, op: Op, answers: &mut Answers) -> Result<(), Unsupported> {
+        let module = self.module();
+        let alive = self.alive;
+        let outer = self.unknown_parent.replace(op);
+        for &region in module.regions(op) {
+            let Some(entry) = module.entry_block(region) else {
+                continue;
+            };
+            let entered = self.answer(answers, 1);
+            let arguments =
+                self.answer_values(op, answers, module.block_arguments(entry).iter().copied())?;
+            self.alive = self.terms.all([alive, entered]);
+            self.scopes.push(Scope::Region(entered));
+            self.run_region(region, arguments)?;
+            self.scopes.pop();
+        }
+        self.alive = alive;
+        self.unknown_parent = outer;
+        // Without this, UB after the op would excuse whatever went wrong inside it.
+        self.may_not_return(answers);
+        Ok(())
+    }
+
+    fn answer_values(
+        &mut self,
+        op: Op,
+        answers: &mut Answers,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Result<Data, Unsupported> {
+        let when = self.when(Term::TRUE);
+        let mut data = Data::new();
+        for value in values {
+            let layout = self
+                .program
+                .layout(self.module().value_type(value), self.options.reading)?;
+            let datum: Datum = layout
+                .lanes()
+                .map(|lane| Lane {
+                    bits: self.answer(answers, lane.width()),
+                    poison: self.answer(answers, 1),
+                })
+                .collect();
+            self.run
+                .draws
+                .extend(datum.terms().map(|value| super::Draw {
+                    when,
+                    value,
+                    choice: None,
+                }));
+            self.doubt_shape(op, layout, &datum);
+            data.push(datum);
+        }
+        Ok(data)
+    }
+
+    fn answer(&mut self, answers: &mut Answers, width: u32) -> Term {
+        let Answers { position, given } = *answers;
+        answers.given += 1;
+        let mut answer = self.shared.answer(self.terms, position.most, given, width);
+        for count in position.least..position.most {
+            let here = self.terms.eq_int(position.term, count.into());
+            let there = self.shared.answer(self.terms, count, given, width);
+            answer = self.terms.ite(here, there, answer);
+        }
+        answer
+    }
+}

@@ -1,0 +1,143 @@
+//! The symbolic executor: one set of terms for everything that a function does, on every input.
+//!
+//! All paths run at once. What the function returns, and the conditions under which it reaches
+//! undefined behaviour, aborts or calls out, come back as a [`Run`].
+
+mod events;
+mod executor;
+mod graph;
+mod ground;
+mod loops;
+mod schedule;
+mod shared;
+
+use foldcheck_ir::{Attribute, Op};
+
+use crate::datum::{Data, Datum};
+use crate::term::{Term, Terms};
+use crate::{ChoiceKey, OpenPoints, Program, Reading, Unsupported};
+
+pub use events::{Event, Position};
+pub use shared::{Kind, Shared};
+
+/// How loops and recursion are made finite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loops {
+    /// Follow each loop for this many trips that may be its last, and recursion to this depth.
+    /// Trips that cannot be the last are limited only by size.
+    Unroll { trips: usize },
+    /// Run each body once on unknown values, and record a [`Loop`] for an induction to use.
+    /// A recursive call is an [`Event`]. Loops of up to `constant_trips` trips are unrolled.
+    Cut { constant_trips: usize },
+}
+
+/// What to execute under.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub reading: Reading,
+    pub loops: Loops,
+}
+
+/// Code that may run many times, though it was executed once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The body of this entry of [`Run::loops`].
+    Loop(usize),
+    /// The region of an unknown op that is entered when this term holds.
+    Region(Term),
+}
+
+/// A loop that was cut open.
+///
+/// `state` stands for the values at the start of any one trip, so the code after the loop sees
+/// the last trip.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// The innermost scope around the loop.
+    pub parent: Option<Scope>,
+    /// When control reaches the first trip.
+    pub entered: Term,
+    /// How many events came before the first trip.
+    pub position: Term,
+    pub initial: Data,
+    pub state: Data,
+    /// When the trip goes round again, with `next` as its state.
+    pub repeats: Term,
+    pub next: Data,
+    pub has_events: bool,
+}
+
+/// A value that the program's arguments do not decide.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    /// When it is drawn.
+    pub when: Term,
+    pub value: Term,
+    /// Set if the program is free to choose it; otherwise the environment decides.
+    pub choice: Option<Choice>,
+}
+
+/// Where a free choice was made.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub key: ChoiceKey,
+    /// The scopes around it, outermost first.
+    pub scopes: Vec<Scope>,
+}
+
+/// The value of an op that is an input of the program.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub op: Op,
+    pub kind: Kind,
+    pub value: Datum,
+}
+
+/// A condition under which the model is too loose to accuse a compiler.
+#[derive(Clone, Copy, Debug)]
+pub struct Doubt {
+    pub when: Term,
+    pub op: Op,
+    /// Follows the op's name.
+    pub reason: &'static str,
+}
+
+/// Everything that one function does. Each list of conditions reads as "any of these".
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// When the function returns, and what; `None` if no path does.
+    pub returns: Option<(Term, Data)>,
+    pub ub: Vec<Term>,
+    /// When the function aborts, with which message.
+    pub aborts: Vec<(Term, Attribute)>,
+    /// When execution was given up, at a bound on trips or depth.
+    pub exhausted: Vec<Term>,
+    /// When the unknowns hold values that no real execution gives them.
+    pub excluded: Vec<Term>,
+    pub doubts: Vec<Doubt>,
+    /// In an order that agrees with every execution, as are `loops` and `draws`.
+    pub events: Vec<Event>,
+    pub loops: Vec<Loop>,
+    pub draws: Vec<Draw>,
+    pub inputs: Vec<Input>,
+    /// The functions whose recursive calls became events.
+    pub recursive: Vec<Op>,
+    /// Whether a loop or a recursive call was met, so that [`Options::loops`] mattered.
+    pub repeats: bool,
+    /// Whether unrolling stopped for size, so that more trips would not help.
+    pub out_of_budget: bool,
+    /// The open points that some meaning asked about.
+    pub consulted: OpenPoints,
+}
+
+/// Executes `function` on `arguments`. Runs that are to be compared share `terms` and `shared`.
+pub fn execute(
+    program: &Program<'_>,
+    function: Op,
+    arguments: &[Datum],
+    options: Options,
+    terms: &mut Terms,
+    shared: &mut Shared,
+) -> Result<Run, Unsupported> {
+    executor::Executor::new(program, options, terms, shared).run_function(function, arguments)
+}

@@ -1,0 +1,112 @@
+//! The environment, which the two sides of a comparison have in common.
+
+use foldcheck_ir::limits::MAX_OPAQUE_COMPARISONS;
+use foldcheck_ir::{Attribute, Module, Op, OpKind, Types};
+use rustc_hash::FxHashMap;
+
+use super::ground::Ground;
+use crate::term::{Term, Terms};
+
+/// A class of ops that agree in name, attributes and types, so that they do the same thing when
+/// given the same operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Kind(usize);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Signature {
+    name: OpKind,
+    attributes: Attribute,
+    properties: Option<Attribute>,
+    /// Operands, results, then the arguments of each region and of each successor.
+    types: Vec<Option<Types>>,
+    regions: usize,
+}
+
+impl Signature {
+    fn of(module: &Module, op: Op) -> Signature {
+        let entries = module
+            .regions(op)
+            .iter()
+            .map(|&region| module.entry_block(region));
+        let blocks = entries.chain(module.successors(op).iter().copied().map(Some));
+        let arguments = blocks.map(|block| Some(module.types_of(module.block_arguments(block?))));
+        let values = [module.operand_types(op), module.result_types(op)];
+        Signature {
+            name: module.kind(op),
+            attributes: module.attr_dictionary(op),
+            properties: module.unknown_properties(op),
+            types: values.into_iter().map(Some).chain(arguments).collect(),
+            regions: module.regions(op).len(),
+        }
+    }
+}
+
+/// The unknowns that stand for what lies outside the function: the answers that events get, and
+/// the values of opaque functions.
+#[derive(Default)]
+pub struct Shared {
+    kinds: FxHashMap<Signature, Kind>,
+    /// By the event's position in the trace, the answer's number, and its width.
+    answers: FxHashMap<(u32, u32, u32), Term>,
+    /// By kind, the function's number within the op, and the widths in and out.
+    applications: FxHashMap<(Kind, u32, u32, u32), Vec<Application>>,
+    pub(super) ground: Ground,
+}
+
+#[derive(Clone, Copy)]
+struct Application {
+    argument: Term,
+    result: Term,
+}
+
+impl Shared {
+    /// Forgets everything, as is needed when the terms are cleared.
+    pub fn clear(&mut self) {
+        self.kinds.clear();
+        self.answers.clear();
+        self.applications.clear();
+        self.ground.clear();
+    }
+
+    pub(crate) fn kind(&mut self, module: &Module, op: Op) -> Kind {
+        let next = Kind(self.kinds.len());
+        *self.kinds.entry(Signature::of(module, op)).or_insert(next)
+    }
+
+    pub(super) fn answer(
+        &mut self,
+        terms: &mut Terms,
+        position: u32,
+        number: u32,
+        width: u32,
+    ) -> Term {
+        *self
+            .answers
+            .entry((position, number, width))
+            .or_insert_with(|| terms.variable(width))
+    }
+
+    /// Applies an unknown pure function: the result is new, unless the argument equals an earlier
+    /// one. Spelling that out spares every back end a notion of uninterpreted functions.
+    pub(crate) fn apply(
+        &mut self,
+        terms: &mut Terms,
+        function: (Kind, u32),
+        argument: Term,
+        width: u32,
+    ) -> Term {
+        let key = (function.0, function.1, terms.width(argument), width);
+        let earlier = self.applications.entry(key).or_default();
+        if let Some(same) = earlier.iter().find(|earlier| earlier.argument == argument) {
+            return same.result;
+        }
+        let mut result = terms.variable(width);
+        // Comparing with fewer applications loses proofs, never soundness.
+        for earlier in earlier.iter().rev().take(MAX_OPAQUE_COMPARISONS) {
+            let same = terms.eq(argument, earlier.argument);
+            result = terms.ite(same, earlier.result, result);
+        }
+        earlier.push(Application { argument, result });
+        result
+    }
+}
