@@ -1,1 +1,7 @@
 //! Generates MLIR programs, runs compilers on them and reduces what fails.
+//!
+//! Nothing here prints: results are returned, and progress goes to callbacks.
+
+pub mod outline;
+pub mod process;
+pub mod tool;

@@ -50,3 +50,12 @@ pub const MAX_CALL_DEPTH: usize = 100_000;
 
 /// How many executed ops a trace shows.
 pub const MAX_TRACE_LINES: usize = 200;
+
+/// The most memory that one run of a tool may hold, in bytes.
+pub const MAX_TOOL_MEMORY: u64 = 4 << 30;
+
+/// The most bytes that a tool may print, plus [`MAX_TOOL_OUTPUT_GROWTH`] for each byte it is given.
+pub const MAX_TOOL_OUTPUT: usize = 64 << 20;
+
+/// See [`MAX_TOOL_OUTPUT`].
+pub const MAX_TOOL_OUTPUT_GROWTH: usize = 64;

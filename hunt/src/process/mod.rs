@@ -1,0 +1,226 @@
+//! Runs a program that may misbehave, and leaves nothing of it behind.
+//!
+//! The program gets a process group of its own, which is killed as a whole when the run ends.
+//! One loop feeds its input, drains its output and watches its limits, so it cannot block us by
+//! not reading, by flooding, or by leaving a forked child that holds the pipes open.
+
+mod sys;
+mod usage;
+mod watchdog;
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+/// How often a running program's time and memory are measured.
+const TICK: Duration = Duration::from_millis(25);
+
+/// Time is counted on the CPU, so that a busy machine does not look like a hang. A program that
+/// sleeps is stopped by the wall clock, after this many times its limit.
+const WALL_TIME_FACTOR: u32 = 4;
+
+/// The least wall time that any program gets, since starting one can stall on a busy machine.
+const MIN_WALL_TIME: Duration = Duration::from_secs(2);
+
+/// Standard error is kept up to this size; the rest is read and dropped.
+const KEPT_STDERR_BYTES: usize = 4 << 20;
+
+/// What one run may use, together with the processes it starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Caps {
+    /// CPU time.
+    pub time: Duration,
+    /// Resident memory, in bytes.
+    pub memory: u64,
+    /// Bytes written to standard output, and likewise to standard error.
+    pub output: usize,
+}
+
+/// The cap that a run went past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exceeded {
+    Time,
+    Memory,
+    Output,
+}
+
+/// What a run left.
+#[derive(Debug)]
+pub struct Finished {
+    /// How the program ended by itself, or why it was stopped.
+    pub status: Result<ExitStatus, Exceeded>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// Runs `command` with `input` on its standard input.
+pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finished> {
+    command.stdin(Stdio::piped());
+    command.stdout(Stdio::piped());
+    command.stderr(Stdio::piped());
+    let mut group = Group::start(command)?;
+    let mut stdin = Feed::new(group.leader.stdin.take(), input)?;
+    let mut stdout = Drain::new(group.leader.stdout.take(), caps.output)?;
+    let mut stderr = Drain::new(group.leader.stderr.take(), KEPT_STDERR_BYTES)?;
+
+    let started = Instant::now();
+    let mut next_measurement = TICK;
+    let mut pause = Duration::from_micros(50);
+    let exceeded = loop {
+        // Asked before draining, so that all a finished program wrote is read.
+        let exited = sys::has_exited(group.leader.id())?;
+        stdin.write_some();
+        stdout.read_available(caps.output)?;
+        stderr.read_available(caps.output)?;
+        if stdout.total.max(stderr.total) > caps.output {
+            break Some(Exceeded::Output);
+        }
+        if exited {
+            break None;
+        }
+        if started.elapsed() >= next_measurement {
+            next_measurement = started.elapsed() + TICK;
+            if let Some(cap) = exceeded_cap(group.leader.id(), started.elapsed(), caps) {
+                break Some(cap);
+            }
+        }
+        if stdout.pipe.is_none() && stderr.pipe.is_none() && stdin.pipe.is_none() {
+            // Closed pipes nearly always mean that the exit is microseconds away.
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(TICK);
+        } else {
+            let readable = [
+                stdout.pipe.as_ref().map(AsFd::as_fd),
+                stderr.pipe.as_ref().map(AsFd::as_fd),
+            ];
+            sys::wait_for_pipes(readable, stdin.pipe.as_ref().map(AsFd::as_fd), TICK);
+        }
+    };
+    let status = group.end()?;
+    Ok(Finished {
+        status: exceeded.map_or(Ok(status), Err),
+        stdout: stdout.kept,
+        stderr: stderr.kept,
+    })
+}
+
+fn exceeded_cap(leader: u32, elapsed: Duration, caps: Caps) -> Option<Exceeded> {
+    let used = usage::of_tree(leader);
+    let wall_time = caps.time.saturating_mul(WALL_TIME_FACTOR);
+    if used.time > caps.time || elapsed > wall_time.max(MIN_WALL_TIME) {
+        Some(Exceeded::Time)
+    } else if used.memory > caps.memory {
+        Some(Exceeded::Memory)
+    } else {
+        None
+    }
+}
+
+/// A process group, killed when dropped.
+struct Group {
+    leader: Child,
+    watch: Option<watchdog::Watch>,
+}
+
+impl Group {
+    fn start(mut command: Command) -> io::Result<Self> {
+        let watch = watchdog::Watch::over(&mut command)?;
+        sys::forbid_core_dumps(&mut command);
+        Ok(Self {
+            leader: command.spawn()?,
+            watch: Some(watch),
+        })
+    }
+
+    /// The leader is reaped last: until then its id, which is the group's, cannot be reused.
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        if let Some(watch) = self.watch.take() {
+            sys::kill_group(self.leader.id());
+            drop(watch);
+            // The leader may have left its group.
+            self.leader.kill()?;
+        }
+        self.leader.wait()
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Only reached with work to do when another error is already on its way up.
+        let _ = self.end();
+    }
+}
+
+/// The part of the input that the program has not taken yet.
+struct Feed<'a> {
+    pipe: Option<ChildStdin>,
+    rest: &'a [u8],
+}
+
+impl<'a> Feed<'a> {
+    fn new(pipe: Option<ChildStdin>, rest: &'a [u8]) -> io::Result<Self> {
+        if let Some(pipe) = &pipe {
+            sys::set_nonblocking(pipe.as_fd())?;
+        }
+        Ok(Self { pipe, rest })
+    }
+
+    fn write_some(&mut self) {
+        let Some(pipe) = &mut self.pipe else { return };
+        match pipe.write(self.rest) {
+            Ok(written) => self.rest = &self.rest[written..],
+            Err(error) if is_transient(&error) => {}
+            // A program need not read its input; how it ends is what counts.
+            Err(_) => self.rest = &[],
+        }
+        if self.rest.is_empty() {
+            self.pipe = None;
+        }
+    }
+}
+
+/// One of the program's output streams.
+struct Drain<P> {
+    pipe: Option<P>,
+    kept: Vec<u8>,
+    keep: usize,
+    total: usize,
+}
+
+impl<P: Read + AsFd> Drain<P> {
+    fn new(pipe: Option<P>, keep: usize) -> io::Result<Self> {
+        if let Some(pipe) = &pipe {
+            sys::set_nonblocking(pipe.as_fd())?;
+        }
+        Ok(Self {
+            pipe,
+            kept: Vec::new(),
+            keep,
+            total: 0,
+        })
+    }
+
+    fn read_available(&mut self, cap: usize) -> io::Result<()> {
+        let mut buffer = [0; 1 << 16];
+        while let Some(pipe) = &mut self.pipe
+            && self.total <= cap
+        {
+            match pipe.read(&mut buffer) {
+                Ok(0) => self.pipe = None,
+                Ok(count) => {
+                    self.total += count;
+                    let room = self.keep - self.kept.len();
+                    self.kept.extend_from_slice(&buffer[..count.min(room)]);
+                }
+                Err(error) if is_transient(&error) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_transient(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}

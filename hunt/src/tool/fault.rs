@@ -1,0 +1,162 @@
+//! The ways a run of a tool goes wrong, and how they are read from what it left.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use crate::process::{Caps, Exceeded};
+
+/// The most of a tool's standard error that is kept with a fault.
+const KEPT_LOG_BYTES: usize = 8 << 10;
+
+/// The longest message quoted from a tool, in characters.
+const MAX_MESSAGE_CHARS: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    Crashed,
+    /// It ran past its time, its memory or its output limit.
+    Hung,
+    /// It exited with an error. [`Tool::diagnose`](super::Tool::diagnose) tells which of the next
+    /// three it is.
+    Error,
+    /// It does not read the input.
+    Rejected,
+    /// A pass reported that it cannot handle the input.
+    Declined,
+    /// The output fails verification.
+    Invalid,
+    /// The tool is content, but we cannot read the input or the output.
+    Unreadable,
+}
+
+/// A run that gave no usable output.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// One line that says what happened.
+    pub reason: String,
+    /// The start of the tool's standard error.
+    pub log: String,
+    /// The lines of the input at which the tool reported errors.
+    pub lines: Vec<usize>,
+    /// Invalid output, where the tool could be made to print it.
+    pub output: Option<String>,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, reason: impl Into<String>) -> Self {
+        Self {
+            kind,
+            reason: reason.into(),
+            log: String::new(),
+            lines: Vec::new(),
+            output: None,
+        }
+    }
+
+    pub(super) fn of_run(status: Result<ExitStatus, Exceeded>, stderr: &[u8], caps: Caps) -> Self {
+        let log = String::from_utf8_lossy(stderr);
+        let (kind, reason) = match status {
+            Err(cap) => (FaultKind::Hung, describe_cap(cap, caps)),
+            Ok(status) => match crash_reason(status, &log) {
+                Some(reason) => (FaultKind::Crashed, reason),
+                None => (FaultKind::Error, error_reason(status, &log)),
+            },
+        };
+        Self {
+            lines: log.lines().filter_map(error_line).collect(),
+            log: log[..log.floor_char_boundary(KEPT_LOG_BYTES)].to_owned(),
+            ..Self::new(kind, reason)
+        }
+    }
+
+    /// The innermost function of the compiler's own on the stack of a crash.
+    pub fn crash_site(&self) -> Option<&str> {
+        crash_site(&self.log)
+    }
+}
+
+fn describe_cap(cap: Exceeded, caps: Caps) -> String {
+    match cap {
+        Exceeded::Time => format!("no result after {:.1} s", caps.time.as_secs_f64()),
+        Exceeded::Memory => format!("stopped at the memory limit of {} MiB", caps.memory >> 20),
+        Exceeded::Output => format!("stopped at the output limit of {} MiB", caps.output >> 20),
+    }
+}
+
+/// What a dying program prints, even if a wrapper or a sanitizer turns its death into an exit code.
+const LAST_WORDS: [&str; 5] = [
+    "Assertion `",
+    "LLVM ERROR:",
+    "UNREACHABLE executed",
+    "Sanitizer:",
+    "panicked at",
+];
+
+fn crash_reason(status: ExitStatus, log: &str) -> Option<String> {
+    // A shell reports its child's fatal signal as 128 plus the signal's number.
+    let from_shell = status.code().filter(|code| (129..160).contains(code));
+    let signal = status.signal().or(from_shell.map(|code| code - 128));
+    // Indented lines, and lines with a location, quote the input.
+    let mut own_lines = log.lines().filter(|line| !line.starts_with([' ', '<']));
+    let last_words = own_lines.find(|line| LAST_WORDS.iter().any(|words| line.contains(words)));
+    let how = match signal {
+        Some(signal) => format!("died with {}", signal_name(signal)),
+        None if last_words.is_some() || log.contains("\nStack dump") => {
+            format!("died with {status}")
+        }
+        None => return None,
+    };
+    Some(match (last_words, crash_site(log)) {
+        (Some(words), _) => format!("{how}: {}", shorten(words)),
+        (None, Some(site)) => format!("{how} in {site}"),
+        (None, None) => how,
+    })
+}
+
+fn signal_name(signal: i32) -> String {
+    let name = match signal {
+        libc::SIGSEGV => " (SIGSEGV)",
+        libc::SIGABRT => " (SIGABRT)",
+        libc::SIGFPE => " (SIGFPE)",
+        libc::SIGILL => " (SIGILL)",
+        libc::SIGBUS => " (SIGBUS)",
+        libc::SIGKILL => " (SIGKILL)",
+        _ => "",
+    };
+    format!("signal {signal}{name}")
+}
+
+/// Reads LLVM's unsymbolised frames, which still name exported functions:
+/// `8  libMLIR.so 0x7f0e4311b810 mlir::arith::UIToFPOp::fold(...) + 432`.
+fn crash_site(log: &str) -> Option<&str> {
+    let mut names = log.lines().filter_map(|line| {
+        line.split_whitespace().next()?.parse::<u32>().ok()?;
+        let (_, symbol) = line.split_once(" 0x")?.1.split_once(' ')?;
+        Some(symbol.split_once('(')?.0)
+    });
+    // Accessors and containers are where bad data is noticed, not where it is made.
+    let is_own = |name: &&str| name.starts_with("mlir::") && !name.contains('<');
+    let is_in_dialect = |name: &&str| name.matches("::").count() >= 3 && !name.contains("detail::");
+    let near_top = names.clone().filter(is_own).take(3).find(is_in_dialect);
+    near_top.or_else(|| names.find(is_own))
+}
+
+fn error_reason(status: ExitStatus, log: &str) -> String {
+    let first_error = log.lines().find_map(|line| line.split_once("error: "));
+    let first_line = || log.lines().find(|line| !line.trim().is_empty());
+    match first_error.map(|(_, message)| message).or_else(first_line) {
+        Some(message) => shorten(message),
+        None => format!("it ended with {status} and no message"),
+    }
+}
+
+/// The line in `<stdin>:3:14: error: ...`.
+fn error_line(message: &str) -> Option<usize> {
+    let (line, rest) = message.strip_prefix("<stdin>:")?.split_once(':')?;
+    line.parse().ok().filter(|_| rest.contains(": error: "))
+}
+
+fn shorten(message: &str) -> String {
+    message.trim().chars().take(MAX_MESSAGE_CHARS).collect()
+}

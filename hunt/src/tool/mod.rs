@@ -1,0 +1,242 @@
+//! A compiler under test: a program that reads MLIR on standard input and prints MLIR.
+
+mod fault;
+pub(crate) mod flags;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use foldcheck_ir::limits::{MAX_TOOL_MEMORY, MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT_GROWTH};
+
+use crate::process::{self, Caps, Finished};
+pub use fault::{Fault, FaultKind};
+use flags::{GENERIC_FORM, NO_THREADS};
+
+/// The flags that we would like to add, best first.
+const EXTRA_FLAGS: [&[&str]; 4] = [
+    &[GENERIC_FORM, NO_THREADS],
+    &[GENERIC_FORM],
+    &[NO_THREADS],
+    &[],
+];
+
+/// Time allowed for each byte of input, on top of the time for a run. `mlir-opt` needs a fiftieth.
+const TIME_PER_BYTE: Duration = Duration::from_micros(10);
+
+/// The least time that a quick run gets.
+const QUICK_TIME: Duration = Duration::from_millis(200);
+
+/// The tool could not be run at all.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start `{program}`: {source}")]
+pub struct StartError {
+    pub program: String,
+    pub source: io::Error,
+}
+
+/// What a run printed, or what went wrong.
+pub type Outcome = Result<String, Fault>;
+
+/// How long to wait before calling a run hung.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// The tool's time limit. Only this is grounds for a verdict.
+    Full,
+    /// A few times what the tool needs to start: enough to search for the input that hangs.
+    Quick,
+}
+
+/// What is learnt about a program once, whichever passes it runs.
+#[derive(Debug, Default)]
+struct Learnt {
+    extra_flags: OnceLock<&'static [&'static str]>,
+    start_up: OnceLock<Duration>,
+}
+
+/// A command line, and the limits under which it runs.
+#[derive(Clone, Debug)]
+pub struct Tool {
+    program: String,
+    arguments: Vec<String>,
+    directory: Option<PathBuf>,
+    time: Duration,
+    memory: u64,
+    learnt: Arc<Learnt>,
+}
+
+impl Tool {
+    /// A tool that gets `time` on the CPU for each run, and more for large inputs.
+    pub fn new(program: impl Into<String>, arguments: Vec<String>, time: Duration) -> Self {
+        Self {
+            program: program.into(),
+            arguments,
+            directory: None,
+            time,
+            memory: MAX_TOOL_MEMORY,
+            learnt: Arc::default(),
+        }
+    }
+
+    /// Sets how many bytes of memory a run may hold.
+    pub fn with_memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// The same program with other arguments.
+    pub fn with_arguments(&self, arguments: Vec<String>) -> Self {
+        Self {
+            arguments,
+            ..self.clone()
+        }
+    }
+
+    /// The same command with more arguments.
+    pub fn with_more(&self, more: &[&str]) -> Self {
+        let more = more.iter().map(|&word| word.to_owned());
+        self.with_arguments(self.arguments.iter().cloned().chain(more).collect())
+    }
+
+    /// The same command, run in another working directory.
+    pub fn in_directory(&self, directory: &Path) -> io::Result<Self> {
+        let mut tool = self.clone();
+        if self.program.contains('/') {
+            tool.program = std::path::absolute(&self.program)?.display().to_string();
+        }
+        tool.directory = Some(directory.to_owned());
+        Ok(tool)
+    }
+
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
+    /// The program and its arguments, without the flags that we add.
+    pub fn command(&self) -> Vec<String> {
+        let words = std::iter::once(&self.program).chain(&self.arguments);
+        words.cloned().collect()
+    }
+
+    /// The command with only its dialect, plugin and parsing flags, which prints its input
+    /// unchanged. There is none if no pass flag can be dropped: the passes may then be built into
+    /// a script, and taking its output for its input would prove anything.
+    pub fn reader(&self) -> Option<Self> {
+        let (launcher, own) = flags::after_launcher(&self.arguments);
+        own.iter().find(|flag| flag.runs_passes())?;
+        let reading = own.into_iter().filter(|flag| flag.is_for_reading());
+        Some(self.with_arguments(flags::join(launcher.into_iter().chain(reading))))
+    }
+
+    /// Runs the tool on `input`, asking for generic form where it can give that.
+    ///
+    /// The first run is also the probe for the flags that we add, so a tool that takes them is
+    /// never started just to find that out.
+    pub fn run(&self, input: &str, patience: Patience) -> Result<Outcome, StartError> {
+        let caps = self.caps(input, patience)?;
+        if let Some(extra) = self.learnt.extra_flags.get() {
+            return Ok(outcome(self.start(extra, input, caps)?, caps));
+        }
+        let mut refused: Vec<&str> = Vec::new();
+        let mut last = None;
+        for extra in EXTRA_FLAGS {
+            if extra.iter().any(|flag| refused.contains(flag)) {
+                continue;
+            }
+            match outcome(self.start(extra, input, caps)?, caps) {
+                // An error that points into the input means that the flags got through.
+                Err(fault) if fault.kind == FaultKind::Error && fault.lines.is_empty() => {
+                    refused.extend(extra.iter().filter(|&&flag| fault.reason.contains(flag)));
+                    last = Some(fault);
+                }
+                accepted => {
+                    self.learnt.extra_flags.get_or_init(|| extra);
+                    return Ok(accepted);
+                }
+            }
+        }
+        Ok(Err(last.expect("the last choice adds no flag")))
+    }
+
+    /// Finds out why the tool exited with an error on `input`. Other faults are returned as given.
+    pub fn diagnose(&self, input: &str, mut fault: Fault) -> Result<Fault, StartError> {
+        if fault.kind != FaultKind::Error {
+            return Ok(fault);
+        }
+        if let Some(reader) = self.reader()
+            && reader.run(input, Patience::Full)?.is_err()
+        {
+            fault.kind = FaultKind::Rejected;
+            return Ok(fault);
+        }
+        let unverified = self.with_more(&["--verify-each=false"]);
+        fault.kind = match unverified.run(input, Patience::Full)? {
+            Ok(output) => {
+                fault.output = Some(output);
+                FaultKind::Invalid
+            }
+            // The verifier had stopped the run before a later pass could trip over the damage.
+            Err(later) if later.kind != FaultKind::Error => FaultKind::Invalid,
+            Err(_) if self.reader().is_some() => FaultKind::Declined,
+            Err(_) => FaultKind::Rejected,
+        };
+        Ok(fault)
+    }
+
+    fn caps(&self, input: &str, patience: Patience) -> Result<Caps, StartError> {
+        let for_input = TIME_PER_BYTE.mul_f64(input.len() as f64);
+        let time = match patience {
+            Patience::Full => self.time.saturating_add(for_input),
+            Patience::Quick => self.time.min(QUICK_TIME.max(self.start_up()? * 3)) + for_input / 5,
+        };
+        Ok(Caps {
+            time,
+            memory: self.memory,
+            output: MAX_TOOL_OUTPUT + input.len() * MAX_TOOL_OUTPUT_GROWTH,
+        })
+    }
+
+    fn start_up(&self) -> Result<Duration, StartError> {
+        if let Some(&time) = self.learnt.start_up.get() {
+            return Ok(time);
+        }
+        let started = Instant::now();
+        self.start(&[], "", self.caps("", Patience::Full)?)?;
+        Ok(*self.learnt.start_up.get_or_init(|| started.elapsed()))
+    }
+
+    fn start(&self, extra: &[&str], input: &str, caps: Caps) -> Result<Finished, StartError> {
+        let given = flags::split(&self.arguments);
+        let is_given = |extra: &str| {
+            given
+                .iter()
+                .any(|flag| flag.name() == extra.strip_prefix("--"))
+        };
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        command.args(extra.iter().filter(|extra| !is_given(extra)));
+        // Symbolising a backtrace takes seconds.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        command.env("LLVM_DISABLE_CRASH_REPORT", "1");
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        process::run(command, input.as_bytes(), caps).map_err(|source| StartError {
+            program: self.program.clone(),
+            source,
+        })
+    }
+}
+
+fn outcome(run: Finished, caps: Caps) -> Outcome {
+    match run.status {
+        Ok(status) if status.success() => Ok(String::from_utf8(run.stdout)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())),
+        status => Err(Fault::of_run(status, &run.stderr, caps)),
+    }
+}
