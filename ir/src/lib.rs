@@ -14,6 +14,7 @@ mod intern;
 pub mod limits;
 mod module;
 mod registry;
+mod rewrite;
 mod source;
 mod symbols;
 mod types;
@@ -25,9 +26,11 @@ pub use definition::*;
 pub use dominance::{Dominance, DominatorTree};
 pub use foldcheck_numbers::Signedness;
 pub use module::{
-    Block, CloneMap, InsertPoint, Module, Op, OpState, Region, Use, Value, ValueOwner, ValueRange,
+    Block, CloneMap, InsertPoint, Module, Op, OpSnapshot, OpState, Region, Use, Value, ValueOwner,
+    ValueRange,
 };
 pub use registry::{OpKind, Registry, RegistryError};
+pub use rewrite::*;
 pub use source::{Position, Source, Span};
 pub use symbols::{FUNCTION_TYPE, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTable, SymbolTables};
 pub use types::{DYNAMIC, INDEX_ATTRIBUTE_WIDTH, Type, TypeKind};

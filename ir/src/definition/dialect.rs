@@ -1,6 +1,6 @@
 //! The definition of a dialect, and of its types and attributes.
 
-use crate::{AttrConstraint, EnumDef};
+use crate::{AttrConstraint, EnumDef, FoldRule, MaterializeFn};
 
 /// A type or attribute of a dialect. It is written as its name, then any parameters in `<>`.
 #[derive(Clone, Copy)]
@@ -27,6 +27,10 @@ pub struct Dialect {
     pub enums: &'static [&'static EnumDef],
     pub attributes: &'static [ParametricDef],
     pub types: &'static [ParametricDef],
+    /// Chooses the ops for the constants that its ops fold to.
+    pub materialize: Option<MaterializeFn>,
+    /// Tried on any of its ops that neither its own folds nor its traits' changed.
+    pub folds: &'static [FoldRule],
 }
 
 impl Dialect {
@@ -38,6 +42,8 @@ impl Dialect {
             enums: &[],
             attributes: &[],
             types: &[],
+            materialize: None,
+            folds: &[],
         }
     }
 
@@ -47,6 +53,19 @@ impl Dialect {
             dependencies,
             ..self
         }
+    }
+
+    /// Says which op stands for a constant.
+    pub const fn materialize(self, hook: MaterializeFn) -> Self {
+        Self {
+            materialize: Some(hook),
+            ..self
+        }
+    }
+
+    /// Lists the folds that serve all its ops.
+    pub const fn folds(self, folds: &'static [FoldRule]) -> Self {
+        Self { folds, ..self }
     }
 
     /// Lists its enum attributes.

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, LoopInterface, Module,
-    NamedAttr, Op, PropertyDef, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax,
-    Trait, TraitSet, Type, ValueDef,
+    Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, FoldRule, LoopInterface,
+    Module, NamedAttr, Op, Pattern, PropertyDef, RegionBranchInterface, RegionDef, Slot,
+    SymbolTables, Syntax, Trait, TraitSet, Type, ValueDef,
 };
 
 /// A short list of types.
@@ -57,6 +57,10 @@ pub struct OpDef {
     pub branch: Option<BranchInterface>,
     pub region_branch: Option<RegionBranchInterface>,
     pub loop_like: Option<LoopInterface>,
+    /// Tried in order, until one applies.
+    pub folds: &'static [FoldRule],
+    /// What canonicalisation tries once the op does not fold.
+    pub patterns: &'static [Pattern],
 }
 
 /// FNV-1a, which is simple enough to run in a `const`.
@@ -97,6 +101,8 @@ impl OpDef {
             branch: None,
             region_branch: None,
             loop_like: None,
+            folds: &[],
+            patterns: &[],
         }
     }
 
@@ -245,6 +251,24 @@ impl OpDef {
     pub const fn loop_like(mut self, interface: LoopInterface) -> Self {
         self.loop_like = Some(interface);
         self
+    }
+
+    /// Sets its folds.
+    pub const fn folds(mut self, rules: &'static [FoldRule]) -> Self {
+        self.folds = rules;
+        self
+    }
+
+    /// Sets its canonicalisation patterns.
+    pub const fn patterns(mut self, patterns: &'static [Pattern]) -> Self {
+        self.patterns = patterns;
+        self
+    }
+
+    /// The names of its own folds and patterns, without those that its traits bring.
+    pub fn rule_names(&self) -> impl Iterator<Item = &'static str> {
+        let folds = self.folds.iter().map(|rule| rule.name);
+        folds.chain(self.patterns.iter().map(|pattern| pattern.name))
     }
 
     /// The name of its dialect.

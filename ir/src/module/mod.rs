@@ -10,6 +10,7 @@ mod handles;
 mod layout;
 mod op_attributes;
 mod ops;
+mod snapshot;
 mod uses;
 mod walk;
 
@@ -23,6 +24,7 @@ pub use clone::CloneMap;
 pub use create::OpState;
 pub use handles::{Block, Op, Region, Use, Value, ValueOwner, ValueRange};
 pub use layout::InsertPoint;
+pub use snapshot::OpSnapshot;
 
 use crate::{Attribute, Context, OpKind, Source, Span, Type, builtin};
 
