@@ -1,1 +1,3 @@
 //! Decides whether one MLIR function refines another.
+
+pub mod smt;

@@ -9,6 +9,7 @@ mod datum;
 mod elementwise;
 mod interpreter;
 
+pub mod lanes;
 mod layout;
 mod meaning;
 mod program;

@@ -1,0 +1,103 @@
+//! Turns terms into a list of steps over as few registers as their lifetimes allow.
+
+use foldcheck_numbers::Bits;
+use smallvec::SmallVec;
+
+use super::registers::{Register, Registers};
+use crate::term::{Prim, Term, Terms};
+
+pub(super) enum Step {
+    /// Writing a constant on every run costs little, and lets its register be reused.
+    Constant { result: Register, value: Bits },
+    /// The result may share a register with an argument.
+    Apply {
+        prim: Prim,
+        result: Register,
+        args: SmallVec<[Register; 3]>,
+    },
+}
+
+pub(super) struct Tape {
+    pub steps: Vec<Step>,
+    /// Sorted.
+    pub variables: Vec<Term>,
+    /// The roots and variables, sorted.
+    kept: Vec<(Term, Register)>,
+}
+
+/// The last use of a term whose register is never reused.
+const FOREVER: usize = usize::MAX;
+
+impl Tape {
+    pub fn compile(terms: &Terms, roots: &[Term], registers: &mut Registers) -> Tape {
+        let order = terms.reachable(roots);
+        let position = |term: &Term| order.binary_search(term).expect("the term is reachable");
+        let arguments: Vec<SmallVec<[usize; 3]>> = order
+            .iter()
+            .map(|&term| terms.node(term).args().iter().map(position).collect())
+            .collect();
+        let mut last_use = vec![0; order.len()];
+        for (user, args) in arguments.iter().enumerate() {
+            args.iter().for_each(|&arg| last_use[arg] = user);
+        }
+        roots
+            .iter()
+            .for_each(|root| last_use[position(root)] = FOREVER);
+
+        let steps = Vec::with_capacity(order.len());
+        let mut tape = Tape {
+            steps,
+            variables: Vec::new(),
+            kept: Vec::new(),
+        };
+        let mut assigned: Vec<Register> = Vec::with_capacity(order.len());
+        for (user, &term) in order.iter().enumerate() {
+            for &arg in &arguments[user] {
+                if last_use[arg] == user {
+                    // Marked, so that an argument that appears twice is released once.
+                    last_use[arg] = FOREVER;
+                    registers.release(assigned[arg]);
+                }
+            }
+            let node = terms.node(term);
+            let result = if let Prim::Var(_) = node.prim {
+                last_use[user] = FOREVER;
+                tape.variables.push(term);
+                registers.allocate_new(node.width)
+            } else {
+                let result = registers.allocate(node.width);
+                let args = arguments[user].iter().map(|&arg| assigned[arg]).collect();
+                tape.steps.push(match terms.as_constant(term) {
+                    Some(value) => Step::Constant {
+                        result,
+                        value: value.clone(),
+                    },
+                    None => Step::Apply {
+                        prim: node.prim,
+                        result,
+                        args,
+                    },
+                });
+                result
+            };
+            assigned.push(result);
+            if last_use[user] == FOREVER {
+                tape.kept.push((term, result));
+            }
+        }
+        tape
+    }
+
+    /// The register of a variable that the roots depend on.
+    pub fn input(&self, variable: Term) -> Option<Register> {
+        self.variables
+            .binary_search(&variable)
+            .ok()
+            .map(|_| self.readable(variable))
+    }
+
+    pub fn readable(&self, term: Term) -> Register {
+        let found = self.kept.binary_search_by_key(&term, |&(kept, _)| kept);
+        self.kept[found.expect("only roots and their variables can be read")].1
+    }
+}
