@@ -15,6 +15,7 @@ use std::time::Duration;
 use foldcheck_semantics::term::{Assignment, Term, Terms};
 
 use encode::Query;
+pub use lower::{Lowered, lower};
 
 /// How much work one query may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,14 +16,16 @@ use smallvec::SmallVec;
 use float::Floats;
 use word::Word;
 
-pub(super) struct Lowered {
+/// A term in a graph of its own.
+pub struct Lowered {
     pub terms: Terms,
     pub root: Term,
     /// Each variable of the original, and the one that stands for it.
     pub variables: Vec<(Var, Term)>,
 }
 
-pub(super) fn lower(original: &Terms, root: Term) -> Lowered {
+/// The same function as `root`, with no float primitive, overflow test or bit count.
+pub fn lower(original: &Terms, root: Term) -> Lowered {
     let circuit = RefCell::new(Terms::new());
     let mut variables = Vec::new();
     let mut floats = Floats::default();
