@@ -7,6 +7,7 @@
 //! Each thread gets its own Z3 context, the first time it asks a question.
 
 mod encode;
+pub(crate) mod integers;
 mod lower;
 mod session;
 

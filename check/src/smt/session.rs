@@ -12,6 +12,7 @@ use super::{Limits, Undecided};
 pub(super) enum Logic {
     BitVectors,
     QuantifiedBitVectors,
+    Integers,
 }
 
 thread_local! {
@@ -32,6 +33,9 @@ pub(super) fn decide(
     let solver = match logic {
         Logic::BitVectors => BIT_BLASTER.with(Tactic::solver),
         Logic::QuantifiedBitVectors => Solver::new(),
+        Logic::Integers => Tactic::new("simplify")
+            .and_then(&Tactic::new("smt"))
+            .solver(),
     };
     // Z3 reads 0 as no limit. Limits are parameters because, in 4.8.12, an interrupt that arrives
     // after the check breaks the next one.
@@ -76,6 +80,7 @@ pub(super) fn script(assertion: &Bool, logic: Logic) -> String {
     let name = match logic {
         Logic::BitVectors => "QF_BV",
         Logic::QuantifiedBitVectors => "BV",
+        Logic::Integers => "QF_NIA",
     };
     let solver = Tactic::create_skip().solver();
     solver.assert(assertion);

@@ -1,0 +1,222 @@
+//! The order in which the rungs are tried, and what each may spend.
+
+use std::time::Instant;
+
+use foldcheck_semantics::term::{Term, Terms};
+
+use super::cases::Case;
+use super::cuts::Abstractions;
+use super::{Answer, Effort, Method, Prover, exhaustion, sampling};
+
+/// Work is counted in the solver's resource units, of which about this many take a second.
+const WORK_PER_SECOND: f64 = 4e6;
+/// How many evaluations of a term on lanes take as long as one unit of work.
+const EVALUATIONS_PER_WORK: u64 = 1000;
+/// The work for a query that is only worth asking if it is easy.
+const SMALL_QUERY: u64 = 40_000;
+/// Exhaustion comes before the solver when it takes no more work than an easy query does.
+const QUICK_EXHAUSTION: u64 = 10_000;
+/// How often an abstraction is refined.
+const MAX_REFINEMENTS: usize = 4;
+/// Rounds of sampling before the solver is given a long run.
+const THOROUGH: u64 = 256;
+
+/// One goal's way up the ladder.
+pub(super) struct Ladder<'a> {
+    pub prover: &'a mut Prover,
+    pub terms: &'a mut Terms,
+    pub effort: &'a Effort<'a>,
+    /// All the work that the timeout is worth.
+    budget: u64,
+    /// What small queries that come to nothing may still take.
+    patience: u64,
+    /// The dearest rung whose answer has been used.
+    method: Method,
+}
+
+/// What came of the abstractions of a case.
+enum Abstracted {
+    Impossible,
+    /// The coarsest one that seems impossible, if any does.
+    Open(Option<Term>),
+}
+
+impl<'a> Ladder<'a> {
+    pub fn new(prover: &'a mut Prover, terms: &'a mut Terms, effort: &'a Effort<'a>) -> Ladder<'a> {
+        let budget = (effort.timeout.as_secs_f64() * WORK_PER_SECOND) as u64;
+        Ladder {
+            prover,
+            terms,
+            effort,
+            budget,
+            patience: budget / 8,
+            method: Method::Identity,
+        }
+    }
+
+    pub fn solver_alone(&mut self, goal: Term) -> Answer {
+        self.ask_in_bits(goal, self.budget)
+    }
+
+    pub fn climb(&mut self, goal: Term) -> Answer {
+        let cases = self.prover.open_cases(self.terms, goal);
+        for case in &cases {
+            if self.is_late() {
+                return out_of_time();
+            }
+            if let Some(found) = sampling::search(self.terms, case.residual, sampling::GLANCE) {
+                return Answer::Satisfiable(found, Method::Sampling);
+            }
+        }
+        // Every case gets the cheap rungs before any gets the dear ones, as one may be satisfiable.
+        let mut hard = Vec::new();
+        for case in &cases {
+            match self.decide_cheaply(case) {
+                Ok(Answer::Unsatisfiable(method)) => self.used(method),
+                Ok(answer) => return answer,
+                Err(conditions) => hard.push(conditions),
+            }
+        }
+        let mut undecided = None;
+        for (residual, abstraction) in hard {
+            match self.decide_dearly(residual, abstraction) {
+                Answer::Unsatisfiable(method) => self.used(method),
+                Answer::Unknown(reason) => undecided = undecided.or(Some(reason)),
+                satisfiable => return satisfiable,
+            }
+        }
+        undecided.map_or(Answer::Unsatisfiable(self.method), Answer::Unknown)
+    }
+
+    fn used(&mut self, method: Method) {
+        self.method = self.method.max(method);
+    }
+
+    fn is_late(&self) -> bool {
+        Instant::now() > self.effort.deadline
+    }
+
+    /// Failing an answer, gives an equivalent condition and perhaps a promising abstraction of it.
+    fn decide_cheaply(&mut self, case: &Case) -> Result<Answer, (Term, Option<Term>)> {
+        if self.is_late() {
+            return Ok(out_of_time());
+        }
+        let mut case = self.sweep(case, false);
+        if let Abstracted::Impossible = self.try_abstractions(&case.assumptions, case.claim, 0) {
+            return Ok(Answer::Unsatisfiable(Method::CutPoints));
+        }
+        if let Some(answer) = self.exhaust(case.residual, QUICK_EXHAUSTION) {
+            return Ok(answer);
+        }
+        case = self.sweep(&case, true);
+        if case.residual == Term::FALSE {
+            return Ok(Answer::Unsatisfiable(Method::CutPoints));
+        }
+        let Abstracted::Open(promising) =
+            self.try_abstractions(&case.assumptions, case.claim, SMALL_QUERY)
+        else {
+            return Ok(Answer::Unsatisfiable(Method::CutPoints));
+        };
+        self.small_query(case.residual, SMALL_QUERY)
+            .ok_or((case.residual, promising))
+    }
+
+    fn decide_dearly(&mut self, residual: Term, abstraction: Option<Term>) -> Answer {
+        if self.is_late() {
+            return out_of_time();
+        }
+        let cost: u64 = self
+            .terms
+            .reachable(&[residual])
+            .iter()
+            .map(|&term| exhaustion::cost(self.terms, term))
+            .sum();
+        let affordable =
+            self.budget.saturating_mul(EVALUATIONS_PER_WORK / 16) / sampling::inputs_in(cost);
+        let rounds = affordable.clamp(sampling::GLANCE, THOROUGH);
+        if let Some(found) = sampling::search(self.terms, residual, rounds) {
+            return Answer::Satisfiable(found, Method::Sampling);
+        }
+        if let Some(abstraction) = abstraction
+            && let proof @ Answer::Unsatisfiable(_) = self.long_query(abstraction, self.budget / 2)
+        {
+            return proof;
+        }
+        match self.long_query(residual, self.budget) {
+            Answer::Unknown(reason) => Answer::Unknown(format!(
+                "{reason}; agreed on {} inputs",
+                sampling::inputs_in(rounds)
+            )),
+            answer => answer,
+        }
+    }
+
+    /// Whether two terms are equal on all inputs, as far as little work can show.
+    pub fn are_equal(&mut self, lhs: Term, rhs: Term) -> bool {
+        let differ = self.terms.ne(lhs, rhs);
+        !self.is_late()
+            && matches!(
+                self.try_abstractions(&[], differ, SMALL_QUERY),
+                Abstracted::Impossible
+            )
+    }
+
+    /// Refines until an abstraction is impossible. `work` is for each query that seems so.
+    fn try_abstractions(&mut self, assumptions: &[Term], claim: Term, work: u64) -> Abstracted {
+        let mut abstractions = Abstractions::new(self.prover, self.terms, assumptions, claim);
+        for _ in 0..=MAX_REFINEMENTS {
+            let residual = abstractions.current(self.prover, self.terms).residual;
+            if residual == Term::FALSE {
+                return Abstracted::Impossible;
+            }
+            if sampling::search(self.terms, residual, sampling::GLANCE).is_none() {
+                match self.small_query(residual, work) {
+                    Some(Answer::Unsatisfiable(method)) => {
+                        self.used(method);
+                        return Abstracted::Impossible;
+                    }
+                    Some(_) => {}
+                    None => return Abstracted::Open(Some(residual)),
+                }
+            }
+            if !abstractions.refine(self.terms) {
+                break;
+            }
+        }
+        Abstracted::Open(None)
+    }
+
+    fn exhaust(&mut self, condition: Term, work: u64) -> Option<Answer> {
+        exhaustion::decide(
+            self.terms,
+            condition,
+            work.saturating_mul(EVALUATIONS_PER_WORK),
+            self.effort.deadline,
+        )
+    }
+
+    fn small_query(&mut self, condition: Term, work: u64) -> Option<Answer> {
+        if let Some(answer) = self.exhaust(condition, QUICK_EXHAUSTION) {
+            return Some(answer);
+        }
+        if work == 0 || self.patience < work {
+            return None;
+        }
+        match self.ask(condition, work) {
+            Answer::Unknown(_) => {
+                self.patience -= work;
+                None
+            }
+            answer => Some(answer),
+        }
+    }
+
+    fn long_query(&mut self, condition: Term, work: u64) -> Answer {
+        self.exhaust(condition, work / 2)
+            .unwrap_or_else(|| self.ask(condition, work))
+    }
+}
+
+fn out_of_time() -> Answer {
+    Answer::Unknown("time limit reached".to_owned())
+}

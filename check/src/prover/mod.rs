@@ -1,0 +1,126 @@
+//! The ladder: decides whether a condition can be true, trying the cheapest means first.
+//!
+//! It works on terms alone. `docs/ladder.md` describes the rungs.
+
+mod cases;
+mod cuts;
+mod exhaustion;
+mod ladder;
+mod sampling;
+mod solver;
+mod sweep;
+
+use std::time::{Duration, Instant};
+
+use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
+
+use crate::simplify::Simplifier;
+use ladder::Ladder;
+use solver::Cache;
+
+/// How goals are decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Every rung, cheapest first.
+    #[default]
+    Ladder,
+    /// The solver alone, on the goal as it is given.
+    Smt,
+}
+
+/// The dearest rung that an answer needed. Ordered cheapest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    Identity,
+    Sampling,
+    CutPoints,
+    Exhaustion,
+    Smt,
+}
+
+/// What may be spent on a goal.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    pub engine: Engine,
+    /// When to give up, whatever is left of the limits that `timeout` sets.
+    pub deadline: Instant,
+    /// Sizes the limits on work, which unlike the clock repeat from run to run.
+    pub timeout: Duration,
+    /// Gets the SMT-LIB text of each query for the solver.
+    pub on_query: Option<&'a dyn Fn(&str)>,
+}
+
+impl Effort<'_> {
+    /// The given engine, with `timeout` counted from now.
+    pub fn new(engine: Engine, timeout: Duration) -> Self {
+        Effort {
+            engine,
+            deadline: Instant::now() + timeout,
+            timeout,
+            on_query: None,
+        }
+    }
+}
+
+/// Whether a goal can be true.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Unsatisfiable(Method),
+    /// The goal holds under this assignment, in which omitted variables are 0.
+    Satisfiable(Assignment, Method),
+    /// Says which limit was reached, and what was tried.
+    Unknown(String),
+}
+
+/// Scratch memory and remembered solver answers. Keep one per thread.
+#[derive(Default)]
+pub struct Prover {
+    /// Never assumes anything.
+    plain: Simplifier,
+    /// Holds the assumptions of the case at hand.
+    assuming: Simplifier,
+    cache: Cache,
+}
+
+impl Prover {
+    /// Forgets all terms. Call it after clearing the graph, or before using another.
+    pub fn reset(&mut self) {
+        self.plain.reset();
+    }
+
+    /// The normal form of `term`, which equals it on all inputs.
+    pub fn normalise(&mut self, terms: &mut Terms, term: Term) -> Term {
+        self.plain.normalise(terms, term)
+    }
+
+    /// Decides whether some assignment makes the condition `goal` true.
+    ///
+    /// # Panics
+    ///
+    /// If a rung finds an assignment that the reference evaluator rejects, which is a fault here.
+    pub fn solve(&mut self, terms: &mut Terms, goal: Term, effort: &Effort) -> Answer {
+        let mut ladder = Ladder::new(self, terms, effort);
+        let answer = match effort.engine {
+            Engine::Ladder => ladder.climb(goal),
+            Engine::Smt => ladder.solver_alone(goal),
+        };
+        if let Answer::Satisfiable(assignment, _) = &answer {
+            confirm(terms, goal, assignment);
+        }
+        answer
+    }
+
+    /// Looks for an assignment that makes `goal` true by sampling alone. Panics like `solve`.
+    pub fn sample(&mut self, terms: &mut Terms, goal: Term) -> Option<Assignment> {
+        let cases = self.open_cases(terms, goal);
+        let found = cases
+            .iter()
+            .find_map(|case| sampling::search(terms, case.residual, sampling::GLANCE));
+        found.inspect(|assignment| confirm(terms, goal, assignment))
+    }
+}
+
+fn confirm(terms: &Terms, goal: Term, assignment: &Assignment) {
+    let holds = Evaluator::new(assignment).holds(terms, goal);
+    assert!(holds, "the prover's assignment does not satisfy its goal");
+}

@@ -1,0 +1,155 @@
+//! Rung 2: runs a condition on corner values, on its own constants and on random inputs.
+
+use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
+use rustc_hash::FxHashMap;
+
+use super::cases::literals;
+use crate::simplify::{Range, range_check};
+
+/// Rounds for a look that costs far less than a call to the solver.
+pub(super) const GLANCE: u64 = 3;
+/// How many of a term's constants are tried as inputs.
+const MAX_CONSTANTS: usize = 64;
+
+/// Looks for an assignment under which `condition` holds, on `rounds * LANES` inputs.
+pub(super) fn search(terms: &Terms, condition: Term, rounds: u64) -> Option<Assignment> {
+    if condition == Term::TRUE {
+        return Some(Assignment::default());
+    }
+    let mut lanes = Lanes::compile(terms, &[condition]);
+    let inputs = Inputs::new(
+        terms,
+        &terms.reachable(&[condition]),
+        required_ranges(terms, condition),
+    );
+    (0..rounds).find_map(|round| {
+        inputs.fill(terms, &mut lanes, round);
+        lanes.run();
+        Some(lanes.assignment(terms, lanes.first_true(condition)?))
+    })
+}
+
+/// The ranges that variables must lie in for a condition in normal form to hold.
+pub(super) fn required_ranges(terms: &Terms, condition: Term) -> FxHashMap<Term, Range> {
+    let mut ranges = FxHashMap::<Term, Range>::default();
+    for (term, holds) in literals(terms, &[condition]) {
+        let (subject, range) = range_check(terms, term).unwrap_or((term, Range::single(1, 1)));
+        let range = if holds {
+            Some(range)
+        } else {
+            range.complement()
+        };
+        if let (Some(_), Some(range)) = (terms.as_variable(subject), range) {
+            let known = ranges.entry(subject).or_insert(range);
+            *known = known.intersect(range).unwrap_or(range);
+        }
+    }
+    ranges
+}
+
+/// Chooses inputs for the variables of some terms.
+pub(super) struct Inputs {
+    /// The interesting values of each width that a variable has.
+    pools: FxHashMap<u32, Vec<Bits>>,
+    ranges: FxHashMap<Term, Range>,
+}
+
+impl Inputs {
+    pub fn new(terms: &Terms, reachable: &[Term], ranges: FxHashMap<Term, Range>) -> Inputs {
+        let mut constants = Vec::new();
+        let mut formats = Vec::<FloatFormat>::new();
+        let mut pools = FxHashMap::default();
+        for &term in reachable.iter().rev() {
+            let node = terms.node(term);
+            match node.prim {
+                Prim::Var(_) if node.width > 1 => {
+                    drop(pools.entry(node.width).or_insert_with(Vec::new))
+                }
+                Prim::Float(FloatPrim::FromInteger { .. }, _) => {}
+                Prim::Float(_, format) if !formats.contains(&format) => formats.push(format),
+                _ if constants.len() >= MAX_CONSTANTS => {}
+                Prim::Const(_) if node.width > 1 => {
+                    constants.extend(terms.as_constant(term).cloned())
+                }
+                _ => {
+                    let ends =
+                        range_check(terms, term).map(|(_, range)| [range.start, range.end()]);
+                    let width = node.args().first().map_or(0, |&arg| terms.width(arg));
+                    constants.extend(
+                        ends.into_iter()
+                            .flatten()
+                            .map(|end| Bits::from_u128(width, end)),
+                    );
+                }
+            }
+        }
+        for (&width, pool) in &mut pools {
+            *pool = Bits::corners(width);
+            let one = Bits::one(width);
+            for constant in constants
+                .iter()
+                .map(|constant| constant.resize_signed(width))
+            {
+                pool.extend([
+                    constant.wrapping_sub(&one),
+                    constant.wrapping_add(&one),
+                    constant,
+                ]);
+            }
+            pool.extend(
+                formats
+                    .iter()
+                    .filter(|format| format.width() == width)
+                    .flat_map(|format| format.corners()),
+            );
+        }
+        Inputs { pools, ranges }
+    }
+
+    /// Gives every variable new values, which depend only on the terms and on `round`.
+    pub fn fill(&self, terms: &Terms, lanes: &mut Lanes, round: u64) {
+        for (position, variable) in lanes.variables().to_vec().into_iter().enumerate() {
+            let seed = round << 32 | position as u64;
+            let pool = self.pools.get(&terms.width(variable));
+            match (self.ranges.get(&variable), pool) {
+                (Some(range), _) if range.span == 0 => {
+                    lanes.fill_values(variable, &[Bits::from_u128(range.width, range.start)]);
+                }
+                (Some(&range), Some(pool)) if range.span < range.mask() / 4 => {
+                    fill_within(lanes, variable, range, pool, seed);
+                }
+                (_, Some(pool)) => {
+                    lanes.fill_mixed(variable, pool, [192, 240, 96][round as usize % 3], seed)
+                }
+                // One-bit variables are often poison flags, and one poison input hides most faults.
+                (_, None) => lanes.fill_mixed(
+                    variable,
+                    &[Bits::zero(1)],
+                    [0, 224][round as usize % 2],
+                    seed,
+                ),
+            }
+        }
+    }
+}
+
+fn fill_within(lanes: &mut Lanes, variable: Term, range: Range, pool: &[Bits], seed: u64) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    lanes.fill_with(variable, |_| {
+        let favourite = &pool[random.usize(..pool.len())];
+        if range.contains(favourite.low_u128()) {
+            return favourite.clone();
+        }
+        Bits::from_u128(
+            range.width,
+            range.start.wrapping_add(random.u128(..=range.span)),
+        )
+    });
+}
+
+/// How many inputs `rounds` rounds try.
+pub(super) fn inputs_in(rounds: u64) -> u64 {
+    rounds * LANES as u64
+}

@@ -1,0 +1,160 @@
+//! Rung 5: asks the solver, and remembers its answers.
+
+use std::time::Instant;
+
+use foldcheck_numbers::Bits;
+use foldcheck_semantics::term::{Assignment, Node, Prim, Term, Terms, Var};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::ladder::Ladder;
+use super::{Answer, Method};
+use crate::smt::{self, Limits, Undecided, integers};
+
+/// The cache is emptied when its queries have this many nodes in all.
+const MAX_CACHED_NODES: usize = 1 << 18;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Encoding {
+    Bits,
+    Integers,
+}
+
+/// All that an answer depends on, so that a remembered one is what asking again would give.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    nodes: Vec<Node>,
+    constants: Vec<Bits>,
+    encoding: Encoding,
+    resources: u32,
+}
+
+/// Answers to earlier queries, from any graph.
+#[derive(Default)]
+pub(super) struct Cache {
+    answers: FxHashMap<Key, smt::Answer>,
+    nodes: usize,
+}
+
+impl Cache {
+    fn insert(&mut self, key: Key, answer: smt::Answer) {
+        self.nodes += key.nodes.len();
+        if self.nodes > MAX_CACHED_NODES {
+            *self = Cache::default();
+        } else {
+            self.answers.insert(key, answer);
+        }
+    }
+}
+
+/// A condition copied to a graph of its own, where its handles depend on its shape alone.
+struct Query {
+    terms: Terms,
+    goal: Term,
+    /// Each variable of the copy, and its original.
+    variables: Vec<(Var, Var)>,
+}
+
+impl Query {
+    fn new(source: &Terms, condition: Term) -> Query {
+        let (mut terms, mut variables) = (Terms::new(), Vec::new());
+        let mut copies = FxHashMap::<Term, Term>::default();
+        for term in source.reachable(&[condition]) {
+            let node = source.node(term);
+            let copy = if let Some(value) = source.as_constant(term) {
+                terms.constant(value.clone())
+            } else if let Prim::Var(original) = node.prim {
+                let copy = terms.variable(node.width);
+                variables.extend(terms.as_variable(copy).map(|var| (var, original)));
+                copy
+            } else {
+                let args: SmallVec<[Term; 3]> = node.args().iter().map(|arg| copies[arg]).collect();
+                terms.apply(node.prim, &args, node.width)
+            };
+            copies.insert(term, copy);
+        }
+        Query {
+            terms,
+            goal: copies[&condition],
+            variables,
+        }
+    }
+
+    fn key(&self, encoding: Encoding, resources: u32) -> Key {
+        let all = self.terms.reachable(&[self.goal]);
+        Key {
+            nodes: all.iter().map(|&term| self.terms.node(term)).collect(),
+            constants: all
+                .iter()
+                .filter_map(|&term| self.terms.as_constant(term).cloned())
+                .collect(),
+            encoding,
+            resources,
+        }
+    }
+
+    fn original_assignment(&self, model: &Assignment) -> Assignment {
+        let value = |&(var, original): &(Var, Var)| Some((original, model.get(var)?.clone()));
+        self.variables.iter().filter_map(value).collect()
+    }
+}
+
+impl Ladder<'_> {
+    /// Asks about a condition in normal form, in each encoding that suits it.
+    pub(super) fn ask(&mut self, condition: Term, work: u64) -> Answer {
+        let query = Query::new(self.terms, condition);
+        if !integers::suits(&query.terms, query.goal) {
+            return self.ask_in(Encoding::Bits, &query, work);
+        }
+        match self.ask_in(Encoding::Integers, &query, work / 2) {
+            Answer::Unknown(_) => self.ask_in(Encoding::Bits, &query, work / 2),
+            answer => answer,
+        }
+    }
+
+    pub(super) fn ask_in_bits(&mut self, condition: Term, work: u64) -> Answer {
+        self.ask_in(Encoding::Bits, &Query::new(self.terms, condition), work)
+    }
+
+    fn ask_in(&mut self, encoding: Encoding, query: &Query, work: u64) -> Answer {
+        if let Some(on_query) = self.effort.on_query {
+            on_query(&match encoding {
+                Encoding::Bits => smt::smtlib(&query.terms, query.goal, &[]),
+                Encoding::Integers => integers::smtlib(&query.terms, query.goal),
+            });
+        }
+        let resources = u32::try_from(work).unwrap_or(u32::MAX);
+        let limits = Limits {
+            resources,
+            time: self
+                .effort
+                .deadline
+                .saturating_duration_since(Instant::now()),
+        };
+        let key = query.key(encoding, resources);
+        let answer = self
+            .prover
+            .cache
+            .answers
+            .get(&key)
+            .cloned()
+            .unwrap_or_else(|| {
+                let answer = match encoding {
+                    _ if limits.time.is_zero() => smt::Answer::Unknown(Undecided::Time),
+                    Encoding::Bits => smt::solve(&query.terms, query.goal, &limits),
+                    Encoding::Integers => integers::solve(&query.terms, query.goal, &limits),
+                };
+                if answer != smt::Answer::Unknown(Undecided::Time) {
+                    self.prover.cache.insert(key, answer.clone());
+                }
+                answer
+            });
+        match answer {
+            smt::Answer::Unsat => Answer::Unsatisfiable(Method::Smt),
+            smt::Answer::Sat(model) => {
+                Answer::Satisfiable(query.original_assignment(&model), Method::Smt)
+            }
+            smt::Answer::Unknown(reason) => Answer::Unknown(reason.to_string()),
+        }
+    }
+}
