@@ -85,7 +85,7 @@ impl Generator {
     fn constant(&mut self, width: u32) -> Term {
         let value = match self.random.u8(..4) {
             0 => Bits::from_u128(width, self.random.u128(..)),
-            1 => Bits::from_u64(width, self.random.u64(..=width.into())),
+            1 => Bits::from_u64(width, self.random.u64(..=u64::from(width))),
             _ => self.one_of(&Bits::corners(width)),
         };
         self.terms.constant(value)
