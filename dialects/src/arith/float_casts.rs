@@ -1,0 +1,158 @@
+//! Casts to, from and between floats.
+
+use std::cmp::Ordering;
+
+use foldcheck_ir::TypeConstraint::{self, FixedIntegerLike, FloatLike};
+use foldcheck_ir::{Module, Op, OpDef, Piece, Slot, Syntax, Trait, ValueDef};
+use foldcheck_numbers::{FloatFormat, Rounding};
+use foldcheck_semantics::term::FloatPrim;
+use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
+
+use super::flags::rounding;
+use super::integer_casts::{element_types, poison_if_negative, verify_same_shape, verify_width};
+use super::{FAST_MATH, NON_NEGATIVE, ROUNDING};
+use crate::meaning::FloatOp;
+use crate::{Ops, meaning};
+
+const NUMBER: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::Integer, TypeConstraint::Float]);
+const BITCASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::Like(&NUMBER), TypeConstraint::MemRef(&NUMBER)]);
+
+const fn cast(name: &'static str, from: TypeConstraint, to: TypeConstraint) -> OpDef {
+    OpDef::cast(name, from, to).traits(&[Trait::Pure]).verify(verify_same_shape)
+}
+
+const fn scaling(name: &'static str) -> OpDef {
+    OpDef::new(name)
+        .operand(ValueDef::single("in", FloatLike))
+        .operand(ValueDef::single("scale", FloatLike))
+        .result(ValueDef::single("out", FloatLike))
+        .traits(&[Trait::Pure, Trait::Elementwise])
+        .syntax(Syntax::Format(&[
+            Piece::Operands,
+            Piece::Modifiers,
+            Piece::AttrDict,
+            Piece::Token(":"),
+            Piece::TypeOf(Slot::Operand(0)),
+            Piece::Token(","),
+            Piece::TypeOf(Slot::Operand(1)),
+            Piece::Token("to"),
+            Piece::TypeOf(Slot::Result(0)),
+        ]))
+}
+
+/// `arith.extf`: conversion to a format with more bits, which may still have less range.
+pub const EXTF: OpDef = cast("arith.extf", FloatLike, FloatLike)
+    .property(FAST_MATH)
+    .verify(|module, op| verify_width(module, op, Ordering::Greater));
+/// `arith.truncf`: conversion to a format with fewer bits.
+pub const TRUNCF: OpDef = cast("arith.truncf", FloatLike, FloatLike)
+    .property(ROUNDING)
+    .property(FAST_MATH)
+    .verify(|module, op| verify_width(module, op, Ordering::Less));
+/// `arith.convertf`: conversion to another format with as many bits.
+pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike).property(ROUNDING).property(FAST_MATH).verify(verify_convertf);
+/// `arith.scaling_extf`: extends the input and multiplies it by a power of two.
+pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf").property(FAST_MATH).verify(|module, op| verify_width(module, op, Ordering::Greater));
+/// `arith.scaling_truncf`: divides the input by a power of two and truncates it.
+pub const SCALING_TRUNCF: OpDef = scaling("arith.scaling_truncf")
+    .property(ROUNDING)
+    .property(FAST_MATH)
+    .verify(|module, op| verify_width(module, op, Ordering::Less));
+/// `arith.sitofp`: the float nearest to a signed integer.
+pub const SITOFP: OpDef = cast("arith.sitofp", FixedIntegerLike, FloatLike);
+/// `arith.uitofp`: the float nearest to an unsigned integer.
+pub const UITOFP: OpDef = cast("arith.uitofp", FixedIntegerLike, FloatLike).property(NON_NEGATIVE);
+/// `arith.fptosi`: rounds toward zero, and is poison unless that is a signed integer of the type.
+pub const FPTOSI: OpDef = cast("arith.fptosi", FloatLike, FixedIntegerLike);
+/// `arith.fptoui`: rounds toward zero, and is poison unless that is an unsigned integer of the type.
+pub const FPTOUI: OpDef = cast("arith.fptoui", FloatLike, FixedIntegerLike);
+/// `arith.bitcast`: the same bits in another type.
+pub const BITCAST: OpDef = cast("arith.bitcast", BITCASTABLE, BITCASTABLE).verify(|module, op| verify_width(module, op, Ordering::Equal));
+
+pub(super) const OPS: Ops = &[
+    (&EXTF, Meaning::new(convert)),
+    (&TRUNCF, Meaning::new(convert)),
+    (&CONVERTF, Meaning::new(convert)),
+    (&SCALING_EXTF, Meaning::new(scale_up)),
+    (&SCALING_TRUNCF, Meaning::new(scale_down)),
+    (&SITOFP, Meaning::new(|step| from_integer(step, true))),
+    (&UITOFP, Meaning::new(|step| from_integer(step, false))),
+    (&FPTOSI, Meaning::new(|step| to_integer(step, true))),
+    (&FPTOUI, Meaning::new(|step| to_integer(step, false))),
+    (&BITCAST, Meaning::new(bitcast)),
+];
+
+fn verify_convertf(module: &Module, op: Op) -> Result<(), String> {
+    let [from, to] = element_types(module, op);
+    if from == to {
+        return Err("needs two different float types".into());
+    }
+    verify_width(module, op, Ordering::Equal)
+}
+
+fn convert(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let prim = FloatPrim::Convert(step.result_format(0)?, rounding(step.module(), step.op()));
+    FloatOp::primitive_flow::<1>(step, prim)
+}
+
+/// One stage of a scaling op: `lane`, converted from one format to another.
+fn convert_stage(step: &mut Step<'_>, operation: FloatOp, stage: u32, lane: Lane, [from, to]: [FloatFormat; 2], mode: Rounding) -> Lane {
+    if from == to {
+        return lane;
+    }
+    FloatOp { from, stage, ..operation }.convert(step, lane, to, mode)
+}
+
+/// The scale as a power of two, in the format of `operation`.
+fn scale_factor(step: &mut Step<'_>, operation: FloatOp, scale: Lane, format: FloatFormat) -> Lane {
+    let (powers, nearest) = (FloatFormat::F8E8M0FNU, Rounding::NearestEven);
+    let power = convert_stage(step, operation, 1, scale, [format, powers], nearest);
+    convert_stage(step, operation, 2, power, [powers, operation.from], nearest)
+}
+
+fn scale_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (narrow, scale_format, wide) = (step.operand_format(0)?, step.operand_format(1)?, step.result_format(0)?);
+    let (operation, nearest) = (FloatOp { from: wide, ..FloatOp::of(step)? }, Rounding::NearestEven);
+    step.lanewise(|step, [input, scale]| {
+        let factor = scale_factor(step, operation, scale, scale_format);
+        let input = convert_stage(step, operation, 3, input, [narrow, wide], nearest);
+        [operation.primitive(step, FloatPrim::Mul(nearest), &[input, factor])]
+    })
+}
+
+fn scale_down(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (wide, scale_format, narrow) = (step.operand_format(0)?, step.operand_format(1)?, step.result_format(0)?);
+    let (operation, mode) = (FloatOp { to: Some(wide), ..FloatOp::of(step)? }, rounding(step.module(), step.op()));
+    step.lanewise(|step, [input, scale]| {
+        let factor = scale_factor(step, operation, scale, scale_format);
+        let quotient = operation.primitive(step, FloatPrim::Div(Rounding::NearestEven), &[input, factor]);
+        [convert_stage(step, operation, 3, quotient, [wide, narrow], mode)]
+    })
+}
+
+fn from_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> {
+    let format = step.result_format(0)?;
+    step.lanewise(|step, [integer]| {
+        let mut result = FloatOp::from_integer(step, integer, signed, format);
+        poison_if_negative(step, integer.bits, &mut result);
+        [result]
+    })
+}
+
+fn to_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> {
+    let (format, width) = (step.operand_format(0)?, step.result_layout(0)?.element.width());
+    step.elementwise(|step, [value]| {
+        let mut result = Lane::defined(step.float_to_integer(format, value, signed, width));
+        let fits = step.float(FloatPrim::FitsInteger { signed, width }, format, &[value]);
+        let out_of_range = step.not(fits);
+        step.poison_if(&mut result, out_of_range, "the integer type cannot hold the value");
+        [result]
+    })
+}
+
+fn bitcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    if step.result_layout(0)?.element == Element::Opaque {
+        return Ok(Flow::Event);
+    }
+    meaning::unary(step, |_, bits| bits)
+}
