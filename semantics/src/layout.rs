@@ -1,6 +1,6 @@
 //! How the values of a type are laid out in lanes.
 
-use foldcheck_numbers::FloatFormat;
+use foldcheck_numbers::{Bits, FloatFormat};
 
 use crate::datum::{Datum, Lane};
 use crate::term::{FloatPrim, Term, Terms};
@@ -53,6 +53,20 @@ impl Element {
         }
     }
 
+    /// Whether two values are equal once all NaNs count as one.
+    pub fn is_same_value(self, first: &Bits, second: &Bits) -> bool {
+        match self {
+            Element::Integer(_) | Element::Opaque => first == second,
+            Element::Float(format) => {
+                first == second || format.is_nan(first) && format.is_nan(second)
+            }
+            Element::Complex(format) => [0, format.width()].into_iter().all(|low| {
+                let [first, second] = [first, second].map(|bits| bits.extract(low, format.width()));
+                Element::Float(format).is_same_value(&first, &second)
+            }),
+        }
+    }
+
     /// `bits`, with every NaN in them replaced by the canonical one.
     pub fn canonical(self, terms: &mut Terms, bits: Term) -> Term {
         match self {
@@ -81,6 +95,14 @@ impl Layout {
     /// Whether every element has a lane of its own.
     pub fn is_exact(self) -> bool {
         matches!(self.extent, Extent::Scalar | Extent::Fixed(_))
+    }
+
+    /// The same lanes, read as integers.
+    pub fn as_bits(self) -> Layout {
+        Layout {
+            element: Element::Integer(self.element.width()),
+            ..self
+        }
     }
 
     /// What each lane holds, in order.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::{Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Type};
+use foldcheck_ir::{
+    Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Type, Value,
+};
 
 use crate::datum::{Data, Datum};
 use crate::term::Term;
@@ -46,6 +48,8 @@ impl Unsupported {
 pub enum Flow {
     /// The op gives these results, and the next op runs.
     Results(Data),
+    /// The op's results are these values, which are operands of the ops that define its operands.
+    Forward(Vec<Value>),
     /// Control takes the first edge whose condition holds. The last edge's must be `TRUE`.
     /// With no edges, control goes nowhere, which is right only after UB.
     Branch(Vec<Edge>),

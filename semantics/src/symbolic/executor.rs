@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::events::Position;
 use super::graph::{Arrival, Graph};
 use super::schedule::{Item, Schedule};
-use super::{Choice, Draw, Input, Loops, Options, Run, Scope, Shared};
-use crate::datum::{Data, Datum, Lane};
+use super::{Choice, Draw, Input, Kind, Loops, Options, Run, Scope, Shared};
+use crate::datum::{Data, Datum};
 use crate::step::{Effects, Unknown};
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Layout, Program, Resumed, Step, Target, Unsupported};
@@ -75,6 +75,14 @@ impl<'a, 't> Executor<'a, 't> {
     }
 
     pub fn run_function(mut self, function: Op, arguments: &[Datum]) -> Result<Run, Unsupported> {
+        if self.module().def(function).is_none() {
+            self.unknown_parent = Some(function);
+            self.run.doubts.push(super::Doubt {
+                when: Term::TRUE,
+                op: function,
+                reason: "has no known meaning",
+            });
+        }
         let results = self.inline(function, arguments.into())?;
         self.run.returns = results.map(|results| (self.alive, results));
         self.run.consulted = self.effects.consulted;
@@ -141,7 +149,9 @@ impl<'a, 't> Executor<'a, 't> {
                     return Ok(vec![Edge::always(Target::Exit, Data::new())]);
                 }
                 Flow::Yield(values) => return Ok(vec![Edge::always(Target::Exit, values)]),
-                Flow::Call(..) | Flow::Event => unreachable!("`run_op` carries these out"),
+                Flow::Forward(_) | Flow::Call(..) | Flow::Event => {
+                    unreachable!("`run_op` carries these out")
+                }
             }
         }
         self.end_without_known_terminator(block)
@@ -175,14 +185,9 @@ impl<'a, 't> Executor<'a, 't> {
             ));
         }
         let module = self.module();
-        let operands = module
-            .operands(op)
-            .iter()
-            .map(|value| self.values.get(value).cloned());
-        let operands: Data = operands
-            .collect::<Option<_>>()
-            .ok_or_else(Unsupported::used_before_definition)?;
+        let operands = self.data_of(module.operands(op))?;
         match self.step(op, &operands, None)? {
+            Flow::Forward(values) => self.data_of(&values).map(Flow::Results),
             Flow::Call(callee, arguments) => self.call(op, callee, arguments),
             Flow::Event => self.doubtful_event(op, &operands, "has no known meaning"),
             Flow::Branch(edges) if !module.regions(op).is_empty() => {
@@ -203,6 +208,12 @@ impl<'a, 't> Executor<'a, 't> {
         }
     }
 
+    fn data_of(&self, values: &[Value]) -> Result<Data, Unsupported> {
+        let data = values.iter().map(|value| self.values.get(value).cloned());
+        data.collect::<Option<_>>()
+            .ok_or_else(Unsupported::used_before_definition)
+    }
+
     fn call(&mut self, op: Op, callee: Op, arguments: Data) -> Result<Flow, Unsupported> {
         if self.program.is_declaration(callee) {
             return self.event(op, &arguments);
@@ -215,8 +226,7 @@ impl<'a, 't> Executor<'a, 't> {
         if active > 0 {
             self.run.repeats = true;
             let Loops::Unroll { trips } = self.options.loops else {
-                self.run.recursive.push(callee);
-                return self.doubtful_event(op, &arguments, "is recursive");
+                return self.recursive_event(op, callee, &arguments);
             };
             if active > trips || self.depth > MAX_EXECUTION_DEPTH / 2 || self.is_over_budget() {
                 self.exhaust(Term::TRUE);
@@ -224,6 +234,25 @@ impl<'a, 't> Executor<'a, 't> {
             }
         }
         self.inline(callee, arguments).map(results_or_dead_end)
+    }
+
+    fn recursive_event(
+        &mut self,
+        op: Op,
+        callee: Op,
+        arguments: &[Datum],
+    ) -> Result<Flow, Unsupported> {
+        let flow = self.doubtful_event(op, arguments, "is recursive")?;
+        if callee == self.calls[0] {
+            self.run
+                .events
+                .last_mut()
+                .expect("it was just recorded")
+                .kind = Kind::OWN_CALL;
+        } else {
+            self.run.recursive.push(op);
+        }
+        Ok(flow)
     }
 
     fn doubtful_event(
@@ -343,14 +372,18 @@ impl<'a, 't> Executor<'a, 't> {
             module.value_type(module.result(op, 0)),
             self.options.reading,
         )?;
-        let value: Datum = layout
-            .lanes()
-            .map(|lane| Lane::defined(self.terms.variable(lane.width())))
-            .collect();
+        let kind = self.shared.kind(module, op);
+        let number = self
+            .run
+            .inputs
+            .iter()
+            .filter(|input| input.kind == kind)
+            .count();
+        let value = self.shared.input(self.terms, kind, number, layout);
         self.doubt_shape(op, layout, &value);
         self.run.inputs.push(Input {
             op,
-            kind: self.shared.kind(module, op),
+            kind,
             value: value.clone(),
         });
         Ok(value)

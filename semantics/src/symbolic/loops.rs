@@ -132,6 +132,7 @@ impl Executor<'_, '_> {
         entry: Arrival,
     ) -> Result<Vec<Arrival>, Unsupported> {
         let entered = self.when(entry.path);
+        let before_entry = self.run.prefix();
         let mut unknown = |lane: &Lane| Lane {
             bits: self.terms.variable(self.terms.width(lane.bits)),
             poison: self.terms.variable(1),
@@ -157,6 +158,8 @@ impl Executor<'_, '_> {
             repeats: Term::FALSE,
             next: state.clone(),
             has_events: false,
+            before_entry,
+            before_repeat: before_entry,
         });
         let events = self.run.events.len();
         self.scopes.push(Scope::Loop(index));
@@ -171,6 +174,7 @@ impl Executor<'_, '_> {
         self.scopes.pop();
 
         self.run.loops[index].has_events = self.run.events.len() > events;
+        self.run.loops[index].before_repeat = self.run.prefix();
         if let Some(again) = trip.again {
             self.run.loops[index].repeats = self.stop(again.path);
             self.run.loops[index].next = again.values;

@@ -65,6 +65,16 @@ pub struct Loop {
     pub repeats: Term,
     pub next: Data,
     pub has_events: bool,
+    /// What may have gone wrong by the time of `entered`, and of `repeats`.
+    pub before_entry: Prefix,
+    pub before_repeat: Prefix,
+}
+
+/// How many of a run's `ub` and `excluded` conditions come before some point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Prefix {
+    pub ub: usize,
+    pub excluded: usize,
 }
 
 /// A value that the program's arguments do not decide.
@@ -85,7 +95,8 @@ pub struct Choice {
     pub scopes: Vec<Scope>,
 }
 
-/// The value of an op that is an input of the program.
+/// The value of an op that is an input of the program. The nth input of a kind has the same value in
+/// every run that shares an environment.
 #[derive(Clone, Debug)]
 pub struct Input {
     pub op: Op,
@@ -120,7 +131,7 @@ pub struct Run {
     pub loops: Vec<Loop>,
     pub draws: Vec<Draw>,
     pub inputs: Vec<Input>,
-    /// The functions whose recursive calls became events.
+    /// The recursive calls that became events, but for those to the function itself.
     pub recursive: Vec<Op>,
     /// Whether a loop or a recursive call was met, so that [`Options::loops`] mattered.
     pub repeats: bool,
@@ -128,6 +139,16 @@ pub struct Run {
     pub out_of_budget: bool,
     /// The open points that some meaning asked about.
     pub consulted: OpenPoints,
+}
+
+impl Run {
+    /// The whole run so far.
+    pub fn prefix(&self) -> Prefix {
+        Prefix {
+            ub: self.ub.len(),
+            excluded: self.excluded.len(),
+        }
+    }
 }
 
 /// Executes `function` on `arguments`. Runs that are to be compared share `terms` and `shared`.

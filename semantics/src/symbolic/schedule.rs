@@ -155,6 +155,18 @@ impl Nest<'_> {
                 .copied()
                 .chain(module.ops(block).flat_map(|op| module.results(op)))
         });
-        defined.filter(used_outside).collect()
+        let mut escaping: Vec<Value> = defined.filter(used_outside).collect();
+        // A user may look through one op, and forward an operand of it.
+        let producers = escaping
+            .iter()
+            .filter_map(|&value| module.defining_op(value));
+        let operands: Vec<Value> = producers
+            .flat_map(|op| module.operands(op))
+            .copied()
+            .collect();
+        escaping.extend(operands);
+        escaping.sort_unstable();
+        escaping.dedup();
+        escaping
     }
 }

@@ -6,11 +6,17 @@ use rustc_hash::FxHashMap;
 
 use super::ground::Ground;
 use crate::term::{Term, Terms};
+use crate::{Datum, Lane, Layout};
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
 /// given the same operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Kind(usize);
+
+impl Kind {
+    /// A recursive call to the function being executed, whatever that is called.
+    pub const OWN_CALL: Kind = Kind(usize::MAX);
+}
 
 #[derive(PartialEq, Eq, Hash)]
 struct Signature {
@@ -50,6 +56,7 @@ pub struct Shared {
     answers: FxHashMap<(u32, u32, u32), Term>,
     /// By kind, the function's number within the op, and the widths in and out.
     applications: FxHashMap<(Kind, u32, u32, u32), Vec<Application>>,
+    inputs: FxHashMap<(Kind, usize), Datum>,
     pub(super) ground: Ground,
 }
 
@@ -65,6 +72,7 @@ impl Shared {
         self.kinds.clear();
         self.answers.clear();
         self.applications.clear();
+        self.inputs.clear();
         self.ground.clear();
     }
 
@@ -84,6 +92,25 @@ impl Shared {
             .answers
             .entry((position, number, width))
             .or_insert_with(|| terms.variable(width))
+    }
+
+    pub(super) fn input(
+        &mut self,
+        terms: &mut Terms,
+        kind: Kind,
+        number: usize,
+        layout: Layout,
+    ) -> Datum {
+        let defined = || {
+            layout
+                .lanes()
+                .map(|lane| Lane::defined(terms.variable(lane.width())))
+                .collect()
+        };
+        self.inputs
+            .entry((kind, number))
+            .or_insert_with(defined)
+            .clone()
     }
 
     /// Applies an unknown pure function: the result is new, unless the argument equals an earlier

@@ -187,6 +187,6 @@ impl Terms {
             return condition;
         }
         let allowed = self.not(exception);
-        self.all([condition, allowed])
+        self.all([allowed, condition])
     }
 }
