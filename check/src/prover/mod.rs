@@ -38,6 +38,19 @@ pub enum Method {
     Smt,
 }
 
+impl Method {
+    /// The word in reports and JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Identity => "identity",
+            Method::Sampling => "sampling",
+            Method::CutPoints => "cut-points",
+            Method::Exhaustion => "exhaustion",
+            Method::Smt => "smt",
+        }
+    }
+}
+
 /// What may be spent on a goal.
 #[derive(Clone, Copy)]
 pub struct Effort<'a> {

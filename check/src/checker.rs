@@ -1,0 +1,239 @@
+//! Checks one function: its signature, each index width, and the open points.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use foldcheck_ir::{AttrKind, Attribute, Module, Op, Type, Types, Value};
+use foldcheck_semantics::{IndexUse, OpenPoints, Program, Reading};
+
+use crate::refine::{Conclusion, Request, Workspace};
+use crate::{Counterexample, Engine, InternalError, Report, Verdict};
+
+/// Gets a function's name, and the SMT-LIB text of a query about it.
+pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
+
+/// How to check.
+#[derive(Clone)]
+pub struct Options {
+    pub engine: Engine,
+    /// For each function. It sizes the solver's deterministic limits too.
+    pub timeout: Duration,
+    /// By default 64, and also 32 where all index arithmetic is in the `index` dialect.
+    pub index_width: Option<u32>,
+    pub on_query: Option<QueryObserver>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            engine: Engine::Ladder,
+            timeout: Duration::from_secs(5),
+            index_width: None,
+            on_query: None,
+        }
+    }
+}
+
+/// A function with a body, in its program.
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub program: &'a Program<'a>,
+    pub op: Op,
+}
+
+impl<'a> Function<'a> {
+    pub(crate) fn module(self) -> &'a Module {
+        self.program.module()
+    }
+
+    pub(crate) fn parameters(self) -> &'a [Value] {
+        let module = self.module();
+        module
+            .entry_block(module.regions(self.op)[0])
+            .map_or(&[], |entry| module.block_arguments(entry))
+    }
+
+    /// None for a dialect's own function op, whose terminator is an event.
+    pub(crate) fn result_types(self) -> &'a [Type] {
+        let module = self.module();
+        module
+            .def(self.op)
+            .and(module.function_signature(self.op))
+            .map_or(&[], |(_, results)| results)
+    }
+
+    fn signature(self) -> (Types, &'a [Type]) {
+        (
+            self.module().types_of(self.parameters()),
+            self.result_types(),
+        )
+    }
+
+    /// The attributes of its arguments and of its results.
+    fn value_attributes(self) -> [Option<Attribute>; 2] {
+        ["arg_attrs", "res_attrs"].map(|name| self.module().attr(self.op, name))
+    }
+
+    /// An attribute such as `llvm.noundef`, which rules out inputs in a way that is not modelled.
+    fn llvm_attribute(self) -> Option<&'a str> {
+        let context = self.module().context();
+        let lists = self
+            .value_attributes()
+            .into_iter()
+            .flatten()
+            .filter_map(|list| context.as_array(list));
+        let entries = lists
+            .flatten()
+            .flat_map(|&dictionary| match context.attr_kind(dictionary) {
+                AttrKind::Dictionary(entries) => &entries[..],
+                _ => &[],
+            });
+        entries
+            .map(|entry| context.ident_str(entry.name))
+            .find(|name| name.starts_with("llvm."))
+    }
+}
+
+/// Checks functions one after another. It keeps memory and solver answers between them.
+#[derive(Default)]
+pub struct Checker {
+    workspace: Workspace,
+}
+
+impl Checker {
+    /// Decides whether `after` refines `before`. Their modules must share a context.
+    pub fn check(
+        &mut self,
+        name: &str,
+        before: Function<'_>,
+        after: Function<'_>,
+        options: &Options,
+    ) -> Result<Report, InternalError> {
+        assert!(
+            Arc::ptr_eq(before.module().context(), after.module().context()),
+            "two contexts"
+        );
+        if let Some(change) = interface_change(before, after) {
+            return Ok(Report::new(name, Verdict::unsupported(change)));
+        }
+        let deadline = Instant::now() + options.timeout;
+        let mut verdict_at = |index_width| {
+            let request = Request {
+                name,
+                before,
+                after,
+                reading: Reading::with_index_width(index_width),
+                options,
+                deadline,
+            };
+            self.check_reading(request).map_err(|reason| InternalError {
+                function: name.into(),
+                reason,
+            })
+        };
+
+        let index_use = index_use(before, after);
+        let width = options.index_width.unwrap_or(64);
+        let mut report = Report::new(name, verdict_at(width)?);
+        if index_use != IndexUse::Neutral {
+            report.index_width = Some(width);
+        }
+        if index_use == IndexUse::Portable
+            && options.index_width.is_none()
+            && !report.verdict.is_failure()
+        {
+            let narrow = verdict_at(32)?;
+            if narrow.severity() > report.verdict.severity() {
+                (report.verdict, report.index_width) = (narrow, Some(32));
+            } else if report.verdict.is_proved() {
+                report.index_width = None;
+            }
+        }
+        Ok(report)
+    }
+
+    fn check_reading(&mut self, request: Request<'_>) -> Result<Verdict, String> {
+        let Conclusion { verdict, consulted } = self.workspace.compare(request)?;
+        let Verdict::Refuted(counterexample) = verdict else {
+            return Ok(verdict);
+        };
+        if let Some(attribute) = request.before.llvm_attribute() {
+            let reason = format!("the two differ, but `{attribute}` may rule that out");
+            return Ok(Verdict::Unknown {
+                reason,
+                lead: Some(counterexample.arguments),
+                op: None,
+            });
+        }
+        self.dispute(request, consulted, counterexample)
+    }
+
+    /// Checks a refuted function again under each set of alternatives that could matter.
+    fn dispute(
+        &mut self,
+        request: Request<'_>,
+        consulted: OpenPoints,
+        counterexample: Box<Counterexample>,
+    ) -> Result<Verdict, String> {
+        for points in consulted.subsets() {
+            // A refutation found late must not pass for disputed only because time ran out.
+            let deadline = request
+                .deadline
+                .max(Instant::now() + request.options.timeout / 2);
+            let reading = Reading {
+                alternatives: points,
+                ..request.reading
+            };
+            if !self
+                .workspace
+                .compare(Request {
+                    reading,
+                    deadline,
+                    ..request
+                })?
+                .verdict
+                .is_failure()
+            {
+                return Ok(Verdict::Disputed {
+                    points,
+                    counterexample,
+                });
+            }
+        }
+        Ok(Verdict::Refuted(counterexample))
+    }
+}
+
+/// Why the two cannot be given the same arguments, if they cannot.
+pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Option<String> {
+    let (old, new) = (
+        before.module().op_name(before.op),
+        after.module().op_name(after.op),
+    );
+    if old != new {
+        return Some(format!("{old} became {new}"));
+    }
+    if before.program.is_declaration(before.op) || after.program.is_declaration(after.op) {
+        return Some("the function has no body".into());
+    }
+    if before.signature() != after.signature() {
+        return Some("the signature changed".into());
+    }
+    (before.value_attributes() != after.value_attributes())
+        .then(|| "the attributes of an argument or result changed".into())
+}
+
+/// `Fixed` if any op is; otherwise `Portable` if any op is.
+fn index_use(before: Function<'_>, after: Function<'_>) -> IndexUse {
+    let mut found = IndexUse::Neutral;
+    for function in [before, after] {
+        for op in function.program.reachable_ops(function.op) {
+            match function.program.index_use(op) {
+                IndexUse::Fixed => return IndexUse::Fixed,
+                IndexUse::Portable => found = IndexUse::Portable,
+                IndexUse::Neutral => {}
+            }
+        }
+    }
+    found
+}

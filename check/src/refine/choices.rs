@@ -1,0 +1,111 @@
+//! Guesses, for each choice of *before*, how to make it so as to follow *after*.
+//!
+//! Any guess is sound that gives each choice of *before* one value: 0, or a single choice of
+//! *after*. A bad guess only loses the proof.
+
+use foldcheck_ir::OpKind;
+use foldcheck_semantics::symbolic::{Choice, Run, Scope};
+use foldcheck_semantics::term::{Term, Terms};
+use rustc_hash::FxHashMap;
+
+use super::{Comparison, Runs};
+
+/// A replacement for each of some unknowns.
+pub(super) type Ties = FxHashMap<Term, Term>;
+
+/// A choice and its unknown.
+type Made<'r> = (Term, &'r Choice);
+
+/// The choices that are alike, in *before* and in *after*.
+type Groups<'r, Key> = FxHashMap<Key, [Vec<Made<'r>>; 2]>;
+
+pub(super) fn choices(run: &Run) -> impl Iterator<Item = Made<'_>> {
+    run.draws
+        .iter()
+        .filter_map(|draw| Some((draw.value, draw.choice.as_ref()?)))
+}
+
+impl Comparison<'_> {
+    /// Ties every choice of *before*. `partners` gives, for each loop of *after*, the loop of
+    /// *before* that it runs in step with, and `state` ties their values.
+    pub(super) fn tie_choices(&mut self, runs: &Runs, partners: &[usize], state: &Ties) -> Ties {
+        let mut ties = zeros(self.terms, choices(&runs.before));
+        if ties.is_empty() {
+            return ties;
+        }
+        let made: Vec<(usize, Made<'_>)> = [&runs.before, &runs.after]
+            .into_iter()
+            .enumerate()
+            .flat_map(|(side, run)| choices(run).map(move |made| (side, made)))
+            .collect();
+
+        // With all choices at 0, an op that a rewrite left alone is about one term on both sides.
+        let subjects: Vec<_> = made
+            .iter()
+            .map(|(_, (_, choice))| choice.key.about)
+            .collect();
+        let subjects = self.terms.substitute(&subjects, state);
+        let usual = zeros(self.terms, made.iter().map(|&(_, made)| made));
+        let subjects = self.terms.substitute(&subjects, &usual);
+        let mut alike: Groups<'_, (OpKind, u32, Term)> = Groups::default();
+        for (&(side, made), subject) in made.iter().zip(subjects) {
+            let key = (
+                made.1.key.op,
+                self.terms.width(made.0),
+                self.prover.normalise(self.terms, subject),
+            );
+            alike.entry(key).or_default()[side].push(made);
+        }
+
+        let mut leftovers: Groups<'_, (OpKind, u32)> = Groups::default();
+        for ((op, width, _), [before, after]) in alike {
+            if before.is_empty() || after.is_empty() {
+                let [left_before, left_after] = leftovers.entry((op, width)).or_default();
+                left_before.extend(before);
+                left_after.extend(after);
+                continue;
+            }
+            for (number, made) in before.into_iter().enumerate() {
+                // Where copies were merged, the later ones follow the last that is left.
+                let mut candidates = after[..after.len().min(number + 1)].iter().rev();
+                if let Some(other) = candidates.find(|other| may_follow(made.1, other.1, partners))
+                {
+                    ties.insert(made.0, other.0);
+                }
+            }
+        }
+        for mut sides in leftovers.into_values() {
+            sides
+                .iter_mut()
+                .for_each(|side| side.sort_by_key(|&(unknown, _)| unknown));
+            for (made, other) in sides[0].iter().rev().zip(sides[1].iter().rev()) {
+                if may_follow(made.1, other.1, partners) {
+                    ties.insert(made.0, other.0);
+                }
+            }
+        }
+        ties
+    }
+}
+
+fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties {
+    choices
+        .map(|(unknown, _)| (unknown, terms.int_like(unknown, 0)))
+        .collect()
+}
+
+/// A choice made once cannot follow one that is made anew on each trip.
+fn may_follow(before: &Choice, after: &Choice, partners: &[usize]) -> bool {
+    after
+        .scopes
+        .iter()
+        .all(|&scope| before.scopes.contains(&partner_scope(scope, partners)))
+}
+
+/// The scope of *before* that runs in step with a scope of *after*.
+pub(super) fn partner_scope(scope: Scope, partners: &[usize]) -> Scope {
+    match scope {
+        Scope::Loop(index) => Scope::Loop(partners[index]),
+        Scope::Region(_) => scope,
+    }
+}

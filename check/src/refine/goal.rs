@@ -1,0 +1,192 @@
+//! What it is for two runs to differ, as conditions on their unknowns.
+
+use std::collections::BTreeMap;
+
+use foldcheck_semantics::symbolic::{Prefix, Run};
+use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::{Datum, Element, Lane};
+
+use super::{Comparison, Runs, trace};
+
+/// The ways in which *after* may fail to refine *before*.
+pub(super) struct Differences {
+    /// It does something that *before* visibly does not.
+    pub wrong: Term,
+    /// Its events, or the message with which it aborts, are others. That stands in the way of a
+    /// proof, but the compiler may know why it is right.
+    pub diverges: Term,
+    /// Either side was unrolled too little to tell.
+    pub exhausted: Term,
+}
+
+/// When *before* has met no UB by the end of `prefix`, on unknowns that it can really have.
+pub(super) fn is_defined(terms: &mut Terms, before: &Run, prefix: Prefix) -> Term {
+    let undefined = before.ub[..prefix.ub]
+        .iter()
+        .chain(&before.excluded[..prefix.excluded]);
+    let undefined = terms.any(undefined.copied());
+    terms.unless(Term::TRUE, undefined)
+}
+
+/// When two conditions disagree.
+pub(super) fn disagree(terms: &mut Terms, first: Term, second: Term) -> Term {
+    if first == second {
+        Term::FALSE
+    } else {
+        terms.xor(first, second)
+    }
+}
+
+/// When `after` is not something that `before` may become. With an `element`, all its NaNs count
+/// as one; without, bits are compared.
+fn lane_fails_to_refine(
+    terms: &mut Terms,
+    before: Lane,
+    after: Lane,
+    element: Option<Element>,
+) -> Term {
+    if before == after {
+        return Term::FALSE;
+    }
+    let [old, new] = [before, after]
+        .map(|lane| element.map_or(lane.bits, |element| element.canonical(terms, lane.bits)));
+    let changed = if old == new {
+        Term::FALSE
+    } else {
+        terms.ne(old, new)
+    };
+    let worse = terms.any([after.poison, changed]);
+    terms.unless(worse, before.poison)
+}
+
+/// When `after` is not something that `before` may become, bit for bit.
+pub(super) fn fails_to_refine(terms: &mut Terms, before: &Datum, after: &Datum) -> Term {
+    let lanes = before.lanes().iter().zip(after.lanes());
+    let failures: Vec<_> = lanes
+        .map(|(&before, &after)| lane_fails_to_refine(terms, before, after, None))
+        .collect();
+    terms.any(failures)
+}
+
+/// `condition && failure`, kept literally false where `failure` is.
+pub(super) fn when(terms: &mut Terms, condition: Term, failure: Term) -> Term {
+    if failure == Term::FALSE {
+        failure
+    } else {
+        terms.all([condition, failure])
+    }
+}
+
+impl Comparison<'_> {
+    pub(super) fn differences(&mut self, runs: &Runs) -> Differences {
+        let results = self.wrong_results(runs);
+        let terms = &mut *self.terms;
+        let traces = trace::compare(terms, runs);
+        let [aborts_before, aborts_after] = [&runs.before, &runs.after]
+            .map(|run| terms.any(run.aborts.iter().map(|&(when, _)| when)));
+        let aborts = disagree(terms, aborts_before, aborts_after);
+        let other_message = other_message(terms, runs);
+        let other_message = terms.unless(other_message, aborts);
+
+        let [stopped_before, stopped_after] =
+            [&runs.before, &runs.after].map(|run| terms.any(run.exhausted.iter().copied()));
+        let exhausted = terms.any([stopped_before, stopped_after]);
+        // UB that *after* has reached is UB however far its loops would have gone on.
+        let ub = terms.any(runs.after.ub.iter().copied());
+        let ub = terms.unless(ub, stopped_before);
+        let visible = terms.any([results, aborts, traces.wrong_operands]);
+        let visible = terms.unless(visible, exhausted);
+        let diverges = terms.any([traces.diverges, other_message]);
+        Differences {
+            wrong: terms.any([ub, visible]),
+            diverges: terms.unless(diverges, exhausted),
+            exhausted,
+        }
+    }
+
+    /// Whether *after* returns at all follows from the other conditions: it can stop only by
+    /// aborting, by an event, in a loop or with UB.
+    fn wrong_results(&mut self, runs: &Runs) -> Term {
+        let Some((returns, before)) = &runs.before.returns else {
+            return Term::FALSE;
+        };
+        let Some((_, after)) = &runs.after.returns else {
+            return *returns;
+        };
+        let mut failures = Vec::new();
+        for ((before, after), layout) in before.iter().zip(after).zip(&self.results) {
+            for ((&before, &after), element) in
+                before.lanes().iter().zip(after.lanes()).zip(layout.lanes())
+            {
+                failures.push(lane_fails_to_refine(
+                    self.terms,
+                    before,
+                    after,
+                    Some(element),
+                ));
+            }
+        }
+        let failure = self.terms.any(failures);
+        when(self.terms, *returns, failure)
+    }
+
+    /// When a counterexample would not convince: it runs through something with no exact model,
+    /// needs an event not to return, or tells apart inputs that a pass may have merged.
+    pub(super) fn is_doubtful(&mut self, runs: &Runs) -> Term {
+        let mut doubts = Vec::new();
+        for run in [&runs.before, &runs.after] {
+            doubts.extend(run.doubts.iter().map(|doubt| doubt.when));
+            doubts.extend(
+                run.events
+                    .iter()
+                    .map(|event| self.terms.unless(event.when, event.returns)),
+            );
+        }
+        doubts.extend(
+            self.arguments
+                .iter()
+                .map(|(layout, datum)| layout.has_unusual_shape(self.terms, datum)),
+        );
+        doubts.push(ambiguous_inputs(self.terms, runs));
+        self.terms.any(doubts)
+    }
+}
+
+/// When some message is given by one side and not by the other.
+fn other_message(terms: &mut Terms, runs: &Runs) -> Term {
+    let mut by_message: BTreeMap<_, [Vec<Term>; 2]> = BTreeMap::new();
+    for (side, run) in [&runs.before, &runs.after].into_iter().enumerate() {
+        for &(when, message) in &run.aborts {
+            by_message.entry(message).or_default()[side].push(when);
+        }
+    }
+    if by_message.len() < 2 {
+        return Term::FALSE;
+    }
+    let mut differences = Vec::new();
+    for sides in by_message.into_values() {
+        let [before, after] = sides.map(|conditions| terms.any(conditions));
+        differences.push(disagree(terms, before, after));
+    }
+    terms.any(differences)
+}
+
+/// Inputs of one kind are matched in order. Where their number changed, that may be the wrong
+/// match, which is of no consequence only if they are all equal.
+fn ambiguous_inputs(terms: &mut Terms, runs: &Runs) -> Term {
+    let mut doubts = Vec::new();
+    for input in &runs.after.inputs {
+        let [before, after] = [&runs.before, &runs.after]
+            .map(|run| run.inputs.iter().filter(|other| other.kind == input.kind));
+        match before.clone().count() {
+            0 => return Term::TRUE,
+            count if count == after.clone().count() => {}
+            _ => doubts.extend(
+                before
+                    .chain(after)
+                    .map(|other| fails_to_refine(terms, &input.value, &other.value)),
+            ),
+        }
+    }
+    terms.any(doubts)
+}

@@ -1,0 +1,264 @@
+//! Refinement under one reading: does *after* only ever do what *before* may do?
+//!
+//! Both sides are executed into one graph of terms. `goal` states what it is for them to differ,
+//! `search` asks the prover for an input on which they do, and `witness` replays it. Loops go to
+//! `induction` first, and are then unrolled further and further.
+
+mod choices;
+mod goal;
+mod induction;
+mod search;
+mod shrink;
+mod slots;
+mod trace;
+mod trials;
+mod witness;
+
+use std::time::Instant;
+
+use foldcheck_ir::Op;
+use foldcheck_semantics::symbolic::{self, Loops, Run, Shared};
+use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::{Datum, Layout, OpenPoints, Reading, Unsupported};
+
+use crate::prover::Prover;
+use crate::{Function, Method, Options, Verdict};
+use search::Bounded;
+
+/// The trips for which loops are unrolled, one try after another.
+const UNROLLED_TRIPS: [usize; 4] = [2, 8, 40, 260];
+
+/// Loops of up to this many trips are unrolled in a second try at induction, since a pass may
+/// have unrolled or folded them while it kept the others.
+const SHORT_LOOP_TRIPS: usize = 16;
+
+/// One comparison to make.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub name: &'a str,
+    pub before: Function<'a>,
+    pub after: Function<'a>,
+    pub reading: Reading,
+    pub options: &'a Options,
+    pub deadline: Instant,
+}
+
+pub(crate) struct Conclusion {
+    pub verdict: Verdict,
+    /// The open points on which the verdict may rest.
+    pub consulted: OpenPoints,
+}
+
+/// The memory that comparisons reuse.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    terms: Terms,
+    shared: Shared,
+    prover: Prover,
+}
+
+/// The two sides, executed on the same arguments.
+struct Runs {
+    before: Run,
+    after: Run,
+}
+
+struct Comparison<'a> {
+    request: Request<'a>,
+    terms: &'a mut Terms,
+    shared: &'a mut Shared,
+    prover: &'a mut Prover,
+    arguments: Vec<(Layout, Datum)>,
+    results: Vec<Layout>,
+    consulted: OpenPoints,
+    /// The recursive functions of *before* whose proofs are under way, and so may be assumed.
+    assumed: Vec<Op>,
+}
+
+/// Why a comparison ended early.
+enum Stop {
+    Verdict(Verdict),
+    /// The reason for an [`InternalError`](crate::InternalError).
+    Internal(String),
+}
+
+impl Workspace {
+    /// An error is the reason for an [`InternalError`](crate::InternalError).
+    pub fn compare(&mut self, request: Request<'_>) -> Result<Conclusion, String> {
+        self.terms.clear();
+        self.shared.clear();
+        self.prover.reset();
+        let mut comparison =
+            Comparison::new(request, &mut self.terms, &mut self.shared, &mut self.prover);
+        let verdict = match comparison.decide() {
+            Ok(verdict) | Err(Stop::Verdict(verdict)) => verdict,
+            Err(Stop::Internal(reason)) => return Err(reason),
+        };
+        Ok(Conclusion {
+            verdict,
+            consulted: comparison.consulted,
+        })
+    }
+}
+
+impl<'a> Comparison<'a> {
+    fn new(
+        request: Request<'a>,
+        terms: &'a mut Terms,
+        shared: &'a mut Shared,
+        prover: &'a mut Prover,
+    ) -> Self {
+        let (arguments, results, consulted, assumed) = Default::default();
+        Comparison {
+            request,
+            terms,
+            shared,
+            prover,
+            arguments,
+            results,
+            consulted,
+            assumed,
+        }
+    }
+
+    fn decide(&mut self) -> Result<Verdict, Stop> {
+        self.declare_interface()?;
+        let runs = self.execute(Loops::Cut { constant_trips: 0 })?;
+        if !runs.before.repeats && !runs.after.repeats {
+            return Ok(match self.decide_bounded(&runs, 1)? {
+                Bounded::Decided(verdict) | Bounded::Open(verdict) => verdict,
+                Bounded::AgreesWithinBound => unreachable!("nothing was cut short"),
+            });
+        }
+        if let Some(method) = self.prove_by_induction(&runs)? {
+            return Ok(self.proved(&runs.before, method));
+        }
+        let short_loops_unrolled = self.execute(Loops::Cut {
+            constant_trips: SHORT_LOOP_TRIPS,
+        })?;
+        let loop_counts = |runs: &Runs| (runs.before.loops.len(), runs.after.loops.len());
+        if loop_counts(&short_loops_unrolled) != loop_counts(&runs)
+            && let Some(method) = self.prove_by_induction(&short_loops_unrolled)?
+        {
+            return Ok(self.proved(&short_loops_unrolled.before, method));
+        }
+        self.unroll()
+    }
+
+    /// Unrolls further and further, for a counterexample or until no loop goes on.
+    fn unroll(&mut self) -> Result<Verdict, Stop> {
+        let mut evidence = String::from("no unrolling was decided");
+        let mut undecided = None;
+        for trips in UNROLLED_TRIPS {
+            let runs = match self.execute(Loops::Unroll { trips }) {
+                Ok(runs) => runs,
+                // Only size can be the matter, since the same ops were executed already.
+                Err(_) => break,
+            };
+            let out_of_budget = runs.before.out_of_budget || runs.after.out_of_budget;
+            match self.decide_bounded(&runs, 2)? {
+                Bounded::Decided(verdict) => return Ok(verdict),
+                Bounded::Open(verdict) => undecided = Some(verdict),
+                Bounded::AgreesWithinBound if out_of_budget => {
+                    evidence = "they agree as far as the size limit lets them be unrolled".into()
+                }
+                Bounded::AgreesWithinBound => {
+                    evidence = format!("they agree for up to {trips} trips")
+                }
+            }
+            if undecided.is_some() || out_of_budget || self.is_out_of_time() {
+                break;
+            }
+        }
+        if let Some(verdict) = self.try_long_runs() {
+            return Ok(verdict);
+        }
+        Ok(match undecided {
+            Some(verdict @ Verdict::Unknown { lead: Some(_), .. }) => verdict,
+            Some(verdict) => {
+                let reason = verdict.reason().unwrap_or_default();
+                Verdict::unknown(format!(
+                    "the loops or recursion could not be matched; {evidence}; then: {reason}"
+                ))
+            }
+            None => Verdict::unknown(format!(
+                "the loops or recursion could not be matched; {evidence}"
+            )),
+        })
+    }
+
+    /// Makes an unknown for each argument.
+    fn declare_interface(&mut self) -> Result<(), Stop> {
+        let Request {
+            before, reading, ..
+        } = self.request;
+        let layout = |ty| {
+            before
+                .program
+                .layout(ty, reading)
+                .map_err(|error| unsupported(before, error))
+        };
+        for &parameter in before.parameters() {
+            let layout = layout(before.module().value_type(parameter))?;
+            self.arguments.push((layout, layout.unknown(self.terms)));
+        }
+        self.results = before
+            .result_types()
+            .iter()
+            .map(|&ty| layout(ty))
+            .collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    fn execute(&mut self, loops: Loops) -> Result<Runs, Stop> {
+        let options = symbolic::Options {
+            reading: self.request.reading,
+            loops,
+        };
+        let arguments: Vec<Datum> = self
+            .arguments
+            .iter()
+            .map(|(_, datum)| datum.clone())
+            .collect();
+        let mut run = |function: Function<'_>| {
+            let run = symbolic::execute(
+                function.program,
+                function.op,
+                &arguments,
+                options,
+                self.terms,
+                self.shared,
+            );
+            run.map_err(|error| unsupported(function, error))
+        };
+        let runs = Runs {
+            before: run(self.request.before)?,
+            after: run(self.request.after)?,
+        };
+        self.consulted = self
+            .consulted
+            .union(runs.before.consulted)
+            .union(runs.after.consulted);
+        Ok(runs)
+    }
+
+    fn proved(&mut self, before: &Run, method: Method) -> Verdict {
+        let defined = goal::is_defined(self.terms, before, before.prefix());
+        let note = (defined != Term::TRUE && self.is_impossible(defined))
+            .then(|| "before has undefined behaviour on every input".to_owned());
+        Verdict::Proved { method, note }
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.request.deadline
+    }
+}
+
+fn unsupported(function: Function<'_>, error: Unsupported) -> Stop {
+    let op = error.op.map(|op| function.module().op_name(op).to_owned());
+    let reason = match &op {
+        Some(op) if !error.reason.contains(op) => format!("{op}: {}", error.reason),
+        _ => error.reason,
+    };
+    Stop::Verdict(Verdict::Unsupported { reason, op })
+}

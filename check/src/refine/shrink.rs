@@ -1,0 +1,157 @@
+//! Makes a counterexample easy to read: no poison, and small or simple numbers.
+
+use foldcheck_numbers::Bits;
+use foldcheck_semantics::term::{Assignment, Evaluator, Term, Var};
+use foldcheck_semantics::{Element, Lane};
+
+use super::search::Quest;
+use super::{Comparison, Runs};
+use crate::prover::Answer;
+
+/// How many term evaluations shrinking may spend.
+const EVALUATION_BUDGET: usize = 2_000_000;
+
+/// What it costs, in term evaluations, to make sure of a candidate against all choices.
+const ESCAPE_COST: usize = 40_000;
+
+/// Integers up to this magnitude are tried in order, before bisecting.
+const SMALL: i64 = 8;
+
+struct Shrinker<'c, 'a, 'r> {
+    comparison: &'c mut Comparison<'a>,
+    quest: Quest<'r>,
+    model: Assignment,
+    size: usize,
+    budget: usize,
+}
+
+impl Comparison<'_> {
+    pub(super) fn shrink(
+        &mut self,
+        runs: &Runs,
+        quest: Quest<'_>,
+        model: Assignment,
+    ) -> Assignment {
+        let arguments = self
+            .arguments
+            .iter()
+            .flat_map(|(layout, datum)| datum.lanes().iter().copied().zip(layout.lanes()));
+        let mut lanes: Vec<(Lane, Element)> = arguments.collect();
+        let inputs = runs
+            .before
+            .inputs
+            .iter()
+            .flat_map(|input| input.value.lanes());
+        lanes.extend(inputs.map(|&lane| (lane, Element::Integer(self.terms.width(lane.bits)))));
+        let answers = runs
+            .before
+            .draws
+            .iter()
+            .filter(|draw| draw.choice.is_none());
+        lanes.extend(answers.map(|draw| {
+            (
+                Lane::defined(draw.value),
+                Element::Integer(self.terms.width(draw.value)),
+            )
+        }));
+
+        let size = self.terms.reachable(&[quest.condition]).len();
+        let mut shrinker = Shrinker {
+            comparison: self,
+            quest,
+            model,
+            size,
+            budget: EVALUATION_BUDGET,
+        };
+        for (lane, _) in &lanes {
+            shrinker.simplify(lane.poison, Element::Integer(1));
+        }
+        // A second pass, because one value can often shrink only once another has.
+        for (lane, element) in lanes.iter().chain(&lanes) {
+            shrinker.simplify(lane.bits, *element);
+        }
+        shrinker.model
+    }
+}
+
+impl Shrinker<'_, '_, '_> {
+    fn simplify(&mut self, unknown: Term, element: Element) {
+        let Some(var) = self.comparison.terms.as_variable(unknown) else {
+            return;
+        };
+        let Some(current) = self
+            .model
+            .get(var)
+            .filter(|value| !value.is_zero())
+            .cloned()
+        else {
+            return;
+        };
+        let width = current.width();
+        let simple: Vec<Bits> = match element {
+            Element::Float(format) => format.corners(),
+            _ => (0..=SMALL)
+                .flat_map(|small| [small, -small])
+                .skip(1)
+                .map(|small| Bits::from_i64(width, small))
+                .collect(),
+        };
+        let is_settled = simple
+            .into_iter()
+            .any(|candidate| candidate == current || self.try_value(var, candidate));
+        if !is_settled && matches!(element, Element::Integer(_)) {
+            self.bisect(var, current);
+        }
+    }
+
+    /// Moves toward zero, as if all values beyond some magnitude were counterexamples.
+    fn bisect(&mut self, var: Var, mut known: Bits) {
+        let mut rejected = Bits::zero(known.width());
+        while self.budget > 0 {
+            let half = known.wrapping_sub(&rejected).ashr_by(1);
+            let middle = rejected.wrapping_add(&half);
+            if middle == known || middle == rejected {
+                return;
+            }
+            if self.try_value(var, middle.clone()) {
+                known = middle;
+            } else {
+                rejected = middle;
+            }
+        }
+    }
+
+    /// Keeps `value` if the model is still a counterexample with it.
+    fn try_value(&mut self, var: Var, value: Bits) -> bool {
+        let previous = self
+            .model
+            .get(var)
+            .cloned()
+            .expect("only values that are set are shrunk");
+        self.model.set(var, value);
+        let is_kept = self.is_counterexample();
+        if !is_kept {
+            self.model.set(var, previous);
+        }
+        is_kept
+    }
+
+    fn is_counterexample(&mut self) -> bool {
+        if !self.spend(self.size)
+            || !Evaluator::new(&self.model).holds(self.comparison.terms, self.quest.condition)
+        {
+            return false;
+        }
+        self.quest.ties.is_empty()
+            || self.spend(ESCAPE_COST)
+                && matches!(
+                    self.comparison.find_escape(self.quest, &self.model),
+                    Answer::Unsatisfiable(_)
+                )
+    }
+
+    fn spend(&mut self, cost: usize) -> bool {
+        self.budget = self.budget.saturating_sub(cost);
+        self.budget > 0
+    }
+}

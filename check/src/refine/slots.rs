@@ -1,0 +1,332 @@
+//! Finds and proves which of the values that two partnered loops carry are equal.
+//!
+//! A hypothesis sorts the carried values, or slots, into classes of equal ones. It is proved if it
+//! holds on entry and each trip keeps it. Where an input breaks it, its classes are split to fit
+//! that input, until it is proved.
+
+use foldcheck_semantics::symbolic::{Loop, Prefix};
+use foldcheck_semantics::term::{Evaluator, Term, Terms};
+use foldcheck_semantics::{Datum, Lane};
+
+use super::choices::Ties;
+use super::induction::SHARE;
+use super::{Comparison, Runs, goal};
+use crate::Method;
+use crate::prover::Answer;
+
+/// How a slot of *after* stands to the slot of *before* that leads its class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strictness {
+    Equal,
+    /// It may be anything where the leader is poison.
+    Refines,
+}
+
+#[derive(Clone, Copy)]
+struct Slot<'r> {
+    is_after: bool,
+    initial: &'r Datum,
+    state: &'r Datum,
+    next: &'r Datum,
+}
+
+/// Slots that are equal on every trip. The first leads; those of *before* come first.
+struct Class<'r> {
+    /// The loop of *before*.
+    host: &'r Loop,
+    slots: Vec<Slot<'r>>,
+    /// Whether they also never leave the leader's initial value.
+    is_constant: bool,
+}
+
+/// Classes, in the order of their loops.
+pub(super) struct Hypothesis<'r> {
+    classes: Vec<Class<'r>>,
+    strictness: Strictness,
+    may_weaken: bool,
+}
+
+/// What makes the terms of two runs speak of one moment.
+pub(super) struct InStep {
+    state: Ties,
+    choices: Ties,
+}
+
+impl InStep {
+    pub fn apply(&self, terms: &mut Terms, roots: &[Term]) -> Vec<Term> {
+        let roots = terms.substitute(roots, &self.state);
+        terms.substitute(&roots, &self.choices)
+    }
+}
+
+impl<'r> Hypothesis<'r> {
+    /// Each slot equals the one at its position in the partner, if their types allow.
+    pub fn by_position(terms: &Terms, runs: &'r Runs, partners: &[usize]) -> Option<Self> {
+        let mut classes = Vec::new();
+        for (after, &partner) in runs.after.loops.iter().zip(partners) {
+            let host = &runs.before.loops[partner];
+            let pairs = || slots(host, false).zip(slots(after, true));
+            if host.state.len() != after.state.len()
+                || !pairs().all(|(old, new)| same_widths(terms, old, new))
+            {
+                return None;
+            }
+            classes.extend(pairs().map(|(old, new)| Class {
+                host,
+                slots: vec![old, new],
+                is_constant: false,
+            }));
+        }
+        Some(Hypothesis {
+            classes,
+            strictness: Strictness::Equal,
+            may_weaken: false,
+        })
+    }
+
+    /// The strongest hypothesis: in each pair of loops, all slots of one type are one constant.
+    pub fn all_equal(
+        terms: &Terms,
+        runs: &'r Runs,
+        partners: &[usize],
+        strictness: Strictness,
+    ) -> Self {
+        let mut classes = Vec::new();
+        for (index, host) in runs.before.loops.iter().enumerate() {
+            let partner = partners
+                .binary_search(&index)
+                .ok()
+                .map(|after| slots(&runs.after.loops[after], true));
+            let all = slots(host, false).chain(partner.into_iter().flatten());
+            let groups = group(all, |leader, slot| same_widths(terms, leader, slot));
+            classes.extend(groups.into_iter().map(|slots| Class {
+                host,
+                slots,
+                is_constant: true,
+            }));
+        }
+        Hypothesis {
+            classes,
+            strictness,
+            may_weaken: true,
+        }
+    }
+
+    /// Puts each slot's state in terms of its leader's.
+    fn state_ties(&self, terms: &mut Terms) -> Ties {
+        let mut ties = Ties::default();
+        for class in &self.classes {
+            let leader = class.slots[0];
+            let mut value: Vec<Term> = if class.is_constant {
+                leader.initial
+            } else {
+                leader.state
+            }
+            .terms()
+            .collect();
+            if class.is_constant {
+                value = terms.substitute(&value, &ties);
+            }
+            for &slot in &class.slots {
+                for (own, led) in slot.state.lanes().iter().zip(value.chunks(2)) {
+                    let mut lane = Lane {
+                        bits: led[0],
+                        poison: led[1],
+                    };
+                    if self.is_loose(leader, slot) {
+                        lane = Lane {
+                            bits: terms.ite(lane.poison, own.bits, lane.bits),
+                            poison: terms.and(lane.poison, own.poison),
+                        };
+                    }
+                    ties.extend([(own.bits, lane.bits), (own.poison, lane.poison)]);
+                }
+            }
+        }
+        ties
+    }
+
+    fn is_loose(&self, leader: Slot<'_>, slot: Slot<'_>) -> bool {
+        self.strictness == Strictness::Refines && slot.is_after && !leader.is_after
+    }
+
+    /// When `slot` parts from `leader`, on entry or on going round.
+    fn parts(&self, terms: &mut Terms, moments: Moments, leader: Slot<'_>, slot: Slot<'_>) -> Term {
+        let is_loose = self.is_loose(leader, slot);
+        let on_entry = differ(terms, leader.initial, slot.initial, is_loose);
+        let on_repeat = differ(terms, leader.next, slot.next, is_loose);
+        let failures = [
+            goal::when(terms, moments.entry, on_entry),
+            goal::when(terms, moments.repeat, on_repeat),
+        ];
+        terms.any(failures)
+    }
+
+    fn is_broken(&self, terms: &mut Terms, runs: &Runs) -> Term {
+        let mut failures = Vec::new();
+        for class in &self.classes {
+            let moments = Moments::of(terms, runs, class.host);
+            let leader = class.slots[0];
+            failures.extend(
+                class.slots[1..]
+                    .iter()
+                    .map(|&slot| self.parts(terms, moments, leader, slot)),
+            );
+            if class.is_constant {
+                failures.push(changes(terms, moments, leader));
+            }
+        }
+        terms.any(failures)
+    }
+
+    /// Splits the classes until none of the conditions of `is_broken` holds.
+    fn weaken(
+        &mut self,
+        terms: &mut Terms,
+        runs: &Runs,
+        holds: &mut dyn FnMut(&mut Terms, Term) -> bool,
+    ) {
+        for class in std::mem::take(&mut self.classes) {
+            let moments = Moments::of(terms, runs, class.host);
+            let stays = |leader, slot| {
+                let parts = self.parts(terms, moments, leader, slot);
+                !holds(terms, parts)
+            };
+            for slots in group(class.slots.into_iter(), stays) {
+                let changes = changes(terms, moments, slots[0]);
+                let is_constant = class.is_constant && !holds(terms, changes);
+                self.classes.push(Class {
+                    host: class.host,
+                    slots,
+                    is_constant,
+                });
+            }
+        }
+    }
+}
+
+/// When a loop of *before* is entered, and when it goes round, with no UB so far.
+///
+/// Later UB must not excuse a hypothesis. A false one may describe only states that have UB, and
+/// would then prove itself.
+#[derive(Clone, Copy)]
+struct Moments {
+    entry: Term,
+    repeat: Term,
+}
+
+impl Moments {
+    fn of(terms: &mut Terms, runs: &Runs, host: &Loop) -> Moments {
+        let mut reached = |condition: Term, prefix: Prefix| {
+            let defined = goal::is_defined(terms, &runs.before, prefix);
+            terms.all([defined, condition])
+        };
+        Moments {
+            entry: reached(host.entered, host.before_entry),
+            repeat: reached(host.repeats, host.before_repeat),
+        }
+    }
+}
+
+impl Comparison<'_> {
+    /// Proves `hypothesis`, weakening it first where it may be and must be.
+    pub(super) fn establish(
+        &mut self,
+        hypothesis: &mut Hypothesis<'_>,
+        runs: &Runs,
+        partners: &[usize],
+    ) -> Option<(InStep, Method)> {
+        loop {
+            let state = hypothesis.state_ties(self.terms);
+            let in_step = InStep {
+                choices: self.tie_choices(runs, partners, &state),
+                state,
+            };
+            let is_broken = hypothesis.is_broken(self.terms, runs);
+            let is_broken = in_step.apply(self.terms, &[is_broken])[0];
+            let mut model = match self.solve(is_broken, SHARE) {
+                Answer::Unsatisfiable(method) => return Some((in_step, method)),
+                Answer::Satisfiable(model, _)
+                    if hypothesis.may_weaken && !self.is_out_of_time() =>
+                {
+                    model
+                }
+                _ => return None,
+            };
+
+            // With the tied unknowns given their values, the untied terms can be evaluated.
+            let tied: Vec<Term> = in_step
+                .state
+                .keys()
+                .chain(in_step.choices.keys())
+                .copied()
+                .collect();
+            let images = in_step.apply(self.terms, &tied);
+            let mut evaluator = Evaluator::new(&model);
+            let values: Vec<_> = images
+                .into_iter()
+                .map(|image| evaluator.value(self.terms, image))
+                .collect();
+            for (var, value) in tied
+                .into_iter()
+                .zip(values)
+                .filter_map(|(term, value)| Some((self.terms.as_variable(term)?, value)))
+            {
+                model.set(var, value);
+            }
+            let mut evaluator = Evaluator::new(&model);
+            hypothesis.weaken(self.terms, runs, &mut |terms, condition| {
+                evaluator.holds(terms, condition)
+            });
+        }
+    }
+}
+
+fn slots(of: &Loop, is_after: bool) -> impl Iterator<Item = Slot<'_>> {
+    let values = of.initial.iter().zip(&of.state).zip(&of.next);
+    values.map(move |((initial, state), next)| Slot {
+        is_after,
+        initial,
+        state,
+        next,
+    })
+}
+
+fn same_widths(terms: &Terms, first: Slot<'_>, second: Slot<'_>) -> bool {
+    let width = |lane: &Lane| terms.width(lane.bits);
+    first
+        .state
+        .lanes()
+        .iter()
+        .map(width)
+        .eq(second.state.lanes().iter().map(width))
+}
+
+/// Puts each slot with the first leader that it `fits`, or makes it a leader.
+fn group<'r>(
+    slots: impl Iterator<Item = Slot<'r>>,
+    mut fits: impl FnMut(Slot<'r>, Slot<'r>) -> bool,
+) -> Vec<Vec<Slot<'r>>> {
+    let mut groups: Vec<Vec<Slot<'r>>> = Vec::new();
+    for slot in slots {
+        match groups.iter_mut().find(|group| fits(group[0], slot)) {
+            Some(group) => group.push(slot),
+            None => groups.push(vec![slot]),
+        }
+    }
+    groups
+}
+
+fn differ(terms: &mut Terms, leader: &Datum, other: &Datum, may_refine: bool) -> Term {
+    let worse = goal::fails_to_refine(terms, leader, other);
+    if may_refine {
+        return worse;
+    }
+    let better = goal::fails_to_refine(terms, other, leader);
+    terms.any([worse, better])
+}
+
+fn changes(terms: &mut Terms, moments: Moments, slot: Slot<'_>) -> Term {
+    let changes = differ(terms, slot.initial, slot.next, false);
+    goal::when(terms, moments.repeat, changes)
+}
