@@ -1,9 +1,12 @@
 //! `builtin.unrealized_conversion_cast`.
 
 use foldcheck_ir::TypeConstraint::Any;
+use foldcheck_ir::limits::MAX_CAST_CHAIN;
 use foldcheck_ir::{Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef};
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Data, Flow, IndexUse, Lane, Layout, Meaning, Semantics, Step, Unsupported};
+use foldcheck_semantics::{
+    Data, Flow, IndexUse, Lane, Layout, Meaning, Semantics, Step, Unsupported,
+};
 
 /// `builtin.unrealized_conversion_cast`: changes nothing if the types are the same, and undoes the
 /// cast that gave its operands. Any other is an unknown function.
@@ -11,9 +14,19 @@ pub const CAST: OpDef = OpDef::new("builtin.unrealized_conversion_cast")
     .operand(ValueDef::variadic("inputs", Any))
     .result(ValueDef::variadic("outputs", Any))
     .traits(&[Trait::Pure, Trait::Cast])
-    .verify(|module, op| if module.results(op).is_empty() { Err("needs at least one result".into()) } else { Ok(()) })
+    .verify(|module, op| {
+        if module.results(op).is_empty() {
+            Err("needs at least one result".into())
+        } else {
+            Ok(())
+        }
+    })
     .syntax(Syntax::Format(&[
-        Piece::IfOperands(&[Piece::Operands, Piece::Token(":"), Piece::TypeOf(Slot::Operand(0))]),
+        Piece::IfOperands(&[
+            Piece::Operands,
+            Piece::Token(":"),
+            Piece::TypeOf(Slot::Operand(0)),
+        ]),
         Piece::Token("to"),
         Piece::TypeOf(Slot::Result(0)),
         Piece::AttrDict,
@@ -29,36 +42,38 @@ fn producer(module: &Module, values: &[Value]) -> Option<Op> {
     (module.is(op, &CAST) && module.results(op).eq(values.iter().copied())).then_some(op)
 }
 
+/// The values that a chain of casts ending in `op` started from, if they have its result types.
+fn originals(module: &Module, op: Op) -> Option<&[Value]> {
+    let types = module.result_types(op);
+    let chain = std::iter::successors(Some(op), |&cast| producer(module, module.operands(cast)));
+    let first = chain
+        .take(MAX_CAST_CHAIN)
+        .find(|&cast| module.operand_types(cast) == types)?;
+    Some(module.operands(first))
+}
+
 fn cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (module, op) = (step.module(), step.op());
+    if let Some(originals) = originals(module, op) {
+        return Ok(Flow::Forward(originals.to_vec()));
+    }
     let types = module.result_types(op);
-    if module.operand_types(op) == types {
-        return Ok(Flow::Results(step.operands().into()));
-    }
-    if let Some(inverse) = producer(module, module.operands(op)).filter(|&earlier| module.operand_types(earlier) == types)
-        && let Some(originals) = operands_of(step, inverse)
-    {
-        return Ok(Flow::Results(originals));
-    }
-    let results = types.iter().map(|&ty| step.layout(ty)).collect::<Result<Vec<_>, _>>()?;
-    let operands = (0..step.operands().len()).map(|index| step.operand_layout(index)).collect::<Result<Vec<_>, _>>()?;
+    let results = types
+        .iter()
+        .map(|&ty| step.layout(ty))
+        .collect::<Result<Vec<_>, _>>()?;
+    let operands = (0..step.operands().len())
+        .map(|index| step.operand_layout(index))
+        .collect::<Result<Vec<_>, _>>()?;
     // One element cannot stand for the rest, since the function may mix them.
-    if !operands.iter().chain(&results).all(|layout| layout.is_exact()) {
+    if !operands
+        .iter()
+        .chain(&results)
+        .all(|layout| layout.is_exact())
+    {
         return Ok(Flow::Event);
     }
     Ok(Flow::Results(unknown_function(step, &results)))
-}
-
-/// What an earlier op's operands held, unless a loop that has since ended may have defined them.
-fn operands_of(step: &Step<'_>, earlier: Op) -> Option<Data> {
-    let module = step.module();
-    let is_outside_loops = |value| {
-        let block = module.value_block(value);
-        block.and_then(|block| module.entry_block(module.block_region(block)?)) == block
-    };
-    let is_near = module.parent_block(earlier) == module.parent_block(step.op());
-    let datum = |&value| step.datum_of(value).filter(|_| is_near || is_outside_loops(value)).cloned();
-    module.operands(earlier).iter().map(datum).collect()
 }
 
 /// Results whose bits and poison are an unknown function of the operands.
@@ -68,12 +83,33 @@ fn unknown_function(step: &mut Step<'_>, results: &[Layout]) -> Data {
         let zero = step.int_like(lane.bits, 0);
         arguments.extend([step.ite(lane.poison, zero, lane.bits), lane.poison]);
     }
-    let width = results.iter().flat_map(|layout| layout.lanes()).map(|lane| lane.width() + 1).sum();
-    let all = step.opaque(0, &arguments, width, Term::TRUE, "has no meaning at run time");
+    let width = results
+        .iter()
+        .flat_map(|layout| layout.lanes())
+        .map(|lane| lane.width() + 1)
+        .sum();
+    let all = step.opaque(
+        0,
+        &arguments,
+        width,
+        Term::TRUE,
+        "has no meaning at run time",
+    );
     let mut low = 0;
     let mut take = |width| {
         low += width;
         step.extract(all, low - width, width)
     };
-    results.iter().map(|layout| layout.lanes().map(|lane| Lane { bits: take(lane.width()), poison: take(1) }).collect()).collect()
+    results
+        .iter()
+        .map(|layout| {
+            layout
+                .lanes()
+                .map(|lane| Lane {
+                    bits: take(lane.width()),
+                    poison: take(1),
+                })
+                .collect()
+        })
+        .collect()
 }

@@ -11,6 +11,7 @@
 
 pub mod arith;
 pub mod builtin;
+mod checks;
 pub mod func;
 pub mod meaning;
 pub mod ub;

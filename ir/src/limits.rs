@@ -59,3 +59,6 @@ pub const MAX_TOOL_OUTPUT: usize = 64 << 20;
 
 /// See [`MAX_TOOL_OUTPUT`].
 pub const MAX_TOOL_OUTPUT_GROWTH: usize = 64;
+
+/// How many unrealized casts in a row are searched for one that the last undoes.
+pub const MAX_CAST_CHAIN: usize = 16;

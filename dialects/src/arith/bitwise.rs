@@ -19,7 +19,13 @@ pub const ORI: OpDef = bitwise("arith.ori").traits(&[Idempotent]);
 pub const XORI: OpDef = bitwise("arith.xori");
 
 pub(super) const OPS: Ops = &[
-    (&ANDI, Meaning::new(|step| meaning::binary(step, Terms::and))),
+    (
+        &ANDI,
+        Meaning::new(|step| meaning::binary(step, Terms::and)),
+    ),
     (&ORI, Meaning::new(|step| meaning::binary(step, Terms::or))),
-    (&XORI, Meaning::new(|step| meaning::binary(step, Terms::xor))),
+    (
+        &XORI,
+        Meaning::new(|step| meaning::binary(step, Terms::xor)),
+    ),
 ];

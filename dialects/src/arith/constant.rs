@@ -1,22 +1,32 @@
 //! `arith.constant`.
 
-use foldcheck_ir::{AttrConstraint, AttrKind, Module, Op, OpDef, Piece, PropertyDef, Signedness, Syntax, Trait, Type, TypeConstraint, TypeKind, TypeRelation, ValueDef};
+use foldcheck_ir::{
+    AttrConstraint, AttrKind, Module, Op, OpDef, Piece, PropertyDef, Signedness, Syntax, Trait,
+    Type, TypeConstraint, TypeKind, TypeRelation, ValueDef,
+};
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
 
 use crate::{Ops, meaning};
 
-const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Typed(TypeConstraint::Any));
+const VALUE: PropertyDef =
+    PropertyDef::required("value", AttrConstraint::Typed(TypeConstraint::Any));
 
 /// `arith.constant`: a number, or the elements of a vector or tensor.
 pub const CONSTANT: OpDef = OpDef::new("arith.constant")
     .property(VALUE)
-    .result(ValueDef::single("result", TypeConstraint::Any).related(TypeRelation::OfProperty(VALUE.name)))
+    .result(
+        ValueDef::single("result", TypeConstraint::Any)
+            .related(TypeRelation::OfProperty(VALUE.name)),
+    )
     .traits(&[Trait::Pure, Trait::ConstantLike])
     .verify(verify)
     .result_name(result_name)
     .syntax(Syntax::Format(&[Piece::AttrDict, Piece::Property(0)]));
 
-pub(super) const OPS: Ops = &[(&CONSTANT, Meaning::new(constant).index_use(IndexUse::Neutral))];
+pub(super) const OPS: Ops = &[(
+    &CONSTANT,
+    Meaning::new(constant).index_use(IndexUse::Neutral),
+)];
 
 fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     meaning::constant(step, step.property(&VALUE).expect("a required property"))
@@ -25,13 +35,16 @@ fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 fn verify(module: &Module, op: Op) -> Result<(), String> {
     let context = module.context();
     let ty = module.value_type(module.result(op, 0));
-    if matches!(context.type_kind(ty), TypeKind::Integer { signedness, .. } if *signedness != Signedness::Signless) {
+    if matches!(context.type_kind(ty), TypeKind::Integer { signedness, .. } if *signedness != Signedness::Signless)
+    {
         return Err("needs an integer result to be signless".into());
     }
     let value = module.property(op, &VALUE).expect("a required property");
     match context.attr_kind(value) {
         AttrKind::String { .. } => Err("needs an integer, a float or elements as its value".into()),
-        _ if context.is_scalable(ty) && context.as_splat(value).is_none() => Err("needs a splat to fill a scalable vector".into()),
+        _ if context.is_scalable(ty) && context.as_splat(value).is_none() => {
+            Err("needs a splat to fill a scalable vector".into())
+        }
         _ => Ok(()),
     }
 }
@@ -39,8 +52,14 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
 fn result_name(module: &Module, op: Op, _result: usize) -> Option<String> {
     let context = module.context();
     Some(match context.attr_kind(module.property(op, &VALUE)?) {
-        AttrKind::Integer { ty: Type::I1, value } => value.is_one().to_string(),
-        AttrKind::Integer { ty: Type::INDEX, value } => format!("c{}", value.signed()),
+        AttrKind::Integer {
+            ty: Type::I1,
+            value,
+        } => value.is_one().to_string(),
+        AttrKind::Integer {
+            ty: Type::INDEX,
+            value,
+        } => format!("c{}", value.signed()),
         AttrKind::Integer { value, .. } => format!("c{}_i{}", value.signed(), value.width()),
         _ => "cst".into(),
     })

@@ -15,7 +15,11 @@ const fn unsigned(name: &'static str) -> OpDef {
 }
 
 const fn signed(name: &'static str) -> OpDef {
-    unsigned(name).speculatable_if(|module, op| has_safe_divisor(module, op, |divisor| !divisor.is_zero() && !divisor.is_ones()))
+    unsigned(name).speculatable_if(|module, op| {
+        has_safe_divisor(module, op, |divisor| {
+            !divisor.is_zero() && !divisor.is_ones()
+        })
+    })
 }
 
 /// `arith.divui`: the unsigned quotient.
@@ -34,13 +38,31 @@ pub const REMUI: OpDef = unsigned("arith.remui");
 pub const REMSI: OpDef = signed("arith.remsi");
 
 pub(super) const OPS: Ops = &[
-    (&DIVUI, Meaning::new(|step| divide(step, Division::Unsigned))),
+    (
+        &DIVUI,
+        Meaning::new(|step| divide(step, Division::Unsigned)),
+    ),
     (&DIVSI, Meaning::new(|step| divide(step, Division::Signed))),
-    (&CEILDIVUI, Meaning::new(|step| divide(step, Division::CeilUnsigned))),
-    (&CEILDIVSI, Meaning::new(|step| divide(step, Division::CeilSigned))),
-    (&FLOORDIVSI, Meaning::new(|step| divide(step, Division::FloorSigned))),
-    (&REMUI, Meaning::new(|step| divide(step, Division::RemainderUnsigned))),
-    (&REMSI, Meaning::new(|step| divide(step, Division::RemainderSigned))),
+    (
+        &CEILDIVUI,
+        Meaning::new(|step| divide(step, Division::CeilUnsigned)),
+    ),
+    (
+        &CEILDIVSI,
+        Meaning::new(|step| divide(step, Division::CeilSigned)),
+    ),
+    (
+        &FLOORDIVSI,
+        Meaning::new(|step| divide(step, Division::FloorSigned)),
+    ),
+    (
+        &REMUI,
+        Meaning::new(|step| divide(step, Division::RemainderUnsigned)),
+    ),
+    (
+        &REMSI,
+        Meaning::new(|step| divide(step, Division::RemainderSigned)),
+    ),
 ];
 
 fn divide(step: &mut Step<'_>, division: Division) -> Result<Flow, Unsupported> {
@@ -50,5 +72,7 @@ fn divide(step: &mut Step<'_>, division: Division) -> Result<Flow, Unsupported> 
 /// Whether the divisor is a constant whose every element `is_safe`.
 fn has_safe_divisor(module: &Module, op: Op, is_safe: fn(&Bits) -> bool) -> bool {
     let divisor = module.constant_value(module.operand(op, 1));
-    divisor.and_then(|divisor| module.context().as_elements(divisor)).is_some_and(|elements| elements.iter().all(is_safe))
+    divisor
+        .and_then(|divisor| module.context().as_elements(divisor))
+        .is_some_and(|elements| elements.iter().all(is_safe))
 }

@@ -11,7 +11,9 @@ use crate::meaning::Wrapping;
 
 const fn with_flag(name: &'static str, flag: &'static str) -> OpDef {
     OpDef::binary(name, IntegerLike)
-        .result(ValueDef::single(flag, BoolLike).related(TypeRelation::BoolOfShape(Slot::Operand(0))))
+        .result(
+            ValueDef::single(flag, BoolLike).related(TypeRelation::BoolOfShape(Slot::Operand(0))),
+        )
         .traits(&[Pure])
         .syntax(Syntax::Format(&[
             Piece::Operands,
@@ -43,18 +45,34 @@ pub const MULSI_EXTENDED: OpDef = full_product("arith.mulsi_extended");
 pub const MULUI_EXTENDED: OpDef = full_product("arith.mului_extended");
 
 pub(super) const OPS: Ops = &[
-    (&ADDUI_EXTENDED, Meaning::new(|step| with_carry(step, Wrapping::Add))),
-    (&SUBUI_EXTENDED, Meaning::new(|step| with_carry(step, Wrapping::Sub))),
+    (
+        &ADDUI_EXTENDED,
+        Meaning::new(|step| with_carry(step, Wrapping::Add)),
+    ),
+    (
+        &SUBUI_EXTENDED,
+        Meaning::new(|step| with_carry(step, Wrapping::Sub)),
+    ),
     (&MULSI_EXTENDED, Meaning::new(|step| multiply(step, true))),
     (&MULUI_EXTENDED, Meaning::new(|step| multiply(step, false))),
 ];
 
 fn with_carry(step: &mut Step<'_>, operation: Wrapping) -> Result<Flow, Unsupported> {
-    step.elementwise(|step, [lhs, rhs]| [operation.bits(step, lhs, rhs), operation.overflows(step, false, lhs, rhs)].map(Lane::defined))
+    step.elementwise(|step, [lhs, rhs]| {
+        [
+            operation.bits(step, lhs, rhs),
+            operation.overflows(step, false, lhs, rhs),
+        ]
+        .map(Lane::defined)
+    })
 }
 
 fn multiply(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> {
-    let extend = if signed { Terms::resize_signed } else { Terms::resize_unsigned };
+    let extend = if signed {
+        Terms::resize_signed
+    } else {
+        Terms::resize_unsigned
+    };
     step.elementwise(|step, [lhs, rhs]| {
         let width = step.width(lhs);
         let wide = [lhs, rhs].map(|operand| extend(step, operand, 2 * width));

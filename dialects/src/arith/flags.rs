@@ -3,18 +3,38 @@
 use foldcheck_ir::{AttrConstraint, EnumDef, EnumStorage, Module, Op, PropertyDef, Type};
 use foldcheck_numbers::Rounding;
 
-const OVERFLOW_FLAGS: EnumDef = EnumDef::flags("arith.overflow", ", ", &[("none", 0), ("nsw", 1), ("nuw", 2)]);
+const OVERFLOW_FLAGS: EnumDef = EnumDef::flags(
+    "arith.overflow",
+    ", ",
+    &[("none", 0), ("nsw", 1), ("nuw", 2)],
+);
 
 const FAST_MATH_FLAGS: EnumDef = EnumDef::flags(
     "arith.fastmath",
     ",",
-    &[("none", 0), ("reassoc", 1), ("nnan", 2), ("ninf", 4), ("nsz", 8), ("arcp", 16), ("contract", 32), ("afn", 64), ("fast", 127)],
+    &[
+        ("none", 0),
+        ("reassoc", 1),
+        ("nnan", 2),
+        ("ninf", 4),
+        ("nsz", 8),
+        ("arcp", 16),
+        ("contract", 32),
+        ("afn", 64),
+        ("fast", 127),
+    ],
 );
 
 const ROUNDING_MODES: EnumDef = EnumDef::cases(
     "arith.roundingmode",
     EnumStorage::Integer(Type::I32),
-    &[("to_nearest_even", 0), ("downward", 1), ("upward", 2), ("toward_zero", 3), ("to_nearest_away", 4)],
+    &[
+        ("to_nearest_even", 0),
+        ("downward", 1),
+        ("upward", 2),
+        ("toward_zero", 3),
+        ("to_nearest_away", 4),
+    ],
 );
 
 pub(super) const ENUMS: &[&EnumDef] = &[&OVERFLOW_FLAGS, &FAST_MATH_FLAGS];
@@ -28,7 +48,8 @@ pub const EXACT: PropertyDef = PropertyDef::unit("isExact", "exact");
 /// `nneg`: the result is poison if the operand's top bit is set.
 pub const NON_NEGATIVE: PropertyDef = PropertyDef::unit("nonNeg", "nneg");
 /// A rounding mode, such as `upward`.
-pub const ROUNDING: PropertyDef = PropertyDef::optional("roundingmode", AttrConstraint::Enum(&ROUNDING_MODES)).keyword("");
+pub const ROUNDING: PropertyDef =
+    PropertyDef::optional("roundingmode", AttrConstraint::Enum(&ROUNDING_MODES)).keyword("");
 
 /// The rounding mode of an op, which is to nearest-even if it has none.
 pub(super) fn rounding(module: &Module, op: Op) -> Rounding {
@@ -48,13 +69,18 @@ impl Overflow {
     /// The flags of an op.
     pub fn of(module: &Module, op: Op) -> Self {
         let flags = module.flags(op, &OVERFLOW);
-        Self { nsw: flags & 1 != 0, nuw: flags & 2 != 0 }
+        Self {
+            nsw: flags & 1 != 0,
+            nuw: flags & 2 != 0,
+        }
     }
 
     /// For each flag that is set, whether it is the signed one, and what breaking it is called.
     pub fn promises(self) -> impl Iterator<Item = (bool, &'static str)> {
         let signed = self.nsw.then_some((true, "signed overflow"));
-        signed.into_iter().chain(self.nuw.then_some((false, "unsigned overflow")))
+        signed
+            .into_iter()
+            .chain(self.nuw.then_some((false, "unsigned overflow")))
     }
 }
 

@@ -14,11 +14,17 @@ use super::{FAST_MATH, NON_NEGATIVE, ROUNDING};
 use crate::meaning::FloatOp;
 use crate::{Ops, meaning};
 
-const NUMBER: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::Integer, TypeConstraint::Float]);
-const BITCASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::Like(&NUMBER), TypeConstraint::MemRef(&NUMBER)]);
+const NUMBER: TypeConstraint =
+    TypeConstraint::AnyOf(&[TypeConstraint::Integer, TypeConstraint::Float]);
+const BITCASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[
+    TypeConstraint::Like(&NUMBER),
+    TypeConstraint::MemRef(&NUMBER),
+]);
 
 const fn cast(name: &'static str, from: TypeConstraint, to: TypeConstraint) -> OpDef {
-    OpDef::cast(name, from, to).traits(&[Trait::Pure]).verify(verify_same_shape)
+    OpDef::cast(name, from, to)
+        .traits(&[Trait::Pure])
+        .verify(verify_same_shape)
 }
 
 const fn scaling(name: &'static str) -> OpDef {
@@ -50,9 +56,14 @@ pub const TRUNCF: OpDef = cast("arith.truncf", FloatLike, FloatLike)
     .property(FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Less));
 /// `arith.convertf`: conversion to another format with as many bits.
-pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike).property(ROUNDING).property(FAST_MATH).verify(verify_convertf);
+pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike)
+    .property(ROUNDING)
+    .property(FAST_MATH)
+    .verify(verify_convertf);
 /// `arith.scaling_extf`: extends the input and multiplies it by a power of two.
-pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf").property(FAST_MATH).verify(|module, op| verify_width(module, op, Ordering::Greater));
+pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf")
+    .property(FAST_MATH)
+    .verify(|module, op| verify_width(module, op, Ordering::Greater));
 /// `arith.scaling_truncf`: divides the input by a power of two and truncates it.
 pub const SCALING_TRUNCF: OpDef = scaling("arith.scaling_truncf")
     .property(ROUNDING)
@@ -67,7 +78,8 @@ pub const FPTOSI: OpDef = cast("arith.fptosi", FloatLike, FixedIntegerLike);
 /// `arith.fptoui`: rounds toward zero, and is poison unless that is an unsigned integer of the type.
 pub const FPTOUI: OpDef = cast("arith.fptoui", FloatLike, FixedIntegerLike);
 /// `arith.bitcast`: the same bits in another type.
-pub const BITCAST: OpDef = cast("arith.bitcast", BITCASTABLE, BITCASTABLE).verify(|module, op| verify_width(module, op, Ordering::Equal));
+pub const BITCAST: OpDef = cast("arith.bitcast", BITCASTABLE, BITCASTABLE)
+    .verify(|module, op| verify_width(module, op, Ordering::Equal));
 
 pub(super) const OPS: Ops = &[
     (&EXTF, Meaning::new(convert)),
@@ -96,11 +108,23 @@ fn convert(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 /// One stage of a scaling op: `lane`, converted from one format to another.
-fn convert_stage(step: &mut Step<'_>, operation: FloatOp, stage: u32, lane: Lane, [from, to]: [FloatFormat; 2], mode: Rounding) -> Lane {
+fn convert_stage(
+    step: &mut Step<'_>,
+    operation: FloatOp,
+    stage: u32,
+    lane: Lane,
+    [from, to]: [FloatFormat; 2],
+    mode: Rounding,
+) -> Lane {
     if from == to {
         return lane;
     }
-    FloatOp { from, stage, ..operation }.convert(step, lane, to, mode)
+    FloatOp {
+        from,
+        stage,
+        ..operation
+    }
+    .convert(step, lane, to, mode)
 }
 
 /// The scale as a power of two, in the format of `operation`.
@@ -111,8 +135,18 @@ fn scale_factor(step: &mut Step<'_>, operation: FloatOp, scale: Lane, format: Fl
 }
 
 fn scale_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (narrow, scale_format, wide) = (step.operand_format(0)?, step.operand_format(1)?, step.result_format(0)?);
-    let (operation, nearest) = (FloatOp { from: wide, ..FloatOp::of(step)? }, Rounding::NearestEven);
+    let (narrow, scale_format, wide) = (
+        step.operand_format(0)?,
+        step.operand_format(1)?,
+        step.result_format(0)?,
+    );
+    let (operation, nearest) = (
+        FloatOp {
+            from: wide,
+            ..FloatOp::of(step)?
+        },
+        Rounding::NearestEven,
+    );
     step.lanewise(|step, [input, scale]| {
         let factor = scale_factor(step, operation, scale, scale_format);
         let input = convert_stage(step, operation, 3, input, [narrow, wide], nearest);
@@ -121,12 +155,33 @@ fn scale_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 fn scale_down(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (wide, scale_format, narrow) = (step.operand_format(0)?, step.operand_format(1)?, step.result_format(0)?);
-    let (operation, mode) = (FloatOp { to: Some(wide), ..FloatOp::of(step)? }, rounding(step.module(), step.op()));
+    let (wide, scale_format, narrow) = (
+        step.operand_format(0)?,
+        step.operand_format(1)?,
+        step.result_format(0)?,
+    );
+    let (operation, mode) = (
+        FloatOp {
+            to: Some(wide),
+            ..FloatOp::of(step)?
+        },
+        rounding(step.module(), step.op()),
+    );
     step.lanewise(|step, [input, scale]| {
         let factor = scale_factor(step, operation, scale, scale_format);
-        let quotient = operation.primitive(step, FloatPrim::Div(Rounding::NearestEven), &[input, factor]);
-        [convert_stage(step, operation, 3, quotient, [wide, narrow], mode)]
+        let quotient = operation.primitive(
+            step,
+            FloatPrim::Div(Rounding::NearestEven),
+            &[input, factor],
+        );
+        [convert_stage(
+            step,
+            operation,
+            3,
+            quotient,
+            [wide, narrow],
+            mode,
+        )]
     })
 }
 
@@ -140,12 +195,19 @@ fn from_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> 
 }
 
 fn to_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> {
-    let (format, width) = (step.operand_format(0)?, step.result_layout(0)?.element.width());
+    let (format, width) = (
+        step.operand_format(0)?,
+        step.result_layout(0)?.element.width(),
+    );
     step.elementwise(|step, [value]| {
         let mut result = Lane::defined(step.float_to_integer(format, value, signed, width));
         let fits = step.float(FloatPrim::FitsInteger { signed, width }, format, &[value]);
         let out_of_range = step.not(fits);
-        step.poison_if(&mut result, out_of_range, "the integer type cannot hold the value");
+        step.poison_if(
+            &mut result,
+            out_of_range,
+            "the integer type cannot hold the value",
+        );
         [result]
     })
 }

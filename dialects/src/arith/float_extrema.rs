@@ -10,7 +10,9 @@ use crate::meaning::Extremum::{self, Maximum, Minimum};
 use crate::meaning::{FloatOp, NanRule};
 
 const fn extremum(name: &'static str) -> OpDef {
-    OpDef::binary(name, TypeConstraint::FloatLike).property(FAST_MATH).traits(&[Pure, Commutative, Idempotent])
+    OpDef::binary(name, TypeConstraint::FloatLike)
+        .property(FAST_MATH)
+        .traits(&[Pure, Commutative, Idempotent])
 }
 
 /// `arith.maximumf`: NaN if either operand is; -0 is below +0.
@@ -27,12 +29,30 @@ pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf");
 pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf");
 
 pub(super) const OPS: Ops = &[
-    (&MAXIMUMF, Meaning::new(|step| pick(step, Maximum, NanRule::Propagate))),
-    (&MINIMUMF, Meaning::new(|step| pick(step, Minimum, NanRule::Propagate))),
-    (&MAXNUMF, Meaning::new(|step| pick(step, Maximum, NanRule::IgnoreLoosely))),
-    (&MINNUMF, Meaning::new(|step| pick(step, Minimum, NanRule::IgnoreLoosely))),
-    (&MAXIMUMNUMF, Meaning::new(|step| pick(step, Maximum, NanRule::Ignore))),
-    (&MINIMUMNUMF, Meaning::new(|step| pick(step, Minimum, NanRule::Ignore))),
+    (
+        &MAXIMUMF,
+        Meaning::new(|step| pick(step, Maximum, NanRule::Propagate)),
+    ),
+    (
+        &MINIMUMF,
+        Meaning::new(|step| pick(step, Minimum, NanRule::Propagate)),
+    ),
+    (
+        &MAXNUMF,
+        Meaning::new(|step| pick(step, Maximum, NanRule::IgnoreLoosely)),
+    ),
+    (
+        &MINNUMF,
+        Meaning::new(|step| pick(step, Minimum, NanRule::IgnoreLoosely)),
+    ),
+    (
+        &MAXIMUMNUMF,
+        Meaning::new(|step| pick(step, Maximum, NanRule::Ignore)),
+    ),
+    (
+        &MINIMUMNUMF,
+        Meaning::new(|step| pick(step, Minimum, NanRule::Ignore)),
+    ),
 ];
 
 fn pick(step: &mut Step<'_>, end: Extremum, rule: NanRule) -> Result<Flow, Unsupported> {

@@ -10,14 +10,21 @@ use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 use super::{NON_NEGATIVE, OVERFLOW, Overflow};
 use crate::Ops;
 
-const INDEX_CASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::IntegerLike, TypeConstraint::MemRef(&TypeConstraint::IntegerOrIndex)]);
+const INDEX_CASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[
+    TypeConstraint::IntegerLike,
+    TypeConstraint::MemRef(&TypeConstraint::IntegerOrIndex),
+]);
 
 const fn extension(name: &'static str) -> OpDef {
-    OpDef::cast(name, FixedIntegerLike, FixedIntegerLike).traits(&[Trait::Pure]).verify(|module, op| verify_width(module, op, Ordering::Greater))
+    OpDef::cast(name, FixedIntegerLike, FixedIntegerLike)
+        .traits(&[Trait::Pure])
+        .verify(|module, op| verify_width(module, op, Ordering::Greater))
 }
 
 const fn index_cast(name: &'static str) -> OpDef {
-    OpDef::cast(name, INDEX_CASTABLE, INDEX_CASTABLE).traits(&[Trait::Pure]).verify(verify_index_cast)
+    OpDef::cast(name, INDEX_CASTABLE, INDEX_CASTABLE)
+        .traits(&[Trait::Pure])
+        .verify(verify_index_cast)
 }
 
 /// `arith.extui`: zero extension.
@@ -47,7 +54,13 @@ pub(crate) fn resize(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsuppor
     let Element::Integer(width) = step.result_layout(0)?.element else {
         return Ok(Flow::Event);
     };
-    let resize = |signed| if signed { Terms::resize_signed } else { Terms::resize_unsigned };
+    let resize = |signed| {
+        if signed {
+            Terms::resize_signed
+        } else {
+            Terms::resize_unsigned
+        }
+    };
     let flags = Overflow::of(step.module(), step.op());
     step.elementwise(|step, [operand]| {
         let mut result = Lane::defined(resize(signed)(step, operand, width));
@@ -72,7 +85,8 @@ pub(super) fn poison_if_negative(step: &mut Step<'_>, operand: Term, result: &mu
 
 /// The element types of an op's first operand and first result.
 pub(crate) fn element_types(module: &Module, op: Op) -> [Type; 2] {
-    [module.operand(op, 0), module.result(op, 0)].map(|value| module.context().element_type(module.value_type(value)))
+    [module.operand(op, 0), module.result(op, 0)]
+        .map(|value| module.context().element_type(module.value_type(value)))
 }
 
 /// Checks how the width of the result's elements compares with that of the first operand's.
@@ -89,9 +103,11 @@ pub(super) fn verify_width(module: &Module, op: Op, wanted: Ordering) -> Result<
 /// Checks that a cast changes nothing but the element type.
 pub(super) fn verify_same_shape(module: &Module, op: Op) -> Result<(), String> {
     let context = module.context();
-    let [from, to] = [module.operand(op, 0), module.result(op, 0)].map(|value| module.value_type(value));
+    let [from, to] =
+        [module.operand(op, 0), module.result(op, 0)].map(|value| module.value_type(value));
     let is_same_kind = !context.is_shaped(from) && !context.is_shaped(to)
-        || std::mem::discriminant(context.type_kind(from)) == std::mem::discriminant(context.type_kind(to));
+        || std::mem::discriminant(context.type_kind(from))
+            == std::mem::discriminant(context.type_kind(to));
     if is_same_kind && context.shape(from) == context.shape(to) {
         return Ok(());
     }

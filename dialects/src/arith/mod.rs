@@ -26,7 +26,9 @@ pub use division::{CEILDIVSI, CEILDIVUI, DIVSI, DIVUI, FLOORDIVSI, REMSI, REMUI}
 pub use extended::{ADDUI_EXTENDED, MULSI_EXTENDED, MULUI_EXTENDED, SUBUI_EXTENDED};
 pub use flags::{EXACT, FAST_MATH, FastMath, NON_NEGATIVE, OVERFLOW, Overflow, ROUNDING};
 pub use float::{ADDF, DIVF, FLUSH_DENORMALS, MULF, NEGF, REMF, SUBF};
-pub use float_casts::{BITCAST, CONVERTF, EXTF, FPTOSI, FPTOUI, SCALING_EXTF, SCALING_TRUNCF, SITOFP, TRUNCF, UITOFP};
+pub use float_casts::{
+    BITCAST, CONVERTF, EXTF, FPTOSI, FPTOUI, SCALING_EXTF, SCALING_TRUNCF, SITOFP, TRUNCF, UITOFP,
+};
 pub use float_compare::{CMPF, CMPF_PREDICATE};
 pub use float_extrema::{MAXIMUMF, MAXIMUMNUMF, MAXNUMF, MINIMUMF, MINIMUMNUMF, MINNUMF};
 pub use integer_casts::{EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, TRUNCI};
@@ -35,13 +37,26 @@ pub use select::SELECT;
 pub use shifts::{SHLI, SHRSI, SHRUI};
 pub use wrapping::{ADDI, MULI, SUBI};
 
-const DIALECT: Dialect = Dialect::new("arith").depends_on(&["ub"]).enums(flags::ENUMS);
+const DIALECT: Dialect = Dialect::new("arith")
+    .depends_on(&["ub"])
+    .enums(flags::ENUMS);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, constant::OPS)?;
     [
-        wrapping::OPS, extended::OPS, division::OPS, bitwise::OPS, shifts::OPS, integer_extrema::OPS, compare::OPS,
-        select::OPS, integer_casts::OPS, float::OPS, float_extrema::OPS, float_compare::OPS, float_casts::OPS,
+        wrapping::OPS,
+        extended::OPS,
+        division::OPS,
+        bitwise::OPS,
+        shifts::OPS,
+        integer_extrema::OPS,
+        compare::OPS,
+        select::OPS,
+        integer_casts::OPS,
+        float::OPS,
+        float_extrema::OPS,
+        float_compare::OPS,
+        float_casts::OPS,
     ]
     .into_iter()
     .try_for_each(|ops| semantics.add_ops(ops))

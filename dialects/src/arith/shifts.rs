@@ -19,7 +19,10 @@ pub const SHRUI: OpDef = shift("arith.shrui").property(EXACT);
 pub const SHRSI: OpDef = shift("arith.shrsi").property(EXACT);
 
 pub(super) const OPS: Ops = &[
-    (&SHLI, Meaning::new(|step| Shift::Left(Overflow::of(step.module(), step.op())).flow(step))),
+    (
+        &SHLI,
+        Meaning::new(|step| Shift::Left(Overflow::of(step.module(), step.op())).flow(step)),
+    ),
     (&SHRUI, Meaning::new(|step| shift_right(step, false))),
     (&SHRSI, Meaning::new(|step| shift_right(step, true))),
 ];

@@ -9,7 +9,9 @@ use crate::Ops;
 use crate::meaning::Wrapping;
 
 const fn wrapping(name: &'static str) -> OpDef {
-    OpDef::binary(name, TypeConstraint::IntegerLike).property(OVERFLOW).traits(&[Pure])
+    OpDef::binary(name, TypeConstraint::IntegerLike)
+        .property(OVERFLOW)
+        .traits(&[Pure])
 }
 
 /// `arith.addi`: wrapping addition, poison if an overflow flag is violated.

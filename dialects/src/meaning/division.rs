@@ -20,7 +20,10 @@ pub enum Division {
 
 impl Division {
     fn is_signed(self) -> bool {
-        !matches!(self, Self::Unsigned | Self::CeilUnsigned | Self::RemainderUnsigned)
+        !matches!(
+            self,
+            Self::Unsigned | Self::CeilUnsigned | Self::RemainderUnsigned
+        )
     }
 
     /// The result, where it is defined.
@@ -49,7 +52,11 @@ impl Division {
     }
 
     fn is_inexact(self, terms: &mut Terms, lhs: Term, rhs: Term) -> Term {
-        let remainder = if self.is_signed() { terms.srem(lhs, rhs) } else { terms.urem(lhs, rhs) };
+        let remainder = if self.is_signed() {
+            terms.srem(lhs, rhs)
+        } else {
+            terms.urem(lhs, rhs)
+        };
         let exact = terms.eq_int(remainder, 0);
         terms.not(exact)
     }
@@ -72,7 +79,9 @@ impl Division {
 
     fn note_overflow(self, step: &mut Step<'_>, lhs: Lane, rhs: Lane) {
         let can_overflow = step.as_constant(rhs.bits).is_none_or(Bits::is_ones);
-        if !can_overflow || self == Self::RemainderSigned && step.takes_alternative(OpenPoint::RemainderOverflow) {
+        if !can_overflow
+            || self == Self::RemainderSigned && step.takes_alternative(OpenPoint::RemainderOverflow)
+        {
             return;
         }
         let min = Bits::signed_min(step.width(lhs.bits));

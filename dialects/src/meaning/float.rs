@@ -52,11 +52,20 @@ impl FloatOp {
     /// The operation of an op, from its first operand, its first result and its flags.
     pub fn of(step: &Step<'_>) -> Result<Self, Unsupported> {
         let flags = FastMath(step.flags(&FAST_MATH));
-        Ok(Self { from: step.operand_format(0)?, to: step.result_format(0).ok(), flags, commutes: false, stage: 0 })
+        Ok(Self {
+            from: step.operand_format(0)?,
+            to: step.result_format(0).ok(),
+            flags,
+            commutes: false,
+            stage: 0,
+        })
     }
 
     /// The flow of an elementwise op of `N` operands that is one primitive.
-    pub fn primitive_flow<const N: usize>(step: &mut Step<'_>, prim: FloatPrim) -> Result<Flow, Unsupported> {
+    pub fn primitive_flow<const N: usize>(
+        step: &mut Step<'_>,
+        prim: FloatPrim,
+    ) -> Result<Flow, Unsupported> {
         let operation = Self::of(step)?;
         step.lanewise(|step, lanes: [Lane; N]| [operation.primitive(step, prim, &lanes)])
     }
@@ -75,14 +84,34 @@ impl FloatOp {
                 return result;
             }
             let poison = step.any(operands.iter().map(|operand| operand.poison));
-            let (arguments, used) = (operation.arguments(step, bits), step.unless(unrepresentable, poison));
-            opaque_where(step, 2 * self.stage + 1, &arguments, used, result, UNREPRESENTABLE)
+            let (arguments, used) = (
+                operation.arguments(step, bits),
+                step.unless(unrepresentable, poison),
+            );
+            opaque_where(
+                step,
+                2 * self.stage + 1,
+                &arguments,
+                used,
+                result,
+                UNREPRESENTABLE,
+            )
         })
     }
 
     /// `operand` in the format `to`.
-    pub fn convert(self, step: &mut Step<'_>, operand: Lane, to: FloatFormat, rounding: Rounding) -> Lane {
-        Self { to: Some(to), ..self }.primitive(step, FloatPrim::Convert(to, rounding), &[operand])
+    pub fn convert(
+        self,
+        step: &mut Step<'_>,
+        operand: Lane,
+        to: FloatFormat,
+        rounding: Rounding,
+    ) -> Lane {
+        Self {
+            to: Some(to),
+            ..self
+        }
+        .primitive(step, FloatPrim::Convert(to, rounding), &[operand])
     }
 
     /// The float of format `to` that is nearest to an integer.
@@ -90,30 +119,58 @@ impl FloatOp {
         let mut bits = step.float(FloatPrim::FromInteger { signed }, to, &[integer.bits]);
         if !to.has_zero() {
             let zero = step.int_like(integer.bits, 0);
-            let not_positive = if signed { step.sle(integer.bits, zero) } else { step.eq(integer.bits, zero) };
+            let not_positive = if signed {
+                step.sle(integer.bits, zero)
+            } else {
+                step.eq(integer.bits, zero)
+            };
             let used = step.unless(not_positive, integer.poison);
             bits = opaque_where(step, 0, &[integer.bits], used, bits, UNREPRESENTABLE);
         }
-        Lane { bits, poison: integer.poison }
+        Lane {
+            bits,
+            poison: integer.poison,
+        }
     }
 
     /// The minimum or maximum of two operands.
-    pub fn extremum(self, step: &mut Step<'_>, end: Extremum, rule: NanRule, operands: [Lane; 2]) -> Lane {
-        Self { commutes: true, ..self }.apply(step, &operands, &|step, bits| {
+    pub fn extremum(
+        self,
+        step: &mut Step<'_>,
+        end: Extremum,
+        rule: NanRule,
+        operands: [Lane; 2],
+    ) -> Lane {
+        Self {
+            commutes: true,
+            ..self
+        }
+        .apply(step, &operands, &|step, bits| {
             let exact = extremum(step, self.from, end, rule, [bits[0], bits[1]]);
             self.with_any_nan(step, bits, exact)
         })
     }
 
     /// An unknown pure function of `operands`, such as the sine. Each stage has its own.
-    pub fn transcendental(self, step: &mut Step<'_>, operands: &[Lane], integer: Option<Lane>) -> Lane {
+    pub fn transcendental(
+        self,
+        step: &mut Step<'_>,
+        operands: &[Lane],
+        integer: Option<Lane>,
+    ) -> Lane {
         // Each set of flags has its own unknown function, which covers any approximation.
         let flags = FastMath(self.flags.0 & !FastMath::INEXACT.0);
         let result = Self { flags, ..self }.apply(step, operands, &|step, bits| {
             let mut arguments = self.arguments(step, bits);
             arguments.extend(integer.map(|integer| integer.bits));
             let width = self.from.width();
-            let exact = step.opaque(2 * self.stage + 1, &arguments, width, Term::TRUE, "is not computed exactly");
+            let exact = step.opaque(
+                2 * self.stage + 1,
+                &arguments,
+                width,
+                Term::TRUE,
+                "is not computed exactly",
+            );
             self.with_any_nan(step, bits, exact)
         });
         result.tainted_by(step, integer.as_slice())
@@ -133,14 +190,17 @@ impl FloatOp {
 
     /// `exact`, with any NaN that `operands` allow in place of the canonical one.
     pub fn with_any_nan(self, step: &mut Step<'_>, operands: &[Term], exact: Term) -> Term {
-        self.to.map_or(exact, |to| with_any_nan(step, self.from, operands, to, exact))
+        self.to.map_or(exact, |to| {
+            with_any_nan(step, self.from, operands, to, exact)
+        })
     }
 
     /// What `compute` gives, as loosened by the flags. A poison operand makes it poison.
     pub fn apply(self, step: &mut Step<'_>, operands: &[Lane], compute: Compute<'_>) -> Lane {
         let mut bits: Operands = operands.iter().map(|operand| operand.bits).collect();
         if self.flags.contains(FastMath::NSZ) {
-            bits.iter_mut().for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
+            bits.iter_mut()
+                .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
         }
         // So that a commuted op builds the same terms.
         if self.commutes && bits[1] < bits[0] {
@@ -150,7 +210,14 @@ impl FloatOp {
         if self.flags.intersects(FastMath::INEXACT) {
             step.doubt_if(Term::TRUE, NO_EXACT_MEANING);
             let (arguments, deviates) = (self.arguments(step, &bits), step.choose(1, result));
-            result = opaque_where(step, 2 * self.stage, &arguments, deviates, result, NO_EXACT_MEANING);
+            result = opaque_where(
+                step,
+                2 * self.stage,
+                &arguments,
+                deviates,
+                result,
+                NO_EXACT_MEANING,
+            );
         }
         if let Some(to) = self.to
             && self.flags.contains(FastMath::NSZ)
@@ -166,12 +233,21 @@ impl FloatOp {
     fn poison_non_finite(self, step: &mut Step<'_>, operands: &[Lane], result: &mut Lane) {
         let promises = [
             (FastMath::NNAN, FloatPrim::IsNan, "a NaN under nnan"),
-            (FastMath::NINF, FloatPrim::IsInfinite, "an infinity under ninf"),
+            (
+                FastMath::NINF,
+                FloatPrim::IsInfinite,
+                "an infinity under ninf",
+            ),
         ];
-        for (_, test, reason) in promises.into_iter().filter(|promise| self.flags.contains(promise.0)) {
+        for (_, test, reason) in promises
+            .into_iter()
+            .filter(|promise| self.flags.contains(promise.0))
+        {
             let values = operands.iter().map(|operand| (self.from, operand.bits));
             let values = values.chain(self.to.map(|to| (to, result.bits)));
-            let tests: SmallVec<[Term; 4]> = values.map(|(format, bits)| step.float(test, format, &[bits])).collect();
+            let tests: SmallVec<[Term; 4]> = values
+                .map(|(format, bits)| step.float(test, format, &[bits]))
+                .collect();
             let broken = step.any(tests);
             step.poison_if(result, broken, reason);
         }
@@ -179,18 +255,29 @@ impl FloatOp {
 
     /// What an opaque function may depend on: not the bits of a NaN, nor an order that commutes.
     fn arguments(self, terms: &mut Terms, bits: &[Term]) -> Operands {
-        let mut arguments: Operands = bits.iter().map(|&bits| terms.float(FloatPrim::Canonical, self.from, &[bits])).collect();
+        let mut arguments: Operands = bits
+            .iter()
+            .map(|&bits| terms.float(FloatPrim::Canonical, self.from, &[bits]))
+            .collect();
         if self.commutes {
             let (lhs, rhs) = (arguments[0], arguments[1]);
             let in_order = terms.ult(lhs, rhs);
-            (arguments[0], arguments[1]) = (terms.ite(in_order, lhs, rhs), terms.ite(in_order, rhs, lhs));
+            (arguments[0], arguments[1]) =
+                (terms.ite(in_order, lhs, rhs), terms.ite(in_order, rhs, lhs));
         }
         arguments
     }
 }
 
 /// An unknown function of `arguments` where `used` holds, else `known`.
-fn opaque_where(step: &mut Step<'_>, function: u32, arguments: &[Term], used: Term, known: Term, reason: &'static str) -> Term {
+fn opaque_where(
+    step: &mut Step<'_>,
+    function: u32,
+    arguments: &[Term],
+    used: Term,
+    known: Term,
+    reason: &'static str,
+) -> Term {
     let width = step.width(known);
     let unknown = step.opaque(function, arguments, width, used, reason);
     step.ite(used, unknown, known)
@@ -212,15 +299,31 @@ fn with_either_zero(step: &mut Step<'_>, format: FloatFormat, value: Term) -> Te
         return value;
     }
     let (is_zero, chosen) = (is_zero(step, format, value), step.choose(1, value));
-    let (flips, flipped) = (step.and(is_zero, chosen), step.float(FloatPrim::Neg, format, &[value]));
+    let (flips, flipped) = (
+        step.and(is_zero, chosen),
+        step.float(FloatPrim::Neg, format, &[value]),
+    );
     step.ite(flips, flipped, value)
 }
 
-fn extremum(step: &mut Step<'_>, format: FloatFormat, end: Extremum, rule: NanRule, operands: [Term; 2]) -> Term {
+fn extremum(
+    step: &mut Step<'_>,
+    format: FloatFormat,
+    end: Extremum,
+    rule: NanRule,
+    operands: [Term; 2],
+) -> Term {
     let [lhs, rhs] = operands.map(|operand| step.float(FloatPrim::Canonical, format, &[operand]));
-    let (equal, less) = (step.float(FloatPrim::Eq, format, &[lhs, rhs]), step.float(FloatPrim::Lt, format, &[lhs, rhs]));
+    let (equal, less) = (
+        step.float(FloatPrim::Eq, format, &[lhs, rhs]),
+        step.float(FloatPrim::Lt, format, &[lhs, rhs]),
+    );
     let mut lower_of_equals = step.is_negative(lhs);
-    let mut nan_wins = if rule == NanRule::Propagate { Term::TRUE } else { Term::FALSE };
+    let mut nan_wins = if rule == NanRule::Propagate {
+        Term::TRUE
+    } else {
+        Term::FALSE
+    };
     if rule == NanRule::IgnoreLoosely {
         let about = step.xor(lhs, rhs);
         let deviates = step.choose(1, about);
@@ -234,30 +337,42 @@ fn extremum(step: &mut Step<'_>, format: FloatFormat, end: Extremum, rule: NanRu
         Extremum::Minimum => step.ite(is_lower, lhs, rhs),
         Extremum::Maximum => step.ite(is_lower, rhs, lhs),
     };
-    [(rhs, lhs), (lhs, rhs)].into_iter().fold(ordered, |result, (operand, other)| {
-        let is_nan = step.float(FloatPrim::IsNan, format, &[operand]);
-        let if_nan = match nan_wins {
-            Term::TRUE => operand,
-            Term::FALSE => other,
-            _ => step.ite(nan_wins, operand, other),
-        };
-        step.ite(is_nan, if_nan, result)
-    })
+    [(rhs, lhs), (lhs, rhs)]
+        .into_iter()
+        .fold(ordered, |result, (operand, other)| {
+            let is_nan = step.float(FloatPrim::IsNan, format, &[operand]);
+            let if_nan = match nan_wins {
+                Term::TRUE => operand,
+                Term::FALSE => other,
+                _ => step.ite(nan_wins, operand, other),
+            };
+            step.ite(is_nan, if_nan, result)
+        })
 }
 
 /// When the result is an infinity, a NaN, zero or negative, and its format has no such value (O15).
-fn is_unrepresentable(terms: &mut Terms, prim: FloatPrim, format: FloatFormat, operands: &[Term]) -> Term {
+fn is_unrepresentable(
+    terms: &mut Terms,
+    prim: FloatPrim,
+    format: FloatFormat,
+    operands: &[Term],
+) -> Term {
     let first = operands[0];
     match prim {
         FloatPrim::Convert(to, _) => is_missing_from(terms, to, format, first),
         _ if format.has_infinity() => Term::FALSE,
         FloatPrim::Div(_) if format.has_zero() && format.has_nan() => {
             let by_zero = is_zero(terms, format, operands[1]);
-            let gives_nan = [is_zero(terms, format, first), terms.float(FloatPrim::IsNan, format, &[first])];
+            let gives_nan = [
+                is_zero(terms, format, first),
+                terms.float(FloatPrim::IsNan, format, &[first]),
+            ];
             let gives_nan = terms.any(gives_nan);
             terms.unless(by_zero, gives_nan)
         }
-        FloatPrim::Div(_) | FloatPrim::Rem if !format.has_nan() => is_zero(terms, format, operands[1]),
+        FloatPrim::Div(_) | FloatPrim::Rem if !format.has_nan() => {
+            is_zero(terms, format, operands[1])
+        }
         FloatPrim::Sqrt if !format.has_nan() => {
             let zero = terms.constant(format.zero(false));
             terms.float(FloatPrim::Lt, format, &[first, zero])

@@ -53,7 +53,10 @@ impl Wrapping {
 pub enum Shift {
     Left(Overflow),
     /// With `exact`, it is also poison if it loses a set bit.
-    Right { signed: bool, exact: bool },
+    Right {
+        signed: bool,
+        exact: bool,
+    },
 }
 
 impl Shift {
@@ -70,7 +73,11 @@ impl Shift {
         let width = step.width(value);
         let width = step.int(width, width.into());
         let too_far = step.ule(width, amount);
-        step.poison_if(&mut result, too_far, "the shift amount is not below the width");
+        step.poison_if(
+            &mut result,
+            too_far,
+            "the shift amount is not below the width",
+        );
         match self {
             Self::Left(flags) => {
                 for (signed, reason) in flags.promises() {
@@ -91,7 +98,11 @@ impl Shift {
 }
 
 fn shift_right(terms: &mut Terms, signed: bool, value: Term, amount: Term) -> Term {
-    if signed { terms.ashr(value, amount) } else { terms.lshr(value, amount) }
+    if signed {
+        terms.ashr(value, amount)
+    } else {
+        terms.lshr(value, amount)
+    }
 }
 
 /// A predicate on two integers, in the order in which `arith` and `index` number them.
@@ -112,7 +123,16 @@ pub enum Comparison {
 impl Comparison {
     /// Each keyword and its number.
     pub const CASES: &[(&str, u64)] = &[
-        ("eq", 0), ("ne", 1), ("slt", 2), ("sle", 3), ("sgt", 4), ("sge", 5), ("ult", 6), ("ule", 7), ("ugt", 8), ("uge", 9),
+        ("eq", 0),
+        ("ne", 1),
+        ("slt", 2),
+        ("sle", 3),
+        ("sgt", 4),
+        ("sge", 5),
+        ("ult", 6),
+        ("ule", 7),
+        ("ugt", 8),
+        ("uge", 9),
     ];
 
     /// The predicate that one of [`Comparison::CASES`] numbers.

@@ -26,21 +26,27 @@ pub fn yield_operands(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 /// The flow of an elementwise op of one operand that is never poison by itself.
-pub fn unary(step: &mut Step<'_>, compute: fn(&mut Terms, Term) -> Term) -> Result<Flow, Unsupported> {
+pub fn unary(
+    step: &mut Step<'_>,
+    compute: fn(&mut Terms, Term) -> Term,
+) -> Result<Flow, Unsupported> {
     step.elementwise(|step, [operand]| [Lane::defined(compute(step, operand))])
 }
 
 /// The flow of an elementwise op of two operands that is never poison by itself.
-pub fn binary(step: &mut Step<'_>, compute: fn(&mut Terms, Term, Term) -> Term) -> Result<Flow, Unsupported> {
+pub fn binary(
+    step: &mut Step<'_>,
+    compute: fn(&mut Terms, Term, Term) -> Term,
+) -> Result<Flow, Unsupported> {
     step.elementwise(|step, [lhs, rhs]| [Lane::defined(compute(step, lhs, rhs))])
 }
 
 /// The flow of an op whose one result is the number or the dense elements in `value`.
 pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupported> {
     let layout = step.result_layout(0)?;
-    let Some(numbers) = step.context().as_elements(value) else {
-        return Ok(Flow::Event);
-    };
+    let numbers = step.context().as_elements(value).ok_or_else(|| {
+        Unsupported::new("a constant whose elements are not written out as numbers")
+    })?;
     let parts = match layout.element {
         Element::Integer(_) | Element::Float(_) => 1,
         Element::Complex(_) => 2,
@@ -57,10 +63,18 @@ pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupport
         };
         Lane::defined(step.constant(bits))
     };
-    result(numbers.chunks(parts).cycle().take(layout.elements()).map(lane).collect::<Datum>())
+    result(
+        numbers
+            .chunks(parts)
+            .cycle()
+            .take(layout.elements())
+            .map(lane)
+            .collect::<Datum>(),
+    )
 }
 
 /// The type of the op's operand at `index`.
 pub fn operand_type(step: &Step<'_>, index: usize) -> Type {
-    step.module().value_type(step.module().operand(step.op(), index))
+    step.module()
+        .value_type(step.module().operand(step.op(), index))
 }

@@ -13,12 +13,23 @@ const PREFERS_OTHER: u32 = 3;
 
 /// `exact`, with any NaN that `operands` allow in place of the canonical one. The order of the
 /// first two operands does not matter.
-pub(super) fn with_any_nan(step: &mut Step<'_>, from: FloatFormat, operands: &[Term], to: FloatFormat, exact: Term) -> Term {
-    let (Some(canonical), NonFinite::Ieee | NonFinite::AllOnesIsNan, true) = (to.nan(), to.non_finite(), to.has_sign()) else {
+pub(super) fn with_any_nan(
+    step: &mut Step<'_>,
+    from: FloatFormat,
+    operands: &[Term],
+    to: FloatFormat,
+    exact: Term,
+) -> Term {
+    let (Some(canonical), NonFinite::Ieee | NonFinite::AllOnesIsNan, true) =
+        (to.nan(), to.non_finite(), to.has_sign())
+    else {
         return exact;
     };
     let canonical = step.constant(canonical);
-    let choice = step.choose(PREFERS_OTHER + operands.len().saturating_sub(1) as u32, exact);
+    let choice = step.choose(
+        PREFERS_OTHER + operands.len().saturating_sub(1) as u32,
+        exact,
+    );
 
     let mut nan = canonical;
     if let [first, rest @ ..] = operands {
@@ -27,20 +38,35 @@ pub(super) fn with_any_nan(step: &mut Step<'_>, from: FloatFormat, operands: &[T
             let prefers_other = step.extract(choice, bit, 1);
             source = either_nan(step, from, source, operand, prefers_other);
         }
-        let (is_nan, drops) = (step.float(FloatPrim::IsNan, from, &[source]), step.extract(choice, DROPS_PAYLOAD, 1));
+        let (is_nan, drops) = (
+            step.float(FloatPrim::IsNan, from, &[source]),
+            step.extract(choice, DROPS_PAYLOAD, 1),
+        );
         let keeps_payload = step.unless(is_nan, drops);
         let unchanged = move_payload(step, from, source, to, canonical);
-        let (quiets, quieted) = (step.extract(choice, QUIETS, 1), step.or(unchanged, canonical));
+        let (quiets, quieted) = (
+            step.extract(choice, QUIETS, 1),
+            step.or(unchanged, canonical),
+        );
         let kept = step.ite(quiets, quieted, unchanged);
         nan = step.ite(keeps_payload, kept, canonical);
     }
-    let (flips, flipped) = (step.extract(choice, FLIPS_SIGN, 1), step.float(FloatPrim::Neg, to, &[nan]));
+    let (flips, flipped) = (
+        step.extract(choice, FLIPS_SIGN, 1),
+        step.float(FloatPrim::Neg, to, &[nan]),
+    );
     let nan = step.ite(flips, flipped, nan);
     step.float(FloatPrim::WithNan, to, &[exact, nan])
 }
 
 /// A NaN among `lhs` and `rhs`, if there is one. Two are told apart by their bits, not their places.
-fn either_nan(terms: &mut Terms, format: FloatFormat, lhs: Term, rhs: Term, prefers_other: Term) -> Term {
+fn either_nan(
+    terms: &mut Terms,
+    format: FloatFormat,
+    lhs: Term,
+    rhs: Term,
+    prefers_other: Term,
+) -> Term {
     let is_nan = [lhs, rhs].map(|operand| terms.float(FloatPrim::IsNan, format, &[operand]));
     let is_lower = terms.ult(lhs, rhs);
     let is_preferred = terms.xor(is_lower, prefers_other);
@@ -50,7 +76,13 @@ fn either_nan(terms: &mut Terms, format: FloatFormat, lhs: Term, rhs: Term, pref
 }
 
 /// The NaN `source` in another format: the same sign, and the same high bits of the fraction.
-fn move_payload(terms: &mut Terms, from: FloatFormat, source: Term, to: FloatFormat, canonical: Term) -> Term {
+fn move_payload(
+    terms: &mut Terms,
+    from: FloatFormat,
+    source: Term,
+    to: FloatFormat,
+    canonical: Term,
+) -> Term {
     if from == to {
         return source;
     }
@@ -62,7 +94,9 @@ fn move_payload(terms: &mut Terms, from: FloatFormat, source: Term, to: FloatFor
     let exponent = terms.int(to.width() - 1 - to.fraction_bits(), -1);
     let payload = terms.extract(source, from.fraction_bits() - kept, kept);
     let padding = terms.int(to.fraction_bits() - kept, 0);
-    [exponent, payload, padding].into_iter().fold(sign, |high, low| terms.concat(high, low))
+    [exponent, payload, padding]
+        .into_iter()
+        .fold(sign, |high, low| terms.concat(high, low))
 }
 
 /// Whether `value` is a NaN whose quiet bit is clear.

@@ -1,0 +1,17 @@
+//! Checks that the verifiers of several dialects make.
+
+use foldcheck_ir::{Module, Type};
+
+/// Checks that two lists of types agree. The error reads "`has` (found), but `wants` (wanted)".
+pub(crate) fn same_types(
+    _module: &Module,
+    has: &str,
+    found: &[Type],
+    wants: &str,
+    wanted: &[Type],
+) -> Result<(), String> {
+    if found == wanted {
+        return Ok(());
+    }
+    Err(format!("{has} {found:?}, but {wants} {wanted:?}"))
+}

@@ -1,0 +1,169 @@
+//! The `func` dialect: functions, calls and returns.
+
+use foldcheck_ir::TypeConstraint::{self, Any};
+use foldcheck_ir::{
+    AttrConstraint, CallInterface, Dialect, FUNCTION_TYPE, Module, Op, OpDef, Piece, PropertyDef,
+    RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot, SymbolTables, Syntax, Trait,
+    Type, ValueDef,
+};
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Flow, IndexUse, Lane, Meaning, Semantics, Step, Unsupported};
+
+use crate::{Ops, meaning};
+
+const FUNCTION: TypeConstraint = TypeConstraint::Where("a function type", |context, ty| {
+    context.signature(ty).is_some()
+});
+const DICTIONARIES: AttrConstraint = AttrConstraint::Array(&AttrConstraint::Dictionary);
+const ARGUMENT_ATTRIBUTES: PropertyDef = PropertyDef::optional("arg_attrs", DICTIONARIES);
+const RESULT_ATTRIBUTES: PropertyDef = PropertyDef::optional("res_attrs", DICTIONARIES);
+const NO_INLINE: PropertyDef = PropertyDef::optional("no_inline", AttrConstraint::Unit);
+const CALLEE: PropertyDef = PropertyDef::required("callee", AttrConstraint::Symbol);
+const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Symbol);
+
+/// `func.func`: a function, or the declaration of one if its body is empty.
+pub const FUNC: OpDef = OpDef::new("func.func")
+    .properties(&[
+        PropertyDef::required(SYMBOL_NAME, AttrConstraint::String),
+        PropertyDef::required(FUNCTION_TYPE, AttrConstraint::Type(FUNCTION)),
+        PropertyDef::optional(SYMBOL_VISIBILITY, AttrConstraint::String),
+        ARGUMENT_ATTRIBUTES,
+        RESULT_ATTRIBUTES,
+        NO_INLINE,
+    ])
+    .regions(&[RegionDef::any("body")])
+    .traits(&[Trait::IsolatedFromAbove, Trait::Symbol, Trait::Function])
+    .default_dialect("func");
+
+/// `func.return`.
+pub const RETURN: OpDef = OpDef::return_like("func.return")
+    .parents(&[FUNC.name])
+    .verify(verify_return);
+
+/// `func.call`: a call to a function by name.
+pub const CALL: OpDef = OpDef::new("func.call")
+    .operand(ValueDef::variadic("operands", Any))
+    .result(ValueDef::variadic("results", Any))
+    .properties(&[CALLEE, ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES, NO_INLINE])
+    .call(CallInterface {
+        callee: CALLEE.name,
+    })
+    .verify_symbols(|module, op, symbols| {
+        let ty = module
+            .context()
+            .function_type(&module.operand_types(op), &module.result_types(op));
+        verify_reference(module, op, symbols, &CALLEE, ty)
+    });
+
+/// `func.call_indirect`: a call to a function value, which is an event.
+pub const CALL_INDIRECT: OpDef = OpDef::new("func.call_indirect")
+    .operand(ValueDef::single("callee", FUNCTION))
+    .operand(ValueDef::variadic("callee_operands", Any))
+    .result(ValueDef::variadic("results", Any))
+    .properties(&[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES])
+    .verify(verify_indirect_call);
+
+/// `func.constant`: a function as a value.
+pub const CONSTANT: OpDef = OpDef::new("func.constant")
+    .property(VALUE)
+    .result(ValueDef::single("result", Any))
+    .traits(&[Trait::Pure, Trait::ConstantLike])
+    .verify_symbols(|module, op, symbols| {
+        verify_reference(
+            module,
+            op,
+            symbols,
+            &VALUE,
+            module.value_type(module.result(op, 0)),
+        )
+    })
+    .result_name(|_, _, _| Some("f".into()))
+    .syntax(Syntax::Format(&[
+        Piece::AttrDict,
+        Piece::Property(0),
+        Piece::Token(":"),
+        Piece::TypeOf(Slot::Result(0)),
+    ]));
+
+const DIALECT: Dialect = Dialect::new("func");
+
+const OPS: Ops = &[
+    (
+        &RETURN,
+        Meaning::new(meaning::yield_operands).index_use(IndexUse::Neutral),
+    ),
+    (
+        &CALL,
+        Meaning::new(|step| step.call()).index_use(IndexUse::Neutral),
+    ),
+    (&CONSTANT, Meaning::new(constant)),
+];
+
+pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
+    semantics.add_dialect(DIALECT, OPS)?;
+    semantics.registry_mut().add_op(&FUNC)?;
+    semantics.registry_mut().add_op(&CALL_INDIRECT)?;
+    Ok(())
+}
+
+fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let width = step.result_layout(0)?.element.width();
+    meaning::result(Lane::defined(step.opaque(
+        0,
+        &[],
+        width,
+        Term::TRUE,
+        "gives a function, which has no model",
+    )))
+}
+
+fn verify_return(module: &Module, op: Op) -> Result<(), String> {
+    let signature = module
+        .parent_op(op)
+        .and_then(|function| module.function_signature(function));
+    let (_, results) = signature.ok_or("must be in a function")?;
+    crate::checks::same_types(
+        module,
+        "returns",
+        &module.operand_types(op),
+        "its function declares",
+        results,
+    )
+}
+
+fn verify_reference(
+    module: &Module,
+    op: Op,
+    symbols: &mut SymbolTables,
+    property: &PropertyDef,
+    ty: Type,
+) -> Result<(), String> {
+    let context = module.context();
+    let name = module
+        .property(op, property)
+        .and_then(|reference| context.as_symbol(reference))
+        .expect("a required property");
+    let function = symbols
+        .lookup(module, op, name)
+        .filter(|&symbol| module.is(symbol, &FUNC));
+    let function =
+        function.ok_or_else(|| format!("refers to `@{name}`, which is not a function"))?;
+    let declared = module
+        .attr(function, FUNCTION_TYPE)
+        .and_then(|declared| context.as_type(declared));
+    crate::checks::same_types(
+        module,
+        "has the type",
+        &[ty],
+        &format!("`@{name}` has"),
+        declared.as_slice(),
+    )
+}
+
+fn verify_indirect_call(module: &Module, op: Op) -> Result<(), String> {
+    let types = module.operand_types(op);
+    let ty = module
+        .context()
+        .function_type(&types[1..], &module.result_types(op));
+    crate::checks::same_types(module, "has the type", &[ty], "its callee has", &types[..1])
+}
