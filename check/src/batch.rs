@@ -160,7 +160,7 @@ fn is_declared(program: &Program<'_>, name: Option<&str>) -> bool {
 }
 
 /// The symbols that are named by anything but a call.
-fn escaped_names<'a>(program: &Program<'a>) -> FxHashSet<&'a str> {
+fn escaped_names<'a>(program: &'a Program<'a>) -> FxHashSet<&'a str> {
     let module = program.module();
     let context = module.context();
     let ops = module

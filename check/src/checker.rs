@@ -7,7 +7,10 @@ use foldcheck_ir::{AttrKind, Attribute, Module, Op, Type, Types, Value};
 use foldcheck_semantics::{IndexUse, OpenPoints, Program, Reading};
 
 use crate::refine::{Conclusion, Request, Workspace};
-use crate::{Counterexample, Engine, InternalError, Report, Verdict};
+use crate::{Counterexample, Engine, InternalError, Report, Verdict, lowering};
+
+/// The ops that *before* and *after* may run.
+pub(crate) type Sides<'a> = [(&'a Program<'a>, Vec<Op>); 2];
 
 /// Gets a function's name, and the SMT-LIB text of a query about it.
 pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
@@ -132,7 +135,13 @@ impl Checker {
             })
         };
 
-        let index_use = index_use(before, after);
+        let ops = [before, after].map(|function| {
+            (
+                function.program,
+                function.program.reachable_ops(function.op),
+            )
+        });
+        let index_use = index_use(&ops);
         let width = options.index_width.unwrap_or(64);
         let mut report = Report::new(name, verdict_at(width)?);
         if index_use != IndexUse::Neutral {
@@ -149,6 +158,7 @@ impl Checker {
                 report.index_width = None;
             }
         }
+        lowering::qualify(&mut report, &ops);
         Ok(report)
     }
 
@@ -224,11 +234,11 @@ pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Opt
 }
 
 /// `Fixed` if any op is; otherwise `Portable` if any op is.
-fn index_use(before: Function<'_>, after: Function<'_>) -> IndexUse {
+fn index_use(sides: &Sides<'_>) -> IndexUse {
     let mut found = IndexUse::Neutral;
-    for function in [before, after] {
-        for op in function.program.reachable_ops(function.op) {
-            match function.program.index_use(op) {
+    for (program, ops) in sides {
+        for &op in ops {
+            match program.index_use(op) {
                 IndexUse::Fixed => return IndexUse::Fixed,
                 IndexUse::Portable => found = IndexUse::Portable,
                 IndexUse::Neutral => {}

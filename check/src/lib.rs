@@ -6,6 +6,7 @@
 
 mod batch;
 mod checker;
+mod lowering;
 mod pairing;
 pub mod prover;
 #[cfg(test)]

@@ -15,6 +15,8 @@ pub struct Report {
     pub index_width: Option<u32>,
     /// For a private function, the caller whose verdict it takes.
     pub through: Option<String>,
+    /// Whether some op took its meaning from a lowering, which may define more than the op does.
+    pub rests_on_lowering: bool,
 }
 
 /// Whether *after* refines *before*.
@@ -140,6 +142,7 @@ impl Report {
             verdict,
             index_width: None,
             through: None,
+            rests_on_lowering: false,
         }
     }
 }
@@ -308,6 +311,11 @@ impl Serialize for Report {
         optional_entry(&mut map, "reason", &self.verdict.reason())?;
         optional_entry(&mut map, "index_width", &self.index_width)?;
         optional_entry(&mut map, "through", &self.through)?;
+        optional_entry(
+            &mut map,
+            "meaning",
+            &self.rests_on_lowering.then_some("lowering"),
+        )?;
         map.end()
     }
 }

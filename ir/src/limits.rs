@@ -62,3 +62,6 @@ pub const MAX_TOOL_OUTPUT_GROWTH: usize = 64;
 
 /// How many unrealized casts in a row are searched for one that the last undoes.
 pub const MAX_CAST_CHAIN: usize = 16;
+
+/// How deeply ops that are defined by MLIR functions may be defined by one another.
+pub const MAX_DEFINITION_DEPTH: usize = 16;

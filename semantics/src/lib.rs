@@ -6,6 +6,7 @@
 
 mod concrete;
 mod datum;
+mod definitions;
 mod elementwise;
 mod interpreter;
 
@@ -14,12 +15,14 @@ mod layout;
 mod meaning;
 mod program;
 mod reading;
+mod signature;
 mod step;
 pub mod symbolic;
 pub mod term;
 
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
+pub use definitions::{Definition, Definitions, Lowering};
 pub use interpreter::{Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine};
 pub use layout::{Element, Extent, Layout};
 pub use meaning::{
@@ -28,4 +31,5 @@ pub use meaning::{
 };
 pub use program::Program;
 pub use reading::{OpenPoint, OpenPoints, Reading};
+pub use signature::Signature;
 pub use step::{ChoiceKey, Resumed, Step};

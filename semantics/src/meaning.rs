@@ -8,7 +8,7 @@ use foldcheck_ir::{
 
 use crate::datum::{Data, Datum};
 use crate::term::Term;
-use crate::{Element, Step};
+use crate::{Definitions, Element, Step};
 
 /// Why something has no meaning here. It completes "unsupported: ...".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -160,6 +160,7 @@ pub struct Semantics {
     registry: Registry,
     meanings: Vec<Option<Meaning>>,
     elements: Vec<ElementFn>,
+    definitions: Vec<Arc<dyn Definitions>>,
 }
 
 impl Semantics {
@@ -186,6 +187,15 @@ impl Semantics {
     /// Gives a dialect's types a layout. Without one, their values are opaque handles.
     pub fn add_types(&mut self, element: ElementFn) {
         self.elements.push(element);
+    }
+
+    /// Gives ops the meaning of MLIR functions. Sources that were added earlier are asked first.
+    pub fn add_definitions(&mut self, definitions: Arc<dyn Definitions>) {
+        self.definitions.push(definitions);
+    }
+
+    pub(crate) fn definitions(&self) -> &[Arc<dyn Definitions>] {
+        &self.definitions
     }
 
     pub fn registry(&self) -> &Registry {

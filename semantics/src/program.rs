@@ -1,32 +1,49 @@
 //! A module, read with a table of meanings.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES};
 use foldcheck_ir::{Attribute, Module, Op, OpDef, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
 
-use crate::{Element, Extent, IndexUse, Layout, Meaning, Reading, Semantics, Unsupported};
+use crate::definitions::{self, DEFINED, Linked, Links};
+use crate::{
+    Element, Extent, IndexUse, Layout, Lowering, Meaning, Reading, Semantics, Unsupported,
+};
 
 /// A verified module and what its ops mean. Many threads may run its functions at once.
 pub struct Program<'a> {
-    module: &'a Module,
+    module: Cow<'a, Module>,
     semantics: &'a Semantics,
+    links: Links,
     symbols: Mutex<SymbolTables>,
 }
 
 impl<'a> Program<'a> {
     /// `module` must belong to a context made by [`Semantics::context`].
     pub fn new(module: &'a Module, semantics: &'a Semantics) -> Program<'a> {
+        let (module, links) = definitions::link(module, semantics);
         Program {
             module,
             semantics,
+            links,
             symbols: Mutex::default(),
         }
     }
 
-    pub fn module(&self) -> &'a Module {
-        self.module
+    /// The module as it was given, with any [definitions](crate::Definitions) outside its root.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub(crate) fn link(&self, op: Op) -> Option<Result<&Linked, Unsupported>> {
+        Some(self.links.get(&op)?.as_deref().map_err(Clone::clone))
+    }
+
+    /// Set if `op` takes its meaning from a lowering.
+    pub fn lowering(&self, op: Op) -> Option<&Lowering> {
+        self.link(op)?.ok()?.lowering.as_ref()
     }
 
     /// The op that a symbol reference means to `user`.
@@ -34,7 +51,7 @@ impl<'a> Program<'a> {
         self.symbols
             .lock()
             .expect("no lookup panics")
-            .resolve(self.module, user, reference)
+            .resolve(&self.module, user, reference)
     }
 
     /// The function that `op` calls, if it is a call.
@@ -81,7 +98,7 @@ impl<'a> Program<'a> {
 
     /// What `op` assumes about the width of `index`.
     pub fn index_use(&self, op: Op) -> IndexUse {
-        let module = self.module;
+        let module = self.module();
         let mut values = module
             .operands(op)
             .iter()
@@ -90,6 +107,7 @@ impl<'a> Program<'a> {
         let uses_index = values
             .any(|value| module.context().element_type(module.value_type(value)) == Type::INDEX);
         match self.semantics.meaning(module.kind(op)) {
+            _ if uses_index && self.links.contains_key(&op) => IndexUse::Fixed,
             Some(meaning) if uses_index => meaning.index_use,
             _ => IndexUse::Neutral,
         }
@@ -97,7 +115,10 @@ impl<'a> Program<'a> {
 
     /// The meaning of `op`, or `None` if it is an unknown op.
     pub(crate) fn meaning(&self, op: Op) -> Result<Option<&'a Meaning>, Unsupported> {
-        let module = self.module;
+        if self.links.contains_key(&op) {
+            return Ok(Some(&DEFINED));
+        }
+        let module = self.module();
         let (Some(meaning), Some(def)) = (self.semantics.meaning(module.kind(op)), module.def(op))
         else {
             return Ok(None);

@@ -171,7 +171,15 @@ impl<'a> Interpreter<'a> {
         function: Op,
         arguments: &[Concrete],
     ) -> Result<Execution, InterpretError> {
-        let outcome = self.run_to_end(function, arguments)?;
+        let mut outcome = self.run_to_end(function, arguments);
+        if let Some(defined) = self.running_definition() {
+            match &mut outcome {
+                Ok(Outcome::Ub { op, .. } | Outcome::Aborted { op, .. }) => *op = defined,
+                Err(InterpretError::Unsupported(unsupported)) => unsupported.op = Some(defined),
+                _ => {}
+            }
+        }
+        let outcome = outcome?;
         Ok(Execution {
             outcome,
             trace: self.trace,
@@ -249,6 +257,14 @@ impl<'a> Interpreter<'a> {
         self.program.module()
     }
 
+    /// The op of the program whose definition is running. What happens inside is shown as its doing.
+    fn running_definition(&self) -> Option<Op> {
+        self.waiting.iter().find_map(|waiting| match *waiting {
+            Waiting::Call(op) if self.program.link(op).is_some() => Some(op),
+            _ => None,
+        })
+    }
+
     fn define(&mut self, values: impl Iterator<Item = Value>, contents: Vec<Concrete>) {
         self.frames
             .last_mut()
@@ -286,7 +302,10 @@ impl<'a> Interpreter<'a> {
         results: Vec<Concrete>,
         poison: Option<&'static str>,
     ) -> Result<Op, Unsupported> {
-        if self.trace.len() < self.trace_limit && !results.is_empty() {
+        if self.trace.len() < self.trace_limit
+            && !results.is_empty()
+            && self.running_definition().is_none()
+        {
             self.trace.push(TraceLine {
                 op,
                 results: results.clone(),

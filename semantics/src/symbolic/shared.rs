@@ -1,12 +1,12 @@
 //! The environment, which the two sides of a comparison have in common.
 
 use foldcheck_ir::limits::MAX_OPAQUE_COMPARISONS;
-use foldcheck_ir::{Attribute, Module, Op, OpKind, Types};
+use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
 use super::ground::Ground;
 use crate::term::{Term, Terms};
-use crate::{Datum, Lane, Layout};
+use crate::{Datum, Lane, Layout, Signature};
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
 /// given the same operands.
@@ -16,35 +16,6 @@ pub struct Kind(usize);
 impl Kind {
     /// A recursive call to the function being executed, whatever that is called.
     pub const OWN_CALL: Kind = Kind(usize::MAX);
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct Signature {
-    name: OpKind,
-    attributes: Attribute,
-    properties: Option<Attribute>,
-    /// Operands, results, then the arguments of each region and of each successor.
-    types: Vec<Option<Types>>,
-    regions: usize,
-}
-
-impl Signature {
-    fn of(module: &Module, op: Op) -> Signature {
-        let entries = module
-            .regions(op)
-            .iter()
-            .map(|&region| module.entry_block(region));
-        let blocks = entries.chain(module.successors(op).iter().copied().map(Some));
-        let arguments = blocks.map(|block| Some(module.types_of(module.block_arguments(block?))));
-        let values = [module.operand_types(op), module.result_types(op)];
-        Signature {
-            name: module.kind(op),
-            attributes: module.attr_dictionary(op),
-            properties: module.unknown_properties(op),
-            types: values.into_iter().map(Some).chain(arguments).collect(),
-            regions: module.regions(op).len(),
-        }
-    }
 }
 
 /// The unknowns that stand for what lies outside the function: the answers that events get, and
