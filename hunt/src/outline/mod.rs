@@ -96,7 +96,8 @@ impl<'a> Outline<'a> {
             is_used[used] = true;
         }
         // Unused ones first, so that a used one becomes a root only in a cycle of its own.
-        let (unused, used): (Vec<usize>, Vec<usize>) = private.iter().partition(|&&item| !is_used[item]);
+        let (unused, used): (Vec<usize>, Vec<usize>) =
+            private.iter().partition(|&&item| !is_used[item]);
         for item in unused.into_iter().chain(used) {
             if !reached[item] {
                 self.mark_reached(&[item], &mut reached);

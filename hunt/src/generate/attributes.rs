@@ -1,0 +1,206 @@
+//! Proposals for the properties of an op.
+
+use foldcheck_ir::{
+    AffineExpr, AffineMap, AffineOp, AttrConstraint, AttrKind, Attribute, DYNAMIC, EnumDef,
+    Presence, PropertyDef, Type,
+};
+use foldcheck_numbers::Bits;
+
+use super::form::{Form, Proposer};
+
+impl Proposer<'_, '_, '_> {
+    /// A constant of type `ty`, or `None` if that holds no numbers.
+    pub fn literal(&mut self, ty: Type) -> Option<Attribute> {
+        let context = self.context();
+        let element = context.element_type(ty);
+        let count = if context.is_shaped(ty) && self.dice.chance(40) {
+            context.element_count(ty)?
+        } else {
+            1
+        };
+        let mut numbers = Vec::new();
+        for _ in 0..count.max(1) {
+            let number =
+                self.generator
+                    .palette
+                    .number(context, element, &self.numbers, self.dice)?;
+            self.numbers.push(number.clone());
+            numbers.push(number);
+        }
+        Some(if context.is_shaped(ty) {
+            context.dense_attr(ty, numbers)
+        } else {
+            context.splat_attr(ty, numbers.pop()?)
+        })
+    }
+
+    /// A value for a property of `form`, whose types are settled. `None` leaves it out.
+    pub fn property(
+        &mut self,
+        property: &PropertyDef,
+        form: &Form,
+        near: Type,
+    ) -> Option<Attribute> {
+        let is_flag = matches!(
+            property.constraint,
+            AttrConstraint::Unit | AttrConstraint::Enum(_)
+        );
+        let is_set = match property.presence {
+            Presence::Required => true,
+            _ if !is_flag || self.generator.profile.omits(form.kind, property.name) => false,
+            _ if property
+                .enum_def()
+                .is_some_and(|def| def.separator.is_none()) =>
+            {
+                self.dice.chance(self.flag_share / 2)
+            }
+            _ => self.dice.chance(self.flag_share),
+        };
+        if is_set {
+            self.attribute(&property.constraint, form, near)
+        } else {
+            None
+        }
+    }
+
+    fn attribute(
+        &mut self,
+        constraint: &AttrConstraint,
+        form: &Form,
+        near: Type,
+    ) -> Option<Attribute> {
+        let context = self.context();
+        Some(match constraint {
+            AttrConstraint::Unit => Attribute::UNIT,
+            AttrConstraint::Enum(def) => context.enum_attr(def, self.enum_value(def)),
+            AttrConstraint::Integer(types) | AttrConstraint::Typed(types) => {
+                let ty = self.free_type(types, near, false)?;
+                self.literal(ty)?
+            }
+            AttrConstraint::Type(types) => context.type_attr(self.free_type(types, near, false)?),
+            AttrConstraint::String => context.string_attr("text"),
+            AttrConstraint::DenseArray(element) => {
+                let width = context.storage_width(*element)?;
+                let values = self
+                    .positions(near)
+                    .into_iter()
+                    .map(|value| Bits::from_i64(width, value));
+                context.intern_attr(AttrKind::DenseArray {
+                    element: *element,
+                    values: values.collect(),
+                })
+            }
+            AttrConstraint::Array(each) => {
+                let elements = (0..self.dice.below(4)).map(|_| self.attribute(each, form, near));
+                context.array_attr(&elements.collect::<Option<Vec<_>>>()?)
+            }
+            AttrConstraint::AffineMap => {
+                context.intern_attr(AttrKind::AffineMap(self.affine_map(form.operands.len())))
+            }
+            AttrConstraint::DialectAttr(name) => {
+                let parameters = context.registry().attribute_def(name)?.parameters.iter();
+                let parameters = parameters.map(|each| self.attribute(each, form, near));
+                context.dialect_attr(name, &parameters.collect::<Option<Vec<_>>>()?)
+            }
+            AttrConstraint::Symbol | AttrConstraint::Dictionary => return None,
+            // These say nothing of what they take, so guess; the form is checked afterwards.
+            AttrConstraint::Any | AttrConstraint::Where(..) | AttrConstraint::Dynamic(_) => {
+                let ty = self.dice.one_of([near, Type::I64, Type::I32, Type::INDEX]);
+                self.literal(ty)?
+            }
+        })
+    }
+
+    /// A case, or a set of flags. Rewrites often need neighbours to agree, so values recur.
+    pub fn enum_value(&mut self, def: &'static EnumDef) -> u64 {
+        let earlier = self
+            .enums
+            .iter()
+            .rfind(|(earlier, _)| *earlier == def)
+            .map(|&(_, value)| value);
+        if let Some(value) = earlier.filter(|_| self.dice.chance(50)) {
+            return value;
+        }
+        let draws = if def.separator.is_some() {
+            1 + self.dice.below(3)
+        } else {
+            1
+        };
+        let value = (0..draws)
+            .filter_map(|_| self.dice.pick(def.cases))
+            .fold(0, |all, case| all | case.1);
+        self.enums.push((def, value));
+        value
+    }
+
+    /// Small integers, as in a position, a permutation, a mask or a basis.
+    fn positions(&mut self, near: Type) -> Vec<i64> {
+        let rank = self.context().shape(near).map_or(2, <[i64]>::len);
+        if self.dice.chance(25) {
+            let mut order: Vec<i64> = (0..rank as i64).collect();
+            (1..rank).for_each(|last| order.swap(last, self.dice.below(last + 1)));
+            return order;
+        }
+        let length = if self.dice.chance(50) { 4 } else { rank };
+        let entry = |_| match self.dice.below(16) {
+            0..=12 => self.dice.skewed(6) as i64,
+            13 => self.dice.one_of([-1, 8, 16]),
+            _ => DYNAMIC,
+        };
+        let mut entries: Vec<i64> = (0..length).map(entry).collect();
+        entries.truncate(length - self.dice.skewed(length + 1));
+        entries
+    }
+
+    fn affine_map(&mut self, inputs: usize) -> AffineMap {
+        let symbols = self.dice.below(inputs + 1) as u32;
+        let mut map = AffineMap {
+            dims: inputs as u32 - symbols,
+            symbols,
+            results: Vec::new(),
+        };
+        for _ in 0..=self.dice.skewed(3) {
+            let depth = 1 + self.dice.below(3);
+            let result = self.affine_expr(&map, depth);
+            map.results.push(result);
+        }
+        map
+    }
+
+    fn affine_expr(&mut self, map: &AffineMap, depth: usize) -> AffineExpr {
+        use AffineOp::*;
+        if depth == 0 {
+            let input = self.dice.below((map.dims + map.symbols) as usize) as u32;
+            return match input.checked_sub(map.dims) {
+                _ if map.dims + map.symbols == 0 || self.dice.chance(15) => {
+                    AffineExpr::Constant(self.dice.between(-4, 8))
+                }
+                None => AffineExpr::Dim(input),
+                Some(symbol) => AffineExpr::Symbol(symbol),
+            };
+        }
+        let op = self
+            .dice
+            .one_of([Add, Add, Mul, Mul, FloorDiv, CeilDiv, Mod]);
+        let lhs = self.affine_expr(map, depth - 1);
+        let rhs = if op == Add {
+            let depth = self.dice.below(depth);
+            self.affine_expr(map, depth)
+        } else if map.symbols > 0 && self.dice.chance(30) {
+            AffineExpr::Symbol(self.dice.below(map.symbols as usize) as u32)
+        } else {
+            AffineExpr::Constant(self.dice.one_of([
+                2,
+                4,
+                3,
+                8,
+                1,
+                6,
+                2,
+                4,
+                if op == Mul { -1 } else { 16 },
+            ]))
+        };
+        AffineExpr::binary(op, lhs, rhs)
+    }
+}

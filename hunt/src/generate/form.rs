@@ -1,0 +1,348 @@
+//! Finds types and properties with which an op is valid, from its definition alone.
+
+use foldcheck_ir::{
+    Arity, Context, EnumDef, InsertPoint, Module, NamedAttr, OPERAND_SEGMENT_SIZES, OpDef, OpKind,
+    OpState, Presence, RESULT_SEGMENT_SIZES, Slot, Trait, Type, TypeConstraint, TypeRelation,
+    Types, Value, ValueDef,
+};
+use foldcheck_numbers::Bits;
+use smallvec::{SmallVec, smallvec};
+
+use super::Generator;
+use super::dice::Dice;
+
+/// How many forms are proposed before an op is given up on.
+const PROPOSALS: usize = 16;
+/// How many types are drawn for one constraint.
+const TYPE_DRAWS: usize = 8;
+
+/// An op without its operands.
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    pub kind: OpKind,
+    pub operands: Types,
+    pub results: Types,
+    pub attributes: SmallVec<[NamedAttr; 2]>,
+}
+
+/// Whether a form is all that it takes to build the op anywhere in a function.
+pub(crate) fn suffices_for(def: &OpDef) -> bool {
+    let special = [Trait::Terminator, Trait::ConstantLike, Trait::Symbol];
+    def.regions.is_empty()
+        && def.parents.is_empty()
+        && def.call.is_none()
+        && !special.into_iter().any(|member| def.has_trait(member))
+}
+
+impl Form {
+    pub fn with_operands(&self, operands: &[Value]) -> OpState {
+        OpState::new(self.kind)
+            .operands(operands)
+            .results(&self.results)
+            .attributes(&self.attributes)
+    }
+
+    /// Whether the op's own checks pass, given that its values meet their constraints. They need
+    /// a real op, which is left in `scratch`.
+    pub fn is_valid(
+        &self,
+        def: &OpDef,
+        scratch: &mut Option<Module>,
+        context: &std::sync::Arc<Context>,
+    ) -> bool {
+        let properties_hold = def.properties.iter().all(|property| {
+            match context.find_attr(&self.attributes, property.name) {
+                Some(value) => property.constraint.accepts(context, value),
+                None => !matches!(property.presence, Presence::Required),
+            }
+        });
+        if !properties_hold || (def.has_trait(Trait::Elementwise) && !self.has_one_shape(context)) {
+            return false;
+        }
+        if def.verify.is_none() && def.custom_traits.is_empty() {
+            return true;
+        }
+        let module = scratch.get_or_insert_with(|| Module::new(context));
+        let block = module.create_block(&self.operands);
+        let state = self.with_operands(module.block_arguments(block));
+        let op = module.create_op_at(InsertPoint::End(block), state);
+        def.verify.is_none_or(|verify| verify(module, op).is_ok())
+            && def
+                .custom_traits
+                .iter()
+                .all(|custom| custom.verify_op(module, op).is_ok())
+    }
+
+    /// Whether the results, and every operand that is not a scalar, are shaped alike.
+    fn has_one_shape(&self, context: &Context) -> bool {
+        let mut shaped = self.operands.iter().filter(|&&ty| context.is_shaped(ty));
+        let Some(&first) = shaped.next() else {
+            return !self.results.iter().any(|&ty| context.is_shaped(ty));
+        };
+        shaped
+            .chain(&self.results)
+            .all(|&ty| context.with_element_type(first, context.element_type(ty)) == ty)
+    }
+}
+
+/// Proposes the types and attributes of one function, and remembers them so that they recur.
+pub(super) struct Proposer<'a, 'dice, 'bytes> {
+    pub generator: &'a Generator,
+    pub dice: &'a mut Dice<'dice, 'bytes>,
+    /// How many optional flags in 100 are set.
+    pub flag_share: usize,
+    pub scalars: Vec<Type>,
+    pub numbers: Vec<Bits>,
+    pub enums: Vec<(&'static EnumDef, u64)>,
+    scratch: Option<Module>,
+}
+
+/// The type of each group of operands and then of results, while a form is worked out.
+struct GroupTypes<'a> {
+    def: &'a OpDef,
+    types: SmallVec<[Option<Type>; 8]>,
+}
+
+impl GroupTypes<'_> {
+    fn slot(&mut self, slot: Slot) -> &mut Option<Type> {
+        match slot {
+            Slot::Operand(index) => &mut self.types[index],
+            Slot::Result(index) => &mut self.types[self.def.operands.len() + index],
+        }
+    }
+}
+
+impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
+    pub fn new(generator: &'a Generator, dice: &'a mut Dice<'dice, 'bytes>) -> Self {
+        let flag_share = dice.one_of([0, 40, 75, 100]);
+        Proposer {
+            generator,
+            dice,
+            flag_share,
+            scalars: Vec::new(),
+            numbers: Vec::new(),
+            enums: Vec::new(),
+            scratch: None,
+        }
+    }
+
+    pub fn context(&self) -> &'a Context {
+        &self.generator.context
+    }
+
+    /// A scalar type; often one that the function has already, so that casts go there and back.
+    pub fn scalar(&mut self) -> Type {
+        match self.dice.pick(&self.scalars) {
+            Some(&ty) if self.dice.chance(50) => ty,
+            _ => self.generator.palette.scalar(self.dice),
+        }
+    }
+
+    /// A type that meets a constraint and has something in common with `near`.
+    pub fn free_type(
+        &mut self,
+        constraint: &TypeConstraint,
+        near: Type,
+        same_shape: bool,
+    ) -> Option<Type> {
+        let (context, palette) = (self.context(), &self.generator.palette);
+        if let Some(only) = constraint.only_type(context) {
+            return Some(only);
+        }
+        let element = context.element_type(near);
+        let mut draw = |attempt| match self.dice.below(if same_shape { 5 } else { 12 }) {
+            _ if attempt == TYPE_DRAWS => context.with_element_type(near, Type::I1),
+            0..=3 => {
+                let scalar = self.scalar();
+                if context.storage_width(scalar).unwrap_or(0) == 0 {
+                    scalar
+                } else {
+                    context.with_element_type(near, scalar)
+                }
+            }
+            4 => self.scalar(),
+            5 | 6 => near,
+            7 => element,
+            8..=10 => palette.shaped(context, element, self.dice),
+            _ => palette.shaped(context, self.scalar(), self.dice),
+        };
+        (0..=TYPE_DRAWS)
+            .map(&mut draw)
+            .find(|&ty| constraint.accepts(context, ty))
+    }
+
+    /// A type for a value that starts a chain.
+    pub fn first_type(&mut self, constraint: &TypeConstraint) -> Option<Type> {
+        let (context, palette) = (self.context(), &self.generator.palette);
+        let wants_shape = self.dice.chance(12);
+        let draw = |attempt| match self.scalar() {
+            scalar if wants_shape || attempt >= 2 * TYPE_DRAWS => {
+                palette.shaped(context, scalar, self.dice)
+            }
+            scalar => scalar,
+        };
+        let mut drawn = (0..3 * TYPE_DRAWS).map(draw);
+        constraint
+            .only_type(context)
+            .or_else(|| drawn.find(|&ty| constraint.accepts(context, ty)))
+    }
+
+    /// A valid form in which the group `anchor` has the type `ty`.
+    pub fn form(&mut self, kind: OpKind, def: &OpDef, anchor: Slot, ty: Type) -> Option<Form> {
+        for _ in 0..PROPOSALS {
+            let Some(form) = self.propose(kind, def, anchor, ty) else {
+                continue;
+            };
+            if self.is_valid(&form, def) {
+                for &ty in form.operands.iter().chain(&form.results) {
+                    let scalar = self.context().element_type(ty);
+                    if !self.scalars.contains(&scalar) {
+                        self.scalars.push(scalar);
+                    }
+                }
+                return Some(form);
+            }
+        }
+        None
+    }
+
+    pub fn is_valid(&mut self, form: &Form, def: &OpDef) -> bool {
+        form.is_valid(def, &mut self.scratch, &self.generator.context)
+    }
+
+    fn propose(&mut self, kind: OpKind, def: &OpDef, anchor: Slot, ty: Type) -> Option<Form> {
+        let context = self.context();
+        let mut groups = GroupTypes {
+            def,
+            types: smallvec![None; def.operands.len() + def.results.len()],
+        };
+        self.anchor(&mut groups, anchor, ty);
+        let mut form = Form {
+            kind,
+            operands: Types::new(),
+            results: Types::new(),
+            attributes: SmallVec::new(),
+        };
+        form.operands = self.values(
+            &mut groups,
+            Slot::Operand,
+            &def.operands,
+            anchor,
+            ty,
+            &mut form.attributes,
+        )?;
+        if def.infer.is_none() {
+            form.results = self.values(
+                &mut groups,
+                Slot::Result,
+                &def.results,
+                anchor,
+                ty,
+                &mut form.attributes,
+            )?;
+        }
+        let near = form
+            .operands
+            .iter()
+            .copied()
+            .find(|&ty| context.is_shaped(ty))
+            .unwrap_or(ty);
+        for property in def.properties.iter() {
+            let decides =
+                |group: &ValueDef| group.relation == Some(TypeRelation::OfProperty(property.name));
+            let value = match def
+                .operands
+                .iter()
+                .chain(def.results.iter())
+                .position(decides)
+            {
+                Some(group) => self.literal(groups.types[group]?),
+                None if context.find_attr(&form.attributes, property.name).is_some() => None,
+                None => self.property(property, &form, near),
+            };
+            form.attributes
+                .extend(value.map(|value| context.named(property.name, value)));
+        }
+        if let Some(infer) = def.infer {
+            form.results = infer(context, &form.operands, &form.attributes)?;
+        }
+        Some(form)
+    }
+
+    /// Gives a group its type, and works back to the groups that its type follows from.
+    fn anchor(&mut self, groups: &mut GroupTypes, slot: Slot, ty: Type) {
+        let context = self.context();
+        *groups.slot(slot) = Some(ty);
+        let (source, source_type) = match groups.def.group(slot).relation {
+            Some(TypeRelation::SameAs(source)) => (source, ty),
+            Some(TypeRelation::BoolOfShape(source)) => {
+                (source, context.with_element_type(ty, self.scalar()))
+            }
+            Some(TypeRelation::ElementOf(source)) => (
+                source,
+                self.generator.palette.shaped(context, ty, self.dice),
+            ),
+            Some(TypeRelation::OfProperty(_)) | None => return,
+        };
+        self.anchor(groups, source, source_type);
+    }
+
+    fn group_type(&mut self, groups: &mut GroupTypes, slot: Slot, near: Type) -> Option<Type> {
+        let (context, group) = (self.context(), *groups.def.group(slot));
+        let ty = match (
+            *groups.slot(slot),
+            group
+                .relation
+                .and_then(|relation| Some((relation, relation.source()?))),
+        ) {
+            (_, Some((relation, source))) => {
+                relation.apply(context, self.group_type(groups, source, near)?)
+            }
+            (Some(ty), None) => ty,
+            (None, None) => self.free_type(
+                &group.constraint,
+                near,
+                groups.def.has_trait(Trait::Elementwise),
+            )?,
+        };
+        *groups.slot(slot) = Some(ty);
+        group.constraint.accepts(context, ty).then_some(ty)
+    }
+
+    /// The types of all operands, or of all results.
+    fn values(
+        &mut self,
+        groups: &mut GroupTypes,
+        slot: fn(usize) -> Slot,
+        defs: &[ValueDef],
+        anchor: Slot,
+        near: Type,
+        attributes: &mut SmallVec<[NamedAttr; 2]>,
+    ) -> Option<Types> {
+        let context = self.context();
+        let (mut types, mut sizes) = (Types::new(), SmallVec::<[i64; 4]>::new());
+        for (index, group) in defs.iter().enumerate() {
+            let ty = self.group_type(groups, slot(index), near)?;
+            let count = match (group.arity, group.relation) {
+                (Arity::Single, _) => 1,
+                (Arity::Optional, _) => self.dice.below(2),
+                (Arity::Variadic, Some(TypeRelation::ElementOf(source))) => {
+                    context.element_count((*groups.slot(source))?).unwrap_or(1) as usize
+                }
+                (Arity::Variadic, _) => {
+                    self.dice.skewed(4) + usize::from(matches!(slot(index), Slot::Result(_)))
+                }
+            };
+            let count = count.max(usize::from(slot(index) == anchor));
+            types.extend(std::iter::repeat_n(ty, count));
+            sizes.push(count as i64);
+        }
+        let (stored, name) = match slot(0) {
+            Slot::Operand(_) => (groups.def.has_operand_segments(), OPERAND_SEGMENT_SIZES),
+            Slot::Result(_) => (groups.def.has_result_segments(), RESULT_SEGMENT_SIZES),
+        };
+        attributes
+            .extend(stored.then(|| context.named(name, context.int_array_attr(Type::I32, &sizes))));
+        Some(types)
+    }
+}

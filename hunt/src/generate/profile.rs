@@ -1,0 +1,140 @@
+//! What generated programs may contain, and how often.
+
+use foldcheck_ir::{OpDef, OpKind, Registry};
+use foldcheck_numbers::FloatFormat;
+use foldcheck_semantics::Semantics;
+
+/// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
+/// context, so it serves every context of one registry.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// Each op and its weight; 0 leaves it out. Functions, constants and the terminators of
+    /// regions are used even when they are not listed.
+    pub ops: Vec<(OpKind, u32)>,
+    /// Each integer width and its weight. `i1` also turns up as the type of conditions.
+    pub widths: Vec<(u32, u32)>,
+    /// Each float format and its weight.
+    pub formats: Vec<(FloatFormat, u32)>,
+    /// Whether `index` is used where another type would do.
+    pub index: bool,
+    /// The shapes of vectors. With none, programs are scalar.
+    pub shapes: Vec<Vec<i64>>,
+    /// Whether some of those shapes become tensors.
+    pub tensors: bool,
+    /// Optional properties that are never set, such as flags that a tool does not know.
+    pub omitted_properties: Vec<(OpKind, &'static str)>,
+    /// The most ops in a function, apart from constants and what control flow needs.
+    pub max_ops: usize,
+}
+
+impl Profile {
+    /// Every type, and every op that has a meaning, apart from the builtin dialect's opaque cast.
+    pub fn new(semantics: &Semantics) -> Profile {
+        let ops = semantics.registry().ops();
+        let ops = ops
+            .filter(|(kind, def)| semantics.meaning(*kind).is_some() && def.dialect() != "builtin");
+        let format_weight = |format| match format {
+            FloatFormat::F32 => 14,
+            FloatFormat::F16 => 10,
+            FloatFormat::BF16 | FloatFormat::F64 => 6,
+            _ => 1,
+        };
+        Profile {
+            ops: ops.map(|(kind, def)| (kind, usual_weight(def))).collect(),
+            widths: vec![
+                (8, 36),
+                (32, 18),
+                (16, 14),
+                (64, 12),
+                (1, 8),
+                (4, 6),
+                (2, 2),
+                (3, 2),
+                (7, 2),
+                (13, 1),
+                (33, 1),
+                (65, 1),
+                (128, 1),
+                (0, 2),
+            ],
+            formats: FloatFormat::ALL
+                .map(|format| (format, format_weight(format)))
+                .into(),
+            index: true,
+            shapes: [
+                &[2][..],
+                &[4],
+                &[1],
+                &[3],
+                &[2, 2],
+                &[1, 2],
+                &[2, 1],
+                &[2, 3],
+                &[3, 2],
+                &[2, 1, 2],
+                &[],
+            ]
+            .map(Vec::from)
+            .into(),
+            tensors: true,
+            omitted_properties: Vec::new(),
+            max_ops: 7,
+        }
+    }
+
+    /// Keeps only the ops whose definitions pass a test.
+    pub fn only_ops(mut self, registry: &Registry, keep: impl Fn(&OpDef) -> bool) -> Profile {
+        self.ops
+            .retain(|&(kind, _)| registry.def(kind).is_some_and(&keep));
+        self
+    }
+
+    /// Keeps only the ops of these dialects.
+    pub fn only_dialects(self, registry: &Registry, dialects: &[impl AsRef<str>]) -> Profile {
+        self.only_ops(registry, |def| {
+            dialects.iter().any(|name| name.as_ref() == def.dialect())
+        })
+    }
+
+    /// Whether an op is listed with a weight above 0.
+    pub fn allows(&self, kind: OpKind) -> bool {
+        self.ops
+            .iter()
+            .any(|&(listed, weight)| listed == kind && weight > 0)
+    }
+
+    pub(crate) fn omits(&self, kind: OpKind, property: &str) -> bool {
+        self.omitted_properties.contains(&(kind, property))
+    }
+
+    /// The same profile with another mix, for one batch. Ops that are registered side by side tend
+    /// to be rewritten together, so a run of neighbours is favoured, along with a few strangers.
+    pub fn varied(&self, seed: u64) -> Profile {
+        const FAVOUR: u32 = 16;
+        let mut varied = self.clone();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let positions: super::Weighted<usize> =
+            self.ops.iter().map(|op| op.1).enumerate().collect();
+        let bytes: [u8; 32] = std::array::from_fn(|_| random.u8(..));
+        let mut bytes = arbitrary::Unstructured::new(&bytes);
+        let mut dice = super::Dice::new(&mut bytes);
+        for _ in 0..dice.below(4) {
+            let Some(&centre) = positions.pick(&mut dice) else {
+                break;
+            };
+            let run = centre.saturating_sub(dice.below(3))
+                ..self.ops.len().min(centre + 1 + dice.below(3));
+            for position in run {
+                varied.ops[position].1 = self.ops[position].1.saturating_mul(FAVOUR);
+            }
+        }
+        varied
+    }
+}
+
+/// An op with many rules of its own here is likely to have many in any compiler.
+fn usual_weight(def: &OpDef) -> u32 {
+    let holds_ops = !def.regions.is_empty() || def.max_successors > 0;
+    let base = if holds_ops { 12 } else { 4 };
+    base + def.rule_names().count().min(12) as u32
+}
