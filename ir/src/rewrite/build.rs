@@ -109,6 +109,11 @@ impl NewOp<'_, '_> {
         self.create()
     }
 
+    /// What the op would be made from, for a caller that makes it some other way.
+    pub fn state(mut self) -> OpState {
+        self.take_state()
+    }
+
     /// Makes the op, and gives its first result.
     pub fn value(mut self) -> Value {
         let op = self.create();
@@ -128,6 +133,11 @@ impl NewOp<'_, '_> {
     }
 
     fn create(&mut self) -> Op {
+        let state = self.take_state();
+        self.rewriter.create(state)
+    }
+
+    fn take_state(&mut self) -> OpState {
         let empty = OpState::new(self.state.kind);
         let mut state = std::mem::replace(&mut self.state, empty);
         if !self.has_result_types {
@@ -136,6 +146,6 @@ impl NewOp<'_, '_> {
                 .infer_result_types(self.rewriter.context(), &types, &state.attributes)
                 .unwrap_or_else(|| panic!("`{}` needs its result types", self.def.name));
         }
-        self.rewriter.create(state)
+        state
     }
 }

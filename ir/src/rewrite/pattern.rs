@@ -1,6 +1,6 @@
 //! Rewrites that may create ops.
 
-use crate::{Op, Rewriter, StepKind, Stopped};
+use crate::{Change, Op, Rewriter, StepKind, Stopped};
 
 /// A named rewrite of one kind of op.
 ///
@@ -33,22 +33,45 @@ impl Pattern {
 
 impl Rewriter<'_> {
     /// Runs the body of the pattern called `rule` on `op` as one step, and says whether it applied.
+    /// While a checkpoint is held, whatever it did before declining is undone.
+    #[inline]
     pub fn attempt(
         &mut self,
         rule: &'static str,
         op: Op,
         body: impl FnOnce(&mut Self) -> Option<()>,
     ) -> Result<bool, Stopped> {
-        let start = self.changes.len();
+        let (first_change, first_new_op) = (self.changes.len(), self.op_capacity());
+        let checkpoint = self.journal.is_some().then(|| self.checkpoint());
         self.start_at(op);
-        let was_inside = std::mem::replace(&mut self.is_inside_step, true);
-        let applied = body(self).is_some();
-        self.is_inside_step = was_inside;
-        if applied {
+        if self.within_step(body).is_some() {
             self.finish_step(StepKind::Pattern, rule, op)?;
-        } else if self.changes.len() > start && !self.discard_created(start) {
+            return Ok(true);
+        }
+        if let Some(checkpoint) = checkpoint {
+            self.roll_back(checkpoint);
+        } else if self.changes.len() > first_change && !self.discard(first_change, first_new_op) {
             self.finish_step(StepKind::Declined, rule, op)?;
         }
-        Ok(applied)
+        Ok(false)
+    }
+
+    /// If the latest changes touched only new ops, erases those and forgets the changes.
+    fn discard(&mut self, first_change: usize, first_new_op: usize) -> bool {
+        let is_harmless = |change: &Change| match *change {
+            Change::Created(op) | Change::Modified(op) | Change::Moved(op) | Change::Erased(op) => {
+                op.index() >= first_new_op
+            }
+            Change::Released(_) => true,
+            Change::Block(_) => false,
+        };
+        if !self.changes[first_change..].iter().all(is_harmless) {
+            return false;
+        }
+        for op in self.ops_since(first_new_op) {
+            self.module.erase_op_alone(op);
+        }
+        self.changes.truncate(first_change);
+        true
     }
 }

@@ -23,7 +23,7 @@ pub struct Rewriter<'a> {
     pub(super) reported: usize,
     keeps_changes: bool,
     /// Folds made inside a pattern belong to its step, since the IR may be invalid until it ends.
-    pub(super) is_inside_step: bool,
+    is_inside_step: bool,
     pub(super) journal: Option<Vec<Undo>>,
 }
 
@@ -89,6 +89,29 @@ impl<'a> Rewriter<'a> {
         }
         self.reported = self.changes.len();
         verdict
+    }
+
+    /// Runs `work` as part of a step that the caller will finish, so the listener sees no folds
+    /// in it and cannot stop them.
+    #[inline]
+    pub fn within_step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_inside = std::mem::replace(&mut self.is_inside_step, true);
+        let outcome = work(self);
+        self.is_inside_step = was_inside;
+        outcome
+    }
+
+    /// The ops made since [`Module::op_capacity`] was `capacity`, erased or not, oldest first.
+    pub fn ops_since(&self, capacity: usize) -> impl DoubleEndedIterator<Item = Op> + use<> {
+        (capacity as u32..self.op_capacity() as u32).map(Op::from_u32)
+    }
+
+    /// Runs `work` with new ops going to `point`, then returns to the insertion point before.
+    pub fn at<T>(&mut self, point: InsertPoint, work: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = self.point.replace(point);
+        let outcome = work(self);
+        self.point = saved;
+        outcome
     }
 
     /// Says whether changes outlast their step, until [`take_changes`](Self::take_changes).
@@ -191,6 +214,13 @@ impl Rewriter<'_> {
         self.module.set_operand(op, index, value);
         self.changes
             .extend([Change::Released(old), Change::Modified(op)]);
+    }
+
+    /// Changes what a known branch passes to one of its successors.
+    pub fn set_successor_operands(&mut self, branch: Op, successor: usize, values: &[Value]) {
+        let interface = self.def(branch).and_then(|def| def.branch);
+        let set = interface.expect("a known branch").set_successor_operands;
+        self.modify(branch, |module| set(module, branch, successor, values));
     }
 
     /// Points every use of `old` at `new`.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Block, Change, InsertPoint, Module, Op, OpSnapshot, Region, Rewriter, Value};
+use crate::{Block, InsertPoint, Module, Op, OpSnapshot, Region, Rewriter, Value};
 
 /// How things stood before one change.
 pub(super) enum Undo {
@@ -59,6 +59,7 @@ impl Undo {
 #[derive(Debug)]
 pub struct Checkpoint {
     position: usize,
+    change_count: usize,
     is_outermost: bool,
 }
 
@@ -67,6 +68,7 @@ impl Rewriter<'_> {
     pub fn checkpoint(&mut self) -> Checkpoint {
         Checkpoint {
             is_outermost: self.journal.is_none(),
+            change_count: self.changes.len(),
             position: self.journal.get_or_insert_default().len(),
         }
     }
@@ -85,7 +87,8 @@ impl Rewriter<'_> {
             for undo in journal.drain(checkpoint.position..).rev() {
                 undo.apply(self.module);
             }
-            self.changes.truncate(self.reported);
+            self.changes
+                .truncate(self.reported.max(checkpoint.change_count));
             if let Some(listener) = &mut self.listener {
                 listener.rolled_back(self.module);
             }
@@ -98,21 +101,5 @@ impl Rewriter<'_> {
         if let Some(journal) = &mut self.journal {
             journal.push(undo(self.module));
         }
-    }
-
-    /// If the changes from `start` on only made ops, erases those and forgets the changes.
-    pub(super) fn discard_created(&mut self, start: usize) -> bool {
-        let created = self.changes[start..].iter().map(|change| match *change {
-            Change::Created(op) => Some(op),
-            _ => None,
-        });
-        let Some(created) = created.collect::<Option<Vec<_>>>() else {
-            return false;
-        };
-        for op in created {
-            self.module.erase_op_alone(op);
-        }
-        self.changes.truncate(start);
-        true
     }
 }
