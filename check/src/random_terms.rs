@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::lanes::{LANES, Lanes};
-use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
+use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 
 /// `default` seeds, or as many as `FOLDCHECK_CASES` asks for.
 pub fn seeds(default: u64) -> std::ops::Range<u64> {
@@ -216,13 +216,35 @@ impl Generator {
         self.keep(term)
     }
 
+    /// Corner values, mostly, for all the variables.
+    pub fn input(&mut self) -> Assignment {
+        let variables = self.made[..4].to_vec();
+        let entry = |variable| {
+            let value = self.constant(self.terms.width(variable));
+            Some((self.terms.as_variable(variable)?, self.terms.as_constant(value)?.clone()))
+        };
+        variables.into_iter().filter_map(entry).collect()
+    }
+
+    /// `term` with one inner term replaced, by another or by an equal one that no rule recognises.
+    pub fn mutation(&mut self, term: Term) -> Term {
+        let inner = self.one_of(&self.terms.reachable(&[term]));
+        let mut replacement = self.operand(self.terms.width(inner));
+        if self.random.bool() {
+            let (either, both) = (self.terms.or(inner, replacement), self.terms.and(inner, replacement));
+            let sum = self.terms.add(either, both);
+            replacement = self.terms.sub(sum, replacement);
+        }
+        self.terms.substitute(&[term], &[(inner, replacement)].into_iter().collect())[0]
+    }
+
     /// A shape that meanings build and that chance rarely would.
     fn idiom(&mut self, lhs: Term, rhs: Term, signed: bool) -> Term {
         let width = self.terms.width(lhs);
         let narrow = self.random.u32(1..=width);
         let pick = |if_signed, if_not| if signed { if_signed } else { if_not };
         let division = pick(Prim::SDiv, Prim::UDiv);
-        match self.random.u8(..8) {
+        match self.random.u8(..9) {
             0 => {
                 let prim = self.one_of(&[Prim::Eq, Prim::Ult, Prim::Slt]);
                 let args = if signed { [lhs, rhs] } else { [rhs, lhs] };
@@ -260,6 +282,10 @@ impl Generator {
                 let below = self.terms.extract(lhs, 0, narrow);
                 self.terms.concat(above, below)
             }
+            6 => [1, narrow / 2].into_iter().fold(lhs, |value, amount| {
+                let amount = self.terms.int(width, amount.into());
+                self.terms.apply(pick(Prim::AShr, Prim::LShr), &[value, amount], width)
+            }),
             _ => self.terms.concat(rhs, lhs),
         }
     }

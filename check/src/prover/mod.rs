@@ -9,6 +9,8 @@ mod ladder;
 mod sampling;
 mod solver;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::time::{Duration, Instant};
 

@@ -65,7 +65,7 @@ impl Inputs {
             let node = terms.node(term);
             match node.prim {
                 Prim::Var(_) if node.width > 1 => {
-                    drop(pools.entry(node.width).or_insert_with(Vec::new))
+                    pools.insert(node.width, Vec::new());
                 }
                 Prim::Float(FloatPrim::FromInteger { .. }, _) => {}
                 Prim::Float(_, format) if !formats.contains(&format) => formats.push(format),

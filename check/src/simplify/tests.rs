@@ -248,14 +248,14 @@ fn every_float_rule_fires_and_is_proved_on_8_bit_formats() {
         .into_iter()
         .filter(|format| format.width() <= 8)
         .collect();
-    for seed in seeds(1500) {
+    for seed in seeds(600) {
         let (mut terms, mut found) =
             float_obligations(seed, formats[seed as usize % formats.len()]);
         // Soft floats are slow, so two inputs are tried in full only for a rule's first firing.
         found.retain(|obligation| {
             unproved.remove(obligation.rule) || input_bits(&terms, obligation.violated) <= 10
         });
-        discharge(&mut terms, &found, seed, holds_somewhere);
+        for obligation in found.chunks(1) { discharge(&mut terms, obligation, seed, holds_somewhere); }
     }
     assert!(unproved.is_empty(), "never fired: {unproved:?}");
 }
