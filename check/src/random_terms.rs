@@ -5,12 +5,13 @@ use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::lanes::{LANES, Lanes};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 
-/// `default` seeds, or as many as `FOLDCHECK_CASES` asks for.
-pub fn seeds(default: u64) -> std::ops::Range<u64> {
+/// `usual` seeds, times `FOLDCHECK_CASES` if that is set.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let asked = std::env::var("FOLDCHECK_CASES").ok();
-    0..asked.map_or(default, |count| {
-        count.parse().expect("FOLDCHECK_CASES is a number")
-    })
+    0..usual
+        * asked.map_or(1, |count| {
+            count.parse().expect("FOLDCHECK_CASES is a number")
+        })
 }
 
 /// Whether a condition holds on some input, by trying every one.
@@ -221,7 +222,10 @@ impl Generator {
         let variables = self.made[..4].to_vec();
         let entry = |variable| {
             let value = self.constant(self.terms.width(variable));
-            Some((self.terms.as_variable(variable)?, self.terms.as_constant(value)?.clone()))
+            Some((
+                self.terms.as_variable(variable)?,
+                self.terms.as_constant(value)?.clone(),
+            ))
         };
         variables.into_iter().filter_map(entry).collect()
     }
@@ -231,11 +235,15 @@ impl Generator {
         let inner = self.one_of(&self.terms.reachable(&[term]));
         let mut replacement = self.operand(self.terms.width(inner));
         if self.random.bool() {
-            let (either, both) = (self.terms.or(inner, replacement), self.terms.and(inner, replacement));
+            let (either, both) = (
+                self.terms.or(inner, replacement),
+                self.terms.and(inner, replacement),
+            );
             let sum = self.terms.add(either, both);
             replacement = self.terms.sub(sum, replacement);
         }
-        self.terms.substitute(&[term], &[(inner, replacement)].into_iter().collect())[0]
+        self.terms
+            .substitute(&[term], &[(inner, replacement)].into_iter().collect())[0]
     }
 
     /// A shape that meanings build and that chance rarely would.
@@ -284,7 +292,8 @@ impl Generator {
             }
             6 => [1, narrow / 2].into_iter().fold(lhs, |value, amount| {
                 let amount = self.terms.int(width, amount.into());
-                self.terms.apply(pick(Prim::AShr, Prim::LShr), &[value, amount], width)
+                self.terms
+                    .apply(pick(Prim::AShr, Prim::LShr), &[value, amount], width)
             }),
             _ => self.terms.concat(rhs, lhs),
         }
@@ -313,7 +322,8 @@ impl Generator {
                 self.terms.ite(condition, args[0], args[1])
             }
             1 => {
-                let integer = self.earlier(width);
+                let (narrow, extends_sign) = (self.earlier(width), self.random.bool());
+                let integer = self.resize(narrow, format.width(), extends_sign);
                 self.terms.float(FromInteger { signed }, format, &[integer])
             }
             2 => {

@@ -6,12 +6,14 @@ use foldcheck_semantics::term::{Term, Terms};
 
 use super::cases::Case;
 use super::cuts::Abstractions;
-use super::{Answer, Effort, Method, Prover, exhaustion, sampling};
+use super::{Answer, Effort, Method, Prover, diagrams, exhaustion, sampling};
 
 /// Work is counted in the solver's resource units, of which about this many take a second.
 const WORK_PER_SECOND: f64 = 4e6;
 /// How many evaluations of a term on lanes take as long as one unit of work.
 const EVALUATIONS_PER_WORK: u64 = 1000;
+/// How many steps on decision diagrams do.
+const DIAGRAM_STEPS_PER_WORK: u64 = 8;
 /// The work for a query that is only worth asking if it is easy.
 const SMALL_QUERY: u64 = 40_000;
 /// Exhaustion comes before the solver when it takes no more work than an easy query does.
@@ -153,12 +155,16 @@ impl<'a> Ladder<'a> {
 
     /// Whether two terms are equal on all inputs, as far as little work can show.
     pub fn are_equal(&mut self, lhs: Term, rhs: Term) -> bool {
+        if self.patience < QUICK_EXHAUSTION || self.is_late() {
+            return false;
+        }
         let differ = self.terms.ne(lhs, rhs);
-        !self.is_late()
-            && matches!(
-                self.try_abstractions(&[], differ, SMALL_QUERY),
-                Abstracted::Impossible
-            )
+        let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
+        let are_equal = matches!(outcome, Abstracted::Impossible);
+        if !are_equal {
+            self.patience = self.patience.saturating_sub(QUICK_EXHAUSTION);
+        }
+        are_equal
     }
 
     /// Refines until an abstraction is impossible. `work` is for each query that seems so.
@@ -186,13 +192,16 @@ impl<'a> Ladder<'a> {
         Abstracted::Open(None)
     }
 
+    /// Tries every input, on lanes or as a diagram, each within `work`.
     fn exhaust(&mut self, condition: Term, work: u64) -> Option<Answer> {
-        exhaustion::decide(
-            self.terms,
-            condition,
-            work.saturating_mul(EVALUATIONS_PER_WORK),
-            self.effort.deadline,
-        )
+        let evaluations = work.saturating_mul(EVALUATIONS_PER_WORK);
+        exhaustion::decide(self.terms, condition, evaluations, self.effort.deadline).or_else(|| {
+            diagrams::decide(
+                self.terms,
+                condition,
+                work.saturating_mul(DIAGRAM_STEPS_PER_WORK),
+            )
+        })
     }
 
     fn small_query(&mut self, condition: Term, work: u64) -> Option<Answer> {

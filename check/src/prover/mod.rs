@@ -4,6 +4,7 @@
 
 mod cases;
 mod cuts;
+mod diagrams;
 mod exhaustion;
 mod ladder;
 mod sampling;

@@ -1,5 +1,6 @@
 //! Rung 2: runs a condition on corner values, on its own constants and on random inputs.
 
+use cranelift_entity::EntityRef;
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_semantics::lanes::{LANES, Lanes};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
@@ -110,8 +111,8 @@ impl Inputs {
 
     /// Gives every variable new values, which depend only on the terms and on `round`.
     pub fn fill(&self, terms: &Terms, lanes: &mut Lanes, round: u64) {
-        for (position, variable) in lanes.variables().to_vec().into_iter().enumerate() {
-            let seed = round << 32 | position as u64;
+        for variable in lanes.variables().to_vec() {
+            let seed = round << 32 | variable.index() as u64;
             let pool = self.pools.get(&terms.width(variable));
             match (self.ranges.get(&variable), pool) {
                 (Some(range), _) if range.span == 0 => {

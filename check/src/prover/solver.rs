@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use foldcheck_numbers::Bits;
-use foldcheck_semantics::term::{Assignment, Node, Prim, Term, Terms, Var};
+use foldcheck_semantics::term::{Assignment, FloatPrim, Node, Prim, Term, Terms, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -93,6 +93,35 @@ impl Query {
         }
     }
 
+    /// Roughly the work of just reading the query. The solver does not count that, nor stop in it.
+    fn size(&self, encoding: Encoding) -> u64 {
+        use FloatPrim::{Add, Convert, Div, Fma, FromInteger, Mul, Rem, Sqrt, Sub};
+        let gates = |term| {
+            let node = self.terms.node(term);
+            let width = u64::from(node.args().last().map_or(0, |&arg| self.terms.width(arg)));
+            let by_constant = node
+                .args()
+                .last()
+                .and_then(|&arg| self.terms.as_constant(arg));
+            match (node.prim, by_constant) {
+                _ if encoding == Encoding::Integers => 64,
+                (Prim::Mul, Some(factor)) => width * u64::from(factor.wrapping_abs().count_ones()),
+                (Prim::Mul | Prim::UMulOverflows | Prim::SMulOverflows, _) => width * width,
+                (Prim::UDiv | Prim::SDiv | Prim::URem | Prim::SRem, _) => 2 * width * width,
+                (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma | Sqrt, _), _) => {
+                    2 * width * width
+                }
+                (Prim::Float(Convert(..) | FromInteger { .. }, _), _) => 16 * width,
+                _ => width,
+            }
+        };
+        self.terms
+            .reachable(&[self.goal])
+            .into_iter()
+            .map(gates)
+            .sum()
+    }
+
     fn original_assignment(&self, model: &Assignment) -> Assignment {
         let value = |&(var, original): &(Var, Var)| Some((original, model.get(var)?.clone()));
         self.variables.iter().filter_map(value).collect()
@@ -117,6 +146,9 @@ impl Ladder<'_> {
     }
 
     fn ask_in(&mut self, encoding: Encoding, query: &Query, work: u64) -> Answer {
+        if query.size(encoding) > work {
+            return Answer::Unknown("too large for the solver in this time".to_owned());
+        }
         if let Some(on_query) = self.effort.on_query {
             on_query(&match encoding {
                 Encoding::Bits => smt::smtlib(&query.terms, query.goal, &[]),

@@ -13,8 +13,9 @@ use super::cuts::{BOTH, Sides, disequality, sides};
 use super::ladder::Ladder;
 use super::sampling::Inputs;
 
-/// The most terms whose values in all lanes are held at once.
-const MAX_SAMPLED_TERMS: usize = 1 << 17;
+/// The most terms whose values in all lanes are held at once, and how often that is repeated.
+const TERMS_PER_PASS: usize = 1 << 16;
+const MAX_PASSES: usize = 8;
 /// How many earlier terms with the same samples a term is compared to.
 const MAX_CANDIDATES: usize = 2;
 
@@ -34,25 +35,30 @@ impl Samples {
             .copied()
             .filter(|term| reached.contains_key(term))
             .collect();
-        if watched.len() > MAX_SAMPLED_TERMS {
-            return samples;
-        }
-        let mut lanes = Lanes::compile(terms, &watched);
-        Inputs::new(terms, reachable, FxHashMap::default()).fill(terms, &mut lanes, 0);
-        lanes.run();
-        for term in watched {
-            let signature = lanes.signature(term);
-            samples.signatures.insert(term, signature);
-            samples.classes.entry(signature).or_insert_with(|| {
-                let value = lanes.get(term, 0);
-                let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
-                never_varies
-                    .then(|| (terms.constant(value), BOTH))
-                    .into_iter()
-                    .collect()
-            });
+        let inputs = Inputs::new(terms, reachable, FxHashMap::default());
+        for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
+            let mut lanes = Lanes::compile(terms, watched);
+            inputs.fill(terms, &mut lanes, 0);
+            lanes.run();
+            watched
+                .iter()
+                .for_each(|&term| samples.record(terms, &lanes, term));
         }
         samples
+    }
+
+    /// The class of a term that never varies starts with that constant.
+    fn record(&mut self, terms: &mut Terms, lanes: &Lanes, term: Term) {
+        let signature = lanes.signature(term);
+        self.signatures.insert(term, signature);
+        self.classes.entry(signature).or_insert_with(|| {
+            let value = lanes.get(term, 0);
+            let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
+            never_varies
+                .then(|| (terms.constant(value), BOTH))
+                .into_iter()
+                .collect()
+        });
     }
 
     fn class(&mut self, term: Term) -> Option<&mut SmallVec<[(Term, Sides); 2]>> {

@@ -6,7 +6,7 @@ use foldcheck_semantics::term::{Evaluator, Prim, Term, Terms};
 
 use super::cuts::Abstractions;
 use super::ladder::Ladder;
-use super::{Answer, Effort, Engine, Method, Prover, exhaustion};
+use super::{Answer, Effort, Engine, Method, Prover, diagrams, exhaustion};
 use crate::random_terms::{Generator, holds_somewhere, seeds, show};
 use crate::smt::{self, Limits, integers};
 
@@ -14,7 +14,10 @@ const SMALL_WIDTHS: [u32; 5] = [1, 2, 3, 4, 5];
 
 /// The limits on work are those of a one-second timeout, and the clock is not to interfere.
 fn effort(engine: Engine) -> Effort<'static> {
-    Effort { timeout: Duration::from_secs(1), ..Effort::new(engine, Duration::from_secs(600)) }
+    Effort {
+        timeout: Duration::from_secs(1),
+        ..Effort::new(engine, Duration::from_secs(600))
+    }
 }
 
 /// A goal shaped like a refinement: under some assumptions, a condition holds or two terms differ.
@@ -49,7 +52,11 @@ fn small_goals(count: u64) -> impl Iterator<Item = (u64, Terms, Term)> {
 
 fn assert_equivalent(terms: &mut Terms, lhs: Term, rhs: Term, seed: u64) {
     let differ = terms.ne(lhs, rhs);
-    assert!(!holds_somewhere(terms, differ), "seed {seed}: {}", show(terms, differ));
+    assert!(
+        !holds_somewhere(terms, differ),
+        "seed {seed}: {}",
+        show(terms, differ)
+    );
 }
 
 fn is_satisfiable(answer: &Answer) -> Option<bool> {
@@ -68,7 +75,8 @@ fn cases_and_sweeps_keep_the_meaning_of_a_goal() {
         let any = terms.any(cases.iter().map(|case| case.residual));
         assert_equivalent(&mut terms, any, goal, seed);
         for case in &cases {
-            let swept = Ladder::new(&mut prover, &mut terms, &effort(Engine::Ladder)).sweep(case, true);
+            let swept =
+                Ladder::new(&mut prover, &mut terms, &effort(Engine::Ladder)).sweep(case, true);
             assert_equivalent(&mut terms, swept.residual, case.residual, seed);
         }
     }
@@ -82,11 +90,20 @@ fn no_abstraction_of_a_possible_case_is_impossible() {
         let mut cases = prover.open_cases(&mut terms, goal);
         cases.retain(|case| holds_somewhere(&terms, case.residual));
         for case in cases {
-            let mut abstractions = Abstractions::new(&mut prover, &mut terms, &case.assumptions, case.claim);
+            let mut abstractions =
+                Abstractions::new(&mut prover, &mut terms, &case.assumptions, case.claim);
             loop {
                 let residual = abstractions.current(&mut prover, &mut terms).residual;
-                let answer = exhaustion::decide(&mut terms, residual, 1 << 24, effort(Engine::Ladder).deadline);
-                assert!(!matches!(answer, Some(Answer::Unsatisfiable(_))), "seed {seed}");
+                let answer = exhaustion::decide(
+                    &mut terms,
+                    residual,
+                    1 << 24,
+                    effort(Engine::Ladder).deadline,
+                );
+                assert!(
+                    !matches!(answer, Some(Answer::Unsatisfiable(_))),
+                    "seed {seed}"
+                );
                 tried += usize::from(answer.is_some());
                 if !abstractions.refine(&terms) {
                     break;
@@ -101,10 +118,38 @@ fn no_abstraction_of_a_possible_case_is_impossible() {
 fn exhaustion_agrees_with_trying_every_input() {
     for (seed, mut terms, goal) in small_goals(3000) {
         for case in Prover::default().open_cases(&mut terms, goal) {
-            let answer = exhaustion::decide(&mut terms, case.residual, u64::MAX, effort(Engine::Ladder).deadline);
+            let answer = exhaustion::decide(
+                &mut terms,
+                case.residual,
+                u64::MAX,
+                effort(Engine::Ladder).deadline,
+            );
             match answer.expect("the inputs are few") {
-                Answer::Satisfiable(found, _) => assert!(Evaluator::new(&found).holds(&terms, goal), "seed {seed}"),
+                Answer::Satisfiable(found, _) => {
+                    assert!(Evaluator::new(&found).holds(&terms, goal), "seed {seed}")
+                }
                 _ => assert!(!holds_somewhere(&terms, case.residual), "seed {seed}"),
+            }
+        }
+    }
+}
+
+/// The goals are not normalised, so that every primitive is met.
+#[test]
+fn diagrams_agree_with_the_evaluator() {
+    for seed in seeds(1500) {
+        let mut generator = Generator::new(seed, SMALL_WIDTHS[seed as usize % SMALL_WIDTHS.len()]);
+        let root = (0..6).map(|_| generator.integer()).last().unwrap();
+        let input = generator.input();
+        let terms = &mut generator.terms;
+        let value = Evaluator::new(&input).value(terms, root);
+        let value = terms.constant(value);
+        for goal in [terms.eq(root, value), terms.ne(root, value)] {
+            match diagrams::decide(terms, goal, u64::MAX).expect("the inputs are few") {
+                Answer::Satisfiable(found, _) => {
+                    assert!(Evaluator::new(&found).holds(terms, goal), "seed {seed}")
+                }
+                _ => assert!(!holds_somewhere(terms, goal), "seed {seed}"),
             }
         }
     }
@@ -113,7 +158,10 @@ fn exhaustion_agrees_with_trying_every_input() {
 /// Pins the inputs and denies the right result, so that a wrong encoding has nowhere to hide.
 #[test]
 fn the_integer_encoding_agrees_with_the_evaluator() {
-    let limits = Limits { resources: 200_000, time: Duration::from_secs(600) };
+    let limits = Limits {
+        resources: 200_000,
+        time: Duration::from_secs(600),
+    };
     let mut exact = 0;
     for seed in seeds(300) {
         let mut generator = Generator::new(seed, [2, 3, 5, 8, 64][seed as usize % 5]);
@@ -122,18 +170,31 @@ fn the_integer_encoding_agrees_with_the_evaluator() {
         let terms = &mut generator.terms;
         let mut prover = Prover::default();
         let mut pin = |terms: &mut Terms, term| {
-            let (value, normal) = (Evaluator::new(&input).value(terms, term), prover.normalise(terms, term));
+            let (value, normal) = (
+                Evaluator::new(&input).value(terms, term),
+                prover.normalise(terms, term),
+            );
             let value = terms.constant(value);
             terms.eq(normal, value)
         };
-        let pinned: Vec<Term> = input.iter().map(|(var, _)| pin(terms, terms.variable_term(var))).collect();
+        let pinned: Vec<Term> = input
+            .iter()
+            .map(|(var, _)| pin(terms, terms.variable_term(var)))
+            .collect();
         let right: Vec<Term> = roots.iter().map(|&root| pin(terms, root)).collect();
         let (pinned, right) = (terms.all(pinned), terms.all(right));
         let (possible, wrong) = (terms.all([pinned, right]), terms.unless(pinned, right));
-        assert_ne!(integers::solve(terms, possible, &limits), smt::Answer::Unsat, "seed {seed}");
+        assert_ne!(
+            integers::solve(terms, possible, &limits),
+            smt::Answer::Unsat,
+            "seed {seed}"
+        );
         exact += u64::from(integers::solve(terms, wrong, &limits) == smt::Answer::Unsat);
     }
-    assert!(exact > seeds(300).end / 3, "only {exact} terms were encoded exactly");
+    assert!(
+        exact > seeds(300).end / 3,
+        "only {exact} terms were encoded exactly"
+    );
 }
 
 #[test]
@@ -142,18 +203,26 @@ fn the_ladder_agrees_with_trying_every_input() {
     for (seed, mut terms, goal) in small_goals(3000) {
         prover.reset();
         let answer = prover.solve(&mut terms, goal, &effort(Engine::Ladder));
-        assert_eq!(is_satisfiable(&answer), Some(holds_somewhere(&terms, goal)), "seed {seed}");
+        assert_eq!(
+            is_satisfiable(&answer),
+            Some(holds_somewhere(&terms, goal)),
+            "seed {seed}"
+        );
     }
 }
 
 #[test]
 fn the_ladder_agrees_with_the_solver_alone() {
     let (mut prover, mut compared) = (Prover::default(), [0, 0]);
-    let brief = |engine| Effort { timeout: Duration::from_millis(50), ..effort(engine) };
+    let brief = |engine| Effort {
+        timeout: Duration::from_millis(50),
+        ..effort(engine)
+    };
     for seed in seeds(200) {
         let (mut terms, goal) = random_goal(seed, [9, 12, 16][seed as usize % 3]);
         prover.reset();
-        let answers = [Engine::Ladder, Engine::Smt].map(|engine| prover.solve(&mut terms, goal, &brief(engine)));
+        let answers = [Engine::Ladder, Engine::Smt]
+            .map(|engine| prover.solve(&mut terms, goal, &brief(engine)));
         if let [Some(ladder), Some(solver)] = answers.each_ref().map(is_satisfiable) {
             assert_eq!(ladder, solver, "seed {seed}");
             compared[usize::from(ladder)] += 1;
@@ -185,7 +254,10 @@ fn rounding_up_by_decrement_is_proved_at_64_bits() {
 
 #[test]
 fn dividing_a_product_needs_its_flag() {
-    for (overflows, division) in [(Prim::UMulOverflows, Prim::UDiv), (Prim::SMulOverflows, Prim::SDiv)] {
+    for (overflows, division) in [
+        (Prim::UMulOverflows, Prim::UDiv),
+        (Prim::SMulOverflows, Prim::SDiv),
+    ] {
         let mut terms = Terms::new();
         let (x, y, zero) = (terms.variable(64), terms.variable(64), terms.int(64, 0));
         let product = terms.mul(x, y);
@@ -194,7 +266,10 @@ fn dividing_a_product_needs_its_flag() {
         let overflows = terms.apply(overflows, &[x, y], 1);
         let flagged = terms.unless(divides, overflows);
         let [with_flag, without] = [flagged, divides].map(|assumed| terms.all([assumed, differs]));
-        assert_eq!(solve(&mut terms, with_flag), Answer::Unsatisfiable(Method::Identity));
+        assert_eq!(
+            solve(&mut terms, with_flag),
+            Answer::Unsatisfiable(Method::Identity)
+        );
         assert_eq!(is_satisfiable(&solve(&mut terms, without)), Some(true));
     }
 }

@@ -255,7 +255,9 @@ fn every_float_rule_fires_and_is_proved_on_8_bit_formats() {
         found.retain(|obligation| {
             unproved.remove(obligation.rule) || input_bits(&terms, obligation.violated) <= 10
         });
-        for obligation in found.chunks(1) { discharge(&mut terms, obligation, seed, holds_somewhere); }
+        for obligation in found.chunks(1) {
+            discharge(&mut terms, obligation, seed, holds_somewhere);
+        }
     }
     assert!(unproved.is_empty(), "never fired: {unproved:?}");
 }

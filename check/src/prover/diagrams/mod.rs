@@ -1,0 +1,78 @@
+//! Rung 4 for wide inputs: evaluates a condition on all inputs at once, as a decision diagram.
+//!
+//! With the inputs' bits interleaved, sums, comparisons and bitwise logic give diagrams that grow
+//! only with the width, so they take microseconds where a solver takes many milliseconds. Products
+//! of unknowns explode, and a limit on steps ends the attempt.
+
+mod graph;
+mod words;
+
+use foldcheck_numbers::Bits;
+use foldcheck_semantics::term::{Term, Terms};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Answer, Method};
+use crate::smt::{Lowered, lower};
+use graph::{Bit, Graph};
+use words::Word;
+
+/// Operations on diagrams recurse once for each input bit.
+const MAX_INPUT_BITS: usize = 2048;
+/// Diagrams take memory in step with their steps.
+const MAX_STEPS: u64 = 1 << 22;
+
+/// Decides a condition, unless that takes more than `steps`.
+pub(super) fn decide(terms: &Terms, condition: Term, steps: u64) -> Option<Answer> {
+    let Lowered {
+        terms: circuit,
+        root,
+        variables,
+    } = lower(terms, condition);
+    let inputs = input_order(&circuit, variables.iter().map(|&(_, variable)| variable))?;
+    let mut graph = Graph::new(steps.min(MAX_STEPS));
+    let mut words = FxHashMap::<Term, Word>::default();
+    for (input, &(variable, _)) in (1..).zip(&inputs) {
+        words.entry(variable).or_default().push(graph.input(input));
+    }
+    for term in circuit.reachable(&[root]) {
+        let node = circuit.node(term);
+        let args: SmallVec<[&[Bit]; 3]> = node.args().iter().map(|arg| &words[arg][..]).collect();
+        let word = match circuit.as_constant(term) {
+            Some(value) => (0..node.width)
+                .map(|index| Bit::constant(value.bit(index)))
+                .collect(),
+            None if args.is_empty() => continue,
+            None => graph.word(node, &args)?,
+        };
+        drop(args);
+        words.insert(term, word);
+    }
+    let Some(set) = graph.satisfy(words[&root][0]) else {
+        return Some(Answer::Unsatisfiable(Method::Exhaustion));
+    };
+    let value = |variable| {
+        let width = circuit.width(variable);
+        let ones = set
+            .iter()
+            .map(|&input| inputs[input as usize - 1])
+            .filter(|&(owner, _)| owner == variable);
+        ones.fold(Bits::zero(width), |value, (_, index)| {
+            value.or(&Bits::power_of_two(width, index))
+        })
+    };
+    let assignment = variables
+        .iter()
+        .map(|&(var, variable)| (var, value(variable)))
+        .collect();
+    Some(Answer::Satisfiable(assignment, Method::Exhaustion))
+}
+
+/// Each bit of each variable, from the last decided to the first: by significance, then conditions.
+fn input_order(circuit: &Terms, variables: impl Iterator<Item = Term>) -> Option<Vec<(Term, u32)>> {
+    let bits = variables
+        .flat_map(|variable| (0..circuit.width(variable)).map(move |index| (variable, index)));
+    let mut inputs: Vec<(Term, u32)> = bits.take(MAX_INPUT_BITS + 1).collect();
+    inputs.sort_by_key(|&(variable, index)| (circuit.width(variable) == 1, index));
+    (inputs.len() <= MAX_INPUT_BITS).then_some(inputs)
+}
