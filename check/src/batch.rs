@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use foldcheck_ir::{AttrKind, Attribute, Op};
+use foldcheck_ir::Op;
 use foldcheck_semantics::Program;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -162,35 +162,6 @@ fn is_declared(program: &Program<'_>, name: Option<&str>) -> bool {
 /// The symbols that are named by anything but a call.
 fn escaped_names<'a>(program: &'a Program<'a>) -> FxHashSet<&'a str> {
     let module = program.module();
-    let context = module.context();
-    let ops = module
-        .walk(module.root())
-        .filter(|&op| program.callee(op).is_none());
-    let mut stack: Vec<Attribute> = ops
-        .flat_map(|op| {
-            [
-                Some(module.attr_dictionary(op)),
-                module.unknown_properties(op),
-            ]
-        })
-        .flatten()
-        .collect();
-    let mut seen = FxHashSet::default();
-    let mut names = FxHashSet::default();
-    while let Some(attr) = stack.pop() {
-        match context.attr_kind(attr) {
-            _ if !seen.insert(attr) => {}
-            AttrKind::SymbolRef(path) => {
-                names.extend(path.iter().map(|&name| context.ident_str(name)))
-            }
-            AttrKind::Dictionary(entries) => stack.extend(entries.iter().map(|entry| entry.value)),
-            AttrKind::Array(elements)
-            | AttrKind::Dialect {
-                parameters: elements,
-                ..
-            } => stack.extend(elements),
-            _ => {}
-        }
-    }
-    names
+    let ops = module.walk(module.root());
+    module.referenced_symbols(ops.filter(|&op| program.callee(op).is_none()))
 }

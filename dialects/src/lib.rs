@@ -14,6 +14,7 @@ pub mod builtin;
 mod checks;
 pub mod func;
 pub mod meaning;
+pub mod passes;
 pub mod ub;
 
 use foldcheck_ir::{OpDef, RegistryError};

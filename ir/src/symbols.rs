@@ -1,6 +1,6 @@
 //! Symbols: ops that are found by name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{AttrKind, Attribute, Module, Op, Trait, Type};
 
@@ -36,6 +36,33 @@ impl Module {
     pub fn function_signature(&self, op: Op) -> Option<(&[Type], &[Type])> {
         let context = self.context();
         context.signature(context.as_type(self.attr_or_unknown_property(op, FUNCTION_TYPE)?)?)
+    }
+
+    /// Every name in a symbol reference among the attributes of `ops`.
+    pub fn referenced_symbols(&self, ops: impl Iterator<Item = Op>) -> FxHashSet<&str> {
+        let context = self.context();
+        let attributes = |op| [Some(self.attr_dictionary(op)), self.unknown_properties(op)];
+        let mut stack: Vec<Attribute> = ops.flat_map(attributes).flatten().collect();
+        let mut seen = FxHashSet::default();
+        let mut names = FxHashSet::default();
+        while let Some(attr) = stack.pop() {
+            match context.attr_kind(attr) {
+                _ if !seen.insert(attr) => {}
+                AttrKind::SymbolRef(path) => {
+                    names.extend(path.iter().map(|&name| context.ident_str(name)))
+                }
+                AttrKind::Dictionary(entries) => {
+                    stack.extend(entries.iter().map(|entry| entry.value))
+                }
+                AttrKind::Array(elements)
+                | AttrKind::Dialect {
+                    parameters: elements,
+                    ..
+                } => stack.extend(elements),
+                _ => {}
+            }
+        }
+        names
     }
 
     /// The nearest op around `op` that is a symbol table, or is unknown and holds the symbol that
