@@ -5,4 +5,5 @@
 pub mod generate;
 pub mod outline;
 pub mod process;
+pub mod sweep;
 pub mod tool;
