@@ -5,5 +5,4 @@
 pub mod generate;
 pub mod outline;
 pub mod process;
-pub mod sweep;
 pub mod tool;

@@ -81,6 +81,3 @@ pub const MIN_OPS_FOR_REWRITES: usize = 50;
 
 /// How many folds and patterns a dialect conversion may chain to legalise one op.
 pub const MAX_CONVERSION_DEPTH: usize = 128;
-
-/// How many programs a sweep may have when their constants are left blank. Each takes some memory.
-pub const MAX_SWEEP_SHAPES: usize = 8_000_000;

@@ -1,7 +1,5 @@
 //! Soundness checks for MLIR dialects, run by cargo test.
 
 mod cases;
-mod programs;
 
 pub use cases::{cases, config, seed};
-pub use programs::{Generated, mutated_pairs, programs};
