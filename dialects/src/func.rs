@@ -33,7 +33,8 @@ pub const FUNC: OpDef = OpDef::new("func.func")
     ])
     .regions(&[RegionDef::any("body")])
     .traits(&[Trait::IsolatedFromAbove, Trait::Symbol, Trait::Function])
-    .default_dialect("func");
+    .default_dialect("func")
+    .syntax(foldcheck_ir::Syntax::FUNCTION);
 
 /// `func.return`.
 pub const RETURN: OpDef = OpDef::return_like("func.return")

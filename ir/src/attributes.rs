@@ -23,6 +23,9 @@ pub struct NamedAttr {
     pub value: Attribute,
 }
 
+/// A short list of entries.
+pub type NamedAttrs = smallvec::SmallVec<[NamedAttr; 2]>;
+
 /// The structure of an attribute.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum AttrKind {

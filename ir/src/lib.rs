@@ -9,28 +9,41 @@ mod attributes;
 pub mod builtin;
 mod context;
 mod definition;
+mod diagnostic;
 mod dominance;
+mod function;
 mod intern;
 pub mod limits;
 mod module;
+mod parser;
+mod printer;
 mod registry;
 mod rewrite;
 mod source;
 mod symbols;
 mod types;
+mod verifier;
 
 pub use affine::{AffineConstraint, AffineExpr, AffineMap, AffineOp, IntegerSet};
-pub use attributes::{AttrKind, Attribute, Location, NamedAttr};
+pub use attributes::{AttrKind, Attribute, Location, NamedAttr, NamedAttrs};
 pub use context::{Context, Ident};
 pub use definition::*;
+pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use dominance::{Dominance, DominatorTree};
 pub use foldcheck_numbers::Signedness;
+pub use function::{ARGUMENT_ATTRS, RESULT_ATTRS};
 pub use module::{
     Block, CloneMap, InsertPoint, Module, Op, OpSnapshot, OpState, Region, Use, Value, ValueOwner,
     ValueRange,
 };
+pub use parser::{
+    Argument, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand, parse,
+    parse_and_verify, parse_attribute, parse_chunk, parse_type, split_input,
+};
+pub use printer::{OpPrinter, PrintOptions, RegionStyle, print, print_op};
 pub use registry::{OpKind, Registry, RegistryError};
 pub use rewrite::*;
 pub use source::{Position, Source, Span};
 pub use symbols::{FUNCTION_TYPE, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTable, SymbolTables};
 pub use types::{DYNAMIC, INDEX_ATTRIBUTE_WIDTH, Type, TypeKind};
+pub use verifier::{verify, verify_each, verify_op};

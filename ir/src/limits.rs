@@ -14,8 +14,11 @@ pub const MAX_LITERAL_DIGITS: usize = 100_000;
 /// The most elements that one dense attribute may spell out. A splat counts as one.
 pub const MAX_DENSE_ELEMENTS: usize = 1 << 24;
 
-/// The most bytes of text that one alias may stand for, once the aliases in it are written out.
-pub const MAX_ALIAS_EXPANSION: usize = 1 << 26;
+/// The most bits that the listed elements of one dense attribute may take together.
+pub const MAX_DENSE_BITS: usize = 1 << 31;
+
+/// The most bytes of text that the aliases inside one alias may stand for.
+pub const MAX_ALIAS_EXPANSION: usize = 1 << 24;
 
 /// The largest source file, in bytes. Positions are 32 bits wide.
 pub const MAX_SOURCE_BYTES: usize = u32::MAX as usize - 1;

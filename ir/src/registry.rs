@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use crate::definition::name_hash;
+use crate::definition::{extend_hash, name_hash};
 use crate::{Dialect, EnumDef, OpDef, ParametricDef, builtin};
 
 /// The name of an op, as a small number. Registered ops come first, in the order of their
@@ -135,6 +135,14 @@ impl Registry {
     pub fn kind_named(&self, name: &str) -> Option<OpKind> {
         let kind = *self.kinds_by_name_hash.get(&name_hash(name))?;
         (self.ops[kind.index()].0.name == name).then_some(kind)
+    }
+
+    /// The kind of the op called `dialect.mnemonic`.
+    pub(crate) fn kind_in_dialect(&self, dialect: &str, mnemonic: &str) -> Option<OpKind> {
+        let kind = *self
+            .kinds_by_name_hash
+            .get(&extend_hash(extend_hash(name_hash(dialect), "."), mnemonic))?;
+        (self.ops[kind.index()].0.name.split_once('.') == Some((dialect, mnemonic))).then_some(kind)
     }
 
     /// Every registered dialect.

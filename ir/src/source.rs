@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in a [`Source`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -11,7 +11,10 @@ pub struct Span {
 
 impl Span {
     /// The span of something that was not read from text.
-    pub const NONE: Span = Span { start: 0, end: 0 };
+    pub const NONE: Span = Span {
+        start: u32::MAX,
+        end: u32::MAX,
+    };
 }
 
 /// A line and a column in characters, both counted from 1.
@@ -53,6 +56,16 @@ impl Source {
     /// The whole text.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The span of the whole text, or of as much as a span can cover.
+    pub fn whole(&self) -> Span {
+        Span {
+            start: 0,
+            end: self
+                .text
+                .floor_char_boundary(crate::limits::MAX_SOURCE_BYTES) as u32,
+        }
     }
 
     /// The text that `span` covers.

@@ -15,6 +15,30 @@ impl ParametricDef {
     pub const fn new(name: &'static str, parameters: &'static [AttrConstraint]) -> Self {
         Self { name, parameters }
     }
+
+    /// Checks the parameters of one such type or attribute. The error follows its name.
+    pub fn check(
+        &self,
+        context: &crate::Context,
+        parameters: &[crate::Attribute],
+    ) -> Result<(), String> {
+        if parameters.len() != self.parameters.len() {
+            return Err(format!(
+                "takes {} parameters, not {}",
+                self.parameters.len(),
+                parameters.len()
+            ));
+        }
+        for (index, (constraint, &value)) in self.parameters.iter().zip(parameters).enumerate() {
+            if !constraint.accepts(context, value) {
+                return Err(format!(
+                    "needs parameter #{index} to be {constraint}, but it is `{}`",
+                    context.display_attr(value)
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A namespace of ops, types and attributes. What it does not define is read as unknown.

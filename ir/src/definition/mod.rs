@@ -20,8 +20,8 @@ pub use interfaces::{
     BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
 };
 pub use list::DefList;
-pub(crate) use op::name_hash;
-pub use op::{InferFn, OpDef, Types, VerifyFn, VerifySymbolsFn};
+pub use op::{InferFn, OpDef, Types, UpgradeFn, VerifyFn, VerifySymbolsFn};
+pub(crate) use op::{extend_hash, name_hash};
 pub use parts::{
     Arity, OPERAND_SEGMENT_SIZES, Presence, PropertyDef, RESULT_SEGMENT_SIZES, RegionDef, Slot,
     TypeRelation, ValueDef,

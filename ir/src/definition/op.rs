@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use crate::{
     Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, FoldRule, LoopInterface,
-    Module, NamedAttr, Op, Pattern, PropertyDef, RegionBranchInterface, RegionDef, Slot,
-    SymbolTables, Syntax, Trait, TraitSet, Type, ValueDef,
+    Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, Pattern, PropertyDef,
+    RESULT_SEGMENT_SIZES, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax, Trait,
+    TraitSet, Type, ValueDef,
 };
 
 /// A short list of types.
@@ -19,6 +20,10 @@ pub type VerifySymbolsFn = fn(&Module, Op, &mut SymbolTables) -> Result<(), Stri
 
 /// The result types for these operand types and attributes, or `None` if those are invalid.
 pub type InferFn = fn(&Context, &[Type], &[NamedAttr]) -> Option<Types>;
+
+/// Rewrites the attributes of an op that was just read, from what another release prints to what
+/// the definition expects.
+pub type UpgradeFn = fn(&Context, operand_count: usize, &mut NamedAttrs);
 
 /// Everything about an op but its meaning. Build one in a `const`, starting from [`OpDef::new`]
 /// or a common shape such as [`OpDef::binary`].
@@ -49,6 +54,7 @@ pub struct OpDef {
     /// Needed only where result types do not follow from constraints and relations.
     pub infer: Option<InferFn>,
     pub syntax: Syntax,
+    pub upgrade: Option<UpgradeFn>,
     /// The dialect whose ops may drop their prefix directly inside this op.
     pub default_dialect: &'static str,
     /// Suggests a printed name, without `%`, for the result at this position.
@@ -65,8 +71,12 @@ pub struct OpDef {
 
 /// FNV-1a, which is simple enough to run in a `const`.
 pub(crate) const fn name_hash(name: &str) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut rest = name.as_bytes();
+    extend_hash(0xcbf2_9ce4_8422_2325, name)
+}
+
+/// The hash of a name that goes on with `more`.
+pub(crate) const fn extend_hash(mut hash: u64, more: &str) -> u64 {
+    let mut rest = more.as_bytes();
     while let [byte, tail @ ..] = rest {
         hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
         rest = tail;
@@ -95,6 +105,7 @@ impl OpDef {
             verify_symbols: None,
             infer: None,
             syntax: Syntax::Generic,
+            upgrade: None,
             default_dialect: "",
             result_name: None,
             call: None,
@@ -217,6 +228,12 @@ impl OpDef {
         self
     }
 
+    /// Says how to read the attributes that other releases give it.
+    pub const fn upgrade(mut self, hook: UpgradeFn) -> Self {
+        self.upgrade = Some(hook);
+        self
+    }
+
     /// Sets its custom form.
     pub const fn syntax(mut self, syntax: Syntax) -> Self {
         self.syntax = syntax;
@@ -294,6 +311,13 @@ impl OpDef {
         self.properties
             .iter()
             .find(|property| property.name == name)
+    }
+
+    /// Whether the generic form writes the attribute called `name` inside `<>`.
+    pub(crate) fn is_stored_as_property(&self, name: &str) -> bool {
+        self.property_named(name).is_some()
+            || (name == OPERAND_SEGMENT_SIZES && self.has_operand_segments())
+            || (name == RESULT_SEGMENT_SIZES && self.has_result_segments())
     }
 
     /// A group of operands or results.

@@ -162,6 +162,14 @@ impl PropertyDef {
         }
     }
 
+    /// The type that a custom form leaves out, because the property can have no other.
+    pub(crate) fn implied_type(&self, context: &Context) -> Option<crate::Type> {
+        match self.constraint {
+            AttrConstraint::Integer(types) => types.only_type(context),
+            _ => None,
+        }
+    }
+
     /// The enum that the property holds, if it holds one.
     pub const fn enum_def(&self) -> Option<&'static EnumDef> {
         match self.constraint {

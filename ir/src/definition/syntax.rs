@@ -1,6 +1,6 @@
 //! The custom form of an op.
 
-use crate::Slot;
+use crate::{Module, Op, OpParser, OpPrinter, OpState, ParseResult, Slot};
 
 /// How an op is written after its name.
 #[derive(Clone, Copy)]
@@ -9,6 +9,11 @@ pub enum Syntax {
     Generic,
     /// A sequence of pieces. Types that it leaves out follow from the definition.
     Format(&'static [Piece]),
+    /// Hooks. `parse` fills in all but the kind and the position; `print` sees only verified ops.
+    Custom {
+        parse: fn(&mut OpParser, &mut OpState) -> ParseResult<()>,
+        print: fn(&mut OpPrinter, &Module, Op),
+    },
 }
 
 /// One step of a [`Syntax::Format`]. Spaces fall where TableGen's `assemblyFormat` puts them.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{OpData, ValueData};
 use crate::{
-    Attribute, Block, InsertPoint, Module, NamedAttr, Op, OpKind, Region, Span, Type, Types, Value,
-    ValueOwner,
+    Attribute, Block, InsertPoint, Module, NamedAttr, NamedAttrs, Op, OpKind, Region, Span, Type,
+    Types, Value, ValueOwner,
 };
 
 /// Everything that an op is made from.
@@ -15,7 +15,7 @@ pub struct OpState {
     pub operands: SmallVec<[Value; 4]>,
     pub result_types: Types,
     /// Properties and other attributes alike, with distinct names, in any order.
-    pub attributes: SmallVec<[NamedAttr; 2]>,
+    pub attributes: NamedAttrs,
     pub successors: SmallVec<[Block; 2]>,
     /// Regions that belong to no op yet.
     pub regions: SmallVec<[Region; 2]>,
@@ -135,6 +135,11 @@ impl Module {
             first_use: None.into(),
             name: Span::NONE,
         })
+    }
+
+    /// A value for the parser to use until it reaches the real definition.
+    pub(crate) fn create_stand_in(&mut self, ty: Type) -> Value {
+        self.create_value(ty, ValueOwner::Result(self.root, 0))
     }
 
     /// Erases an op and everything inside it.

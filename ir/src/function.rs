@@ -1,0 +1,214 @@
+//! The syntax and rules that ops with [`Trait::Function`](crate::Trait::Function) share.
+
+use crate::{
+    Argument, Attribute, FUNCTION_TYPE, Module, Op, OpParser, OpPrinter, OpState, ParseResult,
+    RegionStyle, SYMBOL_NAME, SYMBOL_VISIBILITY, Syntax, Type, Types,
+};
+
+/// The property that holds a dictionary for each argument of a function.
+pub const ARGUMENT_ATTRS: &str = "arg_attrs";
+/// The property that holds a dictionary for each result of a function.
+pub const RESULT_ATTRS: &str = "res_attrs";
+
+pub(crate) const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
+
+impl Syntax {
+    /// `private @name(%a: type {attributes}) -> type attributes {...} { body }`.
+    pub const FUNCTION: Self = Self::Custom { parse, print };
+}
+
+/// The arguments or the results in a signature.
+#[derive(Default)]
+struct Side {
+    types: Types,
+    dictionaries: smallvec::SmallVec<[Attribute; 4]>,
+}
+
+impl Side {
+    /// Adds `ty`, with the dictionary that follows it, if one does.
+    fn push(&mut self, parser: &mut OpParser, ty: Type) -> ParseResult<()> {
+        self.types.push(ty);
+        self.dictionaries.push(if parser.peek("{") {
+            parser.attribute()?
+        } else {
+            Attribute::EMPTY_DICTIONARY
+        });
+        Ok(())
+    }
+
+    fn store(&self, parser: &OpParser, state: &mut OpState, name: &str) -> ParseResult<()> {
+        if self
+            .dictionaries
+            .iter()
+            .all(|&each| each == Attribute::EMPTY_DICTIONARY)
+        {
+            return Ok(());
+        }
+        parser.add_attribute(state, name, parser.context().array_attr(&self.dictionaries))
+    }
+}
+
+fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let arguments = parse_header(parser, state)?;
+    let start = parser.position();
+    if !parser.peek("{") || parser.peek("{-#") {
+        state.regions.push(parser.module().create_region());
+        return Ok(());
+    }
+    let body = parser.region(&arguments)?;
+    state.regions.push(body);
+    match parser.module().entry_block(body) {
+        Some(_) => Ok(()),
+        None => Err(parser.error_at(start, "the body of a function cannot be empty")),
+    }
+}
+
+fn parse_header(parser: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Argument>> {
+    let context = parser.context();
+    if let Some(visibility) = VISIBILITIES.into_iter().find(|word| parser.eat(word)) {
+        parser.add_attribute(state, SYMBOL_VISIBILITY, context.string_attr(visibility))?;
+    }
+    let name = parser.symbol_name()?;
+    parser.add_attribute(state, SYMBOL_NAME, context.string_attr(&*name))?;
+    let (mut arguments, mut inputs, mut results) = (Vec::new(), Side::default(), Side::default());
+    parser.list("(", ")", |parser| {
+        let is_named = if inputs.types.is_empty() {
+            parser.at_operand()
+        } else {
+            !arguments.is_empty()
+        };
+        let argument = is_named.then(|| parser.typed_argument()).transpose()?;
+        let ty = argument.map_or_else(|| parser.ty(), |argument| Ok(argument.ty))?;
+        arguments.extend(argument);
+        inputs.push(parser, ty)?;
+        parser.skip_location()
+    })?;
+    if parser.eat("->") {
+        if parser.peek("(") {
+            parser.list("(", ")", |parser| {
+                parser.ty().and_then(|ty| results.push(parser, ty))
+            })?;
+        } else {
+            results.types.push(parser.ty()?);
+        }
+    }
+    parser.add_attribute(
+        state,
+        FUNCTION_TYPE,
+        context.type_attr(context.function_type(&inputs.types, &results.types)),
+    )?;
+    inputs.store(parser, state, ARGUMENT_ATTRS)?;
+    results.store(parser, state, RESULT_ATTRS)?;
+    parser.attr_dict_with_keyword(state)?;
+    Ok(arguments)
+}
+
+fn dictionaries<'a>(module: &'a Module, op: Op, name: &str) -> &'a [Attribute] {
+    module
+        .attr(op, name)
+        .and_then(|array| module.context().as_array(array))
+        .unwrap_or_default()
+}
+
+fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
+    let (inputs, results) = module.function_signature(op).unwrap_or_default();
+    let body = module.regions(op)[0];
+    let entry = module.entry_block(body);
+    printer.write(" ");
+    if let Some(visibility) = module
+        .attr(op, SYMBOL_VISIBILITY)
+        .and_then(|attr| module.context().as_str(attr))
+    {
+        printer.write(visibility).write(" ");
+    }
+    printer.symbol_name(module.symbol_name(op).unwrap_or_default());
+    let print_side = |printer: &mut OpPrinter,
+                      types: &[Type],
+                      names: &[crate::Value],
+                      dictionaries: &[Attribute]| {
+        printer
+            .write("(")
+            .separated(types.iter().enumerate(), |printer, (index, &ty)| {
+                if let Some(&name) = names.get(index) {
+                    printer.operand(name).write(": ");
+                }
+                printer.ty(ty);
+                if let Some(&dictionary) = dictionaries
+                    .get(index)
+                    .filter(|&&each| each != Attribute::EMPTY_DICTIONARY)
+                {
+                    printer.write(" ").attribute(dictionary);
+                }
+            });
+        printer.write(")");
+    };
+    print_side(
+        printer,
+        inputs,
+        entry.map_or(&[], |entry| module.block_arguments(entry)),
+        dictionaries(module, op, ARGUMENT_ATTRS),
+    );
+    match dictionaries(module, op, RESULT_ATTRS) {
+        [] | [Attribute::EMPTY_DICTIONARY] => _ = printer.optional_arrow_types(results),
+        dictionaries => print_side(printer.write(" -> "), results, &[], dictionaries),
+    }
+    printer.attr_dict_with_keyword(
+        op,
+        &[
+            SYMBOL_NAME,
+            SYMBOL_VISIBILITY,
+            FUNCTION_TYPE,
+            ARGUMENT_ATTRS,
+            RESULT_ATTRS,
+        ],
+    );
+    if entry.is_some() {
+        printer.write(" ").region(
+            body,
+            RegionStyle {
+                entry_arguments: false,
+                terminators: true,
+            },
+        );
+    }
+}
+
+pub(crate) fn verify(module: &Module, op: Op) -> Result<(), String> {
+    let context = module.context();
+    let (inputs, results) = module
+        .function_signature(op)
+        .ok_or("needs a function type")?;
+    for (name, types) in [(ARGUMENT_ATTRS, inputs), (RESULT_ATTRS, results)] {
+        let dictionaries = dictionaries(module, op, name);
+        if module.attr(op, name).is_some() && dictionaries.len() != types.len() {
+            return Err(format!("needs {} dictionaries in `{name}`", types.len()));
+        }
+        for &dictionary in dictionaries {
+            let entries = context
+                .as_dictionary(dictionary)
+                .ok_or_else(|| format!("needs dictionaries in `{name}`"))?;
+            if let Some(bare) = entries
+                .iter()
+                .map(|entry| context.ident_str(entry.name))
+                .find(|name| !name.contains('.'))
+            {
+                return Err(format!(
+                    "has `{bare}` on an argument or result, where a name needs a dialect's prefix"
+                ));
+            }
+        }
+    }
+    match module
+        .regions(op)
+        .first()
+        .and_then(|&body| module.entry_block(body))
+    {
+        None if module.is_public(op) => Err("has no body, so it cannot be public".into()),
+        Some(entry) if *module.types_of(module.block_arguments(entry)) != *inputs => Err(format!(
+            "takes ({}), but its entry block takes ({})",
+            context.display_types(inputs),
+            context.display_types(&module.types_of(module.block_arguments(entry)))
+        )),
+        _ => Ok(()),
+    }
+}

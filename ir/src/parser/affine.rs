@@ -1,0 +1,213 @@
+//! Affine maps and integer sets.
+//!
+//! MLIR simplifies these as it reads them. We keep what is written, but for the few changes in
+//! [`combine`], so that its simplifications can be checked like any other rewrite.
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    AffineConstraint, AffineExpr, AffineMap, AffineOp, AttrKind, Attribute, IntegerSet, OpParser,
+    ParseResult,
+};
+
+/// The dimensions and symbols, by name.
+type Names<'a> = FxHashMap<&'a str, AffineExpr>;
+
+/// An expression and the height of its tree.
+type Measured = (AffineExpr, usize);
+
+/// `lhs op rhs`, with a constant operand of `+` or `*` on the right, where the printer expects it.
+fn combine(op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr {
+    use AffineExpr::Constant;
+    let folded = match (op, &lhs, &rhs) {
+        (AffineOp::Add, Constant(a), Constant(b)) => a.checked_add(*b),
+        (AffineOp::Mul, Constant(a), Constant(b)) => a.checked_mul(*b),
+        _ => None,
+    };
+    match (folded, op, &lhs, &rhs) {
+        (Some(value), ..) => Constant(value),
+        (_, AffineOp::Add, _, Constant(0)) | (_, AffineOp::Mul, _, Constant(1)) => lhs,
+        (_, _, _, Constant(_)) => AffineExpr::binary(op, lhs, rhs),
+        (_, AffineOp::Add | AffineOp::Mul, Constant(_), _) => combine(op, rhs, lhs),
+        _ => AffineExpr::binary(op, lhs, rhs),
+    }
+}
+
+fn negate(expr: AffineExpr) -> AffineExpr {
+    match expr {
+        // `a - b * 2` is how `a + b * -2` is printed.
+        AffineExpr::Binary(AffineOp::Mul, lhs, rhs) => match *rhs {
+            AffineExpr::Constant(factor @ 2..) => {
+                AffineExpr::binary(AffineOp::Mul, *lhs, AffineExpr::Constant(-factor))
+            }
+            _ => combine(
+                AffineOp::Mul,
+                AffineExpr::Binary(AffineOp::Mul, lhs, rhs),
+                AffineExpr::Constant(-1),
+            ),
+        },
+        _ => combine(AffineOp::Mul, expr, AffineExpr::Constant(-1)),
+    }
+}
+
+impl<'a> OpParser<'a> {
+    pub(super) fn affine_map_attribute(&mut self) -> ParseResult<Attribute> {
+        let (names, dims, symbols) = self.affine_header("->")?;
+        let mut results = Vec::new();
+        self.list("(", ")", |parser| {
+            parser
+                .affine_sum(&names)
+                .map(|(expr, _)| results.push(expr))
+        })?;
+        self.expect(">")?;
+        Ok(self.context.intern_attr(AttrKind::AffineMap(AffineMap {
+            dims,
+            symbols,
+            results,
+        })))
+    }
+
+    pub(super) fn integer_set_attribute(&mut self) -> ParseResult<Attribute> {
+        let (names, dims, symbols) = self.affine_header(":")?;
+        let mut constraints = Vec::new();
+        self.list("(", ")", |parser| {
+            parser
+                .affine_constraint(&names)
+                .map(|constraint| constraints.push(constraint))
+        })?;
+        self.expect(">")?;
+        if constraints.is_empty() {
+            constraints.push(AffineConstraint {
+                expr: AffineExpr::Constant(0),
+                is_equality: true,
+            });
+        }
+        Ok(self.context.intern_attr(AttrKind::IntegerSet(IntegerSet {
+            dims,
+            symbols,
+            constraints,
+        })))
+    }
+
+    /// `<(dims)[symbols]` and then `separator`.
+    fn affine_header(&mut self, separator: &str) -> ParseResult<(Names<'a>, u32, u32)> {
+        let mut names = Names::default();
+        self.expect("<")?;
+        let dims = self.affine_names("(", ")", AffineExpr::Dim, &mut names)?;
+        let symbols = if self.peek("[") {
+            self.affine_names("[", "]", AffineExpr::Symbol, &mut names)?
+        } else {
+            0
+        };
+        self.expect(separator)?;
+        Ok((names, dims, symbols))
+    }
+
+    fn affine_names(
+        &mut self,
+        open: &str,
+        close: &str,
+        make: fn(u32) -> AffineExpr,
+        names: &mut Names<'a>,
+    ) -> ParseResult<u32> {
+        let mut count = 0;
+        self.list(open, close, |parser| {
+            let (start, name) = (parser.position, parser.keyword()?);
+            if names.insert(name, make(count)).is_some() {
+                return Err(parser.error_at(start, format!("`{name}` is declared twice")));
+            }
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
+    fn affine_constraint(&mut self, names: &Names<'a>) -> ParseResult<AffineConstraint> {
+        let (lhs, _) = self.affine_sum(names)?;
+        let relation = self.byte_at(0);
+        if !matches!(relation, b'>' | b'<' | b'=') {
+            return Err(self.expected("`>=`, `<=` or `==`"));
+        }
+        self.advance(1);
+        self.expect("=")?;
+        let (rhs, _) = self.affine_sum(names)?;
+        let (larger, smaller) = if relation == b'<' {
+            (rhs, lhs)
+        } else {
+            (lhs, rhs)
+        };
+        Ok(AffineConstraint {
+            expr: combine(AffineOp::Add, larger, negate(smaller)),
+            is_equality: relation == b'=',
+        })
+    }
+
+    fn affine_node(&mut self, op: AffineOp, lhs: Measured, rhs: Measured) -> ParseResult<Measured> {
+        let height = lhs.1.max(rhs.1) + 1;
+        self.reach_depth(height)?;
+        Ok((combine(op, lhs.0, rhs.0), height))
+    }
+
+    fn affine_sum(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+        let mut sum = self.affine_product(names)?;
+        loop {
+            let term = if self.eat("+") {
+                self.affine_product(names)?
+            } else if self.eat("-") {
+                let (expr, height) = self.affine_product(names)?;
+                (negate(expr), height + 1)
+            } else {
+                return Ok(sum);
+            };
+            sum = self.affine_node(AffineOp::Add, sum, term)?;
+        }
+    }
+
+    fn affine_product(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+        const OPERATORS: [(&str, AffineOp); 4] = [
+            ("*", AffineOp::Mul),
+            ("mod", AffineOp::Mod),
+            ("floordiv", AffineOp::FloorDiv),
+            ("ceildiv", AffineOp::CeilDiv),
+        ];
+        let mut product = self.affine_operand(names)?;
+        loop {
+            let start = self.position;
+            let Some((_, op)) = OPERATORS.into_iter().find(|(token, _)| self.eat(token)) else {
+                return Ok(product);
+            };
+            let factor = self.affine_operand(names)?;
+            if !(factor.0.is_symbolic() || op == AffineOp::Mul && product.0.is_symbolic()) {
+                return Err(self.error_at(
+                    start,
+                    "this is not affine: a factor or divisor must have no dimension in it",
+                ));
+            }
+            product = self.affine_node(op, product, factor)?;
+        }
+    }
+
+    fn affine_operand(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+        // A negative literal is read whole, since the smallest has no positive counterpart.
+        if self.byte_at(0).is_ascii_digit()
+            || (self.peek("-") && matches!(self.byte_at(1), b'1'..=b'9'))
+        {
+            return Ok((AffineExpr::Constant(self.integer()?), 0));
+        }
+        if self.eat("-") {
+            let (expr, height) = self.nested(|parser| parser.affine_operand(names))?;
+            return Ok((negate(expr), height + 1));
+        }
+        if self.eat("(") {
+            let inner = self.nested(|parser| parser.affine_sum(names))?;
+            self.expect(")")?;
+            return Ok(inner);
+        }
+        let name = self.peek_keyword();
+        let expr = names
+            .get(name)
+            .ok_or_else(|| self.expected("a dimension, symbol or constant"))?;
+        self.advance(name.len());
+        Ok((expr.clone(), 0))
+    }
+}

@@ -1,0 +1,93 @@
+//! `#name = attribute` and `!name = type`.
+
+use rustc_hash::FxHashMap;
+
+use crate::limits::MAX_ALIAS_EXPANSION;
+use crate::{Attribute, OpParser, ParseResult};
+
+#[derive(Clone, Copy)]
+struct Alias {
+    /// For a type alias, the type as an attribute.
+    value: Attribute,
+    depth: usize,
+    /// The length of its text with every alias in it written out.
+    size: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Aliases<'a> {
+    /// By name, with the sigil.
+    defined: FxHashMap<&'a str, Alias>,
+    /// How much text the aliases used in the current definition stand for.
+    expanded: usize,
+    /// How much text has been made by writing out aliases inside unknown types and attributes.
+    pub written_out: usize,
+    /// Uses of location aliases, which are checked at the end of the file.
+    pub locations: Vec<(usize, &'a str)>,
+    /// What each `distinct[id]` refers to.
+    pub distinct: FxHashMap<u64, Attribute>,
+}
+
+impl<'a> OpParser<'a> {
+    pub(super) fn alias_definition(&mut self) -> ParseResult<()> {
+        let (start, sigil) = (self.position, self.byte_at(0));
+        let name = self.sigil_name(sigil, "the name of an alias")?;
+        if name.contains('.') {
+            return Err(self.error_at(
+                start,
+                "a name with `.` in it belongs to a dialect, and cannot be an alias",
+            ));
+        }
+        self.expect("=")?;
+        (self.deepest, self.aliases.expanded) = (0, 0);
+        let value = if sigil == b'!' {
+            self.context.type_attr(self.ty()?)
+        } else {
+            self.attribute()?
+        };
+        if self.aliases.expanded > MAX_ALIAS_EXPANSION {
+            return Err(self.past_limit(
+                start,
+                "the expansion of this alias",
+                MAX_ALIAS_EXPANSION,
+                "bytes",
+            ));
+        }
+        let alias = Alias {
+            value,
+            depth: self.deepest,
+            size: self.aliases.expanded + self.previous_end - start,
+        };
+        match self.aliases.defined.insert(name, alias) {
+            Some(_) => Err(self.error_at(start, format!("the alias `{name}` is defined twice"))),
+            None => Ok(()),
+        }
+    }
+
+    /// What an alias stands for, if it is defined.
+    pub(super) fn use_alias(&mut self, name: &str) -> ParseResult<Option<Attribute>> {
+        let Some(&alias) = self.aliases.defined.get(name) else {
+            return Ok(None);
+        };
+        // The use itself has been counted as one level, but adds none to what it stands for.
+        self.reach_depth(alias.depth.saturating_sub(1))?;
+        self.aliases.expanded = self.aliases.expanded.saturating_add(alias.size);
+        Ok(Some(alias.value))
+    }
+
+    pub(super) fn check_location_aliases(&self) -> ParseResult<()> {
+        for &(start, name) in &self.aliases.locations {
+            if !self
+                .aliases
+                .defined
+                .get(name)
+                .is_some_and(|alias| self.is_location(alias.value))
+            {
+                return Err(
+                    self.error_at(start, format!("`{name}` is never defined as a location"))
+                );
+            }
+        }
+        Ok(())
+    }
+}

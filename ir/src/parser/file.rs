@@ -1,0 +1,140 @@
+//! The top level of a file.
+
+use std::sync::Arc;
+
+use super::elements::decode_hex;
+use crate::limits::MAX_SOURCE_BYTES;
+use crate::{Diagnostic, DiagnosticKind, Module, OpParser, ParseResult, Source, Span, builtin};
+
+const SPLIT_MARKER: &str = "// -----";
+
+/// The magic number of bytecode, `ML\xefR`, after decoding as UTF-8.
+const BYTECODE_MAGIC: &str = "ML\u{fffd}R";
+
+/// The parts of a file between `// -----` markers, as `--split-input-file` divides it.
+pub fn split_input(source: &Source) -> Vec<Span> {
+    let Span { mut start, end } = source.whole();
+    let mut chunks = Vec::new();
+    let text = &source.text().as_bytes()[..end as usize];
+    for marker in memchr::memmem::find_iter(text, SPLIT_MARKER) {
+        // As in MLIR, a longer run of dashes is an ordinary comment.
+        if text.get(marker + SPLIT_MARKER.len()) != Some(&b'-') {
+            chunks.push(Span {
+                start,
+                end: marker as u32,
+            });
+            start = (marker + SPLIT_MARKER.len()) as u32;
+        }
+    }
+    chunks.push(Span { start, end });
+    chunks
+}
+
+pub(super) fn check_readable(source: &Arc<Source>) -> ParseResult<()> {
+    let refuse = |kind, problem: &str| {
+        Err(Diagnostic::new(
+            kind,
+            format!("{} {problem}", source.name()),
+            None,
+            Span::NONE,
+        ))
+    };
+    if source.text().starts_with(BYTECODE_MAGIC) {
+        return refuse(
+            DiagnosticKind::Bytecode,
+            "is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`",
+        );
+    }
+    if source.text().len() > MAX_SOURCE_BYTES {
+        return refuse(
+            DiagnosticKind::Limit,
+            &format!("exceeds the limit of {MAX_SOURCE_BYTES} bytes"),
+        );
+    }
+    Ok(())
+}
+
+impl OpParser<'_> {
+    pub(super) fn file(mut self) -> ParseResult<Module> {
+        let (start, body) = (self.position, self.module.body());
+        while !self.at_end() {
+            match self.byte_at(0) {
+                b'#' | b'!' => self.alias_definition()?,
+                b'{' => self.file_metadata()?,
+                _ => self.operation(body)?,
+            }
+        }
+        self.check_all_values_defined()?;
+        self.check_all_labels_defined()?;
+        self.check_location_aliases()?;
+        let only_op = self
+            .module
+            .first_op(body)
+            .filter(|&op| self.module.next_op(op).is_none());
+        match only_op {
+            Some(op) if !self.options.implicit_module || self.module.is(op, &builtin::MODULE) => {
+                self.module.detach_op(op);
+                self.module.erase_op(self.module.root());
+                self.module.set_root(op);
+            }
+            _ if self.options.implicit_module => {}
+            _ => {
+                let count = self.module.ops(body).count();
+                return Err(self.error_at(
+                    start,
+                    format!("without an implicit module the file must hold one op, not {count}"),
+                ));
+            }
+        }
+        Ok(self.module)
+    }
+
+    /// `{-# section: { owner: { key: value } } #-}`.
+    fn file_metadata(&mut self) -> ParseResult<()> {
+        let start = self.position;
+        self.list("{-#", "#-}", |parser| {
+            if !(parser.eat("dialect_resources") || parser.eat("external_resources")) {
+                return Err(parser.expected("`dialect_resources` or `external_resources`"));
+            }
+            parser.keyed_entries(|parser, owner| {
+                parser.keyed_entries(|parser, _| parser.resource(owner))
+            })
+        })?;
+        self.module
+            .file_metadata
+            .push(self.text[start..self.previous_end].replace('\r', "").into());
+        Ok(())
+    }
+
+    /// `: { key ..., key ... }`.
+    fn keyed_entries(
+        &mut self,
+        mut entry: impl FnMut(&mut Self, &str) -> ParseResult<()>,
+    ) -> ParseResult<()> {
+        self.expect(":")?;
+        self.list("{", "}", |parser| {
+            let key = parser.keyword_or_string()?;
+            entry(parser, &key)
+        })
+    }
+
+    fn resource(&mut self, owner: &str) -> ParseResult<()> {
+        self.expect(":")?;
+        if owner != "builtin" && (self.eat("true") || self.eat("false")) {
+            return Ok(());
+        }
+        let start = self.position;
+        self.string()?;
+        let is_blob = || {
+            decode_hex(&self.text[start..self.previous_end])
+                .is_some_and(|bytes| bytes.len() >= size_of::<u32>())
+        };
+        if owner == "builtin" && !is_blob() {
+            return Err(self.error_at(
+                start,
+                "expected `0x`, four bytes of alignment and the data, in hexadecimal",
+            ));
+        }
+        Ok(())
+    }
+}

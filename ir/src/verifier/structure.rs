@@ -1,0 +1,208 @@
+//! Whether an op has the operands, results, properties, regions and successors that it declares.
+
+use super::Check;
+use crate::{Arity, Module, Op, OpDef, Presence, Slot, Type, TypeRelation, Types, ValueDef};
+
+pub(super) fn check(module: &Module, op: Op, def: &OpDef) -> Check {
+    check_properties(module, op, def)?;
+    let values = Values {
+        module,
+        op,
+        def,
+        operands: module.operand_types(op),
+        results: module.result_types(op),
+    };
+    values.check_side(
+        "operand",
+        &def.operands,
+        Slot::Operand,
+        values.operands.len(),
+    )?;
+    values.check_side("result", &def.results, Slot::Result, values.results.len())?;
+    check_count(
+        "successor",
+        module.successors(op).len(),
+        def.min_successors,
+        def.max_successors,
+    )?;
+    check_regions(module, op, def)
+}
+
+fn check_count(what: &str, count: usize, min: usize, max: usize) -> Check {
+    let (bound, limit) = match count {
+        _ if (min..=max).contains(&count) => return Ok(()),
+        _ if min == max => ("", min),
+        _ if count < min => ("at least ", min),
+        _ => ("at most ", max),
+    };
+    Err(format!(
+        "needs {bound}{limit} {what}{}, but has {count}",
+        if limit == 1 { "" } else { "s" }
+    ))
+}
+
+fn check_properties(module: &Module, op: Op, def: &OpDef) -> Check {
+    let context = module.context();
+    for property in def.properties.iter() {
+        let (name, constraint) = (property.name, &property.constraint);
+        match module.attr(op, name) {
+            None if matches!(property.presence, Presence::Required) => {
+                return Err(format!("needs the attribute `{name}`"));
+            }
+            Some(value) if !constraint.accepts(context, value) => {
+                return Err(format!(
+                    "needs `{name}` to be {constraint}, but it is `{:.80}`",
+                    context.display_attr(value)
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_regions(module: &Module, op: Op, def: &OpDef) -> Check {
+    let (regions, declared) = (module.regions(op), def.regions.len());
+    let is_variadic = def.regions.last().is_some_and(|last| last.is_variadic);
+    let (min, max) = if is_variadic {
+        (declared - 1, usize::MAX)
+    } else {
+        (declared, declared)
+    };
+    check_count("region", regions.len(), min, max)?;
+    for (index, &region) in regions.iter().enumerate() {
+        let shape = def.region(index).expect("the regions were counted");
+        let max_blocks = if shape.is_graph { 1 } else { shape.max_blocks };
+        check_count(
+            "block",
+            module.blocks(region).count(),
+            shape.min_blocks,
+            max_blocks,
+        )
+        .map_err(|problem| format!("{problem}, in its region `{}`", shape.name))?;
+    }
+    Ok(())
+}
+
+pub(super) fn check_inferred_types(module: &Module, op: Op, def: &OpDef) -> Check {
+    let context = module.context();
+    match def
+        .infer
+        .and_then(|infer| infer(context, &module.operand_types(op), module.attrs(op)))
+    {
+        Some(inferred) if inferred != module.result_types(op) => Err(format!(
+            "must give ({}), but gives ({})",
+            context.display_types(&inferred),
+            context.display_types(&module.result_types(op))
+        )),
+        _ => Ok(()),
+    }
+}
+
+struct Values<'a> {
+    module: &'a Module,
+    op: Op,
+    def: &'a OpDef,
+    operands: Types,
+    results: Types,
+}
+
+impl Values<'_> {
+    fn types(&self, slot: Slot) -> Option<&[Type]> {
+        let all = match slot {
+            Slot::Operand(_) => &self.operands,
+            Slot::Result(_) => &self.results,
+        };
+        Some(
+            &all[self.def.group_range(
+                self.module.context(),
+                slot,
+                all.len(),
+                self.module.attrs(self.op),
+            )?],
+        )
+    }
+
+    fn check_side(
+        &self,
+        what: &str,
+        groups: &[ValueDef],
+        slot_of: fn(usize) -> Slot,
+        count: usize,
+    ) -> Check {
+        let with_arity = |arity| groups.iter().filter(|group| group.arity == arity).count();
+        let max = if with_arity(Arity::Variadic) > 0 {
+            usize::MAX
+        } else {
+            groups.len()
+        };
+        check_count(what, count, with_arity(Arity::Single), max)?;
+        for (index, group) in groups.iter().enumerate() {
+            let types = self
+                .types(slot_of(index))
+                .filter(|types| match group.arity {
+                    Arity::Single => types.len() == 1,
+                    Arity::Optional => types.len() <= 1,
+                    Arity::Variadic => true,
+                });
+            let types = types.ok_or_else(|| {
+                format!(
+                    "needs `{what}SegmentSizes` to divide its {count} {what}s into {} groups",
+                    groups.len()
+                )
+            })?;
+            self.check_group(group, types).map_err(|wanted| {
+                format!(
+                    "needs its {what} `{}` to be {wanted}, but it is `{}`",
+                    group.name,
+                    self.module.context().display_types(types)
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The error says what the types should be.
+    fn check_group(&self, group: &ValueDef, types: &[Type]) -> Check {
+        let context = self.module.context();
+        if !types
+            .iter()
+            .all(|&ty| group.constraint.accepts(context, ty))
+        {
+            return Err(group.constraint.to_string());
+        }
+        let Some(relation) = group.relation else {
+            return Ok(());
+        };
+        let of_property;
+        let (source, is_pairwise) = match (relation, relation.source()) {
+            (TypeRelation::OfProperty(name), _) => {
+                of_property = self
+                    .module
+                    .attr(self.op, name)
+                    .and_then(|value| context.attr_type(value));
+                (of_property.as_slice(), false)
+            }
+            (_, slot) => (
+                slot.and_then(|slot| self.types(slot)).unwrap_or_default(),
+                slot.is_some_and(|slot| self.def.group(slot).arity == Arity::Variadic),
+            ),
+        };
+        let expected = source.iter().map(|&ty| relation.apply(context, ty));
+        let holds = if is_pairwise {
+            expected.clone().eq(types.iter().copied())
+        } else {
+            expected
+                .clone()
+                .all(|wanted| types.iter().all(|&ty| ty == wanted))
+        };
+        if holds {
+            Ok(())
+        } else {
+            Err(format!(
+                "`{}`",
+                context.display_types(&expected.collect::<Types>())
+            ))
+        }
+    }
+}
