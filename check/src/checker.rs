@@ -227,7 +227,14 @@ pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Opt
         return Some("the function has no body".into());
     }
     if before.signature() != after.signature() {
-        return Some("the signature changed".into());
+        let context = before.module().context();
+        let [old, new] = [before, after].map(|function| {
+            let (parameters, results) = function.signature();
+            context
+                .display_type(context.function_type(&parameters, results))
+                .to_string()
+        });
+        return Some(format!("the signature changed from {old} to {new}"));
     }
     (before.value_attributes() != after.value_attributes())
         .then(|| "the attributes of an argument or result changed".into())

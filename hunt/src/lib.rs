@@ -3,6 +3,7 @@
 //! Nothing here prints: results are returned, and progress goes to callbacks.
 
 pub mod generate;
+pub mod meanings;
 pub mod outline;
 pub mod process;
 pub mod tool;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 
 use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES};
-use foldcheck_ir::{Attribute, Module, Op, OpDef, SymbolTables, Trait, Type, TypeKind};
+use foldcheck_ir::{Attribute, Module, Op, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
 
 use crate::definitions::{self, DEFINED, Linked, Links};
@@ -123,11 +123,21 @@ impl<'a> Program<'a> {
         else {
             return Ok(None);
         };
+        // Any attribute that is not declared may be a flag from a newer release.
+        let is_undeclared = |name: &&str| def.property_named(name).is_none();
         let mut names = module
             .attrs(op)
             .iter()
             .map(|entry| module.context().ident_str(entry.name));
-        match names.find(|name| !is_understood(def, name)) {
+        if !names.any(|name| is_undeclared(&name)) {
+            return Ok(Some(meaning));
+        }
+        match module
+            .own_attributes(op)
+            .into_iter()
+            .map(|(name, _)| name)
+            .find(is_undeclared)
+        {
             Some(name) => {
                 Err(Unsupported::new(format!("{} with the attribute `{name}`", def.name)).at(op))
             }
@@ -183,14 +193,4 @@ impl<'a> Program<'a> {
                 .unwrap_or(Element::Opaque),
         }
     }
-}
-
-/// Whether an attribute is declared, or belongs to another dialect. MLIR lets any pass drop the
-/// latter, so it has no bearing on meaning. Any other may be a flag from a newer release.
-fn is_understood(def: &OpDef, name: &str) -> bool {
-    def.property_named(name).is_some()
-        || matches!(name, "operandSegmentSizes" | "resultSegmentSizes")
-        || name
-            .split_once('.')
-            .is_some_and(|(dialect, _)| dialect != def.dialect())
 }

@@ -5,7 +5,10 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
+use crate::{
+    Attribute, Module, NamedAttr, OPERAND_SEGMENT_SIZES, Op, OpKind, PropertyDef,
+    RESULT_SEGMENT_SIZES, Trait, Value,
+};
 
 impl Module {
     /// The attributes of an op, sorted by name.
@@ -33,6 +36,35 @@ impl Module {
     /// The property or other attribute called `name`. One with its default value is absent.
     pub fn attr(&self, op: Op, name: &str) -> Option<Attribute> {
         self.context.find_attr(self.attrs(op), name)
+    }
+
+    /// The properties and attributes that may bear on what an op does, by name. Left out are segment
+    /// sizes, and attributes with another dialect's prefix, which any pass may drop.
+    pub fn own_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
+        let context = self.context();
+        let is_foreign = |name: &str| {
+            let prefix = name.split_once('.').map(|(prefix, _)| prefix);
+            prefix.is_some() && prefix != self.op_name(op).split('.').next()
+        };
+        let properties = self
+            .unknown_properties(op)
+            .map(|all| (all, context.as_dictionary(all)));
+        let entries = self.attrs(op).iter().chain(
+            properties
+                .and_then(|(_, entries)| entries)
+                .unwrap_or_default(),
+        );
+        let mut own: SmallVec<[_; 4]> = entries
+            .map(|entry| (context.ident_str(entry.name), entry.value))
+            .filter(|&(name, _)| {
+                !is_foreign(name) && name != OPERAND_SEGMENT_SIZES && name != RESULT_SEGMENT_SIZES
+            })
+            .collect();
+        if let Some((all, None)) = properties {
+            own.push(("properties", all));
+        }
+        own.sort_unstable();
+        own
     }
 
     /// The value of a property, or else its default.

@@ -1,0 +1,80 @@
+//! Functions that are written once for every type, over the alias `!T`.
+
+use std::sync::Arc;
+
+use foldcheck_ir::{Context, Diagnostic, Module, Op, Source, Type, parse_and_verify};
+
+use crate::outline::Outline;
+
+/// A file of functions. It may define `!T`, so as to be valid MLIR by itself, or leave it out.
+pub struct Template {
+    file_name: String,
+    /// Each function's name, and the file with only that function and its callees.
+    functions: Vec<(String, String)>,
+}
+
+impl Template {
+    pub fn new(source: &Source) -> Template {
+        let outline = Outline::new(source.text());
+        let items = outline
+            .items()
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| item.functions == [item.name.as_str()]);
+        let functions = items
+            .map(|(index, item)| (item.name.clone(), outline.part(&[index])))
+            .collect();
+        Template {
+            file_name: source.name().to_owned(),
+            functions,
+        }
+    }
+
+    /// The names of the top-level functions, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Parses and verifies one function and its callees, with `!T` standing for `ty`, or as the
+    /// file defines it. The other functions need not be valid at that type.
+    ///
+    /// # Panics
+    /// If `name` is not among [`Template::names`].
+    pub fn instantiate(
+        &self,
+        context: &Arc<Context>,
+        ty: Option<Type>,
+        name: &str,
+    ) -> Result<(Module, Op), Diagnostic> {
+        let (_, text) = self
+            .functions
+            .iter()
+            .find(|(own, _)| own == name)
+            .expect("a function of the file");
+        let text = ty.map_or_else(
+            || text.clone(),
+            |ty| with_alias(text, &context.display_type(ty).to_string()),
+        );
+        let module = parse_and_verify(context, &self.file_name, &text)?;
+        let function = module
+            .child_ops(module.root())
+            .find(|&op| module.symbol_name(op) == Some(name));
+        Ok((
+            module,
+            function.expect("the outline found it at the top level"),
+        ))
+    }
+}
+
+/// Defines `!T` as `ty`, and leaves every line where it was.
+fn with_alias(text: &str, ty: &str) -> String {
+    let is_definition = |line: &str| {
+        line.trim_start()
+            .strip_prefix("!T")
+            .is_some_and(|rest| rest.trim_start().starts_with('='))
+    };
+    let lines = text
+        .split_inclusive('\n')
+        .map(|line| if is_definition(line) { "\n" } else { line });
+    format!("!T = {ty} {}", lines.collect::<String>())
+}
