@@ -2,7 +2,9 @@
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::limits::MAX_CAST_CHAIN;
-use foldcheck_ir::{Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef};
+use foldcheck_ir::{
+    Fold, FoldRule, Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef,
+};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
     Data, Flow, IndexUse, Lane, Layout, Meaning, Semantics, Step, Unsupported,
@@ -30,7 +32,13 @@ pub const CAST: OpDef = OpDef::new("builtin.unrealized_conversion_cast")
         Piece::Token("to"),
         Piece::TypeOf(Slot::Result(0)),
         Piece::AttrDict,
-    ]));
+    ]))
+    .folds(&[FoldRule::new("inverse-pair", |op| {
+        let module = op.module();
+        let inverse = producer(module, module.operands(op.op()))?;
+        (module.operand_types(inverse) == module.result_types(op.op()))
+            .then(|| Fold::results(module.operands(inverse).iter().copied()))
+    })]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_ops(&[(&CAST, Meaning::new(cast).index_use(IndexUse::Neutral))])

@@ -12,6 +12,7 @@
 pub mod arith;
 pub mod builtin;
 mod checks;
+mod folding;
 pub mod func;
 pub mod meaning;
 pub mod passes;

@@ -1,8 +1,8 @@
 //! `arith.constant`.
 
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Module, Op, OpDef, Piece, PropertyDef, Signedness, Syntax, Trait,
-    Type, TypeConstraint, TypeKind, TypeRelation, ValueDef,
+    AttrConstraint, AttrKind, Attribute, Context, Module, Op, OpDef, Piece, PropertyDef,
+    Signedness, Syntax, Trait, Type, TypeConstraint, TypeKind, TypeRelation, ValueDef,
 };
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
 
@@ -35,8 +35,7 @@ fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 fn verify(module: &Module, op: Op) -> Result<(), String> {
     let context = module.context();
     let ty = module.value_type(module.result(op, 0));
-    if matches!(context.type_kind(ty), TypeKind::Integer { signedness, .. } if *signedness != Signedness::Signless)
-    {
+    if has_sign(context, ty) {
         return Err("needs an integer result to be signless".into());
     }
     let value = module.property(op, &VALUE).expect("a required property");
@@ -63,4 +62,15 @@ fn result_name(module: &Module, op: Op, _result: usize) -> Option<String> {
         AttrKind::Integer { value, .. } => format!("c{}_i{}", value.signed(), value.width()),
         _ => "cst".into(),
     })
+}
+
+fn has_sign(context: &Context, ty: Type) -> bool {
+    matches!(context.type_kind(ty), TypeKind::Integer { signedness, .. } if *signedness != Signedness::Signless)
+}
+
+/// `arith.constant`, if it can hold `value` and have the type `ty`.
+pub fn materialize(context: &Context, value: Attribute, ty: Type) -> Option<&'static OpDef> {
+    let is_text = matches!(context.attr_kind(value), AttrKind::String { .. });
+    (context.attr_type(value) == Some(ty) && !is_text && !has_sign(context, ty))
+        .then_some(&CONSTANT)
 }

@@ -1,12 +1,24 @@
 //! Integer division and remainder.
 
-use foldcheck_ir::{Module, Op, OpDef, Trait, TypeConstraint};
+use foldcheck_ir::{Fold, FoldRule, Module, Op, OpDef, OpView, Trait, TypeConstraint};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
-use super::EXACT;
+use super::{EXACT, MULI, Overflow};
 use crate::Ops;
+use crate::folding::{
+    CONSTANTS, OF_ZERO, ONE_IS_NEUTRAL, SELF_IS_ZERO, integer, other_operand, partial,
+};
 use crate::meaning::Division;
+
+/// `x / x` is 1, unless it is UB.
+const SELF_IS_ONE: FoldRule = FoldRule::new("self-is-one", |op| {
+    (op.lhs() == op.rhs()).then(|| op.to_int(1))?
+});
+const ONE_LEAVES_NOTHING: FoldRule = FoldRule::new("one-leaves-nothing", |op| {
+    op.rhs().is_one().then(|| op.to_int(0))?
+});
+const CANCEL_FACTOR: &str = "cancel-factor";
 
 const fn unsigned(name: &'static str) -> OpDef {
     OpDef::binary(name, TypeConstraint::IntegerLike)
@@ -23,19 +35,56 @@ const fn signed(name: &'static str) -> OpDef {
 }
 
 /// `arith.divui`: the unsigned quotient.
-pub const DIVUI: OpDef = unsigned("arith.divui").property(EXACT);
+pub const DIVUI: OpDef = unsigned("arith.divui").property(EXACT).folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_unsigned)),
+    ONE_IS_NEUTRAL,
+    SELF_IS_ONE,
+    OF_ZERO,
+    FoldRule::new(CANCEL_FACTOR, |op| cancel_factor(op, |flags| flags.nuw)),
+]);
 /// `arith.divsi`: the signed quotient, rounded toward zero.
-pub const DIVSI: OpDef = signed("arith.divsi").property(EXACT);
+pub const DIVSI: OpDef = signed("arith.divsi").property(EXACT).folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_signed)),
+    ONE_IS_NEUTRAL,
+    SELF_IS_ONE,
+    OF_ZERO,
+    FoldRule::new(CANCEL_FACTOR, |op| cancel_factor(op, |flags| flags.nsw)),
+]);
 /// `arith.ceildivui`: the unsigned quotient, rounded up.
-pub const CEILDIVUI: OpDef = unsigned("arith.ceildivui");
+pub const CEILDIVUI: OpDef = unsigned("arith.ceildivui").folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_unsigned)),
+    ONE_IS_NEUTRAL,
+    SELF_IS_ONE,
+    OF_ZERO,
+]);
 /// `arith.ceildivsi`: the signed quotient, rounded up.
-pub const CEILDIVSI: OpDef = signed("arith.ceildivsi");
+pub const CEILDIVSI: OpDef = signed("arith.ceildivsi").folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_signed)),
+    ONE_IS_NEUTRAL,
+    SELF_IS_ONE,
+    OF_ZERO,
+]);
 /// `arith.floordivsi`: the signed quotient, rounded down.
-pub const FLOORDIVSI: OpDef = signed("arith.floordivsi");
+pub const FLOORDIVSI: OpDef = signed("arith.floordivsi").folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::floor_divide_signed)),
+    ONE_IS_NEUTRAL,
+    SELF_IS_ONE,
+    OF_ZERO,
+]);
 /// `arith.remui`: the unsigned remainder.
-pub const REMUI: OpDef = unsigned("arith.remui");
+pub const REMUI: OpDef = unsigned("arith.remui").folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::remainder_unsigned)),
+    ONE_LEAVES_NOTHING,
+    SELF_IS_ZERO,
+    OF_ZERO,
+]);
 /// `arith.remsi`: the signed remainder, with the dividend's sign.
-pub const REMSI: OpDef = signed("arith.remsi");
+pub const REMSI: OpDef = signed("arith.remsi").folds(&[
+    FoldRule::new(CONSTANTS, |op| partial(op, integer::remainder_signed)),
+    ONE_LEAVES_NOTHING,
+    SELF_IS_ZERO,
+    OF_ZERO,
+]);
 
 pub(super) const OPS: Ops = &[
     (
@@ -75,4 +124,11 @@ fn has_safe_divisor(module: &Module, op: Op, is_safe: fn(&Bits) -> bool) -> bool
     divisor
         .and_then(|divisor| module.context().as_elements(divisor))
         .is_some_and(|elements| elements.iter().all(is_safe))
+}
+
+/// `(a * b) / b` is `a`, if the product `is_exact`.
+fn cancel_factor(op: OpView<'_>, is_exact: fn(Overflow) -> bool) -> Option<Fold> {
+    let product = op.lhs().defined_by(&MULI)?;
+    let factor = other_operand(product, op.rhs())?;
+    is_exact(Overflow::of(op.module(), product.op())).then(|| Fold::to(factor))
 }

@@ -1,9 +1,9 @@
 //! The flags and modes that `arith` ops carry.
 
-use foldcheck_ir::{AttrConstraint, EnumDef, EnumStorage, Module, Op, PropertyDef, Type};
+use foldcheck_ir::{AttrConstraint, EnumDef, EnumStorage, Module, Op, OpView, PropertyDef, Type};
 use foldcheck_numbers::Rounding;
 
-const OVERFLOW_FLAGS: EnumDef = EnumDef::flags(
+pub(super) const OVERFLOW_FLAGS: EnumDef = EnumDef::flags(
     "arith.overflow",
     ", ",
     &[("none", 0), ("nsw", 1), ("nuw", 2)],
@@ -73,6 +73,24 @@ impl Overflow {
             nsw: flags & 1 != 0,
             nuw: flags & 2 != 0,
         }
+    }
+
+    /// The value of the property [`OVERFLOW`].
+    pub fn bits(self) -> u64 {
+        u64::from(self.nsw) | u64::from(self.nuw) << 1
+    }
+
+    /// The flags that both sets have.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            nsw: self.nsw && other.nsw,
+            nuw: self.nuw && other.nuw,
+        }
+    }
+
+    /// The flags that both ops have.
+    pub(super) fn shared(first: OpView<'_>, second: OpView<'_>) -> Self {
+        Self::of(first.module(), first.op()).and(Self::of(second.module(), second.op()))
     }
 
     /// For each flag that is set, whether it is the signed one, and what breaking it is called.

@@ -3,14 +3,20 @@
 use std::cmp::Ordering;
 
 use foldcheck_ir::TypeConstraint::{self, FixedIntegerLike, FloatLike};
-use foldcheck_ir::{Module, Op, OpDef, Piece, Slot, Syntax, Trait, ValueDef};
+use foldcheck_ir::{
+    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Piece, Rewriter, Slot, Syntax,
+    Trait, ValueDef,
+};
 use foldcheck_numbers::{FloatFormat, Rounding};
 use foldcheck_semantics::term::FloatPrim;
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::flags::rounding;
-use super::integer_casts::{element_types, poison_if_negative, verify_same_shape, verify_width};
-use super::{FAST_MATH, NON_NEGATIVE, ROUNDING};
+use super::integer_casts::{
+    element_types, poison_if_negative, recast, verify_same_shape, verify_width,
+};
+use super::{FAST_MATH, FastMath, NON_NEGATIVE, ROUNDING, representable};
+use crate::folding::{CONSTANTS, bypass};
 use crate::meaning::FloatOp;
 use crate::{Ops, meaning};
 
@@ -20,6 +26,16 @@ const BITCASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[
     TypeConstraint::Like(&NUMBER),
     TypeConstraint::MemRef(&NUMBER),
 ]);
+
+const CONVERTED: FoldRule = FoldRule::new(CONSTANTS, |op| {
+    op.to_computed(|[value]| {
+        representable(op.operand(0).float_format()?.convert(
+            value,
+            op.float_format()?,
+            rounding(op.module(), op.op()),
+        ))
+    })
+});
 
 const fn cast(name: &'static str, from: TypeConstraint, to: TypeConstraint) -> OpDef {
     OpDef::cast(name, from, to)
@@ -49,17 +65,24 @@ const fn scaling(name: &'static str) -> OpDef {
 /// `arith.extf`: conversion to a format with more bits, which may still have less range.
 pub const EXTF: OpDef = cast("arith.extf", FloatLike, FloatLike)
     .property(FAST_MATH)
-    .verify(|module, op| verify_width(module, op, Ordering::Greater));
+    .verify(|module, op| verify_width(module, op, Ordering::Greater))
+    .folds(&[
+        CONVERTED,
+        FoldRule::new("contract-truncf", contract_truncation),
+    ]);
 /// `arith.truncf`: conversion to a format with fewer bits.
 pub const TRUNCF: OpDef = cast("arith.truncf", FloatLike, FloatLike)
     .property(ROUNDING)
     .property(FAST_MATH)
-    .verify(|module, op| verify_width(module, op, Ordering::Less));
+    .verify(|module, op| verify_width(module, op, Ordering::Less))
+    .folds(&[CONVERTED, FoldRule::new("of-extf", truncate_extension)])
+    .patterns(&[Pattern::new("of-integer", truncate_integer)]);
 /// `arith.convertf`: conversion to another format with as many bits.
 pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike)
     .property(ROUNDING)
     .property(FAST_MATH)
-    .verify(verify_convertf);
+    .verify(verify_convertf)
+    .folds(&[CONVERTED]);
 /// `arith.scaling_extf`: extends the input and multiplies it by a power of two.
 pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf")
     .property(FAST_MATH)
@@ -70,16 +93,27 @@ pub const SCALING_TRUNCF: OpDef = scaling("arith.scaling_truncf")
     .property(FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Less));
 /// `arith.sitofp`: the float nearest to a signed integer.
-pub const SITOFP: OpDef = cast("arith.sitofp", FixedIntegerLike, FloatLike);
+pub const SITOFP: OpDef = cast("arith.sitofp", FixedIntegerLike, FloatLike)
+    .folds(&[FoldRule::new(CONSTANTS, |op| fold_from_integer(op, true))]);
 /// `arith.uitofp`: the float nearest to an unsigned integer.
-pub const UITOFP: OpDef = cast("arith.uitofp", FixedIntegerLike, FloatLike).property(NON_NEGATIVE);
+pub const UITOFP: OpDef = cast("arith.uitofp", FixedIntegerLike, FloatLike)
+    .property(NON_NEGATIVE)
+    .folds(&[FoldRule::new(CONSTANTS, |op| fold_from_integer(op, false))]);
 /// `arith.fptosi`: rounds toward zero, and is poison unless that is a signed integer of the type.
-pub const FPTOSI: OpDef = cast("arith.fptosi", FloatLike, FixedIntegerLike);
+pub const FPTOSI: OpDef = cast("arith.fptosi", FloatLike, FixedIntegerLike)
+    .folds(&[FoldRule::new(CONSTANTS, |op| fold_to_integer(op, true))]);
 /// `arith.fptoui`: rounds toward zero, and is poison unless that is an unsigned integer of the type.
-pub const FPTOUI: OpDef = cast("arith.fptoui", FloatLike, FixedIntegerLike);
+pub const FPTOUI: OpDef = cast("arith.fptoui", FloatLike, FixedIntegerLike)
+    .folds(&[FoldRule::new(CONSTANTS, |op| fold_to_integer(op, false))]);
 /// `arith.bitcast`: the same bits in another type.
 pub const BITCAST: OpDef = cast("arith.bitcast", BITCASTABLE, BITCASTABLE)
-    .verify(|module, op| verify_width(module, op, Ordering::Equal));
+    .verify(|module, op| verify_width(module, op, Ordering::Equal))
+    .folds(&[
+        FoldRule::new(CONSTANTS, |op| op.to_computed(|[bits]| Some(bits.clone()))),
+        FoldRule::new("of-bitcast", |op| {
+            op.operand(0).defined_by(&BITCAST).map(bypass)
+        }),
+    ]);
 
 pub(super) const OPS: Ops = &[
     (&EXTF, Meaning::new(convert)),
@@ -217,4 +251,87 @@ fn bitcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         return Ok(Flow::Event);
     }
     meaning::unary(step, |_, bits| bits)
+}
+
+fn fold_from_integer(op: OpView<'_>, signed: bool) -> Option<Fold> {
+    op.to_computed(|[value]| {
+        representable(
+            op.float_format()?
+                .convert_from_int(value, signed, Rounding::NearestEven),
+        )
+    })
+}
+
+fn fold_to_integer(op: OpView<'_>, signed: bool) -> Option<Fold> {
+    op.to_computed(|[value]| {
+        representable(op.operand(0).float_format()?.to_int(
+            value,
+            op.width()?,
+            signed,
+            Rounding::TowardZero,
+        ))
+    })
+}
+
+/// `contract` on both casts allows the rounding between them to be left out.
+fn contract_truncation(op: OpView<'_>) -> Option<Fold> {
+    let inner = op
+        .operand(0)
+        .defined_by(&TRUNCF)
+        .filter(|inner| inner.operand(0).ty() == op.ty())?;
+    FastMath(op.flags(&FAST_MATH) & inner.flags(&FAST_MATH))
+        .contains(FastMath::CONTRACT)
+        .then(|| Fold::to(inner.operand(0)))
+}
+
+/// Whether every value of `narrow` is one of `wide`.
+fn holds_all(wide: FloatFormat, narrow: FloatFormat) -> bool {
+    let smallest = |format: FloatFormat| format.min_exponent() - format.fraction_bits() as i32;
+    wide.has_infinity()
+        && wide.precision() >= narrow.precision()
+        && wide.max_exponent() >= narrow.max_exponent()
+        && smallest(wide) <= smallest(narrow)
+}
+
+/// An extension that loses nothing need not come before a truncation.
+fn truncate_extension(op: OpView<'_>) -> Option<Fold> {
+    let inner = op.operand(0).defined_by(&EXTF)?;
+    let source = inner.operand(0);
+    let (from, to) = (source.float_format()?, op.float_format()?);
+    if !holds_all(inner.float_format()?, from) {
+        return None;
+    }
+    if from == to {
+        return Some(Fold::to(source));
+    }
+    (from.width() > to.width() && to.has_infinity()).then(|| bypass(inner))
+}
+
+/// The `sitofp` or `uitofp` that gives `value`, and whether it is the signed one.
+pub(super) fn conversion_from_integer(value: Operand<'_>) -> Option<(OpView<'_>, bool)> {
+    let conversion = value
+        .producer()
+        .filter(|producer| producer.is(&SITOFP) || producer.is(&UITOFP))?;
+    Some((conversion, conversion.is(&SITOFP)))
+}
+
+/// Converts an integer straight to the narrow format, if the wide one held it exactly. Otherwise
+/// two roundings would become one.
+fn truncate_integer(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let outer = rewriter.view(op);
+    let (inner, signed) = conversion_from_integer(outer.operand(0))?;
+    let (wide, digits) = (
+        inner.float_format()?,
+        inner.operand(0).width()?.saturating_sub(signed.into()),
+    );
+    let is_exact =
+        wide.has_infinity() && digits <= wide.precision() && digits as i32 <= wide.max_exponent();
+    if !is_exact
+        || !outer.float_format()?.has_infinity()
+        || rounding(rewriter, op) != Rounding::NearestEven
+    {
+        return None;
+    }
+    let inner = inner.op();
+    recast(rewriter, op, inner)
 }

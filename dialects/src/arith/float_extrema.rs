@@ -1,13 +1,23 @@
 //! The minimum and maximum of floats.
 
+use std::cmp::Ordering;
+
 use foldcheck_ir::Trait::{Commutative, Idempotent, Pure};
-use foldcheck_ir::{OpDef, TypeConstraint};
+use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, TypeConstraint};
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
 use super::FAST_MATH;
 use crate::Ops;
+use crate::folding::CONSTANTS;
 use crate::meaning::Extremum::{self, Maximum, Minimum};
 use crate::meaning::{FloatOp, NanRule};
+
+const INFINITY_LOSES: &str = "infinity-loses";
+const NAN_LOSES: FoldRule = FoldRule::new("nan-loses", |op| {
+    op.float_format()?
+        .is_nan(op.rhs().splat()?)
+        .then(|| Fold::to(op.lhs()))
+});
 
 const fn extremum(name: &'static str) -> OpDef {
     OpDef::binary(name, TypeConstraint::FloatLike)
@@ -16,17 +26,35 @@ const fn extremum(name: &'static str) -> OpDef {
 }
 
 /// `arith.maximumf`: NaN if either operand is; -0 is below +0.
-pub const MAXIMUMF: OpDef = extremum("arith.maximumf");
+pub const MAXIMUMF: OpDef = extremum("arith.maximumf").folds(&[
+    FoldRule::new(INFINITY_LOSES, |op| skip_infinity(op, true)),
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, true)),
+]);
 /// `arith.minimumf`: NaN if either operand is; -0 is below +0.
-pub const MINIMUMF: OpDef = extremum("arith.minimumf");
+pub const MINIMUMF: OpDef = extremum("arith.minimumf").folds(&[
+    FoldRule::new(INFINITY_LOSES, |op| skip_infinity(op, false)),
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, true)),
+]);
 /// `arith.maxnumf`: ignores a quiet NaN; either zero may win.
-pub const MAXNUMF: OpDef = extremum("arith.maxnumf");
+pub const MAXNUMF: OpDef = extremum("arith.maxnumf").folds(&[
+    NAN_LOSES,
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, false)),
+]);
 /// `arith.minnumf`: ignores a quiet NaN; either zero may win.
-pub const MINNUMF: OpDef = extremum("arith.minnumf");
+pub const MINNUMF: OpDef = extremum("arith.minnumf").folds(&[
+    NAN_LOSES,
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, false)),
+]);
 /// `arith.maximumnumf`: ignores any NaN; -0 is below +0.
-pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf");
+pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf").folds(&[
+    NAN_LOSES,
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, false)),
+]);
 /// `arith.minimumnumf`: ignores any NaN; -0 is below +0.
-pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf");
+pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf").folds(&[
+    NAN_LOSES,
+    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, false)),
+]);
 
 pub(super) const OPS: Ops = &[
     (
@@ -58,4 +86,20 @@ pub(super) const OPS: Ops = &[
 fn pick(step: &mut Step<'_>, end: Extremum, rule: NanRule) -> Result<Flow, Unsupported> {
     let operation = FloatOp::of(step)?;
     step.lanewise(|step, operands| [operation.extremum(step, end, rule, operands)])
+}
+
+fn skip_infinity(op: OpView<'_>, negative: bool) -> Option<Fold> {
+    (*op.rhs().splat()? == op.float_format()?.infinity(negative)?).then(|| Fold::to(op.lhs()))
+}
+
+/// Picks the operand that compares with the other as `winner`.
+fn fold_constants(op: OpView<'_>, winner: Ordering, nan_wins: bool) -> Option<Fold> {
+    op.to_computed(|[lhs, rhs]| {
+        let format = op.float_format()?;
+        let lhs_wins = match format.compare(lhs, rhs) {
+            Some(order) => order.then(rhs.is_negative().cmp(&lhs.is_negative())) == winner,
+            None => format.is_nan(lhs) == nan_wins,
+        };
+        Some(if lhs_wins { lhs } else { rhs }.clone())
+    })
 }

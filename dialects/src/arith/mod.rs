@@ -16,15 +16,17 @@ mod select;
 mod shifts;
 mod wrapping;
 
-use foldcheck_ir::{Dialect, RegistryError};
+use foldcheck_ir::{Dialect, FoldRule, RegistryError};
 use foldcheck_semantics::Semantics;
 
+pub(crate) use bitwise::complemented;
 pub use bitwise::{ANDI, ORI, XORI};
 pub use compare::{CMPI, CMPI_PREDICATE};
-pub use constant::CONSTANT;
+pub use constant::{CONSTANT, materialize};
 pub use division::{CEILDIVSI, CEILDIVUI, DIVSI, DIVUI, FLOORDIVSI, REMSI, REMUI};
 pub use extended::{ADDUI_EXTENDED, MULSI_EXTENDED, MULUI_EXTENDED, SUBUI_EXTENDED};
 pub use flags::{EXACT, FAST_MATH, FastMath, NON_NEGATIVE, OVERFLOW, Overflow, ROUNDING};
+pub(crate) use float::representable;
 pub use float::{ADDF, DIVF, FLUSH_DENORMALS, MULF, NEGF, REMF, SUBF};
 pub use float_casts::{
     BITCAST, CONVERTF, EXTF, FPTOSI, FPTOUI, SCALING_EXTF, SCALING_TRUNCF, SITOFP, TRUNCF, UITOFP,
@@ -32,14 +34,24 @@ pub use float_casts::{
 pub use float_compare::{CMPF, CMPF_PREDICATE};
 pub use float_extrema::{MAXIMUMF, MAXIMUMNUMF, MAXNUMF, MINIMUMF, MINIMUMNUMF, MINNUMF};
 pub use integer_casts::{EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, TRUNCI};
+pub(crate) use integer_casts::{resize, verify_index_cast};
 pub use integer_extrema::{MAXSI, MAXUI, MINSI, MINUI};
 pub use select::SELECT;
 pub use shifts::{SHLI, SHRSI, SHRUI};
 pub use wrapping::{ADDI, MULI, SUBI};
 
+use crate::folding;
+
+/// Only `select` may ignore a poison operand.
+const POISON_OPERAND: FoldRule = FoldRule::new(folding::POISON_OPERAND.name, |op| {
+    (folding::POISON_OPERAND.apply)(op).filter(|_| !op.is(&SELECT))
+});
+
 const DIALECT: Dialect = Dialect::new("arith")
     .depends_on(&["ub"])
-    .enums(flags::ENUMS);
+    .enums(flags::ENUMS)
+    .materialize(materialize)
+    .folds(&[POISON_OPERAND]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, constant::OPS)?;
