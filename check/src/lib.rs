@@ -18,7 +18,7 @@ mod verdict;
 
 pub use batch::{check_pair, check_pairs};
 pub use checker::{Checker, Function, Options, QueryObserver};
-pub use pairing::{NamedFunction, Pair, functions, pair_by_name, pair_src_tgt};
+pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
 pub use verdict::{
     Behaviour, Binding, Counterexample, Ending, Fault, InternalError, Report, TracedCall, TracedOp,

@@ -98,6 +98,12 @@ pub fn pair_by_name(before: &Module, after: &Module) -> Vec<Pair> {
     functions(before).into_iter().map(pair).collect()
 }
 
+/// `other` for the name `own`, and `other_x` for `own_x`.
+pub fn counterpart_name(name: &str, own: &str, other: &str) -> Option<String> {
+    let suffix = name.strip_prefix(own)?;
+    (suffix.is_empty() || suffix.starts_with('_')).then(|| [other, suffix].concat())
+}
+
 /// Pairs `@src` with `@tgt`, and `@src_x` with `@tgt_x`, in one module.
 pub fn pair_src_tgt(module: &Module) -> Vec<Pair> {
     let functions = functions(module);
@@ -107,15 +113,8 @@ pub fn pair_src_tgt(module: &Module) -> Vec<Pair> {
         .collect();
     let counterpart = |function: &NamedFunction, own: &str, other: &str| {
         let symbol = module.symbol_name(function.op)?;
-        let suffix = symbol
-            .strip_prefix(own)
-            .filter(|suffix| suffix.is_empty() || suffix.starts_with('_'))?;
-        let path = [
-            &function.path[..function.path.len() - symbol.len()],
-            other,
-            suffix,
-        ]
-        .concat();
+        let scope = &function.path[..function.path.len() - symbol.len()];
+        let path = [scope, &counterpart_name(symbol, own, other)?].concat();
         Some(by_path.get(&*path).copied())
     };
     let pair = |function: &NamedFunction| {

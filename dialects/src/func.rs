@@ -2,9 +2,9 @@
 
 use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::{
-    AttrConstraint, CallInterface, Dialect, FUNCTION_TYPE, Module, Op, OpDef, Piece, PropertyDef,
-    RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot, SymbolTables, Syntax, Trait,
-    Type, ValueDef,
+    AttrConstraint, Block, CallInterface, Dialect, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef,
+    OpState, Piece, PropertyDef, RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot,
+    SymbolTables, Syntax, Trait, Type, Value, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Lane, Meaning, Semantics, Step, Unsupported};
@@ -105,6 +105,35 @@ pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.registry_mut().add_op(&FUNC)?;
     semantics.registry_mut().add_op(&CALL_INDIRECT)?;
     Ok(())
+}
+
+/// Appends a public function of one block to `module`. `body` fills the block, to which it may add
+/// arguments, and gives the values to return.
+pub fn build(
+    module: &mut Module,
+    name: &str,
+    parameters: &[Type],
+    body: impl FnOnce(&mut Module, Block) -> Vec<Value>,
+) -> Op {
+    let (context, region) = (module.context().clone(), module.create_region());
+    let entry = module.append_new_block(region, parameters);
+    let results = body(module, entry);
+    module.create_op_at(
+        InsertPoint::End(entry),
+        OpState::new(context.kind_of(&RETURN)).operands(&results),
+    );
+    let ty = context.function_type(
+        &module.types_of(module.block_arguments(entry)),
+        &module.types_of(&results),
+    );
+    let attributes = [
+        context.named(SYMBOL_NAME, context.string_attr(name)),
+        context.named(FUNCTION_TYPE, context.type_attr(ty)),
+    ];
+    let state = OpState::new(context.kind_of(&FUNC))
+        .region(region)
+        .attributes(&attributes);
+    module.create_op_at(InsertPoint::End(module.body()), state)
 }
 
 fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {

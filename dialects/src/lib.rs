@@ -16,6 +16,7 @@ mod folding;
 pub mod func;
 pub mod meaning;
 pub mod passes;
+pub mod pdl;
 pub mod ub;
 
 use foldcheck_ir::{OpDef, RegistryError};
@@ -35,5 +36,6 @@ fn register_all(semantics: &mut Semantics) -> Result<(), RegistryError> {
     builtin::register(semantics)?;
     ub::register(semantics)?;
     func::register(semantics)?;
+    pdl::register(semantics)?;
     arith::register(semantics)
 }

@@ -6,4 +6,5 @@ pub mod generate;
 pub mod meanings;
 pub mod outline;
 pub mod process;
+pub mod rules;
 pub mod tool;

@@ -84,3 +84,9 @@ pub const MIN_OPS_FOR_REWRITES: usize = 50;
 
 /// How many folds and patterns a dialect conversion may chain to legalise one op.
 pub const MAX_CONVERSION_DEPTH: usize = 128;
+
+/// The most ops in a PDL pattern that is proved.
+pub const MAX_PATTERN_OPS: usize = 2000;
+
+/// The most flags in one set for which every combination is listed.
+pub const MAX_ENUMERATED_FLAGS: u32 = 12;

@@ -7,16 +7,6 @@ use foldcheck_semantics::{Definition, Definitions, Unsupported};
 
 use super::Template;
 
-/// The types at which a function is tried, to learn whether it is valid at any.
-const SAMPLE_TYPES: [Type; 6] = [
-    Type::I32,
-    Type::F32,
-    Type::I8,
-    Type::I64,
-    Type::INDEX,
-    Type::I1,
-];
-
 /// Functions such as `func.func @"toy.avg"(%a: !T, %b: !T) -> !T`. An op's integer and float
 /// attributes follow its operands as more arguments, in the order of their names.
 pub struct SemanticsFile {
@@ -27,21 +17,7 @@ impl SemanticsFile {
     /// Reads a file, and reports the first function that is valid at no type.
     pub fn new(context: &Arc<Context>, source: &Arc<Source>) -> Result<SemanticsFile, Diagnostic> {
         let template = Template::new(source);
-        if template.names().next().is_none() {
-            foldcheck_ir::parse(context, source, &Default::default())?;
-        }
-        for name in template.names() {
-            let mut tries = SAMPLE_TYPES
-                .into_iter()
-                .map(Some)
-                .chain([None])
-                .map(|ty| template.instantiate(context, ty, name));
-            if let Some(Err(first)) = tries.next()
-                && tries.all(|instance| instance.is_err())
-            {
-                return Err(first);
-            }
-        }
+        template.validate(context, &[])?;
         Ok(SemanticsFile { template })
     }
 
@@ -119,7 +95,7 @@ impl SemanticsFile {
 
 impl Definitions for SemanticsFile {
     fn covers(&self, name: &str, _has_meaning: bool) -> bool {
-        self.template.names().any(|own| own == name)
+        self.template.defines(name)
     }
 
     fn define(&self, module: &Module, ops: &[Op]) -> Vec<Result<Option<Definition>, Unsupported>> {

@@ -7,4 +7,5 @@ mod template;
 
 pub use file::SemanticsFile;
 pub use lowering::{LowerWith, LowerWithError};
+pub(crate) use template::SAMPLE_TYPES;
 pub use template::Template;

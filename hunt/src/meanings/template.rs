@@ -6,15 +6,25 @@ use foldcheck_ir::{Context, Diagnostic, Module, Op, Source, Type, parse_and_veri
 
 use crate::outline::Outline;
 
+/// The types at which a function is tried, to learn whether it is valid at any.
+pub(crate) const SAMPLE_TYPES: [Type; 6] = [
+    Type::I32,
+    Type::F32,
+    Type::I8,
+    Type::I64,
+    Type::INDEX,
+    Type::I1,
+];
+
 /// A file of functions. It may define `!T`, so as to be valid MLIR by itself, or leave it out.
 pub struct Template {
-    file_name: String,
+    source: Arc<Source>,
     /// Each function's name, and the file with only that function and its callees.
     functions: Vec<(String, String)>,
 }
 
 impl Template {
-    pub fn new(source: &Source) -> Template {
+    pub fn new(source: &Arc<Source>) -> Template {
         let outline = Outline::new(source.text());
         let items = outline
             .items()
@@ -25,7 +35,7 @@ impl Template {
             .map(|(index, item)| (item.name.clone(), outline.part(&[index])))
             .collect();
         Template {
-            file_name: source.name().to_owned(),
+            source: source.clone(),
             functions,
         }
     }
@@ -33,6 +43,33 @@ impl Template {
     /// The names of the top-level functions, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.functions.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Whether `name` is among [`Template::names`].
+    pub fn defines(&self, name: &str) -> bool {
+        self.names().any(|own| own == name)
+    }
+
+    /// Reports the first function that is valid at none of `types`, and at no common type.
+    pub fn validate(&self, context: &Arc<Context>, types: &[Type]) -> Result<(), Diagnostic> {
+        if self.functions.is_empty() {
+            foldcheck_ir::parse(context, &self.source, &Default::default())?;
+        }
+        for name in self.names() {
+            let types = SAMPLE_TYPES
+                .iter()
+                .chain(types)
+                .copied()
+                .map(Some)
+                .chain([None]);
+            let mut tries = types.map(|ty| self.instantiate(context, ty, name));
+            if let Some(Err(first)) = tries.next()
+                && tries.all(|instance| instance.is_err())
+            {
+                return Err(first);
+            }
+        }
+        Ok(())
     }
 
     /// Parses and verifies one function and its callees, with `!T` standing for `ty`, or as the
@@ -55,7 +92,7 @@ impl Template {
             || text.clone(),
             |ty| with_alias(text, &context.display_type(ty).to_string()),
         );
-        let module = parse_and_verify(context, &self.file_name, &text)?;
+        let module = parse_and_verify(context, self.source.name(), &text)?;
         let function = module
             .child_ops(module.root())
             .find(|&op| module.symbol_name(op) == Some(name));

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use crate::Type;
+use crate::limits::MAX_ENUMERATED_FLAGS;
 
 /// How an enum is written as an attribute.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -70,6 +71,18 @@ impl EnumDef {
             .iter()
             .find(|case| case.1 == value)
             .map(|case| case.0)
+    }
+
+    /// Every case, or every set of flags unless there are too many.
+    pub fn all_values(&self) -> Option<Vec<u64>> {
+        let cases = self.cases.iter().map(|case| case.1);
+        if self.separator.is_none() {
+            return Some(cases.collect());
+        }
+        let all = cases.fold(0, |all, flags| all | flags);
+        let next_subset = |&set: &u64| (set != all).then(|| set.wrapping_sub(all) & all);
+        (all.count_ones() <= MAX_ENUMERATED_FLAGS)
+            .then(|| std::iter::successors(Some(0), next_subset).collect())
     }
 
     /// Whether `value` is a case, or a union of flags.

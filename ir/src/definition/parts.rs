@@ -170,6 +170,29 @@ impl PropertyDef {
         }
     }
 
+    /// Every value of a flag, boolean or enum, where `None` is its absence. Others have too many.
+    pub fn all_values(&self, context: &Context) -> Option<Vec<Option<Attribute>>> {
+        let present = match self.constraint {
+            AttrConstraint::Unit => vec![Attribute::UNIT],
+            AttrConstraint::Integer(TypeConstraint::Bool) => {
+                vec![Attribute::FALSE, Attribute::TRUE]
+            }
+            AttrConstraint::Enum(def) => def
+                .all_values()?
+                .into_iter()
+                .map(|value| context.enum_attr(def, value))
+                .collect(),
+            _ => return None,
+        };
+        let absent = matches!(self.presence, Presence::Optional).then_some(None);
+        Some(
+            absent
+                .into_iter()
+                .chain(present.into_iter().map(Some))
+                .collect(),
+        )
+    }
+
     /// The enum that the property holds, if it holds one.
     pub const fn enum_def(&self) -> Option<&'static EnumDef> {
         match self.constraint {

@@ -1,0 +1,135 @@
+//! One case of a pattern: its ops at one choice of types and flags.
+//!
+//! The match, the native calls and the rewrite all go into one block, each op marked with the side
+//! that it belongs to. The functions to compare are copied out of that block.
+
+mod build;
+mod calls;
+mod choices;
+mod numbers;
+mod unknowns;
+
+use foldcheck_dialects::{func, ub};
+use foldcheck_ir::{Block, CloneMap, InsertPoint, Module, Op, OpState, Type, Value};
+
+pub(super) use build::{Builder, Setting};
+pub(super) use choices::Choices;
+pub(super) use numbers::parse_constant;
+pub(super) use unknowns::register;
+
+use super::pattern::AttrId;
+
+/// Why there is no case to check.
+pub(super) enum Halt {
+    /// The pattern does not apply with these types and flags.
+    NoMatch,
+    /// A function of the semantics file does not serve these types.
+    LeftOut(String),
+    Unsupported(String),
+    /// The rewrite makes IR that does not verify.
+    Invalid(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Before,
+    After,
+    Both,
+}
+
+pub(super) struct Case {
+    pub module: Module,
+    /// Its arguments are the pattern's inputs.
+    block: Block,
+    ops: Vec<(Op, Side)>,
+    /// The constants that are left unknown, in the order of their ops.
+    pub constants: Vec<(AttrId, Type)>,
+    root_results: Vec<Value>,
+    /// What replaces them, or why the rewrite is invalid.
+    replacement: Result<Vec<Value>, String>,
+    /// The results of the other matched ops, which the rest of a program may use too.
+    inner_results: Vec<Value>,
+    /// The position in `ops`, and the name, of each native function that might have UB.
+    pub risky_calls: Vec<(usize, String)>,
+}
+
+impl Case {
+    /// The program before and after the rewrite, or why the rewrite is invalid.
+    pub fn rewrite(&mut self, returns_inner_results: bool) -> Result<[Op; 2], String> {
+        let inner = if returns_inner_results {
+            &self.inner_results[..]
+        } else {
+            &[]
+        };
+        let returned = [&self.root_results, self.replacement.as_ref()?]
+            .map(|results| [results, inner].concat());
+        let before = self.function(
+            "src",
+            self.ops_without(Side::After, self.ops.len()),
+            &returned[0],
+        );
+        Ok([
+            before,
+            self.function(
+                "tgt",
+                self.ops_without(Side::Before, self.ops.len()),
+                &returned[1],
+            ),
+        ])
+    }
+
+    /// A pair that is refuted if the pattern ever applies to a program without UB.
+    pub fn never_applies(&mut self) -> [Op; 2] {
+        let before = self.function(
+            "applies",
+            self.ops_without(Side::After, self.ops.len()),
+            &[],
+        );
+        let after = self.function("fails", Vec::new(), &[]);
+        let returns = self
+            .module
+            .child_ops(after)
+            .last()
+            .expect("it has a terminator");
+        let unreachable = OpState::new(self.module.context().kind_of(&ub::UNREACHABLE));
+        self.module
+            .create_op_at(InsertPoint::Before(returns), unreachable);
+        self.module.erase_op(returns);
+        [before, after]
+    }
+
+    /// A pair that is refuted if the call at this position can have UB.
+    pub fn call_is_defined(&mut self, position: usize) -> [Op; 2] {
+        [position, position + 1].map(|end| {
+            self.function(
+                &format!("first_{end}_ops_of_{position}"),
+                self.ops_without(Side::After, end),
+                &[],
+            )
+        })
+    }
+
+    fn ops_without(&self, other: Side, end: usize) -> Vec<Op> {
+        self.ops[..end]
+            .iter()
+            .filter(|&&(_, side)| side != other)
+            .map(|&(op, _)| op)
+            .collect()
+    }
+
+    /// A function of copies of `ops`.
+    fn function(&mut self, name: &str, ops: Vec<Op>, returned: &[Value]) -> Op {
+        let inputs = self.module.block_arguments(self.block).to_vec();
+        let parameters = self.module.types_of(&inputs);
+        func::build(&mut self.module, name, &parameters, |module, entry| {
+            let mut map = CloneMap::default();
+            map.values
+                .extend(inputs.iter().zip(module.block_arguments(entry)));
+            for op in ops {
+                let copy = module.clone_op(op, &mut map);
+                module.insert_op(copy, InsertPoint::End(entry));
+            }
+            returned.iter().map(|value| map.values[value]).collect()
+        })
+    }
+}
