@@ -111,14 +111,17 @@ impl Layout {
         std::iter::repeat_n(self.element, self.elements()).chain(shape)
     }
 
-    /// A value whose bits and poison are all new unknowns.
-    pub fn unknown(self, terms: &mut Terms) -> Datum {
-        self.lanes()
-            .map(|lane| Lane {
-                bits: terms.variable(lane.width()),
-                poison: terms.variable(1),
-            })
-            .collect()
+    /// Any value at all, from a source of unknowns of a given width. Its shape is never poison.
+    pub fn unknown(self, mut unknown: impl FnMut(u32) -> Term) -> Datum {
+        let lane = |(index, lane): (usize, Element)| Lane {
+            bits: unknown(lane.width()),
+            poison: if index < self.elements() {
+                unknown(1)
+            } else {
+                Term::FALSE
+            },
+        };
+        self.lanes().enumerate().map(lane).collect()
     }
 
     /// The value that is poison throughout.

@@ -200,7 +200,8 @@ impl<'a> Comparison<'a> {
         };
         for &parameter in before.parameters() {
             let layout = layout(before.module().value_type(parameter))?;
-            self.arguments.push((layout, layout.unknown(self.terms)));
+            self.arguments
+                .push((layout, layout.unknown(|width| self.terms.variable(width))));
         }
         self.results = before
             .result_types()

@@ -8,7 +8,7 @@ use foldcheck_ir::{Op, Value};
 
 use super::executor::Executor;
 use super::{Kind, Scope};
-use crate::datum::{Data, Datum, Lane, select_term};
+use crate::datum::{Data, Datum, select_term};
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Target, Unsupported};
 
@@ -178,13 +178,7 @@ impl Executor<'_, '_> {
             let layout = self
                 .program
                 .layout(self.module().value_type(value), self.options.reading)?;
-            let datum: Datum = layout
-                .lanes()
-                .map(|lane| Lane {
-                    bits: self.answer(answers, lane.width()),
-                    poison: self.answer(answers, 1),
-                })
-                .collect();
+            let datum = layout.unknown(|width| self.answer(answers, width));
             self.run
                 .draws
                 .extend(datum.terms().map(|value| super::Draw {
