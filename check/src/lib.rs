@@ -14,12 +14,14 @@ mod random_terms;
 mod refine;
 mod simplify;
 pub mod smt;
+mod steps;
 mod verdict;
 
 pub use batch::{check_pair, check_pairs};
 pub use checker::{Checker, Function, Options, QueryObserver};
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
+pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};
 pub use verdict::{
     Behaviour, Binding, Counterexample, Ending, Fault, InternalError, Report, TracedCall, TracedOp,
     Verdict,

@@ -67,12 +67,12 @@ impl ConversionRewriter<'_, '_> {
         }
         calls
             .iter()
-            .try_for_each(|&call| self.convert_one_to_one(call))
+            .try_for_each(|&call| self.convert_op_types(call))
     }
 
     /// Replaces an op without regions or successors by one like it, whose operands and results are
     /// the values that stand for its own.
-    pub fn convert_one_to_one(&mut self, op: Op) -> Option<()> {
+    pub fn convert_op_types(&mut self, op: Op) -> Option<()> {
         let old_types = self.result_types(op);
         let state = OpState::new(self.kind(op))
             .operands(&self.remapped_operands(op)?)
