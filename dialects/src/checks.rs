@@ -4,7 +4,7 @@ use foldcheck_ir::{Module, Type};
 
 /// Checks that two lists of types agree. The error reads "`has` (found), but `wants` (wanted)".
 pub(crate) fn same_types(
-    _module: &Module,
+    module: &Module,
     has: &str,
     found: &[Type],
     wants: &str,
@@ -13,5 +13,6 @@ pub(crate) fn same_types(
     if found == wanted {
         return Ok(());
     }
-    Err(format!("{has} {found:?}, but {wants} {wanted:?}"))
+    let [found, wanted] = [found, wanted].map(|types| module.context().display_types(types));
+    Err(format!("{has} ({found}), but {wants} ({wanted})"))
 }

@@ -2,21 +2,23 @@
 
 use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::{
-    AttrConstraint, Block, CallInterface, Dialect, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef,
-    OpState, Piece, PropertyDef, RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot,
-    SymbolTables, Syntax, Trait, Type, Value, ValueDef,
+    ARGUMENT_ATTRS, AttrConstraint, Block, CallInterface, Dialect, FUNCTION_TYPE, InsertPoint,
+    Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Piece, PropertyDef, RESULT_ATTRS,
+    RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot, SymbolTables, Syntax, Trait,
+    Type, Value, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Lane, Meaning, Semantics, Step, Unsupported};
 
+use crate::checks::same_types;
 use crate::{Ops, meaning};
 
 const FUNCTION: TypeConstraint = TypeConstraint::Where("a function type", |context, ty| {
     context.signature(ty).is_some()
 });
 const DICTIONARIES: AttrConstraint = AttrConstraint::Array(&AttrConstraint::Dictionary);
-const ARGUMENT_ATTRIBUTES: PropertyDef = PropertyDef::optional("arg_attrs", DICTIONARIES);
-const RESULT_ATTRIBUTES: PropertyDef = PropertyDef::optional("res_attrs", DICTIONARIES);
+const ARGUMENT_ATTRIBUTES: PropertyDef = PropertyDef::optional(ARGUMENT_ATTRS, DICTIONARIES);
+const RESULT_ATTRIBUTES: PropertyDef = PropertyDef::optional(RESULT_ATTRS, DICTIONARIES);
 const NO_INLINE: PropertyDef = PropertyDef::optional("no_inline", AttrConstraint::Unit);
 const CALLEE: PropertyDef = PropertyDef::required("callee", AttrConstraint::Symbol);
 const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Symbol);
@@ -54,6 +56,10 @@ pub const CALL: OpDef = OpDef::new("func.call")
             .context()
             .function_type(&module.operand_types(op), &module.result_types(op));
         verify_reference(module, op, symbols, &CALLEE, ty)
+    })
+    .syntax(Syntax::Custom {
+        parse: parse_call,
+        print: print_call,
     });
 
 /// `func.call_indirect`: a call to a function value, which is an event.
@@ -62,7 +68,11 @@ pub const CALL_INDIRECT: OpDef = OpDef::new("func.call_indirect")
     .operand(ValueDef::variadic("callee_operands", Any))
     .result(ValueDef::variadic("results", Any))
     .properties(&[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES])
-    .verify(verify_indirect_call);
+    .verify(verify_indirect_call)
+    .syntax(Syntax::Custom {
+        parse: parse_indirect_call,
+        print: print_indirect_call,
+    });
 
 /// `func.constant`: a function as a value.
 pub const CONSTANT: OpDef = OpDef::new("func.constant")
@@ -152,7 +162,7 @@ fn verify_return(module: &Module, op: Op) -> Result<(), String> {
         .parent_op(op)
         .and_then(|function| module.function_signature(function));
     let (_, results) = signature.ok_or("must be in a function")?;
-    crate::checks::same_types(
+    same_types(
         module,
         "returns",
         &module.operand_types(op),
@@ -181,7 +191,7 @@ fn verify_reference(
     let declared = module
         .attr(function, FUNCTION_TYPE)
         .and_then(|declared| context.as_type(declared));
-    crate::checks::same_types(
+    same_types(
         module,
         "has the type",
         &[ty],
@@ -195,5 +205,59 @@ fn verify_indirect_call(module: &Module, op: Op) -> Result<(), String> {
     let ty = module
         .context()
         .function_type(&types[1..], &module.result_types(op));
-    crate::checks::same_types(module, "has the type", &[ty], "its callee has", &types[..1])
+    same_types(module, "has the type", &[ty], "its callee has", &types[..1])
+}
+
+fn parse_call(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let name = parser.symbol_name()?;
+    parser.add_attribute(state, CALLEE.name, parser.context().symbol_ref_attr(&name))?;
+    parse_arguments(parser, state)
+}
+
+fn parse_indirect_call(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let callee = parser.operand()?;
+    parse_arguments(parser, state)?;
+    let inputs = parser.module().types_of(&state.operands);
+    let ty = parser.context().function_type(&inputs, &state.result_types);
+    state.operands.insert(0, parser.resolve(callee, ty)?);
+    Ok(())
+}
+
+/// `(%a, %b) {attributes} : (type, type) -> types`.
+fn parse_arguments(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let arguments = parser.enclosed_operands("(", ")")?;
+    parser.attr_dict(state)?;
+    parser.expect(":")?;
+    let (inputs, results) = parser.signature()?;
+    (state.operands, state.result_types) = (parser.resolve_all(&arguments, &inputs)?, results);
+    Ok(())
+}
+
+fn print_call(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer
+        .write(" ")
+        .symbol_name(module.callee(op).expect("a required property"));
+    print_arguments(printer, module, op, module.operands(op), &[CALLEE.name]);
+}
+
+fn print_indirect_call(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer.write(" ").operand(module.operand(op, 0));
+    print_arguments(printer, module, op, &module.operands(op)[1..], &[]);
+}
+
+fn print_arguments(
+    printer: &mut OpPrinter,
+    module: &Module,
+    op: Op,
+    arguments: &[Value],
+    elided: &[&str],
+) {
+    printer
+        .write("(")
+        .operands(arguments)
+        .write(")")
+        .attr_dict(op, elided);
+    printer
+        .write(" : ")
+        .signature(&module.types_of(arguments), &module.result_types(op));
 }

@@ -1,8 +1,9 @@
 //! The `ub` dialect: poison, and code that must not be reached.
 
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Dialect, OpDef, POISON_ATTRIBUTE, ParametricDef, PropertyDef,
-    RegistryError, Syntax, Trait, TypeConstraint, ValueDef,
+    AttrConstraint, AttrKind, Dialect, Module, Op, OpDef, OpParser, OpPrinter, OpState,
+    POISON_ATTRIBUTE, ParametricDef, ParseResult, PropertyDef, RegistryError, Syntax, Trait,
+    TypeConstraint, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Semantics, Step, Unsupported};
@@ -30,7 +31,7 @@ pub const POISON: OpDef = OpDef::new("ub.poison")
     .property(VALUE)
     .result(ValueDef::single("result", TypeConstraint::Any))
     .traits(&[Trait::Pure, Trait::ConstantLike])
-    .syntax(Syntax::Generic);
+    .syntax(Syntax::Custom { parse, print });
 
 /// `ub.unreachable`: reaching it is undefined behaviour.
 pub const UNREACHABLE: OpDef = OpDef::new("ub.unreachable")
@@ -58,4 +59,23 @@ fn poison(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 fn unreachable(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     step.ub_if(Term::TRUE, "unreachable code is reached");
     Ok(Flow::Branch(Vec::new()))
+}
+
+fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    parser.attr_dict(state)?;
+    if parser.eat("<") {
+        let value = parser.attribute()?;
+        parser.add_attribute(state, VALUE.name, value)?;
+        parser.expect(">")?;
+    }
+    state.result_types.push(parser.colon_type()?);
+    Ok(())
+}
+
+fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer.attr_dict(op, &[VALUE.name]);
+    if let Some(value) = module.attr(op, VALUE.name) {
+        printer.write(" <").attribute(value).write(">");
+    }
+    printer.write(" : ").types(&module.result_types(op));
 }

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, BoolLike, FixedIntegerLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, OpView, Pattern, Rewriter, Slot, Syntax, Trait, Type,
-    TypeKind, ValueDef,
+    Fold, FoldRule, Module, Op, OpDef, OpParser, OpPrinter, OpState, OpView, ParseResult, Pattern,
+    Rewriter, Slot, Syntax, Trait, Type, TypeKind, ValueDef,
 };
 use foldcheck_semantics::{Datum, Flow, IndexUse, Lane, Meaning, Step, Unsupported};
 
@@ -21,7 +21,7 @@ pub const SELECT: OpDef = OpDef::new("arith.select")
     .result(ValueDef::single("result", Any).same_as(Slot::Operand(1)))
     .traits(&[Trait::Pure, Trait::Elementwise])
     .verify(verify)
-    .syntax(Syntax::Generic)
+    .syntax(Syntax::Custom { parse, print })
     .folds(&[
         FoldRule::new("same-arms", |op| {
             (op.operand(1) == op.operand(2)).then(|| Fold::to(op.operand(1)))
@@ -84,6 +84,31 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
         return Ok(());
     }
     Err("needs a condition that is i1, or i1 in the shape of its result".into())
+}
+
+fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let operands = parser.operands()?;
+    parser.attr_dict(state)?;
+    let first = parser.colon_type()?;
+    let (condition, arm) = if parser.eat(",") {
+        (first, parser.ty()?)
+    } else {
+        (Type::I1, first)
+    };
+    state.operands = parser.resolve_all(&operands, &[condition, arm, arm])?;
+    state.result_types.push(arm);
+    Ok(())
+}
+
+fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
+    let operands = module.operands(op);
+    let first_typed = usize::from(module.value_type(operands[0]) == Type::I1);
+    printer
+        .write(" ")
+        .operands(operands)
+        .attr_dict(op, &[])
+        .write(" : ")
+        .types_of(&operands[first_typed..2]);
 }
 
 fn avoid_poison(op: OpView<'_>) -> Option<Fold> {
