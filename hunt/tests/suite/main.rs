@@ -1,2 +1,3 @@
 mod outline;
 mod process;
+mod rules;

@@ -1,0 +1,171 @@
+use foldcheck_dialects::meaning::{self, Division};
+use foldcheck_dialects::standard;
+use foldcheck_ir::Trait::{
+    Cast, Commutative, ConstantLike, Idempotent, Involution, NoMemoryEffect, Pure,
+};
+use foldcheck_ir::TypeConstraint::{Integer, IntegerLike};
+use foldcheck_ir::{AttrConstraint, Dialect, OpDef, PropertyDef, TypeRelation, ValueDef};
+use foldcheck_proptests::audit::{Audit, Claim, audit};
+use foldcheck_semantics::term::Terms;
+use foldcheck_semantics::{Lane, Meaning};
+
+#[test]
+fn the_standard_ops_claim_nothing_false() {
+    let semantics = standard();
+    let dialects: Vec<&str> = semantics
+        .registry()
+        .dialects()
+        .map(|dialect| dialect.name)
+        .collect();
+    let audit = audit(&semantics, &dialects);
+    let false_claims: Vec<String> = audit.false_claims.iter().map(ToString::to_string).collect();
+    assert!(false_claims.is_empty(), "{}", false_claims.join("\n"));
+    let unproved: Vec<_> = audit
+        .standings
+        .iter()
+        .filter(|(_, standing)| standing.proved == 0)
+        .collect();
+    assert!(unproved.is_empty(), "{unproved:?}");
+}
+
+fn audit_of(def: &'static OpDef, meaning: Meaning) -> Audit {
+    let mut semantics = standard();
+    semantics
+        .add_dialect(Dialect::new("toy"), &[(def, meaning)])
+        .unwrap();
+    audit(&semantics, &["toy"])
+}
+
+/// The claim is false of the first meaning, which breaks no other, and true of the second.
+#[track_caller]
+fn assert_tells_apart(def: &'static OpDef, claim: Claim, wrong: Meaning, right: Meaning) {
+    let refuted = audit_of(def, wrong).false_claims;
+    assert_eq!(
+        refuted.iter().map(|found| found.claim).collect::<Vec<_>>(),
+        [claim]
+    );
+    assert!(refuted[0].program.contains(def.name));
+    let upheld = audit_of(def, right);
+    assert!(upheld.false_claims.is_empty(), "{}", upheld.false_claims[0]);
+    assert!(upheld.standings[&(def.name, claim)].proved > 0);
+}
+
+const UNARY: OpDef = OpDef::unary("toy.op", IntegerLike);
+const BINARY: OpDef = OpDef::binary("toy.op", IntegerLike);
+
+const ADD: Meaning = Meaning::new(|step| meaning::binary(step, Terms::add));
+const AND: Meaning = Meaning::new(|step| meaning::binary(step, Terms::and));
+const SUBTRACT: Meaning = Meaning::new(|step| meaning::binary(step, Terms::sub));
+const NOT: Meaning = Meaning::new(|step| meaning::unary(step, Terms::not));
+const SAME: Meaning = Meaning::new(|step| meaning::unary(step, |_, operand| operand));
+const LOWEST_BIT: Meaning = Meaning::new(|step| {
+    meaning::unary(step, |terms, operand| {
+        let one = terms.int(terms.width(operand), 1);
+        terms.and(operand, one)
+    })
+});
+const SIGNED_REMAINDER: Meaning = Meaning::new(|step| Division::RemainderSigned.flow(step, false));
+const UNSIGNED_REMAINDER: Meaning =
+    Meaning::new(|step| Division::RemainderUnsigned.flow(step, false));
+
+#[test]
+fn subtraction_is_not_commutative() {
+    assert_tells_apart(
+        &const { BINARY.traits(&[Commutative]) },
+        Claim::Commutative,
+        SUBTRACT,
+        ADD,
+    );
+}
+
+#[test]
+fn addition_and_negation_are_not_idempotent() {
+    assert_tells_apart(
+        &const { BINARY.traits(&[Idempotent]) },
+        Claim::Idempotent,
+        ADD,
+        AND,
+    );
+    assert_tells_apart(
+        &const { UNARY.traits(&[Idempotent]) },
+        Claim::Idempotent,
+        NOT,
+        LOWEST_BIT,
+    );
+}
+
+#[test]
+fn masking_is_no_involution() {
+    assert_tells_apart(
+        &const { UNARY.traits(&[Involution]) },
+        Claim::Involution,
+        LOWEST_BIT,
+        NOT,
+    );
+}
+
+#[test]
+fn negation_is_no_cast() {
+    assert_tells_apart(&const { UNARY.traits(&[Cast]) }, Claim::Cast, NOT, SAME);
+}
+
+#[test]
+fn a_signed_remainder_is_not_always_speculatable() {
+    assert_tells_apart(
+        &const { BINARY.traits(&[Pure]) },
+        Claim::Speculatable,
+        SIGNED_REMAINDER,
+        ADD,
+    );
+}
+
+#[test]
+fn a_signed_remainder_by_any_constant_but_zero_is_not_speculatable() {
+    const DEF: OpDef = BINARY
+        .traits(&[NoMemoryEffect])
+        .speculatable_if(|module, op| {
+            module
+                .view(op)
+                .rhs()
+                .splat()
+                .is_some_and(|divisor| !divisor.is_zero())
+        });
+    assert_tells_apart(
+        &DEF,
+        Claim::Speculatable,
+        SIGNED_REMAINDER,
+        UNSIGNED_REMAINDER,
+    );
+}
+
+#[test]
+fn a_comparison_does_not_give_its_operands_type() {
+    assert_tells_apart(
+        &BINARY,
+        Claim::ResultTypes,
+        Meaning::new(|step| meaning::binary(step, Terms::eq)),
+        ADD,
+    );
+}
+
+#[test]
+fn a_constant_must_be_its_attribute() {
+    const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Integer(Integer));
+    const RESULT: ValueDef =
+        ValueDef::single("result", Integer).related(TypeRelation::OfProperty(VALUE.name));
+    const CONSTANT: OpDef = OpDef::new("toy.constant")
+        .property(VALUE)
+        .result(RESULT)
+        .traits(&[ConstantLike]);
+    let zero = Meaning::new(|step| {
+        let width = step.result_layout(0)?.element.width();
+        meaning::result(Lane::defined(step.int(width, 0)))
+    });
+    let any = Meaning::new(|step| {
+        let (width, about) = (step.result_layout(0)?.element.width(), step.int(1, 0));
+        meaning::result(Lane::defined(step.choose(width, about)))
+    });
+    let right = Meaning::new(|step| meaning::constant(step, step.property(&VALUE).unwrap()));
+    assert_tells_apart(&CONSTANT, Claim::ConstantLike, zero, right);
+    assert_tells_apart(&CONSTANT, Claim::ConstantLike, any, right);
+}
