@@ -13,6 +13,7 @@ mod diagnostic;
 mod dominance;
 mod function;
 mod intern;
+pub mod irdl;
 pub mod limits;
 mod module;
 mod parser;

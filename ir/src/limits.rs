@@ -90,3 +90,5 @@ pub const MAX_PATTERN_OPS: usize = 2000;
 
 /// The most flags in one set for which every combination is listed.
 pub const MAX_ENUMERATED_FLAGS: u32 = 12;
+/// The most constraints that one IRDL constraint may be made of, counting each use of a shared one.
+pub const MAX_IRDL_CONSTRAINTS: usize = 10_000;

@@ -70,7 +70,7 @@ impl Module {
     pub fn enclosing_symbol_table(&self, op: Op) -> Option<Op> {
         self.ancestors(op).find_map(|inner| {
             let outer = self.parent_op(inner)?;
-            let is_table = match self.def(outer) {
+            let is_table = match self.def(outer).filter(|_| !self.has_unknown_traits(outer)) {
                 Some(def) => def.has_trait(Trait::SymbolTable),
                 None => self.symbol_name(inner).is_some(),
             };

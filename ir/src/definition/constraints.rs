@@ -1,17 +1,28 @@
 //! Which types and attributes an op accepts.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::{AttrKind, Attribute, Context, EnumDef, EnumStorage, Signedness, Type, TypeKind};
 
 /// A test of types that is built at run time. It displays as what it accepts.
 pub trait TypePredicate: Sync + fmt::Display {
     fn accepts(&self, context: &Context, ty: Type) -> bool;
+
+    /// Some types that it accepts, for a generator that is unlikely to guess them.
+    fn examples(&self, _context: &Arc<Context>) -> Vec<Type> {
+        Vec::new()
+    }
 }
 
 /// A test of attributes that is built at run time. It displays as what it accepts.
 pub trait AttrPredicate: Sync + fmt::Display {
     fn accepts(&self, context: &Context, attr: Attribute) -> bool;
+
+    /// Some attributes that it accepts, for a generator that is unlikely to guess them.
+    fn examples(&self, _context: &Arc<Context>) -> Vec<Attribute> {
+        Vec::new()
+    }
 }
 
 /// A set of types. Integers are signless unless a variant says otherwise, and a name that ends

@@ -8,12 +8,18 @@ pub struct ParametricDef {
     /// The dialect and the mnemonic, as in `ub.poison`.
     pub name: &'static str,
     pub parameters: &'static [AttrConstraint],
+    /// What an array of all the parameters must meet, where they depend on each other.
+    pub together: AttrConstraint,
 }
 
 impl ParametricDef {
     /// A type or attribute with one parameter for each constraint.
     pub const fn new(name: &'static str, parameters: &'static [AttrConstraint]) -> Self {
-        Self { name, parameters }
+        Self {
+            name,
+            parameters,
+            together: AttrConstraint::Any,
+        }
     }
 
     /// Checks the parameters of one such type or attribute. The error follows its name.
@@ -36,6 +42,12 @@ impl ParametricDef {
                     context.display_attr(value)
                 ));
             }
+        }
+        if !self
+            .together
+            .accepts(context, context.array_attr(parameters))
+        {
+            return Err(format!("needs its parameters to be {}", self.together));
         }
         Ok(())
     }

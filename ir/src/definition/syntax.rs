@@ -9,6 +9,8 @@ pub enum Syntax {
     Generic,
     /// A sequence of pieces. Types that it leaves out follow from the definition.
     Format(&'static [Piece]),
+    /// A hook that reads a custom form. The op is printed in generic form.
+    ReadOnly(fn(&mut OpParser, &mut OpState) -> ParseResult<()>),
     /// Hooks. `parse` fills in all but the kind and the position; `print` sees only verified ops.
     Custom {
         parse: fn(&mut OpParser, &mut OpState) -> ParseResult<()>,

@@ -43,6 +43,9 @@ pub enum Trait {
     SymbolTable,
     /// A symbol with a `function_type`, and a body as its first region (empty for a declaration).
     Function,
+    /// The definition does not say which traits it has. As with an unknown op, the verifier allows
+    /// whatever a trait could allow, and the drivers rely on none.
+    Unspecified,
 }
 
 /// A set of traits.

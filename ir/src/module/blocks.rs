@@ -74,7 +74,7 @@ impl Module {
         let Some(op) = self.region_op(region) else {
             return false;
         };
-        match self.def(op) {
+        match self.def(op).filter(|_| !self.has_unknown_traits(op)) {
             Some(def) => {
                 def.regions.iter().any(|each| each.is_graph)
                     && self

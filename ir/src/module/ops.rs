@@ -36,6 +36,12 @@ impl Module {
         self.def(op).is_some_and(|def| def.has_trait(member))
     }
 
+    /// Whether an op may have any trait, because it is unknown or its definition does not say.
+    pub fn has_unknown_traits(&self, op: Op) -> bool {
+        self.def(op)
+            .is_none_or(|def| def.has_trait(Trait::Unspecified))
+    }
+
     /// Whether an op, or one around it, has been erased.
     #[inline]
     pub fn is_erased(&self, op: Op) -> bool {

@@ -195,7 +195,12 @@ impl<'a> OpParser<'a> {
             return Ok((AffineExpr::Constant(self.integer()?), 0));
         }
         if self.eat("-") {
-            let (expr, height) = self.nested(|parser| parser.affine_operand(names))?;
+            // `-(` is one level, since that is how a negation of a negation is printed.
+            let (expr, height) = if self.peek("(") {
+                self.affine_operand(names)?
+            } else {
+                self.nested(|parser| parser.affine_operand(names))?
+            };
             return Ok((negate(expr), height + 1));
         }
         if self.eat("(") {

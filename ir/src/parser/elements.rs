@@ -120,6 +120,8 @@ impl<'a> OpParser<'a> {
         {
             return Err(self.error_at(start, "elements need a type with a static shape"));
         }
+        // However they were written, they are printed with a list for each dimension.
+        self.reach_depth(self.context.shape(ty).map_or(0, <[i64]>::len))?;
         Ok(ty)
     }
 

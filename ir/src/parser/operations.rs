@@ -144,7 +144,7 @@ impl OpParser<'_> {
         );
         match def.syntax {
             Syntax::Format(pieces) => self.formatted(def, pieces, state)?,
-            Syntax::Custom { parse, .. } => parse(self, state)?,
+            Syntax::Custom { parse, .. } | Syntax::ReadOnly(parse) => parse(self, state)?,
             Syntax::Generic => {
                 let message = format!("`{}` can be read only in generic form", def.name);
                 return Err(self.diagnostic(

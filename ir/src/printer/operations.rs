@@ -30,7 +30,7 @@ impl OpPrinter<'_> {
         {
             Some((def, Syntax::Format(pieces))) => self.custom_name(def).formatted(op, def, pieces),
             Some((def, Syntax::Custom { print, .. })) => print(self.custom_name(def), module, op),
-            Some((_, Syntax::Generic)) | None => self.generic_form(op),
+            Some((_, Syntax::Generic | Syntax::ReadOnly(_))) | None => self.generic_form(op),
         }
     }
 

@@ -100,7 +100,7 @@ impl<'a> Verifier<'a> {
 
     fn block_end(&self, parent: Op, region: Region, block: Block) -> Result<(), Diagnostic> {
         let module = self.module;
-        let may_have = |op, member| module.def(op).is_none_or(|def| def.has_trait(member));
+        let may_have = |op, member| module.has_unknown_traits(op) || module.has_trait(op, member);
         if module.single_block(region).is_some() && may_have(parent, Trait::NoTerminator) {
             return Ok(());
         }
@@ -159,14 +159,15 @@ impl<'a> Verifier<'a> {
             let region = module
                 .block_region(home)
                 .ok_or("whose block has been erased")?;
-            let mut outer = user;
+            let (mut outer, mut is_isolated) = (user, false);
             while module.parent_region(outer) != Some(region) {
                 outer = module
                     .parent_op(outer)
                     .ok_or("which is defined in a region that does not enclose it")?;
-                if module.has_trait(outer, Trait::IsolatedFromAbove) {
-                    return Err("which is defined outside an op that is isolated from above");
-                }
+                is_isolated |= module.has_trait(outer, Trait::IsolatedFromAbove);
+            }
+            if is_isolated {
+                return Err("which is defined outside an op that is isolated from above");
             }
         }
         if is_reachable && !self.dominance.is_available(module, value, user) {

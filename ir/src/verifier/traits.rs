@@ -49,7 +49,11 @@ fn check_symbol(module: &Module, op: Op) -> Check {
             VISIBILITIES.join(", ")
         ));
     }
-    match module.parent_op(op).and_then(|parent| module.def(parent)) {
+    match module
+        .parent_op(op)
+        .filter(|&parent| !module.has_unknown_traits(parent))
+        .and_then(|parent| module.def(parent))
+    {
         Some(parent) if !parent.has_trait(Trait::SymbolTable) => Err(format!(
             "is a symbol, but `{}` is not a symbol table",
             parent.name
