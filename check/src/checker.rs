@@ -21,6 +21,8 @@ pub struct Options {
     pub engine: Engine,
     /// For each function. It sizes the solver's deterministic limits too.
     pub timeout: Duration,
+    /// Sizes those limits in its place. Set well below `timeout`, it keeps the clock out of verdicts.
+    pub effort: Option<Duration>,
     /// By default 64, and also 32 where all index arithmetic is in the `index` dialect.
     pub index_width: Option<u32>,
     pub on_query: Option<QueryObserver>,
@@ -31,6 +33,7 @@ impl Default for Options {
         Options {
             engine: Engine::Ladder,
             timeout: Duration::from_secs(5),
+            effort: None,
             index_width: None,
             on_query: None,
         }

@@ -92,3 +92,8 @@ pub const MAX_PATTERN_OPS: usize = 2000;
 pub const MAX_ENUMERATED_FLAGS: u32 = 12;
 /// The most constraints that one IRDL constraint may be made of, counting each use of a shared one.
 pub const MAX_IRDL_CONSTRAINTS: usize = 10_000;
+/// The longest that a lit test's `RUN:` line may grow through substitutions, in bytes.
+pub const MAX_RUN_LINE_BYTES: usize = 1 << 20;
+
+/// How many failures of one `check` get a culprit. Each costs several runs of the tool.
+pub const MAX_BLAMED_FUNCTIONS: usize = 32;

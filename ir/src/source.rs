@@ -29,6 +29,8 @@ pub struct Position {
 pub struct Source {
     name: String,
     text: String,
+    /// How many lines of the file come before the text.
+    lines_before: usize,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -44,6 +46,17 @@ impl Source {
         Arc::new(Self {
             name: name.into(),
             text,
+            lines_before: 0,
+            line_starts: OnceLock::new(),
+        })
+    }
+
+    /// Other text under the same name, whose first line has the number of the line at `start`.
+    pub fn excerpt(&self, start: Span, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self {
+            name: self.name.clone(),
+            text: text.into(),
+            lines_before: self.position(start).line - 1,
             line_starts: OnceLock::new(),
         })
     }
@@ -82,7 +95,7 @@ impl Source {
         });
         let line = starts.partition_point(|&start| start <= offset);
         Position {
-            line,
+            line: self.lines_before + line,
             column: self.text[starts[line - 1]..offset].chars().count() + 1,
         }
     }

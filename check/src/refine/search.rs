@@ -194,7 +194,10 @@ impl Comparison<'_> {
         let effort = Effort {
             engine: request.options.engine,
             deadline: request.deadline.min(Instant::now() + timeout),
-            timeout,
+            timeout: request
+                .options
+                .effort
+                .map_or(timeout, |effort| effort / share),
             on_query: observer.as_ref().map(|observer| observer as &dyn Fn(&str)),
         };
         self.prover.solve(self.terms, condition, &effort)

@@ -77,6 +77,13 @@ impl<'a> Outline<'a> {
         &self.text[self.items[item].bytes.clone()]
     }
 
+    /// The item that is or holds the function called `name`.
+    pub fn item_with(&self, name: &str) -> Option<usize> {
+        self.items
+            .iter()
+            .position(|item| item.functions.iter().any(|function| function == name))
+    }
+
     /// The item that covers a line, counted from 1.
     pub fn item_at_line(&self, line: usize) -> Option<usize> {
         let index = self.items.partition_point(|item| item.lines.end <= line);

@@ -13,7 +13,7 @@ pub fn split_ops<'t, 'a>(tokens: &'t [Token<'a>], depth: usize) -> Vec<&'t [Toke
 fn starts_op(tokens: &[Token<'_>]) -> bool {
     let next_is = |text| tokens.get(1).is_some_and(|next| next.is(text));
     let token = &tokens[0];
-    is_function(tokens)
+    token.is_op("func.func")
         || is_module(tokens)
         || match token.text[0] {
             b'#' | b'!' => next_is("="),
@@ -25,7 +25,9 @@ fn starts_op(tokens: &[Token<'_>]) -> bool {
 }
 
 fn is_function(op: &[Token<'_>]) -> bool {
-    op[0].is_op("func.func")
+    // Other dialects follow the convention, as in `llvm.func`.
+    let name = op[0].text.strip_suffix(b"\"").unwrap_or(op[0].text);
+    name.ends_with(b".func") && !b"@%#!^".contains(&name[0])
 }
 
 pub fn is_module(op: &[Token<'_>]) -> bool {
@@ -36,7 +38,7 @@ fn is_generic(op: &[Token<'_>]) -> bool {
     op[0].text[0] == b'"'
 }
 
-/// The ops in a module's region.
+/// The ops in the first region of a module, or of a dialect's own kind of module.
 pub fn body_ops<'t, 'a>(module: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let depth = module[0].depth + usize::from(is_generic(module));
     let before_body = if is_generic(module) {
@@ -96,7 +98,7 @@ pub fn functions_in(op: &[Token<'_>]) -> Vec<String> {
         let name = symbol_name(op);
         if is_function(op) && is_defined(op) {
             functions.extend(name.map(|name| prefix + &name));
-        } else if is_module(op) && op[0].depth < MAX_MODULE_DEPTH {
+        } else if (is_module(op) || name.is_some()) && op[0].depth < MAX_MODULE_DEPTH {
             let prefix = name.map_or(prefix.clone(), |name| format!("{prefix}{name}::"));
             pending.extend(
                 body_ops(op)

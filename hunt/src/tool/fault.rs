@@ -37,8 +37,10 @@ pub struct Fault {
     pub reason: String,
     /// The start of the tool's standard error.
     pub log: String,
-    /// The lines of the input at which the tool reported errors.
-    pub lines: Vec<usize>,
+    /// The errors that the tool reported at lines of the input.
+    pub errors: Vec<(usize, String)>,
+    /// What the tool printed before it failed.
+    pub printed: String,
     /// Invalid output, where the tool could be made to print it.
     pub output: Option<String>,
 }
@@ -49,7 +51,8 @@ impl Fault {
             kind,
             reason: reason.into(),
             log: String::new(),
-            lines: Vec::new(),
+            errors: Vec::new(),
+            printed: String::new(),
             output: None,
         }
     }
@@ -64,15 +67,10 @@ impl Fault {
             },
         };
         Self {
-            lines: log.lines().filter_map(error_line).collect(),
+            errors: log.lines().filter_map(located_error).collect(),
             log: log[..log.floor_char_boundary(KEPT_LOG_BYTES)].to_owned(),
             ..Self::new(kind, reason)
         }
-    }
-
-    /// The innermost function of the compiler's own on the stack of a crash.
-    pub fn crash_site(&self) -> Option<&str> {
-        crash_site(&self.log)
     }
 }
 
@@ -127,7 +125,8 @@ fn signal_name(signal: i32) -> String {
     format!("signal {signal}{name}")
 }
 
-/// Reads LLVM's unsymbolised frames, which still name exported functions:
+/// The innermost function of the compiler's own on the stack of a crash. LLVM's unsymbolised
+/// frames still name exported functions:
 /// `8  libMLIR.so 0x7f0e4311b810 mlir::arith::UIToFPOp::fold(...) + 432`.
 fn crash_site(log: &str) -> Option<&str> {
     let mut names = log.lines().filter_map(|line| {
@@ -151,10 +150,10 @@ fn error_reason(status: ExitStatus, log: &str) -> String {
     }
 }
 
-/// The line in `<stdin>:3:14: error: ...`.
-fn error_line(message: &str) -> Option<usize> {
+/// Reads `<stdin>:3:14: error: ...`.
+fn located_error(message: &str) -> Option<(usize, String)> {
     let (line, rest) = message.strip_prefix("<stdin>:")?.split_once(':')?;
-    line.parse().ok().filter(|_| rest.contains(": error: "))
+    Some((line.parse().ok()?, shorten(rest.split_once(": error: ")?.1)))
 }
 
 fn shorten(message: &str) -> String {

@@ -117,6 +117,14 @@ impl Tool {
         &self.arguments
     }
 
+    /// Whether the command has the flag `name`, and with which value.
+    pub fn flag(&self, name: &str) -> Option<Option<&str>> {
+        let mut given = flags::split(&self.arguments).into_iter();
+        given
+            .find(|flag| flag.name() == Some(name))
+            .map(flags::Flag::value)
+    }
+
     /// The program and its arguments, without the flags that we add.
     pub fn command(&self) -> Vec<String> {
         let words = std::iter::once(&self.program).chain(&self.arguments);
@@ -150,7 +158,7 @@ impl Tool {
             }
             match outcome(self.start(extra, input, caps)?, caps) {
                 // An error that points into the input means that the flags got through.
-                Err(fault) if fault.kind == FaultKind::Error && fault.lines.is_empty() => {
+                Err(fault) if fault.kind == FaultKind::Error && fault.errors.is_empty() => {
                     refused.extend(extra.iter().filter(|&&flag| fault.reason.contains(flag)));
                     last = Some(fault);
                 }
@@ -163,14 +171,20 @@ impl Tool {
         Ok(Err(last.expect("the last choice adds no flag")))
     }
 
+    /// Whether the tool fails to read `input` even when it runs no pass.
+    pub fn rejects(&self, input: &str) -> Result<bool, StartError> {
+        let read = self
+            .reader()
+            .map(|reader| reader.run(input, Patience::Full));
+        Ok(read.transpose()?.is_some_and(|outcome| outcome.is_err()))
+    }
+
     /// Finds out why the tool exited with an error on `input`. Other faults are returned as given.
     pub fn diagnose(&self, input: &str, mut fault: Fault) -> Result<Fault, StartError> {
         if fault.kind != FaultKind::Error {
             return Ok(fault);
         }
-        if let Some(reader) = self.reader()
-            && reader.run(input, Patience::Full)?.is_err()
-        {
+        if self.rejects(input)? {
             fault.kind = FaultKind::Rejected;
             return Ok(fault);
         }
@@ -211,15 +225,13 @@ impl Tool {
     }
 
     fn start(&self, extra: &[&str], input: &str, caps: Caps) -> Result<Finished, StartError> {
-        let given = flags::split(&self.arguments);
-        let is_given = |extra: &str| {
-            given
-                .iter()
-                .any(|flag| flag.name() == extra.strip_prefix("--"))
-        };
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
-        command.args(extra.iter().filter(|extra| !is_given(extra)));
+        command.args(
+            extra
+                .iter()
+                .filter(|extra| self.flag(&extra[2..]).is_none()),
+        );
         // Symbolising a backtrace takes seconds.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command.env("LLVM_DISABLE_CRASH_REPORT", "1");
@@ -234,9 +246,16 @@ impl Tool {
 }
 
 fn outcome(run: Finished, caps: Caps) -> Outcome {
+    let text = |bytes| match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),
+    };
     match run.status {
-        Ok(status) if status.success() => Ok(String::from_utf8(run.stdout)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())),
-        status => Err(Fault::of_run(status, &run.stderr, caps)),
+        Ok(status) if status.success() => Ok(text(run.stdout)),
+        Ok(_) => Err(Fault {
+            printed: text(run.stdout),
+            ..Fault::of_run(run.status, &run.stderr, caps)
+        }),
+        Err(_) => Err(Fault::of_run(run.status, &run.stderr, caps)),
     }
 }

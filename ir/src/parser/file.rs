@@ -6,31 +6,37 @@ use super::elements::decode_hex;
 use crate::limits::MAX_SOURCE_BYTES;
 use crate::{Diagnostic, DiagnosticKind, Module, OpParser, ParseResult, Source, Span, builtin};
 
-const SPLIT_MARKER: &str = "// -----";
+pub const SPLIT_MARKER: &str = "// -----";
 
 /// The magic number of bytecode, `ML\xefR`, after decoding as UTF-8.
 const BYTECODE_MAGIC: &str = "ML\u{fffd}R";
 
 /// The parts of a file between `// -----` markers, as `--split-input-file` divides it.
 pub fn split_input(source: &Source) -> Vec<Span> {
+    split_input_at(source, SPLIT_MARKER)
+}
+
+/// [`split_input`] with another marker, which must not be empty.
+pub fn split_input_at(source: &Source, separator: &str) -> Vec<Span> {
     let Span { mut start, end } = source.whole();
     let mut chunks = Vec::new();
     let text = &source.text().as_bytes()[..end as usize];
-    for marker in memchr::memmem::find_iter(text, SPLIT_MARKER) {
+    for marker in memchr::memmem::find_iter(text, separator) {
         // As in MLIR, a longer run of dashes is an ordinary comment.
-        if text.get(marker + SPLIT_MARKER.len()) != Some(&b'-') {
+        if text.get(marker + separator.len()) != Some(&b'-') {
             chunks.push(Span {
                 start,
                 end: marker as u32,
             });
-            start = (marker + SPLIT_MARKER.len()) as u32;
+            start = (marker + separator.len()) as u32;
         }
     }
     chunks.push(Span { start, end });
     chunks
 }
 
-pub(super) fn check_readable(source: &Arc<Source>) -> ParseResult<()> {
+/// Refuses bytecode, and text past the size limit.
+pub fn check_readable(source: &Arc<Source>) -> ParseResult<()> {
     let refuse = |kind, problem: &str| {
         Err(Diagnostic::new(
             kind,

@@ -21,7 +21,7 @@ mod values;
 use std::sync::Arc;
 
 pub(crate) use cursor::{is_identifier, is_name_byte};
-pub use file::split_input;
+pub use file::{SPLIT_MARKER, check_readable, split_input, split_input_at};
 pub use regions::Argument;
 pub use values::{Operands, ParsedOperand};
 

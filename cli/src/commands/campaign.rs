@@ -1,0 +1,196 @@
+//! What `fuzz` and `sweep` share: their options, their progress and their results.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use foldcheck_check::Options;
+use foldcheck_hunt::campaign::{Campaign, Counts, Observer, Programs, Shard, probe};
+use foldcheck_hunt::findings::{Finding, Folder};
+use foldcheck_hunt::generate::Profile;
+use foldcheck_hunt::harness::{self, Harness};
+use foldcheck_semantics::Semantics;
+
+use crate::options::{Common, Format};
+use crate::progress::Bar;
+use crate::render::{self, counted};
+use crate::{Error, Status, console};
+
+/// How hard one function is tried, unless `--timeout` says otherwise. Nearly all that is refuted
+/// at all is refuted at once, and a proof that takes long finds no bug.
+const EFFORT: Duration = Duration::from_millis(5);
+
+/// How long a tiny program must keep the tool busy to count as a hang.
+const TIMEOUT: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+pub struct CampaignArguments {
+    /// Use only ops of these dialects [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    dialects: Vec<String>,
+    /// The folder that findings are added to
+    #[arg(long, value_name = "DIR", default_value = "findings")]
+    out: PathBuf,
+    /// A folder of findings whose causes are not reported again; may be repeated
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
+    /// Do the I-th of N equal shares of the work
+    #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
+    pub shard: Shard,
+    /// The tool and its arguments
+    #[arg(last = true, required = true)]
+    tool: Vec<String>,
+}
+
+impl CampaignArguments {
+    pub fn harness<'a>(
+        &self,
+        common: &Common,
+        semantics: &'a Semantics,
+    ) -> Result<Harness<'a>, Error> {
+        let options = Options {
+            timeout: common.timeout.unwrap_or(TIMEOUT),
+            effort: common.timeout.is_none().then_some(EFFORT),
+            ..common.check_options()
+        };
+        common.harness(semantics, &self.tool, options)
+    }
+
+    /// The ops that were asked for and that the tool can read.
+    pub fn profile(&self, harness: &Harness<'_>) -> Result<Profile, Error> {
+        let registry = harness.semantics.registry();
+        if let Some(unknown) = self
+            .dialects
+            .iter()
+            .find(|name| registry.dialect(name).is_none())
+        {
+            let names: Vec<_> = registry.dialects().map(|dialect| dialect.name).collect();
+            return Err(Error::usage(format_args!(
+                "there is no dialect `{unknown}`; choose from {}",
+                names.join(", ")
+            )));
+        }
+        let mut profile = Profile::new(harness.semantics);
+        if !self.dialects.is_empty() {
+            profile = profile.only_dialects(registry, &self.dialects);
+        }
+        let profile = probe::accepted(harness, profile).map_err(harness::Error::from)?;
+        if profile.ops.is_empty() {
+            return Err(Error::usage(
+                "nothing to try: the tool reads no op of these dialects",
+            ));
+        }
+        Ok(profile)
+    }
+
+    pub fn run(
+        &self,
+        common: &Common,
+        harness: Harness<'_>,
+        programs: &mut dyn Programs,
+        plan: Plan,
+    ) -> Result<Status, Error> {
+        let mut known = Vec::new();
+        for folder in &self.known {
+            known.extend(Folder::at(folder).findings()?);
+        }
+        let campaign = Campaign {
+            harness,
+            out: Folder::create(&self.out)?,
+            known,
+            seed: plan.seed,
+            shard: self.shard,
+            time: plan.time,
+        };
+        let started = Instant::now();
+        let watcher = Watcher {
+            bar: Bar::of_programs(
+                plan.programs
+                    .map(|count| count.div_ceil(self.shard.count())),
+            ),
+            format: common.format,
+            out: &campaign.out,
+            first_error: OnceLock::new(),
+        };
+        let counts = campaign.run(programs, &watcher)?;
+        watcher.into_result()?;
+        render::summary(
+            common.format,
+            summary(counts, started.elapsed(), &campaign.out),
+        )?;
+        if counts.programs > 0 && counts.proved + counts.failed == 0 {
+            return Err(Error::usage(
+                "no program got a verdict; `foldcheck check` on one will say why",
+            ));
+        }
+        Ok(if counts.new_findings > 0 {
+            Status::Failure
+        } else {
+            Status::Success
+        })
+    }
+}
+
+/// How long a campaign goes on.
+pub struct Plan {
+    pub seed: u64,
+    pub time: Option<Duration>,
+    /// How many programs all shards have together, if that is known.
+    pub programs: Option<u64>,
+}
+
+struct Watcher<'a> {
+    bar: Bar,
+    format: Format,
+    out: &'a Folder,
+    first_error: OnceLock<Error>,
+}
+
+impl Watcher<'_> {
+    fn into_result(self) -> Result<(), Error> {
+        self.first_error.into_inner().map_or(Ok(()), Err)
+    }
+}
+
+impl Observer for Watcher<'_> {
+    fn programs_done(&self, count: u64) {
+        self.bar.add(count);
+    }
+
+    fn found(&self, finding: &Finding) {
+        let text = match self.format {
+            Format::Json => render::json_line(finding),
+            Format::Text => console::printable(&render::finding(finding, self.out.path())),
+        };
+        if let Err(error) = self.bar.aside(|| console::print(text)) {
+            self.first_error.get_or_init(|| error);
+        }
+    }
+}
+
+fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
+    let outcomes = [
+        (counts.proved, "proved"),
+        (counts.failed, "failed"),
+        (counts.undecided, "undecided"),
+        (counts.rejected, "rejected by the tool"),
+        (
+            counts.avoided,
+            "not run, being like one that it crashes on or rejects",
+        ),
+        (counts.unexplained, "failures left unexplained"),
+    ];
+    let outcomes = outcomes.iter().filter(|(count, _)| *count > 0);
+    let outcomes: Vec<String> = outcomes
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    format!(
+        "{} in {:.1} s: {}\n{} in {}, and {} known",
+        counted(counts.programs as usize, "program"),
+        time.as_secs_f64(),
+        outcomes.join("; "),
+        counted(counts.new_findings as usize, "new finding"),
+        out.path().display(),
+        counts.known_findings
+    )
+}

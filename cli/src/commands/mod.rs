@@ -1,0 +1,86 @@
+//! The list of commands. Each has its arguments and its `run` in a file of its own.
+
+mod campaign;
+mod check;
+mod fuzz;
+mod lit;
+mod reduce;
+mod report;
+mod run;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use foldcheck_semantics::Semantics;
+
+use crate::options::Common;
+use crate::{Error, Status, console};
+
+/// Checks that MLIR folds and rewrites keep a program's meaning, and if not, shows on which input
+#[derive(Parser)]
+#[command(
+    name = "foldcheck",
+    after_help = "\
+Example:
+  foldcheck check test.mlir -- mlir-opt --canonicalize
+
+Exit codes: 0 all proved; 1 a fault was found; 2 bad usage or input; 3 undecided; 70 internal error"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Arguments),
+    Run(run::Arguments),
+    Fuzz(fuzz::Arguments),
+    Reduce(reduce::Arguments),
+    Report(report::Arguments),
+    Lit(lit::Arguments),
+    /// Print completions for a shell
+    #[command(after_help = "Example:\n  source <(foldcheck completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn run(
+    semantics: Semantics,
+    words: impl IntoIterator<Item = OsString>,
+) -> Result<Status, Error> {
+    let version = format!(
+        "{} (Z3 {})",
+        env!("CARGO_PKG_VERSION"),
+        foldcheck_check::smt::version()
+    );
+    let parsed = Arguments::command()
+        .version(&*version.leak())
+        .try_get_matches_from(words);
+    let Arguments { command, common } =
+        match parsed.and_then(|matches| Arguments::from_arg_matches(&matches)) {
+            Ok(arguments) => arguments,
+            Err(error) if error.use_stderr() => {
+                console::note(error.to_string().trim_end());
+                return Ok(Status::Usage);
+            }
+            Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
+        };
+    let (common, semantics) = (&common, &semantics);
+    common.thread_pool()?.install(|| match command {
+        Command::Check(arguments) => arguments.run(common, semantics),
+        Command::Run(arguments) => arguments.run(common, semantics),
+        Command::Reduce(arguments) => arguments.run(common, semantics),
+        Command::Fuzz(arguments) => arguments.run(common, semantics),
+        Command::Report(arguments) => arguments.run(),
+        Command::Lit(arguments) => arguments.run(common, semantics),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "foldcheck", &mut script);
+            console::print(script).map(|()| Status::Success)
+        }
+    })
+}

@@ -1,0 +1,127 @@
+//! `foldcheck reduce`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use foldcheck_hunt::blame::Lead;
+use foldcheck_hunt::harness::{Checked, Harness};
+use foldcheck_hunt::outline::Outline;
+use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce};
+use foldcheck_semantics::Semantics;
+use serde::Serialize;
+
+use crate::options::{Common, Format, duration};
+use crate::progress::Bar;
+use crate::render::{self, Origin};
+use crate::{Error, Status, console, input};
+
+/// Print the smallest program that still fails in the same way
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  foldcheck reduce big.mlir -- mlir-opt --canonicalize > small.mlir"
+)]
+pub struct Arguments {
+    /// A file with a function that the tool miscompiles, or crashes or hangs on
+    file: PathBuf,
+    /// The function to reduce [default: the first that fails]
+    #[arg(long, short, value_name = "NAME")]
+    function: Option<String>,
+    /// Stop after this long, and print the smallest so far
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
+    /// The tool and its arguments
+    #[arg(last = true, required = true)]
+    tool: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Reduced<'a> {
+    #[serde(flatten)]
+    report: &'a foldcheck_check::Report,
+    culprit: &'a str,
+    program: &'a str,
+}
+
+impl Arguments {
+    pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
+        let harness = common.harness(semantics, &self.tool, common.check_options())?;
+        let source = input::read(&self.file)?;
+        let bar = Bar::of_functions();
+        let wanted = self
+            .function
+            .as_deref()
+            .map(|name| name.trim_start_matches('@'));
+        let mut checked = harness.check(&source, &bar)?;
+        checked.retain(|one| wanted.is_none_or(|name| name == one.report.function));
+        let outline = Outline::new(source.text());
+        let failure = checked.iter().find_map(|one| {
+            let name = one.report.through.as_ref().unwrap_or(&one.report.function);
+            Some((
+                one,
+                name,
+                Symptom::of(&one.report.verdict)?,
+                outline.item_with(name)?,
+            ))
+        });
+        let Some((original, name, symptom, item)) = failure else {
+            let subject = wanted.map_or("no function".into(), |name| {
+                format!("no function called @{name}")
+            });
+            return Err(Error::usage(format_args!(
+                "nothing to reduce: {subject} of {} fails with this tool",
+                source.name()
+            )));
+        };
+
+        let alone = outline.extract(&[item]);
+        let reduced = self.reduce(&harness, &alone, name, &symptom)?;
+        let text = reduced
+            .as_ref()
+            .map_or(alone, |(failing, _)| failing.specimen.text());
+        let specimen = reduced.as_ref().map(|(failing, _)| &failing.specimen);
+        let function = specimen.map_or(name.as_str(), |specimen| specimen.name());
+        let culprit = Lead::follow(&harness, &text, function, &symptom)?
+            .culprit(specimen)
+            .to_string();
+        drop(bar);
+
+        if reduced.is_none() {
+            console::note(
+                "note: the failure does not survive reprinting, so the function is only cut out of its file",
+            );
+        }
+        let checked = reduced.as_ref().map_or(original, |(_, checked)| checked);
+        match common.format {
+            Format::Json => console::print(render::json_line(&Reduced {
+                report: &checked.report,
+                culprit: &culprit,
+                program: &text,
+            }))?,
+            Format::Text => {
+                console::print(text)?;
+                let origin = Origin {
+                    culprit: Some(culprit),
+                    ..Origin::default()
+                };
+                console::note(render::verdict(checked, &origin).trim_end());
+            }
+        }
+        Ok(Status::Success)
+    }
+
+    fn reduce(
+        &self,
+        harness: &Harness<'_>,
+        text: &str,
+        name: &str,
+        symptom: &Symptom,
+    ) -> Result<Option<(Failing, Checked)>, Error> {
+        let deadline = self.time.map(|time| Instant::now() + time);
+        // A function of a nested module is moved to the top.
+        let failing = Failing::read(&harness.for_searching(), text, name, symptom.clone())?;
+        let Some(reduced) = reduce(harness, failing.into_iter().collect(), deadline)?.pop() else {
+            return Ok(None);
+        };
+        Ok(confirm(harness, &reduced.specimen, symptom)?.map(|checked| (reduced, checked)))
+    }
+}

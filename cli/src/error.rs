@@ -1,0 +1,89 @@
+//! Exit codes, and the errors that end a command.
+
+use std::fmt::Display;
+
+use foldcheck_check::InternalError;
+use foldcheck_hunt::{campaign, findings, harness, lit};
+use foldcheck_ir::Diagnostic;
+
+use crate::console;
+
+pub const INTERNAL: &str = "internal error (this is a bug in foldcheck):";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success = 0,
+    /// A transformation or a tool is at fault.
+    Failure = 1,
+    /// Bad usage or input.
+    Usage = 2,
+    /// Nothing failed, but not everything was proved.
+    Undecided = 3,
+    Internal = 70,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("error: {0}")]
+    Usage(String),
+    #[error("{}", .0.render(false))]
+    Located(#[from] Diagnostic),
+    #[error("{INTERNAL} {0}")]
+    Internal(#[from] InternalError),
+}
+
+impl Error {
+    pub fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    /// Prints the error, and gives the status to exit with.
+    pub fn report(self) -> Status {
+        console::note(&self);
+        match self {
+            Self::Internal(_) => Status::Internal,
+            _ => Status::Usage,
+        }
+    }
+}
+
+impl From<harness::Error> for Error {
+    fn from(error: harness::Error) -> Self {
+        match error {
+            harness::Error::Internal(error) => Self::Internal(error),
+            harness::Error::Refused(ref fault) | harness::Error::Rejected { ref fault, .. } => {
+                let quoted = fault
+                    .log
+                    .lines()
+                    .take(12)
+                    .map(|line| format!("\n  | {line}"));
+                Self::usage(format_args!("{error}{}", quoted.collect::<String>()))
+            }
+            harness::Error::Start(_) => Self::usage(error),
+        }
+    }
+}
+
+impl From<findings::Error> for Error {
+    fn from(error: findings::Error) -> Self {
+        Self::usage(error)
+    }
+}
+
+impl From<campaign::Error> for Error {
+    fn from(error: campaign::Error) -> Self {
+        match error {
+            campaign::Error::Harness(error) => error.into(),
+            campaign::Error::Findings(error) => error.into(),
+        }
+    }
+}
+
+impl From<lit::Error> for Error {
+    fn from(error: lit::Error) -> Self {
+        match error {
+            lit::Error::Harness(error) => error.into(),
+            _ => Self::usage(error),
+        }
+    }
+}

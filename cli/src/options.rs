@@ -1,0 +1,144 @@
+//! The options that commands share.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use foldcheck_check::{Engine, Options};
+use foldcheck_hunt::harness::Harness;
+use foldcheck_hunt::tool::Tool;
+use foldcheck_ir::ParseOptions;
+use foldcheck_ir::limits::MAX_TOOL_MEMORY;
+use foldcheck_semantics::Semantics;
+
+use crate::Error;
+
+/// Terms and IR are walked recursively in places. Untouched stack costs only address space.
+const STACK_BYTES: usize = 256 << 20;
+
+/// No duration is longer, so that adding one to the clock cannot overflow.
+const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// One JSON object a line
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum EngineName {
+    /// Identity, sampling, cut points, exhaustion, then the solver
+    Ladder,
+    /// The solver alone
+    Smt,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// How results are printed
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Threads to use [default: all cores]
+    #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Time for checking one function, and for one run of a tool [default: 5s; in fuzz and sweep, less]
+    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
+    pub timeout: Option<Duration>,
+    /// Bits in `index` [default: 64, and also 32 for functions that use only the index dialect]
+    #[arg(long, global = true, value_name = "BITS", value_parser = PossibleValuesParser::new(["32", "64"]).try_map(|bits| bits.parse::<u32>()))]
+    pub index_width: Option<u32>,
+    /// How refinement is decided
+    #[arg(long, global = true, value_enum, default_value_t = EngineName::Ladder)]
+    engine: EngineName,
+    /// CPU time for one run of a tool; large inputs get more [default: the timeout, at least 1s]
+    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
+    tool_timeout: Option<Duration>,
+    /// Memory for one run of a tool, in MiB
+    #[arg(long, global = true, value_name = "MIB", default_value_t = (MAX_TOOL_MEMORY >> 20) as u32)]
+    tool_memory: u32,
+    /// Read a file as one op, with no module around it
+    #[arg(long, global = true)]
+    no_implicit_module: bool,
+}
+
+impl Common {
+    pub fn check_options(&self) -> Options {
+        let defaults = Options::default();
+        Options {
+            engine: match self.engine {
+                EngineName::Ladder => Engine::Ladder,
+                EngineName::Smt => Engine::Smt,
+            },
+            timeout: self.timeout.unwrap_or(defaults.timeout),
+            index_width: self.index_width,
+            ..defaults
+        }
+    }
+
+    pub fn parse_options(&self) -> ParseOptions {
+        ParseOptions {
+            implicit_module: !self.no_implicit_module,
+            ..ParseOptions::default()
+        }
+    }
+
+    /// A harness for the tool that `command` starts.
+    pub fn harness<'a>(
+        &self,
+        semantics: &'a Semantics,
+        command: &[String],
+        options: Options,
+    ) -> Result<Harness<'a>, Error> {
+        let (program, arguments) = command
+            .split_first()
+            .ok_or_else(|| Error::usage("name a tool after `--`"))?;
+        let time = self
+            .tool_timeout
+            .unwrap_or(options.timeout.max(Duration::from_secs(1)));
+        let mut tool = Tool::new(program, arguments.to_vec(), time)
+            .with_memory(u64::from(self.tool_memory) << 20);
+        let mut parse = self.parse_options();
+        match tool.flag("no-implicit-module") {
+            Some(_) => parse.implicit_module = false,
+            None if self.no_implicit_module => tool = tool.with_more(&["--no-implicit-module"]),
+            None => {}
+        }
+        Ok(Harness {
+            parse,
+            ..Harness::new(semantics, tool, options)
+        })
+    }
+
+    pub fn thread_pool(&self) -> Result<rayon::ThreadPool, Error> {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+        let pool = builder
+            .num_threads(self.jobs.map_or_else(cores, usize::from))
+            .build();
+        pool.map_err(|error| Error::usage(format_args!("cannot start threads: {error}")))
+    }
+}
+
+/// Reads `500ms`, `5s`, `1.5m` or `2h`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let units = [
+        ("ms", 0.001),
+        ("s", 1.0),
+        ("min", 60.0),
+        ("m", 60.0),
+        ("h", 3600.0),
+        ("", 1.0),
+    ];
+    let seconds = units
+        .iter()
+        .find_map(|(unit, scale)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
+    let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = time
+        .filter(|time| !time.is_zero())
+        .map(|time| time.min(LONGEST));
+    time.ok_or_else(|| "expected a time above zero, such as 500ms, 5s or 2m".into())
+}

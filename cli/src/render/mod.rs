@@ -1,0 +1,60 @@
+//! Verdicts as text and as JSON.
+
+mod tally;
+mod text;
+
+use foldcheck_check::Report;
+use foldcheck_hunt::harness::Checked;
+use serde::Serialize;
+
+use crate::options::Format;
+use crate::{Error, console};
+pub use tally::{Tally, counted};
+pub use text::{finding, verdict};
+
+/// What a command knows about a verdict beyond the verdict itself.
+#[derive(Default, Serialize)]
+pub struct Origin<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub culprit: Option<String>,
+    /// The lit test, and the line of its `RUN:`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<&'a [String]>,
+}
+
+/// One verdict in the chosen format, with its last newline.
+pub fn entry(format: Format, checked: &Checked, origin: &Origin<'_>) -> String {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        #[serde(flatten)]
+        report: &'a Report,
+        #[serde(flatten)]
+        origin: &'a Origin<'a>,
+    }
+    match format {
+        Format::Text => verdict(checked, origin),
+        Format::Json => json_line(&Line {
+            report: &checked.report,
+            origin,
+        }),
+    }
+}
+
+pub fn json_line(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("reports have only string keys") + "\n"
+}
+
+/// Prints closing lines. They are results in text form, but would break a stream of JSON.
+pub fn summary(format: Format, text: impl std::fmt::Display) -> Result<(), Error> {
+    match format {
+        Format::Text => console::print(console::printable(&format!("{text}\n"))),
+        Format::Json => {
+            console::note(text);
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A verdict as a compiler would word it.
+
+use std::path::Path;
+
+use foldcheck_check::Verdict;
+use foldcheck_hunt::findings::Finding;
+use foldcheck_hunt::harness::Checked;
+
+use super::Origin;
+use crate::console::printable;
+
+pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
+    let report = &checked.report;
+    let name = report.function.escape_debug();
+    let reason = report.verdict.reason().unwrap_or_default();
+    let mut lines = vec![match &report.verdict {
+        Verdict::Proved { method, .. } => format!("proved: @{name} ({})", method.name()),
+        Verdict::Refuted(found) => format!("error: @{name} is miscompiled: {}", found.headline()),
+        Verdict::Disputed { counterexample, .. } => {
+            format!(
+                "disputed: @{name}: {}, but {reason}",
+                counterexample.headline()
+            )
+        }
+        Verdict::Crashed { .. } => format!("error: the tool crashed on @{name}: {reason}"),
+        Verdict::Hung { .. } => format!("error: the tool hung on @{name}: {reason}"),
+        Verdict::Invalid { .. } => format!("error: the tool made invalid IR of @{name}: {reason}"),
+        other => format!("{}: @{name}: {reason}", other.name()),
+    }];
+    if let Some(traces) = &checked.traces {
+        lines.extend(
+            traces
+                .location
+                .iter()
+                .map(|location| format!("  at: {location}")),
+        );
+        lines.push(traces.to_string());
+    }
+    let mut detail = |label: &str, text: Option<String>| {
+        lines.extend(text.map(|text| format!("  {label}: {text}")))
+    };
+    match &report.verdict {
+        Verdict::Proved { note, .. } => detail("note", note.clone()),
+        Verdict::Unknown {
+            lead: Some(lead), ..
+        } => {
+            let inputs: Vec<_> = lead
+                .iter()
+                .map(|input| format!("{} = {}", input.name, input.value))
+                .collect();
+            detail("lead", (!inputs.is_empty()).then(|| inputs.join(", ")));
+        }
+        _ => {}
+    }
+    let calls = report
+        .verdict
+        .counterexample()
+        .and_then(|found| Some((found, found.call?)));
+    for (side, behaviour) in calls
+        .iter()
+        .flat_map(|(found, _)| [("before", &found.before), ("after", &found.after)])
+    {
+        let call = calls.and_then(|(_, index)| behaviour.calls.get(index));
+        detail(
+            side,
+            call.map(|call| format!("@{}({})", call.callee, call.arguments.join(", "))),
+        );
+    }
+    let index_width = report.index_width.filter(|_| !report.verdict.is_proved());
+    detail("index width", index_width.map(|bits| bits.to_string()));
+    detail(
+        "checked through",
+        report.through.as_ref().map(|caller| format!("@{caller}")),
+    );
+    detail("culprit", origin.culprit.clone());
+    let test = origin
+        .file
+        .as_ref()
+        .zip(origin.run_line)
+        .zip(origin.command);
+    detail(
+        "run",
+        test.map(|((file, line), command)| format!("{file}:{line}: {}", command.join(" "))),
+    );
+    if report.verdict.is_failure() || checked.traces.is_some() {
+        lines.push(String::new());
+    }
+    printable(&(lines.join("\n") + "\n"))
+}
+
+/// A finding, as it is announced.
+pub fn finding(finding: &Finding, folder: &Path) -> String {
+    let details = match &finding.traces {
+        Some(traces) => traces.to_string(),
+        None => finding
+            .before
+            .lines()
+            .map(|line| format!("  {line}"))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    };
+    let (verdict, folder) = (finding.verdict(), folder.join(&finding.id));
+    format!(
+        "{verdict}: {}: {}\n{details}\n  saved: {}\n\n",
+        finding.culprit,
+        finding.headline,
+        folder.display()
+    )
+}

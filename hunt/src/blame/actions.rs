@@ -1,0 +1,85 @@
+//! Reads the log that `--log-actions-to` writes.
+
+/// One attempt to apply a pattern, whether or not it matched.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Attempt {
+    /// Empty if the pattern has none.
+    pub pattern: String,
+    /// The op that it was tried on.
+    pub op: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Actions {
+    pub attempts: Vec<Attempt>,
+    /// Whether the log ends inside the last attempt.
+    pub ends_in_attempt: bool,
+    /// Whether the last pass ran the greedy driver, which folds.
+    pub last_pass_folds: bool,
+}
+
+impl Actions {
+    pub fn parse(log: &str) -> Self {
+        let mut actions = Self::default();
+        for line in log.lines().filter(|line| line.starts_with("[thread ")) {
+            if let Some((_, attempt)) = line.split_once("Action `apply-pattern pattern: ") {
+                actions.attempts.push(parse_attempt(attempt));
+                actions.ends_in_attempt = true;
+            } else if line.ends_with("completed `apply-pattern`") {
+                actions.ends_in_attempt = false;
+            } else if line.contains("Action `pass-execution`") {
+                actions.last_pass_folds = false;
+            } else if line.contains("Action GreedyPatternRewriteIteration") {
+                actions.last_pass_folds = true;
+            }
+        }
+        actions
+    }
+}
+
+/// Reads `(anonymous namespace)::Name (%2 = "arith.addi"(...`.
+fn parse_attempt(text: &str) -> Attempt {
+    let text = text
+        .replace("(anonymous namespace)::", "")
+        .replace("{anonymous}::", "");
+    let quote = text.find('"').unwrap_or(text.len());
+    let pattern = text[..quote]
+        .rsplit_once(" (")
+        .map_or("", |(pattern, _)| pattern);
+    // The wrapper that MLIR puts around a plain function is no name.
+    let pattern = if pattern.contains("FnPattern") {
+        ""
+    } else {
+        pattern
+    };
+    Attempt {
+        pattern: pattern.replace("mlir::", "").trim().to_owned(),
+        op: text[quote..]
+            .split('"')
+            .nth(1)
+            .unwrap_or("an op")
+            .to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_named_and_unnamed_patterns() {
+        let begins = "[thread t] begins (no breakpoint) Action `apply-pattern pattern:";
+        let actions = Actions::parse(&format!(
+            "{begins} (anonymous namespace)::Merge<mlir::a::Op> (%2 = \"a.op\"(%0) : (i8) -> i8)`\n\
+             [thread t] completed `apply-pattern`\n\
+             {begins}  (\"cf.br\"()[^bb1] : () -> ())`\n"
+        ));
+        let read: Vec<_> = actions
+            .attempts
+            .iter()
+            .map(|a| (&*a.pattern, &*a.op))
+            .collect();
+        assert_eq!(read, [("Merge<a::Op>", "a.op"), ("", "cf.br")]);
+        assert!(actions.ends_in_attempt);
+    }
+}

@@ -1,0 +1,242 @@
+//! Names the pass, and the pattern or fold in it, that makes a program fail.
+//!
+//! This works on a stock release build. The pass is the first after which the failure shows. The
+//! pattern is found by letting only the first N attempts at a pattern run, with MLIR's debug
+//! counter, and reading the name of attempt N from its action log.
+
+mod actions;
+mod passes;
+
+use std::fmt;
+use std::time::Instant;
+
+use foldcheck_check::Report;
+use foldcheck_ir::Trait;
+use serde::{Deserialize, Serialize};
+
+use crate::harness::{Error, Harness};
+use crate::outline::Outline;
+use crate::reduce::{Failing, PLAINEST_OP, Symptom, reduce};
+use crate::specimen::{Specimen, is_significant};
+use crate::tool::{Patience, Tool};
+use actions::Actions;
+use passes::Stage;
+
+/// A pass, and the rule in it that is at fault.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Culprit {
+    pub pass: String,
+    pub rule: Rule,
+}
+
+/// What went wrong inside a pass.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    Pattern(String),
+    /// A pattern without a name, on this op.
+    PatternOn(String),
+    /// The fold of this op.
+    Fold(String),
+    /// The pass says nothing of its steps. These are the ops that the failure needs.
+    Ops(Vec<String>),
+}
+
+impl Culprit {
+    pub fn is_pattern(&self) -> bool {
+        matches!(self.rule, Rule::Pattern(_) | Rule::PatternOn(_))
+    }
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.rule {
+            Rule::Pattern(name) => write!(f, "pattern {name} in ")?,
+            Rule::PatternOn(op) => write!(f, "pattern on {op} in ")?,
+            Rule::Fold(op) => write!(f, "fold of {op} in ")?,
+            Rule::Ops(ops) if ops.is_empty() => {}
+            Rule::Ops(ops) => write!(f, "{} in ", ops.join(" with "))?,
+        }
+        f.write_str(&self.pass)
+    }
+}
+
+/// What the tool itself reveals about a failure.
+pub struct Lead {
+    pass: String,
+    pattern: Option<Rule>,
+    pass_folds: bool,
+}
+
+impl Lead {
+    /// Follows the failure of `function` in `text`, which should hold little else.
+    pub fn follow(
+        harness: &Harness<'_>,
+        text: &str,
+        function: &str,
+        symptom: &Symptom,
+    ) -> Result<Self, Error> {
+        let case = Case {
+            harness: harness.for_searching(),
+            text,
+            function,
+            symptom,
+        };
+        let mut stages = passes::stages(&harness.tool);
+        let guilty = first_true(0, stages.len() - 1, |stage| {
+            case.fails_under(&stages[stage].tool)
+        })?;
+        let Stage { pass, tool } = stages.remove(guilty);
+        let actions = case.actions(&tool)?;
+        let attempt = match symptom {
+            Symptom::Crashed(_) => actions
+                .attempts
+                .len()
+                .checked_sub(1)
+                .filter(|_| actions.ends_in_attempt),
+            Symptom::Hung => None,
+            _ => {
+                let earlier = guilty
+                    .checked_sub(1)
+                    .map(|previous| case.actions(&stages[previous].tool));
+                let earlier = earlier
+                    .transpose()?
+                    .map_or(0, |actions| actions.attempts.len());
+                let needed = first_true(earlier, actions.attempts.len(), |count| {
+                    let counter = format!(
+                        "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}"
+                    );
+                    case.fails_under(&tool.with_more(&[&counter]))
+                })?;
+                (needed > earlier).then(|| needed - 1)
+            }
+        };
+        let pattern = attempt.map(|attempt| match &actions.attempts[attempt] {
+            unnamed if unnamed.pattern.is_empty() => Rule::PatternOn(unnamed.op.clone()),
+            named => Rule::Pattern(named.pattern.clone()),
+        });
+        Ok(Self {
+            pass,
+            pattern,
+            pass_folds: actions.last_pass_folds,
+        })
+    }
+
+    /// The culprit. Without a pattern it is read from the ops that reduction has left, if any.
+    pub fn culprit(self, reduced: Option<&Specimen>) -> Culprit {
+        let from_ops = || {
+            reduced.map_or(Rule::Ops(Vec::new()), |reduced| {
+                rule_from_ops(reduced, self.pass_folds)
+            })
+        };
+        Culprit {
+            rule: self.pattern.unwrap_or_else(from_ops),
+            pass: self.pass,
+        }
+    }
+}
+
+fn rule_from_ops(reduced: &Specimen, pass_folds: bool) -> Rule {
+    let module = &reduced.module;
+    let mut ops = reduced.ops();
+    ops.retain(|&op| is_significant(module, op));
+    let is_straight =
+        |&op: &_| module.regions(op).is_empty() && !module.has_trait(op, Trait::Terminator);
+    // Had an earlier op been folded wrongly, its result would have shown that without the last.
+    if let Some(&last) = ops
+        .last()
+        .filter(|_| pass_folds && ops.iter().all(is_straight))
+    {
+        return Rule::Fold(module.op_name(last).to_owned());
+    }
+    let mut names: Vec<String> = ops
+        .iter()
+        .map(|&op| module.op_name(op).to_owned())
+        .collect();
+    names.sort();
+    names.dedup();
+    if names.len() > 1 {
+        names.retain(|name| name != PLAINEST_OP);
+    }
+    Rule::Ops(names)
+}
+
+struct Case<'a> {
+    harness: Harness<'a>,
+    text: &'a str,
+    function: &'a str,
+    symptom: &'a Symptom,
+}
+
+impl Case<'_> {
+    fn fails_under(&self, tool: &Tool) -> Result<bool, Error> {
+        match self.harness.with_tool(tool.clone()).check_text(self.text) {
+            Ok(checked) => Ok(checked.iter().any(|one| {
+                one.report.function == self.function
+                    && self
+                        .symptom
+                        .clone()
+                        .of_any_kind()
+                        .is_shown_by(&one.report.verdict)
+            })),
+            // The tool does not take this command line.
+            Err(Error::Refused(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Empty if the tool has no action log.
+    fn actions(&self, tool: &Tool) -> Result<Actions, Error> {
+        if *self.symptom == Symptom::Hung {
+            return Ok(Actions::default());
+        }
+        let logged = tool
+            .with_more(&["--log-actions-to=-"])
+            .run(self.text, Patience::Full)?;
+        Ok(Actions::parse(
+            &logged.unwrap_or_else(|fault| fault.printed),
+        ))
+    }
+}
+
+/// The first number in `low..=high` that `holds`, given that `high` does.
+fn first_true(
+    mut low: usize,
+    mut high: usize,
+    mut holds: impl FnMut(usize) -> Result<bool, Error>,
+) -> Result<usize, Error> {
+    while low < high {
+        let middle = low.midpoint(high);
+        if holds(middle)? {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    Ok(high)
+}
+
+/// The culprit of one failing function of `source`. The function is reduced only if no pattern is
+/// to blame, and only until `deadline`.
+pub fn culprit_in(
+    harness: &Harness<'_>,
+    source: &Outline<'_>,
+    report: &Report,
+    deadline: Instant,
+) -> Result<Option<Culprit>, Error> {
+    let name = report.through.as_ref().unwrap_or(&report.function);
+    let (Some(symptom), Some(item)) = (Symptom::of(&report.verdict), source.item_with(name)) else {
+        return Ok(None);
+    };
+    let text = source.extract(&[item]);
+    let lead = Lead::follow(harness, &text, name, &symptom)?;
+    if lead.pattern.is_some() || symptom == Symptom::Hung {
+        return Ok(Some(lead.culprit(None)));
+    }
+    let failing = Failing::read(&harness.for_searching(), &text, name, symptom.of_any_kind())?;
+    let reduced = reduce(harness, failing.into_iter().collect(), Some(deadline))?;
+    let finished = reduced.first().filter(|_| Instant::now() < deadline);
+    Ok(Some(
+        lead.culprit(finished.map(|reduced| &reduced.specimen)),
+    ))
+}

@@ -1,0 +1,94 @@
+//! Which ops a campaign has fed to which, and how often the tool rewrote them.
+
+use std::collections::BTreeMap;
+
+use foldcheck_ir::{Module, Op, OpKind, Registry};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Counts;
+use crate::specimen::is_significant;
+
+/// Stands for the producer of an op that uses only arguments and constants.
+pub const INPUT: &str = "(input)";
+
+/// An op, after the op that produces one of its operands.
+pub type Pair = (Option<OpKind>, OpKind);
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct PairCount {
+    /// Programs that had the pair.
+    pub tried: u64,
+    /// Those that no longer had it afterwards.
+    pub rewritten: u64,
+}
+
+/// What one campaign tried.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Coverage {
+    pub command: Vec<String>,
+    pub counts: Counts,
+    /// By producer, then by consumer.
+    pub pairs: BTreeMap<String, BTreeMap<String, PairCount>>,
+}
+
+impl Coverage {
+    pub fn new(command: Vec<String>) -> Self {
+        Self {
+            command,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        counts: Counts,
+        pairs: &FxHashMap<Pair, PairCount>,
+        registry: &Registry,
+    ) {
+        self.counts += counts;
+        for (&pair, &count) in pairs {
+            if let Some([producer, consumer]) = names(pair, registry) {
+                self.count(producer, consumer, count);
+            }
+        }
+    }
+
+    /// Adds to the count of one pair.
+    pub fn count(&mut self, producer: &str, consumer: &str, more: PairCount) {
+        let row = self.pairs.entry(producer.to_owned()).or_default();
+        let count = row.entry(consumer.to_owned()).or_default();
+        count.tried += more.tried;
+        count.rewritten += more.rewritten;
+    }
+}
+
+/// `None` for ops that are not registered, whose kinds mean nothing outside their context.
+pub fn names((producer, consumer): Pair, registry: &Registry) -> Option<[&'static str; 2]> {
+    let name = |kind| registry.def(kind).map(|def| def.name);
+    Some([producer.map_or(Some(INPUT), name)?, name(consumer)?])
+}
+
+/// The distinct pairs in a function, sorted.
+pub fn pairs_in(module: &Module, function: Op) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    for op in module
+        .walk(function)
+        .skip(1)
+        .filter(|&op| is_significant(module, op))
+    {
+        let producers = module
+            .operands(op)
+            .iter()
+            .filter_map(|&value| module.defining_op(value));
+        let before = pairs.len();
+        let producers = producers.filter(|&producer| is_significant(module, producer));
+        pairs.extend(producers.map(|producer| (Some(module.kind(producer)), module.kind(op))));
+        if pairs.len() == before {
+            pairs.push((None, module.kind(op)));
+        }
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}

@@ -1,0 +1,220 @@
+//! Puts a stream of programs through a tool, and keeps one finding for each cause of failure.
+//!
+//! Work goes in rounds. The jobs of a round run in parallel; then their failures are triaged in
+//! order, and what was learnt steers the next round. The size of a round depends only on its
+//! number, so the findings do not depend on the number of threads.
+
+mod coverage;
+mod fuzz;
+mod job;
+pub mod probe;
+mod steering;
+mod triage;
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use foldcheck_ir::Module;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::findings::{self, Finding, Folder};
+use crate::harness::{self, Harness};
+pub use coverage::{Coverage, INPUT, PairCount};
+pub use fuzz::{Fuzz, read_seeds};
+use steering::Steering;
+use triage::Triage;
+
+/// The first rounds are small, because a crash is dear until it is known and avoided.
+const MAX_JOBS_PER_ROUND: u64 = 64;
+const MAX_BATCHES_PER_JOB: u64 = 8;
+
+/// Failures found just in time get this much longer, or a tenth of the campaign, to be reduced.
+const MIN_GRACE: Duration = Duration::from_secs(3);
+
+/// A numbered stream of batches, each of a few hundred public functions.
+pub trait Programs: Sync {
+    /// Appends a batch to `module`, with any private function before its callers, under names that
+    /// no other batch uses. Returns false, and appends nothing, past the last batch.
+    fn append(&self, batch: u64, module: &mut Module) -> bool;
+
+    /// Hears of a small program that the tool rewrote in a way not seen before.
+    fn learn(&mut self, _program: String) {}
+}
+
+/// One of several campaigns that share out the batches of a stream. Written `I/N`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    number: u64,
+    count: u64,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self {
+        number: 1,
+        count: 1,
+    };
+
+    /// How many shards there are.
+    pub fn count(self) -> u64 {
+        self.count
+    }
+
+    /// The stream's number for this shard's `nth` batch.
+    fn batch(self, nth: u64) -> u64 {
+        nth * self.count + self.number % self.count
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    /// `0/N` is the same shard as `N/N`, so that schedulers may count from 0 or from 1.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text
+            .split_once('/')
+            .and_then(|(i, n)| Some((i.parse::<u32>().ok()?, n.parse::<u32>().ok()?)));
+        match parts {
+            Some((number, count)) if count > 0 && number <= count => Ok(Self {
+                number: number.into(),
+                count: count.into(),
+            }),
+            _ => Err("expected I/N with I at most N, such as 2/8"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
+    }
+}
+
+/// What became of the programs so far.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Counts {
+    /// All that were made, which the next five add up to.
+    pub programs: u64,
+    pub proved: u64,
+    pub failed: u64,
+    /// `unknown`, `disputed`, or `unsupported` by foldcheck.
+    pub undecided: u64,
+    /// The tool did not read them, or the pass declined them.
+    pub rejected: u64,
+    /// Not run, because they resemble a program that crashes the tool or that it rejects.
+    pub avoided: u64,
+    /// Failures that did not recur alone, or for whose triage no time was left.
+    pub unexplained: u64,
+    /// Causes that no earlier finding has.
+    pub new_findings: u64,
+    /// Causes that the output folder or a known folder has.
+    pub known_findings: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.proved += other.proved;
+        self.failed += other.failed;
+        self.undecided += other.undecided;
+        self.rejected += other.rejected;
+        self.avoided += other.avoided;
+        self.unexplained += other.unexplained;
+        self.new_findings += other.new_findings;
+        self.known_findings += other.known_findings;
+    }
+}
+
+/// Hears how a campaign is getting on.
+pub trait Observer: Sync {
+    /// This many more programs are done. Called from many threads.
+    fn programs_done(&self, _count: u64) {}
+    /// A finding with a new cause has been saved.
+    fn found(&self, _finding: &Finding) {}
+}
+
+impl Observer for () {}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Harness(#[from] harness::Error),
+    #[error(transparent)]
+    Findings(#[from] findings::Error),
+}
+
+/// A tool, and where its faults are kept.
+pub struct Campaign<'a> {
+    pub harness: Harness<'a>,
+    pub out: Folder,
+    /// Findings whose causes are not news. Those in `out` count too.
+    pub known: Vec<Finding>,
+    /// Recorded in each finding.
+    pub seed: u64,
+    pub shard: Shard,
+    /// When to stop making programs, if the stream has not ended.
+    pub time: Option<Duration>,
+}
+
+impl Campaign<'_> {
+    pub fn run(
+        &self,
+        programs: &mut dyn Programs,
+        observer: &dyn Observer,
+    ) -> Result<Counts, Error> {
+        let started = Instant::now();
+        let deadline = self.time.map(|time| started + time);
+        let is_over = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let last_call = self
+            .time
+            .map(|time| started + time + MIN_GRACE.max(time / 10));
+        let harness = self.harness.for_searching();
+        let mut triage = Triage::new(self, observer, last_call)?;
+        let mut steering = Steering::default();
+        let mut coverage = Coverage::new(self.harness.tool.command());
+        let mut next_batch = 0;
+        for round in 0.. {
+            let jobs = MAX_JOBS_PER_ROUND.min(2 + round);
+            let length = MAX_BATCHES_PER_JOB.min(1 + round);
+            let run = |job: u64| {
+                let first = next_batch + job * length;
+                let batches = (first..first + length).map(|nth| self.shard.batch(nth));
+                let result = job::run(
+                    &harness,
+                    programs,
+                    batches.take_while(|_| !is_over()),
+                    &steering,
+                )?;
+                observer.programs_done(result.counts.programs);
+                Ok(result)
+            };
+            let results: Vec<job::Outcome> = (0..jobs)
+                .into_par_iter()
+                .map(run)
+                .collect::<Result<_, Error>>()?;
+            next_batch += jobs * length;
+
+            let is_last = results.iter().any(|result| result.batches < length);
+            let mut failures = Vec::new();
+            for result in results {
+                coverage.add(
+                    result.counts,
+                    &result.pairs,
+                    self.harness.semantics.registry(),
+                );
+                steering.avoid_rejected(result.rejected);
+                steering
+                    .novel(result.rewritten)
+                    .for_each(|program| programs.learn(program));
+                failures.extend(result.failures);
+            }
+            coverage.counts += triage.sort_out(failures, &mut steering)?;
+            self.out.save_coverage(&coverage, self.seed, self.shard)?;
+            if is_last {
+                break;
+            }
+        }
+        Ok(coverage.counts)
+    }
+}

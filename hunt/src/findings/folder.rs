@@ -1,0 +1,174 @@
+//! A folder of findings. Everything appears in it by renaming, so a kill leaves no half of one,
+//! and several campaigns can share it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use super::{FORMAT_VERSION, Finding, write_up};
+use crate::campaign::{Coverage, Shard};
+
+const FINDING: &str = "finding.json";
+const COVERAGE_PREFIX: &str = "coverage-";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {source}", path.display())]
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        source: io::Error,
+    },
+    #[error("{} is damaged: {source}", path.display())]
+    Damaged {
+        path: PathBuf,
+        source: serde_json::Error,
+    },
+    #[error("{} has format version {version}, and this foldcheck reads {FORMAT_VERSION}", path.display())]
+    Version { path: PathBuf, version: u64 },
+}
+
+fn failed<'a>(action: &'static str, path: &'a Path) -> impl FnOnce(io::Error) -> Error + 'a {
+    move |source| Error::Io {
+        action,
+        path: path.to_owned(),
+        source,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// A folder to read.
+    pub fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    /// A folder to add to, made if it is missing.
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        fs::create_dir_all(path).map_err(failed("create", path))?;
+        Ok(Self::at(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The findings in it, at any depth.
+    pub fn findings(&self) -> Result<Vec<Finding>, Error> {
+        let read = |path: PathBuf| {
+            let json: serde_json::Value = read_json(&path)?;
+            if let Some(version) = json["format_version"]
+                .as_u64()
+                .filter(|&v| v != u64::from(FORMAT_VERSION))
+            {
+                return Err(Error::Version { path, version });
+            }
+            let before = path.with_file_name("before.mlir");
+            let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+            Ok(Finding {
+                before: fs::read(&before)
+                    .map(text)
+                    .map_err(failed("read", &before))?,
+                after: fs::read(path.with_file_name("after.mlir")).map(text).ok(),
+                ..serde_json::from_value(json).map_err(|source| Error::Damaged { path, source })?
+            })
+        };
+        self.files(|name| name == FINDING)?
+            .into_iter()
+            .map(read)
+            .collect()
+    }
+
+    /// What each campaign that wrote to it tried.
+    pub fn coverage(&self) -> Result<Vec<Coverage>, Error> {
+        let files =
+            self.files(|name| name.starts_with(COVERAGE_PREFIX) && name.ends_with(".json"))?;
+        files.iter().map(|path| read_json(path)).collect()
+    }
+
+    fn files(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>, Error> {
+        let walk = walkdir::WalkDir::new(&self.0)
+            .sort_by_file_name()
+            .into_iter();
+        // What is still being written is hidden.
+        let is_visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let mut files = Vec::new();
+        for entry in walk.filter_entry(is_visible) {
+            match entry {
+                Ok(entry) if entry.file_name().to_str().is_some_and(&is_wanted) => {
+                    files.push(entry.into_path())
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let (is_below, source) = (
+                        error.depth() > 0,
+                        error.into_io_error().unwrap_or(io::ErrorKind::Other.into()),
+                    );
+                    // Another campaign may just have renamed what it was writing.
+                    if !is_below || source.kind() != io::ErrorKind::NotFound {
+                        return Err(failed("read", &self.0)(source));
+                    }
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    /// Returns false if the folder has a finding with this id already.
+    pub fn save(&self, finding: &Finding) -> Result<bool, Error> {
+        let target = self.0.join(&finding.id);
+        let write = || {
+            let draft = tempfile::Builder::new().tempdir_in(&self.0)?;
+            let json = serde_json::to_string_pretty(finding)? + "\n";
+            fs::write(draft.path().join("before.mlir"), &finding.before)?;
+            if let Some(after) = &finding.after {
+                fs::write(draft.path().join("after.mlir"), after)?;
+            }
+            fs::write(draft.path().join("test.mlir"), write_up::lit_test(finding))?;
+            fs::write(draft.path().join("report.md"), write_up::markdown(finding))?;
+            fs::write(draft.path().join(FINDING), json)?;
+            fs::rename(draft.path(), &target)
+        };
+        match write() {
+            Ok(()) => Ok(true),
+            Err(_) if target.join(FINDING).exists() => Ok(false),
+            Err(error) => Err(failed("write", &target)(error)),
+        }
+    }
+
+    /// Replaces what the same command, seed and shard wrote before.
+    pub(crate) fn save_coverage(
+        &self,
+        coverage: &Coverage,
+        seed: u64,
+        shard: Shard,
+    ) -> Result<(), Error> {
+        let run = crate::stable_hash(&format!("{:?} {seed} {shard}", coverage.command));
+        let target = self.0.join(format!("{COVERAGE_PREFIX}{run:08x}.json"));
+        let write = || {
+            let readable = fs::Permissions::from_mode(0o666);
+            let mut draft = tempfile::Builder::new()
+                .permissions(readable)
+                .tempfile_in(&self.0)?;
+            draft.write_all(&serde_json::to_vec(coverage)?)?;
+            draft.persist(&target)?;
+            Ok(())
+        };
+        write().map_err(failed("write", &target))
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    let bytes = fs::read(path).map_err(failed("read", path))?;
+    serde_json::from_slice(&bytes).map_err(|source| Error::Damaged {
+        path: path.to_owned(),
+        source,
+    })
+}

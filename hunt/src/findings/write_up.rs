@@ -1,0 +1,106 @@
+//! A finding as a lit test, and as a bug report.
+
+use super::Finding;
+
+/// How many lines of the tool's standard error a report quotes.
+const LOG_LINES: usize = 24;
+
+pub fn shell_line(words: &[String]) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_./=,:+@".contains(c))
+    };
+    let quote = |word: &String| match shlex::try_quote(word) {
+        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
+        _ => word.clone(),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+/// A test that fails until the bug is fixed.
+pub fn lit_test(finding: &Finding) -> String {
+    let one_line = |text: &str| text.replace(['\n', '\r'], " ");
+    let command = one_line(&shell_line(&finding.command)).replace('%', "%%");
+    let width = finding
+        .report
+        .get("index_width")
+        .map_or(String::new(), |bits| format!(" --index-width {bits}"));
+    let about = one_line(&format!("{}: {}", finding.culprit, finding.headline));
+    format!(
+        "// RUN: {command} < %s | foldcheck check{width} %s -\n// END.\n\n// {about}\n{}",
+        finding.before
+    )
+}
+
+pub fn markdown(finding: &Finding) -> String {
+    let what = match finding.verdict() {
+        "refuted" => "Miscompilation",
+        "crashed" => "Crash",
+        "hung" => "Hang",
+        _ => "Invalid IR",
+    };
+    let mut parts = vec![
+        format!("# {what}: {}", code(&finding.culprit)),
+        format!("Running {} on", code(&shell_line(&finding.command))),
+        block("mlir", &finding.before),
+    ];
+    if let Some(after) = &finding.after {
+        parts.extend(["gives".into(), block("mlir", after)]);
+    }
+    match &finding.traces {
+        Some(traces) => parts.extend([
+            format!("Here {}:", finding.headline),
+            block("text", &traces.to_string()),
+        ]),
+        None => parts.push(format!("fails: {}", code(&finding.headline))),
+    }
+    if let Some(log) = &finding.log {
+        parts.push(block(
+            "text",
+            &log.lines().take(LOG_LINES).collect::<Vec<_>>().join("\n"),
+        ));
+    }
+    parts.push(format!(
+        "Found by foldcheck. To check it again: {}",
+        code(&finding.reproduce)
+    ));
+    parts.join("\n\n") + "\n"
+}
+
+/// More backticks than any run in `text`.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+fn code(text: &str) -> String {
+    let (fence, pad) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!(
+        "{fence}{pad}{}{pad}{fence}",
+        text.replace(['\n', '\r'], " ")
+    )
+}
+
+fn block(language: &str, text: &str) -> String {
+    let fence = fence(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_end_its_code_span_or_block() {
+        assert_eq!(code("a `b`\n# c"), "`` a `b` # c ``");
+        assert_eq!(block("mlir", "```\nx"), "````mlir\n```\nx\n````");
+    }
+
+    #[test]
+    fn a_shell_line_reads_back() {
+        let words = ["opt", "--p=m(f{a b})", "$(x)", "it's", ""].map(String::from);
+        assert_eq!(shlex::split(&shell_line(&words)).unwrap(), words);
+    }
+}

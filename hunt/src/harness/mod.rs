@@ -1,0 +1,294 @@
+//! Puts a file through a tool, and gives a verdict for each of its functions.
+
+mod isolate;
+
+use std::sync::Arc;
+
+use foldcheck_check::{InternalError, Options, Pair, Report, Verdict};
+use foldcheck_ir::{Context, Diagnostic, Module, ParseOptions, Source};
+use foldcheck_semantics::{Program, Semantics};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::outline::Outline;
+use crate::tool::{Fault, FaultKind, Patience, StartError, Tool};
+use crate::trace::Traces;
+
+/// Why there are no verdicts.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// The tool fails even when it is given no function.
+    #[error("the tool fails whatever functions it is given: {}", .0.reason)]
+    Refused(Box<Fault>),
+    #[error("{place}: the tool rejects the input: {}", fault.reason)]
+    Rejected { place: String, fault: Box<Fault> },
+    #[error(transparent)]
+    Internal(#[from] InternalError),
+}
+
+/// Hears how a check is getting on. It is called from many threads.
+pub trait Progress: Sync {
+    /// This many more functions are about to be checked.
+    fn expect(&self, _functions: usize) {}
+    /// One function has been checked.
+    fn advance(&self) {}
+}
+
+impl Progress for () {}
+
+/// A module and what became of it.
+pub struct Sides {
+    pub before: Module,
+    pub after: Module,
+}
+
+/// A verdict, with what is needed to show it.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub report: Report,
+    /// What ran on the counterexample, if there is one.
+    pub traces: Option<Box<Traces>>,
+    /// What the tool did, if it gave no usable output for this function.
+    pub fault: Option<Arc<Fault>>,
+}
+
+/// What became of some of a file's functions.
+pub enum Piece {
+    Compiled {
+        sides: Box<Sides>,
+        /// Functions that are only here as callees. Other pieces speak for them.
+        guests: FxHashSet<String>,
+    },
+    Failed {
+        functions: Vec<String>,
+        fault: Fault,
+    },
+}
+
+/// A tool, and how its work is judged.
+#[derive(Clone)]
+pub struct Harness<'a> {
+    pub semantics: &'a Semantics,
+    pub tool: Tool,
+    pub options: Options,
+    pub parse: ParseOptions,
+    /// With [`Patience::Quick`], a `hung` verdict is only a suspicion.
+    pub patience: Patience,
+    /// Whether input that the tool rejects costs only the functions at fault, and is no error.
+    pub tolerates_rejection: bool,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(semantics: &'a Semantics, tool: Tool, options: Options) -> Self {
+        Self {
+            semantics,
+            tool,
+            options,
+            parse: ParseOptions::default(),
+            patience: Patience::Full,
+            tolerates_rejection: false,
+        }
+    }
+
+    /// The same, for searching among many programs: no one of them may hold up the rest.
+    pub fn for_searching(&self) -> Self {
+        Self {
+            patience: Patience::Quick,
+            tolerates_rejection: true,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_tool(&self, tool: Tool) -> Self {
+        Self {
+            tool,
+            ..self.clone()
+        }
+    }
+
+    /// A verdict for each function of `source`, in order.
+    pub fn check(
+        &self,
+        source: &Arc<Source>,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Checked>, Error> {
+        let pieces = self.compile(source)?;
+        let checked = self.judge(&pieces, progress)?;
+        Ok(if pieces.len() > 1 {
+            in_source_order(source, checked)
+        } else {
+            checked
+        })
+    }
+
+    /// [`Self::check`] for text that has no file.
+    pub fn check_text(&self, text: impl Into<String>) -> Result<Vec<Checked>, Error> {
+        self.check(&Source::new("before.mlir", text.into()), &())
+    }
+
+    /// Runs the tool. If that fails, it is run on parts, until each fault is pinned to a function.
+    pub fn compile(&self, source: &Arc<Source>) -> Result<Vec<Piece>, Error> {
+        isolate::compile(self, source)
+    }
+
+    /// Checks each piece. A private function may get a verdict from several.
+    pub fn judge(&self, pieces: &[Piece], progress: &dyn Progress) -> Result<Vec<Checked>, Error> {
+        let mut all = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Compiled { sides, guests } => {
+                    let Sides { before, after } = &**sides;
+                    let pairs = foldcheck_check::pair_by_name(before, after);
+                    let checked = check_modules(
+                        self.semantics,
+                        before,
+                        after,
+                        &pairs,
+                        &self.options,
+                        progress,
+                    )?;
+                    all.extend(
+                        checked
+                            .into_iter()
+                            .filter(|one| !guests.contains(&one.report.function)),
+                    );
+                }
+                Piece::Failed { functions, fault } => {
+                    let fault = Arc::new(fault.clone());
+                    all.extend(functions.iter().map(|function| Checked {
+                        report: Report::new(function, verdict_of(&fault)),
+                        traces: None,
+                        fault: Some(Arc::clone(&fault)),
+                    }));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Reads an input of the tool. Syntax that only the tool knows is read through the tool.
+    pub fn read_input(
+        &self,
+        context: &Arc<Context>,
+        source: &Arc<Source>,
+    ) -> Result<Result<Module, Fault>, StartError> {
+        let problem = match read(context, source, &self.parse) {
+            Ok(module) => return Ok(Ok(module)),
+            Err(problem) => problem,
+        };
+        let Some(reader) = self.tool.reader() else {
+            return Ok(Err(unreadable("input", &problem)));
+        };
+        Ok(reader
+            .run(source.text(), Patience::Full)?
+            .and_then(|generic| {
+                let generic = Source::new(format!("{} (in generic form)", source.name()), generic);
+                read(context, &generic, &self.parse)
+                    .map_err(|problem| unreadable("input", &problem))
+            }))
+    }
+}
+
+/// The parts of a file between markers, each with its line numbers.
+pub fn chunks(source: &Source, marker: &str) -> Vec<Arc<Source>> {
+    let spans = foldcheck_ir::split_input_at(source, marker).into_iter();
+    spans
+        .map(|span| source.excerpt(span, source.slice(span)))
+        .collect()
+}
+
+/// Parses and verifies.
+pub fn read(
+    context: &Arc<Context>,
+    source: &Arc<Source>,
+    options: &ParseOptions,
+) -> Result<Module, Diagnostic> {
+    let module = foldcheck_ir::parse(context, source, options)?;
+    foldcheck_ir::verify(&module)?;
+    Ok(module)
+}
+
+/// Checks pairs of functions, and traces each counterexample.
+pub fn check_modules(
+    semantics: &Semantics,
+    before: &Module,
+    after: &Module,
+    pairs: &[Pair],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Vec<Checked>, InternalError> {
+    progress.expect(pairs.len());
+    let (source, target) = (
+        Program::new(before, semantics),
+        Program::new(after, semantics),
+    );
+    let reports =
+        foldcheck_check::check_pairs(&source, &target, pairs, options, &|| progress.advance());
+    let trace = |(report, pair): (Result<Report, InternalError>, &Pair)| {
+        let report = report?;
+        let counterexample = report
+            .verdict
+            .counterexample()
+            .filter(|_| report.through.is_none());
+        Ok(Checked {
+            traces: counterexample.map(|found| Box::new(Traces::new(found, pair, before, after))),
+            report,
+            fault: None,
+        })
+    };
+    reports.into_iter().zip(pairs).map(trace).collect()
+}
+
+fn unreadable(what: &str, problem: &Diagnostic) -> Fault {
+    let reason = format!(
+        "foldcheck cannot read the tool's {what}: {}",
+        problem.message()
+    );
+    Fault {
+        log: problem.render(false),
+        ..Fault::new(FaultKind::Unreadable, reason)
+    }
+}
+
+pub(crate) fn verdict_of(fault: &Fault) -> Verdict {
+    let reason = fault.reason.clone();
+    match fault.kind {
+        FaultKind::Crashed => Verdict::Crashed { reason },
+        FaultKind::Hung => Verdict::Hung { reason },
+        FaultKind::Invalid => Verdict::Invalid { reason },
+        FaultKind::Rejected => Verdict::unsupported(format!("the tool rejects it: {reason}")),
+        FaultKind::Declined | FaultKind::Error => {
+            Verdict::unsupported(format!("the pass declined it: {reason}"))
+        }
+        FaultKind::Unreadable => Verdict::unsupported(reason),
+    }
+}
+
+/// Keeps the worst verdict of each private function, and restores the order of the file.
+fn in_source_order(source: &Source, mut checked: Vec<Checked>) -> Vec<Checked> {
+    let outline = Outline::new(source.text());
+    let names = outline.items().iter().flat_map(|item| &item.functions);
+    let mut places: FxHashMap<&String, (usize, usize)> = FxHashMap::default();
+    for (position, name) in names.enumerate() {
+        places.entry(name).or_insert((position, 0)).1 += 1;
+    }
+    let place = |one: &Checked| {
+        places
+            .get(&one.report.function)
+            .copied()
+            .unwrap_or((usize::MAX, 1))
+    };
+    checked.sort_by_cached_key(|one| {
+        let report = &one.report;
+        (
+            place(one),
+            report.function.clone(),
+            std::cmp::Reverse(report.verdict.severity()),
+        )
+    });
+    // Functions of unnamed modules may share a name.
+    checked
+        .dedup_by(|next, kept| next.report.function == kept.report.function && place(kept).1 == 1);
+    checked
+}

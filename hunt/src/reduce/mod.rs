@@ -1,0 +1,323 @@
+//! Shrinks a failing program while it still fails in the same way.
+//!
+//! Starting the tool costs as much as compiling hundreds of small functions. So each round writes
+//! many candidates, of many programs, into one file, and each program moves to its smallest
+//! candidate that still fails.
+
+mod edit;
+mod propose;
+mod size;
+
+use std::time::Instant;
+
+use foldcheck_check::Verdict;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::harness::{Checked, Error, Harness};
+use crate::specimen::Specimen;
+use crate::tool::Patience;
+use edit::Edit;
+pub(crate) use edit::PLAINEST_OP;
+use size::Size;
+
+/// Roughly how many ops one program's candidates may add to a round.
+const OPS_PER_ROUND: usize = 20_000;
+
+/// The fewest edits tried in a round, however large the program.
+const MIN_EDITS_PER_ROUND: usize = 8;
+
+/// What must stay the same about a failure.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Symptom {
+    /// A counterexample of this kind, or of any.
+    Refuted(Option<foldcheck_check::Fault>),
+    /// How and where the tool died.
+    Crashed(String),
+    Hung,
+    /// The op that the verifier names first.
+    Invalid(String),
+}
+
+impl Symptom {
+    pub fn of(verdict: &Verdict) -> Option<Self> {
+        Some(match verdict {
+            Verdict::Refuted(found) => Self::Refuted(Some(found.kind)),
+            Verdict::Crashed { reason } => Self::Crashed(without_numbers(reason)),
+            Verdict::Hung { .. } => Self::Hung,
+            Verdict::Invalid { reason } => {
+                let op = reason
+                    .strip_prefix('\'')
+                    .and_then(|rest| rest.split_once("' op"));
+                Self::Invalid(op.unwrap_or_default().0.to_owned())
+            }
+            _ => return None,
+        })
+    }
+
+    /// The same, but any counterexample will do. Poison that reaches a division shows as undefined
+    /// behaviour, and has the same cause without the division.
+    pub fn of_any_kind(self) -> Self {
+        match self {
+            Self::Refuted(_) => Self::Refuted(None),
+            other => other,
+        }
+    }
+
+    /// The name of the verdict that shows it.
+    pub fn verdict(&self) -> &'static str {
+        match self {
+            Self::Refuted(_) => "refuted",
+            Self::Crashed(_) => "crashed",
+            Self::Hung => "hung",
+            Self::Invalid(_) => "invalid",
+        }
+    }
+
+    pub fn is_shown_by(&self, verdict: &Verdict) -> bool {
+        Self::of(verdict).is_some_and(|shown| shown == *self || shown.of_any_kind() == *self)
+    }
+
+    /// Whether one such function takes the whole run down with it.
+    fn is_fatal(&self) -> bool {
+        matches!(self, Self::Crashed(_) | Self::Hung)
+    }
+}
+
+/// Last words may quote addresses and process ids.
+fn without_numbers(reason: &str) -> String {
+    let words = reason
+        .split(' ')
+        .filter(|word| word.matches(char::is_numeric).count() < 3);
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// A program that fails, and how.
+#[derive(Clone)]
+pub struct Failing {
+    pub specimen: Specimen,
+    pub symptom: Symptom,
+}
+
+impl Failing {
+    /// The function called `name` in `text`, if it still fails as foldcheck prints it. It may not,
+    /// if an old tool lacks some of today's syntax.
+    pub fn read(
+        harness: &Harness<'_>,
+        text: &str,
+        name: &str,
+        symptom: Symptom,
+    ) -> Result<Option<Self>, Error> {
+        let source = foldcheck_ir::Source::new("before.mlir", text);
+        let module = harness.read_input(&harness.semantics.context(), &source)?;
+        let Some(specimen) = module
+            .ok()
+            .and_then(|module| Specimen::named(&module, name))
+        else {
+            return Ok(None);
+        };
+        Ok(confirm(harness, &specimen, &symptom)?.map(|_| Self { specimen, symptom }))
+    }
+}
+
+/// Reduces each program until no edit helps, or until `deadline`. Each must fail to begin with.
+pub fn reduce(
+    harness: &Harness<'_>,
+    programs: Vec<Failing>,
+    deadline: Option<Instant>,
+) -> Result<Vec<Failing>, Error> {
+    let harness = &harness.for_searching();
+    let mut searches: Vec<Search> = programs.into_iter().map(Search::new).collect();
+    while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+        let propose =
+            |(index, search): (usize, &mut Search)| search.next_candidates(harness, index);
+        let rounds: Vec<Vec<Candidate>> =
+            searches.par_iter_mut().enumerate().map(propose).collect();
+        if rounds.iter().all(Vec::is_empty) {
+            break;
+        }
+        let shared = searches
+            .iter()
+            .zip(&rounds)
+            .filter(|(search, _)| !search.best.symptom.is_fatal());
+        let shared = verdicts(harness, shared.flat_map(|(_, candidates)| candidates))?;
+        searches
+            .par_iter_mut()
+            .zip(rounds)
+            .try_for_each(|(search, mut candidates)| {
+                let symptom = &search.best.symptom;
+                let first = match symptom.is_fatal() {
+                    true => first_fatal(harness, &candidates, symptom)?,
+                    false => candidates.iter().position(|candidate| {
+                        shared
+                            .get(candidate.specimen.name())
+                            .is_some_and(|verdict| symptom.is_shown_by(verdict))
+                    }),
+                };
+                let winner = first.and_then(|first| candidates.drain(first..).next());
+                search.settle(winner, &candidates);
+                Ok::<_, Error>(())
+            })?;
+    }
+    Ok(searches.into_iter().map(Search::finish).collect())
+}
+
+/// Checks one program with full patience. `None` if it does not show `symptom`.
+pub fn confirm(
+    harness: &Harness<'_>,
+    specimen: &Specimen,
+    symptom: &Symptom,
+) -> Result<Option<Checked>, Error> {
+    let mut harness = harness.clone();
+    harness.tolerates_rejection = true;
+    let mut checked = harness.check_text(specimen.text())?.into_iter();
+    Ok(checked.find(|one| {
+        one.report.function == specimen.name() && symptom.is_shown_by(&one.report.verdict)
+    }))
+}
+
+struct Candidate {
+    specimen: Specimen,
+    text: String,
+    /// Of the text, under a name that all candidates share.
+    fingerprint: u64,
+    size: Size,
+}
+
+/// The reduction of one program.
+struct Search {
+    best: Failing,
+    name: String,
+    size: Size,
+    /// The edits of `best` still to try, in groups, last first; each with whether to tidy after.
+    pending: Vec<(Vec<Edit>, bool)>,
+    /// The candidates that did not fail.
+    passed: FxHashSet<u64>,
+}
+
+impl Search {
+    fn new(best: Failing) -> Self {
+        Self {
+            name: best.specimen.name().to_owned(),
+            size: Size::of(&best.specimen),
+            pending: Self::plan(&best.specimen),
+            passed: FxHashSet::default(),
+            best,
+        }
+    }
+
+    fn plan(specimen: &Specimen) -> Vec<(Vec<Edit>, bool)> {
+        let [bold, fine] = propose::edits(specimen);
+        let mut groups = vec![(bold, true), (fine, true)];
+        // Dead code may be the very thing that the tool trips over.
+        if Size::of(&specimen.clone().tidy()) != Size::of(specimen) {
+            groups.extend(groups.clone().into_iter().map(|(edits, _)| (edits, false)));
+        }
+        groups.reverse();
+        groups
+    }
+
+    /// Valid, smaller and untried programs, smallest first. None when the search is over.
+    fn next_candidates(&mut self, harness: &Harness<'_>, index: usize) -> Vec<Candidate> {
+        let count =
+            (OPS_PER_ROUND / self.best.specimen.ops().len().max(1)).max(MIN_EDITS_PER_ROUND);
+        while let Some((edits, tidy)) = self.pending.last_mut() {
+            let (edits, tidy): (Vec<Edit>, bool) =
+                (edits.drain(..count.min(edits.len())).collect(), *tidy);
+            self.pending.pop_if(|(edits, _)| edits.is_empty());
+            let build = |edit: &Edit| self.candidate(edit, tidy, harness);
+            let mut candidates: Vec<Candidate> = edits.par_iter().filter_map(build).collect();
+            candidates.sort_by_key(|candidate| (candidate.size, candidate.fingerprint));
+            candidates.dedup_by_key(|candidate| candidate.fingerprint);
+            for (position, candidate) in candidates.iter_mut().enumerate() {
+                candidate.specimen.rename(&format!("c{index}x{position}"));
+                candidate.text = candidate.specimen.text();
+            }
+            if !candidates.is_empty() {
+                return candidates;
+            }
+        }
+        Vec::new()
+    }
+
+    fn candidate(&self, edit: &Edit, tidy: bool, harness: &Harness<'_>) -> Option<Candidate> {
+        let mut specimen = edit.apply(&self.best.specimen, harness.semantics)?;
+        if tidy {
+            specimen = specimen.tidy();
+        }
+        let size = Size::of(&specimen);
+        (size < self.size && specimen.is_valid()).then_some(())?;
+        specimen.rename("f");
+        let text = specimen.text();
+        let fingerprint = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &text);
+        (!self.passed.contains(&fingerprint)).then_some(Candidate {
+            specimen,
+            text,
+            fingerprint,
+            size,
+        })
+    }
+
+    fn settle(&mut self, winner: Option<Candidate>, passed: &[Candidate]) {
+        self.passed
+            .extend(passed.iter().map(|candidate| candidate.fingerprint));
+        if let Some(winner) = winner {
+            self.size = winner.size;
+            self.pending = Self::plan(&winner.specimen);
+            self.best.specimen = winner.specimen;
+        }
+    }
+
+    fn finish(mut self) -> Failing {
+        self.best.specimen.rename(&self.name);
+        self.best
+    }
+}
+
+fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
+    candidates
+        .into_iter()
+        .map(|candidate| &*candidate.text)
+        .collect()
+}
+
+fn verdicts<'a>(
+    harness: &Harness<'_>,
+    candidates: impl IntoIterator<Item = &'a Candidate>,
+) -> Result<FxHashMap<String, Verdict>, Error> {
+    let text = joined(candidates);
+    let checked = if text.is_empty() {
+        Vec::new()
+    } else {
+        harness.check_text(text)?
+    };
+    Ok(checked
+        .into_iter()
+        .map(|one| (one.report.function, one.report.verdict))
+        .collect())
+}
+
+/// The first candidate that crashes or hangs the tool in the same way. Many do, so it would be
+/// wasteful to isolate them all.
+fn first_fatal(
+    harness: &Harness<'_>,
+    candidates: &[Candidate],
+    symptom: &Symptom,
+) -> Result<Option<usize>, Error> {
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    let Err(fault) = harness.tool.run(&joined(candidates), Patience::Quick)? else {
+        return Ok(None);
+    };
+    if candidates.len() == 1 {
+        return Ok(symptom
+            .is_shown_by(&crate::harness::verdict_of(&fault))
+            .then_some(0));
+    }
+    let (first, second) = candidates.split_at(candidates.len() / 2);
+    Ok(match first_fatal(harness, first, symptom)? {
+        Some(found) => Some(found),
+        None => first_fatal(harness, second, symptom)?.map(|found| first.len() + found),
+    })
+}

@@ -1,0 +1,208 @@
+//! What ran on a counterexample, as text that outlives the modules.
+
+use std::fmt;
+
+use foldcheck_check::{Behaviour, Counterexample, Ending, Pair};
+use foldcheck_ir::{Attribute, Module, Op, Trait, Value};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Wider traces go one above the other.
+const MAX_SIDE_BY_SIDE: usize = 140;
+
+/// A longer op or value does not widen its column.
+const MAX_COLUMN: usize = 72;
+
+/// Both sides of a counterexample.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Traces {
+    /// Where the function is, as `file:line:column`.
+    #[serde(skip)]
+    pub location: Option<String>,
+    /// Each input, as `%x = 1`.
+    pub inputs: Vec<String>,
+    pub before: Vec<Row>,
+    pub after: Vec<Row>,
+}
+
+/// An executed op, and what it gave.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row {
+    pub op: String,
+    pub value: String,
+}
+
+impl Traces {
+    pub(crate) fn new(
+        found: &Counterexample,
+        pair: &Pair,
+        before: &Module,
+        after: &Module,
+    ) -> Self {
+        let input =
+            |binding: &foldcheck_check::Binding| format!("{} = {}", binding.name, binding.value);
+        Self {
+            location: pair.before.and_then(|function| location(before, function)),
+            inputs: found.arguments.iter().map(input).collect(),
+            before: Tracer::new(before, pair.before, found).rows(&found.before),
+            after: Tracer::new(after, pair.after, found).rows(&found.after),
+        }
+    }
+}
+
+/// The input, and what each op gave on it before and after.
+impl fmt::Display for Traces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (before, after) = (column("before", &self.before), column("after", &self.after));
+        let width = |lines: &[String]| {
+            lines
+                .iter()
+                .map(|line| line.chars().count())
+                .max()
+                .unwrap_or(0)
+        };
+        let left = width(&before) + 4;
+        let mut lines = Vec::new();
+        if !self.inputs.is_empty() {
+            lines.push(format!("  input: {}", self.inputs.join(", ")));
+        }
+        if left + width(&after) > MAX_SIDE_BY_SIDE {
+            lines.extend(before.into_iter().chain(after));
+        } else {
+            for row in 0..before.len().max(after.len()) {
+                let [before, after] =
+                    [&before, &after].map(|side| side.get(row).map_or("", String::as_str));
+                lines.push(format!("{before:left$}{after}").trim_end().to_owned());
+            }
+        }
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+fn column(title: &str, rows: &[Row]) -> Vec<String> {
+    let widths = rows.iter().map(|row| row.op.chars().count());
+    let width = widths
+        .filter(|&width| width <= MAX_COLUMN)
+        .max()
+        .unwrap_or(0);
+    let rows = rows
+        .iter()
+        .map(|row| format!("  {:width$}    {}", row.op, row.value));
+    std::iter::once(format!(" {title}")).chain(rows).collect()
+}
+
+/// Where an op is written, as `file:line:column`.
+pub fn location(module: &Module, op: Op) -> Option<String> {
+    let source = module.source()?;
+    let position = source.position(module.span(op));
+    Some(format!(
+        "{}:{}:{}",
+        source.name(),
+        position.line,
+        position.column
+    ))
+}
+
+struct Tracer<'a> {
+    module: &'a Module,
+    /// What is shown in place of a value's name: constants, and the names of the inputs.
+    shown: FxHashMap<Value, String>,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(module: &'a Module, function: Option<Op>, found: &Counterexample) -> Self {
+        let entry = function.and_then(|function| module.entry_block(module.regions(function)[0]));
+        let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
+        let names = found.arguments.iter().map(|binding| binding.name.clone());
+        let shown = parameters.iter().copied().zip(names).collect();
+        Self { module, shown }
+    }
+
+    fn rows(mut self, behaviour: &Behaviour) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for traced in &behaviour.trace {
+            let mut value = traced.results.join(", ");
+            if self.module.has_trait(traced.op, Trait::ConstantLike) {
+                self.shown.insert(self.module.result(traced.op, 0), value);
+                continue;
+            }
+            if let Some(why) = traced.poison {
+                value = format!("{value}: {why}");
+            }
+            rows.push(Row {
+                op: self.describe(traced.op),
+                value,
+            });
+        }
+        if behaviour.trace.len() >= foldcheck_ir::limits::MAX_TRACE_LINES {
+            rows.push(Row {
+                op: "...".into(),
+                value: String::new(),
+            });
+        }
+        let (op, value) = match &behaviour.ending {
+            Ending::Returned(values) => ("return".into(), values.join(", ")),
+            Ending::Ub { op, reason } => (self.describe(*op), format!("ub: {reason}")),
+            Ending::Aborted { op, message } => (self.describe(*op), format!("abort: {message}")),
+        };
+        rows.push(Row { op, value });
+        rows
+    }
+
+    fn list(&self, values: impl Iterator<Item = Value>) -> String {
+        let name = |value| {
+            self.shown
+                .get(&value)
+                .cloned()
+                .or_else(|| self.module.value_name(value))
+        };
+        let names: Vec<String> = values
+            .map(|value| name(value).unwrap_or("%_".into()))
+            .collect();
+        names.join(", ")
+    }
+
+    /// `%0 = arith.addi %x, 100 nsw`, whichever form the op was written in.
+    fn describe(&self, op: Op) -> String {
+        let (module, context) = (self.module, self.module.context());
+        let results = self.list(module.results(op));
+        let mut words = vec![results, "=".into(), module.op_name(op).into()];
+        words.drain(..if module.results(op).is_empty() { 2 } else { 0 });
+        words.extend(module.callee(op).map(|callee| format!("@{callee}")));
+        let mut modifiers = Vec::new();
+        for property in module
+            .def(op)
+            .into_iter()
+            .flat_map(|def| def.properties.iter())
+        {
+            let Some(attr) = module.attr(op, property.name) else {
+                continue;
+            };
+            match property.enum_def().zip(context.as_enum(attr)) {
+                Some((def, value)) if def.separator.is_none() => {
+                    words.extend(def.keyword_of(value).map(String::from))
+                }
+                Some((def, value)) => {
+                    let set = def
+                        .cases
+                        .iter()
+                        .filter(|(_, flag)| flag.is_power_of_two() && value & flag != 0);
+                    modifiers.extend(set.map(|(keyword, _)| keyword.to_string()));
+                }
+                None if attr == Attribute::UNIT => {
+                    modifiers.push(property.keyword.unwrap_or(property.name).into())
+                }
+                None => {}
+            }
+        }
+        words.push(self.list(module.operands(op).iter().copied()));
+        words.extend(modifiers);
+        if let ([from], [to]) = (&module.operand_types(op)[..], &module.result_types(op)[..])
+            && from != to
+        {
+            words.push(format!("to {}", context.display_type(*to)));
+        }
+        words.retain(|word| !word.is_empty());
+        words.join(" ")
+    }
+}
