@@ -32,9 +32,11 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
     if inferred.is_some_and(|inferred| inferred[..] != *types) {
         return Ok(Some("it is valid with others than it infers".into()));
     }
-    let arguments = parameters
-        .iter()
-        .map(|&ty| Ok(program.layout(ty, reading)?.unknown(terms)));
+    let arguments = parameters.iter().map(|&ty| {
+        Ok(program
+            .layout(ty, reading)?
+            .unknown(|width| terms.variable(width)))
+    });
     let arguments = arguments.collect::<Result<Vec<_>, Unsupported>>()?;
     let options = symbolic::Options {
         reading,
