@@ -6,24 +6,17 @@
 mod claims;
 mod shape;
 mod site;
+mod uses;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use foldcheck_hunt::generate::{Generator, Profile};
 use foldcheck_ir::{Module, Op, OpDef, Trait};
 use foldcheck_semantics::Semantics;
 
 pub use claims::Claim;
 use claims::Outcome;
 use site::Site;
-
-use crate::{cases, seed};
-
-/// How many functions are generated for each op.
-const FUNCTIONS_PER_OP: u32 = 60;
-/// How much likelier the op at hand is than each other op of its dialect.
-const FOCUS: u32 = 256;
 
 /// A claim that does not hold.
 #[derive(Clone, Debug)]
@@ -79,31 +72,13 @@ pub fn audit(semantics: &Semantics, dialects: &[&str]) -> Audit {
         audit: Audit::default(),
         seen: HashSet::new(),
     };
-    let ops: Vec<_> = registry
-        .ops()
-        .filter(|&(kind, def)| is_audited(kind, def))
-        .collect();
-    for &(_, def) in &ops {
-        auditor
-            .audit
-            .standings
-            .extend(Claim::made_by(def).map(|claim| ((def.name, claim), Standing::default())));
-    }
-    for &(kind, def) in &ops {
-        let mut profile = Profile::new(semantics).only_dialects(registry, &[def.dialect(), "ub"]);
-        profile
-            .ops
-            .iter_mut()
-            .for_each(|(own, weight)| *weight = if *own == kind { FOCUS } else { 1 });
-        profile.max_ops = 2;
-        let module =
-            Generator::new(&context, &profile).batch(seed(), cases(FUNCTIONS_PER_OP) as usize);
-        let uses = module.walk(module.root()).filter(|&op| {
-            module
-                .def(op)
-                .is_some_and(|def| is_audited(module.kind(op), def))
-        });
-        uses.for_each(|op| auditor.examine(&module, op));
+    for (_, def) in registry.ops().filter(|&(kind, def)| is_audited(kind, def)) {
+        // Most casts cannot have one type on both sides, and then nothing relies on the claim.
+        for claim in Claim::made_by(def).filter(|&claim| claim != Claim::Cast) {
+            auditor.audit.standings.entry((def.name, claim)).or_default();
+        }
+        let module = uses::of(semantics, &context, def);
+        module.walk(module.root()).filter(|&op| module.is(op, def)).for_each(|op| auditor.examine(&module, op));
     }
     auditor.audit
 }
