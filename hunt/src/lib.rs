@@ -15,6 +15,7 @@ pub mod process;
 pub mod reduce;
 pub mod rules;
 pub mod specimen;
+pub mod sweep;
 pub mod tool;
 pub mod trace;
 

@@ -97,3 +97,5 @@ pub const MAX_RUN_LINE_BYTES: usize = 1 << 20;
 
 /// How many failures of one `check` get a culprit. Each costs several runs of the tool.
 pub const MAX_BLAMED_FUNCTIONS: usize = 32;
+/// How many programs a sweep may have when their constants are left blank. Each takes some memory.
+pub const MAX_SWEEP_SHAPES: usize = 8_000_000;

@@ -28,6 +28,7 @@ pub fn config(usual_cases: u32) -> Config {
         cases: cases(usual_cases),
         rng_seed: RngSeed::Fixed(seed()),
         failure_persistence: None,
+        max_shrink_iters: 1000,
         ..Config::default()
     }
 }

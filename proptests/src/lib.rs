@@ -2,5 +2,7 @@
 
 pub mod audit;
 mod cases;
+mod programs;
 
 pub use cases::{cases, config, seed};
+pub use programs::{Generated, mutated_pairs, programs};

@@ -1,8 +1,8 @@
 //! Grows one function, an op at a time. Each op continues from a value made before it.
 
 use foldcheck_ir::{
-    Block, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef, OpKind, OpState, SYMBOL_NAME,
-    SYMBOL_VISIBILITY, Slot, Type, Value,
+    Block, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef, OpKind, OpState, SYMBOL_VISIBILITY, Slot,
+    Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -54,8 +54,7 @@ pub(super) struct Body<'a, 'dice, 'bytes> {
 }
 
 impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
-    /// Appends a function of about `size` ops, which returns every value that nothing uses. It is
-    /// private if `depth` says that another function calls it.
+    /// Appends a function of about `size` ops, which returns every value that nothing uses.
     pub fn function(
         generator: &'a Generator,
         module: &'a mut Module,
@@ -64,7 +63,6 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
         size: usize,
         depth: usize,
     ) -> Op {
-        let context = &*generator.context;
         let region = module.create_region();
         let entry = module.append_new_block(region, &[]);
         let constant_share = dice.one_of([10, 35, 35, 60, 60, 85, 85, 100]);
@@ -83,23 +81,9 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
         };
         body.grow(size);
         let results = body.outputs(0);
-        body.insert(OpState::new(generator.returns).operands(&results));
-
-        let module = body.module;
-        let ty = context.function_type(
-            &module.types_of(module.block_arguments(entry)),
-            &module.types_of(&results),
-        );
-        let mut state = OpState::new(generator.function)
-            .region(region)
-            .attributes(&[
-                context.named(SYMBOL_NAME, context.string_attr(name)),
-                context.named(FUNCTION_TYPE, context.type_attr(ty)),
-            ]);
-        state.attributes.extend(
-            (depth > 0).then(|| context.named(SYMBOL_VISIBILITY, context.string_attr("private"))),
-        );
-        module.create_op_at(InsertPoint::End(module.body()), state)
+        generator
+            .scaffold
+            .finish_function(body.module, name, body.block, &results)
     }
 
     pub fn dice(&mut self) -> &mut Dice<'dice, 'bytes> {
@@ -288,6 +272,8 @@ fn call(body: &mut Body, kind: OpKind) -> Option<()> {
         size,
         body.depth + 1,
     );
+    body.module
+        .set_attr(callee, SYMBOL_VISIBILITY, context.string_attr("private"));
     let (inputs, results) =
         context.signature(context.as_type(body.module.attr(callee, FUNCTION_TYPE)?)?)?;
     for _ in 0..=body.dice().skewed(2) {

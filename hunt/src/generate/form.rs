@@ -127,7 +127,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
     }
 
     pub fn context(&self) -> &'a Context {
-        &self.generator.context
+        &self.generator.scaffold.context
     }
 
     /// A scalar type; often one that the function has already, so that casts go there and back.
@@ -207,7 +207,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
     }
 
     pub fn is_valid(&mut self, form: &Form, def: &OpDef) -> bool {
-        form.is_valid(def, &mut self.scratch, &self.generator.context)
+        form.is_valid(def, &mut self.scratch, &self.generator.scaffold.context)
     }
 
     fn propose(&mut self, kind: OpKind, def: &OpDef, anchor: Slot, ty: Type) -> Option<Form> {

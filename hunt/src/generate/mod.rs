@@ -12,20 +12,25 @@ mod body;
 mod branches;
 mod dice;
 mod form;
+mod mutate;
 mod operands;
 mod palette;
 mod profile;
 mod regions;
+mod scaffold;
 
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
-use foldcheck_ir::{Attribute, Context, Module, Op, OpDef, OpKind, OpState, Presence, Trait, Type};
+use foldcheck_ir::{Context, Module, Op, OpDef, OpKind};
 
 use body::{Body, Recipe};
 use dice::{Dice, Weighted};
+pub(crate) use form::{Form, suffices_for};
 use palette::Palette;
+pub(crate) use palette::corners;
 pub use profile::Profile;
+pub(crate) use scaffold::Scaffold;
 
 /// More random bytes than all but the largest functions read. One that runs out ends early.
 pub const BYTES_PER_FUNCTION: usize = 2048;
@@ -41,16 +46,10 @@ struct Candidate {
 
 /// Builds functions in the modules of one context.
 pub struct Generator {
-    context: Arc<Context>,
+    scaffold: Scaffold,
     profile: Profile,
     palette: Palette,
     candidates: Weighted<Candidate>,
-    /// The ops that hold a number, whether or not the profile lists them.
-    constants: Vec<(OpKind, &'static OpDef)>,
-    /// The profile's constant ops that need no number, such as `ub.poison`.
-    placeholders: Vec<(OpKind, &'static OpDef)>,
-    function: OpKind,
-    returns: OpKind,
 }
 
 impl Generator {
@@ -60,36 +59,17 @@ impl Generator {
     /// If the context has no dialect of functions, such as `func`.
     pub fn new(context: &Arc<Context>, profile: &Profile) -> Generator {
         let registry = context.registry();
-        let (function, function_def) = registry
-            .ops()
-            .find(|(_, def)| def.has_trait(Trait::Function))
-            .expect("an op defines functions");
-        let (returns, _) = registry
-            .ops()
-            .find(|(_, def)| {
-                def.has_trait(Trait::ReturnLike) && def.parents.contains(&function_def.name)
-            })
-            .expect("an op returns from functions");
-        let (constants, mut placeholders): (Vec<_>, Vec<_>) = registry
-            .ops()
-            .filter(|(_, def)| def.has_trait(Trait::ConstantLike))
-            .partition(|(_, def)| matches!(def.properties[0].presence, Presence::Required));
-        placeholders.retain(|&(kind, _)| profile.allows(kind));
         let candidates = profile.ops.iter().filter_map(|&(kind, weight)| {
             let def = registry.def(kind)?;
             let recipe = body::recipe_for(def);
-            (recipe.is_some() || form::suffices_for(def))
+            (recipe.is_some() || suffices_for(def))
                 .then_some((Candidate { kind, def, recipe }, weight))
         });
         Generator {
-            context: context.clone(),
+            scaffold: Scaffold::new(context, profile),
             profile: profile.clone(),
             palette: Palette::new(context, profile),
             candidates: candidates.collect(),
-            constants,
-            placeholders,
-            function,
-            returns,
         }
     }
 
@@ -103,7 +83,7 @@ impl Generator {
 
     /// A module of `count` functions, `@f0` onwards, that depends only on the profile and `seed`.
     pub fn batch(&self, seed: u64, count: usize) -> Module {
-        let mut module = Module::new(&self.context);
+        let mut module = Module::new(&self.scaffold.context);
         let mut random = fastrand::Rng::with_seed(seed);
         let mut bytes = [0; BYTES_PER_FUNCTION];
         for index in 0..count {
@@ -115,20 +95,5 @@ impl Generator {
             );
         }
         module
-    }
-
-    /// An op that gives the constant `value`; one from `dialect` if that has such an op.
-    pub(crate) fn constant_op(&self, value: Attribute, ty: Type, dialect: &str) -> Option<OpState> {
-        let context = &*self.context;
-        let holders = self.constants.iter().filter(|(_, def)| {
-            def.properties[0].constraint.accepts(context, value)
-                && def.results[0].constraint.accepts(context, ty)
-        });
-        let (kind, def) = holders.min_by_key(|(_, def)| def.dialect() != dialect)?;
-        Some(
-            OpState::new(*kind)
-                .results(&[ty])
-                .attributes(&[context.named(def.properties[0].name, value)]),
-        )
     }
 }

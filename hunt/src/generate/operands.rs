@@ -119,7 +119,12 @@ impl Body<'_, '_, '_> {
     }
 
     fn constant(&mut self, value: Attribute, ty: Type, dialect: &str) -> Option<Value> {
-        let op = self.insert(self.propose.generator.constant_op(value, ty, dialect)?);
+        let op = self.insert(
+            self.propose
+                .generator
+                .scaffold
+                .constant(value, ty, dialect)?,
+        );
         Some(self.module.result(op, 0))
     }
 
@@ -131,14 +136,14 @@ impl Body<'_, '_, '_> {
     }
 
     fn placeholder(&mut self, ty: Type) -> Option<Value> {
-        let &(kind, def) = self
+        let states: Vec<OpState> = self
             .propose
-            .dice
-            .pick(&self.propose.generator.placeholders)?;
-        let fits = def.results[0]
-            .constraint
-            .accepts(self.propose.context(), ty);
-        let op = fits.then(|| self.insert(OpState::new(kind).results(&[ty])))?;
+            .generator
+            .scaffold
+            .placeholders_of(ty)
+            .collect();
+        let state = self.dice().pick(&states)?.clone();
+        let op = self.insert(state);
         Some(self.module.result(op, 0))
     }
 

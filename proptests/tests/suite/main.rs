@@ -1,5 +1,8 @@
 //! The suites that need generated inputs, or more than one crate.
 
 mod audit;
+mod back_ends;
+mod generator;
 mod primitives;
 mod solver;
+mod sweep;

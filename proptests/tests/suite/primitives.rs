@@ -5,8 +5,11 @@ use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::lanes::{LANES, Lanes};
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms, evaluate_prim};
+use smallvec::SmallVec;
 
 use crate::solver::AMPLE;
+
+type Input = SmallVec<[Bits; 3]>;
 
 /// Each side of every lane type's edge, and the widths that are tried in full.
 const WIDTHS: [u32; 18] = [
@@ -19,6 +22,21 @@ struct Case {
     prim: Prim,
     operands: Vec<u32>,
     result: u32,
+}
+
+impl Case {
+    /// How many batches of inputs make one step. To stay quick, a usual run thins out the 16-bit
+    /// floats, and the pairs of 8-bit floats under a rounding other than nearest-even.
+    fn stride(&self) -> usize {
+        use FloatPrim::*;
+        let is_directed = matches!(self.prim, Prim::Float(Add(mode) | Sub(mode) | Mul(mode) | Div(mode), _) if mode != Rounding::NearestEven);
+        let is_long = matches!(self.prim, Prim::Float(..)) && self.operands == [16];
+        if cases(1) == 1 && (is_long || is_directed && self.result == 8) {
+            37
+        } else {
+            1
+        }
+    }
 }
 
 fn integer_cases(width: u32) -> Vec<Case> {
@@ -180,7 +198,7 @@ impl Subject<'_> {
         }
     }
 
-    fn input(&self, lane: usize) -> Vec<Bits> {
+    fn input(&self, lane: usize) -> Input {
         self.variables
             .iter()
             .map(|&variable| self.lanes.get(variable, lane))
@@ -190,7 +208,7 @@ impl Subject<'_> {
     fn reference(&self, input: &[Bits]) -> Bits {
         evaluate_prim(
             self.case.prim,
-            &input.iter().collect::<Vec<_>>(),
+            &input.iter().collect::<SmallVec<[_; 3]>>(),
             self.case.result,
         )
     }
@@ -206,7 +224,7 @@ impl Subject<'_> {
         } else {
             cases(2)
         };
-        for batch in 0..batches.into() {
+        for batch in (0..batches.into()).rev().step_by(self.case.stride()) {
             if exhaustive {
                 self.count(batch)
             } else {
@@ -236,7 +254,7 @@ impl Subject<'_> {
     }
 
     /// Asks Z3 whether the primitive can differ from the reference on any of some inputs.
-    fn check_solver(&mut self, inputs: Vec<Vec<Bits>>) {
+    fn check_solver(&mut self, inputs: Vec<Input>) {
         let mut mismatches = Vec::new();
         for input in inputs {
             let expected = self.terms.constant(self.reference(&input));

@@ -1,0 +1,294 @@
+//! The interpreter, the lanes and the solver agree on every op, and on whole programs.
+
+use std::cell::Cell;
+
+use foldcheck_check::smt::{self, Answer};
+use foldcheck_dialects::standard;
+use foldcheck_hunt::generate::Profile;
+use foldcheck_ir::Trait;
+use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_proptests::{Generated, cases, config, programs, seed};
+use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::symbolic::{self, Loops, Options, Run, Shared};
+use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::{
+    Concrete, Datum, Element, Interpreter, Outcome, Program, Reading, Semantics,
+};
+use proptest::prelude::*;
+
+use crate::solver::AMPLE;
+
+/// How many lanes the interpreter follows when there are too many inputs to try them all.
+const SAMPLES: usize = 24;
+/// The solver is asked about one lane, unless the circuit has more terms than this.
+const SOLVER_TERMS: usize = 3000;
+
+/// A function, executed on unknowns, with its terms compiled for lanes.
+struct Symbolic {
+    terms: Terms,
+    arguments: Vec<Datum>,
+    /// The element of each argument's variables.
+    elements: Vec<(Term, Element)>,
+    run: Run,
+    roots: Vec<Term>,
+    lanes: Lanes,
+}
+
+fn terms_of(datum: &Datum) -> impl Iterator<Item = Term> {
+    datum
+        .lanes()
+        .iter()
+        .flat_map(|lane| [lane.bits, lane.poison])
+}
+
+impl Symbolic {
+    fn new(program: &Program<'_>, generated: &Generated, reading: Reading) -> Symbolic {
+        let (mut terms, mut arguments, mut elements) = (Terms::new(), Vec::new(), Vec::new());
+        for &ty in generated
+            .module
+            .function_signature(generated.function)
+            .unwrap()
+            .0
+        {
+            let layout = program.layout(ty, reading).unwrap();
+            let datum = layout.unknown(|width| terms.variable(width));
+            elements.extend(
+                datum
+                    .lanes()
+                    .iter()
+                    .map(|lane| lane.bits)
+                    .zip(layout.lanes()),
+            );
+            arguments.push(datum);
+        }
+        let options = Options {
+            reading,
+            loops: Loops::Unroll { trips: 4 },
+        };
+        let run = symbolic::execute(
+            program,
+            generated.function,
+            &arguments,
+            options,
+            &mut terms,
+            &mut Shared::default(),
+        )
+        .unwrap();
+
+        let mut roots = [&run.ub[..], &run.exhausted, &run.excluded].concat();
+        roots.extend(
+            run.aborts
+                .iter()
+                .map(|abort| abort.0)
+                .chain(run.doubts.iter().map(|doubt| doubt.when)),
+        );
+        roots.extend(run.draws.iter().flat_map(|draw| [draw.when, draw.value]));
+        roots.extend(
+            arguments
+                .iter()
+                .chain(run.inputs.iter().map(|input| &input.value))
+                .flat_map(terms_of),
+        );
+        if let Some((when, results)) = &run.returns {
+            roots.extend(results.iter().flat_map(terms_of).chain([*when]));
+        }
+        let lanes = Lanes::compile(&terms, &roots);
+        Symbolic {
+            terms,
+            arguments,
+            elements,
+            run,
+            roots,
+            lanes,
+        }
+    }
+
+    /// Counts through every input if there are few; else samples. Gives the lanes to look at.
+    fn fill(&mut self, batch: u64) -> std::ops::Range<usize> {
+        let variables = self.lanes.variables().to_vec();
+        let bits: u32 = variables
+            .iter()
+            .map(|&variable| self.terms.width(variable))
+            .sum();
+        // A long run also covers two 8-bit operands and their poison.
+        let exhaustive = bits <= if cases(1) > 1 { 18 } else { 10 };
+        let mut low_bit = 0;
+        for variable in variables {
+            let width = self.terms.width(variable);
+            let (pool, share) = match self.elements.iter().find(|(term, _)| *term == variable) {
+                Some((_, Element::Float(format))) => (format.corners(), 190),
+                None if width == 1 => (vec![Bits::from_bool(false)], 220),
+                _ => (Bits::corners(width), 190),
+            };
+            match exhaustive {
+                true => self.lanes.fill_counter(variable, batch, low_bit),
+                false => {
+                    self.lanes
+                        .fill_mixed(variable, &pool, share, seed() << 32 ^ u64::from(low_bit))
+                }
+            }
+            low_bit += width;
+        }
+        let total: usize = if exhaustive { 1 << bits } else { SAMPLES };
+        0..total.saturating_sub(batch as usize * LANES).min(LANES)
+    }
+
+    fn any(&self, conditions: impl IntoIterator<Item = Term>, lane: usize) -> bool {
+        conditions
+            .into_iter()
+            .any(|condition| self.lanes.get(condition, lane).is_one())
+    }
+
+    fn concrete(&self, datum: &Datum, lane: usize) -> Concrete {
+        let elements = datum.lanes().iter();
+        elements
+            .map(|element| {
+                (!self.any([element.poison], lane)).then(|| self.lanes.get(element.bits, lane))
+            })
+            .collect()
+    }
+
+    /// Runs the interpreter on one lane's input and choices. False if the terms do not cover it.
+    fn check_interpreter(
+        &self,
+        interpreter: Interpreter<'_>,
+        generated: &Generated,
+        lane: usize,
+    ) -> bool {
+        let run = &self.run;
+        let doubts = run.doubts.iter().map(|doubt| doubt.when);
+        if self.any(
+            run.exhausted
+                .iter()
+                .chain(&run.excluded)
+                .copied()
+                .chain(doubts),
+            lane,
+        ) {
+            return false;
+        }
+        let inputs: Vec<_> = run
+            .inputs
+            .iter()
+            .map(|input| (input.op, self.concrete(&input.value, lane)))
+            .collect();
+        if inputs.iter().any(|(op, value)| {
+            inputs
+                .iter()
+                .any(|(other, differs)| op == other && value != differs)
+        }) {
+            // The interpreter takes one value for an op, however often it runs.
+            return false;
+        }
+        let draws = run.draws.iter().filter(|draw| self.any([draw.when], lane));
+        let draws = draws.map(|draw| self.lanes.get(draw.value, lane)).collect();
+        let arguments: Vec<_> = self
+            .arguments
+            .iter()
+            .map(|datum| self.concrete(datum, lane))
+            .collect();
+        let execution = interpreter
+            .with_inputs(inputs)
+            .with_draws(draws)
+            .run(generated.function, &arguments)
+            .unwrap();
+
+        let has_ub = self.any(run.ub.iter().copied(), lane);
+        let aborts = !has_ub && self.any(run.aborts.iter().map(|abort| abort.0), lane);
+        let returned = run
+            .returns
+            .as_ref()
+            .filter(|(when, _)| !has_ub && self.any([*when], lane));
+        let results = returned.map(|(_, results)| {
+            results
+                .iter()
+                .map(|datum| self.concrete(datum, lane))
+                .collect()
+        });
+        let interpreted = match execution.outcome {
+            Outcome::Ub { .. } => (true, false, None),
+            Outcome::Aborted { .. } => (false, true, None),
+            Outcome::Returned(results) => (false, false, Some(results)),
+        };
+        assert_eq!(interpreted, (has_ub, aborts, results), "on {arguments:?}");
+        true
+    }
+
+    /// Asks whether any root can differ from its value in a lane, given that lane's input.
+    fn check_solver(&mut self, lane: usize) {
+        let mut is_as_in_lane = |term| {
+            let value = self.terms.constant(self.lanes.get(term, lane));
+            self.terms.eq(term, value)
+        };
+        let given: Vec<Term> = self
+            .lanes
+            .variables()
+            .iter()
+            .copied()
+            .map(&mut is_as_in_lane)
+            .collect();
+        let expected: Vec<Term> = self.roots.iter().copied().map(is_as_in_lane).collect();
+        let (given, expected) = (self.terms.all(given), self.terms.all(expected));
+        let goal = self.terms.unless(given, expected);
+        if smt::lower(&self.terms, goal).terms.size() <= SOLVER_TERMS {
+            assert_eq!(smt::solve(&self.terms, goal, &AMPLE), Answer::Unsat);
+        }
+    }
+}
+
+/// Checks some programs of a profile, and gives how many inputs the interpreter was held to.
+fn check_programs(semantics: &Semantics, profile: &Profile, usual_cases: u32) -> usize {
+    let compared = Cell::new(0);
+    proptest!(config(usual_cases), |(generated in programs(&semantics.context(), profile), narrow: bool)| {
+        let reading = Reading::with_index_width(if narrow { 32 } else { 64 });
+        let program = Program::new(&generated.module, semantics);
+        let mut symbolic = Symbolic::new(&program, &generated, reading);
+        for batch in 0.. {
+            let lanes = symbolic.fill(batch);
+            if lanes.is_empty() {
+                break;
+            }
+            symbolic.lanes.run();
+            if batch == 0 {
+                symbolic.check_solver(lanes.end / 2);
+            }
+            let agreed = lanes.filter(|&lane| symbolic.check_interpreter(Interpreter::new(&program, reading), &generated, lane));
+            compared.set(compared.get() + agreed.count());
+        }
+    });
+    compared.get()
+}
+
+#[test]
+fn back_ends_agree_on_each_op_at_the_smallest_types() {
+    let semantics = standard();
+    let mut profile = Profile::new(&semantics);
+    profile.widths = (1..=4).map(|width| (width, 4)).collect();
+    profile.formats = FloatFormat::ALL
+        .into_iter()
+        .filter(|format| format.width() <= 8)
+        .map(|format| (format, 1))
+        .collect();
+    profile.max_ops = 1;
+    for (kind, def) in semantics
+        .registry()
+        .ops()
+        .filter(|&(kind, def)| profile.allows(kind) && !def.has_trait(Trait::Terminator))
+    {
+        let compared = check_programs(
+            &semantics,
+            &Profile {
+                ops: vec![(kind, 1)],
+                ..profile.clone()
+            },
+            8,
+        );
+        assert!(compared > 0, "{} was never compared", def.name);
+    }
+}
+
+#[test]
+fn back_ends_agree_on_programs() {
+    let semantics = standard();
+    assert!(check_programs(&semantics, &Profile::new(&semantics), 300) > 300 * SAMPLES / 2);
+}
