@@ -9,17 +9,27 @@
 //! assert!(semantics.registry().kind_named("arith.addi").is_some());
 //! ```
 
+pub mod affine;
 pub mod arith;
+pub mod bounds;
 pub mod builtin;
+pub mod cf;
 mod checks;
+pub mod complex;
 mod folding;
 pub mod func;
+pub mod index;
+mod loops;
+pub mod math;
 pub mod meaning;
+mod mixed;
 pub mod passes;
 pub mod pdl;
+pub mod scf;
 pub mod ub;
+pub mod vector;
 
-use foldcheck_ir::{OpDef, RegistryError};
+use foldcheck_ir::OpDef;
 use foldcheck_semantics::{Meaning, Semantics};
 
 /// The ops of one family, each with what it means.
@@ -28,14 +38,23 @@ type Ops = &'static [(&'static OpDef, Meaning)];
 /// Every dialect of this crate, with its meanings.
 pub fn standard() -> Semantics {
     let mut semantics = Semantics::default();
-    register_all(&mut semantics).expect("the standard dialects have distinct names");
+    let dialects = [
+        builtin::register,
+        ub::register,
+        func::register,
+        arith::register,
+        cf::register,
+        scf::register,
+        index::register,
+        math::register,
+        vector::register,
+        affine::register,
+        complex::register,
+        bounds::register,
+        pdl::register,
+    ];
+    for register in dialects {
+        register(&mut semantics).expect("the standard dialects have distinct names");
+    }
     semantics
-}
-
-fn register_all(semantics: &mut Semantics) -> Result<(), RegistryError> {
-    builtin::register(semantics)?;
-    ub::register(semantics)?;
-    func::register(semantics)?;
-    pdl::register(semantics)?;
-    arith::register(semantics)
 }

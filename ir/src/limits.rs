@@ -99,3 +99,9 @@ pub const MAX_RUN_LINE_BYTES: usize = 1 << 20;
 pub const MAX_BLAMED_FUNCTIONS: usize = 32;
 /// How many programs a sweep may have when their constants are left blank. Each takes some memory.
 pub const MAX_SWEEP_SHAPES: usize = 8_000_000;
+
+/// How many blocks that only branch on are skipped in one rewrite. A cycle of them has no end.
+pub const MAX_FORWARDING_BLOCKS: usize = 32;
+
+/// The most elements of a splat that a fold goes through one by one.
+pub const MAX_EXPANDED_SPLAT: u64 = 256;

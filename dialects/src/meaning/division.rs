@@ -64,7 +64,8 @@ impl Division {
     /// The flow of an elementwise op that does this. With `exact`, a remainder makes it poison.
     pub fn flow(self, step: &mut Step<'_>, exact: bool) -> Result<Flow, Unsupported> {
         step.lanewise(|step, [lhs, rhs]| {
-            note_bad_divisor(step, rhs);
+            let is_zero = step.eq_int(rhs.bits, 0);
+            note_bad_divisor(step, rhs, is_zero, "division by zero");
             if self.is_signed() {
                 self.note_overflow(step, lhs, rhs);
             }
@@ -99,14 +100,19 @@ impl Division {
     }
 }
 
-fn note_bad_divisor(step: &mut Step<'_>, divisor: Lane) {
-    let mut is_zero = step.eq_int(divisor.bits, 0);
+/// It is UB to divide by a value that `is_bad`, or by poison, which may be such a value (O1).
+pub fn note_bad_divisor(
+    step: &mut Step<'_>,
+    divisor: Lane,
+    mut is_bad: Term,
+    reason: &'static str,
+) {
     if poison_propagates(step, divisor) {
-        is_zero = step.unless(is_zero, divisor.poison);
+        is_bad = step.unless(is_bad, divisor.poison);
     } else {
         step.ub_if(divisor.poison, "division by poison");
     }
-    step.ub_if(is_zero, "division by zero");
+    step.ub_if(is_bad, reason);
 }
 
 /// Whether `operand` may be poison, under the reading in which that is not UB.

@@ -1,11 +1,13 @@
 //! The parts of meanings that several dialects have in common. Folds never use them.
 
+mod control;
 mod division;
 mod float;
 mod integer;
 mod nan;
 
-pub use division::Division;
+pub use control::{CountedLoop, branch_condition, steer};
+pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
 pub use integer::{Comparison, Shift, Wrapping};
 

@@ -1,0 +1,101 @@
+//! The two ops of upstream's `test` dialect on which its tests of range analysis rely.
+
+use foldcheck_ir::TypeConstraint::{Any, IntegerLike};
+use foldcheck_ir::{
+    AttrConstraint, Dialect, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
+    Presence, PropertyDef, RegistryError, Slot, Syntax, Type, ValueDef,
+};
+use foldcheck_semantics::{Flow, Lane, Meaning, Semantics, Step, Unsupported};
+
+use crate::meaning::Comparison;
+use crate::{Ops, meaning};
+
+/// Each bound, and how a value beyond it compares with it.
+const BOUNDS: [(&str, Comparison); 4] = [
+    ("umin", Comparison::Ult),
+    ("umax", Comparison::Ugt),
+    ("smin", Comparison::Slt),
+    ("smax", Comparison::Sgt),
+];
+
+const fn bounded(name: &'static str, presence: Presence) -> OpDef {
+    let mut def = OpDef::new(name).syntax(Syntax::Custom { parse, print });
+    let mut rest = BOUNDS.as_slice();
+    while let [(bound, _), tail @ ..] = rest {
+        def = def.property(PropertyDef {
+            presence,
+            ..PropertyDef::required(bound, AttrConstraint::Integer(Any))
+        });
+        rest = tail;
+    }
+    def
+}
+
+/// `test.with_bounds`: an input of the program that lies within its bounds.
+pub const WITH_BOUNDS: OpDef = bounded("test.with_bounds", Presence::Required)
+    .result(ValueDef::single("fakeVal", IntegerLike));
+
+/// `test.reflect_bounds`: its operand. A pass may write the bounds that it found on it.
+pub const REFLECT_BOUNDS: OpDef = bounded("test.reflect_bounds", Presence::Optional)
+    .operand(ValueDef::single("value", IntegerLike))
+    .result(ValueDef::single("result", IntegerLike).same_as(Slot::Operand(0)));
+
+const OPS: Ops = &[
+    (&WITH_BOUNDS, Meaning::new(with_bounds).input()),
+    (
+        &REFLECT_BOUNDS,
+        Meaning::new(|step| meaning::result(step.operand(0).clone())),
+    ),
+];
+
+pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
+    semantics.add_dialect(Dialect::new("test"), OPS)
+}
+
+fn with_bounds(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (layout, input) = (step.result_layout(0)?, step.operand(0));
+    for (name, beyond) in BOUNDS {
+        let bound = step
+            .module()
+            .attr(step.op(), name)
+            .and_then(|bound| step.context().as_int(bound))
+            .expect("a required property");
+        let width = layout.element.width();
+        let is_signed = matches!(beyond, Comparison::Slt | Comparison::Sgt);
+        let bound = step.constant(if is_signed {
+            bound.resize_signed(width)
+        } else {
+            bound.resize_unsigned(width)
+        });
+        for &Lane { bits, .. } in &input.lanes()[..layout.elements()] {
+            let is_beyond = beyond.holds(step, bits, bound);
+            step.exclude_if(is_beyond, "the input is out of its bounds");
+        }
+    }
+    meaning::result(input.clone())
+}
+
+/// MLIR 16 has these ops on `index` alone, and writes no type.
+fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    parser.attr_dict(state)?;
+    let has_operand = parser.context().op_def(state.kind) == Some(&REFLECT_BOUNDS);
+    let operand = has_operand.then(|| parser.operand()).transpose()?;
+    let ty = if parser.eat(":") {
+        parser.ty()?
+    } else {
+        Type::INDEX
+    };
+    if let Some(operand) = operand {
+        state.operands.push(parser.resolve(operand, ty)?);
+    }
+    state.result_types.push(ty);
+    Ok(())
+}
+
+fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer.attr_dict(op, &[]);
+    for &operand in module.operands(op) {
+        printer.write(" ").operand(operand);
+    }
+    printer.write(" : ").types(&module.result_types(op));
+}

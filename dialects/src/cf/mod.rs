@@ -1,0 +1,24 @@
+//! The `cf` dialect: branches between blocks, and assertions.
+
+mod assert;
+mod branch;
+mod successors;
+mod switch;
+mod syntax;
+
+use foldcheck_ir::{Dialect, RegistryError};
+use foldcheck_semantics::Semantics;
+
+pub use assert::ASSERT;
+pub use branch::{BR, COND_BR};
+pub use switch::SWITCH;
+
+const DIALECT: Dialect = Dialect::new("cf")
+    .depends_on(&["arith"])
+    .materialize(crate::arith::materialize);
+
+pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
+    semantics.add_dialect(DIALECT, branch::OPS)?;
+    semantics.add_ops(switch::OPS)?;
+    semantics.add_ops(assert::OPS)
+}

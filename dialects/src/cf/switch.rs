@@ -1,0 +1,222 @@
+//! `cf.switch`.
+
+use std::ops::Range;
+
+use foldcheck_ir::TypeConstraint::{Any, AnyInteger};
+use foldcheck_ir::{
+    AttrConstraint, AttrKind, Attribute, BranchInterface, Context, Module, NamedAttr,
+    OPERAND_SEGMENT_SIZES, Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value,
+    ValueDef,
+};
+use foldcheck_numbers::Bits;
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
+
+use super::successors::{Destination, SKIP_FORWARDING, edge};
+use crate::{Ops, meaning};
+
+pub(super) const CASE_VALUES: PropertyDef = PropertyDef::optional(
+    "case_values",
+    AttrConstraint::Where(
+        "dense integer elements",
+        |context, attr| matches!(context.attr_kind(attr), AttrKind::Dense { ty, .. } if context.int_width(context.element_type(*ty)).is_some()),
+    ),
+);
+pub(super) const CASE_SEGMENTS: PropertyDef = PropertyDef::required(
+    "case_operand_segments",
+    AttrConstraint::DenseArray(Type::I32),
+);
+
+/// `cf.switch`: takes the first case that equals the flag, or else the default, which is its first
+/// successor. A poison flag is UB.
+pub const SWITCH: OpDef = OpDef::new("cf.switch")
+    .operand(ValueDef::single("flag", AnyInteger))
+    .operand(ValueDef::variadic("defaultOperands", Any))
+    .operand(ValueDef::variadic("caseOperands", Any))
+    .property(CASE_VALUES)
+    .property(CASE_SEGMENTS)
+    .successors_at_least(1)
+    .traits(&[Trait::NoMemoryEffect, Trait::Terminator])
+    .verify(verify)
+    .syntax(super::syntax::SWITCH)
+    .branch(BranchInterface {
+        successor_operands,
+        taken_successor,
+        set_successor_operands,
+    })
+    .patterns(&[
+        Pattern::new("known-successor", known_successor),
+        Pattern::new("drop-default-cases", drop_default_cases),
+        SKIP_FORWARDING,
+    ]);
+
+pub(super) const OPS: Ops = &[(&SWITCH, Meaning::new(switch).index_use(IndexUse::Neutral))];
+
+fn switch(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let flag = meaning::branch_condition(step, 0);
+    let mut edges = Vec::new();
+    for (value, successor) in case_values(step.module(), step.op()).zip(1..) {
+        let value = step.constant(value.clone());
+        let matches = step.eq(flag, value);
+        edges.push(edge(step, successor, matches));
+    }
+    edges.push(edge(step, 0, Term::TRUE));
+    Ok(Flow::Branch(edges))
+}
+
+/// The value of each case, in order.
+pub(super) fn case_values(module: &Module, op: Op) -> impl Iterator<Item = &Bits> {
+    let values = module
+        .property(op, &CASE_VALUES)
+        .and_then(|values| module.context().as_elements(values));
+    values
+        .unwrap_or_default()
+        .iter()
+        .cycle()
+        .take(module.successors(op).len() - 1)
+}
+
+/// How many operands each case passes.
+fn case_sizes(module: &Module, op: Op) -> Vec<i64> {
+    crate::checks::integers(module, op, &CASE_SEGMENTS)
+}
+
+/// The attributes for these case values, and these numbers of operands for each successor.
+pub(super) fn layout_attributes(
+    context: &Context,
+    flag: Type,
+    values: Vec<Bits>,
+    sizes: &[i64],
+) -> Vec<NamedAttr> {
+    let groups = [1, sizes[0], sizes[1..].iter().sum()];
+    let mut attributes = vec![
+        context.named(
+            OPERAND_SEGMENT_SIZES,
+            context.int_array_attr(Type::I32, &groups),
+        ),
+        context.named(
+            CASE_SEGMENTS.name,
+            context.int_array_attr(Type::I32, &sizes[1..]),
+        ),
+    ];
+    if !values.is_empty() {
+        let ty = context.vector_type(&[values.len() as i64], flag);
+        attributes.push(context.named(CASE_VALUES.name, context.dense_attr(ty, values)));
+    }
+    attributes
+}
+
+fn verify(module: &Module, op: Op) -> Result<(), String> {
+    let (context, cases, sizes) = (
+        module.context(),
+        module.successors(op).len() - 1,
+        case_sizes(module, op),
+    );
+    let operands = module.operand_group(op, 2).len() as i64;
+    if sizes.len() != cases
+        || sizes.iter().any(|&size| size < 0)
+        || sizes.iter().sum::<i64>() != operands
+    {
+        return Err(
+            "needs `case_operand_segments` to divide the case operands among the cases".into(),
+        );
+    }
+    let ty = module
+        .property(op, &CASE_VALUES)
+        .and_then(|values| context.attr_type(values));
+    if ty.map_or(Some(0), |ty| context.element_count(ty)) != Some(cases as u64) {
+        return Err(format!("needs one value for each of its {cases} cases"));
+    }
+    if ty.is_some_and(|ty| context.element_type(ty) != module.value_type(module.operand(op, 0))) {
+        return Err("needs case values of the same type as its flag".into());
+    }
+    Ok(())
+}
+
+fn successor_operands(module: &Module, op: Op, successor: usize) -> Range<usize> {
+    let default = module
+        .group_range(op, Slot::Operand(1))
+        .expect("the op is verified");
+    let Some(case) = successor.checked_sub(1) else {
+        return default;
+    };
+    if default.end == module.operands(op).len() {
+        return default.end..default.end;
+    }
+    let sizes = case_sizes(module, op);
+    let start = default.end + sizes[..case].iter().sum::<i64>() as usize;
+    start..start + sizes[case] as usize
+}
+
+fn taken_successor(module: &Module, op: Op, constants: &[Option<Attribute>]) -> Option<usize> {
+    if module.successors(op).len() == 1 {
+        return Some(0);
+    }
+    let flag = module.context().as_int((*constants.first()?)?)?;
+    Some(
+        case_values(module, op)
+            .position(|value| value == flag)
+            .map_or(0, |case| case + 1),
+    )
+}
+
+fn destinations(module: &Module, op: Op) -> Vec<Destination> {
+    (0..module.successors(op).len())
+        .map(|successor| Destination::of(module, op, successor))
+        .collect()
+}
+
+fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, destinations: &[Destination]) {
+    let flag = module.operand(op, 0);
+    let passed = destinations
+        .iter()
+        .flat_map(|destination| destination.values.iter().copied());
+    let sizes: Vec<_> = destinations
+        .iter()
+        .map(|destination| destination.values.len() as i64)
+        .collect();
+    let blocks: Vec<_> = destinations
+        .iter()
+        .map(|destination| destination.block)
+        .collect();
+    module.set_operands(op, &std::iter::once(flag).chain(passed).collect::<Vec<_>>());
+    module.set_successors(op, &blocks);
+    module.remove_attr(op, CASE_VALUES.name);
+    let context = module.context().clone();
+    for entry in layout_attributes(&context, module.value_type(flag), values, &sizes) {
+        module.set_attr(op, context.ident_str(entry.name), entry.value);
+    }
+}
+
+fn set_successor_operands(module: &mut Module, op: Op, successor: usize, values: &[Value]) {
+    if module.successor_operands(op, successor) != Some(values) {
+        let mut destinations = destinations(module, op);
+        destinations[successor].values = values.into();
+        set_cases(
+            module,
+            op,
+            case_values(module, op).cloned().collect(),
+            &destinations,
+        );
+    }
+}
+
+fn known_successor(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let taken = taken_successor(rewriter, op, &[rewriter.view(op).operand(0).constant()])?;
+    Destination::of(rewriter, op, taken).replace(rewriter, op)
+}
+
+/// Drops the cases that do what the default does, and those that an earlier case hides.
+fn drop_default_cases(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
+    let all = destinations(rewriter, op);
+    let (mut values, mut kept) = (Vec::new(), vec![all[0].clone()]);
+    let mut seen = std::collections::HashSet::new();
+    for (value, destination) in case_values(rewriter, op).zip(&all[1..]) {
+        if seen.insert(value) && *destination != all[0] {
+            values.push(value.clone());
+            kept.push(destination.clone());
+        }
+    }
+    (kept.len() < all.len())
+        .then(|| rewriter.modify(op, |module| set_cases(module, op, values, &kept)))
+}

@@ -1,0 +1,111 @@
+//! Steering by values that may be poison, and counting through a range.
+
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Data, Datum, Edge, Flow, Lane, OpenPoint, Step, Target, Unsupported};
+
+use super::{Comparison, Wrapping};
+
+const POISON_STEERS: &str = "control flow depends on poison";
+
+/// The bits of the op's operand at `index`, which it is UB to branch on if they are poison.
+pub fn branch_condition(step: &mut Step<'_>, index: usize) -> Term {
+    let condition = step.operand(index).scalar();
+    step.ub_if(condition.poison, POISON_STEERS);
+    condition.bits
+}
+
+/// Takes one of `edges`, whose conditions read `steering`. If any of those lanes is poison, that
+/// is UB, or in the other reading of O10 makes the op's results poison.
+pub fn steer(
+    step: &mut Step<'_>,
+    steering: &[Lane],
+    mut edges: Vec<Edge>,
+) -> Result<Flow, Unsupported> {
+    let poison = step.any(steering.iter().map(|lane| lane.poison));
+    if poison != Term::FALSE && step.takes_alternative(OpenPoint::PoisonControl) {
+        let results = 0..step.module().results(step.op()).len();
+        let values = results
+            .map(|index| Ok(step.result_layout(index)?.poison(step)))
+            .collect::<Result<Data, Unsupported>>()?;
+        edges.insert(
+            0,
+            Edge {
+                when: poison,
+                to: Target::Exit,
+                values,
+            },
+        );
+    } else {
+        step.ub_if(poison, POISON_STEERS);
+    }
+    Ok(Flow::Branch(edges))
+}
+
+/// A loop through a half-open range. Its one region takes the induction variable and the carried
+/// values, whose initial values are the op's last operands.
+#[derive(Clone, Copy, Debug)]
+pub struct CountedLoop {
+    pub lower: Lane,
+    pub upper: Lane,
+    pub stride: Lane,
+    pub signed: bool,
+}
+
+impl CountedLoop {
+    /// The flow into the loop, or on from the trip that has just ended.
+    pub fn flow(self, step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+        let stride = self.stride.bits;
+        if let Some(trip) = step.resumed() {
+            let counter = trip.arguments[0].scalar().bits;
+            let overflows = Wrapping::Add.overflows(step, self.signed, counter, stride);
+            step.ub_if(overflows, "the induction variable overflows");
+            let next = step.add(counter, stride);
+            return Ok(Flow::Branch(self.edges(step, next, trip.yielded)));
+        }
+        let zero = step.int_like(stride, 0);
+        let is_signed = self.signed || step.takes_alternative(OpenPoint::UnsignedStep);
+        let not_positive = if is_signed {
+            step.sle(stride, zero)
+        } else {
+            step.eq(stride, zero)
+        };
+        let not_positive = step.unless(not_positive, self.stride.poison);
+        step.ub_if(not_positive, "the step is not positive");
+        let first_carried = step.operands().len() - step.module().results(step.op()).len();
+        let edges = self.edges(step, self.lower.bits, &step.operands()[first_carried..]);
+        steer(step, &[self.lower, self.upper, self.stride], edges)
+    }
+
+    /// On every trip, the induction variable is defined and within the bounds.
+    pub fn invariant(self, step: &mut Step<'_>, arguments: &[Datum]) -> Term {
+        let counter = arguments[0].scalar();
+        let [below_upper, below_lower] =
+            [self.upper, self.lower].map(|bound| self.less().holds(step, counter.bits, bound.bits));
+        let in_range = step.unless(below_upper, below_lower);
+        step.unless(in_range, counter.poison)
+    }
+
+    fn less(self) -> Comparison {
+        if self.signed {
+            Comparison::Slt
+        } else {
+            Comparison::Ult
+        }
+    }
+
+    /// Into the body or out of the loop, for this value of the induction variable.
+    fn edges(self, step: &mut Step<'_>, counter: Term, carried: &[Datum]) -> Vec<Edge> {
+        let when = self.less().holds(step, counter, self.upper.bits);
+        let values = std::iter::once(Lane::defined(counter).into())
+            .chain(carried.iter().cloned())
+            .collect();
+        vec![
+            Edge {
+                when,
+                to: Target::Region(0),
+                values,
+            },
+            Edge::always(Target::Exit, carried.into()),
+        ]
+    }
+}

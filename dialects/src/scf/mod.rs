@@ -1,0 +1,36 @@
+//! The `scf` dialect: conditionals and loops that hold their bodies as regions.
+
+mod conditional;
+mod counted_loop;
+mod execute_region;
+mod index_switch;
+mod regions;
+mod syntax;
+mod while_loop;
+
+use foldcheck_ir::{Dialect, RegistryError};
+use foldcheck_semantics::Semantics;
+
+pub use conditional::IF;
+pub use counted_loop::FOR;
+pub use execute_region::EXECUTE_REGION;
+pub use index_switch::INDEX_SWITCH;
+pub use regions::YIELD;
+pub use while_loop::{CONDITION, WHILE};
+
+const DIALECT: Dialect = Dialect::new("scf")
+    .depends_on(&["arith"])
+    .materialize(crate::arith::materialize);
+
+pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
+    semantics.add_dialect(DIALECT, regions::OPS)?;
+    [
+        conditional::OPS,
+        counted_loop::OPS,
+        while_loop::OPS,
+        index_switch::OPS,
+        execute_region::OPS,
+    ]
+    .into_iter()
+    .try_for_each(|ops| semantics.add_ops(ops))
+}

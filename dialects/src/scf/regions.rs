@@ -1,0 +1,83 @@
+//! `scf.yield`, and what the ops with regions have in common.
+
+use foldcheck_ir::{InsertPoint, Module, Op, OpDef, Region, RegionEdge, Rewriter};
+use foldcheck_semantics::{Flow, IndexUse, Meaning, Step};
+use smallvec::{SmallVec, smallvec};
+
+use crate::checks::require;
+use crate::loops::verify_terminator;
+use crate::{Ops, meaning};
+
+/// `scf.yield`: ends a region.
+pub const YIELD: OpDef = OpDef::return_like("scf.yield").parents(&[
+    "scf.execute_region",
+    "scf.for",
+    "scf.if",
+    "scf.index_switch",
+    "scf.while",
+]);
+
+pub(super) const OPS: Ops = &[(
+    &YIELD,
+    Meaning::new(meaning::yield_operands).index_use(IndexUse::Neutral),
+)];
+
+pub(super) type Edges = SmallVec<[RegionEdge; 2]>;
+
+/// The flow of an op whose results are what its region yielded, once one has.
+pub(super) fn yielded_results(step: &Step<'_>) -> Option<Flow> {
+    Some(Flow::Results(step.resumed()?.yielded.into()))
+}
+
+/// The edge into a region that has no arguments, or out of the op if `target` is `None`.
+pub(super) fn plain_edge(target: Option<usize>) -> RegionEdge {
+    RegionEdge {
+        target,
+        operands: 0..0,
+        first_input: 0,
+    }
+}
+
+/// The edge that passes on all the operands of `from`.
+pub(super) fn passing_all(module: &Module, from: Op, target: Option<usize>) -> Edges {
+    smallvec![RegionEdge {
+        target,
+        operands: 0..module.operands(from).len(),
+        first_input: 0
+    }]
+}
+
+/// Checks that each region of an op takes no arguments, and ends by yielding.
+pub(super) fn verify_alternatives(module: &Module, op: Op) -> Result<(), String> {
+    module.regions(op).iter().try_for_each(|&region| {
+        verify_no_arguments(module, region)?;
+        verify_terminator(module, region, &YIELD)
+    })
+}
+
+pub(super) fn verify_no_arguments(module: &Module, region: Region) -> Result<(), String> {
+    let has_none = module
+        .entry_block(region)
+        .is_none_or(|entry| module.block_arguments(entry).is_empty());
+    require(has_none, "needs regions that take no arguments")
+}
+
+/// Replaces an op by the contents of one region, which is empty or has a block with no arguments.
+pub(super) fn inline_region(rewriter: &mut Rewriter<'_>, op: Op, index: usize) -> Option<()> {
+    let Some(block) = rewriter.entry_block(rewriter.regions(op)[index]) else {
+        return rewriter.replace(op, &[]);
+    };
+    let end = rewriter
+        .last_op(block)
+        .filter(|&end| rewriter.is(end, &YIELD))?;
+    let values = rewriter.operands(end).to_vec();
+    if values
+        .iter()
+        .any(|&value| rewriter.defining_op(value) == Some(op))
+    {
+        return None;
+    }
+    rewriter.erase(end);
+    rewriter.inline_block(block, InsertPoint::Before(op), &[]);
+    rewriter.replace(op, &values)
+}

@@ -1,0 +1,229 @@
+//! The custom forms of the `scf` ops that have regions.
+
+use foldcheck_ir::{
+    Attribute, Module, Op, OpParser, OpPrinter, OpState, ParseResult, Region, RegionStyle, Syntax,
+    Type,
+};
+
+use super::YIELD;
+use super::conditional::has_else;
+use super::counted_loop::UNSIGNED;
+use super::execute_region::NO_INLINE;
+use super::index_switch::CASES;
+use crate::checks::integers;
+use crate::loops::{self, CarriedValues};
+
+pub(super) const IF: Syntax = Syntax::Custom {
+    parse: parse_if,
+    print: print_if,
+};
+pub(super) const FOR: Syntax = Syntax::Custom {
+    parse: parse_for,
+    print: print_for,
+};
+pub(super) const WHILE: Syntax = Syntax::Custom {
+    parse: parse_while,
+    print: print_while,
+};
+pub(super) const INDEX_SWITCH: Syntax = Syntax::Custom {
+    parse: parse_switch,
+    print: print_switch,
+};
+pub(super) const EXECUTE_REGION: Syntax = Syntax::Custom {
+    parse: parse_execute,
+    print: print_execute,
+};
+
+const WITH_TERMINATORS: RegionStyle = RegionStyle {
+    entry_arguments: false,
+    terminators: true,
+};
+
+/// A region with no arguments, whose `scf.yield` may be left out.
+fn parse_yielding(parser: &mut OpParser) -> ParseResult<Region> {
+    let region = parser.region(&[])?;
+    parser.ensure_terminator(region, &YIELD);
+    Ok(region)
+}
+
+fn parse_operand(parser: &mut OpParser, state: &mut OpState, ty: Type) -> ParseResult<()> {
+    let operand = parser.operand()?;
+    parser
+        .resolve(operand, ty)
+        .map(|value| state.operands.push(value))
+}
+
+fn parse_if(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    parse_operand(parser, state, Type::I1)?;
+    state.result_types = parser.optional_arrow_types()?;
+    state.regions.push(parse_yielding(parser)?);
+    state.regions.push(if parser.eat("else") {
+        parse_yielding(parser)?
+    } else {
+        parser.module().create_region()
+    });
+    parser.attr_dict(state)
+}
+
+fn print_if(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer.write(" ").operands(module.operands(op));
+    if !module.results(op).is_empty() {
+        printer
+            .write(" -> (")
+            .types(&module.result_types(op))
+            .write(")");
+    }
+    loops::print_region(printer, module, module.regions(op)[0]);
+    if has_else(module, op) {
+        loops::print_region(printer.write(" else"), module, module.regions(op)[1]);
+    }
+    printer.attr_dict(op, &[]);
+}
+
+fn parse_for(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    if parser.eat("unsigned") {
+        parser.add_attribute(state, UNSIGNED.name, Attribute::UNIT)?;
+    }
+    let (counter, mut control) = (parser.argument()?, Vec::new());
+    for token in ["=", "to", "step"] {
+        parser.expect(token)?;
+        control.push(parser.operand()?);
+    }
+    let carried = CarriedValues::parse(parser)?;
+    let ty = if parser.eat(":") {
+        parser.ty()?
+    } else {
+        Type::INDEX
+    };
+    state.operands = parser.resolve_all(&control, &[ty; 3])?;
+    carried.parse_body(parser, state, counter, ty, &YIELD)
+}
+
+fn print_for(printer: &mut OpPrinter, module: &Module, op: Op) {
+    if module.property(op, &UNSIGNED).is_some() {
+        printer.write(" unsigned");
+    }
+    let counter = loops::body_arguments(module, op)[0];
+    printer.write(" ").operand(counter);
+    for (token, &operand) in [" = ", " to ", " step "]
+        .into_iter()
+        .zip(module.operands(op))
+    {
+        printer.write(token).operand(operand);
+    }
+    loops::print_carried(printer, module, op);
+    if module.value_type(counter) != Type::INDEX {
+        printer
+            .write(if module.results(op).is_empty() {
+                " : "
+            } else {
+                "  : "
+            })
+            .types_of(&[counter]);
+    }
+    loops::print_body(printer, module, op, &[UNSIGNED.name]);
+}
+
+fn parse_while(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let carried = CarriedValues::parse_assignments(parser, |parser| {
+        parser.expect(":")?;
+        let (inputs, results) = parser.signature()?;
+        state.result_types = results;
+        Ok(inputs)
+    })?;
+    state.operands = carried.initial;
+    state.regions.push(parser.region(&carried.arguments)?);
+    parser.expect("do")?;
+    state.regions.push(parser.region(&[])?);
+    parser.attr_dict_with_keyword(state)
+}
+
+fn print_while(printer: &mut OpPrinter, module: &Module, op: Op) {
+    let regions = module.regions(op);
+    if !module.operands(op).is_empty() {
+        loops::print_assignments(
+            printer.write(" "),
+            loops::body_arguments(module, op),
+            module.operands(op),
+        );
+    }
+    printer
+        .write(" : ")
+        .signature(&module.operand_types(op), &module.result_types(op));
+    printer.write(" ").region(regions[0], WITH_TERMINATORS);
+    printer.write(" do ").region(
+        regions[1],
+        RegionStyle {
+            entry_arguments: true,
+            terminators: true,
+        },
+    );
+    printer.attr_dict_with_keyword(op, &[]);
+}
+
+fn parse_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    parse_operand(parser, state, Type::INDEX)?;
+    parser.attr_dict(state)?;
+    if parser.eat("->") {
+        state.result_types = parser.types()?;
+    }
+    let mut cases = Vec::new();
+    while parser.eat("case") {
+        cases.push(parser.integer()?);
+        state.regions.push(parser.region(&[])?);
+    }
+    parser.expect("default")?;
+    state.regions.insert(0, parse_yielding(parser)?);
+    parser.add_attribute(
+        state,
+        CASES.name,
+        parser.context().int_array_attr(Type::I64, &cases),
+    )
+}
+
+fn print_switch(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer
+        .write(" ")
+        .operands(module.operands(op))
+        .attr_dict(op, &[CASES.name]);
+    if !module.results(op).is_empty() {
+        printer.write(" -> ").types(&module.result_types(op));
+    }
+    printer.write(" ");
+    for (case, &region) in integers(module, op, &CASES)
+        .into_iter()
+        .zip(&module.regions(op)[1..])
+    {
+        printer
+            .newline()
+            .write("case ")
+            .display(case)
+            .write(" ")
+            .region(region, WITH_TERMINATORS);
+    }
+    loops::print_region(
+        printer.newline().write("default"),
+        module,
+        module.regions(op)[0],
+    );
+}
+
+fn parse_execute(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    state.result_types = parser.optional_arrow_types()?;
+    if parser.eat("no_inline") {
+        parser.add_attribute(state, NO_INLINE.name, Attribute::UNIT)?;
+    }
+    state.regions.push(parser.region(&[])?);
+    parser.attr_dict(state)
+}
+
+fn print_execute(printer: &mut OpPrinter, module: &Module, op: Op) {
+    printer.optional_arrow_types(&module.result_types(op));
+    if module.property(op, &NO_INLINE).is_some() {
+        printer.write(" no_inline");
+    }
+    printer
+        .write(" ")
+        .region(module.regions(op)[0], WITH_TERMINATORS)
+        .attr_dict(op, &[NO_INLINE.name]);
+}

@@ -1,0 +1,105 @@
+//! `scf.while` and `scf.condition`.
+
+use foldcheck_ir::TypeConstraint::{Any, Bool};
+use foldcheck_ir::{
+    Attribute, LoopInterface, Module, Op, OpDef, Piece, RegionBranchInterface, RegionDef,
+    RegionEdge, Slot, Syntax, Trait, ValueDef,
+};
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
+
+use super::regions::{Edges, passing_all};
+use super::{YIELD, syntax};
+use crate::loops::verify_terminator;
+use crate::{Ops, meaning};
+
+/// `scf.while`: runs its first region, and then its second for as long as the first says so.
+pub const WHILE: OpDef = OpDef::new("scf.while")
+    .operand(ValueDef::variadic("inits", Any))
+    .result(ValueDef::variadic("results", Any))
+    .regions(&[
+        RegionDef::single_block("before"),
+        RegionDef::single_block("after"),
+    ])
+    .traits(&[Trait::RecursiveMemoryEffects])
+    .verify(verify)
+    .syntax(syntax::WHILE)
+    .region_branch(RegionBranchInterface { edges })
+    .loop_like(LoopInterface { regions: &[0, 1] });
+
+/// `scf.condition`: ends the first region of an `scf.while`. A poison condition is UB.
+pub const CONDITION: OpDef = OpDef::new("scf.condition")
+    .operand(ValueDef::single("condition", Bool))
+    .operand(ValueDef::variadic("args", Any))
+    .traits(&[Trait::NoMemoryEffect, Trait::Terminator])
+    .parents(&[WHILE.name])
+    .syntax(Syntax::Format(&[
+        Piece::Token("("),
+        Piece::OperandGroup(0),
+        Piece::Token(")"),
+        Piece::AttrDict,
+        Piece::IfOperands(&[
+            Piece::OperandGroup(1),
+            Piece::Token(":"),
+            Piece::TypeOf(Slot::Operand(1)),
+        ]),
+    ]));
+
+pub(super) const OPS: Ops = &[
+    (
+        &WHILE,
+        Meaning::new(repeat)
+            .looping(|_, _| Term::TRUE)
+            .index_use(IndexUse::Neutral),
+    ),
+    (
+        &CONDITION,
+        Meaning::new(meaning::yield_operands).index_use(IndexUse::Neutral),
+    ),
+];
+
+fn repeat(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let values = match step.resumed() {
+        None => step.operands(),
+        Some(after) if after.region == 1 => after.yielded,
+        Some(before) => {
+            let (condition, values) = (before.yielded[0].scalar(), &before.yielded[1..]);
+            let again = Edge {
+                when: condition.bits,
+                to: Target::Region(1),
+                values: values.into(),
+            };
+            return meaning::steer(
+                step,
+                &[condition],
+                vec![again, Edge::always(Target::Exit, values.into())],
+            );
+        }
+    };
+    Ok(Flow::Branch(vec![Edge::always(
+        Target::Region(0),
+        values.into(),
+    )]))
+}
+
+fn verify(module: &Module, op: Op) -> Result<(), String> {
+    verify_terminator(module, module.regions(op)[0], &CONDITION)?;
+    verify_terminator(module, module.regions(op)[1], &YIELD)
+}
+
+fn edges(module: &Module, _op: Op, from: Op, constants: &[Option<Attribute>]) -> Edges {
+    if !module.is(from, &CONDITION) {
+        return passing_all(module, from, Some(0));
+    }
+    let sides = [(Attribute::FALSE, Some(1)), (Attribute::TRUE, None)];
+    let possible = sides
+        .into_iter()
+        .filter(|(excluding, _)| constants.first() != Some(&Some(*excluding)));
+    possible
+        .map(|(_, target)| RegionEdge {
+            target,
+            operands: 1..module.operands(from).len(),
+            first_input: 0,
+        })
+        .collect()
+}

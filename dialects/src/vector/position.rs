@@ -1,0 +1,317 @@
+//! `vector.extract` and `vector.insert`.
+
+use foldcheck_ir::TypeConstraint::{Any, Index};
+use foldcheck_ir::limits::MAX_EXPANDED_SPLAT;
+use foldcheck_ir::{
+    AttrConstraint, DYNAMIC, Fold, FoldRule, Module, Op, OpDef, OpView, Operand, PropertyDef, Slot,
+    Trait, Type, ValueDef,
+};
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
+
+use super::position_syntax::{EXTRACT_SYNTAX, INSERT_SYNTAX, part_type};
+use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, if_exact};
+use crate::checks::{integers, require, upgrade_array};
+use crate::folding::CONSTANTS;
+use crate::{Ops, meaning, mixed};
+
+pub(super) const POSITION: PropertyDef =
+    PropertyDef::required("static_position", AttrConstraint::DenseArray(Type::I64));
+
+const POISON_POSITION: FoldRule = FoldRule::new("poison-position", |op| {
+    is_poison_position(op).then(|| op.to_poison())
+});
+const CONSTANT_POSITION: FoldRule = FoldRule::new("constant-position", |op| {
+    let shape = op.context().shape(vector(op).ty())?;
+    Some(
+        mixed::absorb_constants(op, &POSITION, |place, index| {
+            (0..shape[place]).contains(&index)
+        })
+        .0,
+    )
+});
+/// With no indices, the part is the whole.
+const WHOLE_VECTOR: FoldRule = FoldRule::new("whole-vector", |op| {
+    (op.operand(0).ty() == op.ty() && position(op).is_empty()).then(|| Fold::to(op.operand(0)))
+});
+
+const fn positioned(def: OpDef) -> OpDef {
+    def.operand(ValueDef::variadic("dynamic_position", Index))
+        .property(POSITION)
+        .traits(&[Trait::Pure])
+        .upgrade(|context, _, attributes| upgrade_array(context, attributes, "position", &POSITION))
+        .verify(verify)
+}
+
+/// `vector.extract`: the element or the smaller vector at a position. It is poison if an index is
+/// out of range.
+pub const EXTRACT: OpDef =
+    positioned(OpDef::new("vector.extract").operand(ValueDef::single("source", VECTOR)))
+        .result(ValueDef::single("result", Any))
+        .syntax(EXTRACT_SYNTAX)
+        .folds(&[
+            POISON_POSITION,
+            FoldRule::new("poison-operand", |op| {
+                op.operand(0).is_poison().then(|| op.to_poison())
+            }),
+            WHOLE_VECTOR,
+            FoldRule::new(CONSTANTS, extract_constant),
+            FoldRule::new("of-broadcast", extract_broadcast),
+            FoldRule::new("of-from-elements", extract_element),
+            FoldRule::new("of-insert", extract_inserted),
+            CONSTANT_POSITION,
+        ]);
+
+/// `vector.insert`: a copy with a part replaced. All of it is poison if an index is out of range.
+pub const INSERT: OpDef = positioned(
+    OpDef::new("vector.insert")
+        .operand(ValueDef::single("valueToStore", Any))
+        .operand(ValueDef::single("dest", VECTOR)),
+)
+.result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
+.syntax(INSERT_SYNTAX)
+.folds(&[
+    POISON_POSITION,
+    WHOLE_VECTOR,
+    FoldRule::new(CONSTANTS, insert_constant),
+    FoldRule::new("overwrite", overwrite),
+    CONSTANT_POSITION,
+]);
+
+pub(super) const OPS: Ops = &[
+    (&EXTRACT, Meaning::new(|step| if_exact(step, extract))),
+    (&INSERT, Meaning::new(|step| if_exact(step, insert))),
+];
+
+/// Where an op's position may point.
+struct Places {
+    /// The first lane of each part that it may name, and when it does.
+    candidates: Vec<(usize, Term)>,
+    /// How many lanes a part has.
+    size: usize,
+    /// Poison if the position is poison or out of range.
+    validity: Lane,
+}
+
+fn places(step: &mut Step<'_>, vector: usize) -> Places {
+    let shape = step
+        .context()
+        .shape(meaning::operand_type(step, vector))
+        .expect("the operand is a vector");
+    let mut places = Places {
+        candidates: vec![(0, Term::TRUE)],
+        size: step.operand(vector).lanes().len(),
+        validity: Lane::defined(Term::TRUE),
+    };
+    let written = integers(step.module(), step.op(), &POSITION);
+    for ((index, written), &extent) in mixed::lanes(step, &POSITION)
+        .into_iter()
+        .zip(written)
+        .zip(shape)
+    {
+        places.size /= extent as usize;
+        let (values, beyond): (Vec<_>, _) = match written {
+            DYNAMIC => {
+                let limit = step.int_like(index.bits, extent);
+                (
+                    (0..extent)
+                        .map(|value| (value as usize, step.eq_int(index.bits, value)))
+                        .collect(),
+                    step.ule(limit, index.bits),
+                )
+            }
+            POISON_INDEX => (vec![(0, Term::TRUE)], Term::TRUE),
+            _ => (vec![(written as usize, Term::TRUE)], Term::FALSE),
+        };
+        places.validity = places.validity.tainted_by(step, &[index]);
+        step.poison_if(&mut places.validity, beyond, "the position is out of range");
+        let pairs = places
+            .candidates
+            .iter()
+            .flat_map(|outer| values.iter().map(move |inner| (outer, inner)));
+        places.candidates = pairs
+            .map(|(outer, inner)| {
+                (
+                    outer.0 + inner.0 * places.size,
+                    step.all([outer.1, inner.1]),
+                )
+            })
+            .collect();
+    }
+    places
+}
+
+fn extract(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (places, source) = (places(step, 0), step.operand(0).lanes());
+    let lane = |offset: usize| {
+        let mut lane = source[places.candidates[0].0 + offset];
+        for &(first, when) in &places.candidates[1..] {
+            lane = Lane::select(step, when, source[first + offset], lane);
+        }
+        lane.tainted_by(step, &[places.validity])
+    };
+    meaning::result((0..places.size).map(lane).collect::<Datum>())
+}
+
+fn insert(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (places, mut lanes) = (places(step, 1), step.operand(1).lanes().to_vec());
+    for &(first, when) in &places.candidates {
+        for (lane, &stored) in lanes[first..].iter_mut().zip(step.operand(0).lanes()) {
+            *lane = Lane::select(step, when, stored, *lane);
+        }
+    }
+    meaning::result(
+        lanes
+            .into_iter()
+            .map(|lane| lane.tainted_by(step, &[places.validity]))
+            .collect::<Datum>(),
+    )
+}
+
+fn verify(module: &Module, op: Op) -> Result<(), String> {
+    let (context, view) = (module.context(), module.view(op));
+    let inserts = view.is(&INSERT);
+    mixed::verify(module, op, &POSITION, 1 + usize::from(inserts))?;
+    let (whole, indices) = (vector(view).ty(), position(view));
+    let (part, element) = (
+        if inserts {
+            view.operand(0).ty()
+        } else {
+            view.ty()
+        },
+        context.element_type(whole),
+    );
+    let wanted = part_type(context, whole, indices.len())
+        .ok_or("has more indices than its vector has dimensions")?;
+    // Some releases let a vector of one element stand for that element.
+    let stands_for_element =
+        wanted == element && part == context.vector_type(if inserts { &[] } else { &[1] }, element);
+    if part != wanted && !stands_for_element {
+        return Err(format!(
+            "needs the type {} at this position",
+            context.display_type(wanted)
+        ));
+    }
+    let is_valid = |(&index, (extent, _)): (&i64, (i64, bool))| {
+        index == DYNAMIC || (POISON_INDEX..extent).contains(&index)
+    };
+    require(
+        indices.iter().zip(dimensions(context, whole)).all(is_valid),
+        "needs each index to be -1, or within its dimension",
+    )
+}
+
+/// The operand that the position points into.
+fn vector(op: OpView<'_>) -> Operand<'_> {
+    op.operand(op.is(&INSERT).into())
+}
+
+fn position(op: OpView<'_>) -> Vec<i64> {
+    integers(op.module(), op.op(), &POSITION)
+}
+
+fn dynamic_indices(op: OpView<'_>) -> impl Iterator<Item = Operand<'_>> {
+    op.operands().skip(1 + usize::from(op.is(&INSERT)))
+}
+
+fn is_poison_position(op: OpView<'_>) -> bool {
+    let extents = dimensions(op.context(), vector(op).ty());
+    let is_beyond = |(index, (extent, scalable)): (Option<i64>, (i64, bool))| {
+        index.is_some_and(|index| index < 0 || index >= extent && !scalable)
+    };
+    dynamic_indices(op).any(Operand::is_poison)
+        || mixed::known(op, &POSITION)
+            .into_iter()
+            .zip(extents)
+            .any(is_beyond)
+}
+
+/// Where in row-major order the part starts, if its position is known and in range.
+pub(super) fn static_offset(op: OpView<'_>) -> Option<usize> {
+    let (context, ty) = (op.context(), vector(op).ty());
+    let (mut size, mut offset) = (context.element_count(ty)?, 0);
+    for (index, &extent) in mixed::known(op, &POSITION)
+        .into_iter()
+        .zip(context.shape(ty)?)
+    {
+        size /= extent as u64;
+        offset += size * index.filter(|index| (0..extent).contains(index))? as u64;
+    }
+    offset.try_into().ok()
+}
+
+fn extract_constant(op: OpView<'_>) -> Option<Fold> {
+    fold_splat(op).or_else(|| {
+        let (context, rest) = (
+            op.context(),
+            op.operand(0).elements()?.get(static_offset(op)?..)?,
+        );
+        match context.element_count(op.ty()) {
+            Some(count) => Some(Fold::to(
+                context.dense_attr(op.ty(), rest.get(..count as usize)?),
+            )),
+            None => op.to_splat(rest.first()?.clone()),
+        }
+    })
+}
+
+/// A part of a broadcast that has the type of its source is that source.
+fn extract_broadcast(op: OpView<'_>) -> Option<Fold> {
+    let source = op.operand(0).defined_by(&BROADCAST)?.operand(0);
+    let exact_part = part_type(op.context(), op.operand(0).ty(), position(op).len())?;
+    (source.ty() == op.ty() && exact_part == op.ty()).then(|| Fold::to(source))
+}
+
+fn extract_element(op: OpView<'_>) -> Option<Fold> {
+    let element = op
+        .operand(0)
+        .defined_by(&FROM_ELEMENTS)?
+        .operand(static_offset(op)?);
+    (element.ty() == op.ty()).then(|| Fold::to(element))
+}
+
+/// Whether two ops point at the same part.
+fn same_position<'a>(first: OpView<'a>, second: OpView<'a>) -> bool {
+    position(first) == position(second) && dynamic_indices(first).eq(dynamic_indices(second))
+}
+
+/// Gives what was just inserted, or looks past an insertion elsewhere.
+fn extract_inserted(op: OpView<'_>) -> Option<Fold> {
+    let insertion = op.operand(0).defined_by(&INSERT)?;
+    if same_position(op, insertion) {
+        return (insertion.operand(0).ty() == op.ty()).then(|| Fold::to(insertion.operand(0)));
+    }
+    let mut pairs = position(op).into_iter().zip(position(insertion));
+    pairs
+        .any(|(read, written)| read >= 0 && written >= 0 && read != written)
+        .then(|| Fold::in_place().set_operand(0, insertion.operand(1)))
+}
+
+fn insert_constant(op: OpView<'_>) -> Option<Fold> {
+    let (context, stored, old) = (
+        op.context(),
+        op.operand(0).elements()?,
+        op.operand(1).elements()?,
+    );
+    let count = context
+        .element_count(op.ty())
+        .filter(|&count| count <= MAX_EXPANDED_SPLAT)?;
+    let size = context.element_count(op.operand(0).ty()).unwrap_or(1);
+    let mut numbers: Vec<_> = old.iter().cycle().take(count as usize).cloned().collect();
+    for (number, new) in numbers[static_offset(op)?..][..size as usize]
+        .iter_mut()
+        .zip(stored.iter().cycle())
+    {
+        number.clone_from(new);
+    }
+    Some(Fold::to(context.dense_attr(op.ty(), numbers)))
+}
+
+/// An insertion hides an earlier one at the same position.
+fn overwrite(op: OpView<'_>) -> Option<Fold> {
+    let earlier = op
+        .operand(1)
+        .defined_by(&INSERT)
+        .filter(|&earlier| same_position(op, earlier))?;
+    Some(Fold::in_place().set_operand(1, earlier.operand(1)))
+}

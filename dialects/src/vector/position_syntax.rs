@@ -1,0 +1,147 @@
+//! The custom forms of the ops that name a position in a vector.
+
+use foldcheck_ir::TypeConstraint::{Any, IntegerOrIndex};
+use foldcheck_ir::{
+    Context, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Piece, Slot, Syntax,
+    Trait, Type, TypeRelation, ValueDef,
+};
+
+use super::position::POSITION;
+use super::{VECTOR, dimensions, with_dimensions};
+use crate::mixed;
+
+const BRACKETS: [&str; 2] = ["[", "]"];
+
+/// `%v[1, %i] : type from type`.
+pub(super) const EXTRACT_SYNTAX: Syntax = Syntax::Custom {
+    parse: parse_extract,
+    print: print_extract,
+};
+/// `%x, %v [1, %i] : type into type`.
+pub(super) const INSERT_SYNTAX: Syntax = Syntax::Custom {
+    parse: parse_insert,
+    print: print_insert,
+};
+
+/// Ops that MLIR 22 no longer has. They can be read, but have no meaning here.
+pub(super) const RETIRED: &[OpDef] = &[
+    OpDef::new("vector.extractelement")
+        .operand(ValueDef::single("vector", VECTOR))
+        .operand(ValueDef::optional("position", IntegerOrIndex))
+        .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
+        .traits(&[Trait::Pure])
+        .syntax(Syntax::Format(&[
+            Piece::OperandGroup(0),
+            Piece::Token("["),
+            Piece::IfOperands(&[
+                Piece::OperandGroup(1),
+                Piece::Token(":"),
+                Piece::TypeOf(Slot::Operand(1)),
+            ]),
+            Piece::Token("]"),
+            Piece::AttrDict,
+            Piece::Token(":"),
+            Piece::TypeOf(Slot::Operand(0)),
+        ])),
+    OpDef::new("vector.insertelement")
+        .operand(ValueDef::single("source", Any).related(TypeRelation::ElementOf(Slot::Operand(1))))
+        .operand(ValueDef::single("dest", VECTOR))
+        .operand(ValueDef::optional("position", IntegerOrIndex))
+        .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
+        .traits(&[Trait::Pure])
+        .syntax(Syntax::Format(&[
+            Piece::OperandGroup(0),
+            Piece::Token(","),
+            Piece::OperandGroup(1),
+            Piece::Token("["),
+            Piece::IfOperands(&[
+                Piece::OperandGroup(2),
+                Piece::Token(":"),
+                Piece::TypeOf(Slot::Operand(2)),
+            ]),
+            Piece::Token("]"),
+            Piece::AttrDict,
+            Piece::Token(":"),
+            Piece::TypeOf(Slot::Operand(1)),
+        ])),
+];
+
+/// The type of the part of `vector` that so many indices name.
+pub(super) fn part_type(context: &Context, vector: Type, indices: usize) -> Option<Type> {
+    let element = context.element_type(vector);
+    Some(match dimensions(context, vector).get(indices..)? {
+        [] => element,
+        inner => with_dimensions(context, inner, element),
+    })
+}
+
+fn parse_extract(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let (context, source) = (parser.context(), parser.operand()?);
+    let indices = mixed::parse(parser, state, &POSITION, BRACKETS)?;
+    let count = context
+        .find_attr(&state.attributes, POSITION.name)
+        .and_then(|position| context.as_int_array(position))
+        .unwrap_or_default()
+        .len();
+    parser.attr_dict(state)?;
+    let first = parser.colon_type()?;
+    // MLIR 16 writes only the type of the source.
+    let (part, whole) = if parser.eat("from") {
+        (Some(first), parser.ty()?)
+    } else {
+        (part_type(context, first, count), first)
+    };
+    state
+        .result_types
+        .push(part.ok_or_else(|| parser.expected("`from`"))?);
+    state.operands.push(parser.resolve(source, whole)?);
+    state.operands.extend(indices);
+    Ok(())
+}
+
+fn print_extract(printer: &mut OpPrinter, module: &Module, op: Op) {
+    let source = module.operand(op, 0);
+    mixed::print(
+        printer.write(" ").operand(source),
+        module,
+        op,
+        &POSITION,
+        BRACKETS,
+    );
+    printer
+        .attr_dict(op, &[POSITION.name])
+        .write(" : ")
+        .types(&module.result_types(op))
+        .write(" from ")
+        .types_of(&[source]);
+}
+
+fn parse_insert(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
+    let operands = parser.operands()?;
+    let indices = mixed::parse(parser, state, &POSITION, BRACKETS)?;
+    parser.attr_dict(state)?;
+    let part = parser.colon_type()?;
+    parser.expect("into")?;
+    let whole = parser.ty()?;
+    state.operands = parser.resolve_all(&operands, &[part, whole])?;
+    state.operands.extend(indices);
+    state.result_types.push(whole);
+    Ok(())
+}
+
+fn print_insert(printer: &mut OpPrinter, module: &Module, op: Op) {
+    let operands = &module.operands(op)[..2];
+    mixed::print(
+        printer.write(" ").operands(operands).write(" "),
+        module,
+        op,
+        &POSITION,
+        BRACKETS,
+    );
+    printer
+        .attr_dict(op, &[POSITION.name])
+        .write(" : ")
+        .types_of(&operands[..1])
+        .write(" into ")
+        .types_of(&operands[1..]);
+}
