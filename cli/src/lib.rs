@@ -23,18 +23,30 @@ use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
 use error::{Error, Status};
 
 /// Runs the command that the process was given, on the dialects of `semantics`.
 pub fn main(semantics: Semantics) -> ExitCode {
-    main_with_arguments(semantics, std::env::args_os())
+    let passes = foldcheck_dialects::passes::standard_passes();
+    main_with_arguments(semantics, &passes, std::env::args_os())
 }
 
-/// Like [`main`], with another command line. Its first word is the program's name.
+/// Runs `foldcheck opt` on the arguments that the process was given, which makes it an `*-opt`
+/// tool for the dialects of `semantics` with `passes`.
+pub fn opt_main(semantics: Semantics, passes: &PassRegistry) -> ExitCode {
+    let mut arguments = std::env::args_os();
+    let command = [arguments.next().unwrap_or_default(), "opt".into()];
+    main_with_arguments(semantics, passes, command.into_iter().chain(arguments))
+}
+
+/// Like [`main`], with other passes for `opt` and another command line, whose first word
+/// is the program's name.
 pub fn main_with_arguments(
     semantics: Semantics,
+    passes: &PassRegistry,
     arguments: impl IntoIterator<Item = OsString>,
 ) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
@@ -44,7 +56,7 @@ pub fn main_with_arguments(
             console::note(backtrace);
         }
     }));
-    let run = AssertUnwindSafe(|| commands::run(semantics, arguments));
+    let run = AssertUnwindSafe(|| commands::run(semantics, passes, arguments));
     let status = match panic::catch_unwind(run) {
         Ok(outcome) => outcome.unwrap_or_else(Error::report),
         Err(_) => Status::Internal,

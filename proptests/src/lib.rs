@@ -2,6 +2,8 @@
 
 pub mod audit;
 mod cases;
+pub mod drivers;
+pub mod probe;
 mod programs;
 
 pub use cases::{cases, config, seed};

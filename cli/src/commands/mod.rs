@@ -4,6 +4,7 @@ mod campaign;
 mod check;
 mod fuzz;
 mod lit;
+mod opt;
 mod reduce;
 mod report;
 mod run;
@@ -11,6 +12,7 @@ mod run;
 use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
 use crate::options::Common;
@@ -37,6 +39,7 @@ struct Arguments {
 enum Command {
     Check(check::Arguments),
     Run(run::Arguments),
+    Opt(opt::Arguments),
     Fuzz(fuzz::Arguments),
     Reduce(reduce::Arguments),
     Report(report::Arguments),
@@ -50,6 +53,7 @@ enum Command {
 
 pub fn run(
     semantics: Semantics,
+    passes: &PassRegistry,
     words: impl IntoIterator<Item = OsString>,
 ) -> Result<Status, Error> {
     let version = format!(
@@ -57,11 +61,11 @@ pub fn run(
         env!("CARGO_PKG_VERSION"),
         foldcheck_check::smt::version()
     );
-    let parsed = Arguments::command()
-        .version(&*version.leak())
-        .try_get_matches_from(words);
-    let Arguments { command, common } =
-        match parsed.and_then(|matches| Arguments::from_arg_matches(&matches)) {
+    let mut program = opt::with_pass_flags(Arguments::command(), passes).version(&*version.leak());
+    let words = opt::with_double_dashes(&program, words);
+    let parsed = program.try_get_matches_from_mut(words);
+    let (Arguments { command, common }, matches) =
+        match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
             Ok(arguments) => arguments,
             Err(error) if error.use_stderr() => {
                 console::note(error.to_string().trim_end());
@@ -74,12 +78,13 @@ pub fn run(
         Command::Check(arguments) => arguments.run(common, semantics),
         Command::Run(arguments) => arguments.run(common, semantics),
         Command::Reduce(arguments) => arguments.run(common, semantics),
+        Command::Opt(arguments) => arguments.run(common, semantics, passes, &matches),
         Command::Fuzz(arguments) => arguments.run(common, semantics),
         Command::Report(arguments) => arguments.run(),
         Command::Lit(arguments) => arguments.run(common, semantics),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "foldcheck", &mut script);
+            clap_complete::generate(shell, &mut program, "foldcheck", &mut script);
             console::print(script).map(|()| Status::Success)
         }
     })

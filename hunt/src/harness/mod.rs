@@ -53,6 +53,21 @@ pub struct Checked {
     pub fault: Option<Arc<Fault>>,
 }
 
+impl Checked {
+    /// Traces any counterexample in the report on `pair`, while its modules are at hand.
+    pub fn new(report: Report, pair: &Pair, before: &Module, after: &Module) -> Self {
+        let counterexample = report
+            .verdict
+            .counterexample()
+            .filter(|_| report.through.is_none());
+        Self {
+            traces: counterexample.map(|found| Box::new(Traces::new(found, pair, before, after))),
+            report,
+            fault: None,
+        }
+    }
+}
+
 /// What became of some of a file's functions.
 pub enum Piece {
     Compiled {
@@ -226,16 +241,7 @@ pub fn check_modules(
     let reports =
         foldcheck_check::check_pairs(&source, &target, pairs, options, &|| progress.advance());
     let trace = |(report, pair): (Result<Report, InternalError>, &Pair)| {
-        let report = report?;
-        let counterexample = report
-            .verdict
-            .counterexample()
-            .filter(|_| report.through.is_none());
-        Ok(Checked {
-            traces: counterexample.map(|found| Box::new(Traces::new(found, pair, before, after))),
-            report,
-            fault: None,
-        })
+        Ok(Checked::new(report?, pair, before, after))
     };
     reports.into_iter().zip(pairs).map(trace).collect()
 }

@@ -75,10 +75,17 @@ pub fn audit(semantics: &Semantics, dialects: &[&str]) -> Audit {
     for (_, def) in registry.ops().filter(|&(kind, def)| is_audited(kind, def)) {
         // Most casts cannot have one type on both sides, and then nothing relies on the claim.
         for claim in Claim::made_by(def).filter(|&claim| claim != Claim::Cast) {
-            auditor.audit.standings.entry((def.name, claim)).or_default();
+            auditor
+                .audit
+                .standings
+                .entry((def.name, claim))
+                .or_default();
         }
         let module = uses::of(semantics, &context, def);
-        module.walk(module.root()).filter(|&op| module.is(op, def)).for_each(|op| auditor.examine(&module, op));
+        module
+            .walk(module.root())
+            .filter(|&op| module.is(op, def))
+            .for_each(|op| auditor.examine(&module, op));
     }
     auditor.audit
 }

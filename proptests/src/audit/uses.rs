@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use foldcheck_dialects::{arith, func};
 use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_ir::{Attribute, CloneMap, Context, InsertPoint, Module, Op, OpDef, OpState, Trait, Type, verify_op};
+use foldcheck_ir::{
+    Attribute, CloneMap, Context, InsertPoint, Module, Op, OpDef, OpState, Trait, Type, verify_op,
+};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::Semantics;
 
@@ -20,14 +22,24 @@ const VARIED_USES: u32 = 8;
 /// A module of functions that use `def`.
 pub(super) fn of(semantics: &Semantics, context: &Arc<Context>, def: &'static OpDef) -> Module {
     let kind = context.kind_of(def);
-    let mut profile = Profile::new(semantics).only_dialects(context.registry(), &[def.dialect(), "ub"]);
-    profile.ops.iter_mut().for_each(|(own, weight)| *weight = if *own == kind { FOCUS } else { 1 });
+    let mut profile =
+        Profile::new(semantics).only_dialects(context.registry(), &[def.dialect(), "ub"]);
+    profile
+        .ops
+        .iter_mut()
+        .for_each(|(own, weight)| *weight = if *own == kind { FOCUS } else { 1 });
     profile.max_ops = 2;
-    let mut module = Generator::new(context, &profile).batch(seed(), cases(FUNCTIONS_PER_OP) as usize);
+    let mut module =
+        Generator::new(context, &profile).batch(seed(), cases(FUNCTIONS_PER_OP) as usize);
     // Chance alone would miss the one constant at which such an op goes wrong.
     if def.speculatable_if.is_some() {
-        let uses: Vec<Op> = module.walk(module.root()).filter(|&op| module.is(op, def)).take(cases(VARIED_USES) as usize).collect();
-        uses.into_iter().for_each(|op| add_constant_operands(&mut module, op));
+        let uses: Vec<Op> = module
+            .walk(module.root())
+            .filter(|&op| module.is(op, def))
+            .take(cases(VARIED_USES) as usize)
+            .collect();
+        uses.into_iter()
+            .for_each(|op| add_constant_operands(&mut module, op));
     }
     if def.has_trait(Trait::ConstantLike) && !def.properties.is_empty() {
         add_constants(&mut module, def);
@@ -37,14 +49,22 @@ pub(super) fn of(semantics: &Semantics, context: &Arc<Context>, def: &'static Op
 
 /// 0, 1, 2, -1 and the ends of the signed range, where a type has constants.
 fn corners(context: &Context, ty: Type) -> Vec<Attribute> {
-    let Some(width) = context.element_width(ty).filter(|&width| width > 0) else { return Vec::new() };
+    let Some(width) = context.element_width(ty).filter(|&width| width > 0) else {
+        return Vec::new();
+    };
     let smallest = Bits::power_of_two(width, width - 1);
     let numbers = [0, 1, 2, -1].map(|number| Bits::from_i64(width, number));
-    numbers.into_iter().chain([smallest.wrapping_sub(&Bits::one(width)), smallest]).filter_map(|bits| context.try_splat(ty, bits)).collect()
+    numbers
+        .into_iter()
+        .chain([smallest.wrapping_sub(&Bits::one(width)), smallest])
+        .filter_map(|bits| context.try_splat(ty, bits))
+        .collect()
 }
 
 fn constant(context: &Context, def: &OpDef, value: Attribute, ty: Type) -> OpState {
-    OpState::new(context.kind_of(def)).results(&[ty]).attributes(&[context.named(def.properties[0].name, value)])
+    OpState::new(context.kind_of(def))
+        .results(&[ty])
+        .attributes(&[context.named(def.properties[0].name, value)])
 }
 
 fn erase_if_invalid(module: &mut Module, op: Op) {
@@ -58,7 +78,10 @@ fn add_constant_operands(module: &mut Module, op: Op) {
     let context = module.context().clone();
     for (position, ty) in module.operand_types(op).into_iter().enumerate() {
         for value in corners(&context, ty) {
-            let operand = module.create_op_at(InsertPoint::Before(op), constant(&context, &arith::CONSTANT, value, ty));
+            let operand = module.create_op_at(
+                InsertPoint::Before(op),
+                constant(&context, &arith::CONSTANT, value, ty),
+            );
             let copy = module.clone_op(op, &mut CloneMap::default());
             module.set_operand(copy, position, module.result(operand, 0));
             module.insert_op(copy, InsertPoint::Before(op));
@@ -70,14 +93,31 @@ fn add_constant_operands(module: &mut Module, op: Op) {
 /// Adds a function with each valid op of `def` that holds a corner constant.
 fn add_constants(module: &mut Module, def: &OpDef) {
     let context = module.context().clone();
-    let common = [Type::I1, Type::I8, Type::I32, Type::I64, Type::INDEX, Type::F16, Type::F32];
-    let mut types: Vec<Type> = module.walk(module.root()).flat_map(|op| module.operand_types(op)).chain(common).collect();
+    let common = [
+        Type::I1,
+        Type::I8,
+        Type::I32,
+        Type::I64,
+        Type::INDEX,
+        Type::F16,
+        Type::F32,
+    ];
+    let mut types: Vec<Type> = module
+        .walk(module.root())
+        .flat_map(|op| module.operand_types(op))
+        .chain(common)
+        .collect();
     types.sort();
     types.dedup();
     func::build(module, "constants", &[], |module, block| {
         for &ty in &types {
-            for value in common.into_iter().chain([ty]).flat_map(|ty| corners(&context, ty)) {
-                let op = module.create_op_at(InsertPoint::End(block), constant(&context, def, value, ty));
+            for value in common
+                .into_iter()
+                .chain([ty])
+                .flat_map(|ty| corners(&context, ty))
+            {
+                let op = module
+                    .create_op_at(InsertPoint::End(block), constant(&context, def, value, ty));
                 erase_if_invalid(module, op);
             }
         }
