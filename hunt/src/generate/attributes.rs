@@ -103,6 +103,12 @@ impl Proposer<'_, '_, '_> {
                 context.dialect_attr(name, &parameters.collect::<Option<Vec<_>>>()?)
             }
             AttrConstraint::Symbol | AttrConstraint::Dictionary => return None,
+            AttrConstraint::Dynamic(predicate)
+                if let Some(&example) =
+                    self.dice.pick(&predicate.examples(&self.generator.context)) =>
+            {
+                example
+            }
             // These say nothing of what they take, so guess; the form is checked afterwards.
             AttrConstraint::Any | AttrConstraint::Where(..) | AttrConstraint::Dynamic(_) => {
                 let ty = self.dice.one_of([near, Type::I64, Type::I32, Type::INDEX]);

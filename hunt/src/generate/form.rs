@@ -169,6 +169,17 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         (0..=TYPE_DRAWS)
             .map(&mut draw)
             .find(|&ty| constraint.accepts(context, ty))
+            .or_else(|| self.example_type(constraint))
+    }
+
+    /// A type that a constraint from a run-time dialect suggests, since drawing rarely finds one.
+    fn example_type(&mut self, constraint: &TypeConstraint) -> Option<Type> {
+        let TypeConstraint::Dynamic(predicate) = constraint else {
+            return None;
+        };
+        self.dice
+            .pick(&predicate.examples(&self.generator.context))
+            .copied()
     }
 
     /// A type for a value that starts a chain.
@@ -185,6 +196,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         constraint
             .only_type(context)
             .or_else(|| drawn.find(|&ty| constraint.accepts(context, ty)))
+            .or_else(|| self.example_type(constraint))
     }
 
     /// A valid form in which the group `anchor` has the type `ty`.

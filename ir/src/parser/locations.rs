@@ -101,9 +101,10 @@ impl OpParser<'_> {
             return Ok(Location::Name { name, child });
         }
         let line = self.unsigned()?;
-        let start = (line, if self.eat(":") { self.unsigned()? } else { 0 });
+        let has_column = self.eat(":");
+        let start = (line, if has_column { self.unsigned()? } else { 0 });
         let mut end = start;
-        if self.eat("to") {
+        if has_column && self.eat("to") {
             if !self.peek(":") {
                 end.0 = self.unsigned()?;
             }

@@ -6,3 +6,5 @@ mod generator;
 mod primitives;
 mod solver;
 mod sweep;
+mod syntax;
+mod syntax_corpus;

@@ -1,0 +1,235 @@
+//! We read what `mlir-opt` prints, it reads what we print, and we refuse what it refuses.
+
+use std::sync::Arc;
+
+use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_ir::{Context, DiagnosticKind, PrintOptions, Source, irdl, print};
+use foldcheck_proptests::{cases, seed};
+
+use crate::syntax_corpus::{
+    CMATH, CMATH_INVALID, CMATH_VALID, INVALID, VALID, chunks, damage, read, with_cmath,
+};
+use crate::tools::{Answer, MLIR_OPT, opt_each, run, upstream_files};
+
+const GENERIC: &str = "--mlir-print-op-generic";
+
+/// What the compiler says of input that we read on purpose, since it may come from a tool that
+/// has more ops and dialects.
+const ACCEPTED_ON_PURPOSE: [&str; 2] = ["that does not allow unknown operations", "' is unknown"];
+
+fn complaint_about(input: &str) -> String {
+    String::from_utf8_lossy(&run(MLIR_OPT, &["--allow-unregistered-dialect"], input).stderr)
+        .into_owned()
+}
+
+fn context() -> Arc<Context> {
+    foldcheck_dialects::standard().context()
+}
+
+fn printed(answers: Vec<Answer>) -> Vec<String> {
+    let texts = answers.into_iter().filter_map(|answer| {
+        if let Answer::Printed(text) = answer {
+            Some(text)
+        } else {
+            None
+        }
+    });
+    texts.collect()
+}
+
+fn upstream_chunks() -> Vec<String> {
+    upstream_files()
+        .iter()
+        .flat_map(|path| chunks(&String::from_utf8_lossy(&std::fs::read(path).unwrap())))
+        .collect()
+}
+
+#[track_caller]
+fn assert_none(differences: &[String], total: usize) {
+    assert!(total > 0, "nothing was compared");
+    assert!(
+        differences.is_empty(),
+        "{} of {total} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(40)].join("\n")
+    );
+}
+
+fn first_difference(ours: &str, theirs: &str) -> Option<String> {
+    let (ours, theirs) = (
+        ours.trim().lines().chain(["<end>"]),
+        theirs.trim().lines().chain(["<end>"]),
+    );
+    ours.zip(theirs)
+        // The compiler does not notice a splat of `complex<i1>`, and so prints it as it was written.
+        .find(|(ours, theirs)| ours != theirs && !ours.contains("complex<i1>"))
+        .map(|(ours, theirs)| format!("ours:   {ours}\ntheirs: {theirs}"))
+}
+
+#[test]
+fn our_printing_is_the_compilers_to_the_letter() {
+    let (context, inputs) = (context(), chunks(VALID));
+    for (flags, options) in [
+        (&[][..], PrintOptions::default()),
+        (&[GENERIC], PrintOptions::GENERIC),
+    ] {
+        let theirs = printed(opt_each(MLIR_OPT, flags, &inputs));
+        assert_eq!(theirs.len(), inputs.len());
+        let pairs = inputs.iter().zip(&theirs);
+        let differences: Vec<_> = pairs
+            .filter_map(|(input, theirs)| {
+                first_difference(&print(&read(&context, input).unwrap(), &options), theirs)
+            })
+            .collect();
+        assert_none(&differences, inputs.len());
+    }
+}
+
+#[test]
+fn the_compiler_refuses_our_invalid_files() {
+    assert_eq!(printed(opt_each(MLIR_OPT, &[], &chunks(INVALID))), [""; 0]);
+}
+
+#[test]
+fn upstream_tests_lose_nothing_on_the_way_through_us() {
+    let context = context();
+    let originals = printed(opt_each(MLIR_OPT, &[GENERIC], &upstream_chunks()));
+    let modules: Vec<_> = originals
+        .iter()
+        .map(|text| read(&context, text).unwrap())
+        .collect();
+    for options in [PrintOptions::default(), PrintOptions::GENERIC] {
+        let ours: Vec<_> = modules
+            .iter()
+            .map(|module| print(module, &options))
+            .collect();
+        let returned = opt_each(MLIR_OPT, &[GENERIC], &ours);
+        let differences =
+            returned
+                .iter()
+                .zip(&originals)
+                .zip(&ours)
+                .filter_map(|((answer, original), ours)| match answer {
+                    Answer::Printed(text) => first_difference(text, original),
+                    _ => Some(complaint_about(ours)),
+                });
+        assert_none(&Vec::from_iter(differences), originals.len());
+    }
+}
+
+#[test]
+fn we_read_what_each_release_prints() {
+    let (context, inputs) = (context(), upstream_chunks());
+    for program in ["mlir-opt-16", "mlir-opt-19", MLIR_OPT] {
+        for flags in [&[GENERIC][..], &[], &[GENERIC, "--mlir-print-debuginfo"]] {
+            let texts = printed(opt_each(program, flags, &inputs));
+            let errors = texts.iter().filter_map(|text| read(&context, text).err());
+            let unexpected = errors.filter(|error| {
+                !flags.is_empty() || error.kind() != DiagnosticKind::UnknownCustomOp
+            });
+            assert_none(
+                &Vec::from_iter(unexpected.map(|error| format!("{program}: {error:?}"))),
+                texts.len(),
+            );
+        }
+    }
+}
+
+/// Where we and the compiler disagree on whether an input is valid.
+fn disagreements(context: &Arc<Context>, inputs: &[String], answers: &[Answer]) -> Vec<String> {
+    let disagreement = |(input, answer): (&String, &Answer)| match (read(context, input), answer) {
+        (Ok(_), Answer::Refused) => {
+            let complaint = complaint_about(input);
+            (!ACCEPTED_ON_PURPOSE
+                .iter()
+                .any(|words| complaint.contains(words)))
+            .then(|| format!("only we accept:\n{complaint}"))
+        }
+        (Err(error), Answer::Printed(_)) => Some(format!("only we refuse:\n{error:?}")),
+        _ => None,
+    };
+    inputs
+        .iter()
+        .zip(answers)
+        .filter_map(disagreement)
+        .collect()
+}
+
+#[test]
+fn we_agree_on_damaged_programs() {
+    let semantics = foldcheck_dialects::standard();
+    let context = semantics.context();
+    let generator = Generator::new(&context, &Profile::new(&semantics));
+    let mut random = fastrand::Rng::with_seed(seed());
+    let generated: Vec<_> = (0..cases(500))
+        .map(|_| print(&generator.batch(random.u64(..), 1), &PrintOptions::GENERIC))
+        .collect();
+    let originals = [
+        printed(opt_each(MLIR_OPT, &[], &generated)),
+        printed(opt_each(MLIR_OPT, &[GENERIC], &generated)),
+        vec![chunks(VALID); cases(40) as usize].concat(),
+    ]
+    .concat();
+    let damaged: Vec<_> = originals
+        .iter()
+        .flat_map(|text| [(); 3].map(|()| damage(text, &mut random)))
+        .collect();
+    let answers = opt_each(MLIR_OPT, &[], &damaged);
+    assert!(answers.contains(&Answer::Refused) && !printed(answers.clone()).is_empty());
+    assert_none(&disagreements(&context, &damaged, &answers), damaged.len());
+}
+
+#[test]
+fn we_agree_on_an_irdl_dialect() {
+    let inputs = [chunks(CMATH_VALID), chunks(CMATH_INVALID)].concat();
+    let answers = opt_each(MLIR_OPT, &["--irdl-file", CMATH], &inputs);
+    assert_eq!(printed(answers.clone()).len(), chunks(CMATH_VALID).len());
+    assert_none(
+        &disagreements(&with_cmath().context(), &inputs, &answers),
+        inputs.len(),
+    );
+}
+
+#[test]
+fn dialects_from_tablegen_accept_upstream_tests() {
+    const INCLUDE: &str = "/usr/lib/llvm-22/include";
+    let mut registry = foldcheck_ir::Registry::new();
+    for (dialect, file) in [
+        ("arith", "Arith/IR/ArithOps"),
+        ("scf", "SCF/IR/SCFOps"),
+        ("tensor", "Tensor/IR/TensorOps"),
+        ("memref", "MemRef/IR/MemRefOps"),
+        ("cf", "ControlFlow/IR/ControlFlowOps"),
+    ] {
+        let arguments = [
+            "--gen-dialect-irdl-defs",
+            "-I",
+            INCLUDE,
+            "--dialect",
+            dialect,
+            &format!("{INCLUDE}/mlir/Dialect/{file}.td"),
+        ];
+        irdl::load(
+            &mut registry,
+            &Source::new(dialect, run("tblgen-to-irdl-22", &arguments, "").stdout),
+            &[],
+        )
+        .unwrap();
+    }
+    let context = Context::new(registry);
+    let texts = printed(opt_each(MLIR_OPT, &[GENERIC], &upstream_chunks()));
+    assert_none(
+        &Vec::from_iter(
+            texts
+                .iter()
+                .filter_map(|text| Some(format!("{:?}", read(&context, text).err()?))),
+        ),
+        texts.len(),
+    );
+    let error = read(
+        &context,
+        r#"%a = "arith.addf"(%a, %a) <{fastmath = #arith.fastmath<none>}> : (i8, i8) -> i8"#,
+    )
+    .unwrap_err();
+    assert!(error.message().contains("FloatType"), "{error}");
+}

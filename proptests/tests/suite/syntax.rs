@@ -1,0 +1,122 @@
+//! The parser, printer and verifier, with every dialect.
+
+use std::sync::Arc;
+
+use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_ir::{Context, Module, PrintOptions, print, verify};
+use foldcheck_proptests::{cases, seed};
+
+use crate::syntax_corpus::{
+    CMATH_INVALID, CMATH_VALID, INVALID, VALID, chunks, damage, read, with_cmath,
+};
+
+/// The generic form shows everything, so it is the same only if nothing was lost.
+fn assert_round_trips(module: &Module) {
+    let generic = print(module, &PrintOptions::GENERIC);
+    for text in [&module.to_string(), &generic] {
+        let again =
+            read(module.context(), text).unwrap_or_else(|error| panic!("{error:?}\nin\n{text}"));
+        assert_eq!(
+            print(&again, &PrintOptions::GENERIC),
+            generic,
+            "read from\n{text}"
+        );
+    }
+}
+
+/// Neither reading the text nor showing what is wrong with it may panic.
+fn assert_refused_or_round_trips(context: &Arc<Context>, text: &str) {
+    match read(context, text) {
+        Ok(module) => assert_round_trips(&module),
+        Err(error) => assert!(
+            error.render(false).contains("--> chunk:"),
+            "{error} has no place in\n{text}"
+        ),
+    }
+}
+
+#[test]
+fn valid_files_round_trip() {
+    let context = with_cmath().context();
+    for chunk in [VALID, CMATH_VALID].into_iter().flat_map(chunks) {
+        assert_round_trips(&read(&context, &chunk).unwrap());
+    }
+}
+
+#[test]
+fn invalid_files_give_the_error_they_name() {
+    let context = with_cmath().context();
+    for chunk in [INVALID, CMATH_INVALID].into_iter().flat_map(chunks) {
+        let expected = chunk
+            .lines()
+            .find_map(|line| line.strip_prefix("// ERROR: "))
+            .expect("each chunk names its error");
+        let error = read(&context, &chunk).expect_err(expected);
+        assert!(
+            error.message().contains(expected),
+            "expected `{expected}` in: {error:?}"
+        );
+    }
+}
+
+#[test]
+fn generated_programs_round_trip() {
+    let semantics = foldcheck_dialects::standard();
+    let generator = Generator::new(&semantics.context(), &Profile::new(&semantics));
+    for batch in 0..cases(100) {
+        assert_round_trips(&generator.batch(seed() << 32 | u64::from(batch), 10));
+    }
+}
+
+#[test]
+fn files_cut_off_anywhere_are_refused_or_read() {
+    let context = foldcheck_dialects::standard().context();
+    for chunk in chunks(VALID) {
+        for (end, _) in chunk.char_indices() {
+            assert_refused_or_round_trips(&context, &chunk[..end]);
+        }
+    }
+}
+
+#[test]
+fn damaged_files_are_refused_or_read() {
+    let semantics = with_cmath();
+    let context = semantics.context();
+    let generator = Generator::new(&context, &Profile::new(&semantics));
+    let mut random = fastrand::Rng::with_seed(seed());
+    let corpus: Vec<_> = [VALID, INVALID, CMATH_VALID]
+        .into_iter()
+        .flat_map(chunks)
+        .collect();
+    for _ in 0..cases(3000) {
+        let generated = generator.batch(random.u64(..), 1);
+        for text in [
+            &corpus[random.usize(..corpus.len())],
+            &generated.to_string(),
+            &print(&generated, &PrintOptions::GENERIC),
+        ] {
+            assert_refused_or_round_trips(&context, &damage(text, &mut random));
+        }
+    }
+}
+
+#[test]
+fn the_generator_follows_irdl_constraints() {
+    let semantics = with_cmath();
+    let mut profile = Profile::new(&semantics).only_dialects(semantics.registry(), &["arith"]);
+    let ops: Vec<_> = semantics
+        .registry()
+        .ops()
+        .filter(|(_, def)| def.dialect() == "cmath" && def.regions.is_empty())
+        .collect();
+    profile.ops.extend(ops.iter().map(|&(kind, _)| (kind, 100)));
+    let module = Generator::new(&semantics.context(), &profile).batch(seed(), 300);
+    verify(&module).unwrap();
+    for (kind, def) in ops {
+        assert!(
+            module.walk(module.root()).any(|op| module.kind(op) == kind),
+            "no `{}` was generated",
+            def.name
+        );
+    }
+}
