@@ -14,6 +14,7 @@ mod commands;
 mod console;
 mod error;
 mod input;
+mod meanings;
 mod options;
 mod progress;
 mod queries;

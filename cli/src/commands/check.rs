@@ -8,11 +8,13 @@ use foldcheck_check::{Options, pair_by_name, pair_src_tgt};
 use foldcheck_hunt::blame::culprit_in;
 use foldcheck_hunt::harness::{self, Checked, Harness, check_modules};
 use foldcheck_hunt::outline::Outline;
+use foldcheck_hunt::rules::Widths;
 use foldcheck_ir::Source;
 use foldcheck_ir::limits::MAX_BLAMED_FUNCTIONS;
 use foldcheck_semantics::Semantics;
 use rayon::prelude::*;
 
+use super::prove::check_widths;
 use crate::options::Common;
 use crate::progress::Bar;
 use crate::queries::QueryFiles;
@@ -44,6 +46,9 @@ pub struct Arguments {
     /// Do not rerun the tool to find the pattern or fold at fault
     #[arg(long)]
     no_blame: bool,
+    /// Check @src and @tgt with `!T` as each of these integer widths, as in 1..64 or 8,16,32
+    #[arg(long, conflicts_with_all = ["after", "tool"])]
+    widths: Option<Widths>,
 }
 
 /// A verdict and its culprit.
@@ -60,6 +65,17 @@ impl Arguments {
             on_query: queries.as_ref().map(QueryFiles::observer),
             ..common.check_options()
         };
+        if let Some(widths) = &self.widths {
+            let chunks = self.chunks(&self.file, None)?;
+            let status = check_widths(
+                common.format,
+                semantics,
+                (&self.file, &chunks),
+                widths,
+                &options,
+            )?;
+            return queries.map_or(Ok(status), |queries| queries.finish().map(|()| status));
+        }
         let entries = if self.tool.is_empty() {
             self.check_files(common, semantics, &options)?
         } else {

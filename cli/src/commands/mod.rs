@@ -5,6 +5,7 @@ mod check;
 mod fuzz;
 mod lit;
 mod opt;
+mod prove;
 mod reduce;
 mod report;
 mod run;
@@ -15,6 +16,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
+use crate::meanings::Meanings;
 use crate::options::Common;
 use crate::{Error, Status, console};
 
@@ -33,6 +35,8 @@ struct Arguments {
     command: Command,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    meanings: Meanings,
 }
 
 #[derive(Subcommand)]
@@ -44,6 +48,7 @@ enum Command {
     Reduce(reduce::Arguments),
     Report(report::Arguments),
     Lit(lit::Arguments),
+    Prove(prove::Arguments),
     /// Print completions for a shell
     #[command(after_help = "Example:\n  source <(foldcheck completions bash)")]
     Completions {
@@ -52,7 +57,7 @@ enum Command {
 }
 
 pub fn run(
-    semantics: Semantics,
+    mut semantics: Semantics,
     passes: &PassRegistry,
     words: impl IntoIterator<Item = OsString>,
 ) -> Result<Status, Error> {
@@ -64,15 +69,21 @@ pub fn run(
     let mut program = opt::with_pass_flags(Arguments::command(), passes).version(&*version.leak());
     let words = opt::with_double_dashes(&program, words);
     let parsed = program.try_get_matches_from_mut(words);
-    let (Arguments { command, common }, matches) =
-        match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
-            Ok(arguments) => arguments,
-            Err(error) if error.use_stderr() => {
-                console::note(error.to_string().trim_end());
-                return Ok(Status::Usage);
-            }
-            Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
-        };
+    let (
+        Arguments {
+            command,
+            common,
+            meanings,
+        },
+        matches,
+    ) = match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            console::note(error.to_string().trim_end());
+            return Ok(Status::Usage);
+        }
+        Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
+    };
     let (common, semantics) = (&common, &semantics);
     common.thread_pool()?.install(|| match command {
         Command::Check(arguments) => arguments.run(common, semantics),
@@ -82,6 +93,7 @@ pub fn run(
         Command::Fuzz(arguments) => arguments.run(common, semantics),
         Command::Report(arguments) => arguments.run(),
         Command::Lit(arguments) => arguments.run(common, semantics),
+        Command::Prove(arguments) => arguments.run(common, semantics, functions.as_ref()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut program, "foldcheck", &mut script);

@@ -1,5 +1,6 @@
 //! Verdicts as text and as JSON.
 
+mod rule;
 mod tally;
 mod text;
 
@@ -9,6 +10,7 @@ use serde::Serialize;
 
 use crate::options::Format;
 use crate::{Error, console};
+pub use rule::rule;
 pub use tally::{Tally, counted};
 pub use text::{finding, verdict};
 

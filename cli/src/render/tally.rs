@@ -41,20 +41,20 @@ impl Tally {
             _ => Status::Success,
         }
     }
-}
 
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// As in `3 rules: 2 proved, 1 refuted`.
+    pub fn of(&self, noun: &str) -> String {
         let rows: Vec<String> = self
             .rows()
             .map(|(name, count)| format!("{count} {name}"))
             .collect();
-        write!(
-            f,
-            "{}: {}",
-            counted(self.total(), "function"),
-            rows.join(", ")
-        )
+        format!("{}: {}", counted(self.total(), noun), rows.join(", "))
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.of("function"))
     }
 }
 

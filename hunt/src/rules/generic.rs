@@ -9,6 +9,7 @@ use foldcheck_semantics::{Program, Semantics};
 use super::levels::{Level, check_levels};
 use super::{RuleReport, Widths, Witness};
 use crate::meanings::Template;
+use crate::trace::Traces;
 
 /// The pairs `@src` and `@tgt`, or `@src_x` and `@tgt_x`, at the top level of one file.
 pub struct GenericPairs<'a> {
@@ -101,14 +102,17 @@ impl<'a> GenericPairs<'a> {
         let programs = [&before, &after].map(|module| Program::new(module, self.semantics));
         let report = level.check(programs.each_ref(), [source, target])?;
         let width = self.context.int_width(level.ty);
-        let witness = report.verdict.counterexample().map(|_| Witness {
+        let witness = report.verdict.counterexample().map(|found| Witness {
             width,
             types: width.iter().map(|width| format!("i{width}")).collect(),
             constants: Vec::new(),
             program: None,
-            modules: Some(Box::new(
-                programs.each_ref().map(|program| program.module().clone()),
-            )),
+            traces: Some(Box::new(Traces::new(
+                found,
+                &level.pair([source, target]),
+                programs[0].module(),
+                programs[1].module(),
+            ))),
         });
         level.record(report, witness);
         Ok(())

@@ -56,24 +56,28 @@ impl Level<'_> {
         !is_late
     }
 
-    /// Checks one pair of functions, without recording the verdict.
-    pub fn check(
-        &self,
-        programs: [&Program<'_>; 2],
-        [before, after]: [Op; 2],
-    ) -> Result<Report, InternalError> {
-        let pair = Pair {
+    /// Two functions, under the rule's name.
+    pub fn pair(&self, [before, after]: [Op; 2]) -> Pair {
+        Pair {
             name: self.name.to_owned(),
             before: Some(before),
             after: Some(after),
             is_explicit: true,
-        };
+        }
+    }
+
+    /// Checks one pair of functions, without recording the verdict.
+    pub fn check(
+        &self,
+        programs: [&Program<'_>; 2],
+        functions: [Op; 2],
+    ) -> Result<Report, InternalError> {
         let share = if self.is_hurried() { HURRIED_CASE } else { 1 };
         let options = Options {
             timeout: self.options.timeout / share,
             ..self.options.clone()
         };
-        check_pair(programs[0], programs[1], &pair, &options)
+        check_pair(programs[0], programs[1], &self.pair(functions), &options)
     }
 
     /// Notes the verdict on one case.

@@ -14,6 +14,7 @@ use super::pattern::{self, Attr, AttrId};
 use super::typings::{Typings, fixed_types};
 use super::{RuleReport, Widths, Witness};
 use crate::meanings::Template;
+use crate::trace::Traces;
 
 /// The integers that are tried in place of another type, to see whether it has to be covered.
 const STAND_INS: [Type; 5] = [Type::I32, Type::I64, Type::I16, Type::I8, Type::I1];
@@ -238,7 +239,7 @@ impl Judge<'_, '_> {
                 .map(bind)
                 .collect(),
             program: None,
-            modules: None,
+            traces: None,
         }
     }
 
@@ -300,10 +301,14 @@ impl Judge<'_, '_> {
                 .into_iter()
                 .find(|pair| pair.name == "src")
                 .and_then(|pair| Some([pair.before?, pair.after?]));
-            report = self.check(&module, pair.expect("both were printed"))?;
-            if report.verdict.counterexample().is_some() {
-                (witness.program, witness.modules) =
-                    (Some(text), Some(Box::new([module.clone(), module])));
+            let pair = pair.expect("both were printed");
+            report = self.check(&module, pair)?;
+            if let Some(found) = report.verdict.counterexample() {
+                let traces = Traces {
+                    location: None,
+                    ..Traces::new(found, &self.level.pair(pair), &module, &module)
+                };
+                (witness.program, witness.traces) = (Some(text), Some(Box::new(traces)));
                 return Ok((report, Some(witness)));
             }
         }

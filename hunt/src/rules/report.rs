@@ -3,10 +3,10 @@
 use std::fmt;
 
 use foldcheck_check::{Binding, Report};
-use foldcheck_ir::Module;
 use serde::Serialize;
 
 use super::Widths;
+use crate::trace::Traces;
 
 /// The conclusion about one rule. Its JSON is that of a [`Report`], with more fields.
 #[derive(Clone, Serialize)]
@@ -49,9 +49,9 @@ pub struct Witness {
     /// A pattern's instance as text, with the functions `@src` and `@tgt`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
-    /// The modules of *before* and *after*, to which a counterexample's ops belong.
+    /// What ran on the counterexample, if there is one.
     #[serde(skip)]
-    pub modules: Option<Box<[Module; 2]>>,
+    pub traces: Option<Box<Traces>>,
 }
 
 impl From<Report> for RuleReport {
