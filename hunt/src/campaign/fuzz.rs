@@ -17,6 +17,8 @@ use crate::specimen::{Specimen, defined_functions};
 
 const BATCH: u64 = 250;
 
+const MAX_MUTATIONS: u8 = 4;
+
 /// Larger functions among the user's tests are not mutated.
 const MAX_SEED_OPS: usize = 200;
 
@@ -98,7 +100,16 @@ fn append_mutant(
     )
     .ok()?;
     let mut main = defined_functions(&copy).last()?;
-    let _ = (generator, bytes, &mut copy, &mut main);
+    let mut is_changed = false;
+    for _ in 0..bytes.int_in_range(1..=MAX_MUTATIONS).ok()? {
+        let mutated = match bytes.ratio(1, 4).ok()? {
+            true => generator.retype(&mut copy, main, bytes),
+            false => generator.mutate(&mut copy, main, bytes),
+        };
+        is_changed |= mutated.is_some();
+        main = mutated.unwrap_or(main);
+    }
+    (is_changed && foldcheck_ir::verify(&copy).is_ok()).then_some(())?;
     let mut mutant = Specimen { module: copy, main };
     mutant.rename(name);
     mutant.expose_only_main();

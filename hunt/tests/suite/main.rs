@@ -1,3 +1,5 @@
+mod miscompiles;
 mod outline;
 mod process;
+mod run_lines;
 mod rules;
