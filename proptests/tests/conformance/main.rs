@@ -1,5 +1,6 @@
 //! Tests against the real compiler. They fail if it or `MLIR_TEST_DIR` is missing.
 
+mod miscompiles;
 mod syntax;
 #[path = "../suite/syntax_corpus.rs"]
 mod syntax_corpus;
