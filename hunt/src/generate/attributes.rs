@@ -105,7 +105,7 @@ impl Proposer<'_, '_, '_> {
             AttrConstraint::Symbol | AttrConstraint::Dictionary => return None,
             AttrConstraint::Dynamic(predicate)
                 if let Some(&example) =
-                    self.dice.pick(&predicate.examples(&self.generator.context)) =>
+                    self.dice.pick(&predicate.examples(&self.generator.scaffold.context)) =>
             {
                 example
             }

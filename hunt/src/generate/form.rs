@@ -178,7 +178,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             return None;
         };
         self.dice
-            .pick(&predicate.examples(&self.generator.context))
+            .pick(&predicate.examples(&self.generator.scaffold.context))
             .copied()
     }
 
