@@ -84,6 +84,7 @@ pub fn run(
         }
         Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
     };
+    let functions = meanings.add_to(&mut semantics)?;
     let (common, semantics) = (&common, &semantics);
     common.thread_pool()?.install(|| match command {
         Command::Check(arguments) => arguments.run(common, semantics),
