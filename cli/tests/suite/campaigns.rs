@@ -14,18 +14,31 @@ fn fuzz(options: &str) -> String {
 
 /// The `finding.json` of each id.
 fn findings(project: &Project, folder: &str) -> BTreeMap<String, String> {
-    let entries = std::fs::read_dir(project.path(folder)).into_iter().flatten();
+    let entries = std::fs::read_dir(project.path(folder))
+        .into_iter()
+        .flatten();
     let ids = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     let ids = ids.filter(|id| !id.starts_with('.') && !id.starts_with("coverage"));
-    ids.map(|id| (id.clone(), project.read(&format!("{folder}/{id}/finding.json")))).collect()
+    ids.map(|id| {
+        (
+            id.clone(),
+            project.read(&format!("{folder}/{id}/finding.json")),
+        )
+    })
+    .collect()
 }
 
 #[test]
 fn one_finding_for_each_cause_whatever_the_jobs() {
     let project = Project::new();
     project.tool(TWO_BUGS);
-    let printed = project.run(&fuzz("--programs 600 --jobs 1 --out one --format json")).exits(1).json();
-    project.run(&fuzz("--programs 600 --jobs 3 --out three")).exits(1);
+    let printed = project
+        .run(&fuzz("--programs 600 --jobs 1 --out one --format json"))
+        .exits(1)
+        .json();
+    project
+        .run(&fuzz("--programs 600 --jobs 3 --out three"))
+        .exits(1);
     let found = findings(&project, "one");
     assert!(found.keys().eq(IDS), "{:?}", found.keys());
     assert_eq!(found, findings(&project, "three"));
@@ -33,10 +46,23 @@ fn one_finding_for_each_cause_whatever_the_jobs() {
         assert_eq!([&finding["format_version"], &finding["seed"]], [1, 7]);
         let before = format!("one/{}/before.mlir", finding["id"].as_str().unwrap());
         assert_eq!(project.read(&before).matches("arith.").count(), 1);
-        let again = project.run(&format!("check {before} --format json -- sh tool.sh --pass")).exits(1).json();
-        assert_eq!([&again[0]["verdict"], &again[0]["culprit"]], [&finding["verdict"], &finding["culprit"]]);
+        let again = project
+            .run(&format!(
+                "check {before} --format json -- sh tool.sh --pass"
+            ))
+            .exits(1)
+            .json();
+        assert_eq!(
+            [&again[0]["verdict"], &again[0]["culprit"]],
+            [&finding["verdict"], &finding["culprit"]]
+        );
     }
-    project.run(&format!("check one/{0}/before.mlir one/{0}/after.mlir", IDS[1])).exits(1);
+    project
+        .run(&format!(
+            "check one/{0}/before.mlir one/{0}/after.mlir",
+            IDS[1]
+        ))
+        .exits(1);
 }
 
 #[test]
@@ -44,13 +70,28 @@ fn known_causes_are_not_news() {
     let project = Project::new();
     project.tool("emit | sed s/arith.maxsi/arith.maxui/");
     project.run(&fuzz("--programs 250 --out old")).exits(1);
-    assert!(project.run(&fuzz("--programs 250 --out old")).exits(0).out.contains("and 1 known"));
-    project.run(&fuzz("--programs 250 --out new --known old")).exits(0);
+    assert!(
+        project
+            .run(&fuzz("--programs 250 --out old"))
+            .exits(0)
+            .out
+            .contains("and 1 known")
+    );
+    project
+        .run(&fuzz("--programs 250 --out new --known old"))
+        .exits(0);
     assert!(findings(&project, "new").is_empty());
-    project.run(&fuzz("--programs 250 --known missing")).refuses("cannot read missing");
+    project
+        .run(&fuzz("--programs 250 --known missing"))
+        .refuses("cannot read missing");
 
     let path = format!("old/{}/finding.json", IDS[1]);
-    project.write(&path, project.read(&path).replace("\"format_version\": 1", "\"format_version\": 2"));
+    project.write(
+        &path,
+        project
+            .read(&path)
+            .replace("\"format_version\": 1", "\"format_version\": 2"),
+    );
     project.run("report old").refuses("format version 2");
 }
 
@@ -59,7 +100,9 @@ fn shards_add_up_and_merge_into_a_page_of_text() {
     let project = Project::new();
     project.tool("emit | sed s/arith.maxsi/arith.maxui/");
     for shard in 1..=2 {
-        let line = fuzz(&format!("--programs 600 --shard {shard}/2 --out all/{shard}")) + " --mlir-x=<script>";
+        let line = fuzz(&format!(
+            "--programs 600 --shard {shard}/2 --out all/{shard}"
+        )) + " --mlir-x=<script>";
         project.run(&line).exits(1);
     }
     let run = project.run("report all").exits(0);
@@ -83,17 +126,33 @@ fn a_kill_loses_no_finding() {
 #[test]
 fn seeds_bring_in_ops_that_are_not_generated() {
     let project = Project::new();
-    project.write("tests/a.mlir", function("f", "maxsi")).tool("emit | sed s/arith.maxsi/arith.maxui/");
-    project.run("fuzz --dialects math --programs 100 --out plain -- sh tool.sh --pass").exits(0);
-    project.run("fuzz --dialects math --programs 100 --seeds tests -- sh tool.sh --pass").exits(1);
+    project
+        .write("tests/a.mlir", function("f", "maxsi"))
+        .tool("emit | sed s/arith.maxsi/arith.maxui/");
+    project
+        .run("fuzz --dialects math --programs 100 --out plain -- sh tool.sh --pass")
+        .exits(0);
+    project
+        .run("fuzz --dialects math --programs 100 --seeds tests -- sh tool.sh --pass")
+        .exits(1);
 }
 
 #[test]
 fn a_campaign_that_can_check_nothing_is_not_green() {
     let project = Project::new();
-    project.run("fuzz --programs 10 -- ./no-such-opt").refuses("cannot start");
-    project.run("fuzz --programs 10 -- false").refuses("the tool fails");
-    project.run("fuzz --programs 10 -- true").refuses("no program got a verdict");
-    project.run("fuzz --dialects toy -- cat").refuses("no dialect `toy`");
-    project.run("fuzz --shard 3/2 -- cat").refuses("I at most N");
+    project
+        .run("fuzz --programs 10 -- ./no-such-opt")
+        .refuses("cannot start");
+    project
+        .run("fuzz --programs 10 -- false")
+        .refuses("the tool fails");
+    project
+        .run("fuzz --programs 10 -- true")
+        .refuses("no program got a verdict");
+    project
+        .run("fuzz --dialects toy -- cat")
+        .refuses("no dialect `toy`");
+    project
+        .run("fuzz --shard 3/2 -- cat")
+        .refuses("I at most N");
 }

@@ -27,11 +27,24 @@ fn miscompiled() -> Project {
 #[test]
 fn a_counterexample_replays_through_run() {
     let project = miscompiled();
-    let line = &project.run("check a.mlir b.mlir --format json").exits(1).json()[0];
-    assert_eq!([&line["verdict"], &line["kind"], &line["after"][0]], ["refuted", "poison", "poison"]);
+    let line = &project
+        .run("check a.mlir b.mlir --format json")
+        .exits(1)
+        .json()[0];
+    assert_eq!(
+        [&line["verdict"], &line["kind"], &line["after"][0]],
+        ["refuted", "poison", "poison"]
+    );
     let argument = line["arguments"][0].as_str().unwrap();
     for (file, side) in [("a.mlir", "before"), ("b.mlir", "after")] {
-        assert_eq!(project.run(&format!("run {file} {argument}")).exits(0).out.trim(), line[side][0]);
+        assert_eq!(
+            project
+                .run(&format!("run {file} {argument}"))
+                .exits(0)
+                .out
+                .trim(),
+            line[side][0]
+        );
     }
 }
 
@@ -39,8 +52,14 @@ fn a_counterexample_replays_through_run() {
 fn text_shows_the_ops_side_by_side() {
     let text = miscompiled().run("check a.mlir b.mlir").exits(1).out;
     assert!(text.starts_with("error: @f is miscompiled: a defined result became poison\n  at: a.mlir:1:1\n  input: %x = -"));
-    let row = text.lines().find(|line| line.starts_with("  %0 = arith.addi %x, 100 nsw")).unwrap();
-    assert!(row.ends_with("%0 = arith.addi %x, -56 nsw    poison: signed overflow"), "{row}");
+    let row = text
+        .lines()
+        .find(|line| line.starts_with("  %0 = arith.addi %x, 100 nsw"))
+        .unwrap();
+    assert!(
+        row.ends_with("%0 = arith.addi %x, -56 nsw    poison: signed overflow"),
+        "{row}"
+    );
     assert!(text.ends_with("\n1 function: 1 refuted\n"));
 }
 
@@ -50,9 +69,16 @@ fn the_worst_verdict_sets_the_exit_code() {
     let proved = function("src", "addi") + &function("tgt", "addi");
     let lone = function("src_lone", "addi");
     let wrong = function("src_wrong", "addi") + &function("tgt_wrong", "subi");
-    for (text, code) in [(proved.clone(), 0), (proved.clone() + &lone, 3), (proved + &lone + &wrong, 1)] {
+    for (text, code) in [
+        (proved.clone(), 0),
+        (proved.clone() + &lone, 3),
+        (proved + &lone + &wrong, 1),
+    ] {
         for engine in ["ladder", "smt"] {
-            project.write("p.mlir", &text).run(&format!("check p.mlir --engine {engine}")).exits(code);
+            project
+                .write("p.mlir", &text)
+                .run(&format!("check p.mlir --engine {engine}"))
+                .exits(code);
         }
     }
 }
@@ -68,10 +94,18 @@ fn a_file_as_editors_save_it_gives_the_same_verdicts() {
         [b"// caf\xe9 \xff\n", BEFORE.trim_end().as_bytes()].concat(),
     ];
     for rest in ["b.mlir", "-- sh tool.sh --pass"] {
-        let clean = project.run(&format!("check --format json a.mlir {rest}")).exits(1).out;
+        let clean = project
+            .run(&format!("check --format json a.mlir {rest}"))
+            .exits(1)
+            .out;
         for variant in &variants {
             project.write("v.mlir", variant);
-            assert_eq!(project.run(&format!("check --format json v.mlir {rest}")).out, clean);
+            assert_eq!(
+                project
+                    .run(&format!("check --format json v.mlir {rest}"))
+                    .out,
+                clean
+            );
         }
     }
 }
@@ -79,20 +113,38 @@ fn a_file_as_editors_save_it_gives_the_same_verdicts() {
 #[test]
 fn bad_input_names_its_cause() {
     let project = miscompiled();
-    project.write("bytecode", b"ML\xefR\x0dMLIR").write("cut.mlir", &BEFORE[..70]).write("empty.mlir", "");
-    project.write("typed.mlir", BEFORE.replace("return %1 : i8", "return %1 : i16"));
+    project
+        .write("bytecode", b"ML\xefR\x0dMLIR")
+        .write("cut.mlir", &BEFORE[..70])
+        .write("empty.mlir", "");
+    project.write(
+        "typed.mlir",
+        BEFORE.replace("return %1 : i8", "return %1 : i16"),
+    );
     project.run("check bytecode b.mlir").refuses("bytecode");
     project.run("check bytecode -- cat").refuses("bytecode");
     project.run("check cut.mlir b.mlir").refuses("cut.mlir:3:");
-    project.run("check a.mlir typed.mlir").refuses("typed.mlir:5:");
-    project.run("check gone.mlir b.mlir").refuses("cannot read gone.mlir");
+    project
+        .run("check a.mlir typed.mlir")
+        .refuses("typed.mlir:5:");
+    project
+        .run("check gone.mlir b.mlir")
+        .refuses("cannot read gone.mlir");
     project.run("check . b.mlir").refuses("cannot read .");
-    project.run("check empty.mlir b.mlir").refuses("nothing to check");
+    project
+        .run("check empty.mlir b.mlir")
+        .refuses("nothing to check");
     project.run("check a.mlir").refuses("no @src and @tgt");
     project.run("check - -").refuses("standard input");
-    project.run("check a.mlir -- ./no-such-opt").refuses("cannot start `./no-such-opt`");
-    project.run("check a.mlir b.mlir --timeout soon").refuses("such as 500ms");
-    project.run("check a.mlir b.mlir --jobs 0").refuses("--jobs");
+    project
+        .run("check a.mlir -- ./no-such-opt")
+        .refuses("cannot start `./no-such-opt`");
+    project
+        .run("check a.mlir b.mlir --timeout soon")
+        .refuses("such as 500ms");
+    project
+        .run("check a.mlir b.mlir --jobs 0")
+        .refuses("--jobs");
     let missing = project.run("check a.mlir empty.mlir").exits(3);
     assert!(missing.out.contains("@f is missing"));
 }
@@ -101,10 +153,20 @@ fn bad_input_names_its_cause() {
 fn chunks_are_checked_apart_and_keep_their_lines() {
     let project = Project::new();
     project.write("a.mlir", format!("{BEFORE}// -----\n{BEFORE}"));
-    project.write("b.mlir", format!("{BEFORE}// -----\n{AFTER}")).write("one.mlir", AFTER);
-    let run = project.run("check a.mlir b.mlir --split-input-file").exits(1);
-    assert!(run.out.starts_with("proved: @f") && run.out.contains("at: a.mlir:8:1"), "{}", run.out);
-    project.run("check a.mlir one.mlir --split-input-file").refuses("2 and 1 parts");
+    project
+        .write("b.mlir", format!("{BEFORE}// -----\n{AFTER}"))
+        .write("one.mlir", AFTER);
+    let run = project
+        .run("check a.mlir b.mlir --split-input-file")
+        .exits(1);
+    assert!(
+        run.out.starts_with("proved: @f") && run.out.contains("at: a.mlir:8:1"),
+        "{}",
+        run.out
+    );
+    project
+        .run("check a.mlir one.mlir --split-input-file")
+        .refuses("2 and 1 parts");
     project.run("check a.mlir b.mlir").refuses("a.mlir:8:");
 }
 
@@ -113,18 +175,35 @@ fn without_an_implicit_module_a_file_is_one_op() {
     let project = miscompiled();
     project.write("two.mlir", function("f", "addi") + &function("g", "addi"));
     project.write("m.mlir", format!("module {{\n{BEFORE}}}"));
-    project.run("check m.mlir m.mlir --no-implicit-module").exits(0);
-    project.run("check a.mlir b.mlir --no-implicit-module").exits(1);
-    project.run("check two.mlir two.mlir --no-implicit-module").refuses("two.mlir");
+    project
+        .run("check m.mlir m.mlir --no-implicit-module")
+        .exits(0);
+    project
+        .run("check a.mlir b.mlir --no-implicit-module")
+        .exits(1);
+    project
+        .run("check two.mlir two.mlir --no-implicit-module")
+        .refuses("two.mlir");
 }
 
 #[test]
 fn queries_are_written_inside_their_folder() {
     let project = Project::new();
-    project.write("a.mlir", function("\"../up\"", "addi")).write("b.mlir", function("\"../up\"", "subi"));
-    project.run("check a.mlir b.mlir --engine smt --emit-smt q/r").exits(1);
-    let files: Vec<_> = std::fs::read_dir(project.path("q/r")).unwrap().map(|file| file.unwrap().path()).collect();
-    assert!(std::fs::read_to_string(&files[0]).unwrap().contains("(check-sat"));
+    project
+        .write("a.mlir", function("\"../up\"", "addi"))
+        .write("b.mlir", function("\"../up\"", "subi"));
+    project
+        .run("check a.mlir b.mlir --engine smt --emit-smt q/r")
+        .exits(1);
+    let files: Vec<_> = std::fs::read_dir(project.path("q/r"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    assert!(
+        std::fs::read_to_string(&files[0])
+            .unwrap()
+            .contains("(check-sat")
+    );
     assert_eq!(std::fs::read_dir(project.path("q")).unwrap().count(), 1);
 }
 
@@ -133,12 +212,22 @@ fn standard_input_closed_pipes_and_full_disks() {
     let project = miscompiled();
     let with = |stdout: Stdio| {
         let stdin = std::fs::File::open(project.path("b.mlir")).unwrap();
-        Run::from(project.command("check a.mlir -").stdin(stdin).stdout(stdout).output().unwrap())
+        Run::from(
+            project
+                .command("check a.mlir -")
+                .stdin(stdin)
+                .stdout(stdout)
+                .output()
+                .unwrap(),
+        )
     };
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(with(writer.into()).exits(1).err, "");
-    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let full = std::fs::File::options()
+        .write(true)
+        .open("/dev/full")
+        .unwrap();
     with(full.into()).refuses("No space left");
 }
 
@@ -146,12 +235,32 @@ fn standard_input_closed_pipes_and_full_disks() {
 fn help_version_and_completions() {
     let project = Project::new();
     assert!(project.run("--version").exits(0).out.contains("(Z3 "));
-    assert!(project.run("completions bash").exits(0).out.contains("--emit-smt"));
+    assert!(
+        project
+            .run("completions bash")
+            .exits(0)
+            .out
+            .contains("--emit-smt")
+    );
     let help = project.run("--help").exits(0).out;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).filter(|&name| name != "help").collect();
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|&name| name != "help")
+        .collect();
     assert!(commands.contains(&"fuzz"));
     for command in commands {
-        assert!(project.run(&format!("{command} --help")).exits(0).out.contains("Example"), "{command}");
+        assert!(
+            project
+                .run(&format!("{command} --help"))
+                .exits(0)
+                .out
+                .contains("Example"),
+            "{command}"
+        );
     }
 }

@@ -1,7 +1,10 @@
 use crate::project::{Project, Run, functions};
 
 fn lit(project: &Project) -> Run {
-    project.run(&format!("lit tests --format json --tool sh -- {}", project.path("tool.sh").display()))
+    project.run(&format!(
+        "lit tests --format json --tool sh -- {}",
+        project.path("tool.sh").display()
+    ))
 }
 
 #[test]
@@ -13,13 +16,28 @@ fn every_function_of_every_chunk_gets_a_verdict() {
         functions("muli") + "// expected-error {{no}}\n",
         functions("addi"),
     ];
-    project.write("tests/deep/a.mlir", chunks.join("// -----\n")).write("tests/notes.txt", "// RUN: toy-opt --pass\n");
+    project
+        .write("tests/deep/a.mlir", chunks.join("// -----\n"))
+        .write("tests/notes.txt", "// RUN: toy-opt --pass\n");
     project.tool("emit | sed s/arith.subi/arith.addi/");
-    project.write("tool.sh", format!("case \"$*\" in *--newer*) exit 1;; esac\n{}", project.read("tool.sh")));
+    project.write(
+        "tool.sh",
+        format!(
+            "case \"$*\" in *--newer*) exit 1;; esac\n{}",
+            project.read("tool.sh")
+        ),
+    );
     let run = lit(&project).exits(1);
-    assert_eq!(run.verdicts(), "addi:proved unparsable:unsupported subi:refuted addi:proved");
+    assert_eq!(
+        run.verdicts(),
+        "addi:proved unparsable:unsupported subi:refuted addi:proved"
+    );
     assert_eq!(run.json()[0]["file"], "tests/deep/a.mlir");
-    for line in ["1  RUN lines that run no pass", "1  RUN lines whose flags the tool rejects", "1  chunks that expect"] {
+    for line in [
+        "1  RUN lines that run no pass",
+        "1  RUN lines whose flags the tool rejects",
+        "1  chunks that expect",
+    ] {
         assert!(run.err.contains(line), "{}", run.err);
     }
 }
@@ -35,7 +53,10 @@ fn a_test_file_cannot_run_or_write_anything() {
         format!("toy-opt --pass --dump-to={target} %s"),
         "toy-opt --pass --dump-to=written %s".into(),
     ];
-    let header: String = lines.iter().map(|line| format!("// RUN: {line}\n")).collect();
+    let header: String = lines
+        .iter()
+        .map(|line| format!("// RUN: {line}\n"))
+        .collect();
     project.write("tests/a.mlir", header + &functions("addi"));
     project.tool(r#"for word; do case "$word" in *written) touch "${word#*=}";; esac; done; emit"#);
     let run = lit(&project).exits(0);

@@ -51,7 +51,9 @@ case " $* " in *" --pass "*) ;; *) emit; exit;; esac
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(FOLDCHECK);
-        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.0.path());
         command
     }
 
@@ -85,19 +87,30 @@ impl Run {
     }
 
     pub fn json(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// `f:proved g:refuted`.
     pub fn verdicts(&self) -> String {
-        let word = |line: &Value| format!("{}:{}", line["function"].as_str().unwrap(), line["verdict"].as_str().unwrap());
+        let word = |line: &Value| {
+            format!(
+                "{}:{}",
+                line["function"].as_str().unwrap(),
+                line["verdict"].as_str().unwrap()
+            )
+        };
         self.json().iter().map(word).collect::<Vec<_>>().join(" ")
     }
 }
 
 /// A function that applies one op to its two arguments.
 pub fn function(name: &str, op: &str) -> String {
-    format!("func.func @{name}(%x: i8, %y: i8) -> i8 {{\n  %r = arith.{op} %x, %y : i8\n  return %r : i8\n}}\n")
+    format!(
+        "func.func @{name}(%x: i8, %y: i8) -> i8 {{\n  %r = arith.{op} %x, %y : i8\n  return %r : i8\n}}\n"
+    )
 }
 
 /// A function for each op, named after it.

@@ -1,6 +1,7 @@
 use crate::project::{Project, functions};
 
-const BIG: &str = "func.func private @helper(%v: vector<4xi64>, %w: vector<4xi64>) -> vector<4xi64> {
+const BIG: &str =
+    "func.func private @helper(%v: vector<4xi64>, %w: vector<4xi64>) -> vector<4xi64> {
   %0 = arith.muli %v, %w overflow<nsw> : vector<4xi64>
   %1 = arith.subi %0, %w overflow<nsw, nuw> : vector<4xi64>
   return %1 : vector<4xi64>
@@ -26,7 +27,10 @@ func.func @big(%v: vector<4xi64>, %c: i1, %f: f64) -> (vector<4xi64>, f64) {
 fn reduce(body: &str) -> String {
     let project = Project::new();
     project.write("p.mlir", functions("addi") + BIG).tool(body);
-    project.run("reduce p.mlir --tool-timeout 100ms -- sh tool.sh --pass").exits(0).out
+    project
+        .run("reduce p.mlir --tool-timeout 100ms -- sh tool.sh --pass")
+        .exits(0)
+        .out
 }
 
 #[test]
@@ -39,7 +43,9 @@ fn a_miscompilation_comes_down_to_one_op() {
 
 #[test]
 fn a_crash_keeps_what_it_needs_and_does_not_slip_into_another() {
-    let reduced = reduce("emit | grep -q 'subi.*nuw' && kill -SEGV $$; has arith.subi && kill -ABRT $$; emit");
+    let reduced = reduce(
+        "emit | grep -q 'subi.*nuw' && kill -SEGV $$; has arith.subi && kill -ABRT $$; emit",
+    );
     assert!(reduced.contains(" overflow<nuw> : i8"), "{reduced}");
     assert_eq!(reduced.matches("arith.").count(), 1, "{reduced}");
 }
@@ -47,11 +53,17 @@ fn a_crash_keeps_what_it_needs_and_does_not_slip_into_another() {
 #[test]
 fn a_hang_is_reduced() {
     let reduced = reduce("has arith.mulf && while :; do :; done; emit");
-    assert!(reduced.contains("arith.mulf %arg0, %arg0 : f32") && !reduced.contains("vector"), "{reduced}");
+    assert!(
+        reduced.contains("arith.mulf %arg0, %arg0 : f32") && !reduced.contains("vector"),
+        "{reduced}"
+    );
 }
 
 #[test]
 fn a_file_that_passes_is_refused() {
     let project = Project::new();
-    project.write("p.mlir", functions("addi")).run("reduce p.mlir -- cat").refuses("nothing to reduce");
+    project
+        .write("p.mlir", functions("addi"))
+        .run("reduce p.mlir -- cat")
+        .refuses("nothing to reduce");
 }

@@ -18,39 +18,73 @@ fn each_fault_costs_only_its_function() {
         has arith.xori && error_at arith.xori 'cannot handle this'
         case "$*" in *verify-each=false*) ;; *) has arith.shli && error_at arith.shli 'broken';; esac
         emit | sed 's/arith.subi/arith.addi/; s/arith.maxsi %x/arith.maxsi %undefined/'"#;
-    let run = check(&functions("addi muli andi subi xori shli maxsi minsi"), body).exits(1);
+    let run = check(
+        &functions("addi muli andi subi xori shli maxsi minsi"),
+        body,
+    )
+    .exits(1);
     assert_eq!(
         run.verdicts(),
         "addi:proved muli:crashed andi:hung subi:refuted xori:unsupported shli:invalid maxsi:invalid minsi:proved"
     );
     let json = run.json();
     assert_eq!(json[1]["reason"], "died with signal 11 (SIGSEGV)");
-    assert_eq!(json[4]["reason"], "the pass declined it: cannot handle this");
+    assert_eq!(
+        json[4]["reason"],
+        "the pass declined it: cannot handle this"
+    );
 }
 
 #[test]
 fn callees_go_with_their_callers() {
     let caller = |name: &str, callee: &str| {
-        format!("func.func @{name}(%x: i8) -> i8 {{\n  %r = call @{callee}(%x, %x) : (i8, i8) -> i8\n  return %r : i8\n}}\n")
+        format!(
+            "func.func @{name}(%x: i8) -> i8 {{\n  %r = call @{callee}(%x, %x) : (i8, i8) -> i8\n  return %r : i8\n}}\n"
+        )
     };
     let private = |op| function(op, op).replace("func.func", "func.func private");
-    let text = [caller("a", "addi"), private("addi"), caller("b", "muli"), private("muli"), caller("c", "subi"), functions("subi")];
+    let text = [
+        caller("a", "addi"),
+        private("addi"),
+        caller("b", "muli"),
+        private("muli"),
+        caller("c", "subi"),
+        functions("subi"),
+    ];
     let run = check(&text.concat(), "has arith.muli && exit 139; emit");
-    assert_eq!(run.verdicts(), "a:proved addi:proved b:crashed muli:crashed c:proved subi:proved");
+    assert_eq!(
+        run.verdicts(),
+        "a:proved addi:proved b:crashed muli:crashed c:proved subi:proved"
+    );
 }
 
 #[test]
 fn a_crash_that_needs_two_functions_is_not_lost() {
-    let run = check(&functions("addi subi muli xori"), "has arith.addi && has arith.muli && kill -ABRT $$; emit");
-    assert_eq!(run.exits(1).verdicts(), "addi:proved subi:proved muli:crashed xori:proved");
+    let run = check(
+        &functions("addi subi muli xori"),
+        "has arith.addi && has arith.muli && kill -ABRT $$; emit",
+    );
+    assert_eq!(
+        run.exits(1).verdicts(),
+        "addi:proved subi:proved muli:crashed xori:proved"
+    );
 }
 
 #[test]
 fn a_tool_that_always_fails() {
     let text = functions("addi subi");
-    assert_eq!(check(&text, "kill -KILL $$").exits(1).verdicts(), "addi:crashed subi:crashed");
-    assert_eq!(check(&text, "echo garbage").exits(1).verdicts(), "addi:invalid subi:invalid");
-    assert_eq!(check(&text, "true").exits(3).verdicts(), "addi:unsupported subi:unsupported");
+    assert_eq!(
+        check(&text, "kill -KILL $$").exits(1).verdicts(),
+        "addi:crashed subi:crashed"
+    );
+    assert_eq!(
+        check(&text, "echo garbage").exits(1).verdicts(),
+        "addi:invalid subi:invalid"
+    );
+    assert_eq!(
+        check(&text, "true").exits(3).verdicts(),
+        "addi:unsupported subi:unsupported"
+    );
     check(&text, "echo 'Unknown pass' >&2; exit 1").refuses("Unknown pass");
     let flood = check(&functions("addi"), "yes").exits(1);
     assert_eq!(flood.json()[0]["verdict"], "hung");
@@ -58,30 +92,54 @@ fn a_tool_that_always_fails() {
 
 #[test]
 fn rejected_input_is_an_error_with_its_line() {
-    check(&functions("addi unparsable"), "emit").refuses("p.mlir:5: the tool rejects the input: no such op");
+    check(&functions("addi unparsable"), "emit")
+        .refuses("p.mlir:5: the tool rejects the input: no such op");
 }
 
 #[test]
 fn extra_flags_cost_no_start_and_are_dropped_if_refused() {
     let project = Project::new();
-    project.write("p.mlir", functions("addi")).tool("echo \"$*\" >> starts; emit");
+    project
+        .write("p.mlir", functions("addi"))
+        .tool("echo \"$*\" >> starts; emit");
     project.run("check p.mlir -- sh tool.sh --pass").exits(0);
-    assert_eq!(project.read("starts"), "--pass --mlir-print-op-generic --mlir-disable-threading\n");
+    assert_eq!(
+        project.read("starts"),
+        "--pass --mlir-print-op-generic --mlir-disable-threading\n"
+    );
     project.run("check p.mlir -- cat").exits(0);
 }
 
 #[test]
 fn unknown_syntax_is_read_without_the_passes() {
     let project = Project::new();
-    project.write("p.mlir", function("f", "addi").replace("arith.addi", "toy.plus"));
+    project.write(
+        "p.mlir",
+        function("f", "addi").replace("arith.addi", "toy.plus"),
+    );
     let script = "echo \"$*\" >> starts; case \"$*\" in *--pass*) op=subi;; *) op=addi;; esac; sed s/toy.plus/arith.$op/";
     project.write("tool.sh", script);
-    project.run("check p.mlir --no-blame -- sh tool.sh --pass --load-dialect-plugin=toy.so").exits(1);
-    assert!(project.read("starts").lines().nth(1).unwrap().starts_with("--load-dialect-plugin=toy.so --mlir"));
+    project
+        .run("check p.mlir --no-blame -- sh tool.sh --pass --load-dialect-plugin=toy.so")
+        .exits(1);
+    assert!(
+        project
+            .read("starts")
+            .lines()
+            .nth(1)
+            .unwrap()
+            .starts_with("--load-dialect-plugin=toy.so --mlir")
+    );
 
     // Its output must not pass for its input, which would prove anything.
     project.write("fixed.sh", "sed s/toy.plus/arith.subi/");
-    assert_eq!(project.run("check p.mlir --format json -- sh fixed.sh").exits(3).verdicts(), "f:unsupported");
+    assert_eq!(
+        project
+            .run("check p.mlir --format json -- sh fixed.sh")
+            .exits(3)
+            .verdicts(),
+        "f:unsupported"
+    );
 }
 
 #[test]
@@ -93,15 +151,23 @@ fn the_culprit_is_the_first_pass_and_attempt_that_fail() {
             echo "[thread t] begins Action \`apply-pattern pattern: $name (\"arith.subi\"(%0))\`"; done;; esac
         case "$*" in *count=[01]\ *) emit;; *) emit | sed s/arith.subi/arith.addi/;; esac"#;
     project.write("p.mlir", functions("addi subi")).tool(body);
-    let json = project.run("check p.mlir --format json -- sh tool.sh --pass --bad --last").exits(1).json();
+    let json = project
+        .run("check p.mlir --format json -- sh tool.sh --pass --bad --last")
+        .exits(1)
+        .json();
     assert_eq!(json[1]["culprit"], "pattern Guilty in bad");
 }
 
 #[test]
 fn no_child_outlives_a_kill() {
     let project = Project::new();
-    project.write("p.mlir", functions("addi")).tool("trap '' INT TERM; sleep 600 & echo $! > new; mv new pid; wait");
-    let mut foldcheck = project.command("check p.mlir --timeout 10m -- sh tool.sh --pass").spawn().unwrap();
+    project
+        .write("p.mlir", functions("addi"))
+        .tool("trap '' INT TERM; sleep 600 & echo $! > new; mv new pid; wait");
+    let mut foldcheck = project
+        .command("check p.mlir --timeout 10m -- sh tool.sh --pass")
+        .spawn()
+        .unwrap();
     wait_until(|| project.path("pid").exists());
     let stat = format!("/proc/{}/stat", project.read("pid").trim());
     let is_alive = || std::fs::read_to_string(&stat).is_ok_and(|stat| !stat.contains(") Z "));

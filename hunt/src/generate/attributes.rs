@@ -104,8 +104,9 @@ impl Proposer<'_, '_, '_> {
             }
             AttrConstraint::Symbol | AttrConstraint::Dictionary => return None,
             AttrConstraint::Dynamic(predicate)
-                if let Some(&example) =
-                    self.dice.pick(&predicate.examples(&self.generator.scaffold.context)) =>
+                if let Some(&example) = self
+                    .dice
+                    .pick(&predicate.examples(&self.generator.scaffold.context)) =>
             {
                 example
             }

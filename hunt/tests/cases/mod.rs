@@ -43,10 +43,20 @@ pub fn assert_verdicts(cases: &[Case], check: impl Fn(&Case) -> Vec<Vec<Checked>
         for checked in check(case) {
             let verdicts = checked.iter().map(|one| &one.report.verdict);
             let worst = verdicts.max_by_key(|verdict| verdict.severity()).unwrap();
-            let kind = worst.counterexample().map_or("-", |found| found.kind.name());
+            let kind = worst
+                .counterexample()
+                .map_or("-", |found| found.kind.name());
             if format!("{} {kind}", worst.name()) != case.expected {
-                let (name, reason) = (case.folder.file_name().unwrap().display(), worst.reason().unwrap_or_default());
-                wrong.push(format!("{name} {:?}: {} {kind}, not {}. {reason}", case.commands, worst.name(), case.expected));
+                let (name, reason) = (
+                    case.folder.file_name().unwrap().display(),
+                    worst.reason().unwrap_or_default(),
+                );
+                wrong.push(format!(
+                    "{name} {:?}: {} {kind}, not {}. {reason}",
+                    case.commands,
+                    worst.name(),
+                    case.expected
+                ));
             }
         }
     }

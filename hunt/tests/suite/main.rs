@@ -1,5 +1,5 @@
 mod miscompiles;
 mod outline;
 mod process;
-mod run_lines;
 mod rules;
+mod run_lines;

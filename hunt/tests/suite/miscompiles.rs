@@ -16,7 +16,10 @@ fn each_saved_output_gets_its_verdict() {
         let context = semantics.context();
         let [before, after] = ["before.mlir", "after.mlir"]
             .map(|name| parse_and_verify(&context, name, &case.read(name)).unwrap());
-        let options = Options { index_width: case.index_width, ..Options::default() };
+        let options = Options {
+            index_width: case.index_width,
+            ..Options::default()
+        };
         let pairs = pair_by_name(&before, &after);
         vec![check_modules(&semantics, &before, &after, &pairs, &options, &()).unwrap()]
     });

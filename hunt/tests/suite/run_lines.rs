@@ -3,7 +3,9 @@ use foldcheck_hunt::lit::{Skip, run_lines};
 /// The arguments of each `RUN:` line, joined by `|`.
 fn arguments(text: &str) -> Vec<Result<String, Skip>> {
     let lines = run_lines(text).into_iter();
-    lines.map(|(_, line)| Ok(line?.arguments.join("|"))).collect()
+    lines
+        .map(|(_, line)| Ok(line?.arguments.join("|")))
+        .collect()
 }
 
 fn one(line: &str) -> Result<String, Skip> {
@@ -16,9 +18,18 @@ fn takes_the_flags_of_the_first_opt_command() {
         ("mlir-opt %s -cse | mlir-opt -sccp | FileCheck %s", "-cse"),
         ("cat %s|not env A=1 %bin/iree-opt -cse 2>&1 >%t", "-cse"),
         ("rm -f %t && (mlir-opt-19 < %s --cse; true)", "--cse"),
-        ("mlir-opt %s -p 'builtin.module(a{b=1 c=|})'", "-p|builtin.module(a{b=1 c=|})"),
-        (r#"mlir-opt -a="x=1 y=2" -o /dev/null --verify-diagnostics -mlir-print-debuginfo"#, "-a=x=1 y=2"),
-        ("mlir-opt -allow-unregistered-dialect -cse @more --log-actions-to=/x", "-allow-unregistered-dialect|-cse"),
+        (
+            "mlir-opt %s -p 'builtin.module(a{b=1 c=|})'",
+            "-p|builtin.module(a{b=1 c=|})",
+        ),
+        (
+            r#"mlir-opt -a="x=1 y=2" -o /dev/null --verify-diagnostics -mlir-print-debuginfo"#,
+            "-a=x=1 y=2",
+        ),
+        (
+            "mlir-opt -allow-unregistered-dialect -cse @more --log-actions-to=/x",
+            "-allow-unregistered-dialect|-cse",
+        ),
     ] {
         assert_eq!(one(line).as_deref(), Ok(expected), "{line}");
     }
@@ -35,13 +46,22 @@ fn continuations_and_definitions_are_followed() {
 // RUN: %{run}\r
 // END.\r
 // RUN: mlir-opt -ignored";
-    assert_eq!(arguments(text), [Ok("-cse|-sccp".into()), Ok("-inline".into())]);
+    assert_eq!(
+        arguments(text),
+        [Ok("-cse|-sccp".into()), Ok("-inline".into())]
+    );
     assert_eq!(run_lines(text)[1].0, 7);
 }
 
 #[test]
 fn the_split_marker_is_read() {
-    let marker = |flag: &str| run_lines(&format!("RUN: x-opt -cse {flag}")).remove(0).1.unwrap().split_marker;
+    let marker = |flag: &str| {
+        run_lines(&format!("RUN: x-opt -cse {flag}"))
+            .remove(0)
+            .1
+            .unwrap()
+            .split_marker
+    };
     assert_eq!(marker(""), None);
     assert_eq!(marker("-split-input-file").unwrap(), "// -----");
     assert_eq!(marker("--split-input-file='// ='").unwrap(), "// =");
@@ -49,7 +69,12 @@ fn the_split_marker_is_read() {
 
 #[test]
 fn lines_without_a_pass_are_skipped() {
-    for line in ["mlir-opt %s -split-input-file | mlir-opt -cse", "mlir-translate --to-x %s", "mlir-opt '-cse", ""] {
+    for line in [
+        "mlir-opt %s -split-input-file | mlir-opt -cse",
+        "mlir-translate --to-x %s",
+        "mlir-opt '-cse",
+        "",
+    ] {
         assert_eq!(one(line), Err(Skip::NoPass), "{line}");
     }
 }
@@ -67,6 +92,10 @@ fn flags_that_reach_files_or_code_are_refused() {
         "--dump=%t",
         "-p @file",
     ] {
-        assert_eq!(one(&format!("mlir-opt -cse {flag}")), Err(Skip::Unsafe), "{flag}");
+        assert_eq!(
+            one(&format!("mlir-opt -cse {flag}")),
+            Err(Skip::Unsafe),
+            "{flag}"
+        );
     }
 }
