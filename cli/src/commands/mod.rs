@@ -9,6 +9,7 @@ mod prove;
 mod reduce;
 mod report;
 mod run;
+mod sweep;
 
 use std::ffi::OsString;
 
@@ -45,6 +46,7 @@ enum Command {
     Run(run::Arguments),
     Opt(opt::Arguments),
     Fuzz(fuzz::Arguments),
+    Sweep(sweep::Arguments),
     Reduce(reduce::Arguments),
     Report(report::Arguments),
     Lit(lit::Arguments),
@@ -92,6 +94,7 @@ pub fn run(
         Command::Reduce(arguments) => arguments.run(common, semantics),
         Command::Opt(arguments) => arguments.run(common, semantics, passes, &matches),
         Command::Fuzz(arguments) => arguments.run(common, semantics),
+        Command::Sweep(arguments) => arguments.run(common, semantics),
         Command::Report(arguments) => arguments.run(),
         Command::Lit(arguments) => arguments.run(common, semantics),
         Command::Prove(arguments) => arguments.run(common, semantics, functions.as_ref()),

@@ -152,16 +152,8 @@ fn settings(
 }
 
 fn enum_values(def: &EnumDef) -> Vec<u64> {
-    let mut values: Vec<u64> = def.cases.iter().map(|case| case.1).collect();
-    let all = values.iter().fold(0, |all, value| all | value);
-    if def.separator.is_some() && all.count_ones() <= COMBINED_FLAGS {
-        let either = values.iter().map(|&flag| vec![0, flag]);
-        values = product(either)
-            .into_iter()
-            .map(|flags| flags.into_iter().fold(0, |all, flag| all | flag))
-            .collect();
-    }
-    values.sort_unstable();
-    values.dedup();
-    values
+    let few = def
+        .all_values()
+        .filter(|values| values.len() <= 1 << COMBINED_FLAGS);
+    few.unwrap_or_else(|| def.cases.iter().map(|case| case.1).collect())
 }

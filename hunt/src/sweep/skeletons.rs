@@ -4,7 +4,7 @@ use foldcheck_ir::limits::MAX_SWEEP_SHAPES;
 use foldcheck_ir::{Context, Trait, Type, Types};
 use smallvec::SmallVec;
 
-use super::TooLarge;
+use super::Error;
 use crate::generate::Form;
 
 pub(super) const MAX_OPERANDS: usize = 3;
@@ -97,7 +97,7 @@ impl Skeletons {
         context: &Context,
         forms: &[Form],
         max_ops: usize,
-    ) -> Result<Skeletons, TooLarge> {
+    ) -> Result<Skeletons, Error> {
         let mut skeletons = Skeletons(Vec::new());
         let mut parents = vec![None];
         for remaining in (0..max_ops).rev() {
@@ -125,7 +125,7 @@ impl Skeletons {
         forms: &[Form],
         parent: Option<u32>,
         remaining: usize,
-    ) -> Result<(), TooLarge> {
+    ) -> Result<(), Error> {
         let mut prefix = Prefix::default();
         for (form, sources) in parent
             .into_iter()
@@ -167,19 +167,18 @@ impl Skeletons {
                 },
             );
             if self.0.len() > MAX_SWEEP_SHAPES {
-                return Err(TooLarge);
+                return Err(Error::TooLarge);
             }
         }
         Ok(())
     }
 
     /// The skeletons that are whole programs.
-    pub fn complete(&self) -> Vec<u32> {
+    pub fn complete(&self) -> impl Iterator<Item = u32> {
         (0..)
             .zip(&self.0)
             .filter(|(_, node)| node.is_complete)
             .map(|(index, _)| index)
-            .collect()
     }
 
     /// The ops of a skeleton, in order.

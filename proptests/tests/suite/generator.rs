@@ -73,7 +73,7 @@ fn every_op_of_the_profile_is_generated() {
     let listed = profile.ops.iter().map(|&(kind, _)| context.op_name(kind));
     assert_eq!(
         listed
-            .filter(|name| !seen.contains(name) && *name != "ub.unreachable")
+            .filter(|name| !seen.contains(name))
             .collect::<Vec<_>>(),
         ["func.constant"],
         "only function values are left out"

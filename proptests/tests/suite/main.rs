@@ -2,6 +2,7 @@
 
 mod audit;
 mod back_ends;
+mod engines;
 mod generator;
 mod primitives;
 mod solver;

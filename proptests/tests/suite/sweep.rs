@@ -3,23 +3,21 @@
 use std::collections::BTreeSet;
 
 use foldcheck_dialects::standard;
+use foldcheck_hunt::campaign::Programs;
 use foldcheck_hunt::generate::Profile;
-use foldcheck_hunt::sweep::{Bounds, Sweep, TooLarge};
-use foldcheck_ir::{PrintOptions, print, verify};
+use foldcheck_hunt::sweep::{Bounds, Error, Sweep};
+use foldcheck_ir::{Module, PrintOptions, print, verify};
 
-fn sweep(names: &[&str], ops: usize, widths: &[u32]) -> Result<Sweep, TooLarge> {
+fn sweep(names: &[&str], ops: usize, widths: &[u32]) -> Result<Sweep, Error> {
     let semantics = standard();
     let context = semantics.context();
     let profile = Profile::new(&semantics).only_ops(semantics.registry(), |def| {
         names.iter().any(|name| def.name.starts_with(name))
     });
-    let types = widths
-        .iter()
-        .map(|&width| context.int_type(width))
-        .collect();
+    let types = widths.iter().map(|&width| format!("i{width}")).collect();
     Sweep::new(
         &context,
-        &profile,
+        profile,
         Bounds {
             ops,
             types,
@@ -28,14 +26,23 @@ fn sweep(names: &[&str], ops: usize, widths: &[u32]) -> Result<Sweep, TooLarge> 
     )
 }
 
+fn programs(sweep: &Sweep, numbers: impl IntoIterator<Item = u64>) -> Module {
+    let mut module = Module::new(&standard().context());
+    sweep.append_programs(numbers, &mut module);
+    verify(&module).unwrap();
+    module
+}
+
 /// The text of each program, which must be valid and unlike the others.
 fn distinct_programs(sweep: &Sweep) -> BTreeSet<String> {
-    let text = |number| {
-        let module = sweep.programs([number]);
-        verify(&module).unwrap();
-        print(&module, &PrintOptions::default())
+    let text = print(&programs(sweep, 0..sweep.count()), &PrintOptions::default());
+    let body = |function: &str| {
+        function
+            .trim_start_matches(char::is_numeric)
+            .trim_end_matches([' ', '\n', '}'])
+            .to_owned()
     };
-    let programs: BTreeSet<String> = (0..sweep.count()).map(text).collect();
+    let programs: BTreeSet<String> = text.split("func.func @f").skip(1).map(body).collect();
     assert_eq!(programs.len() as u64, sweep.count());
     programs
 }
@@ -74,11 +81,24 @@ fn three_ops_can_form_a_tree() {
 #[test]
 fn every_arith_op_on_integers_gives_valid_programs() {
     let sweep = sweep(&["arith.", "ub."], 2, &[1, 8]).unwrap();
-    verify(&sweep.programs((0..sweep.count()).step_by(101))).unwrap();
-    assert_eq!(sweep.programs([sweep.count()]).op_capacity(), 1);
+    programs(&sweep, (0..sweep.count()).step_by(101));
 }
 
 #[test]
 fn a_sweep_that_could_never_end_is_refused() {
-    assert_eq!(sweep(&["arith."], 9, &[8]).err(), Some(TooLarge));
+    assert_eq!(sweep(&["arith."], 9, &[8]).err(), Some(Error::TooLarge));
+}
+
+#[test]
+fn batches_hold_each_program_once() {
+    let sweep = sweep(&["arith.subi"], 1, &[4]).unwrap();
+    let mut module = Module::new(&standard().context());
+    let batches = (0..)
+        .take_while(|&batch| sweep.append(batch, &mut module))
+        .count();
+    assert!(batches > 1);
+    assert_eq!(
+        module.to_string(),
+        programs(&sweep, 0..sweep.count()).to_string()
+    );
 }
