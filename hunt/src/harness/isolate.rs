@@ -48,7 +48,7 @@ fn attempt(
     };
     let (before, after) = rayon::join(
         || harness.read_input(context, source),
-        || read(context, &output, &harness.parse),
+        || harness.read_output(context, &output),
     );
     Ok(before?.and_then(|before| match after {
         Ok(after) => Ok(Box::new(Sides { before, after })),

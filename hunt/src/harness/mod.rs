@@ -182,6 +182,22 @@ impl<'a> Harness<'a> {
         Ok(all)
     }
 
+    /// Reads what the tool printed.
+    pub fn read_output(
+        &self,
+        context: &Arc<Context>,
+        source: &Arc<Source>,
+    ) -> Result<Module, Diagnostic> {
+        read(
+            context,
+            source,
+            &ParseOptions {
+                printed_by_mlir: true,
+                ..self.parse
+            },
+        )
+    }
+
     /// Reads an input of the tool. Syntax that only the tool knows is read through the tool.
     pub fn read_input(
         &self,
@@ -199,7 +215,7 @@ impl<'a> Harness<'a> {
             .run(source.text(), Patience::Full)?
             .and_then(|generic| {
                 let generic = Source::new(format!("{} (in generic form)", source.name()), generic);
-                read(context, &generic, &self.parse)
+                self.read_output(context, &generic)
                     .map_err(|problem| unreadable("input", &problem))
             }))
     }

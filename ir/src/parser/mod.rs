@@ -38,6 +38,9 @@ pub struct ParseOptions {
     pub implicit_module: bool,
     /// Whether to accept ops, types and attributes of dialects that are not registered. On by default.
     pub allow_unregistered_dialects: bool,
+    /// Whether the text is what MLIR printed, and stands for what it had in memory. MLIR prints
+    /// `f80` and `f128` in full, but reads a decimal with only the precision of `f64`. Off by default.
+    pub printed_by_mlir: bool,
 }
 
 impl Default for ParseOptions {
@@ -45,6 +48,7 @@ impl Default for ParseOptions {
         Self {
             implicit_module: true,
             allow_unregistered_dialects: true,
+            printed_by_mlir: false,
         }
     }
 }

@@ -119,7 +119,7 @@ impl<'a> OpParser<'a> {
                 integer_bits(literal, INDEX_ATTRIBUTE_WIDTH, Signedness::Signed)
             }
             (LiteralKind::Integer | LiteralKind::Float, TypeKind::Float(format)) => {
-                float_bits(literal, *format)
+                float_bits(literal, *format, self.options.printed_by_mlir)
             }
             _ => Err("this literal cannot have the type"),
         };
@@ -152,13 +152,21 @@ fn integer_bits(
     }
 }
 
-fn float_bits(literal: Literal<'_>, format: FloatFormat) -> Result<Bits, &'static str> {
+fn float_bits(
+    literal: Literal<'_>,
+    format: FloatFormat,
+    in_full: bool,
+) -> Result<Bits, &'static str> {
     match literal.kind {
         LiteralKind::Float => {
             let sign = if literal.is_negative { "-" } else { "" };
-            format
-                .parse_mlir(&[sign, literal.text].concat())
-                .map_err(|_| "this is not a value of")
+            let text = [sign, literal.text].concat();
+            let bits = if in_full && format.width() > 64 {
+                format.parse(&text)
+            } else {
+                format.parse_mlir(&text)
+            };
+            bits.map_err(|_| "this is not a value of")
         }
         _ if !literal.text.starts_with("0x") => Err("add a decimal point to make this a value of"),
         _ if literal.is_negative => Err("a minus sign cannot precede the bits of"),

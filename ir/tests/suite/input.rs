@@ -223,3 +223,22 @@ fn one_invalid_op_costs_only_itself() {
         "invalid IR is printed in generic form"
     );
 }
+
+#[test]
+fn wide_floats_keep_their_digits_only_in_what_mlir_printed() {
+    let third = "\"a.b\"() {x = 0.333333333333333333333333333333333317 : f128} : () -> ()";
+    for (printed_by_mlir, read) in [
+        (true, "0x3FFD5555555555555555555555555555"),
+        (false, "0.333333333333333314829616256247390993"),
+    ] {
+        let options = ParseOptions {
+            printed_by_mlir,
+            ..ParseOptions::default()
+        };
+        let context = foldcheck_ir::Context::new(foldcheck_ir::Registry::new());
+        let text = parse(&context, &Source::new("third", third), &options)
+            .unwrap()
+            .to_string();
+        assert!(text.contains(read), "{text}");
+    }
+}
