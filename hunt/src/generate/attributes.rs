@@ -20,10 +20,13 @@ impl Proposer<'_, '_, '_> {
         };
         let mut numbers = Vec::new();
         for _ in 0..count.max(1) {
-            let number =
-                self.generator
-                    .palette
-                    .number(context, element, &self.numbers, self.dice)?;
+            let number = self.generator.palette.number(
+                context,
+                element,
+                self.style.taste,
+                &self.numbers,
+                self.dice,
+            )?;
             self.numbers.push(number.clone());
             numbers.push(number);
         }
@@ -52,9 +55,9 @@ impl Proposer<'_, '_, '_> {
                 .enum_def()
                 .is_some_and(|def| def.separator.is_none()) =>
             {
-                self.dice.chance(self.flag_share / 2)
+                self.dice.chance(self.style.flag_share / 2)
             }
-            _ => self.dice.chance(self.flag_share),
+            _ => self.dice.chance(self.style.flag_share),
         };
         if is_set {
             self.attribute(&property.constraint, form, near)

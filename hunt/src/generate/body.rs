@@ -14,6 +14,7 @@ use super::{Candidate, Generator, branches, operands, regions};
 const OP_DRAWS: usize = 12;
 /// How deeply regions, branches and calls nest.
 const MAX_DEPTH: usize = 3;
+const CALLEE_OPS: usize = 3;
 
 pub(super) type Values = SmallVec<[Value; 4]>;
 
@@ -44,8 +45,6 @@ pub(super) struct Body<'a, 'dice, 'bytes> {
     pub can_branch: bool,
     /// The values that ops here may use, oldest first, but for arguments and constants.
     pub scope: Vec<Value>,
-    /// How many operands in 100 are constants.
-    pub constant_share: usize,
     /// The ops drawn so far.
     drawn: Vec<Candidate>,
     /// How many more ops to draw.
@@ -54,27 +53,27 @@ pub(super) struct Body<'a, 'dice, 'bytes> {
 }
 
 impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
-    /// Appends a function of about `size` ops, which returns every value that nothing uses.
+    /// Appends a function of up to about `max_ops` ops, which returns every value that nothing uses.
     pub fn function(
         generator: &'a Generator,
         module: &'a mut Module,
         dice: &'a mut Dice<'dice, 'bytes>,
         name: &'a str,
-        size: usize,
+        max_ops: usize,
         depth: usize,
     ) -> Op {
         let region = module.create_region();
         let entry = module.append_new_block(region, &[]);
-        let constant_share = dice.one_of([10, 35, 35, 60, 60, 85, 85, 100]);
+        let propose = Proposer::new(generator, dice, max_ops);
+        let size = propose.style.size;
         let mut body = Body {
-            propose: Proposer::new(generator, dice),
+            propose,
             module,
             name,
             entry,
             block: entry,
             can_branch: true,
             scope: Vec::new(),
-            constant_share,
             drawn: Vec::new(),
             budget: size,
             depth,
@@ -196,12 +195,22 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
 
     fn draw(&mut self) -> Option<Candidate> {
         let Proposer {
-            generator, dice, ..
+            generator,
+            dice,
+            style,
+            ..
         } = &mut self.propose;
-        if !self.drawn.is_empty() && dice.chance(20) {
-            return dice.recent(&self.drawn).copied();
+        if self.drawn.is_empty() || !dice.chance(style.kin_share) {
+            return generator.candidates.pick(dice).copied();
         }
-        generator.candidates.pick(dice).copied()
+        // Ops that are registered side by side, such as an op and its inverse, are rewritten together.
+        let kin = dice.recent(&self.drawn)?.kind.index();
+        let wanted = kin.saturating_add_signed(dice.one_of([0, 0, 0, 1, -1, 1, -1, 2, -2]));
+        generator
+            .candidates
+            .iter()
+            .min_by_key(|other| other.kind.index().abs_diff(wanted))
+            .copied()
     }
 
     fn plain_op(
@@ -263,13 +272,12 @@ fn call(body: &mut Body, kind: OpKind) -> Option<()> {
     let (generator, context) = (body.propose.generator, body.propose.context());
     let property = context.op_def(kind)?.call?.callee;
     let name = format!("{}_callee{}", body.name, body.module.op_capacity());
-    let size = 1 + body.dice().below(3);
     let callee = Body::function(
         generator,
         body.module,
         body.propose.dice,
         &name,
-        size,
+        CALLEE_OPS,
         body.depth + 1,
     );
     body.module

@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Generator;
 use super::dice::Dice;
+use super::style::Style;
 
 /// How many forms are proposed before an op is given up on.
 const PROPOSALS: usize = 16;
@@ -89,8 +90,7 @@ impl Form {
 pub(super) struct Proposer<'a, 'dice, 'bytes> {
     pub generator: &'a Generator,
     pub dice: &'a mut Dice<'dice, 'bytes>,
-    /// How many optional flags in 100 are set.
-    pub flag_share: usize,
+    pub style: Style,
     pub scalars: Vec<Type>,
     pub numbers: Vec<Bits>,
     pub enums: Vec<(&'static EnumDef, u64)>,
@@ -113,12 +113,16 @@ impl GroupTypes<'_> {
 }
 
 impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
-    pub fn new(generator: &'a Generator, dice: &'a mut Dice<'dice, 'bytes>) -> Self {
-        let flag_share = dice.one_of([0, 40, 75, 100]);
+    pub fn new(
+        generator: &'a Generator,
+        dice: &'a mut Dice<'dice, 'bytes>,
+        max_ops: usize,
+    ) -> Self {
+        let style = Style::draw(dice, max_ops);
         Proposer {
             generator,
             dice,
-            flag_share,
+            style,
             scalars: Vec::new(),
             numbers: Vec::new(),
             enums: Vec::new(),

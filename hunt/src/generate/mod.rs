@@ -18,6 +18,7 @@ mod palette;
 mod profile;
 mod regions;
 mod scaffold;
+mod style;
 
 use std::sync::Arc;
 
@@ -77,8 +78,7 @@ impl Generator {
     /// start with its own. Every byte string gives a valid function, and zeros give a simple one.
     pub fn function(&self, module: &mut Module, name: &str, bytes: &mut Unstructured<'_>) -> Op {
         let mut dice = Dice::new(bytes);
-        let size = dice.skewed(self.profile.max_ops.max(1)) + 1;
-        Body::function(self, module, &mut dice, name, size, 0)
+        Body::function(self, module, &mut dice, name, self.profile.max_ops, 0)
     }
 
     /// A module of `count` functions, `@f0` onwards, that depends only on the profile and `seed`.

@@ -65,8 +65,8 @@ impl Generator {
         change: Change,
     ) -> Option<Op> {
         let mut dice = Dice::new(bytes);
-        let mut propose = Proposer::new(self, &mut dice);
-        propose.flag_share = 70;
+        let mut propose = Proposer::new(self, &mut dice, 1);
+        propose.style.flag_share = 70;
         for _ in 0..ATTEMPTS {
             let copy = module.clone_op(function, &mut CloneMap::default());
             module.insert_op(copy, InsertPoint::After(function));

@@ -5,6 +5,7 @@ use foldcheck_numbers::Bits;
 
 use super::body::{Body, Recipe, Values};
 use super::form::suffices_for;
+use super::style::Taste;
 
 pub(super) const RECIPES: &[(&str, Recipe)] = &[("test.with_bounds", bounded_input)];
 
@@ -22,7 +23,7 @@ impl Body<'_, '_, '_> {
     ) -> Values {
         let lead = position.map(|position| match anchor {
             Some(value) if self.module.value_type(value) == types[position] => value,
-            _ if self.constant_share == 100 || self.dice().chance(6) => {
+            _ if self.propose.dice.chance(self.propose.style.folding_share) => {
                 self.operand(types[position], None, dialect)
             }
             _ => self.argument(types[position]),
@@ -36,11 +37,14 @@ impl Body<'_, '_, '_> {
 
     /// A value of type `ty`, often one that is related to `beside`, another operand of its user.
     pub fn operand(&mut self, ty: Type, beside: Option<Value>, dialect: &str) -> Value {
-        let constant_share = if ty == Type::I1 && self.constant_share < 100 {
-            self.constant_share / 3
-        } else {
-            self.constant_share
-        };
+        let style = self.propose.style;
+        // A constant condition mostly makes the rest of an op dead.
+        let constant_share = style.constant_share
+            / if ty == Type::I1 && style.folding_share < 100 {
+                3
+            } else {
+                1
+            };
         let found = if self.dice().chance(3) {
             self.placeholder(ty)
         } else if self.dice().chance(constant_share) {
@@ -186,7 +190,7 @@ fn bounded_input(body: &mut Body, kind: OpKind) -> Option<()> {
     let ty = body.integer_type();
     let mut ends = [(); 2].map(|()| {
         palette
-            .number(context, ty, &[], body.dice())
+            .number(context, ty, Taste::Mixed, &[], body.dice())
             .expect("an integer type")
     });
     let (width, signed) = (ends[0].width(), body.dice().chance(50));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Profile;
 use super::dice::{Dice, Weighted};
+use super::style::Taste;
 
 const INDEX_WEIGHT: u32 = 16;
 const DIALECT_TYPE_WEIGHT: u32 = 16;
@@ -82,15 +83,19 @@ impl Palette {
         &self,
         context: &Context,
         ty: Type,
+        taste: Taste,
         earlier: &[Bits],
         dice: &mut Dice,
     ) -> Option<Bits> {
         let width = context.storage_width(ty)?;
         let format = context.float_format(ty);
+        if taste == Taste::Uniform && format.is_none() {
+            return Some(dice.bits(width));
+        }
         if !earlier.is_empty() && dice.chance(25) {
             return Some(related(dice.recent(earlier)?, width, format, dice));
         }
-        if dice.chance(55) {
+        if taste != Taste::Corners && dice.chance(60) {
             return Some(match format {
                 Some(format) => float(format, dice),
                 None => integer(width, dice),

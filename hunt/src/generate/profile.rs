@@ -132,9 +132,10 @@ impl Profile {
     }
 }
 
-/// An op with many rules of its own here is likely to have many in any compiler.
+/// An op with many rules of its own here is likely to have many in any compiler. A
+/// pattern counts for more than a fold, since it takes several ops together to meet one.
 fn usual_weight(def: &OpDef) -> u32 {
     let holds_ops = !def.regions.is_empty() || def.max_successors > 0;
-    let base = if holds_ops { 12 } else { 4 };
-    base + def.rule_names().count().min(12) as u32
+    let base = if holds_ops { 16 } else { 4 };
+    base + (def.folds.len() + 3 * def.patterns.len()).min(24) as u32
 }

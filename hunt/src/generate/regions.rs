@@ -3,6 +3,7 @@
 use foldcheck_ir::{Attribute, Block, OpKind, OpState, Region, Type, Types, Value};
 
 use super::body::{Body, Recipe, Values};
+use super::style::Taste;
 
 pub(super) const RECIPES: &[(&str, Recipe)] = &[
     ("scf.if", conditional),
@@ -52,7 +53,7 @@ impl Body<'_, '_, '_> {
         let mut cases = Vec::new();
         for _ in 0..self.dice().one_of([1, 2, 2, 3, 0]) {
             let unusual = palette
-                .number(context, ty, &[], self.dice())
+                .number(context, ty, Taste::Mixed, &[], self.dice())
                 .and_then(|number| number.to_i64());
             let case = unusual
                 .filter(|_| self.dice().chance(25))

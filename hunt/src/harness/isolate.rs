@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::{Context, Source};
 
-use super::{Error, Harness, Piece, Sides, read, unreadable};
+use super::{Error, Harness, Piece, Sides, unreadable};
 use crate::outline::Outline;
 use crate::tool::{Fault, FaultKind, Patience, StartError};
 
