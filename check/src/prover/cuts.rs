@@ -3,9 +3,9 @@
 //! Such an abstraction allows all that the case does, and more. If it is impossible then so is the
 //! case; if not, nothing follows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldcheck_semantics::term::{Prim, Term, Terms};
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -40,11 +40,23 @@ pub(super) fn sides(terms: &Terms, assumptions: &[Term], claim: Term) -> Vec<(Te
     }
 }
 
+/// Whether a node is a large circuit, which a proof had better do without.
+pub(super) fn is_hard(terms: &Terms, term: Term) -> bool {
+    use FloatPrim::{Abs, Canonical, Eq, IsInfinite, IsNan, Lt, Neg, WithNan};
+    let node = terms.node(term);
+    match node.prim {
+        Prim::Float(prim, _) => !matches!(prim, Neg | Abs | Eq | Lt | IsNan | IsInfinite | Canonical | WithNan),
+        Prim::Mul | Prim::Shl | Prim::LShr | Prim::AShr => terms.as_constant(node.args()[1]).is_none(),
+        prim => matches!(prim, Prim::UDiv | Prim::SDiv | Prim::URem | Prim::SRem),
+    }
+}
+
 /// Ever finer abstractions of one case.
 pub(super) struct Abstractions {
     assumptions: Vec<Literal>,
     claim: Term,
     cuts: FxHashSet<Term>,
+    refinements: u32,
 }
 
 impl Abstractions {
@@ -79,18 +91,45 @@ impl Abstractions {
             assumptions,
             claim,
             cuts,
+            refinements: 0,
         }
     }
 
-    /// Moves each cut down to its arguments. False if nothing was hidden any more.
+    /// Moves cuts down. False if there is no finer abstraction worth trying.
     pub fn refine(&mut self, terms: &Terms) -> bool {
-        let is_inner = |term: &Term| !terms.node(*term).args().is_empty();
-        let hidden = std::mem::take(&mut self.cuts);
-        for &cut in &hidden {
-            self.cuts
-                .extend(terms.node(cut).args().iter().copied().filter(is_inner));
+        let is_view = |term| terms.width(term) == 1 || matches!(terms.node(term).prim, Prim::Float(FloatPrim::Canonical, _));
+        let is_easy = |term| !is_hard(terms, term);
+        loop {
+            self.refinements += 1;
+            let moved = match self.refinements {
+                // A view of a value says most together with that value.
+                1 => self.expose(terms, &is_view, &is_view),
+                2 => self.expose(terms, &is_easy, &is_view),
+                3 => self.expose(terms, &is_easy, &is_easy),
+                4 | 5 => self.expose(terms, &|_| true, &is_easy),
+                _ => return false,
+            };
+            if moved {
+                return true;
+            }
         }
-        !hidden.is_empty()
+    }
+
+    /// Lifts the cuts that `first` accepts, and below them goes on through what `further` accepts.
+    fn expose(&mut self, terms: &Terms, first: &dyn Fn(Term) -> bool, further: &dyn Fn(Term) -> bool) -> bool {
+        let mut lifted: BTreeSet<Term> = self.cuts.extract_if(|&cut| first(cut)).collect();
+        let mut exposed = 0;
+        while let Some(term) = lifted.pop_last() {
+            exposed += 1;
+            for &arg in terms.node(term).args().iter().filter(|&&arg| !terms.node(arg).args().is_empty()) {
+                if exposed < MAX_UNSHARED && further(arg) && !self.cuts.contains(&arg) {
+                    lifted.insert(arg);
+                } else {
+                    self.cuts.insert(arg);
+                }
+            }
+        }
+        exposed > 0
     }
 
     /// The claim above the cuts, with those assumptions that speak of nothing else.
@@ -146,6 +185,10 @@ impl Prover {
     fn unknown_like(&mut self, terms: &mut Terms, term: Term) -> Term {
         let width = terms.width(term);
         let normal = self.plain.normalise(terms, term);
+        if let Some(canonical) = self.canonical_like(terms, normal) {
+            let unknown = terms.variable(width);
+            return terms.apply(canonical, &[unknown], width);
+        }
         let Some(facts) = self.plain.facts(terms, normal) else {
             return terms.variable(width);
         };
@@ -161,6 +204,21 @@ impl Prover {
         } else {
             terms.resize_signed(unknown, width)
         }
+    }
+
+    /// The `Canonical` primitive that leaves a normal form as it is, if that looks like a float.
+    fn canonical_like(&mut self, terms: &mut Terms, normal: Term) -> Option<Prim> {
+        let arms = std::iter::successors(Some(normal), |&term| {
+            let node = terms.node(term);
+            let arms = node.args().get(1..).filter(|_| node.prim == Prim::Ite)?;
+            arms.iter().copied().filter(|&arm| terms.as_constant(arm).is_none()).min()
+        });
+        let (Prim::Float(FloatPrim::Convert(format, _), _) | Prim::Float(_, format)) = terms.node(arms.last()?).prim else {
+            return None;
+        };
+        let canonical = Prim::Float(FloatPrim::Canonical, format);
+        let made = (terms.width(normal) == format.width()).then(|| terms.apply(canonical, &[normal], format.width()))?;
+        (self.plain.normalise(terms, made) == normal).then_some(canonical)
     }
 
     /// The literals of the assumptions. A choice whose condition is among them gives way to its arm.

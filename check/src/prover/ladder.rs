@@ -18,8 +18,6 @@ const DIAGRAM_STEPS_PER_WORK: u64 = 8;
 const SMALL_QUERY: u64 = 40_000;
 /// Exhaustion comes before the solver when it takes no more work than an easy query does.
 const QUICK_EXHAUSTION: u64 = 10_000;
-/// How often an abstraction is refined.
-const MAX_REFINEMENTS: usize = 4;
 /// Rounds of sampling before the solver is given a long run.
 const THOROUGH: u64 = 256;
 
@@ -111,6 +109,9 @@ impl<'a> Ladder<'a> {
             return Ok(answer);
         }
         case = self.sweep(&case, true);
+        if case.residual != Term::FALSE && let Some(normal) = self.without_nan_choices(&case) {
+            case = self.sweep(&normal, true);
+        }
         if case.residual == Term::FALSE {
             return Ok(Answer::Unsatisfiable(Method::CutPoints));
         }
@@ -161,6 +162,7 @@ impl<'a> Ladder<'a> {
         let differ = self.terms.ne(lhs, rhs);
         let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
         let are_equal = matches!(outcome, Abstracted::Impossible);
+        if std::env::var("V").is_ok() { eprintln!("equal? {are_equal} w{} {:?} {:?} patience {}", self.terms.width(lhs), self.terms.node(lhs).prim, self.terms.node(rhs).prim, self.patience); } //DEBUG
         if !are_equal {
             self.patience = self.patience.saturating_sub(QUICK_EXHAUSTION);
         }
@@ -170,7 +172,7 @@ impl<'a> Ladder<'a> {
     /// Refines until an abstraction is impossible. `work` is for each query that seems so.
     fn try_abstractions(&mut self, assumptions: &[Term], claim: Term, work: u64) -> Abstracted {
         let mut abstractions = Abstractions::new(self.prover, self.terms, assumptions, claim);
-        for _ in 0..=MAX_REFINEMENTS {
+        loop {
             let residual = abstractions.current(self.prover, self.terms).residual;
             if residual == Term::FALSE {
                 return Abstracted::Impossible;
@@ -186,14 +188,14 @@ impl<'a> Ladder<'a> {
                 }
             }
             if !abstractions.refine(self.terms) {
-                break;
+                return Abstracted::Open(None);
             }
         }
-        Abstracted::Open(None)
     }
 
     /// Tries every input, on lanes or as a diagram, each within `work`.
     fn exhaust(&mut self, condition: Term, work: u64) -> Option<Answer> {
+        let work = work.min(self.budget);
         let evaluations = work.saturating_mul(EVALUATIONS_PER_WORK);
         exhaustion::decide(self.terms, condition, evaluations, self.effort.deadline).or_else(|| {
             diagrams::decide(

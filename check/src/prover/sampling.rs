@@ -109,8 +109,16 @@ impl Inputs {
         Inputs { pools, ranges }
     }
 
+    /// The values of `roots` on the first round of inputs.
+    pub fn run(&self, terms: &Terms, roots: &[Term]) -> Lanes {
+        let mut lanes = Lanes::compile(terms, roots);
+        self.fill(terms, &mut lanes, 0);
+        lanes.run();
+        lanes
+    }
+
     /// Gives every variable new values, which depend only on the terms and on `round`.
-    pub fn fill(&self, terms: &Terms, lanes: &mut Lanes, round: u64) {
+    fn fill(&self, terms: &Terms, lanes: &mut Lanes, round: u64) {
         for variable in lanes.variables().to_vec() {
             let seed = round << 32 | variable.index() as u64;
             let pool = self.pools.get(&terms.width(variable));

@@ -3,13 +3,13 @@
 //! Normal forms show some terms equal. Sampling suggests more, and a small query confirms each. A
 //! rewrite deep inside a function is then proved where it is, and what lies above it is shared.
 
-use foldcheck_semantics::lanes::{LANES, Lanes};
-use foldcheck_semantics::term::{Prim, Term, Terms};
-use rustc_hash::FxHashMap;
+use foldcheck_semantics::lanes::LANES;
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::cases::Case;
-use super::cuts::{BOTH, Sides, disequality, sides};
+use super::cuts::{BOTH, Sides, disequality, is_hard, sides};
 use super::ladder::Ladder;
 use super::sampling::Inputs;
 
@@ -17,52 +17,61 @@ use super::sampling::Inputs;
 const TERMS_PER_PASS: usize = 1 << 16;
 const MAX_PASSES: usize = 8;
 /// How many earlier terms with the same samples a term is compared to.
-const MAX_CANDIDATES: usize = 2;
+const MAX_CANDIDATES: usize = 3;
+/// How many terms with the same samples are remembered.
+const MAX_CLASS: usize = 16;
 
-/// What sampling says about the terms of a case.
-#[derive(Default)]
+/// What sampling says about the landmarks of a case.
 struct Samples {
-    signatures: FxHashMap<Term, u64>,
-    /// The terms met so far with each signature, and the sides that reach them.
+    /// Each landmark's signature, and the sides that reach it.
+    landmarks: FxHashMap<Term, (u64, Sides)>,
+    /// The terms met so far with each signature.
     classes: FxHashMap<u64, SmallVec<[(Term, Sides); 2]>>,
+    /// The side whose terms need no partner, since it is only assumed.
+    assumed: Sides,
 }
 
 impl Samples {
-    fn of(terms: &mut Terms, reachable: &[Term], reached: &FxHashMap<Term, Sides>) -> Samples {
-        let mut samples = Samples::default();
-        let watched: Vec<Term> = reachable
-            .iter()
-            .copied()
-            .filter(|term| reached.contains_key(term))
-            .collect();
+    fn of(terms: &mut Terms, case: &Case, reachable: &[Term]) -> Samples {
+        let (reached, landmarks) = (reaching_sides(terms, case, reachable), landmarks(terms, case, reachable));
+        let is_watched = |term: &Term| reached.contains_key(term) && landmarks.contains(term);
+        let watched: Vec<Term> = reachable.iter().copied().filter(is_watched).collect();
+        let assumed = disequality(terms, case.claim).map_or(1, |_| BOTH);
+        let mut samples = Samples { landmarks: FxHashMap::default(), classes: FxHashMap::default(), assumed };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
         for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
-            let mut lanes = Lanes::compile(terms, watched);
-            inputs.fill(terms, &mut lanes, 0);
-            lanes.run();
-            watched
-                .iter()
-                .for_each(|&term| samples.record(terms, &lanes, term));
+            let lanes = inputs.run(terms, watched);
+            for &term in watched {
+                let signature = lanes.signature(term);
+                samples.landmarks.insert(term, (signature, reached[&term]));
+                // The class of a term that never varies starts with that constant.
+                samples.classes.entry(signature).or_insert_with(|| {
+                    let value = lanes.get(term, 0);
+                    let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
+                    never_varies.then(|| (terms.constant(value), BOTH)).into_iter().collect()
+                });
+            }
         }
         samples
     }
 
-    /// The class of a term that never varies starts with that constant.
-    fn record(&mut self, terms: &mut Terms, lanes: &Lanes, term: Term) {
-        let signature = lanes.signature(term);
-        self.signatures.insert(term, signature);
-        self.classes.entry(signature).or_insert_with(|| {
-            let value = lanes.get(term, 0);
-            let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
-            never_varies
-                .then(|| (terms.constant(value), BOTH))
-                .into_iter()
-                .collect()
-        });
-    }
-
-    fn class(&mut self, term: Term) -> Option<&mut SmallVec<[(Term, Sides); 2]>> {
-        self.classes.get_mut(self.signatures.get(&term)?)
+    /// An earlier term from another side that equals `image`, the rebuilt `term`; or else `image`.
+    fn merge(&mut self, term: Term, image: Term, mut are_equal: impl FnMut(Term, Term) -> bool) -> Term {
+        let Some(&(signature, sides)) = self.landmarks.get(&term) else { return image };
+        let class = self.classes.entry(signature).or_default();
+        if let Some((_, others)) = class.iter_mut().find(|(other, _)| *other == image) {
+            *others |= sides;
+            return image;
+        }
+        let needs_partner = sides != BOTH && sides != self.assumed;
+        let candidates = class.iter().rev().filter(|&&(_, others)| needs_partner && others != sides);
+        if let Some(&(equal, _)) = candidates.take(MAX_CANDIDATES).find(|&&(other, _)| are_equal(other, image)) {
+            return equal;
+        }
+        if class.len() < MAX_CLASS {
+            class.push((image, sides));
+        }
+        image
     }
 }
 
@@ -82,97 +91,70 @@ fn reaching_sides(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashMap<T
     reached
 }
 
+/// The terms worth comparing with others. Most steps inside the meaning of a float op matter on few
+/// inputs, so samples confuse them. Among floats, only results and operands of such ops count.
+fn landmarks(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashSet<Term> {
+    let compared = disequality(terms, case.claim);
+    let mut landmarks: FxHashSet<Term> = compared.into_iter().flatten().collect();
+    let has_floats = has_floats(terms, reachable);
+    for &term in reachable {
+        let node = terms.node(term);
+        match node.prim {
+            Prim::Float(FloatPrim::WithNan, _) | Prim::Var(_) => landmarks.extend([term]),
+            Prim::Float(FloatPrim::Canonical, _) => landmarks.extend(node.args()),
+            _ if is_hard(terms, term) => landmarks.extend(node.args().iter().chain([&term])),
+            _ if !has_floats && node.width > 1 => landmarks.extend([term]),
+            _ => {}
+        }
+    }
+    landmarks
+}
+
+fn has_floats(terms: &Terms, reachable: &[Term]) -> bool {
+    reachable.iter().any(|&term| matches!(terms.node(term).prim, Prim::Float(..)))
+}
+
 impl Ladder<'_> {
     /// An equivalent case. Terms with different normal forms are compared only if `by_samples`.
     pub(super) fn sweep(&mut self, case: &Case, by_samples: bool) -> Case {
-        let case = self.without_nan_choices(case);
-        let roots: Vec<Term> = case
-            .assumptions
-            .iter()
-            .copied()
-            .chain([case.claim])
-            .collect();
+        let roots: Vec<Term> = case.assumptions.iter().copied().chain([case.claim]).collect();
         let reachable = self.terms.reachable(&roots);
-        let reached = if by_samples {
-            reaching_sides(self.terms, &case, &reachable)
-        } else {
-            FxHashMap::default()
-        };
-        let mut samples = if by_samples {
-            Samples::of(self.terms, &reachable, &reached)
-        } else {
-            Samples::default()
-        };
-        let compared = disequality(self.terms, case.claim);
+        let mut samples = by_samples.then(|| Samples::of(self.terms, case, &reachable));
         let mut images = FxHashMap::<Term, Term>::default();
         let mut by_normal_form = FxHashMap::<Term, Term>::default();
         for term in reachable {
             let node = self.terms.node(term);
             let args: SmallVec<[Term; 3]> = node.args().iter().map(|arg| images[arg]).collect();
-            let rebuilt = if args.is_empty() {
-                term
-            } else {
-                self.terms.apply(node.prim, &args, node.width)
-            };
+            let rebuilt = if args.is_empty() { term } else { self.terms.apply(node.prim, &args, node.width) };
             let normal = self.prover.normalise(self.terms, rebuilt);
-            let known = self
-                .terms
-                .as_constant(normal)
-                .map(|_| normal)
-                .or(by_normal_form.get(&normal).copied());
+            let known = self.terms.as_constant(normal).map(|_| normal).or(by_normal_form.get(&normal).copied());
             let mut image = known.unwrap_or(rebuilt);
-            if let (None, Some(class)) = (known, samples.class(term)) {
-                let sides = reached[&term];
-                let is_worth_trying =
-                    sides != BOTH && (compared.is_some() || (sides == 2 && node.width > 1));
-                let others = class
-                    .iter()
-                    .filter(|&&(_, others)| is_worth_trying && others != sides);
-                match others
-                    .take(MAX_CANDIDATES)
-                    .find(|&&(other, _)| self.are_equal(other, rebuilt))
-                {
-                    Some(&(equal, _)) => image = equal,
-                    None if class.len() < 4 * MAX_CANDIDATES => class.push((rebuilt, sides)),
-                    None => {}
-                }
+            if let Some(samples) = &mut samples {
+                image = samples.merge(term, image, |lhs, rhs| known.is_none() && self.are_equal(lhs, rhs));
             }
             by_normal_form.insert(normal, image);
             images.insert(term, image);
         }
-        let assumptions = case
-            .assumptions
-            .iter()
-            .map(|assumption| images[assumption])
-            .collect();
-        let claim = match compared {
-            Some([lhs, rhs]) => self.terms.ne(images[&lhs], images[&rhs]),
-            None => images[&case.claim],
-        };
-        self.prover.case(self.terms, assumptions, claim)
+        self.map_case(case, |_, term| images[&term])
     }
 
-    /// As given, floats on the two sides differ in the bits of their NaNs; in normal form they do not.
-    fn without_nan_choices(&mut self, case: &Case) -> Case {
-        let is_float = |&term: &Term| matches!(self.terms.node(term).prim, Prim::Float(..));
-        if !self.terms.reachable(&[case.claim]).iter().any(is_float) {
-            return case.clone();
-        }
-        let compared = disequality(self.terms, case.claim);
-        let mut normalise = |term| self.prover.normalise(self.terms, term);
-        let assumptions = case
-            .assumptions
-            .iter()
-            .map(|&assumption| normalise(assumption))
-            .collect();
-        let claim = match compared.map(|sides| sides.map(&mut normalise)) {
-            Some([lhs, rhs]) => self.terms.ne(lhs, rhs),
-            None => normalise(case.claim),
+    /// The case in normal form, if it has floats. Its two sides may differ in the bits of their
+    /// NaNs, and then only normal forms, which have dropped those, can be merged.
+    pub(super) fn without_nan_choices(&mut self, case: &Case) -> Option<Case> {
+        has_floats(self.terms, &self.terms.reachable(&[case.claim]))
+            .then(|| self.map_case(case, |ladder, term| ladder.prover.normalise(ladder.terms, term)))
+    }
+
+    /// Replaces the parts of a case by equal terms. A disequality keeps its two sides.
+    fn map_case(&mut self, case: &Case, image: impl Fn(&mut Self, Term) -> Term) -> Case {
+        let assumptions = case.assumptions.iter().map(|&assumption| image(self, assumption)).collect();
+        let claim = match disequality(self.terms, case.claim) {
+            Some(sides) => {
+                let [lhs, rhs] = sides.map(|side| image(self, side));
+                self.terms.ne(lhs, rhs)
+            }
+            None => image(self, case.claim),
         };
-        Case {
-            assumptions,
-            claim,
-            residual: case.residual,
-        }
+        self.prover.case(self.terms, assumptions, claim)
     }
 }

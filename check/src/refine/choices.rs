@@ -3,18 +3,23 @@
 //! Any guess is sound that gives each choice of *before* one value: 0, or a single choice of
 //! *after*. A bad guess only loses the proof.
 
+use cranelift_entity::EntityRef;
 use foldcheck_ir::OpKind;
 use foldcheck_semantics::symbolic::{Choice, Run, Scope};
 use foldcheck_semantics::term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::{Comparison, Runs};
+use crate::prover::signatures;
 
 /// A replacement for each of some unknowns.
 pub(super) type Ties = FxHashMap<Term, Term>;
 
 /// A choice and its unknown.
 type Made<'r> = (Term, &'r Choice);
+
+/// A choice, the side that makes it, and what it is about.
+type Subject<'r> = ((usize, Made<'r>), Term);
 
 /// The choices that are alike, in *before* and in *after*.
 type Groups<'r, Key> = FxHashMap<Key, [Vec<Made<'r>>; 2]>;
@@ -47,32 +52,21 @@ impl Comparison<'_> {
         let subjects = self.terms.substitute(&subjects, state);
         let usual = zeros(self.terms, made.iter().map(|&(_, made)| made));
         let subjects = self.terms.substitute(&subjects, &usual);
-        let mut alike: Groups<'_, (OpKind, u32, Term)> = Groups::default();
-        for (&(side, made), subject) in made.iter().zip(subjects) {
-            let key = (
-                made.1.key.op,
-                self.terms.width(made.0),
-                self.prover.normalise(self.terms, subject),
-            );
-            alike.entry(key).or_default()[side].push(made);
+        let unmatched: Vec<Subject<'_>> = made.into_iter().zip(subjects).collect();
+
+        let normal_form = |&(_, about): &Subject<'_>| self.prover.normalise(self.terms, about).index() as u64;
+        let keys = unmatched.iter().map(normal_form).collect();
+        let mut unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
+        // Above a rewrite that normalising does not undo, it still takes the same values.
+        if [0, 1].iter().all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted)) {
+            let subjects: Vec<Term> = unmatched.iter().map(|&(_, about)| about).collect();
+            let keys = signatures(self.terms, &subjects);
+            unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
         }
 
         let mut leftovers: Groups<'_, (OpKind, u32)> = Groups::default();
-        for ((op, width, _), [before, after]) in alike {
-            if before.is_empty() || after.is_empty() {
-                let [left_before, left_after] = leftovers.entry((op, width)).or_default();
-                left_before.extend(before);
-                left_after.extend(after);
-                continue;
-            }
-            for (number, made) in before.into_iter().enumerate() {
-                // Where copies were merged, the later ones follow the last that is left.
-                let mut candidates = after[..after.len().min(number + 1)].iter().rev();
-                if let Some(other) = candidates.find(|other| may_follow(made.1, other.1, partners))
-                {
-                    ties.insert(made.0, other.0);
-                }
-            }
+        for ((side, made), _) in unmatched {
+            leftovers.entry((made.1.key.op, self.terms.width(made.0))).or_default()[side].push(made);
         }
         for mut sides in leftovers.into_values() {
             sides
@@ -86,6 +80,26 @@ impl Comparison<'_> {
         }
         ties
     }
+}
+
+/// Ties the choices of the same op that have the same key. Gives back those that found no partner.
+fn tie_alike<'r>(terms: &Terms, subjects: Vec<Subject<'r>>, keys: Vec<u64>, partners: &[usize], ties: &mut Ties) -> Vec<Subject<'r>> {
+    let group = |(_, made): (usize, Made<'_>), key| (made.1.key.op, terms.width(made.0), key);
+    let mut alike: Groups<'_, (OpKind, u32, u64)> = Groups::default();
+    for (&((side, made), _), &key) in subjects.iter().zip(&keys) {
+        alike.entry(group((side, made), key)).or_default()[side].push(made);
+    }
+    for [before, after] in alike.values() {
+        for (number, made) in before.iter().enumerate() {
+            // Where copies were merged, the later ones follow the last that is left.
+            let mut candidates = after[..after.len().min(number + 1)].iter().rev();
+            if let Some(other) = candidates.find(|other| may_follow(made.1, other.1, partners)) {
+                ties.insert(made.0, other.0);
+            }
+        }
+    }
+    let is_alone = |&(subject, key): &(Subject<'_>, u64)| alike[&group(subject.0, key)].iter().any(Vec::is_empty);
+    subjects.into_iter().zip(keys).filter(is_alone).map(|(subject, _)| subject).collect()
 }
 
 fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties {

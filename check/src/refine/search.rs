@@ -1,7 +1,5 @@
 //! Decides two runs in which no loop was cut open.
 
-use std::time::Instant;
-
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::{Assignment, Evaluator, Term};
 
@@ -14,7 +12,7 @@ use crate::{Method, Verdict};
 const MAX_CHOICE_ROUNDS: usize = 64;
 
 /// The part of the time limit that a query gets when it only improves a report.
-const COSMETIC_SHARE: u32 = 16;
+const COSMETIC_SHARE: u32 = 256;
 
 pub(super) enum Bounded {
     Decided(Verdict),
@@ -193,7 +191,8 @@ impl Comparison<'_> {
             .map(|observer| |query: &str| observer(request.name, query));
         let effort = Effort {
             engine: request.options.engine,
-            deadline: request.deadline.min(Instant::now() + timeout),
+            // The share is kept by limits on work, so that a busy machine gives the same answer.
+            deadline: request.deadline,
             timeout: request
                 .options
                 .effort

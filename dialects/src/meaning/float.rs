@@ -203,7 +203,8 @@ impl FloatOp {
                 .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
         }
         // So that a commuted op builds the same terms.
-        if self.commutes && bits[1] < bits[0] {
+        let rank = |bits| (step.as_constant(bits).is_some(), bits);
+        if self.commutes && rank(bits[1]) < rank(bits[0]) {
             bits.swap(0, 1);
         }
         let mut result = compute(step, &bits);
