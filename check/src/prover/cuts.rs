@@ -29,7 +29,7 @@ pub(super) fn disequality(terms: &Terms, claim: Term) -> Option<[Term; 2]> {
 }
 
 /// The roots of the two sides: those of a disequality, or else the claim and the assumptions.
-pub(super) fn sides(terms: &Terms, assumptions: &[Term], claim: Term) -> Vec<(Term, Sides)> {
+fn sides(terms: &Terms, assumptions: &[Term], claim: Term) -> Vec<(Term, Sides)> {
     match disequality(terms, claim) {
         Some([lhs, rhs]) => vec![(lhs, 1), (rhs, 2)],
         None => assumptions
@@ -45,9 +45,22 @@ pub(super) fn is_hard(terms: &Terms, term: Term) -> bool {
     use FloatPrim::{Abs, Canonical, Eq, IsInfinite, IsNan, Lt, Neg, WithNan};
     let node = terms.node(term);
     match node.prim {
-        Prim::Float(prim, _) => !matches!(prim, Neg | Abs | Eq | Lt | IsNan | IsInfinite | Canonical | WithNan),
-        Prim::Mul | Prim::Shl | Prim::LShr | Prim::AShr => terms.as_constant(node.args()[1]).is_none(),
-        prim => matches!(prim, Prim::UDiv | Prim::SDiv | Prim::URem | Prim::SRem),
+        Prim::Float(prim, _) => !matches!(
+            prim,
+            Neg | Abs | Eq | Lt | IsNan | IsInfinite | Canonical | WithNan
+        ),
+        Prim::Mul | Prim::Shl | Prim::LShr | Prim::AShr => {
+            terms.as_constant(node.args()[1]).is_none()
+        }
+        prim => matches!(
+            prim,
+            Prim::UDiv
+                | Prim::SDiv
+                | Prim::URem
+                | Prim::SRem
+                | Prim::UMulOverflows
+                | Prim::SMulOverflows
+        ),
     }
 }
 
@@ -95,9 +108,25 @@ impl Abstractions {
         }
     }
 
+    /// A condition in normal form with its outermost large circuits hidden, if it has any.
+    pub fn outline(prover: &mut Prover, terms: &mut Terms, condition: Term) -> Option<Term> {
+        let mut cuts: FxHashSet<Term> = terms.reachable(&[condition]).into_iter().collect();
+        cuts.retain(|&term| is_hard(terms, term));
+        let outline = Abstractions {
+            assumptions: Vec::new(),
+            claim: condition,
+            cuts,
+            refinements: 0,
+        };
+        (!outline.cuts.is_empty()).then(|| outline.current(prover, terms).residual)
+    }
+
     /// Moves cuts down. False if there is no finer abstraction worth trying.
     pub fn refine(&mut self, terms: &Terms) -> bool {
-        let is_view = |term| terms.width(term) == 1 || matches!(terms.node(term).prim, Prim::Float(FloatPrim::Canonical, _));
+        let is_view = |term| {
+            terms.width(term) == 1
+                || matches!(terms.node(term).prim, Prim::Float(FloatPrim::Canonical, _))
+        };
         let is_easy = |term| !is_hard(terms, term);
         loop {
             self.refinements += 1;
@@ -116,12 +145,22 @@ impl Abstractions {
     }
 
     /// Lifts the cuts that `first` accepts, and below them goes on through what `further` accepts.
-    fn expose(&mut self, terms: &Terms, first: &dyn Fn(Term) -> bool, further: &dyn Fn(Term) -> bool) -> bool {
+    fn expose(
+        &mut self,
+        terms: &Terms,
+        first: &dyn Fn(Term) -> bool,
+        further: &dyn Fn(Term) -> bool,
+    ) -> bool {
         let mut lifted: BTreeSet<Term> = self.cuts.extract_if(|&cut| first(cut)).collect();
         let mut exposed = 0;
         while let Some(term) = lifted.pop_last() {
             exposed += 1;
-            for &arg in terms.node(term).args().iter().filter(|&&arg| !terms.node(arg).args().is_empty()) {
+            for &arg in terms
+                .node(term)
+                .args()
+                .iter()
+                .filter(|&&arg| !terms.node(arg).args().is_empty())
+            {
                 if exposed < MAX_UNSHARED && further(arg) && !self.cuts.contains(&arg) {
                     lifted.insert(arg);
                 } else {
@@ -211,13 +250,19 @@ impl Prover {
         let arms = std::iter::successors(Some(normal), |&term| {
             let node = terms.node(term);
             let arms = node.args().get(1..).filter(|_| node.prim == Prim::Ite)?;
-            arms.iter().copied().filter(|&arm| terms.as_constant(arm).is_none()).min()
+            arms.iter()
+                .copied()
+                .filter(|&arm| terms.as_constant(arm).is_none())
+                .min()
         });
-        let (Prim::Float(FloatPrim::Convert(format, _), _) | Prim::Float(_, format)) = terms.node(arms.last()?).prim else {
+        let (Prim::Float(FloatPrim::Convert(format, _), _) | Prim::Float(_, format)) =
+            terms.node(arms.last()?).prim
+        else {
             return None;
         };
         let canonical = Prim::Float(FloatPrim::Canonical, format);
-        let made = (terms.width(normal) == format.width()).then(|| terms.apply(canonical, &[normal], format.width()))?;
+        let made = (terms.width(normal) == format.width())
+            .then(|| terms.apply(canonical, &[normal], format.width()))?;
         (self.plain.normalise(terms, made) == normal).then_some(canonical)
     }
 

@@ -105,11 +105,13 @@ impl<'a> Ladder<'a> {
         if let Abstracted::Impossible = self.try_abstractions(&case.assumptions, case.claim, 0) {
             return Ok(Answer::Unsatisfiable(Method::CutPoints));
         }
-        if let Some(answer) = self.exhaust(case.residual, QUICK_EXHAUSTION) {
+        if let Some(answer) = self.small_query(case.residual, 0) {
             return Ok(answer);
         }
         case = self.sweep(&case, true);
-        if case.residual != Term::FALSE && let Some(normal) = self.without_nan_choices(&case) {
+        if case.residual != Term::FALSE
+            && let Some(normal) = self.without_nan_choices(&case)
+        {
             case = self.sweep(&normal, true);
         }
         if case.residual == Term::FALSE {
@@ -162,7 +164,6 @@ impl<'a> Ladder<'a> {
         let differ = self.terms.ne(lhs, rhs);
         let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
         let are_equal = matches!(outcome, Abstracted::Impossible);
-        if std::env::var("V").is_ok() { eprintln!("equal? {are_equal} w{} {:?} {:?} patience {}", self.terms.width(lhs), self.terms.node(lhs).prim, self.terms.node(rhs).prim, self.patience); } //DEBUG
         if !are_equal {
             self.patience = self.patience.saturating_sub(QUICK_EXHAUSTION);
         }
@@ -206,8 +207,19 @@ impl<'a> Ladder<'a> {
         })
     }
 
+    /// Tries the logic around the large circuits first, which is often impossible whatever they give.
     fn small_query(&mut self, condition: Term, work: u64) -> Option<Answer> {
-        if let Some(answer) = self.exhaust(condition, QUICK_EXHAUSTION) {
+        if let Some(outline) = Abstractions::outline(self.prover, self.terms, condition)
+            && sampling::search(self.terms, outline, sampling::GLANCE).is_none()
+            && let Some(Answer::Unsatisfiable(method)) = self.small_exact_query(outline, work)
+        {
+            return Some(Answer::Unsatisfiable(method.max(Method::CutPoints)));
+        }
+        self.small_exact_query(condition, work)
+    }
+
+    fn small_exact_query(&mut self, condition: Term, work: u64) -> Option<Answer> {
+        if let Some(answer) = self.exhaust(condition, work.max(QUICK_EXHAUSTION)) {
             return Some(answer);
         }
         if work == 0 || self.patience < work {

@@ -138,7 +138,8 @@ impl Prover {
 
 /// A hash of each term's values on the same few inputs. Equal terms get equal ones.
 pub fn signatures(terms: &Terms, roots: &[Term]) -> Vec<u64> {
-    let lanes = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default()).run(terms, roots);
+    let lanes =
+        sampling::Inputs::new(terms, &terms.reachable(roots), Default::default()).run(terms, roots);
     roots.iter().map(|&root| lanes.signature(root)).collect()
 }
 

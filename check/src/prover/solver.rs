@@ -105,7 +105,9 @@ impl Query {
                 .and_then(|&arg| self.terms.as_constant(arg));
             match (node.prim, by_constant) {
                 _ if encoding == Encoding::Integers => 256,
-                (Prim::Mul, Some(factor)) => 4 * width * u64::from(factor.wrapping_abs().count_ones()),
+                (Prim::Mul, Some(factor)) => {
+                    4 * width * u64::from(factor.wrapping_abs().count_ones())
+                }
                 (Prim::Mul | Prim::UMulOverflows | Prim::SMulOverflows, _) => 4 * width * width,
                 (Prim::UDiv | Prim::SDiv | Prim::URem | Prim::SRem, _) => 12 * width * width,
                 (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma | Sqrt, _), _) => {
@@ -115,8 +117,18 @@ impl Query {
                 _ => width,
             }
         };
-        let setup = if encoding == Encoding::Integers { 16_000 } else { 0 };
-        setup + self.terms.reachable(&[self.goal]).into_iter().map(gates).sum::<u64>()
+        let setup = if encoding == Encoding::Integers {
+            16_000
+        } else {
+            0
+        };
+        setup
+            + self
+                .terms
+                .reachable(&[self.goal])
+                .into_iter()
+                .map(gates)
+                .sum::<u64>()
     }
 
     fn original_assignment(&self, model: &Assignment) -> Assignment {

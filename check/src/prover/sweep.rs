@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::cases::Case;
-use super::cuts::{BOTH, Sides, disequality, is_hard, sides};
+use super::cuts::{BOTH, Sides, disequality, is_hard};
 use super::ladder::Ladder;
 use super::sampling::Inputs;
 
@@ -21,23 +21,29 @@ const MAX_CANDIDATES: usize = 3;
 /// How many terms with the same samples are remembered.
 const MAX_CLASS: usize = 16;
 
+/// A third side, beside the two of the claim. What only it reaches needs no partner.
+const ASSUMED: Sides = 4;
+
 /// What sampling says about the landmarks of a case.
 struct Samples {
     /// Each landmark's signature, and the sides that reach it.
     landmarks: FxHashMap<Term, (u64, Sides)>,
     /// The terms met so far with each signature.
     classes: FxHashMap<u64, SmallVec<[(Term, Sides); 2]>>,
-    /// The side whose terms need no partner, since it is only assumed.
-    assumed: Sides,
 }
 
 impl Samples {
     fn of(terms: &mut Terms, case: &Case, reachable: &[Term]) -> Samples {
-        let (reached, landmarks) = (reaching_sides(terms, case, reachable), landmarks(terms, case, reachable));
+        let (reached, landmarks) = (
+            reaching_sides(terms, case, reachable),
+            landmarks(terms, case, reachable),
+        );
         let is_watched = |term: &Term| reached.contains_key(term) && landmarks.contains(term);
         let watched: Vec<Term> = reachable.iter().copied().filter(is_watched).collect();
-        let assumed = disequality(terms, case.claim).map_or(1, |_| BOTH);
-        let mut samples = Samples { landmarks: FxHashMap::default(), classes: FxHashMap::default(), assumed };
+        let mut samples = Samples {
+            landmarks: FxHashMap::default(),
+            classes: FxHashMap::default(),
+        };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
         for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
             let lanes = inputs.run(terms, watched);
@@ -48,7 +54,10 @@ impl Samples {
                 samples.classes.entry(signature).or_insert_with(|| {
                     let value = lanes.get(term, 0);
                     let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
-                    never_varies.then(|| (terms.constant(value), BOTH)).into_iter().collect()
+                    never_varies
+                        .then(|| (terms.constant(value), BOTH | ASSUMED))
+                        .into_iter()
+                        .collect()
                 });
             }
         }
@@ -56,16 +65,29 @@ impl Samples {
     }
 
     /// An earlier term from another side that equals `image`, the rebuilt `term`; or else `image`.
-    fn merge(&mut self, term: Term, image: Term, mut are_equal: impl FnMut(Term, Term) -> bool) -> Term {
-        let Some(&(signature, sides)) = self.landmarks.get(&term) else { return image };
+    fn merge(
+        &mut self,
+        term: Term,
+        image: Term,
+        mut are_equal: impl FnMut(Term, Term) -> bool,
+    ) -> Term {
+        let Some(&(signature, sides)) = self.landmarks.get(&term) else {
+            return image;
+        };
         let class = self.classes.entry(signature).or_default();
         if let Some((_, others)) = class.iter_mut().find(|(other, _)| *other == image) {
             *others |= sides;
             return image;
         }
-        let needs_partner = sides != BOTH && sides != self.assumed;
-        let candidates = class.iter().rev().filter(|&&(_, others)| needs_partner && others != sides);
-        if let Some(&(equal, _)) = candidates.take(MAX_CANDIDATES).find(|&&(other, _)| are_equal(other, image)) {
+        let needs_partner = sides != ASSUMED;
+        let candidates = class
+            .iter()
+            .rev()
+            .filter(|&&(_, others)| needs_partner && others & !sides != 0);
+        if let Some(&(equal, _)) = candidates
+            .take(MAX_CANDIDATES)
+            .find(|&&(other, _)| are_equal(other, image))
+        {
             return equal;
         }
         if class.len() < MAX_CLASS {
@@ -78,7 +100,12 @@ impl Samples {
 /// The sides that reach each term.
 fn reaching_sides(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashMap<Term, Sides> {
     let mut reached = FxHashMap::<Term, Sides>::default();
-    for (root, side) in sides(terms, &case.assumptions, case.claim) {
+    let claimed = disequality(terms, case.claim).unwrap_or([case.claim; 2]);
+    let assumed = case
+        .assumptions
+        .iter()
+        .map(|&assumption| (assumption, ASSUMED));
+    for (root, side) in claimed.into_iter().zip([1, 2]).chain(assumed) {
         *reached.entry(root).or_default() |= side;
     }
     for term in reachable.iter().rev() {
@@ -111,13 +138,20 @@ fn landmarks(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashSet<Term> 
 }
 
 fn has_floats(terms: &Terms, reachable: &[Term]) -> bool {
-    reachable.iter().any(|&term| matches!(terms.node(term).prim, Prim::Float(..)))
+    reachable
+        .iter()
+        .any(|&term| matches!(terms.node(term).prim, Prim::Float(..)))
 }
 
 impl Ladder<'_> {
     /// An equivalent case. Terms with different normal forms are compared only if `by_samples`.
     pub(super) fn sweep(&mut self, case: &Case, by_samples: bool) -> Case {
-        let roots: Vec<Term> = case.assumptions.iter().copied().chain([case.claim]).collect();
+        let roots: Vec<Term> = case
+            .assumptions
+            .iter()
+            .copied()
+            .chain([case.claim])
+            .collect();
         let reachable = self.terms.reachable(&roots);
         let mut samples = by_samples.then(|| Samples::of(self.terms, case, &reachable));
         let mut images = FxHashMap::<Term, Term>::default();
@@ -125,12 +159,22 @@ impl Ladder<'_> {
         for term in reachable {
             let node = self.terms.node(term);
             let args: SmallVec<[Term; 3]> = node.args().iter().map(|arg| images[arg]).collect();
-            let rebuilt = if args.is_empty() { term } else { self.terms.apply(node.prim, &args, node.width) };
+            let rebuilt = if args.is_empty() {
+                term
+            } else {
+                self.terms.apply(node.prim, &args, node.width)
+            };
             let normal = self.prover.normalise(self.terms, rebuilt);
-            let known = self.terms.as_constant(normal).map(|_| normal).or(by_normal_form.get(&normal).copied());
+            let known = self
+                .terms
+                .as_constant(normal)
+                .map(|_| normal)
+                .or(by_normal_form.get(&normal).copied());
             let mut image = known.unwrap_or(rebuilt);
             if let Some(samples) = &mut samples {
-                image = samples.merge(term, image, |lhs, rhs| known.is_none() && self.are_equal(lhs, rhs));
+                image = samples.merge(term, image, |lhs, rhs| {
+                    known.is_none() && self.are_equal(lhs, rhs)
+                });
             }
             by_normal_form.insert(normal, image);
             images.insert(term, image);
@@ -141,13 +185,20 @@ impl Ladder<'_> {
     /// The case in normal form, if it has floats. Its two sides may differ in the bits of their
     /// NaNs, and then only normal forms, which have dropped those, can be merged.
     pub(super) fn without_nan_choices(&mut self, case: &Case) -> Option<Case> {
-        has_floats(self.terms, &self.terms.reachable(&[case.claim]))
-            .then(|| self.map_case(case, |ladder, term| ladder.prover.normalise(ladder.terms, term)))
+        has_floats(self.terms, &self.terms.reachable(&[case.claim])).then(|| {
+            self.map_case(case, |ladder, term| {
+                ladder.prover.normalise(ladder.terms, term)
+            })
+        })
     }
 
     /// Replaces the parts of a case by equal terms. A disequality keeps its two sides.
     fn map_case(&mut self, case: &Case, image: impl Fn(&mut Self, Term) -> Term) -> Case {
-        let assumptions = case.assumptions.iter().map(|&assumption| image(self, assumption)).collect();
+        let assumptions = case
+            .assumptions
+            .iter()
+            .map(|&assumption| image(self, assumption))
+            .collect();
         let claim = match disequality(self.terms, case.claim) {
             Some(sides) => {
                 let [lhs, rhs] = sides.map(|side| image(self, side));

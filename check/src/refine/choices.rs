@@ -54,11 +54,15 @@ impl Comparison<'_> {
         let subjects = self.terms.substitute(&subjects, &usual);
         let unmatched: Vec<Subject<'_>> = made.into_iter().zip(subjects).collect();
 
-        let normal_form = |&(_, about): &Subject<'_>| self.prover.normalise(self.terms, about).index() as u64;
+        let normal_form =
+            |&(_, about): &Subject<'_>| self.prover.normalise(self.terms, about).index() as u64;
         let keys = unmatched.iter().map(normal_form).collect();
         let mut unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
         // Above a rewrite that normalising does not undo, it still takes the same values.
-        if [0, 1].iter().all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted)) {
+        if [0, 1]
+            .iter()
+            .all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted))
+        {
             let subjects: Vec<Term> = unmatched.iter().map(|&(_, about)| about).collect();
             let keys = signatures(self.terms, &subjects);
             unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
@@ -66,7 +70,10 @@ impl Comparison<'_> {
 
         let mut leftovers: Groups<'_, (OpKind, u32)> = Groups::default();
         for ((side, made), _) in unmatched {
-            leftovers.entry((made.1.key.op, self.terms.width(made.0))).or_default()[side].push(made);
+            leftovers
+                .entry((made.1.key.op, self.terms.width(made.0)))
+                .or_default()[side]
+                .push(made);
         }
         for mut sides in leftovers.into_values() {
             sides
@@ -83,7 +90,13 @@ impl Comparison<'_> {
 }
 
 /// Ties the choices of the same op that have the same key. Gives back those that found no partner.
-fn tie_alike<'r>(terms: &Terms, subjects: Vec<Subject<'r>>, keys: Vec<u64>, partners: &[usize], ties: &mut Ties) -> Vec<Subject<'r>> {
+fn tie_alike<'r>(
+    terms: &Terms,
+    subjects: Vec<Subject<'r>>,
+    keys: Vec<u64>,
+    partners: &[usize],
+    ties: &mut Ties,
+) -> Vec<Subject<'r>> {
     let group = |(_, made): (usize, Made<'_>), key| (made.1.key.op, terms.width(made.0), key);
     let mut alike: Groups<'_, (OpKind, u32, u64)> = Groups::default();
     for (&((side, made), _), &key) in subjects.iter().zip(&keys) {
@@ -98,8 +111,15 @@ fn tie_alike<'r>(terms: &Terms, subjects: Vec<Subject<'r>>, keys: Vec<u64>, part
             }
         }
     }
-    let is_alone = |&(subject, key): &(Subject<'_>, u64)| alike[&group(subject.0, key)].iter().any(Vec::is_empty);
-    subjects.into_iter().zip(keys).filter(is_alone).map(|(subject, _)| subject).collect()
+    let is_alone = |&(subject, key): &(Subject<'_>, u64)| {
+        alike[&group(subject.0, key)].iter().any(Vec::is_empty)
+    };
+    subjects
+        .into_iter()
+        .zip(keys)
+        .filter(is_alone)
+        .map(|(subject, _)| subject)
+        .collect()
 }
 
 fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties {

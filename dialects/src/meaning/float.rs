@@ -202,8 +202,9 @@ impl FloatOp {
             bits.iter_mut()
                 .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
         }
-        // So that a commuted op builds the same terms.
-        let rank = |bits| (step.as_constant(bits).is_some(), bits);
+        // So that a commuted op mostly builds the same terms. Computed operands keep their places,
+        // since their ages differ between the two sides of a rewrite.
+        let rank = |bits| (step.as_constant(bits).is_some(), step.as_variable(bits));
         if self.commutes && rank(bits[1]) < rank(bits[0]) {
             bits.swap(0, 1);
         }
