@@ -1,28 +1,59 @@
-//! The options that give ops a meaning without any Rust.
+//! The options that give ops a definition and a meaning without any Rust.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldcheck_hunt::meanings::SemanticsFile;
+use foldcheck_hunt::meanings::{LowerWith, SemanticsFile};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Semantics;
 
+use crate::options::Common;
 use crate::{Error, input};
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Other dialects")]
 pub struct Meanings {
+    /// Definitions of ops, types and attributes, as tblgen-to-irdl writes them; may be repeated
+    #[arg(long, global = true, value_name = "FILE")]
+    irdl: Vec<PathBuf>,
     /// MLIR functions that say what the ops, native constraints and native rewrites of their names mean
     #[arg(long, global = true, value_name = "FILE")]
     semantics: Option<PathBuf>,
+    /// A command that lowers ops to dialects which foldcheck models; each op then means its lowering
+    #[arg(long, global = true, value_name = "'TOOL ARGS'")]
+    lower_with: Option<String>,
 }
 
 impl Meanings {
-    /// Extends `semantics`, and gives the file of functions if there is one.
-    pub fn add_to(&self, semantics: &mut Semantics) -> Result<Option<Arc<Source>>, Error> {
+    /// Extends `semantics`, and gives the file of functions if there is one. A command that
+    /// `generates` programs needs a definition for each op, and takes it from that file if it must.
+    pub fn add_to(
+        &self,
+        semantics: &mut Semantics,
+        common: &Common,
+        generates: bool,
+    ) -> Result<Option<Arc<Source>>, Error> {
+        for path in &self.irdl {
+            foldcheck_ir::irdl::load(semantics.registry_mut(), &input::read(path)?, &[])?;
+        }
         let functions = self.semantics.as_deref().map(input::read).transpose()?;
         if let Some(source) = &functions {
-            semantics.add_definitions(Arc::new(SemanticsFile::new(&semantics.context(), source)?));
+            let file = SemanticsFile::new(&semantics.context(), source)?;
+            if generates {
+                file.declare_ops(semantics.registry_mut())
+                    .map_err(|error| Error::usage(format_args!("--semantics: {error}")))?;
+            }
+            semantics.add_definitions(Arc::new(file));
+        }
+        if let Some(command) = &self.lower_with {
+            let words = shlex::split(command).filter(|words| !words.is_empty());
+            let words = words.ok_or_else(|| {
+                Error::usage("--lower-with needs a command, with its quotes closed")
+            })?;
+            let lowering = LowerWith::new(common.tool(&words, &common.check_options())?);
+            semantics.add_definitions(Arc::new(
+                lowering.map_err(|error| Error::usage(format_args!("--lower-with: {error}")))?,
+            ));
         }
         Ok(functions)
     }

@@ -86,6 +86,19 @@ impl Common {
         }
     }
 
+    /// The tool that `command` starts, under the limits that were asked for.
+    pub fn tool(&self, command: &[String], options: &Options) -> Result<Tool, Error> {
+        let (program, arguments) = command
+            .split_first()
+            .ok_or_else(|| Error::usage("name a tool after `--`"))?;
+        let time = self
+            .tool_timeout
+            .unwrap_or(options.timeout.max(Duration::from_secs(1)));
+        let tool = Tool::new(program, arguments.to_vec(), time)
+            .with_memory(u64::from(self.tool_memory) << 20);
+        Ok(tool)
+    }
+
     /// A harness for the tool that `command` starts.
     pub fn harness<'a>(
         &self,
@@ -93,14 +106,7 @@ impl Common {
         command: &[String],
         options: Options,
     ) -> Result<Harness<'a>, Error> {
-        let (program, arguments) = command
-            .split_first()
-            .ok_or_else(|| Error::usage("name a tool after `--`"))?;
-        let time = self
-            .tool_timeout
-            .unwrap_or(options.timeout.max(Duration::from_secs(1)));
-        let mut tool = Tool::new(program, arguments.to_vec(), time)
-            .with_memory(u64::from(self.tool_memory) << 20);
+        let mut tool = self.tool(command, &options)?;
         let mut parse = self.parse_options();
         match tool.flag("no-implicit-module") {
             Some(_) => parse.implicit_module = false,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Type, Value,
+    Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Trait, Type, Value,
 };
 
 use crate::datum::{Data, Datum};
@@ -192,6 +192,19 @@ impl Semantics {
     /// Gives ops the meaning of MLIR functions. Sources that were added earlier are asked first.
     pub fn add_definitions(&mut self, definitions: Arc<dyn Definitions>) {
         self.definitions.push(definitions);
+    }
+
+    /// Whether ops of this kind have a meaning, in Rust or perhaps from a source of definitions.
+    pub fn may_have_meaning(&self, kind: OpKind) -> bool {
+        let is_covered = |def: &OpDef| {
+            let is_plain = def.regions.is_empty() && !def.has_trait(Trait::Terminator);
+            is_plain
+                && self
+                    .definitions
+                    .iter()
+                    .any(|source| source.covers(def.name, false))
+        };
+        self.meaning(kind).is_some() || self.registry.def(kind).is_some_and(is_covered)
     }
 
     pub(crate) fn definitions(&self) -> &[Arc<dyn Definitions>] {

@@ -110,13 +110,8 @@ impl Comparison<'_> {
         mut model: Assignment,
         method: Method,
     ) -> Result<Verdict, Stop> {
-        let poisons: Vec<_> = self
-            .arguments
-            .iter()
-            .flat_map(|(_, datum)| datum.lanes())
-            .map(|lane| lane.poison)
-            .collect();
-        let has_poison = self.terms.any(poisons);
+        let lanes = self.given_lanes(runs);
+        let has_poison = self.terms.any(lanes.iter().map(|(lane, _)| lane.poison));
         if Evaluator::new(&model).holds(self.terms, has_poison) {
             let condition = self.terms.unless(quest.condition, has_poison);
             if let Answer::Satisfiable(defined, _) =

@@ -26,35 +26,27 @@ struct Shrinker<'c, 'a, 'r> {
 }
 
 impl Comparison<'_> {
+    /// What a counterexample gives values to: arguments, inputs, and the results of calls.
+    pub(super) fn given_lanes(&self, runs: &Runs) -> Vec<(Lane, Element)> {
+        let arguments = self
+            .arguments
+            .iter()
+            .flat_map(|(layout, datum)| datum.lanes().iter().copied().zip(layout.lanes()));
+        let inputs = runs.before.inputs.iter().map(|input| &input.value);
+        let answers = runs.before.events.iter().flat_map(|event| &event.results);
+        let others = inputs.chain(answers).flat_map(|datum| datum.lanes());
+        arguments
+            .chain(others.map(|&lane| (lane, Element::Integer(self.terms.width(lane.bits)))))
+            .collect()
+    }
+
     pub(super) fn shrink(
         &mut self,
         runs: &Runs,
         quest: Quest<'_>,
         model: Assignment,
     ) -> Assignment {
-        let arguments = self
-            .arguments
-            .iter()
-            .flat_map(|(layout, datum)| datum.lanes().iter().copied().zip(layout.lanes()));
-        let mut lanes: Vec<(Lane, Element)> = arguments.collect();
-        let inputs = runs
-            .before
-            .inputs
-            .iter()
-            .flat_map(|input| input.value.lanes());
-        lanes.extend(inputs.map(|&lane| (lane, Element::Integer(self.terms.width(lane.bits)))));
-        let answers = runs
-            .before
-            .draws
-            .iter()
-            .filter(|draw| draw.choice.is_none());
-        lanes.extend(answers.map(|draw| {
-            (
-                Lane::defined(draw.value),
-                Element::Integer(self.terms.width(draw.value)),
-            )
-        }));
-
+        let lanes = self.given_lanes(runs);
         let size = self.terms.reachable(&[quest.condition]).len();
         let mut shrinker = Shrinker {
             comparison: self,

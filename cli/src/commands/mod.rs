@@ -86,7 +86,8 @@ pub fn run(
         }
         Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
     };
-    let functions = meanings.add_to(&mut semantics)?;
+    let generates = matches!(command, Command::Fuzz(_) | Command::Sweep(_));
+    let functions = meanings.add_to(&mut semantics, &common, generates)?;
     let (common, semantics) = (&common, &semantics);
     common.thread_pool()?.install(|| match command {
         Command::Check(arguments) => arguments.run(common, semantics),

@@ -32,7 +32,7 @@ impl Profile {
     pub fn new(semantics: &Semantics) -> Profile {
         let ops = semantics.registry().ops();
         let ops = ops
-            .filter(|(kind, def)| semantics.meaning(*kind).is_some() && def.dialect() != "builtin");
+            .filter(|(kind, def)| semantics.may_have_meaning(*kind) && def.dialect() != "builtin");
         let format_weight = |format| match format {
             FloatFormat::F32 => 14,
             FloatFormat::F16 => 10,

@@ -1,6 +1,7 @@
 //! Meanings for a dialect's ops that need no Rust: from a file of MLIR functions, or from a
 //! compiler's own lowering. Each is a [`Definitions`](foldcheck_semantics::Definitions).
 
+mod declare;
 mod file;
 mod lowering;
 mod template;

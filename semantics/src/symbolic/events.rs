@@ -65,6 +65,7 @@ pub struct Event {
     pub when: Term,
     pub position: Position,
     pub operands: Data,
+    pub results: Data,
     /// Whether control comes back. The environment decides.
     pub returns: Term,
 }
@@ -79,11 +80,13 @@ impl Executor<'_, '_> {
     /// Records `op` as an event. Gives its results or, for a terminator, its edges.
     pub(super) fn event(&mut self, op: Op, operands: &[Datum]) -> Result<Flow, Unsupported> {
         let module = self.module();
+        let index = self.run.events.len();
         let mut answers = self.record_event(op, operands)?;
         if !module.regions(op).is_empty() {
             self.run_unknown_regions(op, &mut answers)?;
         }
         let results = self.answer_values(op, &mut answers, module.results(op))?;
+        self.run.events[index].results = results.clone();
         if module.successors(op).is_empty() {
             return Ok(Flow::Results(results));
         }
@@ -129,6 +132,7 @@ impl Executor<'_, '_> {
             when,
             position,
             operands: operands.into(),
+            results: Data::new(),
             returns,
         });
         self.position = position.next(self.terms);

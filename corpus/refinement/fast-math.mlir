@@ -1,0 +1,116 @@
+// The flags with no exact meaning are compared op by op, and never refute.
+
+// The same flags on the same ops.
+// EXPECT: proved
+func.func @src_kept(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.mulf %s, %c fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt_kept(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.mulf %s, %c fastmath<reassoc> : f32
+  return %r : f32
+}
+
+// Exact evaluation is always allowed.
+// EXPECT: proved
+func.func @src_dropped(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.mulf %s, %c fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt_dropped(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+
+// An op gains a flag.
+// EXPECT: unknown
+func.func @src_gained(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+func.func @tgt_gained(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+
+// A flag moves to another op.
+// EXPECT: unknown
+func.func @src_moved(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+func.func @tgt_moved(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b : f32
+  %r = arith.mulf %s, %c fastmath<reassoc> : f32
+  return %r : f32
+}
+
+// The flagged copy of an op takes the place of the exact one.
+// EXPECT: unknown
+func.func @src_merged(%a: f32, %b: f32) -> (f32, f32) {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %t = arith.addf %a, %b : f32
+  return %s, %t : f32, f32
+}
+func.func @tgt_merged(%a: f32, %b: f32) -> (f32, f32) {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  return %s, %s : f32, f32
+}
+
+// The flags allow this, though the bits change.
+// EXPECT: unknown
+func.func @src_regrouped(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.addf %s, %c fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt_regrouped(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %b, %c : f32
+  %r = arith.addf %a, %s : f32
+  return %r : f32
+}
+
+// This flag has an exact meaning.
+// EXPECT: refuted poison
+func.func @src_nnan(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+func.func @tgt_nnan(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf %a, %b fastmath<nnan> : f32
+  %r = arith.mulf %s, %c : f32
+  return %r : f32
+}
+
+// A transcendental is an unknown pure function.
+// EXPECT: proved
+func.func @src_sine_kept(%a: f32, %b: f32) -> (f32, f32) {
+  %s = arith.maximumf %a, %a : f32
+  %x = math.sin %b : f32
+  %y = math.sin %b : f32
+  return %x, %y : f32, f32
+}
+func.func @tgt_sine_kept(%a: f32, %b: f32) -> (f32, f32) {
+  %x = math.sin %b : f32
+  return %x, %x : f32, f32
+}
+
+// It is never grounds to refute.
+// EXPECT: unknown "math.sin"
+func.func @src_sine_folded() -> f32 {
+  %z = arith.constant 0.0 : f32
+  %x = math.sin %z : f32
+  return %x : f32
+}
+func.func @tgt_sine_folded() -> f32 {
+  %z = arith.constant 0.0 : f32
+  return %z : f32
+}

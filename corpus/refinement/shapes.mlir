@@ -1,0 +1,65 @@
+// Dynamic and scalable shapes are proved on one arbitrary element.
+
+// Elementwise ops are checked.
+// EXPECT: proved
+func.func @src_dynamic(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  %s = arith.addi %a, %b : tensor<?xi8>
+  %r = arith.subi %s, %b : tensor<?xi8>
+  return %r : tensor<?xi8>
+}
+func.func @tgt_dynamic(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  return %a : tensor<?xi8>
+}
+
+// Elementwise ops are checked.
+// EXPECT: proved
+func.func @src_scalable(%a: vector<[4]xi8>, %b: vector<[4]xi8>) -> vector<[4]xi8> {
+  %s = arith.addi %a, %b : vector<[4]xi8>
+  %r = arith.subi %s, %b : vector<[4]xi8>
+  return %r : vector<[4]xi8>
+}
+func.func @tgt_scalable(%a: vector<[4]xi8>, %b: vector<[4]xi8>) -> vector<[4]xi8> {
+  return %a : vector<[4]xi8>
+}
+
+// Elementwise ops are checked.
+// EXPECT: proved
+func.func @src_huge(%a: tensor<100000x100000xi8>, %b: tensor<100000x100000xi8>) -> tensor<100000x100000xi8> {
+  %s = arith.addi %a, %b : tensor<100000x100000xi8>
+  %r = arith.subi %s, %b : tensor<100000x100000xi8>
+  return %r : tensor<100000x100000xi8>
+}
+func.func @tgt_huge(%a: tensor<100000x100000xi8>, %b: tensor<100000x100000xi8>) -> tensor<100000x100000xi8> {
+  return %a : tensor<100000x100000xi8>
+}
+
+// They can be refuted too.
+// EXPECT: refuted value
+func.func @src_wrong(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  %s = arith.addi %a, %b : tensor<?xi8>
+  return %s : tensor<?xi8>
+}
+func.func @tgt_wrong(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  return %a : tensor<?xi8>
+}
+
+// The two arguments need not have one shape.
+// EXPECT: unknown "dynamic shapes"
+func.func @src_other_shape(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  return %a : tensor<?xi8>
+}
+func.func @tgt_other_shape(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
+  %s = arith.addi %a, %b : tensor<?xi8>
+  return %a : tensor<?xi8>
+}
+
+// With no elements there is no division by zero.
+// EXPECT: unknown
+func.func @src_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
+  %z = arith.xori %a, %a : tensor<?xi8>
+  %q = arith.divui %a, %z : tensor<?xi8>
+  return %x : i8
+}
+func.func @tgt_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
+  return %y : i8
+}
