@@ -2,7 +2,7 @@
 
 use foldcheck_ir::{
     AttrConstraint, AttrKind, Dialect, Module, Op, OpDef, OpParser, OpPrinter, OpState,
-    POISON_ATTRIBUTE, ParametricDef, ParseResult, PropertyDef, RegistryError, Syntax, Trait,
+    POISON_ATTRIBUTE, ParametricDef, ParseResult, Piece, PropertyDef, RegistryError, Syntax, Trait,
     TypeConstraint, ValueDef,
 };
 use foldcheck_semantics::term::Term;
@@ -36,7 +36,7 @@ pub const POISON: OpDef = OpDef::new("ub.poison")
 /// `ub.unreachable`: reaching it is undefined behaviour.
 pub const UNREACHABLE: OpDef = OpDef::new("ub.unreachable")
     .traits(&[Trait::Terminator])
-    .syntax(Syntax::NO_TYPE);
+    .syntax(Syntax::Format(&[Piece::AttrDict]));
 
 const OPS: Ops = &[
     (&POISON, Meaning::new(poison).index_use(IndexUse::Neutral)),

@@ -5,6 +5,7 @@ mod cases;
 pub mod drivers;
 pub mod probe;
 mod programs;
+pub mod rules;
 
 pub use cases::{cases, config, seed};
 pub use programs::{Generated, mutated_pairs, programs};

@@ -103,7 +103,8 @@ impl Step<'_> {
         }
         let mismatch = self.any(mismatches);
         self.ub_if(mismatch, "operands of different shapes");
-        common
+        // A poison operand poisons all of the result, so that the op may fold to poison.
+        common.tainted_by(self, shapes)
     }
 }
 

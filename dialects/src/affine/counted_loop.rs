@@ -81,7 +81,7 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
             module.operand_group(op, group),
         )?;
     }
-    require(stride(module, op) > 0, "needs a positive step")?;
+    require(stride(module, op) >= 0, "cannot have a negative step")?;
     loops::verify_body(module, op, Type::INDEX, &YIELD)
 }
 

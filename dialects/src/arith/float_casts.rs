@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use foldcheck_ir::TypeConstraint::{self, FixedIntegerLike, FloatLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Piece, Rewriter, Slot, Syntax,
-    Trait, ValueDef,
+    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Piece, Presence, PropertyDef,
+    Rewriter, Slot, Syntax, Trait, ValueDef,
 };
 use foldcheck_numbers::{FloatFormat, Rounding};
 use foldcheck_semantics::term::FloatPrim;
@@ -26,6 +26,12 @@ const BITCASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[
     TypeConstraint::Like(&NUMBER),
     TypeConstraint::MemRef(&NUMBER),
 ]);
+
+/// On a cast, MLIR tells absent flags from `fastmath<none>`.
+const OPTIONAL_FAST_MATH: PropertyDef = PropertyDef {
+    presence: Presence::Optional,
+    ..FAST_MATH
+};
 
 const CONVERTED: FoldRule = FoldRule::new(CONSTANTS, |op| {
     op.to_computed(|[value]| {
@@ -64,7 +70,7 @@ const fn scaling(name: &'static str) -> OpDef {
 
 /// `arith.extf`: conversion to a format with more bits, which may still have less range.
 pub const EXTF: OpDef = cast("arith.extf", FloatLike, FloatLike)
-    .property(FAST_MATH)
+    .property(OPTIONAL_FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Greater))
     .folds(&[
         CONVERTED,
@@ -73,24 +79,24 @@ pub const EXTF: OpDef = cast("arith.extf", FloatLike, FloatLike)
 /// `arith.truncf`: conversion to a format with fewer bits.
 pub const TRUNCF: OpDef = cast("arith.truncf", FloatLike, FloatLike)
     .property(ROUNDING)
-    .property(FAST_MATH)
+    .property(OPTIONAL_FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Less))
     .folds(&[CONVERTED, FoldRule::new("of-extf", truncate_extension)])
     .patterns(&[Pattern::new("of-integer", truncate_integer)]);
 /// `arith.convertf`: conversion to another format with as many bits.
 pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike)
     .property(ROUNDING)
-    .property(FAST_MATH)
+    .property(OPTIONAL_FAST_MATH)
     .verify(verify_convertf)
     .folds(&[CONVERTED]);
 /// `arith.scaling_extf`: extends the input and multiplies it by a power of two.
 pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf")
-    .property(FAST_MATH)
+    .property(OPTIONAL_FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Greater));
 /// `arith.scaling_truncf`: divides the input by a power of two and truncates it.
 pub const SCALING_TRUNCF: OpDef = scaling("arith.scaling_truncf")
     .property(ROUNDING)
-    .property(FAST_MATH)
+    .property(OPTIONAL_FAST_MATH)
     .verify(|module, op| verify_width(module, op, Ordering::Less));
 /// `arith.sitofp`: the float nearest to a signed integer.
 pub const SITOFP: OpDef = cast("arith.sitofp", FixedIntegerLike, FloatLike)

@@ -34,7 +34,7 @@ pub const BOOL_CONSTANT: OpDef = constant("index.bool.constant", TypeConstraint:
 pub const SIZEOF: OpDef = OpDef::new("index.sizeof")
     .result(ValueDef::single("result", TypeConstraint::Index))
     .traits(&[Trait::Pure])
-    .syntax(Syntax::NO_TYPE);
+    .syntax(Syntax::Format(&[Piece::AttrDict]));
 
 pub(super) const OPS: Ops = &[
     (&CONSTANT, portable(value)),

@@ -198,6 +198,10 @@ impl FloatOp {
     /// What `compute` gives, as loosened by the flags. A poison operand makes it poison.
     pub fn apply(self, step: &mut Step<'_>, operands: &[Lane], compute: Compute<'_>) -> Lane {
         let mut bits: Operands = operands.iter().map(|operand| operand.bits).collect();
+        if self.from.stores_integer_bit() {
+            bits.iter()
+                .for_each(|&bits| doubt_second_encoding(step, self.from, bits));
+        }
         if self.flags.contains(FastMath::NSZ) {
             bits.iter_mut()
                 .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
@@ -283,6 +287,15 @@ fn opaque_where(
     let width = step.width(known);
     let unknown = step.opaque(function, arguments, width, used, reason);
     step.ite(used, unknown, known)
+}
+
+/// A number whose integer bit is set and whose exponent field is 0 also has a proper encoding.
+/// Nothing says which of the two an op gives.
+fn doubt_second_encoding(step: &mut Step<'_>, format: FloatFormat, value: Term) {
+    let exponent_and_integer_bit =
+        step.extract(value, format.fraction_bits(), format.exponent_bits() + 1);
+    let is_improper = step.eq_int(exponent_and_integer_bit, 1);
+    step.doubt_if(is_improper, "has a pseudo-denormal operand");
 }
 
 fn is_zero(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {

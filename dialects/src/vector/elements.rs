@@ -111,8 +111,12 @@ fn verify_count(module: &Module, op: Op) -> Result<(), String> {
 fn element_types(context: &Context, operands: &[Type], _: &[NamedAttr]) -> Option<Types> {
     let vector = *operands.first()?;
     let count = context
-        .element_count(vector)
-        .filter(|&count| count <= MAX_DENSE_ELEMENTS as u64)?;
+        .shape(vector)?
+        .iter()
+        .fold(1, |count: i64, &size| count.saturating_mul(size));
+    let count = usize::try_from(count)
+        .ok()
+        .filter(|&count| count <= MAX_DENSE_ELEMENTS)?;
     Some(Types::from_elem(
         context.element_type(vector),
         count as usize,

@@ -86,10 +86,11 @@ fn check_regions(module: &Module, op: Op, def: &OpDef) -> Check {
 
 pub(super) fn check_inferred_types(module: &Module, op: Op, def: &OpDef) -> Check {
     let context = module.context();
-    match def
-        .infer
-        .and_then(|infer| infer(context, &module.operand_types(op), module.attrs(op)))
-    {
+    let Some(infer) = def.infer else {
+        return Ok(());
+    };
+    match infer(context, &module.operand_types(op), module.attrs(op)) {
+        None => Err("has operands or properties from which no result type follows".into()),
         Some(inferred) if inferred != module.result_types(op) => Err(format!(
             "must give ({}), but gives ({})",
             context.display_types(&inferred),

@@ -6,8 +6,16 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Diagnostic, Module, Source, irdl, parse_and_verify, split_input};
 use foldcheck_semantics::Semantics;
 
-pub const VALID: &str = include_str!("../../../corpus/syntax/valid.mlir");
-pub const INVALID: &str = include_str!("../../../corpus/syntax/invalid.mlir");
+pub const VALID: &str = concat!(
+    include_str!("../../../corpus/syntax/valid.mlir"),
+    "// -----\n",
+    include_str!("../../../corpus/dialects/valid.mlir")
+);
+pub const INVALID: &str = concat!(
+    include_str!("../../../corpus/syntax/invalid.mlir"),
+    "// -----\n",
+    include_str!("../../../corpus/dialects/invalid.mlir")
+);
 pub const CMATH: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../corpus/irdl/cmath.irdl.mlir"

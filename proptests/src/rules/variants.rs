@@ -1,0 +1,151 @@
+//! Copies of a function that differ from it in their constants and flags.
+
+use foldcheck_ir::{Attribute, CloneMap, Context, InsertPoint, Module, Op, SYMBOL_NAME, Trait};
+use foldcheck_numbers::Bits;
+
+/// Up to this width every constant is tried, and beyond it the corners.
+const EXHAUSTIVE_WIDTH: u32 = 4;
+
+/// A property that may change.
+struct Knob {
+    /// The position of its op in a walk of the function.
+    op: usize,
+    name: &'static str,
+    is_constant: bool,
+    /// The first is the one that the function has.
+    values: Vec<Option<Attribute>>,
+}
+
+/// The variants of a function that calls no other.
+pub(super) struct Variants<'a> {
+    module: &'a Module,
+    function: Op,
+    knobs: Vec<Knob>,
+}
+
+impl<'a> Variants<'a> {
+    /// Finds each number, splat, flag and enum in `function`.
+    pub fn new(module: &'a Module, function: Op) -> Self {
+        let (context, mut knobs) = (module.context(), Vec::new());
+        for (position, op) in module.walk(function).enumerate().skip(1) {
+            let Some(def) = module.def(op) else { continue };
+            for (index, property) in def.properties.iter().enumerate() {
+                let own = module.property(op, property);
+                let is_constant = index == 0 && def.has_trait(Trait::ConstantLike);
+                let others = match own {
+                    Some(value) if is_constant => constants_like(context, value),
+                    _ => property.all_values(context),
+                };
+                let others = others.into_iter().flatten().filter(|&other| other != own);
+                knobs.push(Knob {
+                    op: position,
+                    name: property.name,
+                    is_constant,
+                    values: std::iter::once(own).chain(others).collect(),
+                });
+            }
+        }
+        knobs.retain(|knob| knob.values.len() > 1);
+        Self {
+            module,
+            function,
+            knobs,
+        }
+    }
+
+    /// A setting of the knobs for each variant, or for `limit` of them: every choice of constants
+    /// if those are few enough, and then a sample. That leaves each knob alone half the time, since
+    /// the function was written so that a rule fires on it.
+    pub fn choices(&self, limit: usize) -> Vec<Vec<usize>> {
+        if let Some(all) = self.combinations(limit, |_| true) {
+            return all;
+        }
+        let mut choices = self
+            .combinations(limit, |knob| knob.is_constant)
+            .unwrap_or_else(|| vec![vec![0; self.knobs.len()]]);
+        let mut random = fastrand::Rng::with_seed(crate::seed());
+        let mut draw = |knob: &Knob| {
+            if random.bool() {
+                0
+            } else {
+                random.usize(..knob.values.len())
+            }
+        };
+        choices.resize_with(limit, || self.knobs.iter().map(&mut draw).collect());
+        choices
+    }
+
+    /// Every setting of the knobs that `turn`, unless there are more than `limit`.
+    fn combinations(&self, limit: usize, turn: fn(&Knob) -> bool) -> Option<Vec<Vec<usize>>> {
+        let sizes = || {
+            self.knobs
+                .iter()
+                .map(|knob| if turn(knob) { knob.values.len() } else { 1 })
+        };
+        let count = sizes()
+            .try_fold(1, usize::checked_mul)
+            .filter(|&count| count <= limit)?;
+        let digits = |number| {
+            sizes()
+                .scan(number, |rest, size| {
+                    Some(std::mem::replace(rest, *rest / size) % size)
+                })
+                .collect()
+        };
+        Some((0..count).map(digits).collect())
+    }
+
+    /// A module of those variants that are valid.
+    pub fn build(&self, choices: &[Vec<usize>]) -> Module {
+        let mut batch = self.module.empty_like();
+        for (number, choice) in choices.iter().enumerate() {
+            let copy = batch.clone_op_from(self.module, self.function, &mut CloneMap::default());
+            batch.insert_op(copy, InsertPoint::End(batch.body()));
+            batch.set_attr(
+                copy,
+                SYMBOL_NAME,
+                batch.context().string_attr(format!("f{number}")),
+            );
+            let ops: Vec<Op> = batch.walk(copy).collect();
+            for (knob, &setting) in self.knobs.iter().zip(choice) {
+                match knob.values[setting] {
+                    Some(value) => batch.set_attr(ops[knob.op], knob.name, value),
+                    None => batch.remove_attr(ops[knob.op], knob.name),
+                }
+            }
+            if foldcheck_ir::verify_op(&batch, copy).is_err() {
+                batch.erase_op(copy);
+            }
+        }
+        batch
+    }
+}
+
+/// The constants worth trying in place of a number or a splat.
+fn constants_like(context: &Context, value: Attribute) -> Option<Vec<Option<Attribute>>> {
+    let (ty, width) = (context.attr_type(value)?, context.as_splat(value)?.width());
+    let numbers = match context.float_format(context.element_type(ty)) {
+        _ if width <= EXHAUSTIVE_WIDTH => (0..1 << width)
+            .map(|bits| Bits::from_u64(width, bits))
+            .collect(),
+        Some(format) => format.corners(),
+        None => Bits::corners(width),
+    };
+    Some(
+        numbers
+            .into_iter()
+            .map(|bits| Some(context.splat_attr(ty, bits)))
+            .collect(),
+    )
+}
+
+/// Every number below `total`, or a seeded sample of `limit` of them, in order.
+pub(super) fn sample(total: u64, limit: u64) -> Vec<u64> {
+    if total <= limit {
+        return (0..total).collect();
+    }
+    let mut random = fastrand::Rng::with_seed(crate::seed());
+    let mut numbers: Vec<u64> = (0..limit).map(|_| random.u64(..total)).collect();
+    numbers.sort_unstable();
+    numbers
+}
