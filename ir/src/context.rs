@@ -46,6 +46,7 @@ impl Context {
     }
 
     /// The text of a name.
+#[inline]
     pub fn ident_str(&self, ident: Ident) -> &str {
         self.idents.get(ident.0)
     }

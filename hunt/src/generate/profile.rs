@@ -32,7 +32,7 @@ impl Profile {
     pub fn new(semantics: &Semantics) -> Profile {
         let ops = semantics.registry().ops();
         let ops = ops
-            .filter(|(kind, def)| semantics.may_have_meaning(*kind) && def.dialect() != "builtin");
+            .filter(|(kind, def)| (semantics.may_have_meaning(*kind) && def.dialect() != "builtin") || is_plain_irdl_op(def));
         let format_weight = |format| match format {
             FloatFormat::F32 => 14,
             FloatFormat::F16 => 10,
@@ -130,6 +130,11 @@ impl Profile {
         }
         varied
     }
+}
+
+/// An op from an IRDL file is wanted even with no meaning, if its definition is enough to build it.
+fn is_plain_irdl_op(def: &OpDef) -> bool {
+    foldcheck_ir::irdl::defines(def) && super::form::suffices_for(def) && !def.results.is_empty()
 }
 
 /// An op with many rules of its own here is likely to have many in any compiler. A

@@ -321,6 +321,7 @@ impl OpDef {
     }
 
     /// A group of operands or results.
+#[inline]
     pub fn group(&self, slot: Slot) -> &ValueDef {
         match slot {
             Slot::Operand(index) => &self.operands[index],
@@ -355,6 +356,7 @@ fn needs_segments(groups: &[ValueDef]) -> bool {
 }
 
 impl PartialEq for OpDef {
+#[inline]
     fn eq(&self, other: &Self) -> bool {
         self.name_hash == other.name_hash
     }

@@ -35,6 +35,11 @@ use crate::{Context, CustomTrait, Diagnostic, ParseOptions, Registry, Source};
 /// The attribute of `irdl.operation` that lists its traits, which IRDL itself cannot express.
 pub const TRAITS_ATTRIBUTE: &str = "foldcheck.traits";
 
+/// Whether an op's definition came from IRDL.
+pub fn defines(def: &crate::OpDef) -> bool {
+    def.has_custom_trait(rules::OpRules::NAME)
+}
+
 /// Registers the dialects that an IRDL file defines. Its ops may name any of `custom_traits`.
 ///
 /// A dialect that is already registered keeps what it has, and gains the ops that it lacks. After

@@ -35,9 +35,13 @@ pub struct OpRules {
     pub region_arguments: Vec<(usize, Vec<&'static Constraint>)>,
 }
 
+impl OpRules {
+pub const NAME: &str = "irdl";
+}
+
 impl CustomTrait for OpRules {
     fn name(&self) -> &str {
-        "irdl"
+        Self::NAME
     }
 
     fn verify_op(&self, module: &Module, op: Op) -> Result<(), String> {

@@ -26,15 +26,18 @@ const fn byte_class(punctuation: &[u8]) -> [bool; 256] {
 static KEYWORD_BYTES: [bool; 256] = byte_class(b"_$.");
 static NAME_BYTES: [bool; 256] = byte_class(b"_$.-");
 
+#[inline]
 fn is_keyword_start(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
+#[inline]
 fn is_keyword_byte(byte: u8) -> bool {
     KEYWORD_BYTES[byte as usize]
 }
 
 /// Whether a byte may be part of what follows `%`, `^`, `#` or `!`.
+#[inline]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[byte as usize]
 }
@@ -55,6 +58,7 @@ impl<'a> OpParser<'a> {
             .unwrap_or(0)
     }
 
+#[inline]
     pub(super) fn rest(&self) -> &'a str {
         &self.text[self.position..]
     }
@@ -90,6 +94,7 @@ impl<'a> OpParser<'a> {
         self.position = at;
     }
 
+#[inline]
     pub(super) fn take(&mut self, length: usize) -> &'a str {
         let token = &self.text[self.position..self.position + length];
         self.advance(length);
@@ -102,6 +107,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// From `start` to the end of the last token consumed.
+#[inline]
     pub(super) fn span_from(&self, start: usize) -> Span {
         Span {
             start: start as u32,
@@ -113,7 +119,8 @@ impl<'a> OpParser<'a> {
     #[inline]
     pub fn peek(&self, token: &str) -> bool {
         let token = token.as_bytes();
-        self.text.as_bytes()[self.position..].starts_with(token)
+        // Tokens are too short to be worth a call to `memcmp`.
+token.iter().enumerate().all(|(offset, &byte)| self.byte_at(offset) == byte)
             && !(token.first().copied().is_some_and(is_keyword_start)
                 && is_keyword_byte(self.byte_at(token.len())))
     }

@@ -21,13 +21,13 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
 
 /// Verifies one op and everything inside it. For many ops of one module use [`verify_each`].
 pub fn verify_op(module: &Module, op: Op) -> Result<(), Diagnostic> {
-    Verifier::new(module).op(op, true)
+    Verifier::new(module, op).op(op, true)
 }
 
 /// Verifies each op directly inside the root on its own, and gives the first fault of each that
 /// has one. A fault of the root op itself is the error.
 pub fn verify_each(module: &Module) -> Result<Vec<(Op, Diagnostic)>, Diagnostic> {
-    let (mut verifier, root) = (Verifier::new(module), module.root());
+    let (mut verifier, root) = (Verifier::new(module, module.root()),  module.root());
     verifier
         .before_regions(root, true)
         .map_err(|problem| verifier.fault(root, &problem))?;
@@ -41,14 +41,16 @@ struct Verifier<'a> {
     module: &'a Module,
     dominance: Dominance,
     symbols: SymbolTables,
+known: structure::KnownSignatures,
 }
 
 impl<'a> Verifier<'a> {
-    fn new(module: &'a Module) -> Self {
+    fn new(module: &'a Module, op: Op) -> Self {
+let op_count = if op == module.root() { module.op_capacity() } else { 1 };
         Self {
             module,
             dominance: Dominance::default(),
-            symbols: SymbolTables::default(),
+            symbols: SymbolTables::default(), known: structure::KnownSignatures::new(op_count),
         }
     }
 
@@ -130,7 +132,7 @@ impl<'a> Verifier<'a> {
         let Some(def) = module.def(op) else {
             return Ok(());
         };
-        structure::check(module, op, def)?;
+        structure::check(module, op, def, &mut self.known)?;
         traits::check(module, op, def)?;
         def.verify.map_or(Ok(()), |verify| verify(module, op))?;
         control_flow::check_branch(module, op, def)
@@ -152,9 +154,11 @@ impl<'a> Verifier<'a> {
     /// As in MLIR, the order of definitions and uses does not matter in a block that never runs.
     fn operand(&mut self, user: Op, value: Value, is_reachable: bool) -> Result<(), &'static str> {
         let module = self.module;
-        let home = module
-            .value_block(value)
-            .ok_or("whose definition has been erased")?;
+        let home = module.value_block(value).ok_or("whose definition has been erased")?;
+        let is_earlier = |op| module.is_before_in_block(op, user);
+        if Some(home) == module.parent_block(user) && module.defining_op(value).is_none_or(is_earlier) {
+            return Ok(());
+        }
         if Some(home) != module.parent_block(user) {
             let region = module
                 .block_region(home)

@@ -1,33 +1,60 @@
 //! Whether an op has the operands, results, properties, regions and successors that it declares.
 
-use super::Check;
-use crate::{Arity, Module, Op, OpDef, Presence, Slot, Type, TypeRelation, Types, ValueDef};
+use std::hash::BuildHasher;
 
-pub(super) fn check(module: &Module, op: Op, def: &OpDef) -> Check {
-    check_properties(module, op, def)?;
-    let values = Values {
-        module,
-        op,
-        def,
-        operands: module.operand_types(op),
-        results: module.result_types(op),
-    };
-    values.check_side(
-        "operand",
-        &def.operands,
-        Slot::Operand,
-        values.operands.len(),
-    )?;
-    values.check_side("result", &def.results, Slot::Result, values.results.len())?;
-    check_count(
-        "successor",
-        module.successors(op).len(),
-        def.min_successors,
-        def.max_successors,
-    )?;
+use rustc_hash::FxBuildHasher;
+
+use super::Check;
+use super::traits::check_elementwise;
+use crate::{Attribute, OpKind, Trait, Arity, Module, Op, OpDef, Presence, Slot, Type, TypeRelation, Types, ValueDef};
+
+/// An op's kind, attributes, number of operands, and the types of its operands and results.
+type Signature = (OpKind, Attribute, usize, [Type; 4]);
+
+/// Signatures that have passed [`check_signature`]. Most ops of a module repeat one.
+pub(super) struct KnownSignatures(Box<[Option<Signature>]>);
+
+impl KnownSignatures {
+    /// Room that suits about `op_count` ops. An entry that collides replaces the older one.
+    pub fn new(op_count: usize) -> Self {
+        Self(vec![None; op_count.clamp(1, 1 << 12).next_power_of_two()].into())
+    }
+
+    fn check(&mut self, module: &Module, op: Op, def: &OpDef) -> Check {
+        let (operands, results) = (module.operands(op), module.results(op));
+        let mut types = [Type::NONE; 4];
+        if operands.len() >= types.len() || results.len() != 1 {
+            return check_signature(module, op, def);
+        }
+        for (ty, value) in types.iter_mut().zip(results.chain(operands.iter().copied())) {
+            *ty = module.value_type(value);
+        }
+        let signature = (module.kind(op), module.attr_dictionary(op), operands.len(), types);
+        let entry = &mut self.0[FxBuildHasher.hash_one(signature) as usize & (self.0.len() - 1)];
+        if *entry != Some(signature) {
+            check_signature(module, op, def)?;
+            *entry = Some(signature);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check(module: &Module, op: Op, def: &OpDef, known: &mut KnownSignatures) -> Check {
+    known.check(module, op, def)?;
+    check_count("successor", module.successors(op).len(), def.min_successors, def.max_successors)?;
     check_regions(module, op, def)
 }
 
+/// The checks that depend on nothing but the op's kind, attributes and types.
+fn check_signature(module: &Module, op: Op, def: &OpDef) -> Check {
+    check_properties(module, op, def)?;
+    let values = Values { module, op, def, operands: module.operand_types(op), results: module.result_types(op) };
+    values.check_side("operand", &def.operands, Slot::Operand, values.operands.len())?;
+    values.check_side("result", &def.results, Slot::Result, values.results.len())?;
+    if def.has_trait(Trait::Elementwise) { check_elementwise(module, op) } else { Ok(()) }
+}
+
+#[inline]
 fn check_count(what: &str, count: usize, min: usize, max: usize) -> Check {
     let (bound, limit) = match count {
         _ if (min..=max).contains(&count) => return Ok(()),

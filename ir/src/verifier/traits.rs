@@ -20,9 +20,7 @@ pub(super) fn check(module: &Module, op: Op, def: &OpDef) -> Check {
             def.parents.join("` or `")
         ));
     }
-    if def.has_trait(Trait::Elementwise) {
-        check_elementwise(module, op)?;
-    }
+    
     if def.has_trait(Trait::Symbol) && module.attr(op, SYMBOL_NAME).is_some() {
         check_symbol(module, op)?;
     }
@@ -62,7 +60,7 @@ fn check_symbol(module: &Module, op: Op) -> Check {
     }
 }
 
-fn check_elementwise(module: &Module, op: Op) -> Check {
+pub(super) fn check_elementwise(module: &Module, op: Op) -> Check {
     let context = module.context();
     let is_container = |&ty: &Type| {
         matches!(

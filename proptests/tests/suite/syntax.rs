@@ -103,13 +103,13 @@ fn damaged_files_are_refused_or_read() {
 #[test]
 fn the_generator_follows_irdl_constraints() {
     let semantics = with_cmath();
-    let mut profile = Profile::new(&semantics).only_dialects(semantics.registry(), &["arith"]);
+    let profile = Profile::new(&semantics).only_dialects(semantics.registry(), &["cmath"]);
     let ops: Vec<_> = semantics
         .registry()
         .ops()
         .filter(|(_, def)| def.dialect() == "cmath" && def.regions.is_empty())
         .collect();
-    profile.ops.extend(ops.iter().map(|&(kind, _)| (kind, 100)));
+    
     let module = Generator::new(&semantics.context(), &profile).batch(seed(), 300);
     verify(&module).unwrap();
     for (kind, def) in ops {
