@@ -64,10 +64,12 @@ pub enum AttrKind {
         element: Type,
         values: Box<[Bits]>,
     },
-    /// Elements kept in the file's resource section.
+    /// Elements kept in the file's resource section. `data` is its bytes as a string attribute, if
+    /// the file has them, so that one key with other data is another attribute.
     DenseResource {
         ty: Type,
         key: Ident,
+        data: Option<Attribute>,
     },
     /// `indices` and `values` are dense attributes.
     Sparse {

@@ -46,7 +46,7 @@ impl Context {
     }
 
     /// The text of a name.
-#[inline]
+    #[inline]
     pub fn ident_str(&self, ident: Ident) -> &str {
         self.idents.get(ident.0)
     }

@@ -27,7 +27,7 @@ impl<T> Interner<T> {
         }
     }
 
-#[inline]
+    #[inline]
     pub fn get(&self, index: u32) -> &T {
         &self.values[index as usize]
     }

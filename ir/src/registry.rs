@@ -17,7 +17,7 @@ pub struct OpKind(u32);
 
 impl OpKind {
     /// The position of this kind in a side table.
-#[inline]
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -197,7 +197,7 @@ impl Registry {
         self.dialects().position(|dialect| dialect.name == name)
     }
 
-#[inline]
+    #[inline]
     pub(crate) fn load_dialect_of(&self, kind: OpKind) {
         if let Some(&(_, dialect)) = self.ops.get(kind.index()) {
             self.load(dialect);

@@ -34,7 +34,7 @@ impl<T: Copy> DefList<T> {
 impl<T> Deref for DefList<T> {
     type Target = [T];
 
-#[inline]
+    #[inline]
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Borrowed(items) => items,

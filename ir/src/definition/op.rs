@@ -321,7 +321,7 @@ impl OpDef {
     }
 
     /// A group of operands or results.
-#[inline]
+    #[inline]
     pub fn group(&self, slot: Slot) -> &ValueDef {
         match slot {
             Slot::Operand(index) => &self.operands[index],
@@ -356,7 +356,7 @@ fn needs_segments(groups: &[ValueDef]) -> bool {
 }
 
 impl PartialEq for OpDef {
-#[inline]
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.name_hash == other.name_hash
     }

@@ -36,7 +36,7 @@ pub struct OpRules {
 }
 
 impl OpRules {
-pub const NAME: &str = "irdl";
+    pub const NAME: &str = "irdl";
 }
 
 impl CustomTrait for OpRules {

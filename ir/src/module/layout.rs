@@ -58,13 +58,13 @@ impl Module {
     }
 
     /// The first op of a block.
-#[inline]
+    #[inline]
     pub fn first_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].first_op.expand()
     }
 
     /// The last op of a block, which is its terminator if it has one.
-#[inline]
+    #[inline]
     pub fn last_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].last_op.expand()
     }
@@ -75,7 +75,7 @@ impl Module {
     }
 
     /// Whether `first` comes before `second` in the block that holds both. Takes constant time.
-#[inline]
+    #[inline]
     pub fn is_before_in_block(&self, first: Op, second: Op) -> bool {
         debug_assert_eq!(self.parent_block(first), self.parent_block(second));
         self.ops[first].order < self.ops[second].order

@@ -202,7 +202,7 @@ impl Module {
             .map(|source| source.slice(span))
     }
 
-#[inline]
+    #[inline]
     fn extra(&self, op: Op) -> &OpExtra {
         &self.extras[self.ops[op].extra as usize]
     }

@@ -38,7 +38,7 @@ impl Module {
     }
 
     /// The block in which a value is defined, unless its op is in none.
-#[inline]
+    #[inline]
     pub fn value_block(&self, value: Value) -> Option<Block> {
         match self.value_owner(value) {
             ValueOwner::Result(op, _) => self.parent_block(op),

@@ -58,7 +58,7 @@ impl<'a> OpParser<'a> {
             .unwrap_or(0)
     }
 
-#[inline]
+    #[inline]
     pub(super) fn rest(&self) -> &'a str {
         &self.text[self.position..]
     }
@@ -94,7 +94,7 @@ impl<'a> OpParser<'a> {
         self.position = at;
     }
 
-#[inline]
+    #[inline]
     pub(super) fn take(&mut self, length: usize) -> &'a str {
         let token = &self.text[self.position..self.position + length];
         self.advance(length);
@@ -107,7 +107,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// From `start` to the end of the last token consumed.
-#[inline]
+    #[inline]
     pub(super) fn span_from(&self, start: usize) -> Span {
         Span {
             start: start as u32,
@@ -120,7 +120,10 @@ impl<'a> OpParser<'a> {
     pub fn peek(&self, token: &str) -> bool {
         let token = token.as_bytes();
         // Tokens are too short to be worth a call to `memcmp`.
-token.iter().enumerate().all(|(offset, &byte)| self.byte_at(offset) == byte)
+        token
+            .iter()
+            .enumerate()
+            .all(|(offset, &byte)| self.byte_at(offset) == byte)
             && !(token.first().copied().is_some_and(is_keyword_start)
                 && is_keyword_byte(self.byte_at(token.len())))
     }

@@ -47,9 +47,10 @@ impl<'a> OpParser<'a> {
         let key = self.context.ident(&self.keyword_or_string()?);
         self.expect(">")?;
         let ty = self.shaped_type(implied)?;
+        let data = self.resource_data(key);
         Ok(self
             .context
-            .intern_attr(AttrKind::DenseResource { ty, key }))
+            .intern_attr(AttrKind::DenseResource { ty, key, data }))
     }
 
     pub(super) fn sparse_elements(&mut self, implied: Option<Type>) -> ParseResult<Attribute> {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::elements::decode_hex;
 use crate::limits::MAX_SOURCE_BYTES;
 use crate::{Diagnostic, DiagnosticKind, Module, OpParser, ParseResult, Source, Span, builtin};
 
@@ -93,54 +92,5 @@ impl OpParser<'_> {
             }
         }
         Ok(self.module)
-    }
-
-    /// `{-# section: { owner: { key: value } } #-}`.
-    fn file_metadata(&mut self) -> ParseResult<()> {
-        let start = self.position;
-        self.list("{-#", "#-}", |parser| {
-            if !(parser.eat("dialect_resources") || parser.eat("external_resources")) {
-                return Err(parser.expected("`dialect_resources` or `external_resources`"));
-            }
-            parser.keyed_entries(|parser, owner| {
-                parser.keyed_entries(|parser, _| parser.resource(owner))
-            })
-        })?;
-        self.module
-            .file_metadata
-            .push(self.text[start..self.previous_end].replace('\r', "").into());
-        Ok(())
-    }
-
-    /// `: { key ..., key ... }`.
-    fn keyed_entries(
-        &mut self,
-        mut entry: impl FnMut(&mut Self, &str) -> ParseResult<()>,
-    ) -> ParseResult<()> {
-        self.expect(":")?;
-        self.list("{", "}", |parser| {
-            let key = parser.keyword_or_string()?;
-            entry(parser, &key)
-        })
-    }
-
-    fn resource(&mut self, owner: &str) -> ParseResult<()> {
-        self.expect(":")?;
-        if owner != "builtin" && (self.eat("true") || self.eat("false")) {
-            return Ok(());
-        }
-        let start = self.position;
-        self.string()?;
-        let is_blob = || {
-            decode_hex(&self.text[start..self.previous_end])
-                .is_some_and(|bytes| bytes.len() >= size_of::<u32>())
-        };
-        if owner == "builtin" && !is_blob() {
-            return Err(self.error_at(
-                start,
-                "expected `0x`, four bytes of alignment and the data, in hexadecimal",
-            ));
-        }
-        Ok(())
     }
 }

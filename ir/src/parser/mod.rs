@@ -15,6 +15,7 @@ mod locations;
 mod numbers;
 mod operations;
 mod regions;
+mod resources;
 mod types;
 mod values;
 
@@ -123,6 +124,7 @@ pub struct OpParser<'a> {
     aliases: aliases::Aliases<'a>,
     values: values::ValueScope<'a>,
     labels: regions::Labels<'a>,
+    resources: resources::Resources,
     default_dialect: &'static str,
     /// Whether the op whose custom form is being read starts a fresh scope of names.
     is_isolated: bool,
@@ -148,6 +150,7 @@ impl<'a> OpParser<'a> {
             aliases: aliases::Aliases::default(),
             values: values::ValueScope::default(),
             labels: regions::Labels::default(),
+            resources: resources::Resources::default(),
             default_dialect: "builtin",
             is_isolated: false,
         };

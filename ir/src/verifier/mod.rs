@@ -27,30 +27,51 @@ pub fn verify_op(module: &Module, op: Op) -> Result<(), Diagnostic> {
 /// Verifies each op directly inside the root on its own, and gives the first fault of each that
 /// has one. A fault of the root op itself is the error.
 pub fn verify_each(module: &Module) -> Result<Vec<(Op, Diagnostic)>, Diagnostic> {
-    let (mut verifier, root) = (Verifier::new(module, module.root()),  module.root());
+    let (mut verifier, root) = (Verifier::new(module, module.root()), module.root());
     verifier
         .before_regions(root, true)
         .map_err(|problem| verifier.fault(root, &problem))?;
-    let faults = module
-        .child_ops(root)
-        .filter_map(|op| Some((op, verifier.child(root, op, true).err()?)));
-    Ok(faults.collect())
+    let mut faults = Vec::new();
+    for block in module
+        .regions(root)
+        .iter()
+        .flat_map(|&region| module.blocks(region))
+    {
+        let is_reachable = verifier.dominance.is_reachable(module, block);
+        faults.extend(
+            module
+                .ops(block)
+                .filter_map(|op| Some((op, verifier.child(root, op, is_reachable).err()?))),
+        );
+        verifier.block_end(root, block)?;
+    }
+    if let Some(def) = module.def(root).filter(|_| faults.is_empty()) {
+        verifier
+            .after_regions(root, def)
+            .map_err(|problem| verifier.fault(root, &problem))?;
+    }
+    Ok(faults)
 }
 
 struct Verifier<'a> {
     module: &'a Module,
     dominance: Dominance,
     symbols: SymbolTables,
-known: structure::KnownSignatures,
+    known: structure::KnownSignatures,
 }
 
 impl<'a> Verifier<'a> {
     fn new(module: &'a Module, op: Op) -> Self {
-let op_count = if op == module.root() { module.op_capacity() } else { 1 };
+        let op_count = if op == module.root() {
+            module.op_capacity()
+        } else {
+            1
+        };
         Self {
             module,
             dominance: Dominance::default(),
-            symbols: SymbolTables::default(), known: structure::KnownSignatures::new(op_count),
+            symbols: SymbolTables::default(),
+            known: structure::KnownSignatures::new(op_count),
         }
     }
 
@@ -84,7 +105,7 @@ let op_count = if op == module.root() { module.op_capacity() } else { 1 };
             module
                 .ops(block)
                 .try_for_each(|op| self.child(parent, op, is_reachable))?;
-            self.block_end(parent, region, block)?;
+            self.block_end(parent, block)?;
         }
         Ok(())
     }
@@ -100,10 +121,14 @@ let op_count = if op == module.root() { module.op_capacity() } else { 1 };
         self.op(op, is_reachable)
     }
 
-    fn block_end(&self, parent: Op, region: Region, block: Block) -> Result<(), Diagnostic> {
+    fn block_end(&self, parent: Op, block: Block) -> Result<(), Diagnostic> {
         let module = self.module;
         let may_have = |op, member| module.has_unknown_traits(op) || module.has_trait(op, member);
-        if module.single_block(region).is_some() && may_have(parent, Trait::NoTerminator) {
+        let is_alone = module
+            .block_region(block)
+            .and_then(|region| module.single_block(region))
+            .is_some();
+        if is_alone && may_have(parent, Trait::NoTerminator) {
             return Ok(());
         }
         match module.last_op(block) {
@@ -154,9 +179,13 @@ let op_count = if op == module.root() { module.op_capacity() } else { 1 };
     /// As in MLIR, the order of definitions and uses does not matter in a block that never runs.
     fn operand(&mut self, user: Op, value: Value, is_reachable: bool) -> Result<(), &'static str> {
         let module = self.module;
-        let home = module.value_block(value).ok_or("whose definition has been erased")?;
+        let home = module
+            .value_block(value)
+            .ok_or("whose definition has been erased")?;
         let is_earlier = |op| module.is_before_in_block(op, user);
-        if Some(home) == module.parent_block(user) && module.defining_op(value).is_none_or(is_earlier) {
+        if Some(home) == module.parent_block(user)
+            && module.defining_op(value).is_none_or(is_earlier)
+        {
             return Ok(());
         }
         if Some(home) != module.parent_block(user) {

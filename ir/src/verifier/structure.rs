@@ -6,7 +6,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::Check;
 use super::traits::check_elementwise;
-use crate::{Attribute, OpKind, Trait, Arity, Module, Op, OpDef, Presence, Slot, Type, TypeRelation, Types, ValueDef};
+use crate::{
+    Arity, Attribute, Module, Op, OpDef, OpKind, Presence, Slot, Trait, Type, TypeRelation, Types,
+    ValueDef,
+};
 
 /// An op's kind, attributes, number of operands, and the types of its operands and results.
 type Signature = (OpKind, Attribute, usize, [Type; 4]);
@@ -26,10 +29,18 @@ impl KnownSignatures {
         if operands.len() >= types.len() || results.len() != 1 {
             return check_signature(module, op, def);
         }
-        for (ty, value) in types.iter_mut().zip(results.chain(operands.iter().copied())) {
+        for (ty, value) in types
+            .iter_mut()
+            .zip(results.chain(operands.iter().copied()))
+        {
             *ty = module.value_type(value);
         }
-        let signature = (module.kind(op), module.attr_dictionary(op), operands.len(), types);
+        let signature = (
+            module.kind(op),
+            module.attr_dictionary(op),
+            operands.len(),
+            types,
+        );
         let entry = &mut self.0[FxBuildHasher.hash_one(signature) as usize & (self.0.len() - 1)];
         if *entry != Some(signature) {
             check_signature(module, op, def)?;
@@ -41,17 +52,37 @@ impl KnownSignatures {
 
 pub(super) fn check(module: &Module, op: Op, def: &OpDef, known: &mut KnownSignatures) -> Check {
     known.check(module, op, def)?;
-    check_count("successor", module.successors(op).len(), def.min_successors, def.max_successors)?;
+    check_count(
+        "successor",
+        module.successors(op).len(),
+        def.min_successors,
+        def.max_successors,
+    )?;
     check_regions(module, op, def)
 }
 
 /// The checks that depend on nothing but the op's kind, attributes and types.
 fn check_signature(module: &Module, op: Op, def: &OpDef) -> Check {
     check_properties(module, op, def)?;
-    let values = Values { module, op, def, operands: module.operand_types(op), results: module.result_types(op) };
-    values.check_side("operand", &def.operands, Slot::Operand, values.operands.len())?;
+    let values = Values {
+        module,
+        op,
+        def,
+        operands: module.operand_types(op),
+        results: module.result_types(op),
+    };
+    values.check_side(
+        "operand",
+        &def.operands,
+        Slot::Operand,
+        values.operands.len(),
+    )?;
     values.check_side("result", &def.results, Slot::Result, values.results.len())?;
-    if def.has_trait(Trait::Elementwise) { check_elementwise(module, op) } else { Ok(()) }
+    if def.has_trait(Trait::Elementwise) {
+        check_elementwise(module, op)
+    } else {
+        Ok(())
+    }
 }
 
 #[inline]

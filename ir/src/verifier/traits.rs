@@ -20,7 +20,7 @@ pub(super) fn check(module: &Module, op: Op, def: &OpDef) -> Check {
             def.parents.join("` or `")
         ));
     }
-    
+
     if def.has_trait(Trait::Symbol) && module.attr(op, SYMBOL_NAME).is_some() {
         check_symbol(module, op)?;
     }

@@ -242,3 +242,17 @@ fn wide_floats_keep_their_digits_only_in_what_mlir_printed() {
         assert!(text.contains(read), "{text}");
     }
 }
+
+#[test]
+fn a_resource_is_compared_by_its_data() {
+    let context = context();
+    let attributes = |blob: &str| {
+        let text = format!(
+            "\"u.op\"() {{k = dense_resource<r> : tensor<1xi8>}} : () -> () // {{-#\n{{-# dialect_resources: {{builtin: {{r: \"{blob}\"}}}} #-}}"
+        );
+        let module = foldcheck_ir::parse_and_verify(&context, "f", &text).unwrap();
+        module.attr_dictionary(module.first_op(module.body()).unwrap())
+    };
+    assert_eq!(attributes("0x01000000AB"), attributes("0x04000000ab"));
+    assert_ne!(attributes("0x01000000AB"), attributes("0x01000000AC"));
+}

@@ -109,7 +109,7 @@ fn the_generator_follows_irdl_constraints() {
         .ops()
         .filter(|(_, def)| def.dialect() == "cmath" && def.regions.is_empty())
         .collect();
-    
+
     let module = Generator::new(&semantics.context(), &profile).batch(seed(), 300);
     verify(&module).unwrap();
     for (kind, def) in ops {
