@@ -20,9 +20,28 @@ pub enum AffineExpr {
 }
 
 impl AffineExpr {
-    /// `lhs op rhs`, exactly as given.
+    /// `lhs op rhs`, in the form that reads back as itself once printed: sums and products of
+    /// constants are worked out, a constant operand of either is on the right, `+ 0` and `* 1` are
+    /// dropped, and the negation of `x * 2` is `x * -2`.
     pub fn binary(op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> Self {
-        Self::Binary(op, Box::new(lhs), Box::new(rhs))
+        use AffineExpr::{Binary, Constant};
+        use AffineOp::{Add, Mul};
+        match (op, lhs, rhs) {
+            (Add, Constant(a), Constant(b)) if let Some(sum) = a.checked_add(b) => Constant(sum),
+            (Mul, Constant(a), Constant(b)) if let Some(product) = a.checked_mul(b) => {
+                Constant(product)
+            }
+            (Add, lhs, Constant(0)) | (Mul, lhs, Constant(1)) => lhs,
+            (Mul, Binary(Mul, scaled, factor), Constant(-1))
+                if let Constant(factor @ 2..) = *factor =>
+            {
+                Self::binary(Mul, *scaled, Constant(-factor))
+            }
+            (Add | Mul, lhs @ Constant(_), rhs) if !matches!(rhs, Constant(_)) => {
+                Self::binary(op, rhs, lhs)
+            }
+            (op, lhs, rhs) => Binary(op, Box::new(lhs), Box::new(rhs)),
+        }
     }
 
     /// Whether no dimension occurs in the expression.

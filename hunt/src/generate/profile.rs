@@ -31,8 +31,10 @@ impl Profile {
     /// Every type, and every op that has a meaning, apart from the builtin dialect's opaque cast.
     pub fn new(semantics: &Semantics) -> Profile {
         let ops = semantics.registry().ops();
-        let ops = ops
-            .filter(|(kind, def)| (semantics.may_have_meaning(*kind) && def.dialect() != "builtin") || is_plain_irdl_op(def));
+        let ops = ops.filter(|(kind, def)| {
+            (semantics.may_have_meaning(*kind) && def.dialect() != "builtin")
+                || is_plain_irdl_op(def)
+        });
         let format_weight = |format| match format {
             FloatFormat::F32 => 14,
             FloatFormat::F16 => 10,

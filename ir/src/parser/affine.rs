@@ -1,7 +1,7 @@
 //! Affine maps and integer sets.
 //!
 //! MLIR simplifies these as it reads them. We keep what is written, but for the few changes in
-//! [`combine`], so that its simplifications can be checked like any other rewrite.
+//! [`AffineExpr::binary`], so that its simplifications can be checked like any other rewrite.
 
 use rustc_hash::FxHashMap;
 
@@ -16,38 +16,8 @@ type Names<'a> = FxHashMap<&'a str, AffineExpr>;
 /// An expression and the height of its tree.
 type Measured = (AffineExpr, usize);
 
-/// `lhs op rhs`, with a constant operand of `+` or `*` on the right, where the printer expects it.
-fn combine(op: AffineOp, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr {
-    use AffineExpr::Constant;
-    let folded = match (op, &lhs, &rhs) {
-        (AffineOp::Add, Constant(a), Constant(b)) => a.checked_add(*b),
-        (AffineOp::Mul, Constant(a), Constant(b)) => a.checked_mul(*b),
-        _ => None,
-    };
-    match (folded, op, &lhs, &rhs) {
-        (Some(value), ..) => Constant(value),
-        (_, AffineOp::Add, _, Constant(0)) | (_, AffineOp::Mul, _, Constant(1)) => lhs,
-        (_, _, _, Constant(_)) => AffineExpr::binary(op, lhs, rhs),
-        (_, AffineOp::Add | AffineOp::Mul, Constant(_), _) => combine(op, rhs, lhs),
-        _ => AffineExpr::binary(op, lhs, rhs),
-    }
-}
-
 fn negate(expr: AffineExpr) -> AffineExpr {
-    match expr {
-        // `a - b * 2` is how `a + b * -2` is printed.
-        AffineExpr::Binary(AffineOp::Mul, lhs, rhs) => match *rhs {
-            AffineExpr::Constant(factor @ 2..) => {
-                AffineExpr::binary(AffineOp::Mul, *lhs, AffineExpr::Constant(-factor))
-            }
-            _ => combine(
-                AffineOp::Mul,
-                AffineExpr::Binary(AffineOp::Mul, lhs, rhs),
-                AffineExpr::Constant(-1),
-            ),
-        },
-        _ => combine(AffineOp::Mul, expr, AffineExpr::Constant(-1)),
-    }
+    AffineExpr::binary(AffineOp::Mul, expr, AffineExpr::Constant(-1))
 }
 
 impl<'a> OpParser<'a> {
@@ -137,7 +107,7 @@ impl<'a> OpParser<'a> {
             (lhs, rhs)
         };
         Ok(AffineConstraint {
-            expr: combine(AffineOp::Add, larger, negate(smaller)),
+            expr: AffineExpr::binary(AffineOp::Add, larger, negate(smaller)),
             is_equality: relation == b'=',
         })
     }
@@ -145,7 +115,7 @@ impl<'a> OpParser<'a> {
     fn affine_node(&mut self, op: AffineOp, lhs: Measured, rhs: Measured) -> ParseResult<Measured> {
         let height = lhs.1.max(rhs.1) + 1;
         self.reach_depth(height)?;
-        Ok((combine(op, lhs.0, rhs.0), height))
+        Ok((AffineExpr::binary(op, lhs.0, rhs.0), height))
     }
 
     fn affine_sum(&mut self, names: &Names<'a>) -> ParseResult<Measured> {

@@ -103,6 +103,8 @@ impl OpParser<'_> {
         let def = written.def;
         for piece in pieces {
             match *piece {
+                // A `%` here would be the result of the next op.
+                Piece::Operands if def.operands.is_empty() => {}
                 Piece::Operands => self.all_operands(written)?,
                 Piece::OperandGroup(group) => self.operand_group(group, written)?,
                 Piece::Property(index) => {
@@ -168,9 +170,6 @@ impl OpParser<'_> {
                         )
                     }
                 })?;
-        }
-        if def.operands.is_empty() && count > 0 {
-            return Err(self.error_at(start, format!("`{}` takes no operands", def.name)));
         }
         Ok(())
     }

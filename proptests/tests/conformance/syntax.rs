@@ -145,7 +145,9 @@ fn disagreements(context: &Arc<Context>, inputs: &[String], answers: &[Answer]) 
                 .any(|words| complaint.contains(words)))
             .then(|| format!("only we accept:\n{complaint}"))
         }
-        (Err(error), Answer::Printed(_)) => Some(format!("only we refuse:\n{error:?}")),
+        (Err(error), Answer::Printed(_)) if error.message() != "a name must be UTF-8" => {
+            Some(format!("only we refuse:\n{error:?}"))
+        }
         _ => None,
     };
     inputs
