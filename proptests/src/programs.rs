@@ -24,7 +24,16 @@ impl fmt::Debug for Generated {
 }
 
 impl Generated {
-    fn new(
+    /// A copy with one small change that keeps its signature, if one can be made.
+    pub(crate) fn mutated(&self, generator: &Generator, bytes: &mut Unstructured<'_>) -> Generated {
+        let mut module = self.module.clone();
+        let function = generator
+            .mutate(&mut module, self.function, bytes)
+            .unwrap_or(self.function);
+        Generated { module, function }
+    }
+
+    pub(crate) fn new(
         context: &Arc<Context>,
         generator: &Generator,
         bytes: &mut Unstructured<'_>,
@@ -53,13 +62,7 @@ pub fn mutated_pairs(
     let (context, generator) = (context.clone(), Generator::new(context, profile));
     (Choices, Choices).prop_map(move |(program, change)| {
         let before = Generated::new(&context, &generator, &mut Unstructured::new(&program));
-        let mut after = before.clone();
-        let changed = generator.mutate(
-            &mut after.module,
-            after.function,
-            &mut Unstructured::new(&change),
-        );
-        after.function = changed.unwrap_or(after.function);
+        let after = before.mutated(&generator, &mut Unstructured::new(&change));
         (before, after)
     })
 }

@@ -1,3 +1,4 @@
+mod meanings;
 mod miscompiles;
 mod outline;
 mod process;

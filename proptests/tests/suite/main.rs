@@ -9,6 +9,7 @@ mod notation;
 mod op_table;
 mod primitives;
 mod rules;
+mod saved_inputs;
 mod solver;
 mod sweep;
 mod syntax;

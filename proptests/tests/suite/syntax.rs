@@ -1,39 +1,13 @@
 //! The parser, printer and verifier, with every dialect.
 
-use std::sync::Arc;
-
 use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_ir::{Context, Module, PrintOptions, print, verify};
+use foldcheck_ir::{PrintOptions, print, verify};
+use foldcheck_proptests::properties::{assert_refused_or_round_trips, assert_round_trips};
 use foldcheck_proptests::{cases, seed};
 
 use crate::syntax_corpus::{
     CMATH_INVALID, CMATH_VALID, INVALID, VALID, chunks, damage, read, with_cmath,
 };
-
-/// The generic form shows everything, so it is the same only if nothing was lost.
-fn assert_round_trips(module: &Module) {
-    let generic = print(module, &PrintOptions::GENERIC);
-    for text in [&module.to_string(), &generic] {
-        let again =
-            read(module.context(), text).unwrap_or_else(|error| panic!("{error:?}\nin\n{text}"));
-        assert_eq!(
-            print(&again, &PrintOptions::GENERIC),
-            generic,
-            "read from\n{text}"
-        );
-    }
-}
-
-/// Neither reading the text nor showing what is wrong with it may panic.
-fn assert_refused_or_round_trips(context: &Arc<Context>, text: &str) {
-    match read(context, text) {
-        Ok(module) => assert_round_trips(&module),
-        Err(error) => assert!(
-            error.render(false).contains("--> chunk:"),
-            "{error} has no place in\n{text}"
-        ),
-    }
-}
 
 #[test]
 fn valid_files_round_trip() {
@@ -73,7 +47,7 @@ fn files_cut_off_anywhere_are_refused_or_read() {
     let context = foldcheck_dialects::standard().context();
     for chunk in chunks(VALID) {
         for (end, _) in chunk.char_indices() {
-            assert_refused_or_round_trips(&context, &chunk[..end]);
+            assert_refused_or_round_trips(&context, chunk[..end].as_bytes());
         }
     }
 }
@@ -95,7 +69,7 @@ fn damaged_files_are_refused_or_read() {
             &generated.to_string(),
             &print(&generated, &PrintOptions::GENERIC),
         ] {
-            assert_refused_or_round_trips(&context, &damage(text, &mut random));
+            assert_refused_or_round_trips(&context, damage(text, &mut random).as_bytes());
         }
     }
 }

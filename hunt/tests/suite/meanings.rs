@@ -1,0 +1,200 @@
+//! Meanings from a file of functions, and from a lowering.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldcheck_check::{Options, Report, check_pair, pair_src_tgt};
+use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_hunt::meanings::{LowerWith, SemanticsFile};
+use foldcheck_hunt::tool::Tool;
+use foldcheck_ir::{Source, parse_and_verify, verify};
+use foldcheck_semantics::{Program, Semantics};
+
+const TOY: &str = include_str!("../../../corpus/toy/semantics.mlir");
+
+fn file(semantics: &Semantics, text: &str) -> SemanticsFile {
+    SemanticsFile::new(&semantics.context(), &Source::new("toy.mlir", text))
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn with_file(text: &str) -> Semantics {
+    let mut semantics = foldcheck_dialects::standard();
+    semantics.add_definitions(Arc::new(file(&semantics, text)));
+    semantics
+}
+
+/// Compares two ways of computing `%r` from `%x`, all of type `ty`.
+fn report(semantics: &Semantics, ty: &str, before: &str, after: &str) -> Report {
+    let function =
+        |name, body: &str| format!("func.func @{name}(%x: !T) -> !T {{ {body} return %r : !T }}\n");
+    let text = format!(
+        "!T = {ty}\n{}{}",
+        function("src", before),
+        function("tgt", after)
+    );
+    let module = parse_and_verify(&semantics.context(), "test", &text)
+        .unwrap_or_else(|error| panic!("{error}"));
+    let program = Program::new(&module, semantics);
+    check_pair(
+        &program,
+        &program,
+        &pair_src_tgt(&module)[0],
+        &Options::default(),
+    )
+    .unwrap()
+}
+
+const AVERAGE: &str = r#"%r = "toy.avg"(%x, %x) : (!T, !T) -> !T"#;
+const SAME: &str = "%r = arith.ori %x, %x : !T";
+const ZERO: &str = "%r = arith.constant 0 : !T";
+
+#[test]
+fn one_function_serves_every_width() {
+    let undefined_alias = TOY.replace("!T = i8", "").replace('\n', "\r\n");
+    for semantics in [with_file(TOY), with_file(&undefined_alias)] {
+        for ty in ["i2", "i32", "index"] {
+            assert_eq!(
+                report(&semantics, ty, AVERAGE, SAME).verdict.name(),
+                "proved"
+            );
+            assert_eq!(
+                report(&semantics, ty, AVERAGE, ZERO).verdict.name(),
+                "refuted"
+            );
+        }
+    }
+}
+
+fn clamp(attributes: &str) -> String {
+    format!(r#"%r = "toy.clamp"(%x) {attributes} : (!T) -> !T"#)
+}
+
+#[test]
+fn attributes_follow_the_operands_in_name_order() {
+    let expected = "%high = arith.constant 5 : !T %low = arith.constant -3 : !T
+                    %s = arith.minsi %x, %high : !T %r = arith.maxsi %s, %low : !T";
+    for attributes in [
+        "{low = -3, high = 5, other.note = 1}",
+        "<{low = -3 : i8}> {high = 5 : i32}",
+    ] {
+        assert_eq!(
+            report(&with_file(TOY), "i8", &clamp(attributes), expected)
+                .verdict
+                .name(),
+            "proved"
+        );
+    }
+}
+
+#[test]
+fn an_op_that_does_not_fit_its_function_is_unsupported() {
+    for (attributes, cause) in [
+        ("{low = 0}", "does not have the type (i8, i64) -> i8"),
+        ("{low = 0, high = 300}", "does not have the type"),
+        ("{low = 0, high = 1, wrap}", "`wrap`, which is not a number"),
+    ] {
+        let verdict = report(
+            &with_file(TOY),
+            "i8",
+            &clamp(attributes),
+            &clamp(attributes),
+        )
+        .verdict;
+        assert_eq!(verdict.name(), "unsupported");
+        assert!(verdict.reason().unwrap().contains(cause), "{verdict:?}");
+    }
+}
+
+#[test]
+fn a_definition_may_use_another_and_its_ub_belongs_to_the_op() {
+    let semantics = with_file(&format!(
+        r#"{TOY}
+        func.func @"toy.ratio"(%a: !T) -> !T {{
+          %b = "toy.avg"(%a, %a) : (!T, !T) -> !T
+          %r = arith.divui %a, %b : !T
+          return %r : !T
+        }}"#
+    ));
+    let (ratio, one) = (
+        r#"%r = "toy.ratio"(%x) : (!T) -> !T"#,
+        "%r = arith.constant 1 : !T",
+    );
+    assert_eq!(
+        report(&semantics, "i8", ratio, one).verdict.name(),
+        "proved"
+    );
+    let verdict = report(&semantics, "i8", one, ratio).verdict;
+    let found = verdict.counterexample().unwrap();
+    assert_eq!((found.kind.name(), found.after.trace.len()), ("ub", 0));
+}
+
+#[test]
+fn an_invalid_function_is_an_error_with_its_line() {
+    let source = Source::new(
+        "toy.mlir",
+        TOY.replace("arith.xori %a, %b", "arith.xori %a, %c"),
+    );
+    let error = SemanticsFile::new(&foldcheck_dialects::standard().context(), &source)
+        .err()
+        .unwrap();
+    assert!(error.to_string().starts_with("toy.mlir:8:"), "{error}");
+}
+
+#[test]
+fn the_generator_writes_ops_that_only_the_file_declares() {
+    let mut semantics = with_file(TOY);
+    file(&semantics, TOY)
+        .declare_ops(semantics.registry_mut())
+        .unwrap();
+    let profile = Profile::new(&semantics).only_dialects(semantics.registry(), &["toy"]);
+    let module = Generator::new(&semantics.context(), &profile).batch(0, 50);
+    verify(&module).unwrap();
+    assert!(
+        module.to_string().matches("\"toy.avg\"").count() > 20,
+        "{module}"
+    );
+}
+
+/// A lowering of `toy.plus` to `arith.addi` that drops every attribute.
+fn with_lowering() -> Semantics {
+    let script = r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/'"#;
+    let tool = Tool::new(
+        "sh",
+        vec!["-c".into(), script.into(), "mock".into()],
+        Duration::from_secs(20),
+    );
+    let mut semantics = foldcheck_dialects::standard();
+    semantics.add_definitions(Arc::new(LowerWith::new(tool).unwrap()));
+    semantics
+}
+
+#[test]
+fn a_lowering_decides_what_does_not_rest_on_an_attribute_it_discards() {
+    let semantics = with_lowering();
+    let plus = |attributes| format!(r#"%r = "toy.plus"(%x, %x) {attributes} : (!T, !T) -> !T"#);
+    let (plain, flagged, doubled) = (plus(""), plus("{nsw}"), "%r = arith.addi %x, %x : !T");
+    for (before, after, expected) in [
+        (&*plain, doubled, "proved"),
+        (&plain, ZERO, "refuted"),
+        (&flagged, &flagged, "proved"),
+        (&plain, &flagged, "unknown"),
+        (doubled, &flagged, "unknown"),
+        (&flagged, ZERO, "unknown"),
+    ] {
+        let report = report(&semantics, "i8", before, after);
+        assert_eq!(
+            (report.verdict.name(), report.rests_on_lowering),
+            (expected, true),
+            "{before} to {after}"
+        );
+    }
+}
+
+#[test]
+fn an_op_that_the_lowering_leaves_stays_unknown() {
+    let report = report(&with_lowering(), "i8", AVERAGE, ZERO);
+    assert_eq!(
+        (report.verdict.name(), report.rests_on_lowering),
+        ("unknown", false)
+    );
+}
