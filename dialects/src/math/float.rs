@@ -1,7 +1,9 @@
 //! The `math` ops on floats that are defined exactly.
 
 use foldcheck_ir::TypeConstraint::{BoolLike, FloatLike};
-use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Slot, Trait, TypeRelation, ValueDef};
+use foldcheck_ir::{
+    Fold, FoldRule, OpDef, OpView, Piece, Slot, Syntax, Trait, TypeRelation, ValueDef,
+};
 use foldcheck_numbers::Rounding::{self, Downward, NearestAway, NearestEven, TowardZero, Upward};
 use foldcheck_numbers::{Bits, FloatClass, FloatFormat};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
@@ -14,10 +16,22 @@ use crate::folding::CONSTANTS;
 use crate::meaning::FloatOp;
 
 const fn classifier(name: &'static str) -> OpDef {
-    unary(name).results(&[]).result(
-        ValueDef::single("result", BoolLike).related(TypeRelation::BoolOfShape(Slot::Operand(0))),
-    )
+    unary(name)
+        .results(&[])
+        .result(
+            ValueDef::single("result", BoolLike)
+                .related(TypeRelation::BoolOfShape(Slot::Operand(0))),
+        )
+        .syntax(CLASSIFIER_SYNTAX)
 }
+
+/// Unlike the other ops, these write their flags among the attributes.
+const CLASSIFIER_SYNTAX: Syntax = Syntax::Format(&[
+    Piece::Operands,
+    Piece::AttrDict,
+    Piece::Token(":"),
+    Piece::TypeOf(Slot::Operand(0)),
+]);
 
 /// `math.absf`: clears the sign bit, even of a NaN.
 pub const ABSF: OpDef = unary("math.absf").folds(&[FoldRule::new(CONSTANTS, |op| {

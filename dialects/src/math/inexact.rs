@@ -21,6 +21,14 @@ const FPOWI: OpDef = OpDef::unary("math.fpowi", FloatLike)
     .operand(ValueDef::single("rhs", IntegerLike))
     .property(FAST_MATH)
     .traits(&[Trait::Pure])
+    .verify(|module, op| {
+        let [base, power] = [0, 1].map(|index| {
+            module
+                .context()
+                .shape(module.value_type(module.operand(op, index)))
+        });
+        crate::checks::require(base == power, "needs operands of one shape")
+    })
     .syntax(Syntax::Format(&[
         Piece::Operands,
         Piece::Modifiers,

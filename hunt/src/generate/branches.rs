@@ -179,7 +179,17 @@ fn switch(body: &mut Body, kind: OpKind) -> Option<()> {
         .unwrap_or(Type::I32);
     let width = context.int_width(ty)?;
     let (selector, cases) = (body.passed(ty), body.cases(ty));
-    let (edges, join) = body.converging_edges(jumps, cases.len() + 1);
+    let (mut edges, join) = body.converging_edges(jumps, cases.len() + 1);
+    for value in &mut edges[0].values {
+        // MLIR cannot read `%0#1` back on the default edge, though it prints it so.
+        if body
+            .module
+            .defining_op(*value)
+            .is_some_and(|op| body.module.results(op).len() > 1)
+        {
+            *value = body.argument(body.module.value_type(*value));
+        }
+    }
     let sizes: Vec<i64> = edges[1..]
         .iter()
         .map(|edge| edge.values.len() as i64)

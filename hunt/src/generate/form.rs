@@ -2,8 +2,8 @@
 
 use foldcheck_ir::{
     Arity, Context, EnumDef, InsertPoint, Module, NamedAttr, OPERAND_SEGMENT_SIZES, OpDef, OpKind,
-    OpState, Presence, RESULT_SEGMENT_SIZES, Slot, Trait, Type, TypeConstraint, TypeRelation,
-    Types, Value, ValueDef,
+    OpState, Presence, RESULT_SEGMENT_SIZES, Slot, Trait, Type, TypeConstraint, TypeKind,
+    TypeRelation, Types, Value, ValueDef,
 };
 use foldcheck_numbers::Bits;
 use smallvec::{SmallVec, smallvec};
@@ -57,7 +57,10 @@ impl Form {
                 None => !matches!(property.presence, Presence::Required),
             }
         });
-        if !properties_hold || (def.has_trait(Trait::Elementwise) && !self.has_one_shape(context)) {
+        if !properties_hold
+            || self.is_unportable(def, context)
+            || (def.has_trait(Trait::Elementwise) && !self.has_one_shape(context))
+        {
             return false;
         }
         if def.verify.is_none() && def.custom_traits.is_empty() {
@@ -72,6 +75,19 @@ impl Form {
                 .custom_traits
                 .iter()
                 .all(|custom| custom.verify_op(module, op).is_ok())
+    }
+
+    /// Whether this is a form that we read for the sake of some release, and that MLIR 22 refuses.
+    fn is_unportable(&self, def: &OpDef, context: &Context) -> bool {
+        match def.name {
+            "vector.insert" => context
+                .shape(self.operands[0])
+                .is_some_and(<[i64]>::is_empty),
+            "test.reflect_bounds" => {
+                matches!(context.type_kind(self.operands[0]), TypeKind::Tensor { .. })
+            }
+            _ => false,
+        }
     }
 
     /// Whether the results, and every operand that is not a scalar, are shaped alike.

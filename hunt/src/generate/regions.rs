@@ -58,7 +58,8 @@ impl Body<'_, '_, '_> {
             let case = unusual
                 .filter(|_| self.dice().chance(25))
                 .unwrap_or_else(|| self.dice().between(0, 4));
-            if !cases.contains(&case) {
+            // MLIR's verifier keeps the two largest numbers for itself, and calls them duplicates.
+            if !cases.contains(&case) && case < i64::MAX - 1 {
                 cases.push(case);
             }
         }

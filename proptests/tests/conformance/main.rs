@@ -1,6 +1,8 @@
 //! Tests against the real compiler. They fail if it or `MLIR_TEST_DIR` is missing.
 
+mod generated;
 mod miscompiles;
+mod runner;
 mod syntax;
 #[path = "../suite/syntax_corpus.rs"]
 mod syntax_corpus;

@@ -1,0 +1,387 @@
+//! The interpreter gives what compiled code gives, on inputs with a defined result.
+//!
+//! Inputs are passed at run time, because lowering runs the compiler's folds on constants.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use foldcheck_dialects::standard;
+use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_hunt::process::{self, Caps};
+use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, print_op};
+use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_proptests::{cases, seed};
+use foldcheck_semantics::{Concrete, Element, Interpreter, Outcome, Program, Reading, Semantics};
+
+use crate::generated::{control_flow_programs, profile_for_mlir_22};
+use crate::tools::{Answer, MLIR_OPT, opt_each};
+
+const RUNNER: &str = "mlir-runner-22";
+const LOWERING: [&str; 6] = [
+    "--lower-affine",
+    "--affine-expand-index-ops",
+    "--convert-vector-to-llvm",
+    "--convert-scf-to-cf",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+];
+const INPUTS_TRIED: usize = 12;
+const INPUTS_RUN: usize = 4;
+const PROGRAMS_PER_RUN: usize = 50;
+
+/// A program, as functions and the lines of `main` that call it, and what those must print.
+struct Case {
+    functions: String,
+    calls: String,
+    expected: Vec<(Element, Bits)>,
+}
+
+/// Whether the program can show a choice that IEEE 754 leaves open: a NaN's bits or a zero's sign.
+fn exposes_choices(program: &Program<'_>, function: Op) -> bool {
+    let exposing = ["bitcast", "copysign", "maxnumf", "minnumf", "reduction"];
+    let ops = program.reachable_ops(function);
+    ops.into_iter().any(|op| {
+        exposing
+            .iter()
+            .any(|name| program.module().op_name(op).ends_with(name))
+    })
+}
+
+fn random_value(element: Element, random: &mut fastrand::Rng) -> Bits {
+    let width = element.width();
+    match (random.u8(..4), element) {
+        (0, _) => Bits::from_u128(width, random.u128(..)),
+        (1, Element::Float(format)) => format.convert_from_f64(f64::from(random.i8(..)) / 8.0).bits,
+        (_, Element::Float(format)) => random.choice(format.corners()).unwrap(),
+        (1, _) => random.choice(Bits::corners(width)).unwrap(),
+        _ => Bits::from_i64(width, random.i64(-2..8)),
+    }
+}
+
+impl Case {
+    /// `None` if no input that was tried has a defined result.
+    fn new(program: &Program<'_>, function: Op, random: &mut fastrand::Rng) -> Option<Case> {
+        let (module, reading) = (program.module(), Reading::with_index_width(64));
+        let (inputs, outputs) = module.function_signature(function)?;
+        let element = |ty| program.layout(ty, reading).unwrap().element;
+        let mut case = Case {
+            functions: text_with_callees(program, function),
+            calls: String::new(),
+            expected: Vec::new(),
+        };
+        let defined = (0..INPUTS_TRIED).filter_map(|_| {
+            let lanes = |&ty| {
+                program
+                    .layout(ty, reading)
+                    .unwrap()
+                    .lanes()
+                    .map(|lane| Some(random_value(lane, random)))
+                    .collect()
+            };
+            let arguments: Vec<Concrete> = inputs.iter().map(lanes).collect();
+            let execution = Interpreter::new(program, reading)
+                .with_fuel(2000)
+                .run(function, &arguments)
+                .ok()?;
+            let Outcome::Returned(results) = execution.outcome else {
+                return None;
+            };
+            (!execution.is_one_of_several || !exposes_choices(program, function))
+                .then_some((arguments, results))
+        });
+        for (run, (arguments, results)) in defined.take(INPUTS_RUN).enumerate() {
+            let call = format!("%{}_{run}", module.symbol_name(function)?);
+            case.write_call(module, function, &call, &arguments);
+            for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
+                for (lane, bits) in result.lanes().iter().enumerate() {
+                    let Some(bits) = bits else { continue };
+                    case.write_print(module.context(), &format!("{call}_r{index}"), ty, lane);
+                    case.expected.push((element(ty), bits.clone()));
+                }
+            }
+        }
+        (!case.expected.is_empty()).then_some(case)
+    }
+
+    fn write_call(&mut self, module: &Module, function: Op, call: &str, arguments: &[Concrete]) {
+        let (context, (inputs, outputs)) = (
+            module.context(),
+            module.function_signature(function).unwrap(),
+        );
+        for (index, (argument, &ty)) in arguments.iter().zip(inputs).enumerate() {
+            let values: Vec<Bits> = argument.lanes().iter().flatten().cloned().collect();
+            let value = if context.is_shaped(ty) {
+                context.dense_attr(ty, values)
+            } else {
+                context.splat_attr(ty, values[0].clone())
+            };
+            writeln!(
+                self.calls,
+                "{call}_a{index} = arith.constant {}",
+                context.display_attr(value)
+            )
+            .unwrap();
+        }
+        let list = |kind, count| {
+            (0..count)
+                .map(|index| format!("{call}_{kind}{index}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let (name, ty) = (
+            module.symbol_name(function).unwrap(),
+            context.function_type(inputs, outputs),
+        );
+        let (results, operands) = (list('r', outputs.len()), list('a', inputs.len()));
+        writeln!(
+            self.calls,
+            "{results} = func.call @{name}({operands}) : {}",
+            context.display_type(ty)
+        )
+        .unwrap();
+    }
+
+    /// Prints one lane of a value, as two unsigned words.
+    fn write_print(&mut self, context: &Context, value: &str, ty: Type, lane: usize) {
+        let element = context.element_type(ty);
+        let (scalar, width) = (
+            context.display_type(element),
+            context.storage_width(element).unwrap(),
+        );
+        let (mut current, mut steps) = (value.to_owned(), 0);
+        let mut apply = |op: &str, rest: String| {
+            steps += 1;
+            let next = format!("{value}_{lane}_{steps}");
+            writeln!(self.calls, "{next} = {op} {current}{rest}").unwrap();
+            current = next;
+        };
+        if let Some(shape) = context.shape(ty) {
+            let position: Vec<i64> = (0..shape.len())
+                .map(|axis| lane as i64 / shape[axis + 1..].iter().product::<i64>() % shape[axis])
+                .collect();
+            apply(
+                "vector.extract",
+                format!("{position:?} : {scalar} from {}", context.display_type(ty)),
+            );
+        }
+        if element == Type::INDEX {
+            apply("arith.index_castui", " : index to i64".into());
+        } else if context.float_format(element).is_some() {
+            apply("arith.bitcast", format!(" : {scalar} to i{width}"));
+        }
+        if width < 128 {
+            apply("arith.extui", format!(" : i{width} to i128"));
+        }
+        writeln!(self.calls, "func.call @show({current}) : (i128) -> ()").unwrap();
+    }
+}
+
+const SHOW: &str = "func.func @show(%x: i128) {
+  %words = llvm.bitcast %x : i128 to vector<2xi64>
+  %low, %high = vector.to_elements %words : vector<2xi64>
+  vector.print %low : i64
+  vector.print %high : i64
+  return
+}";
+
+fn text_with_callees(program: &Program<'_>, function: Op) -> String {
+    let module = program.module();
+    let functions = program
+        .reachable_ops(function)
+        .into_iter()
+        .filter(|&op| module.function_signature(op).is_some());
+    functions
+        .map(|op| print_op(module, op, &PrintOptions::default()) + "\n")
+        .collect()
+}
+
+fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    let mut command = Command::new(program);
+    command.args(arguments);
+    let caps = Caps {
+        time: Duration::from_secs(20),
+        memory: 2 << 30,
+        output: 1 << 28,
+    };
+    let finished =
+        process::run(command, input, caps).unwrap_or_else(|error| panic!("{program}: {error}"));
+    if finished.status.is_ok_and(|status| status.success()) {
+        return Ok(finished.stdout);
+    }
+    let errors = String::from_utf8_lossy(&finished.stderr);
+    Err(format!(
+        "{program} ended with {:?}: {}",
+        finished.status,
+        errors.lines().next().unwrap_or_default()
+    ))
+}
+
+/// The library with the runner's printing functions, which is installed beside it.
+fn runner_library() -> PathBuf {
+    let folders = std::env::var_os("PATH").unwrap();
+    let runner =
+        std::env::split_paths(&folders).find_map(|folder| folder.join(RUNNER).canonicalize().ok());
+    runner
+        .expect("mlir-runner-22 is on the path")
+        .with_file_name("../lib/libmlir_c_runner_utils.so.22.1")
+}
+
+/// Compiles and runs the cases together, and says how the output differs from what they expect.
+fn run(cases: &[Case]) -> Result<(), String> {
+    let functions: String = cases.iter().map(|case| case.functions.as_str()).collect();
+    let calls: String = cases.iter().map(|case| case.calls.as_str()).collect();
+    let text = format!("{functions}\n{SHOW}\nfunc.func @main() {{\n{calls}return\n}}");
+    let lowered = output_of(MLIR_OPT, &LOWERING, text.as_bytes())?;
+    let library = format!("--shared-libs={}", runner_library().display());
+    let printed = output_of(RUNNER, &["--entry-point-result=void", &library], &lowered)?;
+    let words: Vec<u64> = String::from_utf8(printed)
+        .unwrap()
+        .lines()
+        .map(|line| line.parse::<i64>().unwrap() as u64)
+        .collect();
+    let expected: Vec<_> = cases.iter().flat_map(|case| &case.expected).collect();
+    assert_eq!(words.len(), 2 * expected.len());
+    for (index, (&(element, expected), words)) in expected.iter().zip(words.chunks(2)).enumerate() {
+        let actual = Bits::from_u128(
+            expected.width(),
+            u128::from(words[1]) << 64 | u128::from(words[0]),
+        );
+        if !element.is_same_value(expected, &actual) {
+            return Err(format!("value {index} is {actual:?}, not {expected:?}"));
+        }
+    }
+    Ok(())
+}
+
+/// Finds the cases that fail by themselves.
+fn bisect<'a>(cases: &'a [Case], failures: &mut Vec<(&'a Case, String)>) {
+    let Err(reason) = run(cases) else { return };
+    if let [case] = cases {
+        return failures.push((case, reason));
+    }
+    let known = failures.len();
+    cases
+        .chunks(cases.len().div_ceil(2))
+        .for_each(|half| bisect(half, failures));
+    assert!(failures.len() > known, "only when run together: {reason}");
+}
+
+/// What kept MLIR from turning every op into LLVM's.
+fn obstacle(answer: &Answer) -> Option<&str> {
+    let dialects = [
+        "arith.", "math.", "vector.", "affine.", "index.", "ub.", "builtin.",
+    ];
+    let is_op = |word: &&str| dialects.iter().any(|dialect| word.starts_with(dialect));
+    match answer {
+        Answer::Printed(text) => text.split_whitespace().find(is_op),
+        Answer::Refused => Some("an error"),
+        Answer::Crashed => Some("a crash"),
+    }
+}
+
+/// An op that MLIR 22 is known to lower wrongly on some inputs, and how.
+const KNOWN_FAULTS: &[(&str, &str)] = &[(
+    "scf.index_switch",
+    "the lowering cuts the selector and the cases to 32 bits",
+)];
+
+fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
+    let (program, mut random) = (
+        Program::new(module, semantics),
+        fastrand::Rng::with_seed(seed()),
+    );
+    let mut cases: Vec<Case> = functions
+        .iter()
+        .filter_map(|&function| Case::new(&program, function, &mut random))
+        .collect();
+    let defined = cases.len();
+    let texts: Vec<String> = cases.iter().map(|case| case.functions.clone()).collect();
+    let mut lowered = texts
+        .chunks(PROGRAMS_PER_RUN)
+        .flat_map(|chunk| opt_each(MLIR_OPT, &LOWERING, chunk));
+    let mut obstacles = BTreeMap::new();
+    cases.retain(|_| {
+        let answer = lowered.next().unwrap();
+        obstacle(&answer)
+            .map(|name| *obstacles.entry(name.to_owned()).or_insert(0) += 1)
+            .is_none()
+    });
+    let mut failures = Vec::new();
+    cases
+        .chunks(PROGRAMS_PER_RUN)
+        .for_each(|chunk| bisect(chunk, &mut failures));
+
+    let mut exceptions = BTreeMap::new();
+    for (case, reason) in &failures {
+        let fault = KNOWN_FAULTS
+            .iter()
+            .find(|(op, _)| case.functions.contains(op));
+        println!("{reason} ({fault:?})\n{}{}", case.functions, case.calls);
+        *exceptions.entry(fault).or_insert(0) += 1;
+    }
+    println!(
+        "{} programs; {defined} gave a defined result; MLIR lowered {} of those, and stopped at {obstacles:?}; exceptions: {exceptions:#?}",
+        functions.len(),
+        cases.len()
+    );
+    assert!(
+        !exceptions.contains_key(&None),
+        "the interpreter and the runner differ"
+    );
+    // A wrong meaning for one of those ops would fail far more often than their rare faults do.
+    assert!(failures.len() * 50 <= cases.len(), "too many exceptions");
+    assert!(
+        cases.len() * 2 > functions.len(),
+        "too few programs were compared"
+    );
+}
+
+fn runnable(semantics: &Semantics) -> Profile {
+    let registry = semantics.registry();
+    let mut profile = profile_for_mlir_22(semantics).only_ops(registry, |def| {
+        !matches!(def.dialect(), "test" | "complex") && !def.name.contains("scaling")
+    });
+    profile.tensors = false;
+    // Most other shapes have ops with no lowering.
+    profile.shapes.retain(|shape| matches!(shape.len(), 1 | 2));
+    profile.widths.retain(|&(width, _)| width > 0);
+    let native = [
+        FloatFormat::F16,
+        FloatFormat::BF16,
+        FloatFormat::F32,
+        FloatFormat::F64,
+    ];
+    profile
+        .formats
+        .retain(|(format, _)| native.contains(format));
+    // Fast-math results may differ, and a rounding mode is ignored when the code runs.
+    let loose = profile
+        .ops
+        .iter()
+        .flat_map(|&(kind, _)| [(kind, "fastmath"), (kind, "roundingmode")]);
+    profile.omitted_properties.extend(loose);
+    profile
+}
+
+#[test]
+fn the_interpreter_matches_the_runner_on_each_kind_of_op() {
+    let semantics = standard();
+    let generator = Generator::new(&semantics.context(), &runnable(&semantics));
+    let module = generator.batch(seed(), cases(500) as usize);
+    let functions: Vec<Op> = module
+        .ops(module.body())
+        .filter(|&function| module.is_public(function))
+        .collect();
+    check(&semantics, &module, &functions);
+}
+
+#[test]
+fn the_interpreter_matches_the_runner_on_branches_and_loops() {
+    let semantics = standard();
+    let (module, functions) =
+        control_flow_programs(&semantics, &runnable(&semantics), cases(250) as usize);
+    check(&semantics, &module, &functions);
+}
