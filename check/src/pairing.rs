@@ -27,7 +27,12 @@ pub struct NamedFunction {
 /// The functions of a module that have a body, nested modules included, in order.
 pub fn functions(module: &Module) -> Vec<NamedFunction> {
     let mut found = Vec::new();
-    collect_functions(module, module.root(), ("", ""), &mut found);
+    let root = module.root();
+    match module.symbol_name(root).filter(|_| is_function(module, root)) {
+        // A file read with no implicit module may be a bare function.
+        Some(name) if module.child_ops(root).next().is_some() => found.push(NamedFunction { op: root, name: name.to_owned(), path: name.to_owned() }),
+        _ => collect_functions(module, root, ("", ""), &mut found),
+    }
     found
 }
 

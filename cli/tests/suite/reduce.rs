@@ -37,7 +37,7 @@ fn reduce(body: &str) -> String {
 fn a_miscompilation_comes_down_to_one_op() {
     assert_eq!(
         reduce("emit | sed s/arith.subi/arith.addi/"),
-        "func.func @big(%arg0: i8) -> i8 {\n  %0 = arith.subi %arg0, %arg0 : i8\n  return %0 : i8\n}\n"
+        "func.func @big(%arg0: i8, %arg1: i8) -> i8 {\n  %0 = arith.subi %arg0, %arg1 : i8\n  return %0 : i8\n}\n"
     );
 }
 

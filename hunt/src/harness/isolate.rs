@@ -125,7 +125,7 @@ impl Search<'_> {
     fn compile(&self, roots: &[usize], patience: Patience) -> Result<Vec<Piece>, Error> {
         match self.attempt(roots, patience)? {
             Ok(sides) => {
-                let guests = self.functions(roots, false).into_iter().collect();
+                let guests = self.needed_by(roots, false).into_iter().collect();
                 Ok(vec![Piece::Compiled { sides, guests }])
             }
             Err(fault) => self.narrow(roots, fault, patience),
@@ -199,7 +199,8 @@ impl Search<'_> {
             let own = errors.find(|(line, _)| self.outline.item_at_line(*line) == Some(root));
             let own = own.filter(|_| fault.kind != FaultKind::Crashed);
             Piece::Failed {
-                functions: self.functions(&[root], true),
+                functions: self.outline.items()[root].functions.clone(),
+callees: self.needed_by(&[root], true),
                 fault: Fault {
                     errors: own.into_iter().cloned().collect(),
                     output: fault.output.clone().filter(|_| roots.len() == 1),
@@ -229,7 +230,7 @@ impl Search<'_> {
             .reason
             .push_str(" (only together with the functions before it)");
         let functions = self.outline.items()[roots[passing]].functions.clone();
-        Ok(vec![Piece::Failed { functions, fault }])
+        Ok(vec![Piece::Failed { functions, callees: Vec::new(), fault }])
     }
 
     /// Settles what kind of fault `roots` gave.
@@ -260,8 +261,8 @@ impl Search<'_> {
             && reader.run(text, Patience::Full)?.is_ok())
     }
 
-    /// Among the functions in the part for `roots`, those that it speaks for, or the others.
-    fn functions(&self, roots: &[usize], own: bool) -> Vec<String> {
+    /// The other functions, private or public, in the part for `roots`.
+    fn needed_by(&self, roots: &[usize], is_private: bool) -> Vec<String> {
         let items = self
             .outline
             .items()
@@ -269,7 +270,7 @@ impl Search<'_> {
             .enumerate()
             .zip(self.outline.closure(roots));
         let chosen = items.filter(|&((index, item), is_present)| {
-            is_present && own == (item.is_private || roots.binary_search(&index).is_ok())
+            is_present && item.is_private == is_private && roots.binary_search(&index).is_err()
         });
         chosen
             .flat_map(|((_, item), _)| item.functions.clone())

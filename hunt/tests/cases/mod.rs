@@ -9,8 +9,8 @@ pub struct Case {
     /// The command line of each release that has the fault.
     pub commands: Vec<[String; 2]>,
     pub index_width: Option<u32>,
-    /// The worst verdict and its kind, as in `refuted value`.
-    expected: String,
+    /// The worst verdict, with each kind that it may have, as in `refuted value`.
+expected: Vec<String>,
 }
 
 impl Case {
@@ -29,7 +29,7 @@ pub fn all() -> Vec<Case> {
             folder: root.join(fields[0]),
             commands: fields[2].split(',').map(command).collect(),
             index_width: fields[5].parse().ok(),
-            expected: format!("{} {}", fields[3], fields[4]),
+            expected: fields[4].split(',').map(|kind| format!("{} {kind}", fields[3])).collect(),
         }
     };
     index.lines().skip(1).map(case).collect()
@@ -46,13 +46,13 @@ pub fn assert_verdicts(cases: &[Case], check: impl Fn(&Case) -> Vec<Vec<Checked>
             let kind = worst
                 .counterexample()
                 .map_or("-", |found| found.kind.name());
-            if format!("{} {kind}", worst.name()) != case.expected {
+            if !case.expected.contains(&format!("{} {kind}", worst.name())) {
                 let (name, reason) = (
                     case.folder.file_name().unwrap().display(),
                     worst.reason().unwrap_or_default(),
                 );
                 wrong.push(format!(
-                    "{name} {:?}: {} {kind}, not {}. {reason}",
+                    "{name} {:?}: {} {kind}, not {:?}. {reason}",
                     case.commands,
                     worst.name(),
                     case.expected
