@@ -545,6 +545,27 @@ func.func @tgt_escaping(%x: i8, %y: i8) -> i8 {
   return %x : i8
 }
 
+// So is a value that leaves it through casts.
+// EXPECT: proved
+func.func @src_escaping_cast(%x: i8) -> i8 {
+  cf.br ^head(%x : i8)
+^head(%v: i8):
+  %a = builtin.unrealized_conversion_cast %v : i8 to i16
+  %b = builtin.unrealized_conversion_cast %a : i16 to i32
+  %k = arith.constant 1 : i8
+  %w = arith.addi %v, %k : i8
+  %go = arith.cmpi ult, %v, %k : i8
+  cf.cond_br %go, ^head(%w : i8), ^out
+^out:
+  %r = builtin.unrealized_conversion_cast %b : i32 to i8
+  return %r : i8
+}
+func.func @tgt_escaping_cast(%x: i8) -> i8 {
+  %k = arith.constant 1 : i8
+  %r = arith.maxui %x, %k : i8
+  return %r : i8
+}
+
 // Recursion is proved by induction too.
 // EXPECT: proved
 func.func @src_recursion(%n: i8) -> i8 {

@@ -48,7 +48,7 @@ impl Unsupported {
 pub enum Flow {
     /// The op gives these results, and the next op runs.
     Results(Data),
-    /// The op's results are these values, which are operands of the ops that define its operands.
+    /// The op's results are these values, from which a chain of casts leads to its operands.
     Forward(Vec<Value>),
     /// Control takes the first edge whose condition holds. The last edge's must be `TRUE`.
     /// With no edges, control goes nowhere, which is right only after UB.

@@ -11,6 +11,9 @@ use crate::term::{Term, Terms};
 use crate::{Element, Flow, Layout, OpenPoint, OpenPoints, Program, Reading, Unsupported};
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
+///
+/// How often a meaning calls [`Step::choose`] and [`Step::opaque`] must not depend on whether its
+/// operands are constants, because the interpreter replays those values by counting.
 pub struct Step<'a> {
     pub(crate) program: &'a Program<'a>,
     pub(crate) op: Op,

@@ -1,7 +1,7 @@
 //! Orders a control-flow graph for execution, and finds its loops.
 
 use foldcheck_ir::limits::MAX_EXECUTION_DEPTH;
-use foldcheck_ir::{Block, DominatorTree, Module, Region, Value};
+use foldcheck_ir::{Block, DominatorTree, Module, Region, Trait, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Unsupported;
@@ -155,18 +155,16 @@ impl Nest<'_> {
                 .copied()
                 .chain(module.ops(block).flat_map(|op| module.results(op)))
         });
-        let mut escaping: Vec<Value> = defined.filter(used_outside).collect();
-        // A user may look through one op, and forward an operand of it.
-        let producers = escaping
-            .iter()
-            .filter_map(|&value| module.defining_op(value));
-        let operands: Vec<Value> = producers
-            .flat_map(|op| module.operands(op))
-            .copied()
-            .collect();
-        escaping.extend(operands);
-        escaping.sort_unstable();
-        escaping.dedup();
+let mut escaping: Vec<Value> = defined.filter(used_outside).collect();
+// A user may look through a chain of casts, and forward what went into it.
+let mut seen: FxHashSet<Value> = escaping.iter().copied().collect();
+let mut next = 0;
+while let Some(&value) = escaping.get(next) {
+if let Some(cast) = module.defining_op(value).filter(|&op| module.has_trait(op, Trait::Cast)) {
+escaping.extend(module.operands(cast).iter().filter(|&&operand| seen.insert(operand)));
+}
+next += 1;
+}
         escaping
     }
 }
