@@ -7,7 +7,7 @@ mod config;
 mod patterns;
 
 use foldcheck_ir::limits::{MAX_REWRITES_PER_OP, MIN_OPS_FOR_REWRITES};
-use foldcheck_ir::{Change, Constant, Op, Rewriter, Stopped};
+use foldcheck_ir::{Change, Constant, Op, Rewriter, Stopped, Value};
 
 pub use config::{GreedyConfig, GreedyOutcome, Order, StopReason};
 pub use patterns::PatternSet;
@@ -186,7 +186,13 @@ impl Driver<'_> {
     }
 
     fn apply_pattern(&mut self, rewriter: &mut Rewriter, op: Op) -> Result<bool, Stopped> {
-        for pattern in self.patterns.for_kind(rewriter.kind(op)) {
+        let patterns = self.patterns.for_kind(rewriter.kind(op));
+        // A pattern that merges an op with its producer would merge such an op with itself for ever.
+        let is_own = |&operand: &Value| rewriter.defining_op(operand) == Some(op);
+        if patterns.is_empty() || rewriter.operands(op).iter().any(is_own) {
+            return Ok(false);
+        }
+        for pattern in patterns {
             if rewriter.attempt(pattern.name, op, |rewriter| (pattern.apply)(rewriter, op))? {
                 return Ok(true);
             }
