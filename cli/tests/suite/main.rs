@@ -3,6 +3,7 @@
 mod campaigns;
 mod files;
 mod lit;
+mod opt;
 mod project;
 mod reduce;
 mod run;

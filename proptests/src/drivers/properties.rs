@@ -19,8 +19,9 @@ use super::{Driver, Settling};
 const MAX_STEPS: usize = 20_000;
 /// How many runs a driver that settles [eventually](Settling::Eventually) may take.
 const MAX_RUNS: usize = 64;
-/// Sampling finds nearly every fault well within this. It mostly limits the search for proofs.
-const TIME_PER_CHECK: Duration = Duration::from_millis(20);
+/// Sizes the limits on one check, which repeat from run to run. Sampling finds nearly every fault
+/// well within them, so they mostly limit the search for proofs.
+const EFFORT_PER_CHECK: Duration = Duration::from_millis(5);
 
 /// How a driver went wrong.
 #[derive(Debug, thiserror::Error)]
@@ -94,7 +95,7 @@ impl Listener for Counter<'_> {
 
 fn options() -> Options {
     Options {
-        timeout: TIME_PER_CHECK,
+        effort: Some(EFFORT_PER_CHECK),
         ..Options::default()
     }
 }

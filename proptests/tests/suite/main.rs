@@ -2,6 +2,7 @@
 
 mod audit;
 mod back_ends;
+mod drivers;
 mod engines;
 mod generator;
 mod meanings;

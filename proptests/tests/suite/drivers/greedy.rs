@@ -1,0 +1,359 @@
+//! The greedy driver's order, limits, constants and region simplification.
+
+use foldcheck_dialects::arith::{ADDI, MULI, SUBI};
+use foldcheck_drivers::{
+    GreedyConfig, GreedyOutcome, Order, PatternSet, StopReason, apply_greedily,
+};
+use foldcheck_ir::{InsertPoint, Module, OpDef, Pattern, Rewriter, Step};
+
+use super::{SEMANTICS, assert_keeps, assert_reads_as, assert_rewrites, find, read, show};
+
+const TWO_OPS: &str = "func.func @f(%x: i8, %y: i8) -> i8 {
+  %0 = arith.addi %x, %y : i8
+  %1 = arith.muli %0, %y : i8
+  return %1 : i8
+}";
+
+/// A pattern that applies once to each op.
+const fn marking(name: &'static str) -> Pattern {
+    Pattern::new(name, |rewriter, op| {
+        rewriter.attrs(op).is_empty().then_some(())?;
+        rewriter.modify(op, |module| {
+            module.set_attr(op, "seen", foldcheck_ir::Attribute::UNIT)
+        });
+        Some(())
+    })
+}
+
+const SWAP: Pattern = Pattern::new("swap", |rewriter, op| {
+    let swapped = [rewriter.operand(op, 1), rewriter.operand(op, 0)];
+    rewriter.new_op(&ADDI, &swapped).replacing(op)
+});
+
+/// Gives the rules in the order in which they were applied.
+fn apply(
+    module: &mut Module,
+    patterns: &[(&OpDef, Pattern)],
+    config: GreedyConfig,
+) -> (GreedyOutcome, Vec<&'static str>) {
+    let mut set = PatternSet::default();
+    patterns
+        .iter()
+        .for_each(|&(def, pattern)| set.add(SEMANTICS.registry(), def, pattern));
+    let (mut rules, root) = (Vec::new(), module.root());
+    let mut note = |_: &Module, step: &Step| {
+        rules.push(step.rule);
+        Ok(())
+    };
+    let outcome = apply_greedily(
+        &mut Rewriter::new(module).with_listener(&mut note),
+        root,
+        &set,
+        &config,
+    );
+    (outcome.unwrap(), rules)
+}
+
+#[test]
+fn a_sweep_starts_from_the_end_that_is_asked_for() {
+    let patterns = [(&ADDI, marking("add")), (&MULI, marking("multiply"))];
+    for (order, expected) in [
+        (Order::TopDown, ["add", "multiply"]),
+        (Order::BottomUp, ["multiply", "add"]),
+    ] {
+        let config = GreedyConfig {
+            order,
+            ..Default::default()
+        };
+        assert_eq!(apply(&mut read(TWO_OPS), &patterns, config).1, expected);
+    }
+}
+
+#[test]
+fn the_highest_benefit_wins_and_then_the_first_given() {
+    let patterns = [
+        marking("low"),
+        marking("first").benefit(3),
+        marking("second").benefit(3),
+    ];
+    assert_eq!(
+        apply(
+            &mut read(TWO_OPS),
+            &patterns.map(|each| (&ADDI, each)),
+            Default::default()
+        )
+        .1,
+        ["first"]
+    );
+}
+
+#[test]
+fn each_limit_is_reported() {
+    let stop = |pattern, config| apply(&mut read(TWO_OPS), &[(&ADDI, pattern)], config).0;
+    let outcome = |stop, rewrites| GreedyOutcome { stop, rewrites };
+    let sweeps = |max_iterations| GreedyConfig {
+        max_iterations,
+        ..Default::default()
+    };
+    assert_eq!(
+        stop(marking("once"), sweeps(2)),
+        outcome(StopReason::Converged, 1)
+    );
+    assert_eq!(
+        stop(marking("once"), sweeps(1)),
+        outcome(StopReason::IterationLimit, 1)
+    );
+    assert_eq!(
+        stop(SWAP, GreedyConfig::default()),
+        outcome(StopReason::RewriteLimit, 1000)
+    );
+    let config = GreedyConfig {
+        max_rewrites: Some(3),
+        ..Default::default()
+    };
+    assert_eq!(stop(SWAP, config), outcome(StopReason::RewriteLimit, 3));
+}
+
+#[test]
+fn one_sweep_follows_every_change_from_either_end() {
+    let steps: String = (0..30)
+        .map(|n| {
+            format!(
+                "%{} = arith.addi %{n}, %0 : i8\n %dead{} = arith.subi %dead{n}, %x : i8\n",
+                n + 1,
+                n + 1
+            )
+        })
+        .collect();
+    let text = format!(
+        "func.func @f(%x: i8, %dead0: i8) -> i8 {{\n %0 = arith.constant 1 : i8\n {steps} return %30 : i8\n}}"
+    );
+    for order in ["top-down=true", "top-down=false"] {
+        let after = "func.func @f(%x: i8, %y: i8) -> i8 {\n %c = arith.constant 31 : i8\n return %c : i8\n}";
+        assert_rewrites(
+            &format!("canonicalize{{{order} max-iterations=1}}"),
+            &text,
+            after,
+        );
+    }
+}
+
+#[test]
+fn a_change_wakes_the_users_and_the_parent_of_the_changed_op() {
+    const AFTER_OPERAND: Pattern = Pattern::new("user", |rewriter, op| {
+        rewriter.attr(rewriter.defining_op(rewriter.operand(op, 0))?, "seen")?;
+        (marking("user").apply)(rewriter, op)
+    });
+    const AFTER_CHILD: Pattern = Pattern::new("parent", |rewriter, op| {
+        rewriter
+            .child_ops(op)
+            .find_map(|child| rewriter.attr(child, "seen"))?;
+        (marking("parent").apply)(rewriter, op)
+    });
+    let config = |order| GreedyConfig {
+        order,
+        max_iterations: 1,
+        ..Default::default()
+    };
+    let patterns = [
+        (&ADDI, marking("add")),
+        (&MULI, AFTER_OPERAND),
+        (&foldcheck_proptests::probe::GRAPH, AFTER_CHILD),
+    ];
+    assert_eq!(
+        apply(&mut read(TWO_OPS), &patterns, config(Order::BottomUp)).1,
+        ["add", "user"]
+    );
+    let nested = r#"func.func @f(%x: i8) {
+      "probe.graph"() ({
+        %0 = arith.addi %x, %x : i8
+        "probe.sink"(%0) : (i8) -> ()
+      }) : () -> ()
+      return
+    }"#;
+    assert_eq!(
+        apply(&mut read(nested), &patterns, config(Order::TopDown)).1,
+        ["add", "parent"]
+    );
+}
+
+#[test]
+fn what_a_pattern_made_before_declining_is_removed() {
+    const WAVERING: Pattern = Pattern::new("wavering", |rewriter, op| {
+        let one = rewriter.int(rewriter.view(op).ty(), 1)?;
+        rewriter.build(&SUBI, &[one, one]);
+        None
+    });
+    let mut module = read(TWO_OPS);
+    let (outcome, rules) = apply(&mut module, &[(&ADDI, WAVERING)], Default::default());
+    assert_eq!((outcome.stop, rules.len()), (StopReason::Converged, 0));
+    assert_reads_as(&module, TWO_OPS);
+}
+
+#[test]
+fn a_shared_constant_moves_above_a_use_that_a_pattern_put_at_the_top() {
+    const TO_THE_TOP: Pattern = Pattern::new("to-the-top", |rewriter, op| {
+        let (x, ty) = (rewriter.operand(op, 0), rewriter.view(op).ty());
+        rewriter.set_insert_point(InsertPoint::Start(rewriter.parent_block(op)?));
+        let three = rewriter.int(ty, 3)?;
+        rewriter.new_op(&SUBI, &[three, x]).replacing(op)
+    });
+    let mut module = read(
+        "func.func @f(%x: i8) -> (i8, i8) {
+          %three = arith.constant 3 : i8
+          %0 = arith.addi %x, %x : i8
+          return %0, %three : i8, i8
+        }",
+    );
+    apply(&mut module, &[(&ADDI, TO_THE_TOP)], Default::default());
+    assert_eq!(show(&module).matches("arith.constant").count(), 1);
+}
+
+#[test]
+fn nothing_outside_the_root_is_touched() {
+    let text = r#"func.func @f(%x: i8) {
+      %zero = arith.constant 0 : i8
+      %outer = arith.addi %x, %zero : i8
+      "probe.graph"() ({
+        %dead = arith.muli %outer, %x : i8
+        %one = arith.constant 1 : i8
+        "probe.sink"(%one) : (i8) -> ()
+      }) : () -> ()
+      return
+    }"#;
+    let mut module = read(text);
+    let root = find(&module, &foldcheck_proptests::probe::GRAPH);
+    foldcheck_drivers::canonicalize(&mut Rewriter::new(&mut module), root).unwrap();
+    assert_reads_as(
+        &module,
+        &text.replace("%dead = arith.muli %outer, %x : i8", ""),
+    );
+}
+
+#[test]
+fn constants_are_merged_at_the_top_but_never_leave_an_op_that_may_be_isolated() {
+    assert_rewrites(
+        "canonicalize",
+        r#"func.func @f(%x: i8) {
+          "probe.sink"(%x) : (i8) -> ()
+          %a = arith.constant 1 : i8
+          "probe.graph"() ({
+            %b = arith.constant 1 : i8
+            "probe.sink"(%a, %b) : (i8, i8) -> ()
+          }) : () -> ()
+          "other.region"() ({
+            "other.op"() : () -> ()
+            %c = arith.constant 1 : i8
+            "other.end"(%c) : (i8) -> ()
+          }) : () -> ()
+          return
+        }"#,
+        r#"func.func @f(%x: i8) {
+          %a = arith.constant 1 : i8
+          "probe.sink"(%x) : (i8) -> ()
+          "probe.graph"() ({
+            "probe.sink"(%a, %a) : (i8, i8) -> ()
+          }) : () -> ()
+          "other.region"() ({
+            %c = arith.constant 1 : i8
+            "other.op"() : () -> ()
+            "other.end"(%c) : (i8) -> ()
+          }) : () -> ()
+          return
+        }"#,
+    );
+}
+
+const DEAD_CYCLE: &str = r#"func.func @f(%x: i8, %c: i1) -> i8 {
+  cf.br ^loop(%x, %x : i8, i8)
+^loop(%dead: i8, %live: i8):
+  %next = arith.muli %dead, %dead : i8
+  %kept = arith.muli %live, %live : i8
+  cf.cond_br %c, ^loop(%next, %kept : i8, i8), ^end
+^unreachable:
+  "probe.sink"(%x) : (i8) -> ()
+  cf.br ^unreachable
+^end:
+  return %kept : i8
+}"#;
+
+#[test]
+fn unreachable_blocks_and_values_that_only_feed_each_other_go() {
+    assert_keeps("canonicalize{region-simplify=disabled}", DEAD_CYCLE);
+    assert_rewrites(
+        "canonicalize{test-convergence}",
+        DEAD_CYCLE,
+        "func.func @f(%x: i8, %c: i1) -> i8 {
+          cf.br ^loop(%x : i8)
+        ^loop(%live: i8):
+          %kept = arith.muli %live, %live : i8
+          cf.cond_br %c, ^loop(%kept : i8), ^end
+        ^end:
+          return %kept : i8
+        }",
+    );
+}
+
+#[test]
+fn an_argument_that_an_unknown_branch_may_pass_stays() {
+    assert_keeps(
+        "canonicalize{region-simplify=aggressive}",
+        r#"func.func @f(%x: i8) {
+          "other.branch"(%x)[^end] : (i8) -> ()
+        ^end(%unused: i8):
+          return
+        }"#,
+    );
+}
+
+#[test]
+fn aggressive_simplification_merges_blocks_and_drops_uniform_arguments() {
+    let text = r#"func.func @f(%x: i8, %y: i8) -> i8 {
+      "other.branch"()[^a, ^b, ^c] : () -> ()
+    ^a:
+      %0 = arith.muli %x, %y : i8
+      return %0 : i8
+    ^b:
+      %1 = arith.muli %x, %y : i8
+      return %1 : i8
+    ^c:
+      cf.br ^loop(%x : i8)
+    ^loop(%same: i8):
+      "probe.sink"(%same) : (i8) -> ()
+      cf.br ^loop(%same : i8)
+    }"#;
+    assert_keeps("canonicalize", text);
+    assert_rewrites(
+        "canonicalize{region-simplify=aggressive}",
+        text,
+        r#"func.func @f(%x: i8, %y: i8) -> i8 {
+          "other.branch"()[^a, ^a, ^c] : () -> ()
+        ^a:
+          %0 = arith.muli %x, %y : i8
+          return %0 : i8
+        ^c:
+          cf.br ^loop
+        ^loop:
+          "probe.sink"(%x) : (i8) -> ()
+          cf.br ^loop
+        }"#,
+    );
+}
+
+#[test]
+fn blocks_whose_values_are_used_elsewhere_are_not_merged() {
+    assert_keeps(
+        "canonicalize{region-simplify=aggressive}",
+        r#"func.func @f(%x: i8) {
+          "other.branch"()[^outer] : () -> ()
+        ^outer:
+          %first = "other.read"() : () -> i8
+          "other.branch"()[^body] : () -> ()
+        ^again:
+          %second = "other.read"() : () -> i8
+          "other.branch"()[^body] : () -> ()
+        ^body:
+          "other.branch"(%first)[^again] : (i8) -> ()
+        }"#,
+    );
+}
