@@ -28,9 +28,16 @@ pub struct NamedFunction {
 pub fn functions(module: &Module) -> Vec<NamedFunction> {
     let mut found = Vec::new();
     let root = module.root();
-    match module.symbol_name(root).filter(|_| is_function(module, root)) {
+    match module
+        .symbol_name(root)
+        .filter(|_| is_function(module, root))
+    {
         // A file read with no implicit module may be a bare function.
-        Some(name) if module.child_ops(root).next().is_some() => found.push(NamedFunction { op: root, name: name.to_owned(), path: name.to_owned() }),
+        Some(name) if module.child_ops(root).next().is_some() => found.push(NamedFunction {
+            op: root,
+            name: name.to_owned(),
+            path: name.to_owned(),
+        }),
         _ => collect_functions(module, root, ("", ""), &mut found),
     }
     found

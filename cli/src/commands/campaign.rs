@@ -11,14 +11,10 @@ use foldcheck_hunt::generate::Profile;
 use foldcheck_hunt::harness::{self, Harness};
 use foldcheck_semantics::Semantics;
 
-use crate::options::{Common, Format};
+use crate::options::{Common, Format, duration};
 use crate::progress::Bar;
 use crate::render::{self, counted};
 use crate::{Error, Status, console};
-
-/// How hard one function is tried, unless `--timeout` says otherwise. Nearly all that is refuted
-/// at all is refuted at once, and a proof that takes long finds no bug.
-const EFFORT: Duration = Duration::from_millis(5);
 
 /// How long a tiny program must keep the tool busy to count as a hang.
 const TIMEOUT: Duration = Duration::from_secs(3);
@@ -37,6 +33,9 @@ pub struct CampaignArguments {
     /// Do the I-th of N equal shares of the work
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     pub shard: Shard,
+    /// Roughly how much work each step of a proof gets. Nearly all that is refuted is refuted at once
+    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "1ms")]
+    effort: Duration,
     /// The tool and its arguments
     #[arg(last = true, required = true)]
     tool: Vec<String>,
@@ -50,7 +49,7 @@ impl CampaignArguments {
     ) -> Result<Harness<'a>, Error> {
         let options = Options {
             timeout: common.timeout.unwrap_or(TIMEOUT),
-            effort: common.timeout.is_none().then_some(EFFORT),
+            effort: Some(self.effort),
             ..common.check_options()
         };
         common.harness(semantics, &self.tool, options)

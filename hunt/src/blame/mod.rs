@@ -194,7 +194,7 @@ impl Case<'_> {
             .with_more(&["--log-actions-to=-"])
             .run(self.text, Patience::Full)?;
         Ok(Actions::parse(
-            &logged.unwrap_or_else(|fault| fault.printed),
+            &logged.unwrap_or_else(|fault| fault.printed.into()),
         ))
     }
 }

@@ -200,7 +200,7 @@ impl Search<'_> {
             let own = own.filter(|_| fault.kind != FaultKind::Crashed);
             Piece::Failed {
                 functions: self.outline.items()[root].functions.clone(),
-callees: self.needed_by(&[root], true),
+                callees: self.needed_by(&[root], true),
                 fault: Fault {
                     errors: own.into_iter().cloned().collect(),
                     output: fault.output.clone().filter(|_| roots.len() == 1),
@@ -230,7 +230,11 @@ callees: self.needed_by(&[root], true),
             .reason
             .push_str(" (only together with the functions before it)");
         let functions = self.outline.items()[roots[passing]].functions.clone();
-        Ok(vec![Piece::Failed { functions, callees: Vec::new(), fault }])
+        Ok(vec![Piece::Failed {
+            functions,
+            callees: Vec::new(),
+            fault,
+        }])
     }
 
     /// Settles what kind of fault `roots` gave.

@@ -76,9 +76,9 @@ pub enum Piece {
         guests: FxHashSet<String>,
     },
     Failed {
-functions: Vec<String>,
-/// The private functions that those call, which share their verdict.
-callees: Vec<String>,
+        functions: Vec<String>,
+        /// The private functions that those call, which share their verdict.
+        callees: Vec<String>,
         fault: Fault,
     },
 }
@@ -171,12 +171,21 @@ impl<'a> Harness<'a> {
                             .filter(|one| !guests.contains(&one.report.function)),
                     );
                 }
-                Piece::Failed { functions, callees, fault } => {
+                Piece::Failed {
+                    functions,
+                    callees,
+                    fault,
+                } => {
                     let fault = Arc::new(fault.clone());
                     let own = functions.iter().map(|function| (function, None));
-let called = callees.iter().map(|callee| (callee, functions.first().cloned()));
-all.extend(own.chain(called).map(|(function, through)| Checked {
-                        report: Report { through, ..Report::new(function, verdict_of(&fault)) },
+                    let called = callees
+                        .iter()
+                        .map(|callee| (callee, functions.first().cloned()));
+                    all.extend(own.chain(called).map(|(function, through)| Checked {
+                        report: Report {
+                            through,
+                            ..Report::new(function, verdict_of(&fault))
+                        },
                         traces: None,
                         fault: Some(Arc::clone(&fault)),
                     }));

@@ -248,7 +248,8 @@ fn inline_call(s: &mut Specimen, call: Op) -> Option<()> {
     let callee = SymbolTables::default().lookup(&s.module, call, s.module.callee(call)?)?;
     let copy = s.module.clone_op(callee, &mut CloneMap::default());
     let block = s.module.single_block(*s.module.regions(copy).first()?)?;
-    splice(s, call, block, &s.module.operands(call).to_vec())
+    let arguments = s.module.operands(call).to_vec();
+    splice(s, call, block, &arguments)
 }
 
 fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {

@@ -6,91 +6,28 @@
 
 mod edit;
 mod propose;
+mod round;
 mod size;
+mod symptom;
 
 use std::time::Instant;
 
-use foldcheck_check::Verdict;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::harness::{Checked, Error, Harness};
 use crate::specimen::Specimen;
-use crate::tool::Patience;
 use edit::Edit;
 pub(crate) use edit::PLAINEST_OP;
+use round::first_failing;
 use size::Size;
+pub use symptom::Symptom;
 
 /// Roughly how many ops one program's candidates may add to a round.
 const OPS_PER_ROUND: usize = 20_000;
 
 /// The fewest edits tried in a round, however large the program.
 const MIN_EDITS_PER_ROUND: usize = 8;
-
-/// What must stay the same about a failure.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Symptom {
-    /// A counterexample of this kind, or of any.
-    Refuted(Option<foldcheck_check::Fault>),
-    /// How and where the tool died.
-    Crashed(String),
-    Hung,
-    /// The op that the verifier names first.
-    Invalid(String),
-}
-
-impl Symptom {
-    pub fn of(verdict: &Verdict) -> Option<Self> {
-        Some(match verdict {
-            Verdict::Refuted(found) => Self::Refuted(Some(found.kind)),
-            Verdict::Crashed { reason } => Self::Crashed(without_numbers(reason)),
-            Verdict::Hung { .. } => Self::Hung,
-            Verdict::Invalid { reason } => {
-                let op = reason
-                    .strip_prefix('\'')
-                    .and_then(|rest| rest.split_once("' op"));
-                Self::Invalid(op.unwrap_or_default().0.to_owned())
-            }
-            _ => return None,
-        })
-    }
-
-    /// The same, but any counterexample will do. Poison that reaches a division shows as undefined
-    /// behaviour, and has the same cause without the division.
-    pub fn of_any_kind(self) -> Self {
-        match self {
-            Self::Refuted(_) => Self::Refuted(None),
-            other => other,
-        }
-    }
-
-    /// The name of the verdict that shows it.
-    pub fn verdict(&self) -> &'static str {
-        match self {
-            Self::Refuted(_) => "refuted",
-            Self::Crashed(_) => "crashed",
-            Self::Hung => "hung",
-            Self::Invalid(_) => "invalid",
-        }
-    }
-
-    pub fn is_shown_by(&self, verdict: &Verdict) -> bool {
-        Self::of(verdict).is_some_and(|shown| shown == *self || shown.of_any_kind() == *self)
-    }
-
-    /// Whether one such function takes the whole run down with it.
-    fn is_fatal(&self) -> bool {
-        matches!(self, Self::Crashed(_) | Self::Hung)
-    }
-}
-
-/// Last words may quote addresses and process ids.
-fn without_numbers(reason: &str) -> String {
-    let words = reason
-        .split(' ')
-        .filter(|word| word.matches(char::is_numeric).count() < 3);
-    words.collect::<Vec<_>>().join(" ")
-}
 
 /// A program that fails, and how.
 #[derive(Clone)]
@@ -136,28 +73,12 @@ pub fn reduce(
         if rounds.iter().all(Vec::is_empty) {
             break;
         }
-        let shared = searches
-            .iter()
-            .zip(&rounds)
-            .filter(|(search, _)| !search.best.symptom.is_fatal());
-        let shared = verdicts(harness, shared.flat_map(|(_, candidates)| candidates))?;
-        searches
-            .par_iter_mut()
-            .zip(rounds)
-            .try_for_each(|(search, mut candidates)| {
-                let symptom = &search.best.symptom;
-                let first = match symptom.is_fatal() {
-                    true => first_fatal(harness, &candidates, symptom)?,
-                    false => candidates.iter().position(|candidate| {
-                        shared
-                            .get(candidate.specimen.name())
-                            .is_some_and(|verdict| symptom.is_shown_by(verdict))
-                    }),
-                };
-                let winner = first.and_then(|first| candidates.drain(first..).next());
-                search.settle(winner, &candidates);
-                Ok::<_, Error>(())
-            })?;
+        let symptoms = searches.iter().map(|search| &search.best.symptom);
+        let firsts = first_failing(harness, &symptoms.zip(&rounds).collect::<Vec<_>>())?;
+        for ((search, mut candidates), first) in searches.iter_mut().zip(rounds).zip(firsts) {
+            let winner = first.and_then(|first| candidates.drain(first..).next());
+            search.settle(winner, &candidates);
+        }
     }
     Ok(searches.into_iter().map(Search::finish).collect())
 }
@@ -272,52 +193,4 @@ impl Search {
         self.best.specimen.rename(&self.name);
         self.best
     }
-}
-
-fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
-    candidates
-        .into_iter()
-        .map(|candidate| &*candidate.text)
-        .collect()
-}
-
-fn verdicts<'a>(
-    harness: &Harness<'_>,
-    candidates: impl IntoIterator<Item = &'a Candidate>,
-) -> Result<FxHashMap<String, Verdict>, Error> {
-    let text = joined(candidates);
-    let checked = if text.is_empty() {
-        Vec::new()
-    } else {
-        harness.check_text(text)?
-    };
-    Ok(checked
-        .into_iter()
-        .map(|one| (one.report.function, one.report.verdict))
-        .collect())
-}
-
-/// The first candidate that crashes or hangs the tool in the same way. Many do, so it would be
-/// wasteful to isolate them all.
-fn first_fatal(
-    harness: &Harness<'_>,
-    candidates: &[Candidate],
-    symptom: &Symptom,
-) -> Result<Option<usize>, Error> {
-    if candidates.is_empty() {
-        return Ok(None);
-    }
-    let Err(fault) = harness.tool.run(&joined(candidates), Patience::Quick)? else {
-        return Ok(None);
-    };
-    if candidates.len() == 1 {
-        return Ok(symptom
-            .is_shown_by(&crate::harness::verdict_of(&fault))
-            .then_some(0));
-    }
-    let (first, second) = candidates.split_at(candidates.len() / 2);
-    Ok(match first_fatal(harness, first, symptom)? {
-        Some(found) => Some(found),
-        None => first_fatal(harness, second, symptom)?.map(|found| first.len() + found),
-    })
 }

@@ -40,7 +40,7 @@ pub struct Fault {
     /// The errors that the tool reported at lines of the input.
     pub errors: Vec<(usize, String)>,
     /// What the tool printed before it failed.
-    pub printed: String,
+    pub printed: Box<str>,
     /// Invalid output, where the tool could be made to print it.
     pub output: Option<String>,
 }
@@ -52,7 +52,7 @@ impl Fault {
             reason: reason.into(),
             log: String::new(),
             errors: Vec::new(),
-            printed: String::new(),
+            printed: Box::default(),
             output: None,
         }
     }

@@ -253,7 +253,7 @@ fn outcome(run: Finished, caps: Caps) -> Outcome {
     match run.status {
         Ok(status) if status.success() => Ok(text(run.stdout)),
         Ok(_) => Err(Fault {
-            printed: text(run.stdout),
+            printed: text(run.stdout).into(),
             ..Fault::of_run(run.status, &run.stderr, caps)
         }),
         Err(_) => Err(Fault::of_run(run.status, &run.stderr, caps)),

@@ -10,7 +10,7 @@ pub struct Case {
     pub commands: Vec<[String; 2]>,
     pub index_width: Option<u32>,
     /// The worst verdict, with each kind that it may have, as in `refuted value`.
-expected: Vec<String>,
+    expected: Vec<String>,
 }
 
 impl Case {
@@ -29,7 +29,10 @@ pub fn all() -> Vec<Case> {
             folder: root.join(fields[0]),
             commands: fields[2].split(',').map(command).collect(),
             index_width: fields[5].parse().ok(),
-            expected: fields[4].split(',').map(|kind| format!("{} {kind}", fields[3])).collect(),
+            expected: fields[4]
+                .split(',')
+                .map(|kind| format!("{} {kind}", fields[3]))
+                .collect(),
         }
     };
     index.lines().skip(1).map(case).collect()
