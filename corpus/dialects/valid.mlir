@@ -44,7 +44,7 @@ func.func @f(%a: i8, %b: i8, %w: i16, %c: i1) {
 }
 // -----
 func.func @f(%a: i8, %b: i8, %c: i1, %i: index) {
-  scf.if %c { } else { scf.yield {note.kept} }
+  scf.if %c { } else { scf.yield }
   scf.for unsigned %n = %a to %b step %b : i8 { }
   scf.index_switch %i default { }
   scf.execute_region no_inline { ub.unreachable }

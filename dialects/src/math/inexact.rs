@@ -14,8 +14,9 @@ use crate::meaning::FloatOp;
 const UNARY: Meaning = Meaning::new(unknown::<1, 1>);
 const BINARY: Meaning = Meaning::new(unknown::<2, 1>);
 
-const SINCOS: OpDef =
-    unary("math.sincos").result(ValueDef::single("cos", FloatLike).same_as(Slot::Operand(0)));
+const SINCOS: OpDef = unary("math.sincos")
+    .result(ValueDef::single("cos", FloatLike).same_as(Slot::Operand(0)))
+    .result_name(|_, _, result| Some(["sin", "cos"][result].into()));
 
 const FPOWI: OpDef = OpDef::unary("math.fpowi", FloatLike)
     .operand(ValueDef::single("rhs", IntegerLike))

@@ -25,6 +25,9 @@ pub type InferFn = fn(&Context, &[Type], &[NamedAttr]) -> Option<Types>;
 /// the definition expects.
 pub type UpgradeFn = fn(&Context, operand_count: usize, &mut NamedAttrs);
 
+/// Suggests a printed name, without `%`, for the result at this position.
+pub type ResultNameFn = fn(&Module, Op, usize) -> Option<String>;
+
 /// Everything about an op but its meaning. Build one in a `const`, starting from [`OpDef::new`]
 /// or a common shape such as [`OpDef::binary`].
 #[derive(Clone, Copy)]
@@ -57,8 +60,8 @@ pub struct OpDef {
     pub upgrade: Option<UpgradeFn>,
     /// The dialect whose ops may drop their prefix directly inside this op.
     pub default_dialect: &'static str,
-    /// Suggests a printed name, without `%`, for the result at this position.
-    pub result_name: Option<fn(&Module, Op, usize) -> Option<String>>,
+
+    pub result_name: Option<ResultNameFn>,
     pub call: Option<CallInterface>,
     pub branch: Option<BranchInterface>,
     pub region_branch: Option<RegionBranchInterface>,
@@ -223,7 +226,7 @@ impl OpDef {
     }
 
     /// Says what to call its results in print.
-    pub const fn result_name(mut self, hook: fn(&Module, Op, usize) -> Option<String>) -> Self {
+    pub const fn result_name(mut self, hook: ResultNameFn) -> Self {
         self.result_name = Some(hook);
         self
     }

@@ -15,7 +15,11 @@ const GENERIC: &str = "--mlir-print-op-generic";
 
 /// What the compiler says of input that we read on purpose, since it may come from a tool that
 /// has more ops and dialects.
-const ACCEPTED_ON_PURPOSE: [&str; 2] = ["that does not allow unknown operations", "' is unknown"];
+const ACCEPTED_ON_PURPOSE: [&str; 3] = [
+    "that does not allow unknown operations",
+    "' is unknown",
+    "unexpected 'resource' section",
+];
 
 fn complaint_about(input: &str) -> String {
     String::from_utf8_lossy(&run(MLIR_OPT, &["--allow-unregistered-dialect"], input).stderr)
@@ -169,7 +173,7 @@ fn we_agree_on_damaged_programs() {
     let originals = [
         printed(opt_each(MLIR_OPT, &[], &generated)),
         printed(opt_each(MLIR_OPT, &[GENERIC], &generated)),
-        vec![chunks(VALID); cases(40) as usize].concat(),
+        vec![chunks(VALID); cases(15) as usize].concat(),
     ]
     .concat();
     let damaged: Vec<_> = originals

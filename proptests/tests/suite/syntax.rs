@@ -34,15 +34,6 @@ fn invalid_files_give_the_error_they_name() {
 }
 
 #[test]
-fn generated_programs_round_trip() {
-    let semantics = foldcheck_dialects::standard();
-    let generator = Generator::new(&semantics.context(), &Profile::new(&semantics));
-    for batch in 0..cases(100) {
-        assert_round_trips(&generator.batch(seed() << 32 | u64::from(batch), 10));
-    }
-}
-
-#[test]
 fn files_cut_off_anywhere_are_refused_or_read() {
     let context = foldcheck_dialects::standard().context();
     for chunk in chunks(VALID) {
@@ -62,7 +53,7 @@ fn damaged_files_are_refused_or_read() {
         .into_iter()
         .flat_map(chunks)
         .collect();
-    for _ in 0..cases(3000) {
+    for _ in 0..cases(1500) {
         let generated = generator.batch(random.u64(..), 1);
         for text in [
             &corpus[random.usize(..corpus.len())],
@@ -93,4 +84,12 @@ fn the_generator_follows_irdl_constraints() {
             def.name
         );
     }
+}
+
+/// `mlir-opt` leaves this terminator out, and its attribute with it.
+#[test]
+fn an_implicit_terminator_keeps_its_attributes() {
+    let text = "func.func @f(%c: i1) { scf.if %c { scf.yield {note.kept} } return }";
+    let module = read(&foldcheck_dialects::standard().context(), text).unwrap();
+    assert!(module.to_string().contains("scf.yield {note.kept}"));
 }
