@@ -47,6 +47,7 @@ const CLAMPF: OpDef = OpDef::ternary("math.clampf", FloatLike)
     .syntax(Syntax::Format(&[
         Piece::OperandGroup(0),
         Piece::Token("to"),
+        Piece::Space,
         Piece::Token("["),
         Piece::OperandGroup(1),
         Piece::Token(","),

@@ -113,13 +113,7 @@ fn print_for(printer: &mut OpPrinter, module: &Module, op: Op) {
     }
     loops::print_carried(printer, module, op);
     if module.value_type(counter) != Type::INDEX {
-        printer
-            .write(if module.results(op).is_empty() {
-                " : "
-            } else {
-                "  : "
-            })
-            .types_of(&[counter]);
+        printer.write("  : ").types_of(&[counter]);
     }
     loops::print_body(printer, module, op, &[UNSIGNED.name]);
 }

@@ -34,6 +34,8 @@ pub enum Piece {
     AttrDict,
     /// Punctuation or a keyword.
     Token(&'static str),
+    /// A space where there would be none, as before `[`.
+    Space,
     /// The types of a group, with commas between them.
     TypeOf(Slot),
     /// Pieces that appear only if their first, an operand piece, has operands.

@@ -121,7 +121,7 @@ impl OpParser<'_> {
                 Piece::IfOperands(inner) if self.at_operand() => {
                     self.pieces(inner, written, state)?
                 }
-                Piece::IfOperands(_) => {}
+                Piece::IfOperands(_) | Piece::Space => {}
             }
         }
         Ok(())

@@ -50,6 +50,7 @@ impl<'a> OpPrinter<'a> {
                 Piece::AttrDict => {
                     _ = self.filtered_attrs(op, " ", &|name| !is_written_by(pieces, def, name))
                 }
+                Piece::Space => *previous = Previous::Punctuation,
                 Piece::Token(token) => self.token(token, previous),
                 Piece::TypeOf(slot) => {
                     let range = module.group_range(op, slot).unwrap_or_default();
