@@ -114,3 +114,29 @@ func.func @tgt_sine_folded() -> f32 {
   %z = arith.constant 0.0 : f32
   return %z : f32
 }
+
+// Nor is a result that the type cannot hold.
+// EXPECT: unknown "cannot hold"
+func.func @src_unrepresentable() -> f4E2M1FN {
+  %inf = arith.constant 0x7C00 : f16
+  %x = arith.truncf %inf : f16 to f4E2M1FN
+  return %x : f4E2M1FN
+}
+func.func @tgt_unrepresentable() -> f4E2M1FN {
+  %z = arith.constant 0.0 : f4E2M1FN
+  return %z : f4E2M1FN
+}
+
+// Such a result is the same in every op that converts.
+// EXPECT: proved
+func.func @src_unrepresentable_kept(%x: f4E2M1FN, %s: f16) -> f32 {
+  %r = arith.scaling_extf %x, %s : f4E2M1FN, f16 to f32
+  return %r : f32
+}
+func.func @tgt_unrepresentable_kept(%x: f4E2M1FN, %s: f16) -> f32 {
+  %p = arith.truncf %s : f16 to f8E8M0FNU
+  %f = arith.extf %p : f8E8M0FNU to f32
+  %w = arith.extf %x : f4E2M1FN to f32
+  %r = arith.mulf %w, %f : f32
+  return %r : f32
+}

@@ -6,8 +6,8 @@ use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type};
 use foldcheck_numbers::FloatFormat;
 
 use crate::datum::{Datum, Lane};
-use crate::symbolic::Shared;
-use crate::term::{Term, Terms};
+use crate::symbolic::{OpaqueFunction, Shared};
+use crate::term::{Prim, Term, Terms};
 use crate::{Element, Flow, Layout, OpenPoint, OpenPoints, Program, Reading, Unsupported};
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
@@ -226,15 +226,44 @@ impl<'a> Step<'a> {
         used: Term,
         reason: &'static str,
     ) -> Term {
-        let module = self.module();
+        let (module, op) = (self.module(), self.op);
+        let function =
+            |shared: &mut Shared| OpaqueFunction::OfOp(shared.kind(module, op), function);
+        self.apply_opaque(&function, arguments, width, used, reason)
+    }
+
+    /// `exact`, a primitive applied to `arguments`, but for where `unspecified` holds. There it is as
+    /// [`Step::opaque`], with one function for that primitive in all ops.
+    pub fn unspecified_if(
+        &mut self,
+        unspecified: Term,
+        exact: Term,
+        prim: Prim,
+        arguments: &[Term],
+        reason: &'static str,
+    ) -> Term {
+        let function = |_: &mut Shared| OpaqueFunction::OfPrimitive(prim);
+        let unknown =
+            self.apply_opaque(&function, arguments, self.width(exact), unspecified, reason);
+        self.ite(unspecified, unknown, exact)
+    }
+
+    fn apply_opaque(
+        &mut self,
+        function: &dyn Fn(&mut Shared) -> OpaqueFunction,
+        arguments: &[Term],
+        width: u32,
+        used: Term,
+        reason: &'static str,
+    ) -> Term {
         let result = match &mut self.shared {
             Some(shared) => {
                 let empty = self.terms.int(0, 0);
                 let argument = arguments
                     .iter()
                     .fold(empty, |high, &low| self.terms.concat(high, low));
-                let kind = shared.kind(module, self.op);
-                shared.apply(self.terms, (kind, function), argument, width)
+                let function = function(shared);
+                shared.apply(self.terms, function, argument, width)
             }
             None => self.terms.variable(width),
         };

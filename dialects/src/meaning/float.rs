@@ -1,7 +1,7 @@
 //! Float operations on one lane, with their fast-math flags and their NaNs.
 
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
-use foldcheck_semantics::term::{FloatPrim, Term, Terms};
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use foldcheck_semantics::{Flow, Lane, OpenPoint, Step, Unsupported};
 use smallvec::SmallVec;
 
@@ -88,12 +88,11 @@ impl FloatOp {
                 operation.arguments(step, bits),
                 step.unless(unrepresentable, poison),
             );
-            opaque_where(
-                step,
-                2 * self.stage + 1,
-                &arguments,
+            step.unspecified_if(
                 used,
                 result,
+                Prim::Float(prim, self.from),
+                &arguments,
                 UNREPRESENTABLE,
             )
         })
@@ -116,7 +115,8 @@ impl FloatOp {
 
     /// The float of format `to` that is nearest to an integer.
     pub fn from_integer(step: &mut Step<'_>, integer: Lane, signed: bool, to: FloatFormat) -> Lane {
-        let mut bits = step.float(FloatPrim::FromInteger { signed }, to, &[integer.bits]);
+        let prim = FloatPrim::FromInteger { signed };
+        let mut bits = step.float(prim, to, &[integer.bits]);
         if !to.has_zero() {
             let zero = step.int_like(integer.bits, 0);
             let not_positive = if signed {
@@ -125,7 +125,13 @@ impl FloatOp {
                 step.eq(integer.bits, zero)
             };
             let used = step.unless(not_positive, integer.poison);
-            bits = opaque_where(step, 0, &[integer.bits], used, bits, UNREPRESENTABLE);
+            bits = step.unspecified_if(
+                used,
+                bits,
+                Prim::Float(prim, to),
+                &[integer.bits],
+                UNREPRESENTABLE,
+            );
         }
         Lane {
             bits,
@@ -216,14 +222,14 @@ impl FloatOp {
         if self.flags.intersects(FastMath::INEXACT) {
             step.doubt_if(Term::TRUE, NO_EXACT_MEANING);
             let (arguments, deviates) = (self.arguments(step, &bits), step.choose(1, result));
-            result = opaque_where(
-                step,
+            let unknown = step.opaque(
                 2 * self.stage,
                 &arguments,
+                step.width(result),
                 deviates,
-                result,
                 NO_EXACT_MEANING,
             );
+            result = step.ite(deviates, unknown, result);
         }
         if let Some(to) = self.to
             && self.flags.contains(FastMath::NSZ)
@@ -273,20 +279,6 @@ impl FloatOp {
         }
         arguments
     }
-}
-
-/// An unknown function of `arguments` where `used` holds, else `known`.
-fn opaque_where(
-    step: &mut Step<'_>,
-    function: u32,
-    arguments: &[Term],
-    used: Term,
-    known: Term,
-    reason: &'static str,
-) -> Term {
-    let width = step.width(known);
-    let unknown = step.opaque(function, arguments, width, used, reason);
-    step.ite(used, unknown, known)
 }
 
 /// A number whose integer bit is set and whose exponent field is 0 also has a proper encoding.

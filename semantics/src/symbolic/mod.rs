@@ -18,6 +18,7 @@ use crate::term::{Term, Terms};
 use crate::{ChoiceKey, OpenPoints, Program, Reading, Unsupported};
 
 pub use events::{Event, Position};
+pub(crate) use shared::OpaqueFunction;
 pub use shared::{Kind, Shared};
 
 /// How loops and recursion are made finite.

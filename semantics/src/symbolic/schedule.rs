@@ -155,16 +155,24 @@ impl Nest<'_> {
                 .copied()
                 .chain(module.ops(block).flat_map(|op| module.results(op)))
         });
-let mut escaping: Vec<Value> = defined.filter(used_outside).collect();
-// A user may look through a chain of casts, and forward what went into it.
-let mut seen: FxHashSet<Value> = escaping.iter().copied().collect();
-let mut next = 0;
-while let Some(&value) = escaping.get(next) {
-if let Some(cast) = module.defining_op(value).filter(|&op| module.has_trait(op, Trait::Cast)) {
-escaping.extend(module.operands(cast).iter().filter(|&&operand| seen.insert(operand)));
-}
-next += 1;
-}
+        let mut escaping: Vec<Value> = defined.filter(used_outside).collect();
+        // A user may look through a chain of casts, and forward what went into it.
+        let mut seen: FxHashSet<Value> = escaping.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&value) = escaping.get(next) {
+            if let Some(cast) = module
+                .defining_op(value)
+                .filter(|&op| module.has_trait(op, Trait::Cast))
+            {
+                escaping.extend(
+                    module
+                        .operands(cast)
+                        .iter()
+                        .filter(|&&operand| seen.insert(operand)),
+                );
+            }
+            next += 1;
+        }
         escaping
     }
 }

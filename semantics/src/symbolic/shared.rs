@@ -5,7 +5,7 @@ use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
 use super::ground::Ground;
-use crate::term::{Term, Terms};
+use crate::term::{Prim, Term, Terms};
 use crate::{Datum, Lane, Layout, Signature};
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
@@ -25,10 +25,19 @@ pub struct Shared {
     kinds: FxHashMap<Signature, Kind>,
     /// By the event's position in the trace, the answer's number, and its width.
     answers: FxHashMap<(u32, u32, u32), Term>,
-    /// By kind, the function's number within the op, and the widths in and out.
-    applications: FxHashMap<(Kind, u32, u32, u32), Vec<Application>>,
+    /// By function, and the widths in and out.
+    applications: FxHashMap<(OpaqueFunction, u32, u32), Vec<Application>>,
     inputs: FxHashMap<(Kind, usize), Datum>,
     pub(super) ground: Ground,
+}
+
+/// Names an unknown pure function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum OpaqueFunction {
+    /// One of those that belong to a kind of op, by number.
+    OfOp(Kind, u32),
+    /// What a primitive really gives where nothing specifies it.
+    OfPrimitive(Prim),
 }
 
 #[derive(Clone, Copy)]
@@ -89,11 +98,11 @@ impl Shared {
     pub(crate) fn apply(
         &mut self,
         terms: &mut Terms,
-        function: (Kind, u32),
+        function: OpaqueFunction,
         argument: Term,
         width: u32,
     ) -> Term {
-        let key = (function.0, function.1, terms.width(argument), width);
+        let key = (function, terms.width(argument), width);
         let earlier = self.applications.entry(key).or_default();
         if let Some(same) = earlier.iter().find(|earlier| earlier.argument == argument) {
             return same.result;
