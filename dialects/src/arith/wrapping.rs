@@ -11,7 +11,7 @@ use super::{OVERFLOW, Overflow};
 use crate::Ops;
 use crate::folding::{
     CONSTANTS, MERGE_CONSTANTS, ONE_IS_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL,
-    integer, other_operand, total,
+    earlier_operand, integer, other_operand, total,
 };
 use crate::meaning::Wrapping;
 
@@ -115,7 +115,11 @@ fn negate_subtrahend(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 fn merge_factors(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let outer = rewriter.view(op);
     let (second, inner) = (outer.rhs().splat()?, outer.lhs().defined_by(&MULI)?);
-    let (first, value, ty) = (inner.rhs().splat()?, inner.lhs().value(), outer.ty());
+    let (first, value, ty) = (
+        inner.rhs().splat()?,
+        earlier_operand(inner, inner.lhs())?,
+        outer.ty(),
+    );
     let fits = Overflow {
         nsw: !first.smul_overflows(second),
         nuw: !first.umul_overflows(second),
@@ -193,7 +197,7 @@ fn merge_offsets(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     };
     let flags = Overflow::shared(outer_op, inner_op).and(fits);
     let (variable, is_negated, ty) = (
-        inner.variable.value(),
+        earlier_operand(inner_op, inner.variable)?,
         inner.negates_variable != outer.negates_variable,
         outer_op.ty(),
     );

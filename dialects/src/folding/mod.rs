@@ -3,7 +3,7 @@
 
 pub(crate) mod integer;
 
-use foldcheck_ir::{Fold, FoldRule, Op, OpView, Operand, Rewriter};
+use foldcheck_ir::{Fold, FoldRule, Op, OpView, Operand, Rewriter, Value};
 use foldcheck_numbers::Bits;
 
 /// `x op 0` is `x`.
@@ -78,15 +78,35 @@ pub(crate) fn bypass(inner: OpView<'_>) -> Fold {
     Fold::in_place().set_operand(0, inner.operand(0))
 }
 
-/// Rewrites `(x op a) op b` to `x op (a op b)`, for an associative op with no flags.
+/// The operand of `inner` that a merged op would read, unless it is defined no earlier than `inner`.
+/// A graph region or an unreachable block may hold a cycle, around which merging would never end.
+pub(crate) fn earlier_operand(inner: OpView<'_>, operand: Operand<'_>) -> Option<Value> {
+    let (module, user) = (inner.module(), inner.op());
+    let is_earlier = |producer| {
+        module.parent_block(producer) != module.parent_block(user)
+            || module.is_before_in_block(producer, user)
+    };
+    module
+        .defining_op(operand.value())
+        .is_none_or(is_earlier)
+        .then(|| operand.value())
+}
+
+/// Rewrites `(x op a) op b` to `x op (a op b)`, for an associative op with no flags, if that saves one.
 pub(crate) fn associate(
     rewriter: &mut Rewriter<'_>,
     op: Op,
     combine: fn(&Bits, &Bits) -> Bits,
 ) -> Option<()> {
     let outer = rewriter.view(op);
-    let (second, inner) = (outer.rhs().splat()?, twin(outer, outer.lhs())?);
-    let (value, merged) = (inner.lhs().value(), combine(inner.rhs().splat()?, second));
+    let (second, inner) = (
+        outer.rhs().splat()?,
+        twin(outer, outer.lhs()).filter(|_| outer.lhs().has_one_use())?,
+    );
+    let (value, merged) = (
+        earlier_operand(inner, inner.lhs())?,
+        combine(inner.rhs().splat()?, second),
+    );
     let (def, ty) = (rewriter.def(op)?, outer.ty());
     let merged = rewriter.splat(ty, merged)?;
     rewriter.new_op(def, &[value, merged]).replacing(op)

@@ -116,7 +116,7 @@ fn statements(program: &str) -> String {
         match name {
             "return" if op.contains(" : ") || op == name => format!("{op}\n"),
             "return" => format!("{op} : {}\n", vec!["!_"; op.split(',').count()].join(", ")),
-            _ if name.starts_with(['^', '}'])
+            _ if name.starts_with(['^', '}', '"'])
                 || name.starts_with("cf.")
                 || matches!(name, "ub.unreachable" | "affine.yield")
                 || name.starts_with("scf.") && !text.starts_with('%') =>
