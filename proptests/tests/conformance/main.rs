@@ -1,7 +1,7 @@
 //! Tests against the real compiler. They fail if it or `MLIR_TEST_DIR` is missing.
 
-mod generated;
 mod canonicalize;
+mod generated;
 mod miscompiles;
 mod runner;
 mod syntax;
