@@ -113,6 +113,16 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether `op` has a definition but no meaning, in a dialect of which other ops have one.
+    pub fn is_gap_in_model(&self, op: Op) -> bool {
+        let has_meaning = |kind| self.semantics.meaning(kind).is_some();
+        let mut ops = self.semantics.registry().ops();
+        self.module.def(op).is_some_and(|own| {
+            ops.any(|(kind, def)| def.dialect() == own.dialect() && has_meaning(kind))
+        }) && !has_meaning(self.module.kind(op))
+            && !self.links.contains_key(&op)
+    }
+
     /// The meaning of `op`, or `None` if it is an unknown op.
     pub(crate) fn meaning(&self, op: Op) -> Result<Option<&'a Meaning>, Unsupported> {
         if self.links.contains_key(&op) {

@@ -7,6 +7,7 @@
 mod choices;
 mod goal;
 mod induction;
+mod lead;
 mod search;
 mod shrink;
 mod slots;
@@ -174,7 +175,9 @@ impl<'a> Comparison<'a> {
             return Ok(verdict);
         }
         Ok(match undecided {
-            Some(verdict @ Verdict::Unknown { lead: Some(_), .. }) => verdict,
+            Some(
+                verdict @ (Verdict::Unknown { lead: Some(_), .. } | Verdict::Unsupported { .. }),
+            ) => verdict,
             Some(verdict) => {
                 let reason = verdict.reason().unwrap_or_default();
                 Verdict::unknown(format!(

@@ -16,7 +16,7 @@ const COSMETIC_SHARE: u32 = 256;
 
 pub(super) enum Bounded {
     Decided(Verdict),
-    /// `Unknown`, for a reason that more unrolling would not remove.
+    /// Undecided, for a reason that more unrolling would not remove.
     Open(Verdict),
     /// No counterexample, but some loop goes on for longer.
     AgreesWithinBound,

@@ -2,13 +2,12 @@
 
 use foldcheck_ir::{Op, Value};
 use foldcheck_semantics::symbolic::Run;
-use foldcheck_semantics::term::{Assignment, Evaluator, Term};
+use foldcheck_semantics::term::{Assignment, Evaluator};
 use foldcheck_semantics::{Concrete, Element, Execution, Interpreter, Layout, Outcome, Reading};
 
 use super::{Comparison, Runs, Stop};
 use crate::{
     Behaviour, Binding, Counterexample, Ending, Fault, Function, Method, TracedCall, TracedOp,
-    Verdict,
 };
 
 impl Comparison<'_> {
@@ -36,85 +35,7 @@ impl Comparison<'_> {
             })
     }
 
-    /// Describes an input on which the two seem to differ, and why that is not believed.
-    pub(super) fn lead(&mut self, runs: &Runs, model: &Assignment, diverges: Term) -> Verdict {
-        let evaluator = &mut Evaluator::new(model);
-        let arguments = self.argument_values(evaluator);
-        let lead = Some(self.bindings(
-            &arguments,
-            &self.input_values(self.request.before, &runs.before, evaluator),
-        ));
-        let sides = [
-            (self.request.before, &runs.before),
-            (self.request.after, &runs.after),
-        ];
-        if evaluator.holds(self.terms, diverges) {
-            let [before, after] = sides.map(|(function, run)| {
-                let happened = run
-                    .events
-                    .iter()
-                    .filter(|event| evaluator.holds(self.terms, event.when));
-                happened
-                    .map(|event| (event.kind, function.module().op_name(event.op)))
-                    .collect::<Vec<_>>()
-            });
-            let same = before
-                .iter()
-                .zip(&after)
-                .take_while(|(before, after)| before.0 == after.0)
-                .count();
-            let [old, new] = [before, after].map(|events| events.get(same).map(|event| event.1));
-            let reason = match (old, new) {
-                (Some(old), Some(new)) if old == new => {
-                    format!("the unknown ops or calls differ: {old} has other attributes or types")
-                }
-                (Some(old), Some(new)) => {
-                    format!("the unknown ops or calls differ: {new} runs in place of {old}")
-                }
-                (Some(old), None) => {
-                    format!("the unknown ops or calls differ: {old} no longer runs")
-                }
-                (None, Some(new)) => format!("the unknown ops or calls differ: {new} now runs"),
-                (None, None) => "the message of a failing assertion differs".to_owned(),
-            };
-            return Verdict::Unknown {
-                reason,
-                lead,
-                op: old.or(new).map(str::to_owned),
-            };
-        }
-        for (function, run) in sides {
-            if let Some(doubt) = run
-                .doubts
-                .iter()
-                .find(|doubt| evaluator.holds(self.terms, doubt.when))
-            {
-                let op = function.module().op_name(doubt.op);
-                return Verdict::Unknown {
-                    reason: format!("the two may differ, but {op} {}", doubt.reason),
-                    lead,
-                    op: Some(op.into()),
-                };
-            }
-        }
-        let stops = runs.before.events.iter().any(|event| {
-            evaluator.holds(self.terms, event.when) && !evaluator.holds(self.terms, event.returns)
-        });
-        let reason = if stops {
-            "the two differ if a call does not return"
-        } else if runs.after.inputs.is_empty() {
-            "the two differ on some dynamic shapes, which may not occur"
-        } else {
-            "the two may differ, but the ops that stand for inputs could not be matched"
-        };
-        Verdict::Unknown {
-            reason: reason.into(),
-            lead,
-            op: None,
-        }
-    }
-
-    fn argument_values(&self, evaluator: &mut Evaluator<'_>) -> Vec<Concrete> {
+    pub(super) fn argument_values(&self, evaluator: &mut Evaluator<'_>) -> Vec<Concrete> {
         self.arguments
             .iter()
             .map(|(_, datum)| Concrete::evaluate(datum, self.terms, evaluator))
@@ -122,7 +43,7 @@ impl Comparison<'_> {
     }
 
     /// A value for each input op, in the order that `foldcheck run` takes them.
-    fn input_values(
+    pub(super) fn input_values(
         &self,
         function: Function<'_>,
         run: &Run,
