@@ -33,12 +33,8 @@ pub struct Row {
 }
 
 impl Traces {
-    pub(crate) fn new(
-        found: &Counterexample,
-        pair: &Pair,
-        before: &Module,
-        after: &Module,
-    ) -> Self {
+    /// The traces of a counterexample to `pair`, whose functions are in these modules.
+    pub fn new(found: &Counterexample, pair: &Pair, before: &Module, after: &Module) -> Self {
         let input =
             |binding: &foldcheck_check::Binding| format!("{} = {}", binding.name, binding.value);
         Self {

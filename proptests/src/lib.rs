@@ -1,8 +1,12 @@
 //! Soundness checks for MLIR dialects, run by cargo test.
+//!
+//! [`assert_sound`] checks a whole dialect in one line, and [`guide`] takes you through writing one.
 
 pub mod audit;
 mod cases;
+mod dialect;
 pub mod drivers;
+mod fuzzing;
 pub mod probe;
 mod programs;
 pub mod properties;
@@ -10,4 +14,9 @@ pub mod rules;
 pub mod targets;
 
 pub use cases::{cases, config, seed};
+pub use dialect::{DialectFault, DialectTest, Findings, assert_sound};
+pub use fuzzing::{ArbitraryProgram, Subject};
 pub use programs::{Generated, mutated_pairs, programs};
+
+#[doc = include_str!("../../docs/new-dialects.md")]
+pub mod guide {}

@@ -332,7 +332,7 @@ pub(super) const RANGE: Syntax = Syntax::Custom {
     },
     print: |printer, module, op| {
         match module.operands(op) {
-            [] => printer.write("  : ").types(&module.result_types(op)),
+            [] => printer.write(" : ").types(&module.result_types(op)),
             operands => printer.write(" ").typed_operands(operands).write(" "),
         };
         printer.attr_dict(op, &[]);

@@ -12,6 +12,7 @@ mod symptom;
 
 use std::time::Instant;
 
+use foldcheck_semantics::Semantics;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -81,6 +82,30 @@ pub fn reduce(
         }
     }
     Ok(searches.into_iter().map(Search::finish).collect())
+}
+
+/// Reduces a program until no edit helps, where `fails` is cheap enough to ask one at a time.
+pub fn reduce_in_process(
+    mut best: Specimen,
+    semantics: &Semantics,
+    fails: &dyn Fn(&Specimen) -> bool,
+) -> Specimen {
+    loop {
+        let size = Size::of(&best);
+        let groups = Search::plan(&best).into_iter().rev();
+        let edits =
+            groups.flat_map(|(edits, tidy)| edits.into_iter().map(move |edit| (edit, tidy)));
+        let edited = edits.filter_map(|(edit, tidy)| {
+            edit.apply(&best, semantics)
+                .map(|specimen| if tidy { specimen.tidy() } else { specimen })
+        });
+        match { edited }
+            .find(|specimen| Size::of(specimen) < size && specimen.is_valid() && fails(specimen))
+        {
+            Some(smaller) => best = smaller,
+            None => return best,
+        }
+    }
 }
 
 /// Checks one program with full patience. `None` if it does not show `symptom`.

@@ -288,7 +288,8 @@ impl Judge<'_, '_> {
                 }
                 Err(_) => break,
             };
-            plain.rewrite(returns_inner_results).map_err(internal)?;
+            let [_, after] = plain.rewrite(returns_inner_results).map_err(internal)?;
+            plain.tidy(after);
             // Once it has been read back, its ops have text for a report to show.
             let text = print(&plain.module, &Default::default());
             let module = parse(

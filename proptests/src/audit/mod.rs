@@ -29,15 +29,16 @@ pub struct FalseClaim {
     pub program: String,
 }
 
+impl FalseClaim {
+    /// All but the program, as a sentence.
+    pub fn headline(&self) -> String {
+        format!("`{}` claims {}, but {}", self.op, self.claim, self.reason)
+    }
+}
+
 impl fmt::Display for FalseClaim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let FalseClaim {
-            op,
-            claim,
-            reason,
-            program,
-        } = self;
-        write!(f, "`{op}` claims {claim}, but {reason}\n{program}")
+        write!(f, "{}\n{}", self.headline(), self.program)
     }
 }
 
@@ -59,13 +60,20 @@ pub struct Audit {
     pub false_claims: Vec<FalseClaim>,
 }
 
-/// Audits every op of `dialects` that has a meaning.
+/// Audits every op of `dialects` that has a meaning, and does not rest on a symbol or a parent op.
 pub fn audit(semantics: &Semantics, dialects: &[&str]) -> Audit {
+    audit_with_examples(semantics, dialects, &[])
+}
+
+/// As [`audit`], and also on the uses in `examples`, for ops that cannot be generated.
+pub fn audit_with_examples(semantics: &Semantics, dialects: &[&str], examples: &[Module]) -> Audit {
     let (context, registry) = (semantics.context(), semantics.registry());
     let is_audited = |kind, def: &OpDef| {
         dialects.contains(&def.dialect())
             && semantics.meaning(kind).is_some()
             && !def.has_trait(Trait::Terminator)
+            && def.verify_symbols.is_none()
+            && def.parents.is_empty()
     };
     let mut auditor = Auditor {
         semantics,
@@ -81,11 +89,13 @@ pub fn audit(semantics: &Semantics, dialects: &[&str]) -> Audit {
                 .entry((def.name, claim))
                 .or_default();
         }
-        let module = uses::of(semantics, &context, def);
-        module
-            .walk(module.root())
-            .filter(|&op| module.is(op, def))
-            .for_each(|op| auditor.examine(&module, op));
+        for module in [&uses::of(semantics, &context, def)]
+            .into_iter()
+            .chain(examples)
+        {
+            let uses = module.walk(module.root()).filter(|&op| module.is(op, def));
+            uses.for_each(|op| auditor.examine(module, op));
+        }
     }
     auditor.audit
 }

@@ -13,9 +13,9 @@ use foldcheck_semantics::Semantics;
 use crate::{cases, seed};
 
 /// How many functions are generated for each op.
-const FUNCTIONS_PER_OP: u32 = 40;
-/// How much likelier the op at hand is than each other op of its dialect.
-const FOCUS: u32 = 256;
+const FUNCTIONS_PER_OP: u32 = 32;
+/// How much likelier the op at hand is than each other op.
+const FOCUS: u32 = 1024;
 /// How many uses of an op are tried again with each corner constant as each operand.
 const VARIED_USES: u32 = 8;
 
@@ -23,7 +23,7 @@ const VARIED_USES: u32 = 8;
 pub(super) fn of(semantics: &Semantics, context: &Arc<Context>, def: &'static OpDef) -> Module {
     let kind = context.kind_of(def);
     let mut profile =
-        Profile::new(semantics).only_dialects(context.registry(), &[def.dialect(), "ub"]);
+        Profile::new(semantics).only_dialects(context.registry(), &[def.dialect(), "ub", "arith"]);
     profile
         .ops
         .iter_mut()

@@ -3,6 +3,7 @@
 mod canonicalize;
 mod generated;
 mod miscompiles;
+mod pdl;
 mod runner;
 mod syntax;
 #[path = "../suite/syntax_corpus.rs"]

@@ -4,10 +4,22 @@ use foldcheck_ir::Trait::{
     Cast, Commutative, ConstantLike, Idempotent, Involution, NoMemoryEffect, Pure,
 };
 use foldcheck_ir::TypeConstraint::{Integer, IntegerLike};
-use foldcheck_ir::{AttrConstraint, Dialect, OpDef, PropertyDef, TypeRelation, ValueDef};
-use foldcheck_proptests::audit::{Audit, Claim, audit};
+use foldcheck_ir::{
+    AttrConstraint, Dialect, OpDef, PropertyDef, TypeRelation, ValueDef, parse_and_verify,
+};
+use foldcheck_proptests::audit::{Audit, Claim, audit, audit_with_examples};
 use foldcheck_semantics::term::Terms;
 use foldcheck_semantics::{Lane, Meaning};
+
+const NOT_GENERATED: &str = "
+func.func @f(%x: i8, %n: index) {
+  %0 = builtin.unrealized_conversion_cast %x : i8 to i8
+  %1 = complex.constant [1.0 : f32, 2.0 : f32] : complex<f32>
+  %2 = affine.for %i = 0 to 4 iter_args(%y = %x) -> i8 { affine.yield %y : i8 }
+  %3 = complex.re %1 : complex<f32>
+  %4 = complex.im %1 : complex<f32>
+  return
+}";
 
 #[test]
 fn the_standard_ops_claim_nothing_false() {
@@ -17,15 +29,17 @@ fn the_standard_ops_claim_nothing_false() {
         .dialects()
         .map(|dialect| dialect.name)
         .collect();
-    let audit = audit(&semantics, &dialects);
+    let examples = parse_and_verify(&semantics.context(), "examples", NOT_GENERATED).unwrap();
+    let audit = audit_with_examples(&semantics, &dialects, &[examples]);
     let false_claims: Vec<String> = audit.false_claims.iter().map(ToString::to_string).collect();
     assert!(false_claims.is_empty(), "{}", false_claims.join("\n"));
     let unproved: Vec<_> = audit
         .standings
         .iter()
         .filter(|(_, standing)| standing.proved == 0)
+        .map(|(claim, standing)| format!("{claim:?} {standing:?}"))
         .collect();
-    assert!(unproved.is_empty(), "{unproved:?}");
+    assert!(unproved.is_empty(), "{}", unproved.join("\n"));
 }
 
 fn audit_of(def: &'static OpDef, meaning: Meaning) -> Audit {
@@ -120,7 +134,7 @@ fn a_signed_remainder_is_not_always_speculatable() {
 }
 
 #[test]
-fn a_signed_remainder_by_any_constant_but_zero_is_not_speculatable() {
+fn a_signed_division_by_any_constant_but_zero_is_not_speculatable() {
     const DEF: OpDef = BINARY
         .traits(&[NoMemoryEffect])
         .speculatable_if(|module, op| {
@@ -133,7 +147,7 @@ fn a_signed_remainder_by_any_constant_but_zero_is_not_speculatable() {
     assert_tells_apart(
         &DEF,
         Claim::Speculatable,
-        SIGNED_REMAINDER,
+        Meaning::new(|step| Division::Signed.flow(step, false)),
         UNSIGNED_REMAINDER,
     );
 }

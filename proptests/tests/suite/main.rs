@@ -3,6 +3,7 @@
 mod audit;
 mod back_ends;
 mod drivers;
+mod dialect;
 mod engines;
 mod generator;
 mod meanings;

@@ -78,6 +78,16 @@ impl Case {
         ])
     }
 
+    /// Erases what the rewrite left unused in `after`, which would only be in a reader's way.
+    pub fn tidy(&mut self, after: Op) {
+        let ops: Vec<Op> = self.module.child_ops(after).collect();
+        for &op in ops.iter().rev() {
+            if self.module.is_trivially_dead(op) && self.module.is_speculatable(op) {
+                self.module.erase_op(op);
+            }
+        }
+    }
+
     /// A pair that is refuted if the pattern ever applies to a program without UB.
     pub fn never_applies(&mut self) -> [Op; 2] {
         let before = self.function(

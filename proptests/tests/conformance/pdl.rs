@@ -1,0 +1,70 @@
+//! PDL is read and written as LLVM's tools do, and the rules in `corpus/` are what their PDLL says.
+
+use foldcheck_ir::{PrintOptions, parse_and_verify, print};
+
+use crate::tools::{MLIR_OPT, run};
+
+const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/rules");
+
+fn output_of(program: &str, arguments: &[&str], input: &str) -> String {
+    let output = run(program, arguments, input);
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout)
+        .unwrap()
+        .trim_end()
+        .to_owned()
+}
+
+fn reprinted(text: &str) -> String {
+    let module = parse_and_verify(&foldcheck_dialects::standard().context(), "pdl", text).unwrap();
+    print(&module, &PrintOptions::default())
+        .trim_end()
+        .to_owned()
+}
+
+#[test]
+fn every_op_is_read_in_both_forms_and_printed_as_mlir_prints_it() {
+    let text = std::fs::read_to_string(format!("{RULES}/syntax.mlir")).unwrap();
+    let custom = output_of(MLIR_OPT, &[], &text);
+    assert_eq!(reprinted(&text), custom);
+    assert_eq!(
+        reprinted(&output_of(MLIR_OPT, &["--mlir-print-op-generic"], &text)),
+        custom
+    );
+    let module = parse_and_verify(&foldcheck_dialects::standard().context(), "pdl", &text).unwrap();
+    let generic = print(
+        &module,
+        &PrintOptions {
+            generic: true,
+            ..PrintOptions::default()
+        },
+    );
+    assert_eq!(output_of(MLIR_OPT, &[], &generic), custom);
+}
+
+#[test]
+fn the_overflow_rules_are_compiled_from_their_pdll() {
+    // Where libmlir-22-dev puts the definitions of the ops.
+    let includes = "/usr/lib/llvm-22/include";
+    for name in ["overflow", "overflow-fixed"] {
+        let compiled = output_of(
+            "mlir-pdll-22",
+            &[
+                "-x",
+                "mlir",
+                "-I",
+                includes,
+                "-I",
+                RULES,
+                &format!("{RULES}/{name}.pdll"),
+            ],
+            "",
+        );
+        let kept = std::fs::read_to_string(format!("{RULES}/{name}.mlir")).unwrap();
+        assert_eq!(reprinted(&compiled), reprinted(&kept));
+    }
+}
