@@ -34,7 +34,7 @@ pub const MAX_LANES: usize = 4096;
 pub const MAX_EXECUTION_DEPTH: usize = 300;
 
 /// The most terms that one side of a check may have, once its calls are inlined.
-pub const MAX_TERMS: usize = 8_000_000;
+pub const MAX_TERMS: usize = 4_000_000;
 
 /// The number of executed ops after which loops and recursion are unrolled no further.
 pub const MAX_UNROLLED_OPS: usize = 50_000;

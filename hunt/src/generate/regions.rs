@@ -1,6 +1,6 @@
 //! Recipes for structured control flow, and the counters that make most loops end soon.
 
-use foldcheck_ir::{Attribute, Block, OpKind, OpState, Region, Type, Types, Value};
+use foldcheck_ir::{AffineExpr, AffineMap, AttrKind, OPERAND_SEGMENT_SIZES, Attribute, Block, OpKind, OpState, Region, Type, Types, Value};
 
 use super::body::{Body, Recipe, Values};
 use super::style::Taste;
@@ -8,6 +8,7 @@ use super::style::Taste;
 pub(super) const RECIPES: &[(&str, Recipe)] = &[
     ("scf.if", conditional),
     ("scf.for", counted_loop),
+    ("affine.for", affine_loop),
     ("scf.while", general_loop),
     ("scf.index_switch", switch),
     ("scf.execute_region", inline_region),
@@ -139,6 +140,22 @@ impl Body<'_, '_, '_> {
         (region, self.module.append_new_block(region, arguments))
     }
 
+    /// Adds what a counted loop carries, and a body that also takes an induction variable.
+    fn with_loop_body(&mut self, state: OpState, induction: Type, yields: OpKind) -> OpState {
+        let mut initial = self.carried(1);
+        if self.dice().chance(50) {
+            // So that the body can mix the induction variable into what it carries.
+            initial[0] = self.variable(induction);
+        }
+        let types = self.module.types_of(&initial);
+        let (region, block) = self.new_region(&[&[induction], &types[..]].concat());
+        self.nested(block, false, |body, _| {
+            let values = body.all_passed(&types);
+            body.insert(OpState::new(yields).operands(&values));
+        });
+        state.operands(&initial).results(&types).region(region)
+    }
+
     /// Adds a region that yields the op's results. The first such region decides their types.
     fn add_yielding_region(&mut self, state: &mut OpState, yields: OpKind, can_branch: bool) {
         let (region, block) = self.new_region(&[]);
@@ -203,28 +220,38 @@ fn counted_loop(body: &mut Body, kind: OpKind) -> Option<()> {
         );
         [lower, upper, body.integer(ty, step)]
     };
-    let mut initial = body.carried(1);
-    if body.dice().chance(50) {
-        // So that the body can mix the induction variable into what it carries.
-        initial[0] = body.variable(ty);
-    }
-    let types = body.module.types_of(&initial);
-    let (region, block) = body.new_region(&[&[ty], &types[..]].concat());
-    body.nested(block, false, |body, _| {
-        let values = body.all_passed(&types);
-        body.insert(OpState::new(yields).operands(&values));
-    });
-    let mut state = OpState::new(kind)
-        .operands(&range)
-        .operands(&initial)
-        .results(&types)
-        .region(region);
+    let mut state = body.with_loop_body(OpState::new(kind).operands(&range), ty, yields);
     if body.dice().chance(12) && !body.propose.generator.profile.omits(kind, UNSIGNED) {
         state
             .attributes
             .push(context.named(UNSIGNED, Attribute::UNIT));
     }
     body.define(state);
+    Some(())
+}
+
+fn affine_loop(body: &mut Body, kind: OpKind) -> Option<()> {
+    let (context, yields) = (body.propose.context(), body.kind("affine.yield")?);
+    let mut state = OpState::new(kind);
+    let mut sizes = Vec::new();
+    for (name, highest) in [("lowerBoundMap", 2), ("upperBoundMap", 7)] {
+        let constant = AffineExpr::Constant(body.dice().between(-1, highest));
+        let (symbols, results) = match body.dice().below(6) {
+            0..=3 => (0, vec![constant]),
+            4 => (1, vec![AffineExpr::Symbol(0), constant]),
+            _ => (1, vec![AffineExpr::Symbol(0)]),
+        };
+        // A function's arguments are valid symbols at any depth.
+        state.operands.extend((0..symbols).map(|_| body.argument(Type::INDEX)));
+        let map = AffineMap { dims: 0, symbols, results };
+        state.attributes.push(context.named(name, context.intern_attr(AttrKind::AffineMap(map))));
+        sizes.push(symbols.into());
+    }
+    let step = context.i64_attr(Type::INDEX, body.dice().one_of([1, 1, 2, 3]));
+    let state = body.with_loop_body(state, Type::INDEX, yields);
+    sizes.push(state.result_types.len() as i64);
+    let sizes = context.int_array_attr(Type::I32, &sizes);
+    body.define(state.attributes(&[context.named("step", step), context.named(OPERAND_SEGMENT_SIZES, sizes)]));
     Some(())
 }
 

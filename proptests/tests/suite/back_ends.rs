@@ -23,6 +23,9 @@ const SAMPLES: usize = 24;
 /// The solver is asked about one lane, unless the circuit has more terms than this.
 const SOLVER_TERMS: usize = 3000;
 
+/// How the names of the exactly defined `math` ops start.
+const EXACT_MATH: [&str; 10] = ["abs", "ct", "copysign", "ceil", "floor", "trunc", "round", "sqrt", "fma", "is"];
+
 /// A function, executed on unknowns, with its terms compiled for lanes.
 struct Symbolic {
     terms: Terms,
@@ -283,7 +286,9 @@ fn back_ends_agree_on_each_op_at_the_smallest_types() {
             },
             8,
         );
-        assert!(compared > 0, "{} was never compared", def.name);
+        // A transcendental function has no exact meaning for the interpreter to give.
+        let is_inexact = def.dialect() == "math" && !EXACT_MATH.iter().any(|name| def.name[5..].starts_with(name));
+        assert!(compared > 0 || is_inexact, "{} was never compared", def.name);
     }
 }
 

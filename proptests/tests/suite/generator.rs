@@ -75,8 +75,8 @@ fn every_op_of_the_profile_is_generated() {
         listed
             .filter(|name| !seen.contains(name))
             .collect::<Vec<_>>(),
-        ["func.constant"],
-        "only function values are left out"
+        ["func.constant", "complex.constant"],
+        "only constants that are not plain numbers are left out"
     );
 }
 
