@@ -2,7 +2,7 @@
 
 use foldcheck_ir::{
     Block, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef, OpKind, OpState, SYMBOL_VISIBILITY, Slot,
-    Type, Value,
+    Trait, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -203,8 +203,17 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
         if self.drawn.is_empty() || !dice.chance(style.kin_share) {
             return generator.candidates.pick(dice).copied();
         }
+        let kin = dice.recent(&self.drawn)?;
+        if kin.def.has_trait(Trait::Cast) && dice.chance(60) {
+            // Any two casts may merge into one.
+            let casts = generator
+                .candidates
+                .iter()
+                .filter(|other| other.def.has_trait(Trait::Cast));
+            return dice.pick(&casts.collect::<Vec<_>>()).map(|&&cast| cast);
+        }
         // Ops that are registered side by side, such as an op and its inverse, are rewritten together.
-        let kin = dice.recent(&self.drawn)?.kind.index();
+        let kin = kin.kind.index();
         let wanted = kin.saturating_add_signed(dice.one_of([0, 0, 0, 1, -1, 1, -1, 2, -2]));
         generator
             .candidates

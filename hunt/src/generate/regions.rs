@@ -1,6 +1,9 @@
 //! Recipes for structured control flow, and the counters that make most loops end soon.
 
-use foldcheck_ir::{AffineExpr, AffineMap, AttrKind, OPERAND_SEGMENT_SIZES, Attribute, Block, OpKind, OpState, Region, Type, Types, Value};
+use foldcheck_ir::{
+    AffineExpr, AffineMap, AttrKind, Attribute, Block, OPERAND_SEGMENT_SIZES, OpKind, OpState,
+    Region, Type, Types, Value,
+};
 
 use super::body::{Body, Recipe, Values};
 use super::style::Taste;
@@ -242,16 +245,27 @@ fn affine_loop(body: &mut Body, kind: OpKind) -> Option<()> {
             _ => (1, vec![AffineExpr::Symbol(0)]),
         };
         // A function's arguments are valid symbols at any depth.
-        state.operands.extend((0..symbols).map(|_| body.argument(Type::INDEX)));
-        let map = AffineMap { dims: 0, symbols, results };
-        state.attributes.push(context.named(name, context.intern_attr(AttrKind::AffineMap(map))));
+        state
+            .operands
+            .extend((0..symbols).map(|_| body.argument(Type::INDEX)));
+        let map = AffineMap {
+            dims: 0,
+            symbols,
+            results,
+        };
+        state
+            .attributes
+            .push(context.named(name, context.intern_attr(AttrKind::AffineMap(map))));
         sizes.push(symbols.into());
     }
     let step = context.i64_attr(Type::INDEX, body.dice().one_of([1, 1, 2, 3]));
     let state = body.with_loop_body(state, Type::INDEX, yields);
     sizes.push(state.result_types.len() as i64);
     let sizes = context.int_array_attr(Type::I32, &sizes);
-    body.define(state.attributes(&[context.named("step", step), context.named(OPERAND_SEGMENT_SIZES, sizes)]));
+    body.define(state.attributes(&[
+        context.named("step", step),
+        context.named(OPERAND_SEGMENT_SIZES, sizes),
+    ]));
     Some(())
 }
 

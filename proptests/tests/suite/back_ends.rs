@@ -24,7 +24,9 @@ const SAMPLES: usize = 24;
 const SOLVER_TERMS: usize = 3000;
 
 /// How the names of the exactly defined `math` ops start.
-const EXACT_MATH: [&str; 10] = ["abs", "ct", "copysign", "ceil", "floor", "trunc", "round", "sqrt", "fma", "is"];
+const EXACT_MATH: [&str; 10] = [
+    "abs", "ct", "copysign", "ceil", "floor", "trunc", "round", "sqrt", "fma", "is",
+];
 
 /// A function, executed on unknowns, with its terms compiled for lanes.
 struct Symbolic {
@@ -287,8 +289,15 @@ fn back_ends_agree_on_each_op_at_the_smallest_types() {
             8,
         );
         // A transcendental function has no exact meaning for the interpreter to give.
-        let is_inexact = def.dialect() == "math" && !EXACT_MATH.iter().any(|name| def.name[5..].starts_with(name));
-        assert!(compared > 0 || is_inexact, "{} was never compared", def.name);
+        let is_inexact = def.dialect() == "math"
+            && !EXACT_MATH
+                .iter()
+                .any(|name| def.name[5..].starts_with(name));
+        assert!(
+            compared > 0 || is_inexact,
+            "{} was never compared",
+            def.name
+        );
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use arbitrary::Unstructured;
 use foldcheck_dialects::standard;
 use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_ir::{Module, ParseOptions, PrintOptions, Source, parse, print, verify};
+use foldcheck_ir::{Module, ParseOptions, PrintOptions, Source, Trait, parse, print, verify};
 use foldcheck_proptests::{config, mutated_pairs, programs, seed};
 use proptest::prelude::*;
 
@@ -70,13 +70,19 @@ fn every_op_of_the_profile_is_generated() {
         .walk(module.root())
         .map(|op| module.op_name(op))
         .collect();
-    let listed = profile.ops.iter().map(|&(kind, _)| context.op_name(kind));
+    // Several ops can hold a constant, and some hold what is no plain number.
+    let listed = semantics
+        .registry()
+        .ops()
+        .filter(|&(kind, def)| profile.allows(kind) && !def.has_trait(Trait::ConstantLike));
+    let wanted = listed
+        .map(|(_, def)| def.name)
+        .chain(["ub.poison", "index.constant"]);
     assert_eq!(
-        listed
+        wanted
             .filter(|name| !seen.contains(name))
             .collect::<Vec<_>>(),
-        ["func.constant", "complex.constant"],
-        "only constants that are not plain numbers are left out"
+        [""; 0]
     );
 }
 
