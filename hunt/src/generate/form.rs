@@ -79,12 +79,16 @@ impl Form {
 
     /// Whether this is a form that we read for the sake of some release, and that MLIR 22 refuses.
     fn is_unportable(&self, def: &OpDef, context: &Context) -> bool {
-        match def.name {
-            "vector.insert" => context
+        let has_rank_zero = || {
+            context
                 .shape(self.operands[0])
-                .is_some_and(<[i64]>::is_empty),
+                .is_some_and(<[i64]>::is_empty)
+        };
+        match def.name {
+            "vector.insert" => has_rank_zero(),
             "test.reflect_bounds" => {
-                matches!(context.type_kind(self.operands[0]), TypeKind::Tensor { .. })
+                has_rank_zero()
+                    || matches!(context.type_kind(self.operands[0]), TypeKind::Tensor { .. })
             }
             _ => false,
         }
