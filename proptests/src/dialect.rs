@@ -280,27 +280,34 @@ impl DialectTest {
 
     /// Reduces the program of a fault that `driver` shows, and words the fault for what is left.
     fn explain(&self, driver: &Driver, fault: Box<DialectFault>) -> Box<DialectFault> {
+        // Some drivers do not say which fold they applied. The greedy one always does.
+        let explained = [&Driver::named("greedy"), driver]
+            .into_iter()
+            .find_map(|driver| self.reduced(driver, &fault));
+        explained.unwrap_or(fault)
+    }
+
+    fn reduced(&self, driver: &Driver, fault: &DialectFault) -> Option<Box<DialectFault>> {
         let outcome = |module: &Module| {
             panic::catch_unwind(AssertUnwindSafe(|| {
                 check_driver(&self.semantics, driver, module).err()
             }))
         };
         let fails = |specimen: &Specimen| !matches!(outcome(&specimen.module), Ok(None));
-        let Ok(module) = parse_and_verify(&self.context, "failure", &fault.program) else {
-            return fault;
-        };
+        let module = parse_and_verify(&self.context, "failure", &fault.program).ok()?;
         let mut specimens = functions(&module)
             .into_iter()
             .filter_map(|function| Specimen::named(&module, &function.name));
-        let Some(specimen) = specimens.find(fails) else {
-            return fault;
-        };
+        let specimen = specimens.find(fails)?;
         let mut reduced = reduce_in_process(specimen, &self.semantics, &fails);
         reduced.rename("f");
         let program = reduced.text();
         let module = parse_and_verify(&self.context, "failure", &program).expect("it was valid");
         let Ok(Some(violation)) = outcome(&module) else {
-            return Box::new(DialectFault { program, ..*fault });
+            return Some(Box::new(DialectFault {
+                program,
+                ..fault.clone()
+            }));
         };
         let mut fault =
             DialectFault::new(format!("driver `{}`: {violation}", driver.name), program);
@@ -316,7 +323,7 @@ impl DialectTest {
                 );
             }
         }
-        fault
+        Some(fault)
     }
 }
 

@@ -139,7 +139,7 @@ fn constants_like(context: &Context, value: Attribute) -> Option<Vec<Option<Attr
     )
 }
 
-/// Every number below `total`, or a seeded sample of `limit` of them, in order.
+/// Every number below `total`, or a seeded sample of up to `limit` of them, in order.
 pub(super) fn sample(total: u64, limit: u64) -> Vec<u64> {
     if total <= limit {
         return (0..total).collect();
@@ -147,5 +147,7 @@ pub(super) fn sample(total: u64, limit: u64) -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(crate::seed());
     let mut numbers: Vec<u64> = (0..limit).map(|_| random.u64(..total)).collect();
     numbers.sort_unstable();
+    // A program's number is its name, which no two in a module may share.
+    numbers.dedup();
     numbers
 }
