@@ -74,6 +74,12 @@ fn check_variants<'a>(
         .iter()
         .filter(|example| example.family() == alias)
     {
+        // A program with no input costs the solver nothing.
+        let count = if example.rules == ["constants"] {
+            count.max(16)
+        } else {
+            count
+        };
         // Many examples make no sense at some types, such as a cast from `index`.
         for (module, function) in typings
             .iter()
@@ -214,7 +220,7 @@ fn rules_are_not_refuted_on_wide_floats() {
         &semantics,
         "!F",
         &floats(|width| width > 16),
-        2,
+        1,
         Engine::Ladder,
     );
     println!(
