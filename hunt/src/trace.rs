@@ -195,6 +195,7 @@ impl<'a> Tracer<'a> {
         words.extend(modifiers);
         if let ([from], [to]) = (&module.operand_types(op)[..], &module.result_types(op)[..])
             && from != to
+            && module.regions(op).is_empty()
         {
             words.push(format!("to {}", context.display_type(*to)));
         }

@@ -8,6 +8,7 @@ mod diagrams;
 mod exhaustion;
 mod ladder;
 mod sampling;
+mod screening;
 mod solver;
 mod sweep;
 #[cfg(test)]
@@ -29,6 +30,8 @@ pub enum Engine {
     Ladder,
     /// The solver alone, on the goal as it is given.
     Smt,
+    /// Identity, sampling and a little exhaustion. It leaves every hard goal unknown, at once.
+    Screening,
 }
 
 /// The dearest rung that an answer needed. Ordered cheapest first.
@@ -115,10 +118,10 @@ impl Prover {
     ///
     /// If a rung finds an assignment that the reference evaluator rejects, which is a fault here.
     pub fn solve(&mut self, terms: &mut Terms, goal: Term, effort: &Effort) -> Answer {
-        let mut ladder = Ladder::new(self, terms, effort);
         let answer = match effort.engine {
-            Engine::Ladder => ladder.climb(goal),
-            Engine::Smt => ladder.solver_alone(goal),
+            Engine::Ladder => Ladder::new(self, terms, effort).climb(goal),
+            Engine::Smt => Ladder::new(self, terms, effort).solver_alone(goal),
+            Engine::Screening => screening::screen(self, terms, goal, effort),
         };
         if let Answer::Satisfiable(assignment, _) = &answer {
             confirm(terms, goal, assignment);

@@ -16,6 +16,9 @@ use crate::progress::Bar;
 use crate::render::{self, counted};
 use crate::{Error, Status, console};
 
+/// Nearly all that is refuted at all is refuted at once, and a slow proof finds no bug.
+const EFFORT: Duration = Duration::from_millis(1);
+
 /// How long a tiny program must keep the tool busy to count as a hang.
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -33,9 +36,9 @@ pub struct CampaignArguments {
     /// Do the I-th of N equal shares of the work
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     pub shard: Shard,
-    /// Roughly how much work each step of a proof gets. Nearly all that is refuted is refuted at once
-    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "1ms")]
-    effort: Duration,
+    /// Give every proof about this much work [default: 1ms; in fuzz, most programs are only sampled]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    effort: Option<Duration>,
     /// The tool and its arguments
     #[arg(last = true, required = true)]
     tool: Vec<String>,
@@ -49,7 +52,7 @@ impl CampaignArguments {
     ) -> Result<Harness<'a>, Error> {
         let options = Options {
             timeout: common.timeout.unwrap_or(TIMEOUT),
-            effort: Some(self.effort),
+            effort: Some(self.effort.unwrap_or(EFFORT)),
             ..common.check_options()
         };
         common.harness(semantics, &self.tool, options)
@@ -100,6 +103,7 @@ impl CampaignArguments {
             seed: plan.seed,
             shard: self.shard,
             time: plan.time,
+            screens: plan.may_screen && self.effort.is_none(),
         };
         let started = Instant::now();
         let watcher = Watcher {
@@ -136,6 +140,8 @@ pub struct Plan {
     pub time: Option<Duration>,
     /// How many programs all shards have together, if that is known.
     pub programs: Option<u64>,
+    /// Whether trying more programs matters more than proving each.
+    pub may_screen: bool,
 }
 
 struct Watcher<'a> {

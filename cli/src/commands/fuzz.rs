@@ -58,6 +58,7 @@ impl Arguments {
                 .time
                 .or(self.programs.is_none().then_some(DEFAULT_TIME)),
             programs: self.programs,
+            may_screen: true,
         };
         self.campaign.run(common, harness, &mut programs, plan)
     }

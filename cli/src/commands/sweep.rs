@@ -82,6 +82,7 @@ impl Arguments {
         let plan = Plan {
             seed: 0,
             time: None,
+            may_screen: false,
             programs: Some(sweep.count()),
         };
         self.campaign.run(common, harness, &mut sweep, plan)

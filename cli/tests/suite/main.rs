@@ -3,8 +3,8 @@
 mod campaigns;
 mod files;
 mod lit;
-mod opt;
 mod manual;
+mod opt;
 mod project;
 mod prove;
 mod reduce;

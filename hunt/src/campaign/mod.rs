@@ -30,6 +30,10 @@ use triage::Triage;
 const MAX_JOBS_PER_ROUND: u64 = 64;
 const MAX_BATCHES_PER_JOB: u64 = 8;
 
+/// In a campaign that screens, one job in this many still gets every rung, for the bugs that show
+/// on few inputs.
+const THOROUGH_EVERY: u64 = 16;
+
 /// Failures found just in time get this much longer, or a tenth of the campaign, to be reduced.
 const MIN_GRACE: Duration = Duration::from_secs(3);
 
@@ -155,6 +159,9 @@ pub struct Campaign<'a> {
     pub shard: Shard,
     /// When to stop making programs, if the stream has not ended.
     pub time: Option<Duration>,
+    /// Whether most batches get only the cheapest rungs. A few programs in a hundred need more, and
+    /// would take nine tenths of the time.
+    pub screens: bool,
 }
 
 impl Campaign<'_> {
@@ -170,6 +177,8 @@ impl Campaign<'_> {
             .time
             .map(|time| started + time + MIN_GRACE.max(time / 10));
         let harness = self.harness.for_searching();
+        let mut screening = harness.clone();
+        screening.options.engine = foldcheck_check::Engine::Screening;
         let mut triage = Triage::new(self, observer, last_call)?;
         let mut steering = Steering::default();
         let mut coverage = Coverage::new(self.harness.tool.command());
@@ -180,8 +189,11 @@ impl Campaign<'_> {
             let run = |job: u64| {
                 let first = next_batch + job * length;
                 let batches = (first..first + length).map(|nth| self.shard.batch(nth));
+                let is_screened =
+                    self.screens && (round + job) % THOROUGH_EVERY != THOROUGH_EVERY - 1;
+                let harness = if is_screened { &screening } else { &harness };
                 let result = job::run(
-                    &harness,
+                    harness,
                     programs,
                     batches.take_while(|_| !is_over()),
                     &steering,

@@ -99,7 +99,11 @@ fn samples(
     let plain = Profile {
         ops: vec![(kind, 1)],
         widths: vec![(8, 1), (32, 1)],
-        formats: vec![(FloatFormat::F32, 1), (FloatFormat::F16, 1)],
+        formats: vec![
+            (FloatFormat::F32, 1),
+            (FloatFormat::F16, 1),
+            (FloatFormat::BF16, 1),
+        ],
         shapes: vec![vec![2], vec![2, 2]],
         tensors: false,
         omitted_properties: others

@@ -31,6 +31,8 @@ pub enum Edit {
     Scalarize,
     /// Replace the op by the body of one of its regions.
     InlineRegion(Op, usize),
+    /// The same, with the op's last operands as the region's last arguments: a loop's first trip.
+    FirstTrip(Op, usize),
     /// Drop the result this far from the end, with what is yielded and passed in for it.
     DropCarried(Op, usize),
     InlineCall(Op),
@@ -67,7 +69,10 @@ impl Edit {
             }
             Edit::Retype(from, to, constants) => s.change_element_type(from, to, constants),
             Edit::Scalarize => s.scalarize(),
-            Edit::InlineRegion(op, region) => inline_region(s, op, region)?,
+            Edit::InlineRegion(op, region) => inline_region(s, op, region, &[])?,
+            Edit::FirstTrip(op, region) => {
+                inline_region(s, op, region, original.module.operands(op))?
+            }
             Edit::DropCarried(op, back) => drop_carried(s, op, back)?,
             Edit::InlineCall(op) => inline_call(s, op)?,
             Edit::Jump(op, successor) => jump(s, op, successor)?,
@@ -237,10 +242,16 @@ fn splice(s: &mut Specimen, op: Op, block: Block, arguments: &[Value]) -> Option
     replace_op(s, op, &values)
 }
 
-fn inline_region(s: &mut Specimen, op: Op, region: usize) -> Option<()> {
+fn inline_region(s: &mut Specimen, op: Op, region: usize, last: &[Value]) -> Option<()> {
     let block = s.module.single_block(s.module.regions(op)[region])?;
     let types = s.module.types_of(s.module.block_arguments(block));
-    let arguments: Vec<Value> = types.iter().map(|&ty| s.add_argument(ty)).collect();
+    let mut last = last.iter().rev();
+    let argument = |&ty: &Type| match last.next() {
+        Some(&value) if s.module.value_type(value) == ty => value,
+        _ => s.add_argument(ty),
+    };
+    let mut arguments: Vec<Value> = types.iter().rev().map(argument).collect();
+    arguments.reverse();
     splice(s, op, block, &arguments)
 }
 

@@ -57,7 +57,9 @@ fn structural_edits(specimen: &Specimen, op: Op, edits: &mut Vec<Edit>) {
         return;
     }
     edits.push(Edit::ToArguments(vec![op]));
-    edits.extend((0..module.regions(op).len()).map(|region| Edit::InlineRegion(op, region)));
+    for region in 0..module.regions(op).len() {
+        edits.extend([Edit::InlineRegion(op, region), Edit::FirstTrip(op, region)]);
+    }
     if !module.regions(op).is_empty() {
         edits.extend((0..module.results(op).len()).map(|back| Edit::DropCarried(op, back)));
     }
