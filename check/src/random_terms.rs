@@ -252,7 +252,7 @@ impl Generator {
         let narrow = self.random.u32(1..=width);
         let pick = |if_signed, if_not| if signed { if_signed } else { if_not };
         let division = pick(Prim::SDiv, Prim::UDiv);
-        match self.random.u8(..9) {
+        match self.random.u8(..10) {
             0 => {
                 let prim = self.one_of(&[Prim::Eq, Prim::Ult, Prim::Slt]);
                 let args = if signed { [lhs, rhs] } else { [rhs, lhs] };
@@ -295,6 +295,14 @@ impl Generator {
                 self.terms
                     .apply(pick(Prim::AShr, Prim::LShr), &[value, amount], width)
             }),
+            7 => {
+                let [lhs, rhs] = [lhs, rhs].map(|arg| self.resize(arg, 2 * width, signed));
+                let product = self.terms.mul(lhs, rhs);
+                let [low, high] = [0, width].map(|low| self.terms.extract(product, low, width));
+                let restored = self.resize(low, 2 * width, signed);
+                let fill = self.terms.extract(restored, width, width);
+                self.terms.eq(high, fill)
+            }
             _ => self.terms.concat(rhs, lhs),
         }
     }
@@ -336,6 +344,12 @@ impl Generator {
                 let rounding = self.one_of(&Rounding::ALL);
                 self.terms
                     .float(Convert(last, rounding), middle, &[converted])
+            }
+            4 => {
+                let with_nan = self.terms.float(WithNan, format, &args[..2]);
+                let value = if signed { with_nan } else { args[0] };
+                self.terms
+                    .extract(value, self.random.u32(..=format.width() - width), width)
             }
             3 if signed => self
                 .terms

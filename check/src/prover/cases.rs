@@ -9,8 +9,8 @@ use crate::simplify::range_check;
 /// Simplifier steps that splitting may take: this many, and `STEPS_PER_TERM` for each term.
 const BASE_STEPS: u64 = 2_000_000;
 const STEPS_PER_TERM: u64 = 16;
-/// In a longer conjunction, a literal is not simplified afresh under each one before it.
-const MAX_REFRESHES: usize = 48;
+/// After this many steps on a conjunction, only its last literal is still simplified afresh.
+const MAX_REFRESH_STEPS: u64 = 20_000;
 
 /// One way for a goal to be true.
 #[derive(Clone)]
@@ -24,10 +24,10 @@ pub(super) struct Case {
 }
 
 /// A condition, and the value it must have.
-pub(super) type Literal = (Term, bool);
+pub(crate) type Literal = (Term, bool);
 
 /// The literals whose conjunction is that of `conditions`, from left to right.
-pub(super) fn literals(terms: &Terms, conditions: &[Term]) -> Vec<Literal> {
+pub(crate) fn literals(terms: &Terms, conditions: &[Term]) -> Vec<Literal> {
     let mut stack: Vec<Literal> = conditions
         .iter()
         .rev()
@@ -174,8 +174,10 @@ impl Prover {
         self.assuming.reset();
         let mut kept = Vec::with_capacity(conjuncts.len());
         let mut is_stale = false;
+        let last_refresh = self.assuming.steps() + MAX_REFRESH_STEPS;
         for (position, &literal) in conjuncts.iter().enumerate() {
-            if is_stale && (position < MAX_REFRESHES || position + 1 == conjuncts.len()) {
+            if is_stale && (self.assuming.steps() < last_refresh || position + 1 == conjuncts.len())
+            {
                 self.assuming.refresh();
             }
             let original = condition(terms, literal);

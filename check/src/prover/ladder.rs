@@ -6,7 +6,7 @@ use foldcheck_semantics::term::{Term, Terms};
 
 use super::cases::Case;
 use super::cuts::Abstractions;
-use super::{Answer, Effort, Method, Prover, diagrams, exhaustion, sampling};
+use super::{Answer, Effort, Method, Prover, exhaustion, sampling};
 
 /// Work is counted in the solver's resource units, of which about this many take a second.
 const WORK_PER_SECOND: f64 = 4e6;
@@ -18,6 +18,8 @@ const DIAGRAM_STEPS_PER_WORK: u64 = 8;
 const SMALL_QUERY: u64 = 40_000;
 /// Exhaustion comes before the solver when it takes no more work than an easy query does.
 const QUICK_EXHAUSTION: u64 = 10_000;
+/// The number of terms from which a goal is swept before it is split.
+const LARGE_GOAL: usize = 4096;
 /// Rounds of sampling before the solver is given a long run.
 const THOROUGH: u64 = 256;
 
@@ -59,6 +61,7 @@ impl<'a> Ladder<'a> {
     }
 
     pub fn climb(&mut self, goal: Term) -> Answer {
+        let goal = self.swept_if_large(goal);
         let cases = self.prover.open_cases(self.terms, goal);
         for case in &cases {
             if self.is_late() {
@@ -86,6 +89,27 @@ impl<'a> Ladder<'a> {
             }
         }
         undecided.map_or(Answer::Unsatisfiable(self.method), Answer::Unknown)
+    }
+
+    /// The cases of a large goal share most of it, and should not each sweep that again.
+    fn swept_if_large(&mut self, goal: Term) -> Term {
+        if self.terms.size() < LARGE_GOAL {
+            return goal;
+        }
+        let residual = self.prover.normalise(self.terms, goal);
+        if self.terms.reachable(&[residual]).len() < LARGE_GOAL {
+            return goal;
+        }
+        self.used(Method::CutPoints);
+        self.sweep(
+            &Case {
+                assumptions: Vec::new(),
+                claim: goal,
+                residual,
+            },
+            true,
+        )
+        .claim
     }
 
     fn used(&mut self, method: Method) {
@@ -142,10 +166,14 @@ impl<'a> Ladder<'a> {
         if let Some(found) = sampling::search(self.terms, residual, rounds) {
             return Answer::Satisfiable(found, Method::Sampling);
         }
-        if let Some(abstraction) = abstraction
-            && let proof @ Answer::Unsatisfiable(_) = self.long_query(abstraction, self.budget / 2)
-        {
-            return proof;
+        let outline = self.promising_outline(abstraction.unwrap_or(residual));
+        for (abstraction, share) in [(outline, 4), (abstraction, 2)] {
+            if let Some(abstraction) = abstraction
+                && let Answer::Unsatisfiable(method) =
+                    self.long_query(abstraction, self.budget / share)
+            {
+                return Answer::Unsatisfiable(method.max(Method::CutPoints));
+            }
         }
         match self.long_query(residual, self.budget) {
             Answer::Unknown(reason) => Answer::Unknown(format!(
@@ -158,10 +186,15 @@ impl<'a> Ladder<'a> {
 
     /// Whether two terms are equal on all inputs, as far as little work can show.
     pub fn are_equal(&mut self, lhs: Term, rhs: Term) -> bool {
-        if self.patience < QUICK_EXHAUSTION || self.is_late() {
+        if self.is_late() {
             return false;
         }
         let differ = self.terms.ne(lhs, rhs);
+        // Normalising alone is cheap enough to go on with when patience has run out.
+        if self.patience < QUICK_EXHAUSTION {
+            let coarsest = Abstractions::new(self.prover, self.terms, &[], differ);
+            return coarsest.current(self.prover, self.terms).residual == Term::FALSE;
+        }
         let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
         let are_equal = matches!(outcome, Abstracted::Impossible);
         if !are_equal {
@@ -197,20 +230,25 @@ impl<'a> Ladder<'a> {
     /// Tries every input, on lanes or as a diagram, each within `work`.
     fn exhaust(&mut self, condition: Term, work: u64) -> Option<Answer> {
         let work = work.min(self.budget);
-        let evaluations = work.saturating_mul(EVALUATIONS_PER_WORK);
-        exhaustion::decide(self.terms, condition, evaluations, self.effort.deadline).or_else(|| {
-            diagrams::decide(
-                self.terms,
-                condition,
-                work.saturating_mul(DIAGRAM_STEPS_PER_WORK),
-            )
-        })
+        // A diagram that is not small is seldom of middling size.
+        let steps = work.min(SMALL_QUERY.max(self.budget / 16)) * DIAGRAM_STEPS_PER_WORK;
+        // An easy query is over before lanes would be.
+        let work = if work > SMALL_QUERY {
+            work
+        } else {
+            work.min(QUICK_EXHAUSTION)
+        };
+        self.try_all_inputs(condition, work.saturating_mul(EVALUATIONS_PER_WORK), steps)
+    }
+
+    fn promising_outline(&mut self, condition: Term) -> Option<Term> {
+        Abstractions::outline(self.prover, self.terms, condition)
+            .filter(|&outline| sampling::search(self.terms, outline, sampling::GLANCE).is_none())
     }
 
     /// Tries the logic around the large circuits first, which is often impossible whatever they give.
     fn small_query(&mut self, condition: Term, work: u64) -> Option<Answer> {
-        if let Some(outline) = Abstractions::outline(self.prover, self.terms, condition)
-            && sampling::search(self.terms, outline, sampling::GLANCE).is_none()
+        if let Some(outline) = self.promising_outline(condition)
             && let Some(Answer::Unsatisfiable(method)) = self.small_exact_query(outline, work)
         {
             return Some(Answer::Unsatisfiable(method.max(Method::CutPoints)));

@@ -1,4 +1,4 @@
-//! Rung 5: asks the solver, and remembers its answers.
+//! Rung 5, the solver; and a memory of its answers and those of exhaustion.
 
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ladder::Ladder;
-use super::{Answer, Method};
+use super::{Answer, Method, diagrams, exhaustion};
 use crate::smt::{self, Limits, Undecided, integers};
 
 /// The cache is emptied when its queries have this many nodes in all.
@@ -16,6 +16,7 @@ const MAX_CACHED_NODES: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {
+    AllInputs { evaluations: u64 },
     Bits,
     Integers,
 }
@@ -26,18 +27,18 @@ struct Key {
     nodes: Vec<Node>,
     constants: Vec<Bits>,
     encoding: Encoding,
-    resources: u32,
+    work: u64,
 }
 
 /// Answers to earlier queries, from any graph.
 #[derive(Default)]
 pub(super) struct Cache {
-    answers: FxHashMap<Key, smt::Answer>,
+    answers: FxHashMap<Key, Answer>,
     nodes: usize,
 }
 
 impl Cache {
-    fn insert(&mut self, key: Key, answer: smt::Answer) {
+    fn insert(&mut self, key: Key, answer: Answer) {
         self.nodes += key.nodes.len();
         if self.nodes > MAX_CACHED_NODES {
             *self = Cache::default();
@@ -80,7 +81,7 @@ impl Query {
         }
     }
 
-    fn key(&self, encoding: Encoding, resources: u32) -> Key {
+    fn key(&self, encoding: Encoding, work: u64) -> Key {
         let all = self.terms.reachable(&[self.goal]);
         Key {
             nodes: all.iter().map(|&term| self.terms.node(term)).collect(),
@@ -89,7 +90,7 @@ impl Query {
                 .filter_map(|&term| self.terms.as_constant(term).cloned())
                 .collect(),
             encoding,
-            resources,
+            work,
         }
     }
 
@@ -118,7 +119,7 @@ impl Query {
             }
         };
         let setup = if encoding == Encoding::Integers {
-            16_000
+            12_000
         } else {
             0
         };
@@ -154,48 +155,87 @@ impl Ladder<'_> {
         self.ask_in(Encoding::Bits, &Query::new(self.terms, condition), work)
     }
 
+    /// Tries every input, on lanes or as a diagram, if either fits its limit.
+    pub(super) fn try_all_inputs(
+        &mut self,
+        condition: Term,
+        evaluations: u64,
+        steps: u64,
+    ) -> Option<Answer> {
+        let (query, deadline) = (Query::new(self.terms, condition), self.effort.deadline);
+        let decide = || {
+            let answer =
+                exhaustion::decide(&mut query.terms.clone(), query.goal, evaluations, deadline);
+            if answer.is_some() || Instant::now() > deadline {
+                return answer;
+            }
+            let may_fit = !diagrams::would_explode(&query.terms, query.goal);
+            let answer = may_fit
+                .then(|| diagrams::decide(&query.terms, query.goal, steps))
+                .flatten();
+            Some(answer.unwrap_or(Answer::Unknown(String::new())))
+        };
+        let answer = self.remembered(&query, Encoding::AllInputs { evaluations }, steps, decide);
+        answer.filter(|answer| !matches!(answer, Answer::Unknown(_)))
+    }
+
     fn ask_in(&mut self, encoding: Encoding, query: &Query, work: u64) -> Answer {
         if query.size(encoding) > work {
             return Answer::Unknown("too large for the solver in this time".to_owned());
         }
+        let (terms, goal, as_integers) = (&query.terms, query.goal, encoding == Encoding::Integers);
         if let Some(on_query) = self.effort.on_query {
-            on_query(&match encoding {
-                Encoding::Bits => smt::smtlib(&query.terms, query.goal, &[]),
-                Encoding::Integers => integers::smtlib(&query.terms, query.goal),
+            on_query(&if as_integers {
+                integers::smtlib(terms, goal)
+            } else {
+                smt::smtlib(terms, goal, &[])
             });
         }
-        let resources = u32::try_from(work).unwrap_or(u32::MAX);
         let limits = Limits {
-            resources,
+            resources: u32::try_from(work).unwrap_or(u32::MAX),
             time: self
                 .effort
                 .deadline
                 .saturating_duration_since(Instant::now()),
         };
-        let key = query.key(encoding, resources);
-        let answer = self
-            .prover
-            .cache
-            .answers
-            .get(&key)
-            .cloned()
-            .unwrap_or_else(|| {
-                let answer = match encoding {
-                    _ if limits.time.is_zero() => smt::Answer::Unknown(Undecided::Time),
-                    Encoding::Bits => smt::solve(&query.terms, query.goal, &limits),
-                    Encoding::Integers => integers::solve(&query.terms, query.goal, &limits),
-                };
-                if answer != smt::Answer::Unknown(Undecided::Time) {
-                    self.prover.cache.insert(key, answer.clone());
-                }
+        let solve = if as_integers {
+            integers::solve
+        } else {
+            smt::solve
+        };
+        let ask = || match (!limits.time.is_zero()).then(|| solve(terms, goal, &limits))? {
+            smt::Answer::Unsat => Some(Answer::Unsatisfiable(Method::Smt)),
+            smt::Answer::Sat(model) => Some(Answer::Satisfiable(model, Method::Smt)),
+            smt::Answer::Unknown(Undecided::Time) => None,
+            smt::Answer::Unknown(reason) => Some(Answer::Unknown(reason.to_string())),
+        };
+        self.remembered(query, encoding, work, ask)
+            .unwrap_or_else(|| Answer::Unknown(Undecided::Time.to_string()))
+    }
+
+    /// What `decide` says of a query, now or earlier. It gives nothing if the clock stopped it.
+    fn remembered(
+        &mut self,
+        query: &Query,
+        encoding: Encoding,
+        work: u64,
+        decide: impl FnOnce() -> Option<Answer>,
+    ) -> Option<Answer> {
+        let key = query.key(encoding, work);
+        let cache = &mut self.prover.cache;
+        let answer = match cache.answers.get(&key) {
+            Some(answer) => answer.clone(),
+            None => {
+                let answer = decide()?;
+                cache.insert(key, answer.clone());
                 answer
-            });
-        match answer {
-            smt::Answer::Unsat => Answer::Unsatisfiable(Method::Smt),
-            smt::Answer::Sat(model) => {
-                Answer::Satisfiable(query.original_assignment(&model), Method::Smt)
             }
-            smt::Answer::Unknown(reason) => Answer::Unknown(reason.to_string()),
-        }
+        };
+        Some(match answer {
+            Answer::Satisfiable(model, method) => {
+                Answer::Satisfiable(query.original_assignment(&model), method)
+            }
+            other => other,
+        })
     }
 }

@@ -30,6 +30,8 @@ struct Samples {
     landmarks: FxHashMap<Term, (u64, Sides)>,
     /// The terms met so far with each signature.
     classes: FxHashMap<u64, SmallVec<[(Term, Sides); 2]>>,
+    /// Whether the case does not show its sides, so that any two terms are worth comparing.
+    is_one_sided: bool,
 }
 
 impl Samples {
@@ -43,6 +45,7 @@ impl Samples {
         let mut samples = Samples {
             landmarks: FxHashMap::default(),
             classes: FxHashMap::default(),
+            is_one_sided: case.assumptions.is_empty() && disequality(terms, case.claim).is_none(),
         };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
         for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
@@ -83,7 +86,7 @@ impl Samples {
         let candidates = class
             .iter()
             .rev()
-            .filter(|&&(_, others)| needs_partner && others & !sides != 0);
+            .filter(|&&(_, others)| needs_partner && (self.is_one_sided || others & !sides != 0));
         if let Some(&(equal, _)) = candidates
             .take(MAX_CANDIDATES)
             .find(|&&(other, _)| are_equal(other, image))

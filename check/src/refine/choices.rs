@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use foldcheck_ir::OpKind;
 use foldcheck_semantics::symbolic::{Choice, Run, Scope};
 use foldcheck_semantics::term::{Term, Terms};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Comparison, Runs};
 use crate::prover::signatures;
@@ -104,6 +104,13 @@ fn tie_alike<'r>(
     }
     for [before, after] in alike.values() {
         for (number, made) in before.iter().enumerate() {
+            // An op that passes on the result of the last, as `x * 1` does, is no copy of it.
+            if number >= after.len()
+                && !after.is_empty()
+                && reads(terms, made.1, before[after.len() - 1].0)
+            {
+                continue;
+            }
             // Where copies were merged, the later ones follow the last that is left.
             let mut candidates = after[..after.len().min(number + 1)].iter().rev();
             if let Some(other) = candidates.find(|other| may_follow(made.1, other.1, partners)) {
@@ -120,6 +127,18 @@ fn tie_alike<'r>(
         .filter(is_alone)
         .map(|(subject, _)| subject)
         .collect()
+}
+
+/// Whether what a choice is about depends on an earlier unknown.
+fn reads(terms: &Terms, choice: &Choice, unknown: Term) -> bool {
+    let (mut pending, mut seen) = (vec![choice.key.about], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        // Terms older than the unknown cannot hold it.
+        if term >= unknown && seen.insert(term) {
+            pending.extend(terms.node(term).args());
+        }
+    }
+    seen.contains(&unknown)
 }
 
 fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties {

@@ -187,6 +187,7 @@ fn every_integer_rule_fires_and_is_proved_at_widths_1_to_5() {
         Extract { low: 0 },
         Concat,
     ]);
+    unfired.remove("float::truncate_float");
     unfired.extend(["general::fold_constants", "general::tabulate"]);
     for seed in seeds(6000) {
         let (mut terms, found) =
@@ -244,6 +245,7 @@ fn every_float_rule_fires_and_is_proved_on_8_bit_formats() {
         WithNan,
     ];
     let mut unproved = rule_names(&prims.map(|prim| Prim::Float(prim, FloatFormat::F32)));
+    unproved.insert("float::truncate_float");
     let formats: Vec<FloatFormat> = FloatFormat::ALL
         .into_iter()
         .filter(|format| format.width() <= 8)

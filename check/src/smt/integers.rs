@@ -9,16 +9,20 @@ use std::str::FromStr;
 use cranelift_entity::EntityRef;
 use foldcheck_numbers::{BigInt, Bits, Signedness};
 use foldcheck_semantics::term::{Assignment, Evaluator, Node, Prim, Term, Terms};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use z3::Model;
 use z3::ast::{Bool, Int};
 
 use super::session::{self, Logic};
 use super::{Answer, Limits, Undecided};
+use crate::prover::literals;
 use crate::simplify::range_check;
 
 /// Narrower products and quotients are easier as circuits.
-const MIN_WIDTH: u32 = 9;
+const MIN_WIDTH: u32 = 6;
+
+/// How many earlier divisions by the same divisor one is related to.
+const MAX_RELATED: usize = 4;
 
 /// Whether a condition has arithmetic that is hard as a circuit, and no floats.
 pub fn suits(terms: &Terms, goal: Term) -> bool {
@@ -159,6 +163,41 @@ impl Number {
     }
 }
 
+/// The multiple of its divisor that a division takes away.
+struct Multiple {
+    divisor: (Term, bool),
+    factor: Int,
+    product: Int,
+}
+
+/// What linear arithmetic can say of `product = factor * unit`. For the difference of two quotients
+/// by one divisor, it is all that a change of rounding needs.
+fn linear_consequences(factor: &Int, unit: &Number, product: &Int) -> Bool {
+    let step = unit.magnitude();
+    let product = unit.value.ge(0).ite(product, &-product);
+    let near = [-1, 0, 1].map(|times| factor.eq(times).implies(product.eq(&step * times)));
+    let far = [
+        factor.ge(2).implies(product.ge(&step * 2)),
+        factor.le(-2).implies(product.le(&step * -2)),
+    ];
+    Bool::and(&near) & Bool::and(&far)
+}
+
+fn exact_products(terms: &Terms, goal: Term) -> FxHashSet<([Term; 2], bool)> {
+    let denied = literals(terms, &[goal])
+        .into_iter()
+        .filter(|&(_, holds)| !holds);
+    let factors = |node: Node| match (node.prim, node.args()) {
+        (Prim::UMulOverflows | Prim::SMulOverflows, &[lhs, rhs]) => {
+            Some(([lhs, rhs], node.prim == Prim::SMulOverflows))
+        }
+        _ => None,
+    };
+    denied
+        .filter_map(|(atom, _)| factors(terms.node(atom)))
+        .collect()
+}
+
 struct Encoder<'a> {
     terms: &'a Terms,
     /// How numbers are read where either way would do: as most of the goal reads them.
@@ -168,6 +207,9 @@ struct Encoder<'a> {
     numbers: FxHashMap<Term, Number>,
     readings: FxHashMap<(Term, bool), Number>,
     divisions: FxHashMap<(Term, Term, bool), (Number, Number)>,
+    multiples: Vec<Multiple>,
+    /// The factors whose product the goal says does not overflow, and in which reading.
+    exact_products: FxHashSet<([Term; 2], bool)>,
     /// What defines the unknowns that the encoding brought in.
     definitions: Vec<Bool>,
 }
@@ -187,6 +229,8 @@ impl<'a> Encoder<'a> {
             numbers: FxHashMap::default(),
             readings: FxHashMap::default(),
             divisions: FxHashMap::default(),
+            exact_products: exact_products(terms, goal),
+            multiples: Vec::new(),
             definitions: Vec::new(),
         };
         reachable.into_iter().for_each(|term| encoder.encode(term));
@@ -323,9 +367,7 @@ impl<'a> Encoder<'a> {
             (Not, ..) => Number::constant((-1).into()).minus(arg(0)),
             (Add, ..) => arg(0).plus(arg(1)),
             (Mul, _, Some(_)) => arg(0).times(arg(1)),
-            (Mul, &[lhs, rhs], _) => self
-                .read(lhs, self.signed)
-                .times(&self.read(rhs, self.signed)),
+            (Mul, &[lhs, rhs], _) => self.multiply(term, lhs, rhs),
             (UDiv | SDiv, &[lhs, rhs], _) => self.divide(lhs, rhs, node.prim == SDiv).0,
             (URem | SRem, &[lhs, rhs], _) => self.divide(lhs, rhs, node.prim == SRem).1,
             (Ite, &[condition, ..], _) => {
@@ -354,6 +396,28 @@ impl<'a> Encoder<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// A product that cannot overflow is read as it is, so that products of products stay polynomials.
+    fn multiply(&mut self, product: Term, lhs: Term, rhs: Term) -> Number {
+        let width = self.terms.width(product);
+        for signed in [false, true] {
+            if self.exact_products.contains(&([lhs, rhs], signed)) {
+                let exact = self.read(lhs, signed).times(&self.read(rhs, signed));
+                let min = least(width, signed);
+                let max = &min + power(width) - 1;
+                self.readings.insert(
+                    (product, signed),
+                    Number {
+                        value: exact.value,
+                        min,
+                        max,
+                    },
+                );
+            }
+        }
+        self.read(lhs, self.signed)
+            .times(&self.read(rhs, self.signed))
     }
 
     /// `value & mask`, if the mask is one run of ones.
@@ -394,6 +458,23 @@ impl<'a> Encoder<'a> {
             quotient.magnitude().le(dividend.magnitude()),
             x.ge(0).eq(y.ge(0)).ite(&q.ge(0), &q.le(0)),
         ]);
+        let multiple = Multiple {
+            divisor: (rhs, signed),
+            factor: q.clone(),
+            product: x - r,
+        };
+        let related = self
+            .multiples
+            .iter()
+            .filter(|other| other.divisor == multiple.divisor)
+            .take(MAX_RELATED);
+        let differences =
+            related.map(|other| (q - &other.factor, &multiple.product - &other.product));
+        for (factor, product) in differences.chain([(q.clone(), x - r)]) {
+            self.definitions
+                .push(linear_consequences(&factor, &divisor, &product));
+        }
+        self.multiples.push(multiple);
         let [one, minus_one] = [1, -1].map(|value| Number::constant(value.into()));
         let by_zero = Number::choose(&x.lt(0), &one, &minus_one);
         let may_be_zero = divisor.min <= BigInt::ZERO && divisor.max >= BigInt::ZERO;

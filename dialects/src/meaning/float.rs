@@ -212,10 +212,10 @@ impl FloatOp {
             bits.iter_mut()
                 .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
         }
-        // So that a commuted op mostly builds the same terms. Computed operands keep their places,
-        // since their ages differ between the two sides of a rewrite.
-        let rank = |bits| (step.as_constant(bits).is_some(), step.as_variable(bits));
-        if self.commutes && rank(bits[1]) < rank(bits[0]) {
+        // Canonicalizing moves constants to the right, and both sides should build the same terms.
+        // An order by age would not do that, since ages differ between the sides of a rewrite.
+        let is_constant = |bits| step.as_constant(bits).is_some();
+        if self.commutes && is_constant(bits[0]) && !is_constant(bits[1]) {
             bits.swap(0, 1);
         }
         let mut result = compute(step, &bits);

@@ -68,9 +68,18 @@ fn either_nan(
     prefers_other: Term,
 ) -> Term {
     let is_nan = [lhs, rhs].map(|operand| terms.float(FloatPrim::IsNan, format, &[operand]));
-    let is_lower = terms.ult(lhs, rhs);
-    let is_preferred = terms.xor(is_lower, prefers_other);
-    let of_two = terms.ite(is_preferred, lhs, rhs);
+    // Signs are chosen apart, and have no say. So a rewrite that moves a negation, or drops a
+    // canonical NaN operand, keeps the payload under the same choice.
+    let canonical = terms.constant(format.nan().unwrap_or_else(|| format.zero(false)));
+    let [left, right] = [lhs, rhs].map(|operand| {
+        let oddness = terms.xor(operand, canonical);
+        terms.extract(oddness, 0, format.width() - 1)
+    });
+    let is_odder = terms.ult(right, left);
+    let is_preferred = terms.xor(is_odder, prefers_other);
+    let (same_payload, merged) = (terms.eq(left, right), terms.or(lhs, rhs));
+    let preferred = terms.ite(is_preferred, lhs, rhs);
+    let of_two = terms.ite(same_payload, merged, preferred);
     let with_lhs = terms.ite(is_nan[1], of_two, lhs);
     terms.ite(is_nan[0], with_lhs, rhs)
 }

@@ -1,11 +1,12 @@
 //! Reduced, ordered binary decision diagrams, with negation on the edges.
 
+use std::hash::BuildHasher;
 use std::ops::Not;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A function of the inputs: a node's index, and in the lowest bit whether it is negated.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bit(u32);
 
 impl Bit {
@@ -34,7 +35,7 @@ impl Not for Bit {
 }
 
 /// `if input { high } else { low }`, where `low` is not negated and both read only smaller inputs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Decision {
     input: u32,
     high: Bit,
@@ -45,8 +46,9 @@ struct Decision {
 /// are spent. It recurses once for each input at most.
 pub struct Graph {
     nodes: Vec<Decision>,
-    interned: FxHashMap<Decision, Bit>,
-    results: FxHashMap<[Bit; 3], Bit>,
+    interned: FxHashMap<u128, Bit>,
+    /// Recent results of `ite`, each in the one slot that its arguments hash to.
+    results: Vec<[Bit; 4]>,
     steps_left: u64,
 }
 
@@ -60,7 +62,7 @@ impl Graph {
         Graph {
             nodes: vec![terminal],
             interned: FxHashMap::default(),
-            results: FxHashMap::default(),
+            results: vec![[Bit::FALSE; 4]; 256],
             steps_left: steps,
         }
     }
@@ -80,7 +82,8 @@ impl Graph {
             high: high.negated_if(negate),
             low: low.negated_if(negate),
         };
-        let bit = self.interned.entry(node).or_insert_with(|| {
+        let key = u128::from(input) << 64 | u128::from(node.high.0) << 32 | u128::from(node.low.0);
+        let bit = self.interned.entry(key).or_insert_with(|| {
             self.nodes.push(node);
             Bit((self.nodes.len() as u32 - 1) << 1)
         });
@@ -113,22 +116,43 @@ impl Graph {
             (_, then, otherwise) => (test, then, otherwise),
         };
         let negate = otherwise.is_negated();
-        let key = [test, then.negated_if(negate), otherwise.negated_if(negate)];
-        if let Some(result) = self.results.get(&key) {
+        let (then, otherwise) = (then.negated_if(negate), otherwise.negated_if(negate));
+        let [a, b, c, result] = self.results[self.slot(test, then, otherwise)];
+        if (a, b, c) == (test, then, otherwise) {
             return Some(result.negated_if(negate));
         }
-        let nodes = key.map(|bit| self.node(bit));
-        let input = nodes[0].input.max(nodes[1].input).max(nodes[2].input);
-        let branches = |index: usize| match nodes[index] {
-            node if node.input == input => (node.high, node.low),
-            _ => (key[index], key[index]),
-        };
-        let (test, then, otherwise) = (branches(0), branches(1), branches(2));
-        let high = self.ite(test.0, then.0, otherwise.0)?;
-        let low = self.ite(test.1, then.1, otherwise.1)?;
+        let input = self
+            .node(test)
+            .input
+            .max(self.node(then).input)
+            .max(self.node(otherwise).input);
+        let (a, b, c) = (
+            self.branches(test, input),
+            self.branches(then, input),
+            self.branches(otherwise, input),
+        );
+        let (high, low) = (self.ite(a.0, b.0, c.0)?, self.ite(a.1, b.1, c.1)?);
         let result = self.decision(input, high, low);
-        self.results.insert(key, result);
+        if self.results.len() < 2 * self.nodes.len() {
+            self.results = vec![[Bit::FALSE; 4]; 4 * self.results.len()];
+        }
+        let slot = self.slot(test, then, otherwise);
+        self.results[slot] = [test, then, otherwise, result];
         Some(result.negated_if(negate))
+    }
+
+    fn slot(&self, test: Bit, then: Bit, otherwise: Bit) -> usize {
+        FxBuildHasher.hash_one((test.0, then.0, otherwise.0)) as usize & (self.results.len() - 1)
+    }
+
+    /// `bit` with `input` set, and with it clear. It must read no greater input.
+    fn branches(&self, bit: Bit, input: u32) -> (Bit, Bit) {
+        let node = self.node(bit);
+        if node.input == input {
+            (node.high, node.low)
+        } else {
+            (bit, bit)
+        }
     }
 
     pub fn and(&mut self, lhs: Bit, rhs: Bit) -> Option<Bit> {

@@ -8,7 +8,7 @@ mod graph;
 mod words;
 
 use foldcheck_numbers::Bits;
-use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -21,6 +21,37 @@ use words::Word;
 const MAX_INPUT_BITS: usize = 2048;
 /// Diagrams take memory in step with their steps.
 const MAX_STEPS: u64 = 1 << 22;
+
+/// Whether a condition has float arithmetic, or a product or quotient of two wide unknowns.
+pub(super) fn would_explode(terms: &Terms, condition: Term) -> bool {
+    use FloatPrim::{Add, Div, Fma, Mul, Rem, Sqrt, Sub};
+    let is_wide = |&arg: &Term| {
+        let node = terms.node(arg);
+        let width = if matches!(node.prim, Prim::ZExt | Prim::SExt) {
+            terms.width(node.args()[0])
+        } else {
+            node.width
+        };
+        width > 8 && !matches!(node.prim, Prim::Const(_) | Prim::Ite)
+    };
+    terms
+        .reachable(&[condition])
+        .into_iter()
+        .map(|term| terms.node(term))
+        .any(|node| match node.prim {
+            Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma | Sqrt, format) => {
+                format.width() > 16
+            }
+            Prim::Mul
+            | Prim::UMulOverflows
+            | Prim::SMulOverflows
+            | Prim::UDiv
+            | Prim::SDiv
+            | Prim::URem
+            | Prim::SRem => node.args().iter().all(is_wide),
+            _ => false,
+        })
+}
 
 /// Decides a condition, unless that takes more than `steps`.
 pub(super) fn decide(terms: &Terms, condition: Term, steps: u64) -> Option<Answer> {

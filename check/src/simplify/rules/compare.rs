@@ -85,6 +85,23 @@ pub fn round_trip(rw: &mut Rewriter, node: Node) -> Option<Term> {
         })
 }
 
+/// That the high bits of a value repeat the sign of its low bits says that it is small.
+pub fn high_bits_are_sign(rw: &mut Rewriter, node: Node) -> Option<Term> {
+    either_order(node).into_iter().find_map(|[high, fill]| {
+        let high = rw.terms.node(high);
+        let (Prim::Extract { low: narrow @ 1.. }, &[value]) = (high.prim, high.args()) else {
+            return None;
+        };
+        let width = narrow + high.width;
+        rw.constant_choice(fill)
+            .filter(|_| width == rw.width(value) && width <= MAX_TRACKED_WIDTH)?;
+        let low_bits = rw.truncate(value, narrow);
+        let is_negative = rw.compare_to_zero(Prim::Slt, low_bits);
+        let sign = rw.resize(is_negative, high.width, true);
+        (sign == fill).then(|| lies_in(rw, value, Range::of_extension(width, narrow, true)))
+    })
+}
+
 /// Compares arm by arm, where that decides one arm.
 pub fn equal_to_arm(rw: &mut Rewriter, node: Node) -> Option<Term> {
     either_order(node).into_iter().find_map(|[choice, other]| {

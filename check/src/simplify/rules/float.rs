@@ -156,6 +156,31 @@ fn same_nan(rw: &mut Rewriter, node: Node) -> Option<Term> {
     (value == nan || is_number(value) || is_number(nan)).then_some(value)
 }
 
+/// The bits below the sign, which a negation does not touch.
+pub fn truncate_float(rw: &mut Rewriter, node: Node) -> Option<Term> {
+    let Prim::Extract { low } = node.prim else {
+        return None;
+    };
+    let inner = rw.terms.node(node.args()[0]);
+    let (prim, format) = ieee_prim(inner).filter(|_| low + node.width < inner.width)?;
+    match (prim, inner.args()) {
+        (FloatPrim::Neg | FloatPrim::Abs, &[value]) => Some(rw.extract(value, low, node.width)),
+        (FloatPrim::WithNan, &[value, nan]) => {
+            let infinity = rw.constant(format.infinity(false)?);
+            let [infinity, magnitude] =
+                [infinity, nan].map(|arg| rw.truncate(arg, inner.width - 1));
+            let are_nan = [
+                rw.float(FloatPrim::IsNan, format, value),
+                rw.test(Prim::Ult, infinity, magnitude),
+            ];
+            let replaces = rw.op(Prim::And, are_nan[0], are_nan[1]);
+            let [nan, value] = [nan, value].map(|arg| rw.extract(arg, low, node.width));
+            Some(rw.ite(replaces, nan, value))
+        }
+        _ => None,
+    }
+}
+
 fn sign_twice(rw: &mut Rewriter, node: Node) -> Option<Term> {
     let ((outer, format), [value]) = (float_prim(node)?, operands(node));
     if let Some(inner) = rw.unary(value, Prim::Float(FloatPrim::Neg, format)) {

@@ -1,7 +1,7 @@
 //! Rules that serve many primitives.
 
 use foldcheck_numbers::Bits;
-use foldcheck_semantics::term::{Node, Term, evaluate_prim};
+use foldcheck_semantics::term::{Node, Prim, Term, evaluate_prim};
 use smallvec::SmallVec;
 
 use crate::simplify::Rewriter;
@@ -21,51 +21,56 @@ pub fn order_operands(rw: &mut Rewriter, node: Node) -> Option<Term> {
     (rw.rank(lhs) > rw.rank(rhs)).then(|| rw.apply(node.prim, &[rhs, lhs], node.width))
 }
 
-/// A node whose arguments depend on two conditions at most, and that takes two values at most, is
-/// a choice between constants.
-pub fn tabulate(rw: &mut Rewriter, node: Node) -> Option<Term> {
-    let mut conditions = SmallVec::<[Term; 3]>::new();
-    for &arg in node.args().iter().filter(|&&arg| rw.value(arg).is_none()) {
-        let condition = if rw.width(arg) == 1 {
-            arg
-        } else {
-            rw.constant_choice(arg)?.0
-        };
-        if !conditions.contains(&condition) {
-            conditions.push(condition);
+/// How far below a node its conditions are looked for.
+const MAX_TABLE_DEPTH: u32 = 3;
+
+/// Collects the conditions that alone decide a node. False if something else has a say.
+fn find_conditions(rw: &Rewriter, node: Node, depth: u32, found: &mut SmallVec<[Term; 2]>) -> bool {
+    let is_decided = |&arg: &Term| {
+        let inner = rw.terms.node(arg);
+        if matches!(inner.prim, Prim::Const(_)) || found.contains(&arg) {
+            return true;
         }
-    }
-    let (first, second) = match conditions[..] {
-        [only] => (only, only),
-        [first, second] => (first, second),
-        _ => return None,
+        if inner.width == 1 && found.len() < 2 {
+            found.push(arg);
+            return true;
+        }
+        inner.width > 1 && depth < MAX_TABLE_DEPTH && find_conditions(rw, inner, depth + 1, found)
     };
+    !node.args().is_empty() && node.args().iter().all(is_decided)
+}
+
+/// The value of such a node, given those of its conditions.
+fn value_given(rw: &Rewriter, node: Node, holds: &dyn Fn(Term) -> bool) -> Bits {
+    let value = |&arg: &Term| match rw.value(arg) {
+        Some(value) => value.clone(),
+        None if rw.width(arg) == 1 => Bits::from_bool(holds(arg)),
+        None => value_given(rw, rw.terms.node(arg), holds),
+    };
+    let values: SmallVec<[Bits; 3]> = node.args().iter().map(value).collect();
+    evaluate_prim(
+        node.prim,
+        &values.iter().collect::<SmallVec<[_; 3]>>(),
+        node.width,
+    )
+}
+
+/// A node that depends on two conditions at most, and takes two values at most, is a choice
+/// between constants.
+pub fn tabulate(rw: &mut Rewriter, node: Node) -> Option<Term> {
+    let mut conditions = SmallVec::new();
+    if !find_conditions(rw, node, 0, &mut conditions) {
+        return None;
+    }
+    let (first, second) = (*conditions.first()?, *conditions.last()?);
     let row = |rw: &Rewriter, first_holds: bool, second_holds: bool| {
-        let holds = |condition| {
+        value_given(rw, node, &|condition| {
             if condition == first {
                 first_holds
             } else {
                 second_holds
             }
-        };
-        let value = |&arg: &Term| match (rw.value(arg), rw.constant_choice(arg)) {
-            (Some(value), _) => value.clone(),
-            _ if rw.width(arg) == 1 => Bits::from_bool(holds(arg)),
-            (_, choice) => {
-                let (condition, then, otherwise) = choice.expect("checked above");
-                if holds(condition) {
-                    then.clone()
-                } else {
-                    otherwise.clone()
-                }
-            }
-        };
-        let values: SmallVec<[Bits; 3]> = node.args().iter().map(value).collect();
-        evaluate_prim(
-            node.prim,
-            &values.iter().collect::<SmallVec<[_; 3]>>(),
-            node.width,
-        )
+        })
     };
     if first == second {
         return Some(rw.choose(first, row(rw, true, true), row(rw, false, false)));

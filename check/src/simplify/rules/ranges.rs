@@ -108,6 +108,17 @@ fn look_through(rw: &mut Rewriter, subject: Term, range: Range) -> Option<Term> 
             Range::single(range.width, range.start ^ mask),
         )),
         (Prim::Mul, Some(factor)) => through_product(rw, operand, factor, range),
+        (Prim::Mul, None) => as_overflow(rw, node, range)
+            .or_else(|| as_overflow(rw, node, range.complement()?).map(|fits| rw.not(fits))),
+        (Prim::Extract { low }, _) if low + range.width == rw.width(operand) => {
+            rw.facts(operand)?;
+            let span = range.span << low | low_bits(low);
+            Some(lies_in(
+                rw,
+                operand,
+                Range::spanning(low + range.width, range.start << low, Some(span)),
+            ))
+        }
         (Prim::ZExt | Prim::SExt, _) => {
             let image =
                 Range::of_extension(range.width, rw.width(operand), node.prim == Prim::SExt);
@@ -154,6 +165,30 @@ fn through_product(rw: &mut Rewriter, operand: Term, factor: u128, range: Range)
     let range = if factor < 0 { range.negated() } else { range };
     let steps = range.steps_inside(known.start.wrapping_mul(step), step, known.span);
     Some(within_steps(rw, operand, known.start, steps))
+}
+
+/// That an exact, double-width product fits the width of its factors says that it does not overflow.
+fn as_overflow(rw: &mut Rewriter, product: Node, range: Range) -> Option<Term> {
+    let (narrow, signed) = (range.span.count_ones(), range.start != 0);
+    let is_exact = (1..=range.width / 2).contains(&narrow)
+        && range == Range::of_extension(range.width, narrow, signed)
+        && product
+            .args()
+            .iter()
+            .all(|&factor| rw.fits(factor, narrow, signed));
+    is_exact.then(|| {
+        let [lhs, rhs] = operands(product).map(|factor| rw.truncate(factor, narrow));
+        let overflows = rw.test(
+            if signed {
+                Prim::SMulOverflows
+            } else {
+                Prim::UMulOverflows
+            },
+            lhs,
+            rhs,
+        );
+        rw.not(overflows)
+    })
 }
 
 fn through_quotient(rw: &mut Rewriter, dividend: Term, divisor: u128, range: Range) -> Term {
