@@ -30,8 +30,6 @@ struct Samples {
     landmarks: FxHashMap<Term, (u64, Sides)>,
     /// The terms met so far with each signature.
     classes: FxHashMap<u64, SmallVec<[(Term, Sides); 2]>>,
-    /// Whether the case does not show its sides, so that any two terms are worth comparing.
-    is_one_sided: bool,
 }
 
 impl Samples {
@@ -45,7 +43,6 @@ impl Samples {
         let mut samples = Samples {
             landmarks: FxHashMap::default(),
             classes: FxHashMap::default(),
-            is_one_sided: case.assumptions.is_empty() && disequality(terms, case.claim).is_none(),
         };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
         for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
@@ -86,7 +83,7 @@ impl Samples {
         let candidates = class
             .iter()
             .rev()
-            .filter(|&&(_, others)| needs_partner && (self.is_one_sided || others & !sides != 0));
+            .filter(|&&(_, others)| needs_partner && others & !sides != 0);
         if let Some(&(equal, _)) = candidates
             .take(MAX_CANDIDATES)
             .find(|&&(other, _)| are_equal(other, image))
@@ -100,15 +97,36 @@ impl Samples {
     }
 }
 
+/// The two sides of a whole goal, guessed from the equations that were built after all its values.
+fn results_compared(terms: &Terms, reachable: &[Term]) -> Vec<[Term; 2]> {
+    let newest_first = reachable.iter().rev().map(|&term| terms.node(term));
+    newest_first
+        .take_while(|node| {
+            node.width == 1 || matches!(node.prim, Prim::Float(FloatPrim::Canonical, _))
+        })
+        .filter(|node| node.prim == Prim::Eq)
+        .map(|node| [node.args()[0], node.args()[1]])
+        .collect()
+}
+
 /// The sides that reach each term.
 fn reaching_sides(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashMap<Term, Sides> {
     let mut reached = FxHashMap::<Term, Sides>::default();
-    let claimed = disequality(terms, case.claim).unwrap_or([case.claim; 2]);
+    let mut compared = Vec::from_iter(disequality(terms, case.claim));
+    if compared.is_empty() && case.assumptions.is_empty() {
+        compared = results_compared(terms, reachable);
+    }
+    if compared.is_empty() {
+        compared.push([case.claim; 2]);
+    }
+    let claimed = compared
+        .into_iter()
+        .flat_map(|sides| sides.into_iter().zip([1, 2]));
     let assumed = case
         .assumptions
         .iter()
         .map(|&assumption| (assumption, ASSUMED));
-    for (root, side) in claimed.into_iter().zip([1, 2]).chain(assumed) {
+    for (root, side) in claimed.chain(assumed) {
         *reached.entry(root).or_default() |= side;
     }
     for term in reachable.iter().rev() {
