@@ -34,7 +34,15 @@ const PASSES: [(&str, &str); 9] = [
 /// The text that leads from `%v{n}` to `%v{next}`, in a function that is all such links.
 type Link = fn(n: usize, next: usize) -> String;
 
-const SHAPES: [(&str, Link); 5] = [
+const SHAPES: [(&str, Link); 7] = [
+    ("forwarding", |n, next| {
+        format!("%v{next} = arith.muli %v{n}, %one : i32\n\"other.use\"(%v{next}) : (i32) -> ()")
+    }),
+    ("line-of-blocks", |n, next| {
+        format!(
+            "%a{n} = arith.muli %v{n}, %y : i32\ncf.br ^next{n}(%a{n} : i32)\n^next{n}(%v{next}: i32):"
+        )
+    }),
     ("chain", |n, next| {
         format!(
             "%a{n} = arith.addi %v{n}, %one : i32\n%b{n} = arith.addi %a{n}, %one : i32\n%v{next} = arith.maxsi %b{n}, %y : i32"

@@ -4,11 +4,12 @@ use foldcheck_ir::Op;
 
 use crate::side_table::SideTable;
 
-/// A stack that holds no op twice.
+/// A stack in which no op waits twice.
 #[derive(Default)]
 pub(crate) struct Worklist {
     stack: Vec<Op>,
     is_waiting: SideTable<Op, bool>,
+    was_promoted: SideTable<Op, bool>,
 }
 
 impl Worklist {
@@ -19,9 +20,20 @@ impl Worklist {
         }
     }
 
+    /// Whether an op is waiting and has never been promoted. Allowing that once keeps two ops from
+    /// taking turns for ever.
+    pub fn can_promote(&self, op: Op) -> bool {
+        self.is_waiting.get(op) && !self.was_promoted.get(op)
+    }
+
+    /// Puts a waiting op on top.
+    pub fn promote(&mut self, op: Op) {
+        self.was_promoted.set(op, true);
+        self.stack.push(op);
+    }
+
     pub fn pop(&mut self) -> Option<Op> {
-        let op = self.stack.pop()?;
-        self.is_waiting.set(op, false);
-        Some(op)
+        // A promoted op leaves its old entry behind.
+        std::iter::from_fn(|| self.stack.pop()).find(|&op| self.is_waiting.set(op, false))
     }
 }

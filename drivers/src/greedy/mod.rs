@@ -7,7 +7,7 @@ mod config;
 mod patterns;
 
 use foldcheck_ir::limits::{MAX_REWRITES_PER_OP, MIN_OPS_FOR_REWRITES};
-use foldcheck_ir::{Change, Constant, Op, Rewriter, Stopped, Value};
+use foldcheck_ir::{Change, Constant, Folded, Op, Replacement, Rewriter, Stopped, Value};
 
 pub use config::{GreedyConfig, GreedyOutcome, Order, StopReason};
 pub use patterns::PatternSet;
@@ -18,6 +18,9 @@ use crate::plan::Wanted;
 use crate::regions;
 use crate::scope::{Nesting, ops_of_scope, scopes};
 use crate::worklist::Worklist;
+
+/// How many uses of a result are worth moving only once.
+const MANY_USES: usize = 16;
 
 /// Applies every registered fold and pattern inside `root`, with the default configuration.
 pub fn canonicalize(rewriter: &mut Rewriter, root: Op) -> Result<GreedyOutcome, Stopped> {
@@ -111,8 +114,15 @@ impl Driver<'_> {
             rewriter.take_changes(&mut self.changes);
         }
         self.changed = false;
-        if self.config.order == Order::TopDown {
-            ops.reverse();
+        match self.config.order {
+            Order::TopDown => ops.reverse(),
+            // Branches still go first and from the top. Merging a line of blocks from its end
+            // would move the same ops once for each block.
+            Order::BottomUp => {
+                let is_branch = |op: &mut Op| !rewriter.successors(*op).is_empty();
+                let branches: Vec<Op> = ops.extract_if(.., is_branch).collect();
+                ops.extend(branches.into_iter().rev());
+            }
         }
         ops.iter().for_each(|&op| self.worklist.push(op));
         Ok(ops.len())
@@ -163,26 +173,45 @@ impl Driver<'_> {
             return Ok(());
         }
         self.gather_constant(rewriter, op)?;
-        if !rewriter.is_erased(op)
-            && (self.fold(rewriter, op)? || self.apply_pattern(rewriter, op)?)
+        if rewriter.is_erased(op) {
+            return Ok(());
+        }
+        let mut progress = false;
+        if self.config.fold
+            && let Some(folded) = rewriter.fold(op)?
         {
+            if self.postpone(rewriter, op, &folded) {
+                return Ok(());
+            }
+            // A change in place counts even if the constants beside it cannot be materialised.
+            let pool = self.config.unique_constants.then_some(&mut self.constants);
+            progress =
+                replace_results(rewriter, pool, op, &folded, Wanted::Used)? || folded.in_place;
+        }
+        if progress || self.apply_pattern(rewriter, op)? {
             self.rewrites += 1;
             self.queue(rewriter, op);
         }
         Ok(())
     }
 
-    /// Says whether the op was erased or changed, or a use redirected. A change in place counts
-    /// even if the constants that came with it cannot be materialised.
-    fn fold(&mut self, rewriter: &mut Rewriter, op: Op) -> Result<bool, Stopped> {
-        if !self.config.fold {
-            return Ok(false);
-        }
-        let Some(folded) = rewriter.fold(op)? else {
-            return Ok(false);
+    /// If many uses are about to move to the result of an op that has yet to be visited, lets that
+    /// op go first, and says so. Otherwise they would move once for each link of a chain of folds.
+    fn postpone(&mut self, rewriter: &Rewriter, op: Op, folded: &Folded) -> bool {
+        let mut entries = rewriter.results(op).zip(&folded.replacements);
+        let producer = entries.find_map(|(result, replacement)| match *replacement {
+            Replacement::Value(value) if rewriter.uses(result).nth(MANY_USES).is_some() => {
+                rewriter.defining_op(value)
+            }
+            _ => None,
+        });
+        let Some(producer) = producer.filter(|&producer| self.worklist.can_promote(producer))
+        else {
+            return false;
         };
-        let pool = self.config.unique_constants.then_some(&mut self.constants);
-        Ok(replace_results(rewriter, pool, op, &folded, Wanted::Used)? || folded.in_place)
+        self.worklist.push(op);
+        self.worklist.promote(producer);
+        true
     }
 
     fn apply_pattern(&mut self, rewriter: &mut Rewriter, op: Op) -> Result<bool, Stopped> {

@@ -357,3 +357,37 @@ fn blocks_whose_values_are_used_elsewhere_are_not_merged() {
         }"#,
     );
 }
+
+#[test]
+fn the_work_on_a_chain_grows_with_its_length_from_either_end() {
+    let folds: fn(usize) -> String = |n| {
+        format!(
+            "%{} = arith.muli %{n}, %one : i8\n \"probe.sink\"(%{n}) : (i8) -> ()\n",
+            n + 1
+        )
+    };
+    let blocks: fn(usize) -> String = |n| {
+        format!(
+            "%s{n} = arith.muli %{n}, %0 : i8\n cf.br ^b{n}(%s{n} : i8)\n ^b{n}(%{}: i8):\n",
+            n + 1
+        )
+    };
+    for (link, passes) in [folds, blocks]
+        .into_iter()
+        .flat_map(|link| ["top-down=true", "top-down=false"].map(|order| (link, order)))
+    {
+        let [short, long] = [100, 1000].map(|links| {
+            let body: String = (0..links).map(link).collect();
+            let mut module = read(&format!("func.func @f(%0: i8) -> i8 {{\n %one = arith.constant 1 : i8\n {body} return %{links} : i8\n}}"));
+            let (mut changes, root) = (0, module.root());
+            let mut count = |_: &Module, step: &Step| {
+                changes += step.changes.len();
+                Ok(())
+            };
+            let pipeline = super::pipeline(&format!("canonicalize{{{passes} test-convergence}}"));
+            pipeline.run(&mut Rewriter::new(&mut module).with_listener(&mut count), root).unwrap();
+            changes
+        });
+        assert!(long <= 12 * short, "{passes}: {short} changes, then {long}");
+    }
+}
