@@ -18,5 +18,5 @@ pub use dialect::{DialectFault, DialectTest, Findings, assert_sound};
 pub use fuzzing::{ArbitraryProgram, Subject};
 pub use programs::{Generated, mutated_pairs, programs};
 
-#[doc = include_str!("../../docs/new-dialects.md")]
+#[doc = include_str!("../guide.md")]
 pub mod guide {}

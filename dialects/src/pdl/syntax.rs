@@ -163,7 +163,7 @@ pub(super) const NATIVE: Syntax = Syntax::Custom {
     print: |printer, module, op| {
         print_property(printer, module, op, " ", NAME.name);
         print_list(printer, "", module.operands(op));
-        if module.results(op).len() > 0 {
+        if !module.results(op).is_empty() {
             printer.write(" : ").types(&module.result_types(op));
         }
         printer.attr_dict(op, &[NAME.name]);

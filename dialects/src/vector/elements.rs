@@ -117,10 +117,7 @@ fn element_types(context: &Context, operands: &[Type], _: &[NamedAttr]) -> Optio
     let count = usize::try_from(count)
         .ok()
         .filter(|&count| count <= MAX_DENSE_ELEMENTS)?;
-    Some(Types::from_elem(
-        context.element_type(vector),
-        count as usize,
-    ))
+    Some(Types::from_elem(context.element_type(vector), count))
 }
 
 /// A poison element may be any number, so it takes that of another.

@@ -38,10 +38,7 @@ impl Rules {
         case::register(&mut semantics).expect("no other dialect is called `foldcheck`");
         let module = parse(&semantics.context(), source, &Default::default())?;
         verify(&module)?;
-        let natives = Natives::new(
-            module.context(),
-            natives.map(|source| Template::new(source)),
-        );
+        let natives = Natives::new(module.context(), natives.map(Template::new));
         let patterns = module
             .walk(module.root())
             .filter(|&op| module.is(op, &pdl::PATTERN))

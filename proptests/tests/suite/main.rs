@@ -2,8 +2,8 @@
 
 mod audit;
 mod back_ends;
-mod drivers;
 mod dialect;
+mod drivers;
 mod engines;
 mod generator;
 mod meanings;

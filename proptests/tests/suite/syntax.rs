@@ -38,7 +38,7 @@ fn files_cut_off_anywhere_are_refused_or_read() {
     let context = foldcheck_dialects::standard().context();
     for chunk in chunks(VALID) {
         for (end, _) in chunk.char_indices() {
-            assert_refused_or_round_trips(&context, chunk[..end].as_bytes());
+            assert_refused_or_round_trips(&context, &chunk.as_bytes()[..end]);
         }
     }
 }
