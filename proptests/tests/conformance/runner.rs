@@ -282,11 +282,34 @@ fn obstacle(answer: &Answer) -> Option<&str> {
     }
 }
 
-/// An op that MLIR 22 is known to lower wrongly on some inputs, and how.
-const KNOWN_FAULTS: &[(&str, &str)] = &[(
-    "scf.index_switch",
-    "the lowering cuts the selector and the cases to 32 bits",
-)];
+/// An op that MLIR 22 is known to compile wrongly at times, a part of the symptom, and the cause.
+const KNOWN_FAULTS: &[(&str, &str, &str)] = &[
+    (
+        "math.fpowi",
+        "POWI",
+        "LLVM takes only an exponent of 32 bits",
+    ),
+    (
+        "cf.switch",
+        "wait_status(11)",
+        "translation crashes while connecting block arguments",
+    ),
+    (
+        "scf.index_switch",
+        "Duplicate",
+        "the lowering cuts the cases to 32 bits",
+    ),
+    (
+        "scf.index_switch",
+        "value",
+        "the lowering cuts the selector and the cases to 32 bits",
+    ),
+    (
+        "index.ceildivs",
+        "value",
+        "the lowering is wrong for the smallest dividend",
+    ),
+];
 
 fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
     let (program, mut random) = (
@@ -318,7 +341,7 @@ fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
     for (case, reason) in &failures {
         let fault = KNOWN_FAULTS
             .iter()
-            .find(|(op, _)| case.functions.contains(op));
+            .find(|(op, symptom, _)| case.functions.contains(op) && reason.contains(symptom));
         println!("{reason} ({fault:?})\n{}{}", case.functions, case.calls);
         *exceptions.entry(fault).or_insert(0) += 1;
     }
