@@ -221,13 +221,15 @@ fn nothing_outside_the_root_is_touched() {
       }) : () -> ()
       return
     }"#;
-    let mut module = read(text);
-    let root = find(&module, &foldcheck_proptests::probe::GRAPH);
-    foldcheck_drivers::canonicalize(&mut Rewriter::new(&mut module), root).unwrap();
-    assert_reads_as(
-        &module,
-        &text.replace("%dead = arith.muli %outer, %x : i8", ""),
-    );
+    for driver in ["greedy", "cse"].map(foldcheck_proptests::drivers::Driver::named) {
+        let mut module = read(text);
+        let root = find(&module, &foldcheck_proptests::probe::GRAPH);
+        (driver.run)(&mut Rewriter::new(&mut module), root).unwrap();
+        assert_reads_as(
+            &module,
+            &text.replace("%dead = arith.muli %outer, %x : i8", ""),
+        );
+    }
 }
 
 #[test]

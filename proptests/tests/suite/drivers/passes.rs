@@ -141,12 +141,17 @@ fn cse_keeps_calls_and_stays_out_of_ops_that_may_be_isolated() {
 fn cse_merges_reads_only_if_nothing_may_write_between_them() {
     let semantics = altered("func.call", |def| def.traits(&[Trait::OnlyReadsMemory]));
     let text = r#"func.func private @load() -> i8
-    func.func @f() -> (i8, i8, i8) {
+    func.func @f() -> (i8, i8, i8, i8) {
       %a = call @load() : () -> i8
       %b = call @load() : () -> i8
       "other.store"() : () -> ()
       %c = call @load() : () -> i8
-      return %a, %b, %c : i8, i8, i8
+      "probe.graph"() ({
+        %next_trip = func.call @load() : () -> i8
+        "other.store"(%next_trip) : (i8) -> ()
+      }) : () -> ()
+      %d = call @load() : () -> i8
+      return %a, %b, %c, %d : i8, i8, i8, i8
     }"#;
     let mut module = read_with(&semantics, text);
     let root = module.root();
