@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use foldcheck_check::{Options, pair_by_name, pair_src_tgt};
+use foldcheck_check::{Options, pair_src_tgt};
 use foldcheck_hunt::blame::culprit_in;
 use foldcheck_hunt::harness::{self, Checked, Harness, check_modules};
 use foldcheck_hunt::outline::Outline;
@@ -164,18 +164,19 @@ impl Arguments {
                 || afters.as_ref().map(|all| read(&all[index])),
             );
             let (before, after) = (before?, after.transpose()?);
-            let pairs = match &after {
-                Some(after) => pair_by_name(&before, after),
-                None => pair_src_tgt(&before),
+            let checked = match &after {
+                Some(after) => {
+                    harness::check_saved(semantics, [&before, after], &parse, options, &bar)?
+                }
+                None => check_modules(
+                    semantics,
+                    &before,
+                    &before,
+                    &pair_src_tgt(&before),
+                    options,
+                    &bar,
+                )?,
             };
-            let checked = check_modules(
-                semantics,
-                &before,
-                after.as_ref().unwrap_or(&before),
-                &pairs,
-                options,
-                &bar,
-            )?;
             Ok(checked.into_iter().map(|checked| (checked, None)).collect())
         };
         in_order(befores.par_iter().enumerate().map(check).collect())

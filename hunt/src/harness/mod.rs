@@ -1,6 +1,7 @@
 //! Puts a file through a tool, and gives a verdict for each of its functions.
 
 mod isolate;
+mod saved;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::outline::Outline;
 use crate::tool::{Fault, FaultKind, Patience, StartError, Tool};
 use crate::trace::Traces;
+pub use saved::check_saved;
 
 /// Why there are no verdicts.
 #[derive(Debug, thiserror::Error)]

@@ -4,3 +4,4 @@ mod outline;
 mod process;
 mod rules;
 mod run_lines;
+mod saved;
