@@ -229,7 +229,7 @@ impl Arguments {
 }
 
 /// The least time given to finding the op whose fold is at fault.
-const MIN_REDUCTION_TIME: std::time::Duration = std::time::Duration::from_secs(5);
+const MIN_REDUCTION_TIME: std::time::Duration = std::time::Duration::from_secs(20);
 
 /// All the entries, or the error of the first chunk that has one.
 fn in_order(chunks: Vec<Result<Vec<Entry>, Error>>) -> Result<Vec<Entry>, Error> {

@@ -19,6 +19,12 @@ pub struct Actions {
 }
 
 impl Actions {
+    /// Whether a pattern is tried on any op, as those are that apply the results of an analysis.
+    pub fn is_for_any_op(&self, pattern: &str) -> bool {
+        let mut attempts = self.attempts.iter();
+        attempts.any(|attempt| attempt.pattern == pattern && attempt.op == "func.return")
+    }
+
     pub fn parse(log: &str) -> Self {
         let mut actions = Self::default();
         for line in log.lines().filter(|line| line.starts_with("[thread ")) {

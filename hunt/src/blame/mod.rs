@@ -66,6 +66,8 @@ pub struct Lead {
     pass: String,
     pattern: Option<Rule>,
     pass_folds: bool,
+    /// Whether the pattern serves so many ops that its name alone would lump their faults together.
+    is_for_any_op: bool,
 }
 
 impl Lead {
@@ -117,6 +119,7 @@ impl Lead {
         });
         Ok(Self {
             pass,
+            is_for_any_op: matches!(&pattern, Some(Rule::Pattern(name)) if actions.is_for_any_op(name)),
             pattern,
             pass_folds: actions.last_pass_folds,
         })
@@ -130,7 +133,12 @@ impl Lead {
             })
         };
         Culprit {
-            rule: self.pattern.unwrap_or_else(from_ops),
+            rule: match (self.pattern, reduced.filter(|_| self.is_for_any_op)) {
+                (Some(Rule::Pattern(name)), Some(reduced)) => {
+                    Rule::Pattern(format!("{name} on {}", op_names(reduced).join(" with ")))
+                }
+                (pattern, _) => pattern.unwrap_or_else(from_ops),
+            },
             pass: self.pass,
         }
     }
@@ -149,6 +157,14 @@ fn rule_from_ops(reduced: &Specimen, pass_folds: bool) -> Rule {
     {
         return Rule::Fold(module.op_name(last).to_owned());
     }
+    Rule::Ops(op_names(reduced))
+}
+
+/// The distinct ops that a reduced program needs.
+fn op_names(reduced: &Specimen) -> Vec<String> {
+    let module = &reduced.module;
+    let mut ops = reduced.ops();
+    ops.retain(|&op| is_significant(module, op));
     let mut names: Vec<String> = ops
         .iter()
         .map(|&op| module.op_name(op).to_owned())
@@ -158,7 +174,7 @@ fn rule_from_ops(reduced: &Specimen, pass_folds: bool) -> Rule {
     if names.len() > 1 {
         names.retain(|name| name != PLAINEST_OP);
     }
-    Rule::Ops(names)
+    names
 }
 
 struct Case<'a> {
@@ -230,7 +246,7 @@ pub fn culprit_in(
     };
     let text = source.extract(&[item]);
     let lead = Lead::follow(harness, &text, name, &symptom)?;
-    if lead.pattern.is_some() || symptom == Symptom::Hung {
+    if lead.pattern.is_some() && !lead.is_for_any_op || symptom == Symptom::Hung {
         return Ok(Some(lead.culprit(None)));
     }
     let failing = Failing::read(&harness.for_searching(), &text, name, symptom.of_any_kind())?;

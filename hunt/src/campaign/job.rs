@@ -12,7 +12,7 @@ use super::steering::Steering;
 use super::{Counts, Programs};
 use crate::harness::{self, Checked, Error, Harness, Piece, Sides};
 use crate::reduce::{Failing, Symptom};
-use crate::specimen::{Shape, Specimen, defined_functions};
+use crate::specimen::{Likeness, Shape, Specimen, defined_functions};
 use crate::tool::FaultKind;
 
 /// Only programs with at most this many pairs of ops are worth mutating further.
@@ -68,6 +68,15 @@ pub fn run(
     let checked = harness.judge(&pieces, &())?;
     outcome.note_verdicts(&module, &checked);
     outcome.note_rejections(harness, &source, &checked);
+    // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
+    for piece in &pieces {
+        if let Piece::Compiled { sides, .. } = piece {
+            let accepted = &sides.before;
+            outcome
+                .rejected
+                .retain(|shape| !shape.is_in(accepted, accepted.root(), Likeness::Wiring));
+        }
+    }
     Ok(outcome)
 }
 

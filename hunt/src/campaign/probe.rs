@@ -1,7 +1,9 @@
 //! Finds which ops, flags and types a tool's release can read.
 
+use std::sync::Arc;
+
 use arbitrary::Unstructured;
-use foldcheck_ir::{Module, OpKind, Presence, SPLIT_MARKER};
+use foldcheck_ir::{Context, Module, OpKind, Presence, SPLIT_MARKER};
 use foldcheck_numbers::FloatFormat;
 
 use crate::generate::{BYTES_PER_FUNCTION, Generator, Profile};
@@ -12,6 +14,9 @@ use crate::tool::{FaultKind, Patience, StartError};
 
 /// How many programs stand for one feature.
 const SAMPLES: usize = 10;
+
+/// Ops that every release has. Some others are only generated as their operands or their users.
+const COMPANIONS: [&str; 2] = ["arith.addi", "complex.create"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Feature {
@@ -96,7 +101,7 @@ fn samples(
         }
     };
     let others = features.iter().filter(|&&other| other != features[number]);
-    let plain = Profile {
+    let mut plain = Profile {
         ops: vec![(kind, 1)],
         widths: vec![(8, 1), (32, 1)],
         formats: vec![
@@ -115,17 +120,29 @@ fn samples(
         max_ops: 3,
         ..profile.clone()
     };
-    let generator = Generator::new(&context, &plain);
-    let mut module = Module::new(&context);
-    let mut random = fastrand::Rng::with_seed(number as u64);
+    let alone = generate(&context, &plain, number, SAMPLES);
+    if alone.walk(alone.root()).any(|op| alone.kind(op) == kind) {
+        return text_of(&alone);
+    }
+    let companions = COMPANIONS
+        .iter()
+        .filter_map(|name| context.registry().kind_named(name));
+    plain.ops.extend(companions.map(|companion| (companion, 1)));
+    text_of(&generate(&context, &plain, number, 20 * SAMPLES))
+}
+
+fn generate(context: &Arc<Context>, profile: &Profile, feature: usize, count: usize) -> Module {
+    let generator = Generator::new(context, profile);
+    let mut module = Module::new(context);
+    let mut random = fastrand::Rng::with_seed(feature as u64);
     let mut bytes = [0; BYTES_PER_FUNCTION];
-    for sample in 0..SAMPLES {
+    for sample in 0..count {
         random.fill(&mut bytes);
         generator.function(
             &mut module,
-            &name(number, sample),
+            &name(feature, sample),
             &mut Unstructured::new(&bytes),
         );
     }
-    text_of(&module)
+    module
 }

@@ -44,6 +44,7 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The edited program, if it is valid.
     pub fn apply(&self, original: &Specimen, semantics: &Semantics) -> Option<Specimen> {
         let mut specimen = original.clone();
         let s = &mut specimen;
@@ -80,7 +81,7 @@ impl Edit {
             Edit::MergeBlock(block) => merge_block(s, block)?,
         }
         specimen.update_signature();
-        Some(specimen)
+        specimen.is_valid().then_some(specimen)
     }
 }
 
@@ -188,7 +189,7 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
         let ty = s.module.value_type(result);
         let cone = Edit::Cone(result, usize::MAX).apply(s, semantics)?;
         let is_closed = cone.module.block_arguments(cone.entry()).is_empty();
-        (is_closed && cone.is_valid()).then_some(())?;
+        is_closed.then_some(())?;
         let program = Program::new(&cone.module, semantics);
         program.input_ops(cone.main).is_empty().then_some(())?;
         program
@@ -335,4 +336,34 @@ fn merge_block(s: &mut Specimen, block: Block) -> Option<()> {
     s.module
         .inline_block(block, InsertPoint::End(above), &passed);
     Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generate::{Generator, Profile};
+    use crate::specimen::defined_functions;
+
+    /// No edit may panic on any program: that would end a campaign.
+    #[test]
+    fn every_valid_result_of_an_edit_reads_back() {
+        let semantics = foldcheck_dialects::standard();
+        let context = semantics.context();
+        let scale: usize =
+            std::env::var("FOLDCHECK_CASES").map_or(1, |cases| cases.parse().unwrap());
+        let module = Generator::new(&context, &Profile::new(&semantics)).batch(1, 150 * scale);
+        let mut valid = 0;
+        for function in defined_functions(&module) {
+            let specimen = Specimen::extract(&module, function, &mut SymbolTables::default());
+            let edits = super::super::propose::edits(&specimen).concat();
+            let results = edits
+                .iter()
+                .filter_map(|edit| edit.apply(&specimen, &semantics));
+            for result in results.map(Specimen::tidy) {
+                foldcheck_ir::parse_and_verify(&context, "edited", &result.text()).unwrap();
+                valid += 1;
+            }
+        }
+        assert!(valid > 1000, "{valid}");
+    }
 }

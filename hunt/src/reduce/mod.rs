@@ -192,7 +192,7 @@ impl Search {
             specimen = specimen.tidy();
         }
         let size = Size::of(&specimen);
-        (size < self.size && specimen.is_valid()).then_some(())?;
+        (size < self.size).then_some(())?;
         specimen.rename("f");
         let text = specimen.text();
         let fingerprint = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &text);

@@ -172,6 +172,7 @@ impl Specimen {
     }
 
     /// Drops unreachable blocks, dead ops, unused arguments of `main` and unused symbols.
+    /// The program must be valid.
     pub fn tidy(mut self) -> Self {
         let module = &mut self.module;
         let mut dominance = foldcheck_ir::Dominance::default();

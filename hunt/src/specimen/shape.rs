@@ -50,12 +50,19 @@ enum TypeClass {
     Index,
     Shaped,
     TinyFloat,
+    WideFloat,
 }
 
 impl TypeClass {
     fn of(context: &Context, ty: Type) -> Self {
         let element = context.element_type(ty);
-        let classes = [Self::Width(0), Self::Width(1), Self::Index, Self::TinyFloat];
+        let classes = [
+            Self::Width(0),
+            Self::Width(1),
+            Self::Index,
+            Self::TinyFloat,
+            Self::WideFloat,
+        ];
         let of_element = classes
             .into_iter()
             .find(|class| class.admits(context, element));
@@ -73,6 +80,9 @@ impl TypeClass {
             Self::Width(width) => context.int_width(element) == Some(width),
             Self::Index => element == Type::INDEX,
             Self::Shaped => context.is_shaped(ty),
+            Self::WideFloat => context
+                .float_format(element)
+                .is_some_and(|f| f.width() > 64),
             Self::TinyFloat => context
                 .float_format(element)
                 .is_some_and(|f| f.width() <= 8),
