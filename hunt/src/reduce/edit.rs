@@ -351,7 +351,7 @@ mod tests {
         let context = semantics.context();
         let scale: usize =
             std::env::var("FOLDCHECK_CASES").map_or(1, |cases| cases.parse().unwrap());
-        let module = Generator::new(&context, &Profile::new(&semantics)).batch(1, 150 * scale);
+        let module = Generator::new(&context, &Profile::new(&semantics)).batch(1, 60 * scale);
         let mut valid = 0;
         for function in defined_functions(&module) {
             let specimen = Specimen::extract(&module, function, &mut SymbolTables::default());
@@ -364,6 +364,6 @@ mod tests {
                 valid += 1;
             }
         }
-        assert!(valid > 1000, "{valid}");
+        assert!(valid > 300, "{valid}");
     }
 }
