@@ -150,7 +150,9 @@ impl<'a> Comparison<'a> {
     fn unroll(&mut self) -> Result<Verdict, Stop> {
         let mut evidence = String::from("no unrolling was decided");
         let mut undecided = None;
-        for trips in UNROLLED_TRIPS {
+        let is_screening = self.request.options.engine == crate::Engine::Screening;
+        let depths = UNROLLED_TRIPS.len() - usize::from(is_screening);
+        for trips in UNROLLED_TRIPS.into_iter().take(depths) {
             let runs = match self.execute(Loops::Unroll { trips }) {
                 Ok(runs) => runs,
                 // Only size can be the matter, since the same ops were executed already.
@@ -171,7 +173,7 @@ impl<'a> Comparison<'a> {
                 break;
             }
         }
-        if let Some(verdict) = self.try_long_runs() {
+        if !is_screening && let Some(verdict) = self.try_long_runs() {
             return Ok(verdict);
         }
         Ok(match undecided {
