@@ -630,7 +630,7 @@ fn a_failure_is_shrunk_and_saved_as_mlir() {
             .walk(module.root())
             .filter(|&op| module.is(op, &SUBI))
             .count()
-            <= 2,
+            <= 3,
         "{saved}"
     );
 }

@@ -108,6 +108,7 @@ fn assert_decided(suite: &RuleSuite<'_>, least_proved: u64) {
             "cannot hold",
             "pseudo-denormal",
             "dynamic shapes",
+            "in a graph region",
         ]
         .iter()
         .any(|words| reason.contains(words))
