@@ -5,6 +5,7 @@ mod files;
 mod lit;
 mod manual;
 mod opt;
+mod own_passes;
 mod project;
 mod prove;
 mod reduce;

@@ -117,7 +117,15 @@ fn known_results(op: OpView<'_>) -> Option<Fold> {
             .then(|| op.operand(0))
             .into()
     };
-    Some(Fold::results(yields(op.module(), op.op())?.map(known)))
+    let mut results: Vec<Replacement> = yields(op.module(), op.op())?.map(known).collect();
+    // A fold that replaces every result erases the op, and with it any effects in its regions.
+    let is_full = !results
+        .iter()
+        .any(|result| matches!(result, Replacement::Keep));
+    if is_full && !op.module().is_removable_if_unused(op.op()) {
+        *results.last_mut()? = Replacement::Keep;
+    }
+    Some(Fold::results(results))
 }
 
 fn known_condition(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {

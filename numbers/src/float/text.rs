@@ -82,7 +82,11 @@ impl FloatFormat {
     /// The value as MLIR prints it in an attribute: six digits if they are enough, then more, and
     /// hexadecimal when no decimal literal reads back to the same bits.
     pub fn display_mlir(self, bits: &Bits) -> String {
-        let reads_back = |text: &String| self.parse_mlir(text).as_ref() == Ok(bits);
+        // MLIR reads a literal through `f64`, but prints wider formats at their own precision.
+        let reads_back = |text: &String| {
+            self.parse_mlir(text).as_ref() == Ok(bits)
+                && (self.width() <= 64 || self.parse(text).as_ref() == Ok(bits))
+        };
         let text = match self.decode(bits) {
             Value::Finite(number) => {
                 let (exact, most) = (Decimal::exact(number), self.round_trip_digits());
