@@ -16,6 +16,14 @@ fn effects_and_wide_floats_survive_canonicalization() {
              }
              return %0 : i8
            }
+           func.func @loop(%n: i8, %x: i8, %holds: i1) -> i8 {
+             %one = arith.constant 1 : i8
+             %0 = scf.for %i = %one to %n step %one iter_args(%same = %x) -> i8 : i8 {
+               cf.assert %holds, "kept"
+               scf.yield %same : i8
+             }
+             return %0 : i8
+           }
            func.func @wide() -> f80 {
              %0 = arith.constant -1.2 : f80
              return %0 : f80
@@ -24,5 +32,8 @@ fn effects_and_wide_floats_survive_canonicalization() {
     let run = project.run(&format!(
         "check p.mlir --format json -- {FOLDCHECK} opt --canonicalize"
     ));
-    assert_eq!(run.exits(0).verdicts(), "effect:proved wide:proved");
+    assert_eq!(
+        run.exits(0).verdicts(),
+        "effect:proved loop:proved wide:proved"
+    );
 }

@@ -8,7 +8,8 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Data, Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
 
 use super::regions::{
-    Edges, inline_region, passing_all, plain_edge, verify_alternatives, yielded_results,
+    Edges, inline_region, keeping_effects, passing_all, plain_edge, verify_alternatives,
+    yielded_results,
 };
 use super::syntax;
 use crate::arith::{SELECT, complemented};
@@ -117,15 +118,7 @@ fn known_results(op: OpView<'_>) -> Option<Fold> {
             .then(|| op.operand(0))
             .into()
     };
-    let mut results: Vec<Replacement> = yields(op.module(), op.op())?.map(known).collect();
-    // A fold that replaces every result erases the op, and with it any effects in its regions.
-    let is_full = !results
-        .iter()
-        .any(|result| matches!(result, Replacement::Keep));
-    if is_full && !op.module().is_removable_if_unused(op.op()) {
-        *results.last_mut()? = Replacement::Keep;
-    }
-    Some(Fold::results(results))
+    keeping_effects(op, yields(op.module(), op.op())?.map(known))
 }
 
 fn known_condition(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {

@@ -7,6 +7,7 @@ use foldcheck_ir::{
 };
 use foldcheck_semantics::{Meaning, Step};
 
+use super::regions::keeping_effects;
 use super::{YIELD, syntax};
 use crate::meaning::CountedLoop;
 use crate::{Ops, loops};
@@ -80,11 +81,14 @@ fn unchanged_results(op: OpView<'_>) -> Option<Fold> {
         .iter()
         .zip(&loops::body_arguments(module, op.op())[1..]);
     let triples = carried.zip(module.operands(end));
-    Some(Fold::results(triples.map(
-        |((initial, argument), yielded)| {
-            (yielded == argument || yielded == initial).then_some(*initial)
-        },
-    )))
+    keeping_effects(
+        op,
+        triples.map(|((initial, argument), yielded)| {
+            (yielded == argument || yielded == initial)
+                .then_some(*initial)
+                .into()
+        }),
+    )
 }
 
 fn no_trips(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {

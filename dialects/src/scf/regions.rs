@@ -1,6 +1,8 @@
 //! `scf.yield`, and what the ops with regions have in common.
 
-use foldcheck_ir::{InsertPoint, Module, Op, OpDef, Region, RegionEdge, Rewriter};
+use foldcheck_ir::{
+    Fold, InsertPoint, Module, Op, OpDef, OpView, Region, RegionEdge, Replacement, Rewriter,
+};
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step};
 use smallvec::{SmallVec, smallvec};
 
@@ -80,4 +82,20 @@ pub(super) fn inline_region(rewriter: &mut Rewriter<'_>, op: Op, index: usize) -
     rewriter.erase(end);
     rewriter.inline_block(block, InsertPoint::Before(op), &[]);
     rewriter.replace(op, &values)
+}
+
+/// Folds the results of an op with regions. Replacing them all would erase the op, so one is kept
+/// if the regions have effects.
+pub(super) fn keeping_effects(
+    op: OpView<'_>,
+    results: impl Iterator<Item = Replacement>,
+) -> Option<Fold> {
+    let mut results: Vec<Replacement> = results.collect();
+    let is_full = !results
+        .iter()
+        .any(|result| matches!(result, Replacement::Keep));
+    if is_full && !op.module().is_removable_if_unused(op.op()) {
+        *results.last_mut()? = Replacement::Keep;
+    }
+    Some(Fold::results(results))
 }

@@ -23,6 +23,9 @@ const WAVE: usize = 12;
 /// have such a shape are examined all the same.
 const AUDITS_PER_ROUND: usize = 6;
 
+/// With at most this many ops, a program is worth reporting even if its reduction was cut short.
+const SMALL_PROGRAM: usize = 8;
+
 /// The most shapes remembered, so that memory stays flat.
 const MAX_SIGHTINGS: usize = 2048;
 
@@ -221,7 +224,8 @@ impl<'a> Triage<'a> {
                 .iter()
                 .any(|(known, _)| known.verdict == cause.verdict)
         };
-        if !is_minimal && !cause.culprit.is_pattern() && has_peer() {
+        let is_clear = cause.culprit.is_pattern() && failing.specimen.ops().len() <= SMALL_PROGRAM;
+        if !is_minimal && !is_clear && has_peer() {
             return Ok(false);
         }
         let campaign = self.campaign;
