@@ -116,7 +116,7 @@ fn callers_of_private_functions(
     if private.is_empty() {
         return callers;
     }
-    let escaped = escaped_names(program);
+
     let callees: FxHashMap<Op, FxHashSet<Op>> = functions()
         .map(|(function, _)| {
             (
@@ -128,6 +128,7 @@ fn callers_of_private_functions(
             )
         })
         .collect();
+    let escaped = escaped_names(program, |op| callees.contains_key(&op));
     let called: FxHashSet<Op> = callees.values().flatten().copied().collect();
     private.retain(|op, _| {
         called.contains(op)
@@ -159,9 +160,14 @@ fn is_declared(program: &Program<'_>, name: Option<&str>) -> bool {
         .any(|op| module.symbol_name(op) == name)
 }
 
-/// The symbols that are named by anything but a call.
-fn escaped_names<'a>(program: &'a Program<'a>) -> FxHashSet<&'a str> {
+/// The symbols that are named by anything but a call inside a function that `is_checked`.
+fn escaped_names<'a>(
+    program: &'a Program<'a>,
+    is_checked: impl Fn(Op) -> bool,
+) -> FxHashSet<&'a str> {
     let module = program.module();
     let ops = module.walk(module.root());
-    module.referenced_symbols(ops.filter(|&op| program.callee(op).is_none()))
+    module.referenced_symbols(
+        ops.filter(|&op| program.callee(op).is_none() || !module.ancestors(op).any(&is_checked)),
+    )
 }

@@ -178,6 +178,9 @@ fn a_private_function_takes_the_worst_verdict_of_its_callers() {
 fn a_function_that_others_can_reach_is_checked_by_itself() {
     let expected = ["helper refuted", "one proved"];
     assert_eq!(specialised("", false, ""), expected);
+    let initialiser =
+        r#""toy.global"() ({ ^bb0(%x: i8): %r = func.call @helper(%x) : (i8) -> i8 }) : () -> ()"#;
+    assert_eq!(specialised("private", false, initialiser), expected);
     assert_eq!(
         specialised(
             "private",

@@ -63,3 +63,17 @@ func.func @src_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
 func.func @tgt_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
   return %y : i8
 }
+
+// One choice may not become one for each element, though one lane stands for them all.
+// EXPECT: unknown
+func.func @src_elements(%a: f16, %b: f16) -> vector<[2]xf16> {
+  %m = arith.maxnumf %a, %b : f16
+  %r = vector.broadcast %m : f16 to vector<[2]xf16>
+  return %r : vector<[2]xf16>
+}
+func.func @tgt_elements(%a: f16, %b: f16) -> vector<[2]xf16> {
+  %x = vector.broadcast %a : f16 to vector<[2]xf16>
+  %y = vector.broadcast %b : f16 to vector<[2]xf16>
+  %r = arith.maxnumf %x, %y : vector<[2]xf16>
+  return %r : vector<[2]xf16>
+}

@@ -147,7 +147,7 @@ fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties
         .collect()
 }
 
-/// A choice made once cannot follow one that is made anew on each trip.
+/// A choice made once cannot follow one that is made anew on each trip, or for each element.
 fn may_follow(before: &Choice, after: &Choice, partners: &[usize]) -> bool {
     after
         .scopes
@@ -159,6 +159,6 @@ fn may_follow(before: &Choice, after: &Choice, partners: &[usize]) -> bool {
 pub(super) fn partner_scope(scope: Scope, partners: &[usize]) -> Scope {
     match scope {
         Scope::Loop(index) => Scope::Loop(partners[index]),
-        Scope::Region(_) => scope,
+        Scope::Region(_) | Scope::Elements => scope,
     }
 }

@@ -36,7 +36,7 @@ impl Comparison<'_> {
         let differences = self.differences(runs);
         let defined = goal::is_defined(self.terms, &runs.before, runs.before.prefix());
         let ties = &self.tie_choices(runs, &[], &Ties::default());
-        // The region of an unknown op may run many times, so its choices get one guess.
+        // A choice that stands for many gets one guess, since all must be made by one rule.
         let may_repeat = choices(&runs.before)
             .chain(choices(&runs.after))
             .any(|(_, choice)| !choice.scopes.is_empty());

@@ -343,7 +343,7 @@ impl<'a, 't> Executor<'a, 't> {
                     value,
                     Some(Choice {
                         key,
-                        scopes: self.scopes.clone(),
+                        scopes: self.scopes_of(op),
                     }),
                 ),
                 Unknown::Opaque(value, _) => (value, None),
@@ -360,6 +360,22 @@ impl<'a, 't> Executor<'a, 't> {
             self.run.aborts.push((when, message));
         }
         self.effects = effects;
+    }
+
+    /// What may make one execution of `op` stand for many.
+    fn scopes_of(&self, op: Op) -> Vec<Scope> {
+        let module = self.module();
+        let is_for_each_element = module.results(op).any(|result| {
+            !self
+                .program
+                .layout(module.value_type(result), self.options.reading)
+                .is_ok_and(Layout::is_exact)
+        });
+        self.scopes
+            .iter()
+            .copied()
+            .chain(is_for_each_element.then_some(Scope::Elements))
+            .collect()
     }
 
     /// An input has one value, however often its op runs.

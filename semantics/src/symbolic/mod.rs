@@ -46,6 +46,8 @@ pub enum Scope {
     Loop(usize),
     /// The region of an unknown op that is entered when this term holds.
     Region(Term),
+    /// An op on a value for whose elements one lane stands.
+    Elements,
 }
 
 /// A loop that was cut open.
