@@ -15,7 +15,9 @@ const GENERIC: &str = "--mlir-print-op-generic";
 
 /// What the compiler says of input that we read on purpose, since it may come from a tool that
 /// has more ops and dialects.
-const ACCEPTED_ON_PURPOSE: [&str; 3] = [
+const ACCEPTED_ON_PURPOSE: [&str; 4] = [
+    // It prints a negative 64-bit case as unsigned, and cannot read that back.
+    "'cf.switch' integer value too large",
     "that does not allow unknown operations",
     "' is unknown",
     "unexpected 'resource' section",
