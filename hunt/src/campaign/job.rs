@@ -22,6 +22,8 @@ const MAX_PAIRS_TO_LEARN: usize = 3;
 pub struct Outcome {
     /// How many of the batches that were asked for exist.
     pub batches: u64,
+    /// Whether it stopped at a crash or hang. Then only `failures` is filled in.
+    pub is_interrupted: bool,
     pub counts: Counts,
     pub pairs: FxHashMap<Pair, PairCount>,
     pub failures: Vec<Failing>,
@@ -59,7 +61,18 @@ pub fn run(
         "before.mlir",
         foldcheck_ir::print(&module, &PrintOptions::default()),
     );
-    let pieces = harness.compile(&source)?;
+    let mut pieces = harness.compile(&source)?;
+    let is_fatal =
+        |piece: &Piece| matches!(piece, Piece::Failed { fault, .. } if fault.kind.is_fatal());
+    if harness.stops_at_fatal && pieces.iter().any(is_fatal) {
+        pieces.retain(is_fatal);
+        outcome.note_verdicts(&module, &harness.judge(&pieces, &())?);
+        return Ok(Outcome {
+            is_interrupted: true,
+            failures: outcome.failures,
+            ..Outcome::default()
+        });
+    }
     for piece in &pieces {
         if let Piece::Compiled { sides, .. } = piece {
             outcome.note_rewrites(sides, steering);

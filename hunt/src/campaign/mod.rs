@@ -34,6 +34,10 @@ const MAX_BATCHES_PER_JOB: u64 = 8;
 /// on few inputs.
 const THOROUGH_EVERY: u64 = 16;
 
+/// A batch may hold hundreds of programs with one crash. So a job stops at its first, and runs again
+/// once that is avoided; only after this many stops are all its crashes isolated.
+const MAX_INTERRUPTIONS: u32 = 8;
+
 /// Failures found just in time get this much longer, or a tenth of the campaign, to be reduced.
 const MIN_GRACE: Duration = Duration::from_secs(3);
 
@@ -176,57 +180,63 @@ impl Campaign<'_> {
         let last_call = self
             .time
             .map(|time| started + time + MIN_GRACE.max(time / 10));
-        let harness = self.harness.for_searching();
-        let mut screening = harness.clone();
-        screening.options.engine = foldcheck_check::Engine::Screening;
         let mut triage = Triage::new(self, observer, last_call)?;
         let mut steering = Steering::default();
         let mut coverage = Coverage::new(self.harness.tool.command());
         let mut next_batch = 0;
+        let mut is_last = false;
         for round in 0.. {
-            let jobs = MAX_JOBS_PER_ROUND.min(2 + round);
             let length = MAX_BATCHES_PER_JOB.min(1 + round);
-            let run = |job: u64| {
-                let first = next_batch + job * length;
-                let batches = (first..first + length).map(|nth| self.shard.batch(nth));
-                let is_screened =
-                    self.screens && (round + job) % THOROUGH_EVERY != THOROUGH_EVERY - 1;
-                let harness = if is_screened { &screening } else { &harness };
-                let result = job::run(
-                    harness,
-                    programs,
-                    batches.take_while(|_| !is_over()),
-                    &steering,
-                )?;
-                observer.programs_done(result.counts.programs);
-                Ok(result)
-            };
-            let results: Vec<job::Outcome> = (0..jobs)
-                .into_par_iter()
-                .map(run)
-                .collect::<Result<_, Error>>()?;
-            next_batch += jobs * length;
-
-            let is_last = results.iter().any(|result| result.batches < length);
-            let mut failures = Vec::new();
-            for result in results {
-                coverage.add(
-                    result.counts,
-                    &result.pairs,
-                    self.harness.semantics.registry(),
-                );
-                steering.avoid_rejected(result.rejected);
-                steering
-                    .novel(result.rewritten)
-                    .for_each(|program| programs.learn(program));
-                failures.extend(result.failures);
+            let count = MAX_JOBS_PER_ROUND.min(2 + round);
+            let mut jobs: Vec<u64> = (0..count).collect();
+            for attempt in 0..=MAX_INTERRUPTIONS {
+                let run = |&job: &u64| {
+                    let first = next_batch + job * length;
+                    let batches = (first..first + length).map(|nth| self.shard.batch(nth));
+                    let harness = self.harness_for(round + job, attempt);
+                    let result = job::run(
+                        &harness,
+                        programs,
+                        batches.take_while(|_| !is_over()),
+                        &steering,
+                    )?;
+                    observer.programs_done(result.counts.programs);
+                    Ok(result)
+                };
+                let results: Vec<job::Outcome> =
+                    jobs.par_iter().map(run).collect::<Result<_, Error>>()?;
+                let mut failures = Vec::new();
+                for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
+                    jobs.extend(result.is_interrupted.then_some(job));
+                    is_last |= !result.is_interrupted && result.batches < length;
+                    coverage.add(
+                        result.counts,
+                        &result.pairs,
+                        self.harness.semantics.registry(),
+                    );
+                    steering.avoid_rejected(result.rejected);
+                    steering
+                        .novel(result.rewritten)
+                        .for_each(|program| programs.learn(program));
+                    failures.extend(result.failures);
+                }
+                coverage.counts += triage.sort_out(failures, &mut steering)?;
             }
-            coverage.counts += triage.sort_out(failures, &mut steering)?;
+            next_batch += count * length;
             self.out.save_coverage(&coverage, self.seed, self.shard)?;
             if is_last {
                 break;
             }
         }
         Ok(coverage.counts)
+    }
+
+    fn harness_for(&self, turn: u64, attempt: u32) -> Harness<'_> {
+        let mut harness = self.harness.for_searching();
+        harness.stops_at_fatal = attempt < MAX_INTERRUPTIONS;
+        if self.screens && turn % THOROUGH_EVERY != THOROUGH_EVERY - 1 {
+            harness.options.engine = foldcheck_check::Engine::Screening;
+        }
+        harness
     }
 }

@@ -148,6 +148,15 @@ impl Search<'_> {
                 _ => self.pin(roots, fault),
             };
         }
+        if self.harness.stops_at_fatal && fault.kind.is_fatal() {
+            for half in roots.chunks(roots.len().div_ceil(2)) {
+                if let Err(own) = self.attempt(half, patience)?
+                    && own.kind.is_fatal()
+                {
+                    return self.narrow(half, own, patience);
+                }
+            }
+        }
         let mut rest = roots.to_vec();
         rest.retain(|root| suspects.binary_search(root).is_err());
         let halves = if suspects.is_empty() || rest.len() > MAX_UNSPLIT_REST {

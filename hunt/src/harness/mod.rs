@@ -96,6 +96,8 @@ pub struct Harness<'a> {
     pub patience: Patience,
     /// Whether input that the tool rejects costs only the functions at fault, and is no error.
     pub tolerates_rejection: bool,
+    /// Whether to give up on the other functions once one is found to crash or hang the tool.
+    pub stops_at_fatal: bool,
 }
 
 impl<'a> Harness<'a> {
@@ -107,6 +109,7 @@ impl<'a> Harness<'a> {
             parse: ParseOptions::default(),
             patience: Patience::Full,
             tolerates_rejection: false,
+            stops_at_fatal: false,
         }
     }
 

@@ -29,6 +29,13 @@ pub enum FaultKind {
     Unreadable,
 }
 
+impl FaultKind {
+    /// Whether the tool ended without saying where.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::Crashed | Self::Hung)
+    }
+}
+
 /// A run that gave no usable output.
 #[derive(Clone, Debug)]
 pub struct Fault {
