@@ -140,3 +140,36 @@ func.func @tgt_unrepresentable_kept(%x: f4E2M1FN, %s: f16) -> f32 {
   %r = arith.mulf %w, %f : f32
   return %r : f32
 }
+
+// An op gains `arcp`.
+// EXPECT: unknown "no exact meaning"
+func.func @src_gained_arcp(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b : f32
+  return %r : f32
+}
+func.func @tgt_gained_arcp(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b fastmath<arcp> : f32
+  return %r : f32
+}
+
+// An op gains `contract`.
+// EXPECT: unknown "no exact meaning"
+func.func @src_gained_contract(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b : f32
+  return %r : f32
+}
+func.func @tgt_gained_contract(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b fastmath<contract> : f32
+  return %r : f32
+}
+
+// An op gains `afn`.
+// EXPECT: unknown "no exact meaning"
+func.func @src_gained_afn(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b : f32
+  return %r : f32
+}
+func.func @tgt_gained_afn(%a: f32, %b: f32) -> f32 {
+  %r = arith.divf %a, %b fastmath<afn> : f32
+  return %r : f32
+}
