@@ -93,14 +93,6 @@ impl<'a> Ladder<'a> {
 
     /// The cases of a large goal share most of it, and should not each sweep that again.
     fn swept_if_large(&mut self, goal: Term) -> Term {
-        // It also has many terms that only seem equal, so normalising alone has the first try.
-        let patience = std::mem::take(&mut self.patience);
-        let goal = self.swept_once_if_large(goal);
-        self.patience = patience;
-        self.swept_once_if_large(goal)
-    }
-
-    fn swept_once_if_large(&mut self, goal: Term) -> Term {
         if self.terms.size() < LARGE_GOAL {
             return goal;
         }
@@ -109,12 +101,15 @@ impl<'a> Ladder<'a> {
             return goal;
         }
         self.used(Method::CutPoints);
-        let whole = Case {
-            assumptions: Vec::new(),
-            claim: goal,
-            residual,
-        };
-        self.sweep(&whole, true).claim
+        self.sweep(
+            &Case {
+                assumptions: Vec::new(),
+                claim: goal,
+                residual,
+            },
+            true,
+        )
+        .claim
     }
 
     fn used(&mut self, method: Method) {
@@ -197,12 +192,8 @@ impl<'a> Ladder<'a> {
         let differ = self.terms.ne(lhs, rhs);
         // Normalising alone is cheap enough to go on with when patience has run out.
         if self.patience < QUICK_EXHAUSTION {
-            let mut abstractions = Abstractions::new(self.prover, self.terms, &[], differ);
-            let mut is_impossible = |abstractions: &Abstractions, terms: &mut Terms| {
-                abstractions.current(self.prover, terms).residual == Term::FALSE
-            };
-            return is_impossible(&abstractions, self.terms)
-                || (abstractions.refine(self.terms) && is_impossible(&abstractions, self.terms));
+            let coarsest = Abstractions::new(self.prover, self.terms, &[], differ);
+            return coarsest.current(self.prover, self.terms).residual == Term::FALSE;
         }
         let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
         let are_equal = matches!(outcome, Abstracted::Impossible);

@@ -33,6 +33,9 @@ const UNROLLED_TRIPS: [usize; 4] = [2, 8, 40, 260];
 /// have unrolled or folded them while it kept the others.
 const SHORT_LOOP_TRIPS: usize = 16;
 
+/// The size of graph past which a workspace is not used again.
+const MAX_REUSED_TERMS: usize = 20_000;
+
 /// One comparison to make.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -86,6 +89,10 @@ enum Stop {
 impl Workspace {
     /// An error is the reason for an [`InternalError`](crate::InternalError).
     pub fn compare(&mut self, request: Request<'_>) -> Result<Conclusion, String> {
+        // Clearing a table costs its capacity, which one large function would leave to all the rest.
+        if self.terms.size() > MAX_REUSED_TERMS {
+            *self = Workspace::default();
+        }
         self.terms.clear();
         self.shared.clear();
         self.prover.reset();
