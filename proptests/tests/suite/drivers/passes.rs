@@ -21,6 +21,18 @@ fn constants_returned(text: &str) -> Vec<Option<i64>> {
 }
 
 #[test]
+fn sccp_knows_nothing_of_a_region_that_an_unknown_op_leaves() {
+    let text = r#"func.func @f(%x: i8) -> i8 {
+      %one = arith.constant 1 : i8
+      %r = scf.execute_region -> i8 {
+        "other.leave"(%one) : (i8) -> ()
+      }
+      return %r : i8
+    }"#;
+    assert_eq!(constants_returned(text), [None]);
+}
+
+#[test]
 fn sccp_sees_through_loops_and_branches_that_are_never_taken() {
     let text = "func.func @f(%go: i1, %x: i8) -> (i8, i8) {
       %one = arith.constant 1 : i8
@@ -141,7 +153,7 @@ fn cse_keeps_calls_and_stays_out_of_ops_that_may_be_isolated() {
 fn cse_merges_reads_only_if_nothing_may_write_between_them() {
     let semantics = altered("func.call", |def| def.traits(&[Trait::OnlyReadsMemory]));
     let text = r#"func.func private @load() -> i8
-    func.func @f() -> (i8, i8, i8, i8) {
+    func.func @f() -> (i8, i8, i8, i8, i8) {
       %a = call @load() : () -> i8
       %b = call @load() : () -> i8
       "other.store"() : () -> ()
@@ -151,7 +163,11 @@ fn cse_merges_reads_only_if_nothing_may_write_between_them() {
         "other.store"(%next_trip) : (i8) -> ()
       }) : () -> ()
       %d = call @load() : () -> i8
-      return %a, %b, %c, %d : i8, i8, i8, i8
+      "other.holder"() ({
+        "other.store"() : () -> ()
+      }) : () -> ()
+      %e = call @load() : () -> i8
+      return %a, %b, %c, %d, %e : i8, i8, i8, i8, i8
     }"#;
     let mut module = read_with(&semantics, text);
     let root = module.root();
