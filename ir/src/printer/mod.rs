@@ -54,7 +54,7 @@ pub fn print_op(module: &Module, op: Op, options: &PrintOptions) -> String {
     printer.text.finish()
 }
 
-/// The custom form, as [`print`] gives it.
+/// The custom form, as [`print()`] gives it.
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&print(self, &PrintOptions::default()))
