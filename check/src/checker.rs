@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foldcheck_ir::{AttrKind, Attribute, Module, Op, Type, Types, Value};
+use foldcheck_ir::{ARGUMENT_ATTRS, Attribute, Module, Op, RESULT_ATTRS, Type, Types, Value};
 use foldcheck_semantics::{IndexUse, OpenPoints, Program, Reading};
 
 use crate::refine::{Conclusion, Request, Workspace};
@@ -77,7 +77,7 @@ impl<'a> Function<'a> {
 
     /// The attributes of its arguments and of its results.
     fn value_attributes(self) -> [Option<Attribute>; 2] {
-        ["arg_attrs", "res_attrs"].map(|name| self.module().attr(self.op, name))
+        [ARGUMENT_ATTRS, RESULT_ATTRS].map(|name| self.module().attr(self.op, name))
     }
 
     /// An attribute such as `llvm.noundef`, which rules out inputs in a way that is not modelled.
@@ -90,10 +90,7 @@ impl<'a> Function<'a> {
             .filter_map(|list| context.as_array(list));
         let entries = lists
             .flatten()
-            .flat_map(|&dictionary| match context.attr_kind(dictionary) {
-                AttrKind::Dictionary(entries) => &entries[..],
-                _ => &[],
-            });
+            .flat_map(|&dictionary| context.as_dictionary(dictionary).unwrap_or_default());
         entries
             .map(|entry| context.ident_str(entry.name))
             .find(|name| name.starts_with("llvm."))

@@ -129,15 +129,6 @@ impl Prover {
         }
         answer
     }
-
-    /// Looks for an assignment that makes `goal` true by sampling alone. Panics like `solve`.
-    pub fn sample(&mut self, terms: &mut Terms, goal: Term) -> Option<Assignment> {
-        let cases = self.open_cases(terms, goal);
-        let found = cases
-            .iter()
-            .find_map(|case| sampling::search(terms, case.residual, sampling::GLANCE));
-        found.inspect(|assignment| confirm(terms, goal, assignment))
-    }
 }
 
 /// A hash of each term's values on the same few inputs. Equal terms get equal ones.
