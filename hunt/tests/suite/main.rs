@@ -5,3 +5,4 @@ mod process;
 mod rules;
 mod run_lines;
 mod saved;
+mod widths;
