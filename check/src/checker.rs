@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use foldcheck_ir::{ARGUMENT_ATTRS, Attribute, Module, Op, RESULT_ATTRS, Type, Types, Value};
+use foldcheck_ir::{Attribute, Module, Op, Type, Types, Value};
 use foldcheck_semantics::{IndexUse, OpenPoints, Program, Reading};
 
 use crate::refine::{Conclusion, Request, Workspace};
-use crate::{Counterexample, Engine, InternalError, Report, Verdict, lowering};
+use crate::{Counterexample, Engine, InternalError, Report, Verdict, lowering, value_attributes};
 
 /// The ops that *before* and *after* may run.
 pub(crate) type Sides<'a> = [(&'a Program<'a>, Vec<Op>); 2];
@@ -75,25 +75,15 @@ impl<'a> Function<'a> {
         )
     }
 
-    /// The attributes of its arguments and of its results.
     fn value_attributes(self) -> [Option<Attribute>; 2] {
-        [ARGUMENT_ATTRS, RESULT_ATTRS].map(|name| self.module().attr(self.op, name))
+        value_attributes::of(self.module(), self.op)
     }
 
-    /// An attribute such as `llvm.noundef`, which rules out inputs in a way that is not modelled.
+    /// An attribute such as `llvm.noundef` on it, on a call or on a callee. That rules out runs
+    /// in a way that is not modelled.
     fn llvm_attribute(self) -> Option<&'a str> {
-        let context = self.module().context();
-        let lists = self
-            .value_attributes()
-            .into_iter()
-            .flatten()
-            .filter_map(|list| context.as_array(list));
-        let entries = lists
-            .flatten()
-            .flat_map(|&dictionary| context.as_dictionary(dictionary).unwrap_or_default());
-        entries
-            .map(|entry| context.ident_str(entry.name))
-            .find(|name| name.starts_with("llvm."))
+        let mut ops = self.program.reachable_ops(self.op).into_iter();
+        ops.find_map(|op| value_attributes::llvm_attribute(self.module(), op))
     }
 }
 
@@ -157,6 +147,11 @@ impl Checker {
             } else if report.verdict.is_proved() {
                 report.index_width = None;
             }
+        }
+        if report.verdict.is_proved()
+            && let Some(verdict) = value_attributes::objection_to_proof(&ops)
+        {
+            report.verdict = verdict;
         }
         lowering::qualify(&mut report, &ops);
         Ok(report)

@@ -6,6 +6,7 @@
 
 mod batch;
 mod checker;
+mod identical;
 mod lowering;
 mod pairing;
 pub mod prover;
@@ -15,6 +16,7 @@ mod refine;
 mod simplify;
 pub mod smt;
 mod steps;
+mod value_attributes;
 mod verdict;
 
 pub use batch::{check_pair, check_pairs};

@@ -1,50 +1,63 @@
 //! Qualifies verdicts in which a lowering stood for an op's meaning.
 //!
-//! An attribute that the lowering discards may still matter to the op, and the verdict is blind
-//! to it. So the verdict stands only if the rewrite left the ops of that name as they were.
+//! What the lowering discards may still matter to the op. An op that is lowered just the same
+//! without one of its attributes is defined as an event, so here it needs only an explanation.
+//! Ops that need an attribute, but are lowered alike whatever its value, show only side by side.
 
-use foldcheck_semantics::Signature;
 use rustc_hash::FxHashMap;
 
 use crate::checker::Sides;
+use crate::identical::are_identical;
 use crate::{Report, Verdict};
 
 pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
-    let mut by_name: FxHashMap<&str, [Vec<Signature>; 2]> = FxHashMap::default();
+    let mut discarded = FxHashMap::default();
     let mut by_text = FxHashMap::default();
-    let mut suspects = Vec::new();
-    for (side, (program, ops)) in sides.iter().enumerate() {
+    let mut conflated = None;
+    for (program, ops) in sides {
         let module = program.module();
-        for (op, lowering) in ops
-            .iter()
-            .filter_map(|&op| Some((op, program.lowering(op)?)))
-        {
-            let name = module.op_name(op);
-            by_name.entry(name).or_default()[side].push(Signature::of(module, op));
-            let attributes = (module.attr_dictionary(op), module.unknown_properties(op));
-            if let Some(discarded) = &lowering.discarded {
-                suspects.push((name, format!("`{discarded}`")));
-            } else if *by_text.entry((name, &lowering.text)).or_insert(attributes) != attributes {
-                suspects.push((name, "an attribute".to_owned()));
+        for &op in ops {
+            let Some(lowering) = program.lowering(op) else {
+                continue;
+            };
+            report.rests_on_lowering = true;
+            let (name, attributes) = (module.op_name(op), module.own_attributes(op));
+            if let Some(attribute) = &lowering.discarded {
+                discarded.entry(name).or_insert(attribute);
+            } else if let Some(other) = by_text.insert((name, &lowering.text), attributes.clone())
+                && other != attributes
+            {
+                conflated = Some(name);
             }
         }
     }
-    report.rests_on_lowering = !by_name.is_empty();
-    let changed = suspects
-        .into_iter()
-        .find(|(name, _)| by_name[name][0] != by_name[name][1]);
-    if let Some((name, attribute)) = changed
-        && (report.verdict.is_proved() || report.verdict.counterexample().is_some())
-    {
-        report.verdict = Verdict::Unknown {
-            reason: format!(
-                "the two sides differ in {attribute} of {name}, which the lowering discards"
-            ),
-            lead: report
-                .verdict
+    let (name, attribute, lead) = match (&report.verdict, conflated) {
+        (Verdict::Unknown { op: Some(op), .. } | Verdict::Unsupported { op: Some(op), .. }, _) => {
+            let Some((&name, attribute)) = discarded.get_key_value(op.as_str()) else {
+                return;
+            };
+            let lead = match &report.verdict {
+                Verdict::Unknown { lead, .. } => lead.clone(),
+                _ => None,
+            };
+            (name, format!("`{attribute}`"), lead)
+        }
+        (verdict, Some(name))
+            if (verdict.is_proved() || verdict.counterexample().is_some())
+                && !are_identical(sides) =>
+        {
+            let lead = verdict
                 .counterexample()
-                .map(|counterexample| counterexample.arguments.clone()),
-            op: Some(name.to_owned()),
-        };
-    }
+                .map(|found| found.arguments.clone());
+            (name, "an attribute".to_owned(), lead)
+        }
+        _ => return,
+    };
+    report.verdict = Verdict::Unknown {
+        reason: format!(
+            "the verdict may rest on {attribute} of {name}, which the lowering discards"
+        ),
+        lead,
+        op: Some(name.to_owned()),
+    };
 }

@@ -212,6 +212,85 @@ fn a_changed_interface_is_unsupported() {
     }
 }
 
+const PLAIN: &str = "(%x: i8) -> i8";
+const NOUNDEF: &str = "(%x: i8 {llvm.noundef}) -> i8";
+const BODY: &str = "{ %r = arith.constant 0 : i8 return %r : i8 }";
+
+/// The verdict on an `@f` that passes `argument` to `@g`, with these attributes on the call.
+fn verdict_on_caller(sides: [(&str, &str, &str); 2]) -> String {
+    let [before, after] = sides.map(|(callee, argument, attributes)| {
+        format!(
+            "func.func @f(%x: i8) -> i8 {{
+               %zero = arith.constant 0 : i8
+               %r = call @g({argument}) {attributes} : (i8) -> i8
+               return %r : i8
+             }}
+             func.func private @g{callee}"
+        )
+    });
+    verdicts(&before, &after).remove(0)
+}
+
+#[test]
+fn a_callee_may_not_gain_an_attribute() {
+    for gained in [
+        NOUNDEF,
+        "(%x: i8) -> (i8 {llvm.noundef})",
+        "(%x: i8 {toy.even}) -> i8",
+    ] {
+        for (body, when_lost) in [(BODY, "f proved"), ("", "f unsupported")] {
+            let [plain, gained] = [PLAIN, gained].map(|signature| [signature, body].concat());
+            let [plain, gained] = [&*plain, &*gained].map(|callee| (callee, "%x", ""));
+            assert_eq!(verdict_on_caller([plain, gained]), "f unsupported");
+            assert_eq!(verdict_on_caller([gained, gained]), "f proved");
+            assert_eq!(verdict_on_caller([gained, plain]), when_lost);
+        }
+    }
+}
+
+#[test]
+fn a_call_may_not_gain_an_attribute() {
+    for attributes in [
+        "{arg_attrs = [{llvm.noundef}]}",
+        "{res_attrs = [{toy.even}]}",
+    ] {
+        for callee in [PLAIN, &[PLAIN, BODY].concat()] {
+            let (plain, gained) = ((callee, "%x", ""), (callee, "%x", attributes));
+            assert_eq!(verdict_on_caller([plain, gained]), "f unknown");
+            assert_eq!(verdict_on_caller([gained, gained]), "f proved");
+        }
+    }
+}
+
+#[test]
+fn a_promise_that_stays_still_bears_on_the_values_that_pass_it() {
+    let ignores = [NOUNDEF, BODY].concat();
+    let passes_poison = [(&*ignores, "%zero", ""), (&ignores, "%x", "")];
+    assert_eq!(verdict_on_caller(passes_poison), "f unknown");
+
+    // The two differ only where *before* breaks the promise.
+    let range = "(%x: i8 {llvm.range = #llvm.constant_range<i8, 0, 1>}) -> i8";
+    let [echo, zero] = ["{ return %x : i8 }", BODY].map(|body| [range, body].concat());
+    assert_eq!(
+        verdict_on_caller([(&echo, "%x", ""), (&zero, "%x", "")]),
+        "f unknown"
+    );
+}
+
+#[test]
+fn attributes_count_on_functions_that_are_only_named_or_of_another_dialect() {
+    for program in [
+        "func.func private @g(i8 {NAME})
+         func.func @f() -> ((i8) -> ()) { %g = constant @g : (i8) -> () return %g : (i8) -> () }",
+        r#""toy.func"() <{sym_name = "f", function_type = (i8) -> (), arg_attrs = [{NAME}]}> ({
+           ^entry(%x: i8): "toy.return"() : () -> () }) : () -> ()"#,
+    ] {
+        let [plain, gained] = ["", "llvm.noundef"].map(|name| program.replace("NAME", name));
+        assert_eq!(verdicts(&plain, &gained), ["f unsupported"]);
+        assert_eq!(verdicts(&gained, &gained), ["f proved"]);
+    }
+}
+
 #[test]
 fn functions_in_nested_modules_are_paired_by_their_place() {
     let module = |name: &str, value: u8| {

@@ -24,14 +24,22 @@ pub struct Meanings {
     lower_with: Option<String>,
 }
 
+/// What a command does with ops, as far as their meanings depend on it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Checking,
+    /// It needs a definition for each op, and takes that from the file of functions if it must.
+    Generating,
+    Running,
+}
+
 impl Meanings {
-    /// Extends `semantics`, and gives the file of functions if there is one. A command that
-    /// `generates` programs needs a definition for each op, and takes it from that file if it must.
+    /// Extends `semantics`, and gives the file of functions if there is one.
     pub fn add_to(
         &self,
         semantics: &mut Semantics,
         common: &Common,
-        generates: bool,
+        purpose: Purpose,
     ) -> Result<Option<Arc<Source>>, Error> {
         for path in &self.irdl {
             foldcheck_ir::irdl::load(semantics.registry_mut(), &input::read(path)?, &[])?;
@@ -39,7 +47,7 @@ impl Meanings {
         let functions = self.semantics.as_deref().map(input::read).transpose()?;
         if let Some(source) = &functions {
             let file = SemanticsFile::new(&semantics.context(), source)?;
-            if generates {
+            if purpose == Purpose::Generating {
                 file.declare_ops(semantics.registry_mut())
                     .map_err(|error| Error::usage(format_args!("--semantics: {error}")))?;
             }
@@ -50,10 +58,12 @@ impl Meanings {
             let words = words.ok_or_else(|| {
                 Error::usage("--lower-with needs a command, with its quotes closed")
             })?;
-            let lowering = LowerWith::new(common.tool(&words, &common.check_options())?);
-            semantics.add_definitions(Arc::new(
-                lowering.map_err(|error| Error::usage(format_args!("--lower-with: {error}")))?,
-            ));
+            let lowering = LowerWith::new(common.tool(&words, &common.check_options())?)
+                .map_err(|error| Error::usage(format_args!("--lower-with: {error}")))?;
+            semantics.add_definitions(Arc::new(match purpose {
+                Purpose::Running => lowering.for_running(),
+                _ => lowering,
+            }));
         }
         Ok(functions)
     }

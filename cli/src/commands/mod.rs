@@ -17,7 +17,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
-use crate::meanings::Meanings;
+use crate::meanings::{Meanings, Purpose};
 use crate::options::Common;
 use crate::{Error, Status, console};
 
@@ -86,8 +86,12 @@ pub fn run(
         }
         Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
     };
-    let generates = matches!(command, Command::Fuzz(_) | Command::Sweep(_));
-    let functions = meanings.add_to(&mut semantics, &common, generates)?;
+    let purpose = match command {
+        Command::Fuzz(_) | Command::Sweep(_) => Purpose::Generating,
+        Command::Run(_) => Purpose::Running,
+        _ => Purpose::Checking,
+    };
+    let functions = meanings.add_to(&mut semantics, &common, purpose)?;
     let (common, semantics) = (&common, &semantics);
     common.thread_pool()?.install(|| match command {
         Command::Check(arguments) => arguments.run(common, semantics),

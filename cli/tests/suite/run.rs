@@ -1,4 +1,4 @@
-use crate::project::{Project, function, functions};
+use crate::project::{Project, Run, function, functions};
 
 #[test]
 fn prints_one_result_a_line() {
@@ -68,4 +68,18 @@ fn an_endless_loop_is_unknown() {
         project.run("run p.mlir --fuel 99").exits(3).out,
         "unknown: still running after 99 ops\n"
     );
+}
+
+#[test]
+fn an_op_runs_as_it_is_lowered_even_if_that_discards_an_attribute() {
+    let project = Project::new();
+    let program = r#"func.func @f(%x: i8) -> i8 {
+      %r = "toy.plus"(%x, %x) {nsw} : (i8, i8) -> i8
+      return %r : i8
+    }"#;
+    let lowering = r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/'"#;
+    project.write("p.mlir", program).write("lower.sh", lowering);
+    let mut command = project.command("run p.mlir 3 --lower-with");
+    let run = Run::from(command.arg("sh lower.sh").output().unwrap());
+    assert_eq!(run.exits(0).out, "6\n");
 }

@@ -5,10 +5,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use foldcheck_dialects::func::{FUNC, RETURN};
+use foldcheck_dialects::func::{self, FUNC};
 use foldcheck_ir::{
-    CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions,
-    SYMBOL_NAME, parse_and_verify, print,
+    CloneMap, Context, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions, SYMBOL_NAME,
+    parse_and_verify, print,
 };
 use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
 use rustc_hash::FxHashMap;
@@ -27,6 +27,7 @@ pub struct LowerWith {
     lowering: Cached,
     /// The same tool with no passes, which tells an attribute from its default.
     reader: Option<Cached>,
+    is_for_running: bool,
 }
 
 /// A tool and what it has made of each probe, by the probe's text.
@@ -56,7 +57,17 @@ impl LowerWith {
         Ok(LowerWith {
             reader: tool.reader().map(cached),
             lowering: cached(tool),
+            is_for_running: false,
         })
+    }
+
+    /// Gives a meaning even to an op with an attribute that the lowering discards. That shows what
+    /// the lowered program does, but is no ground for a verdict, where such an op is an event.
+    pub fn for_running(self) -> LowerWith {
+        LowerWith {
+            is_for_running: true,
+            ..self
+        }
     }
 
     /// For each op, the first attribute without which it is another op, and is lowered alike.
@@ -119,10 +130,15 @@ impl Definitions for LowerWith {
             ops.iter().map(|&op| probe(module, op, None)).collect(),
         );
         let discarded = self.discarded_attributes(module, ops, &lowered);
-        let define = |((&op, lowered), discarded): ((&Op, Lowered), _)| {
-            Ok(lowered
+        let define = |((&op, lowered), discarded): ((&Op, Lowered), Option<String>)| {
+            let is_event = discarded.is_some() && !self.is_for_running;
+            let mut definition = lowered
                 .ok()
-                .and_then(|text| definition(module, op, Lowering { text, discarded })))
+                .and_then(|text| definition(module, op, Lowering { text, discarded }));
+            if let Some(definition) = definition.as_mut().filter(|_| is_event) {
+                (definition.module, definition.function) = as_event(module, op);
+            }
+            Ok(definition)
         };
         ops.iter().zip(lowered).zip(discarded).map(define).collect()
     }
@@ -215,8 +231,25 @@ fn read_probe(context: &Arc<Context>, text: &str, name: &str) -> Result<(Module,
         .ok_or_else(|| "the function is gone".into())
 }
 
-/// A function that is only `op`, perhaps `without` one of its attributes.
+/// The text of a function that is only `op`, perhaps `without` one of its attributes.
 fn probe(original: &Module, op: Op, without: Option<&str>) -> String {
+    generic(&function_of(original, op, without, |_, state| state).0)
+}
+
+/// A function in which `op` is an event. An op with a region is never given a definition.
+fn as_event(original: &Module, op: Op) -> (Module, Op) {
+    function_of(original, op, None, |module, state| {
+        state.region(module.create_region())
+    })
+}
+
+/// A function that is only a copy of `op`, which `adjust` may change before it is made.
+fn function_of(
+    original: &Module,
+    op: Op,
+    without: Option<&str>,
+    adjust: fn(&mut Module, OpState) -> OpState,
+) -> (Module, Op) {
     let context = original.context();
     let kept = |entries: &[NamedAttr]| -> Vec<NamedAttr> {
         entries
@@ -227,39 +260,21 @@ fn probe(original: &Module, op: Op, without: Option<&str>) -> String {
     };
     let (operands, results) = (original.operand_types(op), original.result_types(op));
     let mut module = Module::new(context);
-    let body = module.create_region();
-    let block = module.append_new_block(body, &operands);
-
-    let mut state = OpState::new(original.kind(op))
-        .operands(module.block_arguments(block))
-        .results(&results)
-        .attributes(&kept(original.attrs(op)));
-    state.unknown_properties = original.unknown_properties(op).map(|all| {
-        context
-            .as_dictionary(all)
-            .map_or(all, |entries| context.dictionary_attr(&kept(entries)))
+    let function = func::build(&mut module, PROBE, &operands, |module, block| {
+        let mut state = OpState::new(original.kind(op))
+            .operands(module.block_arguments(block))
+            .results(&results)
+            .attributes(&kept(original.attrs(op)));
+        state.unknown_properties = original.unknown_properties(op).map(|all| {
+            context
+                .as_dictionary(all)
+                .map_or(all, |entries| context.dictionary_attr(&kept(entries)))
+        });
+        let state = adjust(module, state);
+        let copy = module.create_op_at(InsertPoint::End(block), state);
+        module.results(copy).collect()
     });
-    let copy = module.create_op_at(InsertPoint::End(block), state);
-    let returned: Vec<_> = module.results(copy).collect();
-    module.create_op_at(
-        InsertPoint::End(block),
-        OpState::new(context.kind_of(&RETURN)).operands(&returned),
-    );
-
-    let attributes = [
-        context.named(SYMBOL_NAME, context.string_attr(PROBE)),
-        context.named(
-            FUNCTION_TYPE,
-            context.type_attr(context.function_type(&operands, &results)),
-        ),
-    ];
-    module.create_op_at(
-        InsertPoint::End(module.body()),
-        OpState::new(context.kind_of(&FUNC))
-            .attributes(&attributes)
-            .region(body),
-    );
-    generic(&module)
+    (module, function)
 }
 
 fn generic(module: &Module) -> String {

@@ -155,9 +155,11 @@ fn the_generator_writes_ops_that_only_the_file_declares() {
     );
 }
 
-/// A lowering of `toy.plus` to `arith.addi` that drops every attribute.
+/// A lowering to `arith.addi` that drops every attribute. `toy.plus` needs none, and `toy.sum`
+/// needs a `mode`.
 fn with_lowering() -> Semantics {
-    let script = r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/'"#;
+    let script = r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/
+                           s/"toy.sum"(\([^)]*\)) .mode[^:]*:/"arith.addi"\1 :/'"#;
     let tool = Tool::new(
         "sh",
         vec!["-c".into(), script.into(), "mock".into()],
@@ -188,6 +190,69 @@ fn a_lowering_decides_what_does_not_rest_on_an_attribute_it_discards() {
             "{before} to {after}"
         );
     }
+}
+
+#[test]
+fn a_discarded_attribute_stays_with_its_operands_its_users_and_its_path() {
+    let semantics = with_lowering();
+    for (strict, lax) in [
+        (r#""toy.plus"(ARGS) {nsw}"#, r#""toy.plus"(ARGS)"#),
+        (
+            r#""toy.sum"(ARGS) {mode = "nsw"}"#,
+            r#""toy.sum"(ARGS) {mode = "wrap"}"#,
+        ),
+    ] {
+        let apply = |op: &str, args| format!("{} : (!T, !T) -> !T", op.replace("ARGS", args));
+        let program = |strict_args, lax_args, result| {
+            let (strict, lax) = (apply(strict, strict_args), apply(lax, lax_args));
+            format!(
+                "%z = arith.constant 0 : !T %s = {strict} %l = {lax} %r = arith.ori {result}, %z : !T"
+            )
+        };
+        let verdict = |before: &str, after: &str| report(&semantics, "i8", before, after).verdict;
+        let original = program("%x, %z", "%x, %x", "%l");
+        assert!(verdict(&original, &original).is_proved());
+
+        let double = apply(strict, "%x, %x");
+        let start = format!(
+            "%l = {} %c = arith.trunci %x : !T to i1",
+            apply(lax, "%x, %x")
+        );
+        let choice = |inside: &str| {
+            format!(
+                "%r = scf.if %c -> !T {{ {inside} scf.yield %s : !T }} else {{ scf.yield %l : !T }}"
+            )
+        };
+        for (before, after) in [
+            (original, program("%x, %x", "%x, %z", "%s")),
+            (
+                program("%x, %x", "%x, %x", "%l"),
+                program("%x, %x", "%x, %x", "%s"),
+            ),
+            (
+                format!("{start} {}", choice(&format!("%s = {double}"))),
+                format!("{start} %s = {double} {}", choice("")),
+            ),
+        ] {
+            let verdict = verdict(&before, &after);
+            let reason = verdict.reason().unwrap_or_default();
+            assert_eq!(verdict.name(), "unknown", "{before} to {after}");
+            assert!(reason.contains("the lowering discards"), "{reason}");
+        }
+    }
+}
+
+#[test]
+fn arithmetic_around_an_op_with_a_discarded_attribute_is_checked() {
+    let around = |operand: &str| {
+        format!(r#"%y = {operand} : !T %r = "toy.plus"(%y, %x) {{nsw}} : (!T, !T) -> !T"#)
+    };
+    let (before, after) = (around("arith.subi %x, %x"), around("arith.constant 0"));
+    assert!(
+        report(&with_lowering(), "i8", &before, &after)
+            .verdict
+            .is_proved()
+    );
 }
 
 #[test]
