@@ -188,7 +188,7 @@ impl Ladder<'_> {
             on_query(&if as_integers {
                 integers::smtlib(terms, goal)
             } else {
-                smt::smtlib(terms, goal, &[])
+                smt::smtlib(terms, goal)
             });
         }
         let limits = Limits {

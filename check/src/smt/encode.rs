@@ -4,21 +4,19 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::{Assignment, Node, Prim, Term, Terms, Var};
 use z3::Model;
-use z3::ast::{Ast, BV, Bool, forall_const};
+use z3::ast::{Ast, BV, Bool};
 
 use super::lower::{Lowered, lower};
-use super::session::Logic;
 
 /// A goal in Z3's terms.
 pub(super) struct Query {
     pub assertion: Bool,
-    pub logic: Logic,
     /// The variables that a model gives values to.
     free: Vec<(Var, Expression)>,
 }
 
 impl Query {
-    pub fn new(terms: &Terms, goal: Term, universal: &[Term]) -> Query {
+    pub fn new(terms: &Terms, goal: Term) -> Query {
         assert_eq!(terms.width(goal), 1, "a goal is one bit wide");
         let Lowered {
             terms: circuit,
@@ -26,15 +24,11 @@ impl Query {
             variables,
         } = lower(terms, goal);
         let mut encoded: SecondaryMap<Term, Option<Expression>> = SecondaryMap::new();
-        let (mut free, mut bound) = (Vec::new(), Vec::new());
+        let mut free = Vec::new();
         for (var, copy) in variables {
             let unknown = Expression::unknown(var, circuit.width(copy));
             encoded[copy] = Some(unknown.clone());
-            if universal.contains(&terms.variable_term(var)) {
-                bound.push(unknown);
-            } else {
-                free.push((var, unknown));
-            }
+            free.push((var, unknown));
         }
         for term in circuit.reachable(&[root]) {
             let node = circuit.node(term);
@@ -51,21 +45,11 @@ impl Query {
                 }
             });
         }
-        let body = encoded[root]
+        let assertion = encoded[root]
             .as_ref()
             .expect("the root is encoded")
             .condition();
-        let bound: Vec<&dyn Ast> = bound.iter().map(Expression::ast).collect();
-        let logic = if bound.is_empty() {
-            Logic::BitVectors
-        } else {
-            Logic::QuantifiedBitVectors
-        };
-        Query {
-            assertion: forall_const(&bound, &[], &body),
-            logic,
-            free,
-        }
+        Query { assertion, free }
     }
 
     pub fn assignment(&self, model: &Model) -> Option<Assignment> {
@@ -100,13 +84,6 @@ impl Expression {
             (width, None) => Self::Bits(
                 BV::from_str(width, &value.unsigned().to_string()).expect("digits are a numeral"),
             ),
-        }
-    }
-
-    fn ast(&self) -> &dyn Ast {
-        match self {
-            Self::Condition(condition) => condition,
-            Self::Bits(bits) => bits,
         }
     }
 

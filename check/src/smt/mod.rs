@@ -17,6 +17,7 @@ use foldcheck_semantics::term::{Assignment, Term, Terms};
 
 use encode::Query;
 pub use lower::{Lowered, lower};
+use session::Logic;
 
 /// How much work one query may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,14 +56,8 @@ pub enum Undecided {
 
 /// Whether the one-bit `goal` holds for some values of its variables.
 pub fn solve(terms: &Terms, goal: Term, limits: &Limits) -> Answer {
-    solve_for_all(terms, goal, &[], limits)
-}
-
-/// Whether some values of the other variables make `goal` hold for all values of the variables in
-/// `universal`. A model leaves those out.
-pub fn solve_for_all(terms: &Terms, goal: Term, universal: &[Term], limits: &Limits) -> Answer {
-    let query = Query::new(terms, goal, universal);
-    match session::decide(&query.assertion, query.logic, limits) {
+    let query = Query::new(terms, goal);
+    match session::decide(&query.assertion, Logic::BitVectors, limits) {
         Ok(None) => Answer::Unsat,
         Ok(Some(model)) => match query.assignment(&model) {
             Some(assignment) => Answer::Sat(assignment),
@@ -72,10 +67,9 @@ pub fn solve_for_all(terms: &Terms, goal: Term, universal: &[Term], limits: &Lim
     }
 }
 
-/// The question that [`solve_for_all`] asks, as an SMT-LIB script.
-pub fn smtlib(terms: &Terms, goal: Term, universal: &[Term]) -> String {
-    let query = Query::new(terms, goal, universal);
-    session::script(&query.assertion, query.logic)
+/// The question that [`solve`] asks, as an SMT-LIB script.
+pub fn smtlib(terms: &Terms, goal: Term) -> String {
+    session::script(&Query::new(terms, goal).assertion, Logic::BitVectors)
 }
 
 /// The version of the Z3 library that is loaded, such as `4.8.12.0`.

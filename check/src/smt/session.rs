@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use z3::ast::Bool;
-use z3::{Model, Params, SatResult, Solver, Tactic};
+use z3::{Model, Params, SatResult, Tactic};
 
 use super::{Limits, Undecided};
 
@@ -11,7 +11,6 @@ use super::{Limits, Undecided};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Logic {
     BitVectors,
-    QuantifiedBitVectors,
     Integers,
 }
 
@@ -32,7 +31,6 @@ pub(super) fn decide(
 ) -> Result<Option<Model>, Undecided> {
     let solver = match logic {
         Logic::BitVectors => BIT_BLASTER.with(Tactic::solver),
-        Logic::QuantifiedBitVectors => Solver::new(),
         Logic::Integers => Tactic::new("simplify")
             .and_then(&Tactic::new("smt"))
             .solver(),
@@ -79,7 +77,6 @@ pub(super) fn decide(
 pub(super) fn script(assertion: &Bool, logic: Logic) -> String {
     let name = match logic {
         Logic::BitVectors => "QF_BV",
-        Logic::QuantifiedBitVectors => "BV",
         Logic::Integers => "QF_NIA",
     };
     let solver = Tactic::create_skip().solver();

@@ -174,35 +174,9 @@ fn each_limit_stops_a_hard_query_and_leaves_the_solver_usable() {
         ),
     ];
     for (limits, reason) in limited {
-        assert_eq!(
-            smt::solve(&terms, hard, &limits),
-            Answer::Unknown(reason.clone())
-        );
-        assert_eq!(
-            smt::solve_for_all(&terms, hard, &[x], &limits),
-            Answer::Unknown(reason)
-        );
+        assert_eq!(smt::solve(&terms, hard, &limits), Answer::Unknown(reason));
         model(&terms, easy);
     }
-}
-
-#[test]
-fn universal_variables_range_over_every_value() {
-    let mut terms = Terms::new();
-    let (x, y) = (terms.variable(8), terms.variable(8));
-    let at_least = terms.ule(y, x);
-    let largest = [(terms.as_variable(x).unwrap(), Bits::ones(8))]
-        .into_iter()
-        .collect();
-    assert_eq!(
-        smt::solve_for_all(&terms, at_least, &[y], &AMPLE),
-        Answer::Sat(largest)
-    );
-    let above = terms.ult(y, x);
-    assert_eq!(
-        smt::solve_for_all(&terms, above, &[y], &AMPLE),
-        Answer::Unsat
-    );
 }
 
 #[test]
@@ -210,13 +184,14 @@ fn a_script_declares_its_logic_and_variables() {
     let mut terms = Terms::new();
     let (x, y) = (terms.variable(8), terms.variable(8));
     let goal = terms.ult(x, y);
-    let script = smt::smtlib(&terms, goal, &[y]);
+    let script = smt::smtlib(&terms, goal);
     assert!(
-        script.starts_with("(set-logic BV)\n(declare-fun v0 () (_ BitVec 8))"),
+        script.starts_with("(set-logic QF_BV)\n")
+            && script.contains("(declare-fun v0 () (_ BitVec 8))"),
         "{script}"
     );
     assert!(
-        script.contains("(forall ((v1 (_ BitVec 8)))") && script.ends_with("(check-sat)\n"),
+        script.contains("(assert (bvult v0 v1))") && script.ends_with("(check-sat)\n"),
         "{script}"
     );
 }

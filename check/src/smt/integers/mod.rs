@@ -4,7 +4,7 @@
 //! matters. The arithmetic is encoded exactly. A term with no arithmetic meaning becomes an unknown,
 //! which can only add models, so a model counts once the reference evaluator accepts it.
 
-use std::str::FromStr;
+mod number;
 
 use cranelift_entity::EntityRef;
 use foldcheck_numbers::{BigInt, Bits, Signedness};
@@ -17,6 +17,7 @@ use super::session::{self, Logic};
 use super::{Answer, Limits, Undecided};
 use crate::prover::literals;
 use crate::simplify::range_check;
+use number::{Number, least, numeral, power};
 
 /// Narrower products and quotients are easier as circuits.
 const MIN_WIDTH: u32 = 6;
@@ -65,102 +66,6 @@ pub fn solve(terms: &Terms, goal: Term, limits: &Limits) -> Answer {
 /// The question that [`solve`] asks, as an SMT-LIB script.
 pub fn smtlib(terms: &Terms, goal: Term) -> String {
     session::script(&Encoder::run(terms, goal).1, Logic::Integers)
-}
-
-fn numeral(value: &BigInt) -> Int {
-    Int::from_str(&value.to_string()).expect("digits are a numeral")
-}
-
-fn power(exponent: u32) -> BigInt {
-    BigInt::from(1) << exponent
-}
-
-/// The least value of a width and a signedness.
-fn least(width: u32, signed: bool) -> BigInt {
-    if signed {
-        -power(width - 1)
-    } else {
-        BigInt::ZERO
-    }
-}
-
-/// An integer expression, and bounds that it keeps in every model.
-#[derive(Clone)]
-struct Number {
-    value: Int,
-    min: BigInt,
-    max: BigInt,
-}
-
-impl Number {
-    fn constant(value: BigInt) -> Number {
-        Number {
-            value: numeral(&value),
-            min: value.clone(),
-            max: value,
-        }
-    }
-
-    fn plus(&self, other: &Number) -> Number {
-        Number {
-            value: &self.value + &other.value,
-            min: &self.min + &other.min,
-            max: &self.max + &other.max,
-        }
-    }
-
-    fn minus(&self, other: &Number) -> Number {
-        Number {
-            value: &self.value - &other.value,
-            min: &self.min - &other.max,
-            max: &self.max - &other.min,
-        }
-    }
-
-    fn times(&self, other: &Number) -> Number {
-        let mut corners = [
-            &self.min * &other.min,
-            &self.min * &other.max,
-            &self.max * &other.min,
-            &self.max * &other.max,
-        ];
-        corners.sort();
-        let [min, _, _, max] = corners;
-        Number {
-            value: &self.value * &other.value,
-            min,
-            max,
-        }
-    }
-
-    fn choose(condition: &Bool, then: &Number, otherwise: &Number) -> Number {
-        let (min, max) = (
-            (&then.min).min(&otherwise.min).clone(),
-            (&then.max).max(&otherwise.max).clone(),
-        );
-        Number {
-            value: condition.ite(&then.value, &otherwise.value),
-            min,
-            max,
-        }
-    }
-
-    fn lies_in(&self, min: &BigInt, max: &BigInt) -> Bool {
-        self.value.ge(numeral(min)) & self.value.le(numeral(max))
-    }
-
-    fn fits(&self, width: u32, signed: bool) -> Bool {
-        let min = least(width, signed);
-        self.lies_in(&min, &(&min + power(width) - 1))
-    }
-
-    fn magnitude(&self) -> Int {
-        if self.min >= BigInt::ZERO {
-            self.value.clone()
-        } else {
-            self.value.ge(0).ite(&self.value, &-&self.value)
-        }
-    }
 }
 
 /// The multiple of its divisor that a division takes away.
