@@ -1,6 +1,7 @@
 //! Checks what existing lit tests run, without running them.
 
 mod run_lines;
+mod script;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub enum Skip {
     NoPass,
     #[error("RUN lines whose flags the tool rejects")]
     FlagsRejected,
+    #[error("RUN lines that expect a crash")]
+    ExpectsCrash,
     #[error("RUN lines or chunks that could write files or load code")]
     Unsafe,
     #[error("chunks that expect diagnostics")]

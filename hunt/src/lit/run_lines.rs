@@ -3,7 +3,7 @@
 //! A test file is data. Nothing in it is run, and only flags that cannot reach outside the tool's
 //! scratch directory are passed on.
 
-use super::Skip;
+use super::{Skip, script};
 use crate::tool::flags::{self, Flag};
 
 /// Names that load code, start other programs, or take further passes from a file.
@@ -27,78 +27,45 @@ pub struct Invocation {
     pub implicit_module: bool,
 }
 
-/// Each `RUN:` line of `text`, by the line on which it starts.
+/// Each `RUN:` line of `text`, by the line on which it starts. One with an `%if` may come twice.
 pub fn run_lines(text: &str) -> Vec<(usize, Result<Invocation, Skip>)> {
-    let mut substitutions: Vec<(String, String)> = Vec::new();
     let mut lines = Vec::new();
-    for (line, keyword, command) in directives(text) {
-        if keyword == "RUN:" {
-            lines.push((line, invocation(&substitute(command, &substitutions))));
-        } else if let Some((name, value)) = command.split_once('=') {
-            let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
-            match substitutions.iter_mut().find(|(known, _)| *known == name) {
-                Some(known) => known.1 = value,
-                None => substitutions.push((name, value)),
-            }
+    for (line, variants) in script::commands(text) {
+        match variants.map(|command| invocation(&command)) {
+            [Err(Skip::NoPass), only] | [only, Err(Skip::NoPass)] => lines.push((line, only)),
+            [first, second] if first == second => lines.push((line, first)),
+            both => lines.extend(both.map(|variant| (line, variant))),
         }
     }
     lines
 }
 
-/// The directives with their continuations joined, up to any `END.`.
-fn directives(text: &str) -> Vec<(usize, &'static str, String)> {
-    let mut directives: Vec<(usize, &str, String)> = Vec::new();
-    let mut is_continued = false;
-    for (number, line) in (1..).zip(text.lines()) {
-        if line.trim_start_matches(['/', ' ', '\t']).trim_end() == "END." {
-            break;
-        }
-        let found = ["RUN:", "REDEFINE:", "DEFINE:"].into_iter();
-        let found = found
-            .filter_map(|keyword| Some((line.find(keyword)?, keyword)))
-            .min();
-        let Some((start, keyword)) = found else {
-            continue;
-        };
-        let rest = line[start + keyword.len()..].trim();
-        let part = rest.strip_suffix('\\').unwrap_or(rest);
-        match directives.last_mut() {
-            Some((_, _, command)) if is_continued => command.push_str(part),
-            _ => directives.push((number, keyword, part.to_owned())),
-        }
-        is_continued = rest.ends_with('\\');
-    }
-    directives
-}
-
-/// Expands `%{name}` as lit does: the latest definition first, so that it may use earlier ones.
-fn substitute(mut command: String, substitutions: &[(String, String)]) -> String {
-    for (name, value) in substitutions.iter().rev() {
-        let growth = command.matches(name.as_str()).count() * value.len();
-        if name.starts_with("%{")
-            && command.len() + growth <= foldcheck_ir::limits::MAX_RUN_LINE_BYTES
-        {
-            command = command.replace(name, value);
-        }
-    }
-    command
-}
-
-/// Cuts a shell line at each unquoted `|`, `;`, `&` and parenthesis.
-fn simple_commands(line: &str) -> impl Iterator<Item = &str> {
-    let (mut quote, mut previous) = (None, ' ');
-    line.split(move |c: char| {
+/// Cuts a shell line at each unquoted `|`, `;` and `&`, and around a subshell. A redirection is set
+/// apart from the word before it. Other parentheses belong to their word, as in lit's own shell.
+fn simple_commands(line: &str) -> Vec<String> {
+    let (mut commands, mut command) = (Vec::new(), String::new());
+    let (mut quote, mut previous, mut nesting) = (None, ' ', 0_usize);
+    for c in line.chars() {
         let is_escaped = previous == '\\' && quote != Some('\'');
         let is_redirection = c == '&' && previous == '>';
         previous = if is_escaped { ' ' } else { c };
         match (quote, c) {
-            _ if is_escaped || is_redirection => return false,
+            _ if is_escaped || is_redirection => {}
             (None, '"' | '\'') => quote = Some(c),
             (Some(open), _) if open == c => quote = None,
+            (None, '<' | '>') => command.push(' '),
+            (None, '(') if !command.trim_start().is_empty() => nesting += 1,
+            (None, ')') if nesting > 0 => nesting -= 1,
+            (None, '|' | ';' | '&' | '(' | ')') => {
+                commands.push(std::mem::take(&mut command));
+                continue;
+            }
             _ => {}
         }
-        quote.is_none() && "|;&()".contains(c)
-    })
+        command.push(c);
+    }
+    commands.push(command);
+    commands
 }
 
 fn is_opt(word: &str) -> bool {
@@ -110,12 +77,16 @@ fn is_opt(word: &str) -> bool {
 }
 
 fn invocation(line: &str) -> Result<Invocation, Skip> {
-    let mut commands = simple_commands(line).filter_map(shlex::split);
-    let words = commands.find_map(|mut words| {
-        let tool = words.iter().position(|word| is_opt(word))?;
-        Some(words.split_off(tool + 1))
+    let commands = simple_commands(line);
+    let words = commands.iter().find_map(|command| {
+        let mut launcher = shlex::split(command)?;
+        let own = launcher.split_off(launcher.iter().position(|word| is_opt(word))? + 1);
+        Some((launcher, own))
     });
-    let words = words.ok_or(Skip::NoPass)?;
+    let (launcher, words) = words.ok_or(Skip::NoPass)?;
+    if launcher.windows(2).any(|pair| pair == ["not", "--crash"]) {
+        return Err(Skip::ExpectsCrash);
+    }
     let all = flags::split(&words);
     let named = |name| all.iter().find(|flag| flag.name() == Some(name));
     let is_wanted = |flag: &&Flag<'_>| flag.runs_passes() || flag.is_for_reading();

@@ -17,6 +17,8 @@ fn takes_the_flags_of_the_first_opt_command() {
     for (line, expected) in [
         ("mlir-opt %s -cse | mlir-opt -sccp | FileCheck %s", "-cse"),
         ("cat %s|not env A=1 %bin/iree-opt -cse 2>&1 >%t", "-cse"),
+        ("mlir-opt -cse<%s -sccp>%t", "-cse|-sccp"),
+        ("(mlir-opt -p=a(b(cse),c) %s)", "-p=a(b(cse),c)"),
         ("rm -f %t && (mlir-opt-19 < %s --cse; true)", "--cse"),
         (
             "mlir-opt %s -p 'builtin.module(a{b=1 c=|})'",
@@ -51,6 +53,62 @@ fn continuations_and_definitions_are_followed() {
         [Ok("-cse|-sccp".into()), Ok("-inline".into())]
     );
     assert_eq!(run_lines(text)[1].0, 7);
+}
+
+#[test]
+fn a_command_keeps_the_space_at_a_break_and_a_definition_gets_one() {
+    for (text, expected) in [
+        ("RUN: x-opt -cse\\\nRUN: -sccp", "-cse|-sccp"),
+        ("RUN: x-opt -c\\\nRUN:se", "-cse"),
+        (
+            "DEFINE: %{p} = -cse\\\nDEFINE:-sccp\nRUN: x-opt %{p}",
+            "-cse|-sccp",
+        ),
+        (
+            "DEFINE: %{p} = a  \\\nDEFINE:  b\nRUN: x-opt '-p=%{p}'",
+            "-p=a b",
+        ),
+    ] {
+        assert_eq!(arguments(text), [Ok(expected.into())], "{text}");
+    }
+}
+
+#[test]
+fn only_the_first_keyword_of_a_line_counts() {
+    let text = "// REQUIRES: asserts
+// XFAIL: * RUN: x-opt -inline
+// The END. is not here
+// RUN: x-opt -cse
+# The END.
+// RUN: x-opt -sccp";
+    assert_eq!(arguments(text), [Ok("-cse".into())]);
+}
+
+#[test]
+fn both_branches_of_a_condition_are_read() {
+    for (line, expected) in [
+        (
+            "x-opt %if a && !b %{ -cse %} %else %{ -sccp %} -z",
+            &["-cse|-z", "-sccp|-z"][..],
+        ),
+        (
+            "x-opt %if a %{-a %if b %{-b%} %else %{-c%}%}%else%{-d%}",
+            &["-a|-b", "-d"],
+        ),
+        ("%if asserts %{ x-opt -cse %}", &["-cse"]),
+        (
+            "x-opt -cse | FileCheck %if a %{ -check-prefix=A %}",
+            &["-cse"],
+        ),
+    ] {
+        let found: Result<Vec<_>, _> = arguments(&format!("RUN: {line}")).into_iter().collect();
+        assert_eq!(found.unwrap(), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_crash_that_the_test_expects_is_no_fault() {
+    assert_eq!(one("not --crash x-opt -boom"), Err(Skip::ExpectsCrash));
 }
 
 #[test]
