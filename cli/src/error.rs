@@ -22,7 +22,7 @@ pub enum Status {
     Internal = 70,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("error: {0}")]
     Usage(String),

@@ -9,6 +9,15 @@
 //!     foldcheck::main(semantics)
 //! }
 //! ```
+//!
+//! [`main_with_arguments`] takes the passes and the command line too:
+//!
+//! ```
+//! let passes = foldcheck_dialects::passes::standard_passes();
+//! let words = ["foldcheck", "opt", "--help"].map(Into::into);
+//! let code = foldcheck::main_with_arguments(foldcheck_dialects::standard(), &passes, words);
+//! assert_eq!(code, std::process::ExitCode::SUCCESS);
+//! ```
 
 mod commands;
 mod console;
@@ -16,6 +25,7 @@ mod error;
 mod input;
 mod meanings;
 mod options;
+mod output;
 mod progress;
 mod queries;
 mod render;
@@ -57,6 +67,7 @@ pub fn main_with_arguments(
             console::note(backtrace);
         }
     }));
+    output::survive_size_limits();
     let run = AssertUnwindSafe(|| commands::run(semantics, passes, arguments));
     let status = match panic::catch_unwind(run) {
         Ok(outcome) => outcome.unwrap_or_else(Error::report),

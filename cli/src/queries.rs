@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use foldcheck_check::QueryObserver;
 use foldcheck_hunt::file_name;
 
-use crate::Error;
+use crate::{Error, output};
 
 pub struct QueryFiles {
     folder: PathBuf,
     /// How many files each stem has.
     counts: Mutex<HashMap<String, usize>>,
-    first_error: OnceLock<String>,
+    first_error: OnceLock<Error>,
 }
 
 impl QueryFiles {
@@ -43,15 +43,14 @@ impl QueryFiles {
                 .or_insert(1)
         };
         let path = self.folder.join(format!("{stem}.{number}.smt2"));
-        if let Err(error) = std::fs::write(&path, query) {
-            self.first_error
-                .get_or_init(|| format!("cannot write {}: {error}", path.display()));
+        if let Err(error) = output::write(&path, query) {
+            self.first_error.get_or_init(|| error);
         }
     }
 
     pub fn finish(&self) -> Result<(), Error> {
         self.first_error
             .get()
-            .map_or(Ok(()), |error| Err(Error::usage(error)))
+            .map_or(Ok(()), |error| Err(error.clone()))
     }
 }

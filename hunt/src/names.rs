@@ -1,4 +1,4 @@
-//! File names made from users' text.
+//! File names, shell lines and lines of a report, made from users' text.
 
 /// Leaves room for a hash, a number and an extension within 255 bytes.
 const MAX_STEM_CHARS: usize = 100;
@@ -19,9 +19,40 @@ pub fn file_name(text: &str) -> String {
     }
 }
 
+/// Text that cannot start a line of its own.
+pub fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n").replace('\r', "\\r")
+}
+
+/// A command that a shell reads back as these words.
+pub fn shell_line(words: &[String]) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_./=,:+@".contains(c))
+    };
+    let quote = |word: &String| match shlex::try_quote(word) {
+        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
+        _ => word.clone(),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
 /// FNV-1a. Names outlive a release, so this must not change with a library.
 pub(crate) fn stable_hash(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_line_reads_back() {
+        let words = ["opt", "--p=m(f{a b})", "$(x)", "it's", ""].map(String::from);
+        assert_eq!(shlex::split(&shell_line(&words)).unwrap(), words);
+    }
 }

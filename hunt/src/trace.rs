@@ -7,6 +7,8 @@ use foldcheck_ir::{Attribute, Module, Op, Trait, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::one_line;
+
 /// Wider traces go one above the other.
 const MAX_SIDE_BY_SIDE: usize = 140;
 
@@ -139,7 +141,9 @@ impl<'a> Tracer<'a> {
         let (op, value) = match &behaviour.ending {
             Ending::Returned(values) => ("return".into(), values.join(", ")),
             Ending::Ub { op, reason } => (self.describe(*op), format!("ub: {reason}")),
-            Ending::Aborted { op, message } => (self.describe(*op), format!("abort: {message}")),
+            Ending::Aborted { op, message } => {
+                (self.describe(*op), format!("abort: {}", one_line(message)))
+            }
         };
         rows.push(Row { op, value });
         rows
@@ -162,9 +166,13 @@ impl<'a> Tracer<'a> {
     fn describe(&self, op: Op) -> String {
         let (module, context) = (self.module, self.module.context());
         let results = self.list(module.results(op));
-        let mut words = vec![results, "=".into(), module.op_name(op).into()];
+        let mut words = vec![results, "=".into(), one_line(module.op_name(op))];
         words.drain(..if module.results(op).is_empty() { 2 } else { 0 });
-        words.extend(module.callee(op).map(|callee| format!("@{callee}")));
+        words.extend(
+            module
+                .callee(op)
+                .map(|callee| format!("@{}", one_line(callee))),
+        );
         let mut modifiers = Vec::new();
         for property in module
             .def(op)

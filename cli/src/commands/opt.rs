@@ -16,7 +16,7 @@ use foldcheck_semantics::Semantics;
 
 use crate::options::Common;
 use crate::render::{self, Origin, counted};
-use crate::{Error, Status, console, input};
+use crate::{Error, Status, console, input, output};
 
 const NAME: &str = "opt";
 
@@ -197,13 +197,7 @@ impl Arguments {
         if status != Status::Success {
             return Ok(());
         }
-        let failed = |error| {
-            Error::usage(format_args!(
-                "cannot write {}: {error}",
-                self.output.display()
-            ))
-        };
-        std::fs::write(&self.output, text).map_err(failed)
+        output::write(&self.output, text)
     }
 }
 
@@ -295,10 +289,8 @@ fn summarize(tally: &StepTally) -> Status {
             report.verdict.name(),
             report.verdict.reason().unwrap_or_default(),
         );
-        console::note(format_args!(
-            "{verdict}: @{}: {culprit}: {reason}",
-            report.function
-        ));
+        let line = format!("{verdict}: @{}: {culprit}: {reason}", report.function);
+        console::note(foldcheck_hunt::one_line(&line));
     }
     let steps = counted(tally.proved + tally.undecided.len(), "step");
     console::note(format_args!("checked {steps}: {} proved", tally.proved));

@@ -41,8 +41,9 @@ impl Arguments {
             .extension()
             .is_some_and(|extension| extension == "pdll")
         {
+            let quoted = foldcheck_hunt::shell_line(&[file.to_string()]);
             return Err(Error::usage(format_args!(
-                "{file} is PDLL; use `mlir-pdll -x mlir {file} | foldcheck prove -`"
+                "{file} is PDLL; use `mlir-pdll -x mlir {quoted} | foldcheck prove -`"
             )));
         }
         let rules = Rules::new(semantics, &input::read(&self.rules)?, natives)?;

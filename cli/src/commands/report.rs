@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use foldcheck_hunt::findings::{self, Folder};
 
 use crate::render::counted;
-use crate::{Error, Status, console};
+use crate::{Error, Status, console, output};
 
 /// Merge folders of findings into one HTML page
 #[derive(clap::Args)]
@@ -33,11 +33,7 @@ impl Arguments {
         }
         let (page, distinct) = findings::page(found, &runs);
         match &self.out {
-            Some(path) => {
-                let cannot =
-                    |error| Error::usage(format_args!("cannot write {}: {error}", path.display()));
-                std::fs::write(path, page).map_err(cannot)?;
-            }
+            Some(path) => output::write(path, &page)?,
             None => console::print(page)?,
         }
         console::note(format_args!(

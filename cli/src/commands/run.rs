@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use foldcheck_check::{NamedFunction, functions};
-use foldcheck_hunt::harness;
 use foldcheck_hunt::trace::location;
+use foldcheck_hunt::{harness, one_line};
 use foldcheck_ir::limits::DEFAULT_FUEL;
 use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::{
@@ -79,7 +79,7 @@ impl Arguments {
             Err(limit) => ("unknown", limit.to_string(), Status::Undecided),
         };
         console::print(match common.format {
-            Format::Text => console::printable(&format!("{word}: {detail}\n")),
+            Format::Text => console::printable(&format!("{word}: {}\n", one_line(&detail))),
             Format::Json => {
                 json_line(&json!({"function": function.name, "results": word, "reason": detail}))
             }

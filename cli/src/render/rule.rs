@@ -2,6 +2,7 @@
 
 use foldcheck_check::Verdict;
 use foldcheck_hunt::harness::Checked;
+use foldcheck_hunt::one_line;
 use foldcheck_hunt::rules::{Coverage, RuleReport};
 
 use super::{Origin, json_line, verdict};
@@ -16,7 +17,7 @@ pub fn rule(format: Format, rule: &RuleReport) -> String {
     let (report, witness) = (rule.report.clone(), rule.witness.as_ref());
     let name = report.function.escape_debug().to_string();
     let text = match &report.verdict {
-        Verdict::Invalid { reason } => format!("error: @{name}: {reason}"),
+        Verdict::Invalid { reason } => format!("error: @{name}: {}", one_line(reason)),
         _ => {
             let traces = witness.and_then(|witness| witness.traces.clone());
             verdict(

@@ -5,6 +5,7 @@ use std::path::Path;
 use foldcheck_check::Verdict;
 use foldcheck_hunt::findings::Finding;
 use foldcheck_hunt::harness::Checked;
+use foldcheck_hunt::{one_line, shell_line};
 
 use super::Origin;
 use crate::console::printable;
@@ -12,7 +13,7 @@ use crate::console::printable;
 pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
     let report = &checked.report;
     let name = report.function.escape_debug();
-    let reason = report.verdict.reason().unwrap_or_default();
+    let reason = one_line(&report.verdict.reason().unwrap_or_default());
     let mut lines = vec![match &report.verdict {
         Verdict::Proved { method, .. } => format!("proved: @{name} ({})", method.name()),
         Verdict::Refuted(found) => format!("error: @{name} is miscompiled: {}", found.headline()),
@@ -37,7 +38,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         lines.push(traces.to_string());
     }
     let mut detail = |label: &str, text: Option<String>| {
-        lines.extend(text.map(|text| format!("  {label}: {text}")))
+        lines.extend(text.map(|text| format!("  {label}: {}", one_line(&text))))
     };
     match &report.verdict {
         Verdict::Proved { note, .. } => detail("note", note.clone()),
@@ -52,19 +53,14 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         }
         _ => {}
     }
-    let calls = report
-        .verdict
-        .counterexample()
-        .and_then(|found| Some((found, found.call?)));
-    for (side, behaviour) in calls
-        .iter()
-        .flat_map(|(found, _)| [("before", &found.before), ("after", &found.after)])
-    {
-        let call = calls.and_then(|(_, index)| behaviour.calls.get(index));
-        detail(
-            side,
-            call.map(|call| format!("@{}({})", call.callee, call.arguments.join(", "))),
-        );
+    if let Some(found) = report.verdict.counterexample() {
+        for (side, behaviour) in [("before", &found.before), ("after", &found.after)] {
+            let call = found.call.and_then(|index| behaviour.calls.get(index));
+            detail(
+                side,
+                call.map(|call| format!("@{}({})", call.callee, call.arguments.join(", "))),
+            );
+        }
     }
     let index_width = report.index_width.filter(|_| !report.verdict.is_proved());
     detail("index width", index_width.map(|bits| bits.to_string()));
@@ -80,7 +76,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         .zip(origin.command);
     detail(
         "run",
-        test.map(|((file, line), command)| format!("{file}:{line}: {}", command.join(" "))),
+        test.map(|((file, line), command)| format!("{file}:{line}: {}", shell_line(command))),
     );
     if report.verdict.is_failure() || checked.traces.is_some() {
         lines.push(String::new());

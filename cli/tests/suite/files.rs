@@ -1,7 +1,5 @@
 //! `check` on files, and what every command shares.
 
-use std::process::Stdio;
-
 use crate::project::{Project, Run, function};
 
 const BEFORE: &str = "func.func @f(%x: i8) -> i8 {
@@ -187,48 +185,39 @@ fn without_an_implicit_module_a_file_is_one_op() {
 }
 
 #[test]
-fn queries_are_written_inside_their_folder() {
-    let project = Project::new();
-    project
-        .write("a.mlir", function("\"../up\"", "addi"))
-        .write("b.mlir", function("\"../up\"", "subi"));
-    project
-        .run("check a.mlir b.mlir --engine smt --emit-smt q/r")
-        .exits(1);
-    let files: Vec<_> = std::fs::read_dir(project.path("q/r"))
-        .unwrap()
-        .map(|file| file.unwrap().path())
-        .collect();
-    assert!(
-        std::fs::read_to_string(&files[0])
-            .unwrap()
-            .contains("(check-sat")
-    );
-    assert_eq!(std::fs::read_dir(project.path("q")).unwrap().count(), 1);
+fn either_file_may_be_standard_input() {
+    let project = miscompiled();
+    for (line, input) in [("check a.mlir -", "b.mlir"), ("check - b.mlir", "a.mlir")] {
+        let stdin = std::fs::File::open(project.path(input)).unwrap();
+        Run::from(project.command(line).stdin(stdin).output().unwrap()).exits(1);
+    }
 }
 
 #[test]
-fn standard_input_closed_pipes_and_full_disks() {
-    let project = miscompiled();
-    let with = |stdout: Stdio| {
-        let stdin = std::fs::File::open(project.path("b.mlir")).unwrap();
-        Run::from(
-            project
-                .command("check a.mlir -")
-                .stdin(stdin)
-                .stdout(stdout)
-                .output()
-                .unwrap(),
-        )
+fn a_query_that_is_too_hard_ends_as_unknown() {
+    let project = Project::new();
+    let function = |name, body| {
+        format!("func.func @{name}(%x: !T, %y: !T) -> !T {{ {body} return %r : !T }}\n")
     };
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    assert_eq!(with(writer.into()).exits(1).err, "");
-    let full = std::fs::File::options()
-        .write(true)
-        .open("/dev/full")
-        .unwrap();
-    with(full.into()).refuses("No space left");
+    // (x | y)(x & y) + (x & ~y)(~x & y) is xy.
+    let product = "%a = arith.ori %x, %y : !T  %b = arith.andi %x, %y : !T
+                   %c = arith.xori %x, %b : !T  %d = arith.xori %y, %b : !T
+                   %p = arith.muli %a, %b : !T  %q = arith.muli %c, %d : !T
+                   %r = arith.addi %p, %q : !T";
+    let product = function("src", product) + &function("tgt", "%r = arith.muli %x, %y : !T");
+    let remainder = function(
+        "src",
+        "%a = arith.remf %x, %y : !T %r = arith.remf %a, %y : !T",
+    ) + &function("tgt", "%r = arith.remf %x, %y : !T");
+    for (ty, pair) in [("i64", &product), ("i4096", &product), ("f128", &remainder)] {
+        project.write("p.mlir", format!("!T = {ty}\n{pair}"));
+        for engine in ["ladder", "smt"] {
+            let run = project.run(&format!(
+                "check p.mlir --timeout 100ms --format json --engine {engine}"
+            ));
+            assert_eq!(run.exits(3).verdicts(), "src:unknown", "{ty}");
+        }
+    }
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! The command line, as a user runs it. Shell scripts stand in for the compiler.
 
 mod campaigns;
+mod faulty_passes;
 mod files;
 mod lit;
 mod manual;
+mod names;
 mod opt;
 mod own_passes;
 mod project;
@@ -12,3 +14,4 @@ mod reduce;
 mod run;
 mod tools;
 mod transcripts;
+mod writes;

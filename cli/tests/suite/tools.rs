@@ -91,6 +91,22 @@ fn a_tool_that_always_fails() {
 }
 
 #[test]
+fn a_tool_that_will_not_read_or_end_gets_a_verdict() {
+    let project = Project::new();
+    // More than a pipe holds.
+    project.write("p.mlir", functions("addi") + &"// filler\n".repeat(10_000));
+    for (script, verdict) in [
+        ("exit 0", "unsupported"),
+        ("sleep 600 & cat", "proved"),
+        ("yes >&2", "hung"),
+    ] {
+        project.write("tool.sh", script);
+        let run = project.run("check p.mlir --format json --no-blame -- sh tool.sh");
+        assert_eq!(run.verdicts(), format!("addi:{verdict}"), "{script}");
+    }
+}
+
+#[test]
 fn rejected_input_is_an_error_with_its_line() {
     check(&functions("addi unparsable"), "emit")
         .refuses("p.mlir:5: the tool rejects the input: no such op");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Finding, write_up};
+use super::Finding;
 use crate::campaign::{Coverage, PairCount};
 use crate::trace::Row;
 
@@ -36,7 +36,7 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
         .map(|run| &run.command)
         .chain(distinct.iter().map(|finding| &finding.command));
     let commands: BTreeSet<String> = commands
-        .map(|words| format!("<code>{}</code>", escape(&write_up::shell_line(words))))
+        .map(|words| format!("<code>{}</code>", escape(&crate::shell_line(words))))
         .collect();
     let counts = total.counts;
     let page = format!(

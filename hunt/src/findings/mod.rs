@@ -112,7 +112,7 @@ impl Finding {
             culprit: cause.culprit.to_string(),
             reproduce: format!(
                 "foldcheck check before.mlir{width} -- {}",
-                write_up::shell_line(&command)
+                crate::shell_line(&command)
             ),
             command,
             seed,

@@ -1,27 +1,13 @@
 //! A finding as a lit test, and as a bug report.
 
 use super::Finding;
+use crate::{one_line, shell_line};
 
 /// How many lines of the tool's standard error a report quotes.
 const LOG_LINES: usize = 24;
 
-pub fn shell_line(words: &[String]) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_./=,:+@".contains(c))
-    };
-    let quote = |word: &String| match shlex::try_quote(word) {
-        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
-        _ => word.clone(),
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
-}
-
 /// A test that fails until the bug is fixed.
 pub fn lit_test(finding: &Finding) -> String {
-    let one_line = |text: &str| text.replace(['\n', '\r'], " ");
     let command = one_line(&shell_line(&finding.command)).replace('%', "%%");
     let width = finding
         .report
@@ -77,10 +63,7 @@ fn fence(text: &str, least: usize) -> String {
 
 fn code(text: &str) -> String {
     let (fence, pad) = (fence(text, 1), if text.contains('`') { " " } else { "" });
-    format!(
-        "{fence}{pad}{}{pad}{fence}",
-        text.replace(['\n', '\r'], " ")
-    )
+    format!("{fence}{pad}{}{pad}{fence}", one_line(text))
 }
 
 fn block(language: &str, text: &str) -> String {
@@ -94,13 +77,7 @@ mod tests {
 
     #[test]
     fn text_cannot_end_its_code_span_or_block() {
-        assert_eq!(code("a `b`\n# c"), "`` a `b` # c ``");
+        assert_eq!(code("a `b`\n# c"), "`` a `b`\\n# c ``");
         assert_eq!(block("mlir", "```\nx"), "````mlir\n```\nx\n````");
-    }
-
-    #[test]
-    fn a_shell_line_reads_back() {
-        let words = ["opt", "--p=m(f{a b})", "$(x)", "it's", ""].map(String::from);
-        assert_eq!(shlex::split(&shell_line(&words)).unwrap(), words);
     }
 }
