@@ -5,6 +5,8 @@ use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::lanes::{LANES, Lanes};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 
+use crate::primitives::PREDICATES;
+
 /// `usual` seeds, times `FOLDCHECK_CASES` if that is set.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let asked = std::env::var("FOLDCHECK_CASES").ok();
@@ -45,6 +47,17 @@ pub fn show(terms: &Terms, term: Term) -> String {
         .map(|&arg| format!(" {}", show(terms, arg)))
         .collect();
     format!("({:?}:{}{args})", node.prim, node.width)
+}
+
+/// Every float primitive but the conversions.
+#[rustfmt::skip]
+pub fn float_operations(rounding: Rounding, signed: bool, width: u32) -> [FloatPrim; 17] {
+    use FloatPrim::*;
+    [
+        Add(rounding), Sub(rounding), Mul(rounding), Div(rounding), Rem, Fma, Sqrt,
+        RoundToIntegral(rounding), Neg, Abs, Eq, Lt, IsNan, IsInfinite,
+        FitsInteger { signed, width }, Canonical, WithNan,
+    ]
 }
 
 /// Grows a graph in which new terms mostly reuse recent ones, as rules need to match.
@@ -136,20 +149,7 @@ impl Generator {
         };
         let mut args = [lhs, self.operand(self.terms.width(lhs))];
         self.random.shuffle(&mut args);
-        let prim = self.one_of(&[
-            Eq,
-            Eq,
-            Eq,
-            Ult,
-            Ult,
-            Slt,
-            Slt,
-            UAddOverflows,
-            SAddOverflows,
-            SSubOverflows,
-            UMulOverflows,
-            SMulOverflows,
-        ]);
+        let prim = self.one_of(&[&[Eq, Eq, Ult, Slt], &PREDICATES[..]].concat());
         let test = self.terms.apply(prim, &args, 1);
         let test = if self.random.bool() {
             self.terms.not(test)
@@ -355,29 +355,8 @@ impl Generator {
                 .terms
                 .float_to_integer(format, args[0], self.random.bool(), width),
             _ => {
-                let prim = self.one_of(&[
-                    Add(rounding),
-                    Sub(rounding),
-                    Mul(rounding),
-                    Div(rounding),
-                    Rem,
-                    Fma,
-                    Sqrt,
-                    RoundToIntegral(rounding),
-                    Neg,
-                    Neg,
-                    Neg,
-                    Abs,
-                    Eq,
-                    Lt,
-                    Lt,
-                    IsNan,
-                    IsInfinite,
-                    FitsInteger { signed, width },
-                    Canonical,
-                    WithNan,
-                    WithNan,
-                ]);
+                let all = float_operations(rounding, signed, width);
+                let prim = self.one_of(&[&all[..], &[Neg, Neg, Lt, WithNan]].concat());
                 self.terms.float(prim, format, &args[..prim.arity()])
             }
         };

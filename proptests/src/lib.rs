@@ -1,6 +1,11 @@
 //! Soundness checks for MLIR dialects, run by cargo test.
 //!
 //! [`assert_sound`] checks a whole dialect in one line, and [`guide`] takes you through writing one.
+//!
+//! ```
+//! // In a `#[test]`, with your own dialect added to the standard ones.
+//! foldcheck_proptests::assert_sound(foldcheck_dialects::standard(), "ub");
+//! ```
 
 pub mod audit;
 mod cases;

@@ -7,7 +7,8 @@ use foldcheck_semantics::lanes::Lanes;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 
 use super::{Range, Simplifier, rules};
-use crate::random_terms::{Generator, holds_somewhere, seeds, show};
+use crate::primitives::{ARITHMETIC, PREDICATES};
+use crate::random_terms::{Generator, float_operations, holds_somewhere, seeds, show};
 
 /// One use of a rule.
 pub(super) struct Firing {
@@ -154,39 +155,8 @@ fn rule_names(prims: &[Prim]) -> BTreeSet<&'static str> {
 #[test]
 fn every_integer_rule_fires_and_is_proved_at_widths_1_to_5() {
     use Prim::*;
-    let mut unfired = rule_names(&[
-        Not,
-        Neg,
-        And,
-        Or,
-        Xor,
-        Add,
-        Sub,
-        Mul,
-        UDiv,
-        SDiv,
-        URem,
-        SRem,
-        Shl,
-        LShr,
-        AShr,
-        Eq,
-        Ult,
-        Slt,
-        UAddOverflows,
-        SAddOverflows,
-        SSubOverflows,
-        UMulOverflows,
-        SMulOverflows,
-        LeadingZeros,
-        TrailingZeros,
-        CountOnes,
-        Ite,
-        ZExt,
-        SExt,
-        Extract { low: 0 },
-        Concat,
-    ]);
+    let others = [Ite, ZExt, SExt, Extract { low: 0 }, Concat];
+    let mut unfired = rule_names(&[&ARITHMETIC[..], &PREDICATES, &others].concat());
     unfired.remove("float::truncate_float");
     unfired.extend(["general::fold_constants", "general::tabulate"]);
     for seed in seeds(6000) {
@@ -222,29 +192,18 @@ fn input_bits(terms: &Terms, condition: Term) -> u32 {
 fn every_float_rule_fires_and_is_proved_on_8_bit_formats() {
     use FloatPrim::*;
     let (rounding, signed) = (Default::default(), true);
-    let prims = [
-        Add(rounding),
-        Sub(rounding),
-        Mul(rounding),
-        Div(rounding),
-        Rem,
-        Fma,
-        Sqrt,
-        RoundToIntegral(rounding),
-        Neg,
-        Abs,
-        Eq,
-        Lt,
-        IsNan,
-        IsInfinite,
+    let conversions = [
         Convert(FloatFormat::F32, rounding),
         FromInteger { signed },
         ToInteger { signed },
-        FitsInteger { signed, width: 8 },
-        Canonical,
-        WithNan,
     ];
-    let mut unproved = rule_names(&prims.map(|prim| Prim::Float(prim, FloatFormat::F32)));
+    let prims = float_operations(rounding, signed, 8)
+        .into_iter()
+        .chain(conversions);
+    let prims: Vec<_> = prims
+        .map(|prim| Prim::Float(prim, FloatFormat::F32))
+        .collect();
+    let mut unproved = rule_names(&prims);
     unproved.insert("float::truncate_float");
     let formats: Vec<FloatFormat> = FloatFormat::ALL
         .into_iter()

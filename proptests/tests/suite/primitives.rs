@@ -8,6 +8,10 @@ use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms, evaluate_prim};
 use smallvec::SmallVec;
 
 use crate::solver::AMPLE;
+use lists::{ARITHMETIC, PREDICATES};
+
+#[path = "../../../check/src/primitives.rs"]
+mod lists;
 
 type Input = SmallVec<[Bits; 3]>;
 
@@ -46,38 +50,8 @@ fn integer_cases(width: u32) -> Vec<Case> {
         operands: vec![width; prim.arity()],
         result,
     };
-    let arithmetic = [
-        Not,
-        Neg,
-        And,
-        Or,
-        Xor,
-        Add,
-        Sub,
-        Mul,
-        UDiv,
-        SDiv,
-        URem,
-        SRem,
-        Shl,
-        LShr,
-        AShr,
-        LeadingZeros,
-        TrailingZeros,
-        CountOnes,
-    ];
-    let predicates = [
-        Eq,
-        Ult,
-        Slt,
-        UAddOverflows,
-        SAddOverflows,
-        SSubOverflows,
-        UMulOverflows,
-        SMulOverflows,
-    ];
-    let mut all = Vec::from(arithmetic.map(|prim| uniform(prim, width)));
-    all.extend(predicates.map(|prim| uniform(prim, 1)));
+    let mut all = Vec::from(ARITHMETIC.map(|prim| uniform(prim, width)));
+    all.extend(PREDICATES.map(|prim| uniform(prim, 1)));
     all.push(Case {
         prim: Ite,
         operands: vec![1, width, width],
