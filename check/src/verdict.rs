@@ -1,5 +1,7 @@
 //! What a check concludes, and its JSON form.
 
+use std::fmt;
+
 use foldcheck_ir::Op;
 use foldcheck_semantics::OpenPoints;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -259,6 +261,13 @@ impl Counterexample {
             (Fault::Abort, _, Ending::Aborted { .. }) => "a failing assertion was lost",
             (Fault::Abort, ..) => "a failing assertion was introduced",
         }
+    }
+}
+
+/// As in `%x = 1`.
+impl fmt::Display for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.name, self.value)
     }
 }
 

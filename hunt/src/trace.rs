@@ -37,11 +37,9 @@ pub struct Row {
 impl Traces {
     /// The traces of a counterexample to `pair`, whose functions are in these modules.
     pub fn new(found: &Counterexample, pair: &Pair, before: &Module, after: &Module) -> Self {
-        let input =
-            |binding: &foldcheck_check::Binding| format!("{} = {}", binding.name, binding.value);
         Self {
             location: pair.before.and_then(|function| location(before, function)),
-            inputs: found.arguments.iter().map(input).collect(),
+            inputs: found.arguments.iter().map(ToString::to_string).collect(),
             before: Tracer::new(before, pair.before, found).rows(&found.before),
             after: Tracer::new(after, pair.after, found).rows(&found.after),
         }

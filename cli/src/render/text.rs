@@ -45,10 +45,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         Verdict::Unknown {
             lead: Some(lead), ..
         } => {
-            let inputs: Vec<_> = lead
-                .iter()
-                .map(|input| format!("{} = {}", input.name, input.value))
-                .collect();
+            let inputs: Vec<_> = lead.iter().map(ToString::to_string).collect();
             detail("lead", (!inputs.is_empty()).then(|| inputs.join(", ")));
         }
         _ => {}

@@ -68,11 +68,7 @@ impl From<Report> for RuleReport {
 impl fmt::Display for Witness {
     /// As in `at i2, with %a = 1, %b = -2`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let constants: Vec<_> = self
-            .constants
-            .iter()
-            .map(|constant| format!("{} = {}", constant.name, constant.value))
-            .collect();
+        let constants: Vec<_> = self.constants.iter().map(ToString::to_string).collect();
         let parts = [("at", &self.types), ("with", &constants)]
             .into_iter()
             .filter(|(_, list)| !list.is_empty());

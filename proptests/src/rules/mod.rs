@@ -324,7 +324,7 @@ fn evidence(report: &Report) -> String {
     let input: Vec<_> = counterexample
         .arguments
         .iter()
-        .map(|binding| format!("{} = {}", binding.name, binding.value))
+        .map(ToString::to_string)
         .collect();
     format!(
         ": {} on the input ({})",
