@@ -32,6 +32,10 @@ impl Worklist {
         self.stack.push(op);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.stack.is_empty()
+    }
+
     pub fn pop(&mut self) -> Option<Op> {
         // A promoted op leaves its old entry behind.
         std::iter::from_fn(|| self.stack.pop()).find(|&op| self.is_waiting.set(op, false))

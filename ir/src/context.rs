@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::intern::Interner;
+use crate::segments::SegmentEnds;
 use crate::{AttrKind, OpDef, OpKind, Registry, TypeKind};
 
 /// An interned name: of an attribute, a symbol or a dialect.
@@ -18,6 +19,7 @@ pub struct Context {
     idents: Interner<Box<str>>,
     /// Names of ops without a definition. Their kinds follow those of the registered ops.
     unknown_ops: Interner<Box<str>>,
+    pub(crate) segment_ends: SegmentEnds,
 }
 
 impl Context {
@@ -29,6 +31,7 @@ impl Context {
             attributes: Interner::new(),
             idents: Interner::new(),
             unknown_ops: Interner::new(),
+            segment_ends: SegmentEnds::default(),
         };
         context.intern_common_types();
         context.intern_common_attributes();

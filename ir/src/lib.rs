@@ -20,6 +20,7 @@ mod parser;
 mod printer;
 mod registry;
 mod rewrite;
+mod segments;
 mod source;
 mod symbols;
 mod types;

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    AttrConstraint, BranchInterface, InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef,
-    Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value, ValueDef,
+    AttrConstraint, BranchInterface, InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, Passed,
+    Pattern, PropertyDef, Rewriter, Slot, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
@@ -24,7 +24,7 @@ pub const BR: OpDef = OpDef::new("cf.br")
     .branch(BranchInterface {
         successor_operands: |module, op, _| 0..module.operands(op).len(),
         taken_successor: |_, _, _| Some(0),
-        set_successor_operands: |module, op, _, values| module.set_operands(op, values),
+        set_successor_operands: |module, op, passed| module.set_operands(op, &passed[0]),
     })
     .patterns(&[Pattern::new("merge-blocks", merge_blocks), SKIP_FORWARDING]);
 
@@ -94,9 +94,8 @@ fn verify_weights(module: &Module, op: Op) -> Result<(), String> {
     }
 }
 
-fn set_successor_operands(module: &mut Module, op: Op, successor: usize, values: &[Value]) {
-    let mut groups = [0, 1, 2].map(|group| module.operand_group(op, group));
-    groups[successor + 1] = values;
+fn set_successor_operands(module: &mut Module, op: Op, passed: &[Passed]) {
+    let groups = [module.operand_group(op, 0), &passed[0], &passed[1]];
     let (sizes, operands) = (groups.map(|group| group.len() as i64), groups.concat());
     module.set_operands(op, &operands);
     module.set_attr(

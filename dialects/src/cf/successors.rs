@@ -1,10 +1,9 @@
 //! What all branches have in common: destinations, and the values passed to them.
 
 use foldcheck_ir::limits::MAX_FORWARDING_BLOCKS;
-use foldcheck_ir::{Block, Module, Op, Pattern, Rewriter, Value, ValueOwner};
+use foldcheck_ir::{Block, Module, Op, Passed, Pattern, Rewriter, ValueOwner};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Edge, Step, Target};
-use smallvec::SmallVec;
 
 use super::BR;
 
@@ -15,7 +14,7 @@ pub(super) const SKIP_FORWARDING: Pattern = Pattern::new("skip-forwarding-blocks
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Destination {
     pub block: Block,
-    pub values: SmallVec<[Value; 4]>,
+    pub values: Passed,
 }
 
 impl Destination {
@@ -69,20 +68,25 @@ impl Destination {
 }
 
 fn skip_forwarding(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let set_operands = rewriter.def(op)?.branch?.set_successor_operands;
-    let mut applied = None;
-    for successor in 0..rewriter.successors(op).len() {
-        if let Some(destination) =
-            Destination::of(rewriter, op, successor).past_forwarding(rewriter)
-        {
-            rewriter.modify(op, |module| {
-                module.set_successor(op, successor, destination.block);
-                set_operands(module, op, successor, &destination.values);
-            });
-            applied = Some(());
-        }
+    let skip = |successor| {
+        Some((
+            successor,
+            Destination::of(rewriter, op, successor).past_forwarding(rewriter)?,
+        ))
+    };
+    let skips: Vec<_> = (0..rewriter.successors(op).len())
+        .filter_map(skip)
+        .collect();
+    if skips.is_empty() {
+        return None;
     }
-    applied
+    let mut passed = rewriter.passed_operands(op)?;
+    for (successor, destination) in skips {
+        rewriter.set_successor(op, successor, destination.block);
+        passed[successor] = destination.values;
+    }
+    rewriter.set_passed_operands(op, &passed);
+    Some(())
 }
 
 /// The edge to one successor of the branch that is running.

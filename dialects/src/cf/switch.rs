@@ -5,8 +5,8 @@ use std::ops::Range;
 use foldcheck_ir::TypeConstraint::{Any, AnyInteger};
 use foldcheck_ir::{
     AttrConstraint, AttrKind, Attribute, BranchInterface, Context, Module, NamedAttr,
-    OPERAND_SEGMENT_SIZES, Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value,
-    ValueDef,
+    OPERAND_SEGMENT_SIZES, Op, OpDef, Passed, Pattern, PropertyDef, Rewriter, Slot, Trait, Type,
+    Value, ValueDef,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Term;
@@ -76,11 +76,6 @@ pub(super) fn case_values(module: &Module, op: Op) -> impl Iterator<Item = &Bits
         .take(module.successors(op).len() - 1)
 }
 
-/// How many operands each case passes.
-fn case_sizes(module: &Module, op: Op) -> Vec<i64> {
-    crate::checks::integers(module, op, &CASE_SEGMENTS)
-}
-
 /// The attributes for these case values, and these numbers of operands for each successor.
 pub(super) fn layout_attributes(
     context: &Context,
@@ -110,7 +105,7 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
     let (context, cases, sizes) = (
         module.context(),
         module.successors(op).len() - 1,
-        case_sizes(module, op),
+        crate::checks::integers(module, op, &CASE_SEGMENTS),
     );
     let operands = module.operand_group(op, 2).len() as i64;
     if sizes.len() != cases
@@ -140,12 +135,11 @@ fn successor_operands(module: &Module, op: Op, successor: usize) -> Range<usize>
     let Some(case) = successor.checked_sub(1) else {
         return default;
     };
-    if default.end == module.operands(op).len() {
-        return default.end..default.end;
-    }
-    let sizes = case_sizes(module, op);
-    let start = default.end + sizes[..case].iter().sum::<i64>() as usize;
-    start..start + sizes[case] as usize
+    let own = module
+        .property(op, &CASE_SEGMENTS)
+        .and_then(|sizes| module.context().segment(sizes, case))
+        .expect("the op is verified");
+    default.end + own.start..default.end + own.end
 }
 
 fn taken_successor(module: &Module, op: Op, constants: &[Option<Attribute>]) -> Option<usize> {
@@ -160,27 +154,14 @@ fn taken_successor(module: &Module, op: Op, constants: &[Option<Attribute>]) -> 
     )
 }
 
-fn destinations(module: &Module, op: Op) -> Vec<Destination> {
-    (0..module.successors(op).len())
-        .map(|successor| Destination::of(module, op, successor))
-        .collect()
-}
-
-fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, destinations: &[Destination]) {
+/// Gives the op these case values, and these operands for each successor.
+fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, passed: &[Passed]) {
     let flag = module.operand(op, 0);
-    let passed = destinations
-        .iter()
-        .flat_map(|destination| destination.values.iter().copied());
-    let sizes: Vec<_> = destinations
-        .iter()
-        .map(|destination| destination.values.len() as i64)
+    let operands: Vec<Value> = std::iter::once(flag)
+        .chain(passed.iter().flatten().copied())
         .collect();
-    let blocks: Vec<_> = destinations
-        .iter()
-        .map(|destination| destination.block)
-        .collect();
-    module.set_operands(op, &std::iter::once(flag).chain(passed).collect::<Vec<_>>());
-    module.set_successors(op, &blocks);
+    let sizes: Vec<_> = passed.iter().map(|each| each.len() as i64).collect();
+    module.set_operands(op, &operands);
     module.remove_attr(op, CASE_VALUES.name);
     let context = module.context().clone();
     for entry in layout_attributes(&context, module.value_type(flag), values, &sizes) {
@@ -188,17 +169,9 @@ fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, destinations: &[Des
     }
 }
 
-fn set_successor_operands(module: &mut Module, op: Op, successor: usize, values: &[Value]) {
-    if module.successor_operands(op, successor) != Some(values) {
-        let mut destinations = destinations(module, op);
-        destinations[successor].values = values.into();
-        set_cases(
-            module,
-            op,
-            case_values(module, op).cloned().collect(),
-            &destinations,
-        );
-    }
+fn set_successor_operands(module: &mut Module, op: Op, passed: &[Passed]) {
+    let values = case_values(module, op).cloned().collect();
+    set_cases(module, op, values, passed);
 }
 
 fn known_successor(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
@@ -208,15 +181,25 @@ fn known_successor(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 
 /// Drops the cases that do what the default does, and those that an earlier case hides.
 fn drop_default_cases(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let all = destinations(rewriter, op);
-    let (mut values, mut kept) = (Vec::new(), vec![all[0].clone()]);
-    let mut seen = std::collections::HashSet::new();
-    for (value, destination) in case_values(rewriter, op).zip(&all[1..]) {
-        if seen.insert(value) && *destination != all[0] {
+    let default = Destination::of(rewriter, op, 0);
+    let (mut values, mut blocks, mut passed) = (
+        Vec::new(),
+        vec![default.block],
+        vec![default.values.clone()],
+    );
+    let mut seen = rustc_hash::FxHashSet::default();
+    for (value, successor) in case_values(rewriter, op).zip(1..) {
+        let destination = Destination::of(rewriter, op, successor);
+        if seen.insert(value) && destination != default {
             values.push(value.clone());
-            kept.push(destination.clone());
+            blocks.push(destination.block);
+            passed.push(destination.values);
         }
     }
-    (kept.len() < all.len())
-        .then(|| rewriter.modify(op, |module| set_cases(module, op, values, &kept)))
+    (blocks.len() < rewriter.successors(op).len()).then(|| {
+        rewriter.modify(op, |module| {
+            module.set_successors(op, &blocks);
+            set_cases(module, op, values, &passed);
+        })
+    })
 }

@@ -1,5 +1,7 @@
 //! Converting the arguments of blocks and the types of functions.
 
+use std::collections::BTreeSet;
+
 use foldcheck_ir::{Block, FUNCTION_TYPE, InsertPoint, Op, OpState, Trait, Type, Types, Value};
 
 use super::ConversionRewriter;
@@ -14,14 +16,16 @@ impl ConversionRewriter<'_, '_> {
         if self.convert_types(&old_types) == old_types {
             return Some(());
         }
-        let edges: Vec<_> = self.predecessors(block).collect();
-        let passed = |&(branch, successor): &(Op, usize)| {
-            Some(self.successor_operands(branch, successor)?.to_vec())
-        };
-        let passed: Vec<_> = edges.iter().map(passed).collect::<Option<_>>()?;
-        for ((branch, successor), passed) in edges.into_iter().zip(passed) {
-            let passed = self.remapped_all(&passed)?;
-            self.set_successor_operands(branch, successor, &passed);
+        let branches: BTreeSet<Op> = self.predecessors(block).map(|(branch, _)| branch).collect();
+        let passed = branches.iter().map(|&branch| self.passed_operands(branch));
+        let passed: Vec<_> = passed.collect::<Option<_>>()?;
+        for (branch, mut passed) in branches.into_iter().zip(passed) {
+            for (successor, values) in passed.iter_mut().enumerate() {
+                if self.successors(branch)[successor] == block {
+                    *values = self.remapped_all(values)?.into();
+                }
+            }
+            self.set_passed_operands(branch, &passed);
         }
         let mut arguments = Vec::new();
         for (old, ty) in old_arguments.into_iter().zip(old_types) {

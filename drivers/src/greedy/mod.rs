@@ -22,6 +22,9 @@ use crate::worklist::Worklist;
 /// How many uses of a result are worth moving only once.
 const MANY_USES: usize = 16;
 
+/// How many operands make an op too costly to visit again whenever one of them changes.
+const MANY_OPERANDS: usize = 16;
+
 /// Applies every registered fold and pattern inside `root`, with the default configuration.
 pub fn canonicalize(rewriter: &mut Rewriter, root: Op) -> Result<GreedyOutcome, Stopped> {
     let patterns = PatternSet::canonical(rewriter.context().registry());
@@ -44,6 +47,7 @@ pub fn apply_greedily(
         constants: ConstantPool::new(root),
         worklist: Worklist::default(),
         touched: Worklist::default(),
+        bulky: Worklist::default(),
         changes: Vec::new(),
         rewrites: 0,
         changed: false,
@@ -69,6 +73,8 @@ struct Driver<'a> {
     /// Changed ops, whose users and parents may match now. Those wait until nothing else does,
     /// since there may be many of them, or they may be costly to look at.
     touched: Worklist,
+    /// Ops with many operands that are to be visited again. They wait longest.
+    bulky: Worklist,
     changes: Vec<Change>,
     rewrites: usize,
     /// Whether this sweep has changed anything.
@@ -87,7 +93,7 @@ impl Driver<'_> {
             let last_rewrite = *last_rewrite.get_or_insert(self.rewrites.saturating_add(allowed));
             while let Some(op) = self.next(rewriter) {
                 if self.rewrites == last_rewrite {
-                    (self.worklist, self.touched) = Default::default();
+                    (self.worklist, self.touched, self.bulky) = Default::default();
                     return Ok(StopReason::RewriteLimit);
                 }
                 self.visit(rewriter, op)?;
@@ -142,9 +148,8 @@ impl Driver<'_> {
             match self.worklist.pop() {
                 Some(op) if rewriter.is_erased(op) => {}
                 Some(op) => return Some(op),
+                None if self.touched.is_empty() => self.worklist.push(self.bulky.pop()?),
                 None => {
-                    let first = self.touched.pop()?;
-                    self.queue_neighbours(rewriter, first);
                     while let Some(op) = self.touched.pop() {
                         self.queue_neighbours(rewriter, op);
                     }
@@ -163,7 +168,12 @@ impl Driver<'_> {
     }
 
     fn queue(&mut self, rewriter: &Rewriter, op: Op) {
-        if op != self.scope && rewriter.is_ancestor(self.scope, op) {
+        if op == self.scope || !rewriter.is_ancestor(self.scope, op) {
+            return;
+        }
+        if rewriter.operands(op).len() > MANY_OPERANDS {
+            self.bulky.push(op);
+        } else {
             self.worklist.push(op);
         }
     }

@@ -1,8 +1,8 @@
 //! Block arguments, and the operands that branches pass to them.
 
-use foldcheck_ir::{Block, Module, Op, Region, Rewriter, StepKind, Stopped, Value};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Values;
+use foldcheck_ir::{Block, Module, Op, Passed, Region, Rewriter, StepKind, Stopped, Value};
 
 /// Whether the arguments of a block come from known branches alone, so that they can change.
 pub(super) fn has_known_inputs(module: &Module, block: Block) -> bool {
@@ -28,24 +28,32 @@ pub(super) fn inputs(module: &Module, block: Block, index: usize) -> impl Iterat
         })
 }
 
-/// Removes the arguments for which `keep` is false from a block with known inputs, and from the
-/// branches to it.
-pub(super) fn retain_arguments(rewriter: &mut Rewriter, block: Block, keep: &[bool]) {
-    let kept = |values: &[Value]| -> Values {
+/// For some blocks with known inputs, whether each argument stays.
+pub(super) type Kept = BTreeMap<Block, Vec<bool>>;
+
+/// Removes the other arguments from those blocks, and from the branches to them.
+pub(super) fn retain_arguments(rewriter: &mut Rewriter, kept: &Kept) {
+    let retained = |values: &[Value], keep: &[bool]| -> Passed {
         let flagged = values.iter().zip(keep);
         flagged
             .filter_map(|(&value, &keep)| keep.then_some(value))
             .collect()
     };
-    for (branch, successor) in rewriter.predecessors(block).collect::<Vec<_>>() {
-        let passed = kept(
-            rewriter
-                .successor_operands(branch, successor)
-                .unwrap_or_default(),
-        );
-        rewriter.set_successor_operands(branch, successor, &passed);
+    let edges = kept.keys().flat_map(|&block| rewriter.predecessors(block));
+    for branch in edges.map(|(branch, _)| branch).collect::<BTreeSet<_>>() {
+        let mut passed = rewriter
+            .passed_operands(branch)
+            .expect("the inputs are known");
+        for (values, block) in passed.iter_mut().zip(rewriter.successors(branch)) {
+            if let Some(keep) = kept.get(block) {
+                *values = retained(values, keep);
+            }
+        }
+        rewriter.set_passed_operands(branch, &passed);
     }
-    rewriter.set_block_arguments(block, &kept(rewriter.block_arguments(block)));
+    for (&block, keep) in kept {
+        rewriter.set_block_arguments(block, &retained(rewriter.block_arguments(block), keep));
+    }
 }
 
 /// Replaces each argument that only ever receives one value by that value. Every block must be
@@ -55,6 +63,7 @@ pub(super) fn drop_uniform_arguments(
     holder: Op,
     region: Region,
 ) -> Result<(), Stopped> {
+    let mut kept = Kept::new();
     for block in crate::scope::reachable_blocks(rewriter, region) {
         if !has_known_inputs(rewriter, block) {
             continue;
@@ -68,11 +77,14 @@ pub(super) fn drop_uniform_arguments(
             }
         }
         if keep.contains(&false) {
-            retain_arguments(rewriter, block, &keep);
-            rewriter.finish_step(StepKind::Driver, "drop-uniform-arguments", holder)?;
+            kept.insert(block, keep);
         }
     }
-    Ok(())
+    if kept.is_empty() {
+        return Ok(());
+    }
+    retain_arguments(rewriter, &kept);
+    rewriter.finish_step(StepKind::Driver, "drop-uniform-arguments", holder)
 }
 
 fn only_input(module: &Module, block: Block, index: usize) -> Option<Value> {

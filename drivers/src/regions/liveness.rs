@@ -4,7 +4,7 @@
 
 use foldcheck_ir::{Block, Module, Op, Rewriter, StepKind, Stopped, Value, ValueOwner};
 
-use super::arguments::{has_known_inputs, inputs, retain_arguments};
+use super::arguments::{Kept, has_known_inputs, inputs, retain_arguments};
 use crate::scope::{Nesting, is_isolated, ops_of_scope};
 use crate::side_table::SideTable;
 
@@ -100,17 +100,18 @@ pub(super) fn erase_dead_code(rewriter: &mut Rewriter, scope: Op) -> Result<(), 
             changed = true;
         }
     }
+    let mut kept = Kept::new();
     for &block in &liveness.flexible_blocks {
         let arguments = rewriter.block_arguments(block).iter();
         let keep: Vec<bool> = arguments
             .map(|&argument| liveness.values.get(argument))
             .collect();
         if keep.contains(&false) {
-            retain_arguments(rewriter, block, &keep);
-            changed = true;
+            kept.insert(block, keep);
         }
     }
-    if changed {
+    retain_arguments(rewriter, &kept);
+    if changed || !kept.is_empty() {
         rewriter.finish_step(StepKind::Driver, "erase-dead-code", scope)?;
     }
     Ok(())

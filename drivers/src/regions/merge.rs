@@ -71,9 +71,7 @@ pub(super) fn merge_identical_blocks(
             continue;
         }
         for (branch, successor) in rewriter.predecessors(block).collect::<Vec<_>>() {
-            rewriter.modify(branch, |module| {
-                module.set_successor(branch, successor, twin)
-            });
+            rewriter.set_successor(branch, successor, twin);
         }
         rewriter.erase_block(block);
         rewriter.finish_step(StepKind::Driver, "merge-identical-blocks", holder)?;

@@ -309,14 +309,9 @@ fn jump(s: &mut Specimen, op: Op, successor: usize) -> Option<()> {
 fn drop_block_argument(s: &mut Specimen, block: Block, index: usize) -> Option<()> {
     pass_in(s, s.module.block_arguments(block)[index]);
     for (branch, successor) in s.module.predecessors(block).collect::<Vec<_>>() {
-        let mut passed = s.module.successor_operands(branch, successor)?.to_vec();
-        passed.remove(index);
-        (s.module.def(branch)?.branch?.set_successor_operands)(
-            &mut s.module,
-            branch,
-            successor,
-            &passed,
-        );
+        let mut passed = s.module.passed_operands(branch)?;
+        passed[successor].remove(index);
+        s.module.set_passed_operands(branch, &passed);
     }
     s.module.erase_block_argument(block, index);
     Some(())

@@ -55,23 +55,12 @@ impl OpDef {
             };
             return Some(start(index)..start(index + 1));
         }
-        let AttrKind::DenseArray {
-            element: Type::I32,
-            values,
-        } = context.attr_kind(context.find_attr(attributes, sizes_name)?)
-        else {
-            return None;
-        };
-        let start = |group: usize| -> Option<usize> {
-            values[..group]
-                .iter()
-                .map(|size| usize::try_from(size.to_i64()?).ok())
-                .sum()
-        };
-        if values.len() != groups.len() || start(groups.len())? != count {
+        let sizes = context.find_attr(attributes, sizes_name)?;
+        let has_one_each = matches!(context.attr_kind(sizes), AttrKind::DenseArray { element: Type::I32, values } if values.len() == groups.len());
+        if !has_one_each || context.segment(sizes, groups.len() - 1)?.end != count {
             return None;
         }
-        Some(start(index)?..start(index + 1)?)
+        context.segment(sizes, index)
     }
 
     /// The result types of an op with these operand types and attributes, if they decide them.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op};
+use crate::{Attribute, Module, Op, Value};
 
 /// An op that calls a function by name, passing all its operands.
 #[derive(Clone, Copy)]
@@ -22,9 +22,13 @@ pub struct BranchInterface {
     pub successor_operands: fn(&Module, Op, successor: usize) -> Range<usize>,
     /// The position of the successor that is taken, if the constants decide it.
     pub taken_successor: fn(&Module, Op, constants: &[Option<Attribute>]) -> Option<usize>,
-    /// Replaces the operands passed to one successor, and updates any segment sizes.
-    pub set_successor_operands: fn(&mut Module, Op, successor: usize, &[crate::Value]),
+    /// Replaces what is passed to every successor, and updates any segment sizes. It takes them
+    /// all at once, so that a branch with many successors is rebuilt only once.
+    pub set_successor_operands: fn(&mut Module, Op, &[Passed]),
 }
+
+/// The values that a branch passes to one successor.
+pub type Passed = SmallVec<[Value; 4]>;
 
 /// One way for control to move into, between or out of an op's regions.
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -17,7 +17,7 @@ pub use constraints::{AttrConstraint, AttrPredicate, TypeConstraint, TypePredica
 pub use dialect::{Dialect, ParametricDef};
 pub use enums::{EnumDef, EnumStorage};
 pub use interfaces::{
-    BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
+    BranchInterface, CallInterface, LoopInterface, Passed, RegionBranchInterface, RegionEdge,
 };
 pub use list::DefList;
 pub use op::{InferFn, OpDef, ResultNameFn, Types, UpgradeFn, VerifyFn, VerifySymbolsFn};

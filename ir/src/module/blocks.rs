@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{BlockData, RegionData};
-use crate::{Block, InsertPoint, Module, Op, Region, Type, Value, ValueOwner};
+use crate::{Block, InsertPoint, Module, Op, Passed, Region, Type, Value, ValueOwner};
 
 impl Module {
     /// Makes an empty region that belongs to no op yet.
@@ -30,6 +30,24 @@ impl Module {
     /// The op that a region belongs to.
     pub fn region_op(&self, region: Region) -> Option<Op> {
         self.regions[region].parent.expand()
+    }
+
+    /// The position of a region among those of its op.
+    pub(super) fn region_index(&self, region: Region) -> usize {
+        self.regions[region].index as usize
+    }
+
+    pub(super) fn renumber_regions(&mut self, op: Op) {
+        for index in 0..self.regions(op).len() {
+            let region = self.regions(op)[index];
+            self.regions[region].index = index as u32;
+        }
+    }
+
+    /// Exchanges two regions of an op.
+    pub fn swap_regions(&mut self, op: Op, first: usize, second: usize) {
+        self.extra_mut(op).regions.swap(first, second);
+        self.renumber_regions(op);
     }
 
     /// The region that a block is in.
@@ -75,15 +93,9 @@ impl Module {
             return false;
         };
         match self.def(op).filter(|_| !self.has_unknown_traits(op)) {
-            Some(def) => {
-                def.regions.iter().any(|each| each.is_graph)
-                    && self
-                        .regions(op)
-                        .iter()
-                        .position(|&each| each == region)
-                        .and_then(|index| def.region(index))
-                        .is_some_and(|each| each.is_graph)
-            }
+            Some(def) => def
+                .region(self.region_index(region))
+                .is_some_and(|each| each.is_graph),
             None => self.single_block(region).is_some(),
         }
     }
@@ -141,6 +153,17 @@ impl Module {
     pub fn block_successors(&self, block: Block) -> &[Block] {
         self.last_op(block)
             .map_or(&[], |last| self.successors(last))
+    }
+
+    /// Changes what a known branch passes to each of its successors.
+    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Passed]) {
+        assert_eq!(
+            passed.len(),
+            self.successors(branch).len(),
+            "one list for each successor"
+        );
+        let interface = self.def(branch).and_then(|def| def.branch);
+        (interface.expect("a known branch").set_successor_operands)(self, branch, passed);
     }
 
     /// Changes one successor of an op.

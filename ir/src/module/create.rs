@@ -119,6 +119,7 @@ impl Module {
             self.regions[region].parent = op.into();
             self.extra_mut(op).regions.push(region);
         }
+        self.renumber_regions(op);
         if !state.successors.is_empty() {
             self.set_successors(op, &state.successors);
         }

@@ -74,6 +74,8 @@ struct BlockData {
 #[derive(Clone, Default)]
 struct RegionData {
     parent: PackedOption<Op>,
+    /// Its position among the regions of that op.
+    index: u32,
     first_block: PackedOption<Block>,
     last_block: PackedOption<Block>,
 }
@@ -188,11 +190,6 @@ impl Module {
     /// One more than the largest index of any value.
     pub fn value_capacity(&self) -> usize {
         self.values.len()
-    }
-
-    /// One more than the largest index of any block.
-    pub fn block_capacity(&self) -> usize {
-        self.blocks.len()
     }
 
     fn text_at(&self, span: Span) -> Option<&str> {

@@ -4,7 +4,7 @@ use super::handles::ValueRange;
 
 use std::ops::Range;
 
-use crate::{Block, Module, Op, OpDef, OpKind, Region, Slot, Span, Trait, Types, Value};
+use crate::{Block, Module, Op, OpDef, OpKind, Passed, Region, Slot, Span, Trait, Types, Value};
 
 impl Module {
     /// Which op this is, as an index for side tables.
@@ -132,6 +132,13 @@ impl Module {
     pub fn successor_operands(&self, op: Op, successor: usize) -> Option<&[Value]> {
         let range = (self.def(op)?.branch?.successor_operands)(self, op, successor);
         self.operands(op).get(range)
+    }
+
+    /// The operands that an op passes to each successor, if it is a known branch.
+    pub fn passed_operands(&self, op: Op) -> Option<Vec<Passed>> {
+        (0..self.successors(op).len())
+            .map(|successor| Some(self.successor_operands(op, successor)?.into()))
+            .collect()
     }
 
     /// The name of the function that an op calls, if it is a known call.

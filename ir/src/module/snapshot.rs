@@ -38,6 +38,7 @@ impl Module {
         }
         if self.regions(op) != &snapshot.regions[..] {
             self.extra_mut(op).regions.clone_from(&snapshot.regions);
+            self.renumber_regions(op);
         }
         self.ops[op].attributes = snapshot.attributes;
         self.ops[op].is_erased = snapshot.is_erased;
@@ -48,10 +49,5 @@ impl Module {
         self.drop_references(op);
         self.detach_op(op);
         self.ops[op].is_erased = true;
-    }
-
-    /// Exchanges two regions of an op.
-    pub fn swap_regions(&mut self, op: Op, first: usize, second: usize) {
-        self.extra_mut(op).regions.swap(first, second);
     }
 }

@@ -62,8 +62,7 @@ impl Module {
             self.first_op_from(self.next_block(block)).or_else(|| {
                 let region = self.block_region(block)?;
                 let regions = self.regions(self.region_op(region)?);
-                let position = regions.iter().position(|&each| each == region)?;
-                self.first_op_in(&regions[position + 1..])
+                self.first_op_in(&regions[self.region_index(region) + 1..])
             })
         })
     }

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::undo::Undo;
 use crate::{
-    Block, Change, CloneMap, InsertPoint, Listener, Module, Op, OpState, Region, Span, Step,
-    StepKind, Stopped, Type, Value,
+    Block, Change, CloneMap, InsertPoint, Listener, Module, Op, OpState, Passed, Region, Span,
+    Step, StepKind, Stopped, Type, Value,
 };
 
 /// Changes a module, and keeps account for the driver, the listener and rollback. It reads as the
@@ -216,11 +216,16 @@ impl Rewriter<'_> {
             .extend([Change::Released(old), Change::Modified(op)]);
     }
 
-    /// Changes what a known branch passes to one of its successors.
-    pub fn set_successor_operands(&mut self, branch: Op, successor: usize, values: &[Value]) {
-        let interface = self.def(branch).and_then(|def| def.branch);
-        let set = interface.expect("a known branch").set_successor_operands;
-        self.modify(branch, |module| set(module, branch, successor, values));
+    /// Changes what a known branch passes to each of its successors.
+    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Passed]) {
+        self.modify(branch, |module| module.set_passed_operands(branch, passed));
+    }
+
+    /// Changes one successor of an op.
+    pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
+        self.record(|module| Undo::Successor(op, index, module.successors(op)[index]));
+        self.module.set_successor(op, index, block);
+        self.changes.push(Change::Modified(op));
     }
 
     /// Points every use of `old` at `new`.

@@ -9,6 +9,7 @@ pub(super) enum Undo {
     Created(Op),
     Op(Op, Box<OpSnapshot>),
     Operand(Op, usize, Value),
+    Successor(Op, usize, Block),
     Place(Op, Option<InsertPoint>),
     /// The block's region, and the block that followed it there.
     BlockPlace(Block, Option<Region>, Option<Block>),
@@ -42,6 +43,7 @@ impl Undo {
             Self::Created(op) => module.erase_op_alone(op),
             Self::Op(op, snapshot) => module.restore(op, &snapshot),
             Self::Operand(op, index, value) => module.set_operand(op, index, value),
+            Self::Successor(op, index, block) => module.set_successor(op, index, block),
             Self::Place(op, Some(point)) => module.insert_op(op, point),
             Self::Place(op, None) => module.detach_op(op),
             Self::BlockPlace(block, Some(region), next) => {
