@@ -513,3 +513,8 @@ func.func @f() {
   %r = test.with_bounds {umin = 0 : i8, smin = 0 : i8, smax = 1 : i8} : i8
   return
 }
+// -----
+// ERROR: directly inside
+func.func @f(%a: i8) -> i32 {
+  affine.yield %a : i8
+}

@@ -40,7 +40,8 @@ pub const FOR: OpDef = OpDef::new("affine.for")
     .syntax(Syntax::Custom { parse, print });
 
 /// `affine.yield`: ends a region.
-pub const YIELD: OpDef = OpDef::return_like("affine.yield");
+pub const YIELD: OpDef =
+    OpDef::return_like("affine.yield").parents(&["affine.for", "affine.if", "affine.parallel"]);
 
 pub(super) const OPS: Ops = &[
     (

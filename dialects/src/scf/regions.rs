@@ -16,6 +16,8 @@ pub const YIELD: OpDef = OpDef::return_like("scf.yield").parents(&[
     "scf.for",
     "scf.if",
     "scf.index_switch",
+    // Older releases end its body with a yield.
+    "scf.parallel",
     "scf.while",
 ]);
 
@@ -98,4 +100,13 @@ pub(super) fn keeping_effects(
         *results.last_mut()? = Replacement::Keep;
     }
     Some(Fold::results(results))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_yield_may_end_a_parallel_loop_as_in_mlir_16() {
+        let text = r#""scf.parallel"() ({ "scf.yield"() : () -> () }) : () -> ()"#;
+        foldcheck_ir::parse_and_verify(&crate::standard().context(), "old.mlir", text).unwrap();
+    }
 }
