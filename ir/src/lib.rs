@@ -3,6 +3,18 @@
 //! A [`Context`] holds the [`Registry`] of dialects, and interns every [`Type`] and [`Attribute`].
 //! A [`Module`] holds ops, blocks, regions and values. An [`OpDef`] describes one kind of op.
 //! Nothing here knows what an op computes.
+//!
+//! ```
+//! use foldcheck_ir::{Context, Registry, Type, parse_and_verify};
+//!
+//! let context = Context::new(Registry::new());
+//! let module = parse_and_verify(&context, "toy.mlir", r#"%x = "toy.read"() : () -> i8"#)?;
+//! let read = module.first_op(module.body()).unwrap();
+//! assert_eq!(module.op_name(read), "toy.read");
+//! assert_eq!(module.value_type(module.result(read, 0)), Type::I8);
+//! assert!(module.to_string().contains(r#"%0 = "toy.read"()"#));
+//! # Ok::<(), foldcheck_ir::Diagnostic>(())
+//! ```
 
 mod affine;
 mod attributes;

@@ -3,6 +3,21 @@
 //! A [`Meaning`] builds the [terms](term) for one execution of an op, through a [`Step`].
 //! [`Semantics`] is the table of meanings. The [`Interpreter`] follows one input through a
 //! [`Program`]; the [symbolic] executor follows all of them at once. Nothing here names an op.
+//!
+//! ```
+//! use foldcheck_numbers::Bits;
+//! use foldcheck_semantics::term::{Assignment, Evaluator, Terms};
+//!
+//! let mut terms = Terms::new();
+//! let x = terms.variable(8);
+//! let (double, overflows) = (terms.add(x, x), terms.add_overflows_signed(x, x));
+//!
+//! let mut input = Assignment::default();
+//! input.set(terms.as_variable(x).unwrap(), Bits::from_i64(8, 100));
+//! let mut evaluator = Evaluator::new(&input);
+//! assert_eq!(evaluator.value(&terms, double).to_i64(), Some(-56));
+//! assert!(evaluator.holds(&terms, overflows));
+//! ```
 
 mod concrete;
 mod datum;
