@@ -9,7 +9,10 @@ use foldcheck_drivers::conversion::{
     TypeConverter,
 };
 use foldcheck_drivers::{PassDef, Values};
-use foldcheck_ir::{Block, Context, Module, Op, Rewriter, SymbolTables, Type, Types, Value};
+use foldcheck_ir::{
+    ARGUMENT_ATTRS, Block, Context, Module, Op, RESULT_ATTRS, Rewriter, SymbolTables, Type, Types,
+    Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::emit::Emit;
@@ -115,7 +118,7 @@ fn convert_function(
 /// nothing but calls refers to. Attributes of arguments would have no single half to go to.
 fn calls_of_internal_functions(module: &Module, root: Op) -> FxHashMap<Op, Vec<Op>> {
     let has_value_attributes = |op| {
-        ["arg_attrs", "res_attrs"]
+        [ARGUMENT_ATTRS, RESULT_ATTRS]
             .iter()
             .any(|name| module.attr(op, name).is_some())
     };

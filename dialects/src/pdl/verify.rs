@@ -6,12 +6,9 @@ use super::{
     Handle, INDEX, NAME, OPERATION, REWRITE, VALUE, attribute_names, is_in_rewrite,
     named_attributes, op_name,
 };
+use crate::checks::require;
 
 type Check = Result<(), String>;
-
-fn require(holds: bool, problem: &str) -> Check {
-    if holds { Ok(()) } else { Err(problem.into()) }
-}
 
 fn handles(module: &Module, types: &[foldcheck_ir::Type]) -> Vec<Handle> {
     types

@@ -218,11 +218,6 @@ impl FloatFormat {
         self.classify(bits) == FloatClass::Nan
     }
 
-    /// Whether `bits` is an IEEE NaN with a clear quiet bit.
-    pub fn is_signaling_nan(self, bits: &Bits) -> bool {
-        self.has_infinity() && self.is_nan(bits) && !bits.bit(self.fraction_bits() - 1)
-    }
-
     /// Whether `bits` is either infinity.
     pub fn is_infinite(self, bits: &Bits) -> bool {
         self.classify(bits) == FloatClass::Infinite
