@@ -77,3 +77,26 @@ func.func @tgt_elements(%a: f16, %b: f16) -> vector<[2]xf16> {
   %r = arith.maxnumf %x, %y : vector<[2]xf16>
   return %r : vector<[2]xf16>
 }
+
+// With no element to differ in, there is no counterexample.
+// EXPECT: unsupported
+func.func @src_never_an_element(%a: tensor<0x?xi8>) -> tensor<0x?xi8> {
+  %r = arith.addi %a, %a : tensor<0x?xi8>
+  return %r : tensor<0x?xi8>
+}
+func.func @tgt_never_an_element(%a: tensor<0x?xi8>) -> tensor<0x?xi8> {
+  return %a : tensor<0x?xi8>
+}
+
+// Each of many inexact results finds its twin, though the two sides choose their NaNs apart.
+// EXPECT: proved
+func.func @src_many_sines(%a: vector<40xf32>, %b: vector<40xf32>) -> vector<40xf32> {
+  %sum = arith.addf %a, %b : vector<40xf32>
+  %r = math.sin %sum : vector<40xf32>
+  return %r : vector<40xf32>
+}
+func.func @tgt_many_sines(%a: vector<40xf32>, %b: vector<40xf32>) -> vector<40xf32> {
+  %sum = arith.addf %a, %b : vector<40xf32>
+  %r = math.sin %sum : vector<40xf32>
+  return %r : vector<40xf32>
+}

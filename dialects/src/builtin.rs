@@ -1,7 +1,7 @@
 //! `builtin.unrealized_conversion_cast`.
 
 use foldcheck_ir::TypeConstraint::Any;
-use foldcheck_ir::limits::MAX_CAST_CHAIN;
+use foldcheck_ir::limits::{MAX_CAST_CHAIN, MAX_VALUE_BITS};
 use foldcheck_ir::{
     Fold, FoldRule, Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef,
 };
@@ -73,12 +73,10 @@ fn cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let operands = (0..step.operands().len())
         .map(|index| step.operand_layout(index))
         .collect::<Result<Vec<_>, _>>()?;
+    let layouts = || operands.iter().chain(&results);
+    let bits: usize = layouts().map(|layout| layout.bits()).sum();
     // One element cannot stand for the rest, since the function may mix them.
-    if !operands
-        .iter()
-        .chain(&results)
-        .all(|layout| layout.is_exact())
-    {
+    if !layouts().all(|layout| layout.is_exact()) || bits > MAX_VALUE_BITS {
         return Ok(Flow::Event);
     }
     Ok(Flow::Results(unknown_function(step, &results)))

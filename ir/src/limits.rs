@@ -17,23 +17,43 @@ pub const MAX_DENSE_ELEMENTS: usize = 1 << 24;
 /// The most bits that the listed elements of one dense attribute may take together.
 pub const MAX_DENSE_BITS: usize = 1 << 31;
 
-/// The most bytes of text that the aliases inside one alias may stand for.
+/// The most bits that a file's numbers of more than [`MAX_CHECKED_WIDTH`] bits may take together.
+pub const MAX_WIDE_LITERAL_BITS: usize = 1 << 30;
+
+/// The most bytes of text that the aliases inside one alias may stand for. It also bounds those
+/// inside all unknown types and attributes, unless [`MAX_WRITTEN_OUT_GROWTH`] allows more.
 pub const MAX_ALIAS_EXPANSION: usize = 1 << 24;
+
+/// How many times its own size a file may grow by the aliases inside unknown types and attributes.
+pub const MAX_WRITTEN_OUT_GROWTH: usize = 16;
+
+/// The most bytes of text that the aliases in a file's ops may stand for, unless
+/// [`MAX_ALIAS_USE_GROWTH`] allows more.
+pub const MAX_ALIAS_USES: usize = 1 << 28;
+
+/// How many times its own size a file may grow by the aliases in its ops.
+pub const MAX_ALIAS_USE_GROWTH: usize = 256;
 
 /// The largest source file, in bytes. Positions are 32 bits wide.
 pub const MAX_SOURCE_BYTES: usize = u32::MAX as usize - 1;
 
-/// The widest integer that is interpreted or checked, in bits.
+/// The widest integer that is interpreted, checked or computed by a fold, in bits.
 pub const MAX_CHECKED_WIDTH: usize = 1 << 14;
 
 /// The most elements of one value that are checked one by one. A larger vector or tensor is
 /// checked on one arbitrary element, which serves for elementwise ops.
 pub const MAX_LANES: usize = 4096;
 
+/// The most bits in all the elements of one value that is checked one element at a time.
+pub const MAX_VALUE_BITS: usize = 1 << 20;
+
+/// An executed op counts once more for each so many elements that it reads or gives.
+pub const ELEMENTS_PER_OP: usize = 16;
+
 /// How deeply regions and inlined calls may nest in a function that is checked.
 pub const MAX_EXECUTION_DEPTH: usize = 300;
 
-/// The most terms that one side of a check may have, once its calls are inlined.
+/// The most terms, and executed ops, that one side of a check may have, once its calls are inlined.
 pub const MAX_TERMS: usize = 4_000_000;
 
 /// The number of executed ops after which loops and recursion are unrolled no further.
@@ -42,7 +62,8 @@ pub const MAX_UNROLLED_OPS: usize = 50_000;
 /// By how much the number of events before an event may vary from path to path.
 pub const MAX_OPTIONAL_EVENTS: usize = 128;
 
-/// How many earlier uses of an opaque function each use is compared with.
+/// How many of the latest uses of an opaque function each use is compared with, and how many of
+/// those whose arguments look alike.
 pub const MAX_OPAQUE_COMPARISONS: usize = 32;
 
 /// How many ops the interpreter runs, unless told otherwise.
@@ -90,13 +111,16 @@ pub const MAX_PATTERN_OPS: usize = 2000;
 
 /// The most flags in one set for which every combination is listed.
 pub const MAX_ENUMERATED_FLAGS: u32 = 12;
+
 /// The most constraints that one IRDL constraint may be made of, counting each use of a shared one.
 pub const MAX_IRDL_CONSTRAINTS: usize = 10_000;
+
 /// The longest that a lit test's `RUN:` line may grow through substitutions, in bytes.
 pub const MAX_RUN_LINE_BYTES: usize = 1 << 20;
 
 /// How many failures of one `check` get a culprit. Each costs several runs of the tool.
 pub const MAX_BLAMED_FUNCTIONS: usize = 32;
+
 /// How many programs a sweep may have when their constants are left blank. Each takes some memory.
 pub const MAX_SWEEP_SHAPES: usize = 8_000_000;
 

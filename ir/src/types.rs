@@ -258,6 +258,9 @@ impl Context {
 
 /// The product of the dimensions, unless one is dynamic or the product overflows.
 pub(crate) fn static_element_count(shape: &[i64]) -> Option<u64> {
+    if shape.contains(&0) && !shape.contains(&DYNAMIC) {
+        return Some(0);
+    }
     shape.iter().try_fold(1u64, |count, &size| {
         count.checked_mul(size.try_into().ok()?)
     })

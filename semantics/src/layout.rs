@@ -92,6 +92,11 @@ impl Layout {
         }
     }
 
+    /// How many bits those lanes hold together.
+    pub fn bits(self) -> usize {
+        self.elements() * self.element.width() as usize
+    }
+
     /// Whether every element has a lane of its own.
     pub fn is_exact(self) -> bool {
         matches!(self.extent, Extent::Scalar | Extent::Fixed(_))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldcheck_ir::limits::ELEMENTS_PER_OP;
 use foldcheck_ir::{
     Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Trait, Type, Value,
 };
@@ -60,6 +61,21 @@ pub enum Flow {
     Call(Op, Data),
     /// This form of the op has no model, and is treated as an unknown op.
     Event,
+}
+
+impl Flow {
+    /// How many further ops a step counts as, for the elements that it read and gave.
+    pub(crate) fn bulk(&self, operands: &[Datum]) -> usize {
+        let results = match self {
+            Flow::Results(results) => &results[..],
+            _ => &[],
+        };
+        let lanes = operands
+            .iter()
+            .chain(results)
+            .map(|datum| datum.lanes().len());
+        lanes.sum::<usize>() / ELEMENTS_PER_OP
+    }
 }
 
 /// One way for control to go on.

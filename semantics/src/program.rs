@@ -1,9 +1,9 @@
 //! A module, read with a table of meanings.
 
 use std::borrow::Cow;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
-use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES};
+use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES, MAX_VALUE_BITS};
 use foldcheck_ir::{Attribute, Module, Op, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
 
@@ -123,6 +123,23 @@ impl<'a> Program<'a> {
             && !self.links.contains_key(&op)
     }
 
+    /// Why `op` turned out to be an event, in words that follow its name.
+    pub(crate) fn why_event(&self, op: Op) -> &'static str {
+        static TOO_LARGE: LazyLock<String> =
+            LazyLock::new(|| format!("is past the limit of {MAX_LANES} elements in a value"));
+        let module = self.module();
+        let mut types = module
+            .operand_types(op)
+            .into_iter()
+            .chain(module.result_types(op));
+        let is_too_large = |ty| module.context().element_count(ty) > Some(MAX_LANES as u64);
+        if self.semantics.meaning(module.kind(op)).is_some() && types.any(is_too_large) {
+            &TOO_LARGE
+        } else {
+            "has no known meaning"
+        }
+    }
+
     /// The meaning of `op`, or `None` if it is an unknown op.
     pub(crate) fn meaning(&self, op: Op) -> Result<Option<&'a Meaning>, Unsupported> {
         if self.links.contains_key(&op) {
@@ -175,7 +192,17 @@ impl<'a> Program<'a> {
                 MAX_CHECKED_WIDTH,
             ));
         }
-        Ok(Layout { element, extent })
+        let layout = Layout { element, extent };
+        if layout.bits() > MAX_VALUE_BITS {
+            return Err(Unsupported::past_limit("bits in a value", MAX_VALUE_BITS));
+        }
+        // A lane would stand for an element that can never exist.
+        if !layout.is_exact() && context.shape(ty).is_some_and(|shape| shape.contains(&0)) {
+            return Err(Unsupported::new(
+                "a dynamic shape that never has an element",
+            ));
+        }
+        Ok(layout)
     }
 
     fn static_extent(&self, ty: Type) -> Extent {

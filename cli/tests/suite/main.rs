@@ -3,6 +3,7 @@
 mod campaigns;
 mod faulty_passes;
 mod files;
+mod limits;
 mod lit;
 mod manual;
 mod names;

@@ -1,5 +1,6 @@
 //! Ops that give the same elements, or the same bits, another shape.
 
+use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
 use foldcheck_ir::{
     Fold, FoldRule, Module, Op, OpDef, OpView, Syntax, Trait, Type, TypeConstraint, ValueDef,
 };
@@ -175,6 +176,6 @@ fn bitcast_splat(op: OpView<'_>) -> Option<Fold> {
     let (old, width) = (op.operand(0).splat()?, op.width()?);
     let copies = width
         .checked_div(old.width())
-        .filter(|copies| copies * old.width() == width)?;
+        .filter(|copies| copies * old.width() == width && width as usize <= MAX_CHECKED_WIDTH)?;
     op.to_splat((1..copies).fold(old.clone(), |joined, _| joined.concat(old)))
 }

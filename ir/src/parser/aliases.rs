@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::limits::MAX_ALIAS_EXPANSION;
+use crate::limits::{MAX_ALIAS_EXPANSION, MAX_ALIAS_USE_GROWTH, MAX_ALIAS_USES};
 use crate::{Attribute, OpParser, ParseResult};
 
 #[derive(Clone, Copy)]
@@ -18,8 +18,10 @@ struct Alias {
 pub(super) struct Aliases<'a> {
     /// By name, with the sigil.
     defined: FxHashMap<&'a str, Alias>,
-    /// How much text the aliases used in the current definition stand for.
-    expanded: usize,
+    /// While an alias is being defined, how much text the aliases in it stand for.
+    in_definition: Option<usize>,
+    /// How much text the aliases used anywhere else stand for.
+    in_ops: usize,
     /// How much text has been made by writing out aliases inside unknown types and attributes.
     pub written_out: usize,
     /// Uses of location aliases, which are checked at the end of the file.
@@ -39,13 +41,14 @@ impl<'a> OpParser<'a> {
             ));
         }
         self.expect("=")?;
-        (self.deepest, self.aliases.expanded) = (0, 0);
+        (self.deepest, self.aliases.in_definition) = (0, Some(0));
         let value = if sigil == b'!' {
             self.context.type_attr(self.ty()?)
         } else {
             self.attribute()?
         };
-        if self.aliases.expanded > MAX_ALIAS_EXPANSION {
+        let expanded = self.aliases.in_definition.take().unwrap_or_default();
+        if expanded > MAX_ALIAS_EXPANSION {
             return Err(self.past_limit(
                 start,
                 "the expansion of this alias",
@@ -56,7 +59,7 @@ impl<'a> OpParser<'a> {
         let alias = Alias {
             value,
             depth: self.deepest,
-            size: self.aliases.expanded + self.previous_end - start,
+            size: expanded + self.previous_end - start,
         };
         match self.aliases.defined.insert(name, alias) {
             Some(_) => Err(self.error_at(start, format!("the alias `{name}` is defined twice"))),
@@ -64,14 +67,23 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    /// What an alias stands for, if it is defined.
-    pub(super) fn use_alias(&mut self, name: &str) -> ParseResult<Option<Attribute>> {
+    /// What the alias that is written at `start` stands for, if it is defined.
+    pub(super) fn use_alias(&mut self, start: usize, name: &str) -> ParseResult<Option<Attribute>> {
         let Some(&alias) = self.aliases.defined.get(name) else {
             return Ok(None);
         };
         // The use itself has been counted as one level, but adds none to what it stands for.
         self.reach_depth(alias.depth.saturating_sub(1))?;
-        self.aliases.expanded = self.aliases.expanded.saturating_add(alias.size);
+        let aliases = &mut self.aliases;
+        let expanded = aliases
+            .in_definition
+            .as_mut()
+            .unwrap_or(&mut aliases.in_ops);
+        *expanded = expanded.saturating_add(alias.size);
+        let limit = MAX_ALIAS_USES.max(self.text.len().saturating_mul(MAX_ALIAS_USE_GROWTH));
+        if aliases.in_ops > limit {
+            return Err(self.past_limit(start, "the expansion of aliases", limit, "bytes"));
+        }
         Ok(Some(alias.value))
     }
 

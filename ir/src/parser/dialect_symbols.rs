@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::cursor::is_name_byte;
-use crate::limits::MAX_ALIAS_EXPANSION;
+use crate::limits::{MAX_ALIAS_EXPANSION, MAX_WRITTEN_OUT_GROWTH};
 use crate::{
     AttrKind, Attribute, EnumDef, EnumStorage, Ident, OpParser, ParametricDef, ParseResult, Type,
     TypeKind,
@@ -44,7 +44,7 @@ impl<'a> OpParser<'a> {
     }
 
     fn alias_value(&mut self, head: &Head<'a>) -> ParseResult<Attribute> {
-        self.use_alias(head.token)?.ok_or_else(|| {
+        self.use_alias(head.start, head.token)?.ok_or_else(|| {
             self.error_at(
                 head.start,
                 format!("the alias `{}` is not defined", head.token),
@@ -202,7 +202,7 @@ impl<'a> OpParser<'a> {
                     length = self.scan(at + 1, is_name_byte) - at;
                     let name = &self.rest()[at..at + length];
                     if self.byte_at(at + length) != b'<'
-                        && let Some(value) = self.use_alias(name)?
+                        && let Some(value) = self.use_alias(self.position + at, name)?
                     {
                         body.push_str(&self.rest()[copied..at]);
                         self.write_out(value, &mut body)?;
@@ -223,8 +223,7 @@ impl<'a> OpParser<'a> {
         let before = body.len();
         write!(body, "{}", self.context.display_attr(value)).expect("writing to a string succeeds");
         self.aliases.written_out += body.len() - before;
-        // A large file may use aliases in proportion to its size.
-        let limit = MAX_ALIAS_EXPANSION.max(self.text.len().saturating_mul(16));
+        let limit = MAX_ALIAS_EXPANSION.max(self.text.len().saturating_mul(MAX_WRITTEN_OUT_GROWTH));
         if self.aliases.written_out > limit {
             return Err(self.past_limit(self.position, "the expansion of aliases", limit, "bytes"));
         }

@@ -4,7 +4,7 @@ use foldcheck_numbers::Bits;
 
 use super::cursor::unescape;
 use super::numbers::{Literal, LiteralKind};
-use crate::limits::{MAX_DENSE_BITS, MAX_DENSE_ELEMENTS};
+use crate::limits::{MAX_DENSE_BITS, MAX_DENSE_ELEMENTS, MAX_LITERAL_DIGITS};
 use crate::types::static_element_count;
 use crate::{AttrKind, Attribute, DYNAMIC, OpParser, ParseResult, Type, TypeKind};
 
@@ -266,6 +266,9 @@ impl<'a> OpParser<'a> {
             .map_or(usize::MAX, |count| count as usize)
             .saturating_mul(per_element);
         let stride = width.div_ceil(8) as usize;
+        if 2 * stride > MAX_LITERAL_DIGITS {
+            return Err(self.past_limit(start, "each element", MAX_LITERAL_DIGITS, "digits"));
+        }
         let is_bool = width == 1 && per_element == 1;
         if is_bool && matches!(bytes[..], [0x00 | 0xff]) {
             return Ok(vec![Bits::from_bool(bytes[0] != 0)]);

@@ -19,6 +19,7 @@ mod resources;
 mod types;
 mod values;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 pub(crate) use cursor::{is_identifier, is_name_byte};
@@ -120,6 +121,8 @@ pub struct OpParser<'a> {
     depth: usize,
     /// The greatest depth since the current alias definition began.
     deepest: usize,
+    /// How many bits the very wide numbers have taken so far.
+    wide_bits: Cell<usize>,
     module: Module,
     aliases: aliases::Aliases<'a>,
     values: values::ValueScope<'a>,
@@ -146,6 +149,7 @@ impl<'a> OpParser<'a> {
             previous_end: chunk.start as usize,
             depth: 0,
             deepest: 0,
+            wide_bits: Cell::new(0),
             module: Module::with_source(context, Some(source.clone())),
             aliases: aliases::Aliases::default(),
             values: values::ValueScope::default(),

@@ -2,7 +2,7 @@
 
 use foldcheck_numbers::{Bits, FloatFormat};
 
-use crate::limits::MAX_LITERAL_DIGITS;
+use crate::limits::{MAX_CHECKED_WIDTH, MAX_LITERAL_DIGITS, MAX_WIDE_LITERAL_BITS};
 use crate::{INDEX_ATTRIBUTE_WIDTH, OpParser, ParseResult, Signedness, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,12 +107,30 @@ impl<'a> OpParser<'a> {
         self.literal_bits(literal, ty)
     }
 
+    /// `-1` takes two bytes to write, and megabytes to hold in the widest type.
+    fn count_wide_bits(&self, literal: Literal<'_>, width: usize) -> ParseResult<()> {
+        if width > MAX_CHECKED_WIDTH {
+            self.wide_bits.update(|bits| bits + width);
+            if self.wide_bits.get() > MAX_WIDE_LITERAL_BITS {
+                let what = "the total size of very wide numbers";
+                return Err(self.past_limit(
+                    literal.start as usize,
+                    what,
+                    MAX_WIDE_LITERAL_BITS,
+                    "bits",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn literal_bits(&self, literal: Literal<'_>, ty: Type) -> ParseResult<Bits> {
         let bits = match (literal.kind, self.context.type_kind(ty)) {
             (LiteralKind::Bool, TypeKind::Integer { width: 1, .. }) => {
                 Ok(Bits::from_bool(literal.text == "true"))
             }
             (LiteralKind::Integer, TypeKind::Integer { width, signedness }) => {
+                self.count_wide_bits(literal, *width as usize)?;
                 integer_bits(literal, *width, *signedness)
             }
             (LiteralKind::Integer, TypeKind::Index) => {

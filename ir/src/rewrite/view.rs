@@ -2,6 +2,7 @@
 
 use foldcheck_numbers::{Bits, FloatFormat};
 
+use crate::limits::MAX_CHECKED_WIDTH;
 use crate::{Attribute, Context, Fold, Module, Op, OpDef, PropertyDef, Type, Value, ValueOwner};
 
 /// An op, with what is known of its operands.
@@ -179,10 +180,14 @@ impl<'a> OpView<'a> {
     ) -> Option<Attribute> {
         let mut inputs = [Attribute::UNIT; N];
         for (index, input) in inputs.iter_mut().enumerate() {
-            *input = self.operand(index).constant?;
+            let operand = self.operand(index);
+            *input = operand.elements().and(operand.constant)?;
         }
-        self.context()
-            .map_elements(self.result_type(result), inputs, compute)
+        let (context, ty) = (self.context(), self.result_type(result));
+        if context.element_width(ty).is_some_and(is_too_wide) {
+            return None;
+        }
+        context.map_elements(ty, inputs, compute)
     }
 }
 
@@ -229,16 +234,22 @@ impl<'a> Operand<'a> {
             .is_some_and(|attr| self.module.context().is_poison(attr))
     }
 
-    /// The numbers in a constant. A scalar or a splat has one.
+    /// The numbers in a constant, unless they are too wide to compute with. A scalar or a splat
+    /// has one.
     #[inline]
     pub fn elements(self) -> Option<&'a [Bits]> {
-        self.module.context().as_elements(self.constant?)
+        let numbers = self.module.context().as_elements(self.constant?)?;
+        let width = numbers.first().map_or(0, Bits::width);
+        (!is_too_wide(width)).then_some(numbers)
     }
 
     /// The one number in a scalar or splat constant.
     #[inline]
     pub fn splat(self) -> Option<&'a Bits> {
-        self.module.context().as_splat(self.constant?)
+        match self.elements()? {
+            [number] => Some(number),
+            _ => None,
+        }
     }
 
     /// That number read as a signed integer, if it fits.
@@ -290,6 +301,11 @@ impl<'a> Operand<'a> {
     pub fn has_one_use(self) -> bool {
         self.module.has_one_use(self.value)
     }
+}
+
+/// Dividing or printing a number takes far more than linear time.
+fn is_too_wide(width: u32) -> bool {
+    width as usize > MAX_CHECKED_WIDTH
 }
 
 impl PartialEq for Operand<'_> {

@@ -74,6 +74,7 @@ pub struct Interpreter<'a> {
     program: &'a Program<'a>,
     reading: Reading,
     fuel: u64,
+    spent: u64,
     inputs: FxHashMap<Op, Concrete>,
     draws: Option<std::vec::IntoIter<Bits>>,
     trace_limit: usize,
@@ -97,7 +98,7 @@ enum Waiting {
     },
 }
 
-/// A [`Flow`], evaluated.
+/// A [`Flow`](crate::Flow), evaluated.
 enum Action {
     Results(Vec<Concrete>, Option<&'static str>),
     Jump(Block, Vec<Concrete>),
@@ -122,6 +123,7 @@ impl<'a> Interpreter<'a> {
             program,
             reading,
             fuel: DEFAULT_FUEL,
+            spent: 0,
             inputs: FxHashMap::default(),
             draws: None,
             trace_limit: 0,
@@ -135,7 +137,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Gives up after this many ops.
+    /// Gives up after this many ops. One on many elements counts as several.
     pub fn with_fuel(self, fuel: u64) -> Self {
         Interpreter { fuel, ..self }
     }
@@ -197,7 +199,8 @@ impl<'a> Interpreter<'a> {
         self.frames.push(FxHashMap::default());
         let mut op = self.enter(function, 0, arguments.to_vec())?;
         let mut finished = None;
-        for _ in 0..self.fuel {
+        while self.spent < self.fuel {
+            self.spent += 1;
             let action = match finished.take() {
                 Some(action) => action,
                 None => self.step(op, None)?,

@@ -77,7 +77,7 @@ impl Interpreter<'_> {
             }
         };
         let (terms, effects) = (&mut self.terms, &mut self.effects);
-        (meaning.run)(&mut Step {
+        let flow = (meaning.run)(&mut Step {
             program,
             op,
             operands: &operands,
@@ -86,7 +86,9 @@ impl Interpreter<'_> {
             terms,
             effects,
             shared: None,
-        })
+        })?;
+        self.spent += flow.bulk(&operands) as u64;
+        Ok(flow)
     }
 
     /// Gives values to the unknowns of the step that was just built.
@@ -113,7 +115,8 @@ impl Interpreter<'_> {
     fn evaluate(&mut self, op: Op, flow: Flow) -> Result<Action, Unsupported> {
         let name = self.module().op_name(op);
         if matches!(flow, Flow::Event) {
-            return Err(Unsupported::new(format!("{name} has no known meaning")));
+            let reason = self.program.why_event(op);
+            return Err(Unsupported::new(format!("{name} {reason}")));
         }
         let assignment = self.draw()?;
         let (terms, effects) = (&self.terms, &self.effects);

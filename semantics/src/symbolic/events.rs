@@ -7,7 +7,7 @@ use foldcheck_ir::limits::MAX_OPTIONAL_EVENTS;
 use foldcheck_ir::{Op, Value};
 
 use super::executor::Executor;
-use super::{Kind, Scope};
+use super::{Doubt, Draw, Kind, Scope};
 use crate::datum::{Data, Datum, select_term};
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Target, Unsupported};
@@ -109,6 +109,18 @@ impl Executor<'_, '_> {
         Ok(Flow::Branch(edges))
     }
 
+    /// An event through which no counterexample is believed, for `reason`.
+    pub(super) fn doubtful_event(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+        reason: &'static str,
+    ) -> Result<Flow, Unsupported> {
+        let when = self.when(Term::TRUE);
+        self.run.doubts.push(Doubt { when, op, reason });
+        self.event(op, operands)
+    }
+
     /// Records a terminator that hands `values` to an op which we do not know.
     pub(super) fn yield_event(&mut self, op: Op, values: &[Datum]) -> Result<(), Unsupported> {
         self.record_event(op, values).map(drop)
@@ -183,13 +195,11 @@ impl Executor<'_, '_> {
                 .program
                 .layout(self.module().value_type(value), self.options.reading)?;
             let datum = layout.unknown(|width| self.answer(answers, width));
-            self.run
-                .draws
-                .extend(datum.terms().map(|value| super::Draw {
-                    when,
-                    value,
-                    choice: None,
-                }));
+            self.run.draws.extend(datum.terms().map(|value| Draw {
+                when,
+                value,
+                choice: None,
+            }));
             self.doubt_shape(op, layout, &datum);
             data.push(datum);
         }

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::events::Position;
 use super::graph::{Arrival, Graph};
+use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
-use super::{Choice, Draw, Input, Kind, Loops, Options, Run, Scope, Shared};
+use super::{Doubt, Options, Run, Scope, Shared};
 use crate::datum::{Data, Datum};
-use crate::step::{Effects, Unknown};
+use crate::step::Effects;
 use crate::term::{Term, Terms};
-use crate::{Edge, Flow, Layout, Program, Resumed, Step, Target, Unsupported};
+use crate::{Edge, Flow, Program, Target, Unsupported};
 
 pub(super) struct Executor<'a, 't> {
     pub program: &'a Program<'a>,
@@ -29,18 +30,16 @@ pub(super) struct Executor<'a, 't> {
     pub scopes: Vec<Scope>,
     /// The innermost unknown op whose region is running.
     pub unknown_parent: Option<Op>,
-    calls: Vec<Op>,
-    depth: usize,
-    effects: Effects,
+    /// The functions that are running, outermost first.
+    pub calls: Vec<Op>,
+    pub depth: usize,
+    pub effects: Effects,
+    pub inputs: InputIndex,
     executed_ops: usize,
+    /// How many further ops those count as, for their elements.
+    pub bulk: usize,
     /// The size of the graph when this run began.
     earlier_terms: usize,
-}
-
-/// A point to which a run can be taken back.
-pub(super) struct Mark {
-    alive: Term,
-    lengths: [usize; 8],
 }
 
 impl<'a, 't> Executor<'a, 't> {
@@ -66,7 +65,9 @@ impl<'a, 't> Executor<'a, 't> {
             calls: Vec::new(),
             depth: 0,
             effects: Effects::default(),
+            inputs: InputIndex::default(),
             executed_ops: 0,
+            bulk: 0,
         }
     }
 
@@ -77,7 +78,7 @@ impl<'a, 't> Executor<'a, 't> {
     pub fn run_function(mut self, function: Op, arguments: &[Datum]) -> Result<Run, Unsupported> {
         if self.module().def(function).is_none() {
             self.unknown_parent = Some(function);
-            self.run.doubts.push(super::Doubt {
+            self.run.doubts.push(Doubt {
                 when: Term::TRUE,
                 op: function,
                 reason: "has no known meaning",
@@ -87,15 +88,6 @@ impl<'a, 't> Executor<'a, 't> {
         self.run.returns = results.map(|results| (self.alive, results));
         self.run.consulted = self.effects.consulted;
         Ok(self.run)
-    }
-
-    fn inline(&mut self, function: Op, arguments: Data) -> Result<Option<Data>, Unsupported> {
-        let caller_values = std::mem::take(&mut self.values);
-        self.calls.push(function);
-        let results = self.run_region(self.module().regions(function)[0], arguments)?;
-        self.calls.pop();
-        self.values = caller_values;
-        Ok(results)
     }
 
     /// Gives what the region yields, unless no path gets that far.
@@ -178,9 +170,11 @@ impl<'a, 't> Executor<'a, 't> {
     /// Runs an op, with its regions or its callee.
     fn run_op(&mut self, op: Op) -> Result<Flow, Unsupported> {
         self.executed_ops += 1;
-        if self.terms.size() - self.earlier_terms > MAX_TERMS || self.executed_ops > MAX_TERMS {
+        if self.terms.size() - self.earlier_terms > MAX_TERMS
+            || self.executed_ops + self.bulk > MAX_TERMS
+        {
             return Err(Unsupported::past_limit(
-                "terms once calls are inlined",
+                "terms or ops once calls are inlined",
                 MAX_TERMS,
             ));
         }
@@ -189,7 +183,7 @@ impl<'a, 't> Executor<'a, 't> {
         match self.step(op, &operands, None)? {
             Flow::Forward(values) => self.data_of(&values).map(Flow::Results),
             Flow::Call(callee, arguments) => self.call(op, callee, arguments),
-            Flow::Event => self.doubtful_event(op, &operands, "has no known meaning"),
+            Flow::Event => self.doubtful_event(op, &operands, self.program.why_event(op)),
             Flow::Branch(edges) if !module.regions(op).is_empty() => {
                 let repeats = self
                     .program
@@ -212,208 +206,6 @@ impl<'a, 't> Executor<'a, 't> {
         let data = values.iter().map(|value| self.values.get(value).cloned());
         data.collect::<Option<_>>()
             .ok_or_else(Unsupported::used_before_definition)
-    }
-
-    fn call(&mut self, op: Op, callee: Op, arguments: Data) -> Result<Flow, Unsupported> {
-        if self.program.is_declaration(callee) {
-            return self.event(op, &arguments);
-        }
-        let active = self
-            .calls
-            .iter()
-            .filter(|&&caller| caller == callee)
-            .count();
-        if active > 0 {
-            self.run.repeats = true;
-            let Loops::Unroll { trips } = self.options.loops else {
-                return self.recursive_event(op, callee, &arguments);
-            };
-            if active > trips || self.depth > MAX_EXECUTION_DEPTH / 2 || self.is_over_budget() {
-                self.exhaust(Term::TRUE);
-                return Ok(results_or_dead_end(None));
-            }
-        }
-        self.inline(callee, arguments).map(results_or_dead_end)
-    }
-
-    fn recursive_event(
-        &mut self,
-        op: Op,
-        callee: Op,
-        arguments: &[Datum],
-    ) -> Result<Flow, Unsupported> {
-        let flow = self.doubtful_event(op, arguments, "is recursive")?;
-        if callee == self.calls[0] {
-            self.run
-                .events
-                .last_mut()
-                .expect("it was just recorded")
-                .kind = Kind::OWN_CALL;
-        } else {
-            self.run.recursive.push(op);
-        }
-        Ok(flow)
-    }
-
-    fn doubtful_event(
-        &mut self,
-        op: Op,
-        operands: &[Datum],
-        reason: &'static str,
-    ) -> Result<Flow, Unsupported> {
-        let when = self.when(Term::TRUE);
-        self.run.doubts.push(super::Doubt { when, op, reason });
-        self.event(op, operands)
-    }
-
-    /// Applies the meaning of an op, and records its effects.
-    pub fn step(
-        &mut self,
-        op: Op,
-        operands: &[Datum],
-        resumed: Option<Resumed<'_>>,
-    ) -> Result<Flow, Unsupported> {
-        let Some(meaning) = self.program.meaning(op)? else {
-            return Ok(Flow::Event);
-        };
-        let with_input: Data;
-        let mut operands = operands;
-        if meaning.is_input {
-            with_input = operands.iter().cloned().chain([self.input(op)?]).collect();
-            operands = &with_input;
-        }
-        let flow = (meaning.run)(&mut self.new_step(op, operands, resumed))?;
-        if !matches!(flow, Flow::Event) {
-            self.record_effects(op);
-        }
-        Ok(flow)
-    }
-
-    pub fn loop_invariant(
-        &mut self,
-        op: Op,
-        operands: &[Datum],
-        state: &[Datum],
-    ) -> Result<Term, Unsupported> {
-        let invariant = self
-            .program
-            .meaning(op)?
-            .and_then(|meaning| meaning.invariant);
-        Ok(invariant.expect("only a loop repeats")(
-            &mut self.new_step(op, operands, None),
-            state,
-        ))
-    }
-
-    fn new_step<'s>(
-        &'s mut self,
-        op: Op,
-        operands: &'s [Datum],
-        resumed: Option<Resumed<'s>>,
-    ) -> Step<'s> {
-        self.effects.clear();
-        Step {
-            program: self.program,
-            op,
-            operands,
-            resumed,
-            reading: self.options.reading,
-            terms: self.terms,
-            effects: &mut self.effects,
-            shared: Some(self.shared),
-        }
-    }
-
-    fn record_effects(&mut self, op: Op) {
-        let effects = std::mem::take(&mut self.effects);
-        for &(condition, _) in &effects.ub {
-            let when = self.when(condition);
-            self.run.ub.push(when);
-        }
-        self.run
-            .excluded
-            .extend(effects.excluded.iter().map(|&(condition, _)| condition));
-        for &(condition, reason) in &effects.doubts {
-            let when = self.when(condition);
-            self.run.doubts.push(super::Doubt { when, op, reason });
-        }
-        for &unknown in &effects.unknowns {
-            let (value, choice) = match unknown {
-                Unknown::Choice(value, key) => (
-                    value,
-                    Some(Choice {
-                        key,
-                        scopes: self.scopes_of(op),
-                    }),
-                ),
-                Unknown::Opaque(value, _) => (value, None),
-            };
-            let when = self.when(Term::TRUE);
-            self.run.draws.push(Draw {
-                when,
-                value,
-                choice,
-            });
-        }
-        for &(condition, message) in &effects.aborts {
-            let when = self.stop(condition);
-            self.run.aborts.push((when, message));
-        }
-        self.effects = effects;
-    }
-
-    /// What may make one execution of `op` stand for many.
-    fn scopes_of(&self, op: Op) -> Vec<Scope> {
-        let module = self.module();
-        let is_for_each_element = module.results(op).any(|result| {
-            !self
-                .program
-                .layout(module.value_type(result), self.options.reading)
-                .is_ok_and(Layout::is_exact)
-        });
-        self.scopes
-            .iter()
-            .copied()
-            .chain(is_for_each_element.then_some(Scope::Elements))
-            .collect()
-    }
-
-    /// An input has one value, however often its op runs.
-    fn input(&mut self, op: Op) -> Result<Datum, Unsupported> {
-        if let Some(input) = self.run.inputs.iter().find(|input| input.op == op) {
-            return Ok(input.value.clone());
-        }
-        let module = self.module();
-        let layout = self.program.layout(
-            module.value_type(module.result(op, 0)),
-            self.options.reading,
-        )?;
-        let kind = self.shared.kind(module, op);
-        let number = self
-            .run
-            .inputs
-            .iter()
-            .filter(|input| input.kind == kind)
-            .count();
-        let value = self.shared.input(self.terms, kind, number, layout);
-        self.doubt_shape(op, layout, &value);
-        self.run.inputs.push(Input {
-            op,
-            kind,
-            value: value.clone(),
-        });
-        Ok(value)
-    }
-
-    pub fn doubt_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
-        let when = layout.has_unusual_shape(self.terms, value);
-        if when != Term::FALSE {
-            self.run.doubts.push(super::Doubt {
-                when,
-                op,
-                reason: "gives a dynamic shape",
-            });
-        }
     }
 
     pub fn define(&mut self, values: impl Iterator<Item = Value>, data: Data) {
@@ -443,39 +235,8 @@ impl<'a, 't> Executor<'a, 't> {
         self.run.out_of_budget |= self.executed_ops > MAX_UNROLLED_OPS || built > MAX_TERMS / 4;
         self.run.out_of_budget
     }
-
-    pub fn mark(&self) -> Mark {
-        let run = &self.run;
-        let lengths = [
-            run.ub.len(),
-            run.aborts.len(),
-            run.excluded.len(),
-            run.doubts.len(),
-            run.events.len(),
-            run.loops.len(),
-            run.draws.len(),
-            run.inputs.len(),
-        ];
-        Mark {
-            alive: self.alive,
-            lengths,
-        }
-    }
-
-    pub fn roll_back(&mut self, mark: Mark) {
-        let [ub, aborts, excluded, doubts, events, loops, draws, inputs] = mark.lengths;
-        self.alive = mark.alive;
-        self.run.ub.truncate(ub);
-        self.run.aborts.truncate(aborts);
-        self.run.excluded.truncate(excluded);
-        self.run.doubts.truncate(doubts);
-        self.run.events.truncate(events);
-        self.run.loops.truncate(loops);
-        self.run.draws.truncate(draws);
-        self.run.inputs.truncate(inputs);
-    }
 }
 
-fn results_or_dead_end(results: Option<Data>) -> Flow {
+pub(super) fn results_or_dead_end(results: Option<Data>) -> Flow {
     results.map_or(Flow::Branch(Vec::new()), Flow::Results)
 }

@@ -17,6 +17,12 @@ struct Trip {
     exits: Vec<Arrival>,
 }
 
+/// A point to which a run can be taken back.
+struct Mark {
+    alive: Term,
+    lengths: [usize; 8],
+}
+
 impl Executor<'_, '_> {
     /// Runs a loop, and gives the edges that leave it.
     pub(super) fn run_loop(
@@ -149,6 +155,9 @@ impl Executor<'_, '_> {
         }
 
         let index = self.run.loops.len();
+        for (slot, term) in state.iter().flat_map(Datum::terms).enumerate() {
+            self.shared.likenesses.declare(term, (index, slot));
+        }
         self.run.loops.push(Loop {
             parent: self.scopes.last().copied(),
             entered,
@@ -180,5 +189,36 @@ impl Executor<'_, '_> {
             self.run.loops[index].next = again.values;
         }
         Ok(trip.exits)
+    }
+
+    fn mark(&self) -> Mark {
+        let run = &self.run;
+        let lengths = [
+            run.ub.len(),
+            run.aborts.len(),
+            run.excluded.len(),
+            run.doubts.len(),
+            run.events.len(),
+            run.loops.len(),
+            run.draws.len(),
+            run.inputs.len(),
+        ];
+        Mark {
+            alive: self.alive,
+            lengths,
+        }
+    }
+
+    fn roll_back(&mut self, mark: Mark) {
+        let [ub, aborts, excluded, doubts, events, loops, draws, inputs] = mark.lengths;
+        self.alive = mark.alive;
+        self.run.ub.truncate(ub);
+        self.run.aborts.truncate(aborts);
+        self.run.excluded.truncate(excluded);
+        self.run.doubts.truncate(doubts);
+        self.run.events.truncate(events);
+        self.run.loops.truncate(loops);
+        self.run.draws.truncate(draws);
+        self.truncate_inputs(inputs);
     }
 }

@@ -3,10 +3,14 @@
 //! All paths run at once. What the function returns, and the conditions under which it reaches
 //! undefined behaviour, aborts or calls out, come back as a [`Run`].
 
+mod calls;
+mod effects;
 mod events;
 mod executor;
 mod graph;
 mod ground;
+mod inputs;
+mod likeness;
 mod loops;
 mod schedule;
 mod shared;

@@ -5,6 +5,7 @@ use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
 use super::ground::Ground;
+use super::likeness::Likenesses;
 use crate::term::{Prim, Term, Terms};
 use crate::{Datum, Lane, Layout, Signature};
 
@@ -26,9 +27,10 @@ pub struct Shared {
     /// By the event's position in the trace, the answer's number, and its width.
     answers: FxHashMap<(u32, u32, u32), Term>,
     /// By function, and the widths in and out.
-    applications: FxHashMap<(OpaqueFunction, u32, u32), Vec<Application>>,
+    applications: FxHashMap<(OpaqueFunction, u32, u32), Applications>,
     inputs: FxHashMap<(Kind, usize), Datum>,
     pub(super) ground: Ground,
+    pub(super) likenesses: Likenesses,
 }
 
 /// Names an unknown pure function.
@@ -40,10 +42,29 @@ pub(crate) enum OpaqueFunction {
     OfPrimitive(Prim),
 }
 
-#[derive(Clone, Copy)]
-struct Application {
-    argument: Term,
-    result: Term,
+/// The uses of one opaque function so far.
+#[derive(Default)]
+struct Applications {
+    /// By argument.
+    results: FxHashMap<Term, Term>,
+    /// Each argument with its likeness, oldest first.
+    arguments: Vec<(Term, u64)>,
+    by_likeness: FxHashMap<u64, Vec<Term>>,
+}
+
+impl Applications {
+    /// The arguments that one of this likeness may well equal: the latest of any, then the latest
+    /// that are like it.
+    fn candidates(&self, likeness: u64) -> impl Iterator<Item = Term> {
+        let alike = self
+            .by_likeness
+            .get(&likeness)
+            .map_or(&[][..], Vec::as_slice);
+        let latest = self.arguments.iter().rev().take(MAX_OPAQUE_COMPARISONS);
+        latest
+            .filter_map(move |&(argument, other)| (other != likeness).then_some(argument))
+            .chain(alike.iter().rev().take(MAX_OPAQUE_COMPARISONS).copied())
+    }
 }
 
 impl Shared {
@@ -54,6 +75,7 @@ impl Shared {
         self.applications.clear();
         self.inputs.clear();
         self.ground.clear();
+        self.likenesses.clear();
     }
 
     pub(crate) fn kind(&mut self, module: &Module, op: Op) -> Kind {
@@ -104,16 +126,24 @@ impl Shared {
     ) -> Term {
         let key = (function, terms.width(argument), width);
         let earlier = self.applications.entry(key).or_default();
-        if let Some(same) = earlier.iter().find(|earlier| earlier.argument == argument) {
-            return same.result;
+        if let Some(&result) = earlier.results.get(&argument) {
+            return result;
         }
+        let likeness = self.likenesses.of(terms, argument);
         let mut result = terms.variable(width);
         // Comparing with fewer applications loses proofs, never soundness.
-        for earlier in earlier.iter().rev().take(MAX_OPAQUE_COMPARISONS) {
-            let same = terms.eq(argument, earlier.argument);
-            result = terms.ite(same, earlier.result, result);
+        for candidate in earlier.candidates(likeness) {
+            let same = terms.eq(argument, candidate);
+            result = terms.ite(same, earlier.results[&candidate], result);
         }
-        earlier.push(Application { argument, result });
+        self.likenesses.declare(result, (key, likeness));
+        earlier.results.insert(argument, result);
+        earlier.arguments.push((argument, likeness));
+        earlier
+            .by_likeness
+            .entry(likeness)
+            .or_default()
+            .push(argument);
         result
     }
 }

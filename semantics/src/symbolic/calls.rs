@@ -1,0 +1,62 @@
+//! Calls: inlined, or events where they go outside the module or recurse.
+
+use foldcheck_ir::Op;
+use foldcheck_ir::limits::MAX_EXECUTION_DEPTH;
+
+use super::executor::{Executor, results_or_dead_end};
+use super::{Kind, Loops};
+use crate::datum::{Data, Datum};
+use crate::term::Term;
+use crate::{Flow, Unsupported};
+
+impl Executor<'_, '_> {
+    pub fn call(&mut self, op: Op, callee: Op, arguments: Data) -> Result<Flow, Unsupported> {
+        if self.program.is_declaration(callee) {
+            return self.event(op, &arguments);
+        }
+        let active = self
+            .calls
+            .iter()
+            .filter(|&&caller| caller == callee)
+            .count();
+        if active > 0 {
+            self.run.repeats = true;
+            let Loops::Unroll { trips } = self.options.loops else {
+                return self.recursive_event(op, callee, &arguments);
+            };
+            if active > trips || self.depth > MAX_EXECUTION_DEPTH / 2 || self.is_over_budget() {
+                self.exhaust(Term::TRUE);
+                return Ok(results_or_dead_end(None));
+            }
+        }
+        self.inline(callee, arguments).map(results_or_dead_end)
+    }
+
+    pub fn inline(&mut self, function: Op, arguments: Data) -> Result<Option<Data>, Unsupported> {
+        let caller_values = std::mem::take(&mut self.values);
+        self.calls.push(function);
+        let results = self.run_region(self.module().regions(function)[0], arguments)?;
+        self.calls.pop();
+        self.values = caller_values;
+        Ok(results)
+    }
+
+    fn recursive_event(
+        &mut self,
+        op: Op,
+        callee: Op,
+        arguments: &[Datum],
+    ) -> Result<Flow, Unsupported> {
+        let flow = self.doubtful_event(op, arguments, "is recursive")?;
+        if callee == self.calls[0] {
+            self.run
+                .events
+                .last_mut()
+                .expect("it was just recorded")
+                .kind = Kind::OWN_CALL;
+        } else {
+            self.run.recursive.push(op);
+        }
+        Ok(flow)
+    }
+}

@@ -1,0 +1,136 @@
+//! Applies the meaning of one op, and records what it does besides giving results.
+
+use foldcheck_ir::Op;
+
+use super::executor::Executor;
+use super::{Choice, Doubt, Draw, Scope};
+use crate::datum::{Data, Datum};
+use crate::step::Unknown;
+use crate::term::Term;
+use crate::{Flow, Layout, Resumed, Step, Unsupported};
+
+impl Executor<'_, '_> {
+    /// Applies the meaning of an op, and records its effects.
+    pub fn step(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+        resumed: Option<Resumed<'_>>,
+    ) -> Result<Flow, Unsupported> {
+        let Some(meaning) = self.program.meaning(op)? else {
+            return Ok(Flow::Event);
+        };
+        let with_input: Data;
+        let mut operands = operands;
+        if meaning.is_input {
+            with_input = operands.iter().cloned().chain([self.input(op)?]).collect();
+            operands = &with_input;
+        }
+        let flow = (meaning.run)(&mut self.new_step(op, operands, resumed))?;
+        self.bulk += flow.bulk(operands);
+        if !matches!(flow, Flow::Event) {
+            self.record_effects(op);
+        }
+        Ok(flow)
+    }
+
+    pub fn loop_invariant(
+        &mut self,
+        op: Op,
+        operands: &[Datum],
+        state: &[Datum],
+    ) -> Result<Term, Unsupported> {
+        let invariant = self
+            .program
+            .meaning(op)?
+            .and_then(|meaning| meaning.invariant);
+        Ok(invariant.expect("only a loop repeats")(
+            &mut self.new_step(op, operands, None),
+            state,
+        ))
+    }
+
+    fn new_step<'s>(
+        &'s mut self,
+        op: Op,
+        operands: &'s [Datum],
+        resumed: Option<Resumed<'s>>,
+    ) -> Step<'s> {
+        self.effects.clear();
+        Step {
+            program: self.program,
+            op,
+            operands,
+            resumed,
+            reading: self.options.reading,
+            terms: self.terms,
+            effects: &mut self.effects,
+            shared: Some(self.shared),
+        }
+    }
+
+    fn record_effects(&mut self, op: Op) {
+        let effects = std::mem::take(&mut self.effects);
+        for &(condition, _) in &effects.ub {
+            let when = self.when(condition);
+            self.run.ub.push(when);
+        }
+        self.run
+            .excluded
+            .extend(effects.excluded.iter().map(|&(condition, _)| condition));
+        for &(condition, reason) in &effects.doubts {
+            let when = self.when(condition);
+            self.run.doubts.push(Doubt { when, op, reason });
+        }
+        for &unknown in &effects.unknowns {
+            let (value, choice) = match unknown {
+                Unknown::Choice(value, key) => (
+                    value,
+                    Some(Choice {
+                        key,
+                        scopes: self.scopes_of(op),
+                    }),
+                ),
+                Unknown::Opaque(value, _) => (value, None),
+            };
+            let when = self.when(Term::TRUE);
+            self.run.draws.push(Draw {
+                when,
+                value,
+                choice,
+            });
+        }
+        for &(condition, message) in &effects.aborts {
+            let when = self.stop(condition);
+            self.run.aborts.push((when, message));
+        }
+        self.effects = effects;
+    }
+
+    /// What may make one execution of `op` stand for many.
+    fn scopes_of(&self, op: Op) -> Vec<Scope> {
+        let module = self.module();
+        let is_for_each_element = module.results(op).any(|result| {
+            !self
+                .program
+                .layout(module.value_type(result), self.options.reading)
+                .is_ok_and(Layout::is_exact)
+        });
+        self.scopes
+            .iter()
+            .copied()
+            .chain(is_for_each_element.then_some(Scope::Elements))
+            .collect()
+    }
+
+    pub fn doubt_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
+        let when = layout.has_unusual_shape(self.terms, value);
+        if when != Term::FALSE {
+            self.run.doubts.push(Doubt {
+                when,
+                op,
+                reason: "gives a dynamic shape",
+            });
+        }
+    }
+}
