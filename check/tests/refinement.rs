@@ -96,6 +96,11 @@ fn fast_math() {
 }
 
 #[test]
+fn unchanged() {
+    run_file("unchanged.mlir", &[Engine::Ladder]);
+}
+
+#[test]
 fn events() {
     run_file("events.mlir", BOTH);
 }

@@ -173,3 +173,20 @@ func.func @tgt_gained_afn(%a: f32, %b: f32) -> f32 {
   %r = arith.divf %a, %b fastmath<afn> : f32
   return %r : f32
 }
+
+// The bits of one op's NaN reach the next, which has no exact meaning, and only a constant moved.
+// EXPECT: proved
+func.func @src_moved_constant(%a: vector<2xf32>) -> vector<2xf32> {
+  %m = arith.minimumf %a, %a fastmath<fast> : vector<2xf32>
+  %k = arith.constant dense<[3.0, 5.0]> : vector<2xf32>
+  %d = arith.subf %m, %k fastmath<fast> : vector<2xf32>
+  %r = arith.minnumf %a, %d fastmath<fast> : vector<2xf32>
+  return %r : vector<2xf32>
+}
+func.func @tgt_moved_constant(%a: vector<2xf32>) -> vector<2xf32> {
+  %k = arith.constant dense<[3.0, 5.0]> : vector<2xf32>
+  %m = arith.minimumf %a, %a fastmath<fast> : vector<2xf32>
+  %d = arith.subf %m, %k fastmath<fast> : vector<2xf32>
+  %r = arith.minnumf %a, %d fastmath<fast> : vector<2xf32>
+  return %r : vector<2xf32>
+}

@@ -204,11 +204,15 @@ impl<'a> Step<'a> {
     /// A value that each execution is free to choose. Keep it narrow, and let 0 be the usual
     /// behaviour. `about` is a term that the same op has in common on both sides of a rewrite.
     pub fn choose(&mut self, width: u32, about: Term) -> Term {
-        let choice = self.terms.variable(width);
         let key = ChoiceKey {
             op: self.module().kind(self.op),
             about,
         };
+        let offered = self
+            .shared
+            .as_mut()
+            .and_then(|shared| shared.take_offered(key, width));
+        let choice = offered.unwrap_or_else(|| self.terms.variable(width));
         self.effects.unknowns.push(Unknown::Choice(choice, key));
         choice
     }

@@ -31,7 +31,7 @@ pub(super) fn decide(
     let reachable = terms.reachable(&[condition]);
     let spans = spans(terms, condition, &reachable);
     let bits = spans.iter().map(|span| u64::from(span.bits)).sum::<u64>();
-    let cost: u64 = reachable.iter().map(|&term| cost(terms, term)).sum();
+    let cost: u64 = reachable.iter().map(|&term| node_cost(terms, term)).sum();
     if bits > MAX_BITS.into() || cost > budget >> bits {
         return None;
     }
@@ -60,8 +60,13 @@ pub(super) fn decide(
     Some(Answer::Unsatisfiable(Method::Exhaustion))
 }
 
-/// Roughly what one evaluation of a node costs, in units of a narrow addition.
+/// Roughly what one evaluation of a term costs, in units of a narrow addition.
 pub(super) fn cost(terms: &Terms, term: Term) -> u64 {
+    let reachable = terms.reachable(&[term]);
+    reachable.iter().map(|&term| node_cost(terms, term)).sum()
+}
+
+fn node_cost(terms: &Terms, term: Term) -> u64 {
     let node = terms.node(term);
     let width = node
         .args()

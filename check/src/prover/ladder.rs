@@ -154,12 +154,7 @@ impl<'a> Ladder<'a> {
         if self.is_late() {
             return out_of_time();
         }
-        let cost: u64 = self
-            .terms
-            .reachable(&[residual])
-            .iter()
-            .map(|&term| exhaustion::cost(self.terms, term))
-            .sum();
+        let cost = exhaustion::cost(self.terms, residual);
         let affordable =
             self.budget.saturating_mul(EVALUATIONS_PER_WORK / 16) / sampling::inputs_in(cost);
         let rounds = affordable.clamp(sampling::GLANCE, THOROUGH);

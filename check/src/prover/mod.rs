@@ -23,6 +23,10 @@ pub(crate) use cases::literals;
 use ladder::Ladder;
 use solver::Cache;
 
+/// The simplifier gets this many steps for each second of work, beside the least that it gets.
+const STEPS_PER_SECOND: f64 = 1e7;
+const MIN_STEPS: u64 = 10_000;
+
 /// How goals are decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -100,12 +104,22 @@ pub struct Prover {
     /// Holds the assumptions of the case at hand.
     assuming: Simplifier,
     cache: Cache,
+    /// What screening has spent since the last reset.
+    screening_cost: u64,
 }
 
 impl Prover {
     /// Forgets all terms. Call it after clearing the graph, or before using another.
     pub fn reset(&mut self) {
         self.plain.reset();
+        self.screening_cost = 0;
+    }
+
+    /// Bounds the simplifying that is done from now on, until the next goal.
+    pub fn allow(&mut self, work: Duration) {
+        let steps = MIN_STEPS.saturating_add((work.as_secs_f64() * STEPS_PER_SECOND) as u64);
+        self.plain.allow_steps(steps);
+        self.assuming.allow_steps(steps);
     }
 
     /// The normal form of `term`, which equals it on all inputs.
@@ -119,10 +133,11 @@ impl Prover {
     ///
     /// If a rung finds an assignment that the reference evaluator rejects, which is a fault here.
     pub fn solve(&mut self, terms: &mut Terms, goal: Term, effort: &Effort) -> Answer {
+        self.allow(effort.timeout);
         let answer = match effort.engine {
             Engine::Ladder => Ladder::new(self, terms, effort).climb(goal),
             Engine::Smt => Ladder::new(self, terms, effort).solver_alone(goal),
-            Engine::Screening => screening::screen(self, terms, goal, effort),
+            Engine::Screening => self.screen(terms, goal, effort),
         };
         if let Answer::Satisfiable(assignment, _) = &answer {
             confirm(terms, goal, assignment);

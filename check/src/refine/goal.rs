@@ -19,6 +19,13 @@ pub(super) struct Differences {
     pub exhausted: Term,
 }
 
+impl Differences {
+    /// When anything stands in the way of a proof.
+    pub fn any(&self, terms: &mut Terms) -> Term {
+        terms.any([self.wrong, self.diverges, self.exhausted])
+    }
+}
+
 /// When *before* has met no UB by the end of `prefix`, on unknowns that it can really have.
 pub(super) fn is_defined(terms: &mut Terms, before: &Run, prefix: Prefix) -> Term {
     let undefined = before.ub[..prefix.ub]

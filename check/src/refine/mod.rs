@@ -13,9 +13,10 @@ mod shrink;
 mod slots;
 mod trace;
 mod trials;
+mod unchanged;
 mod witness;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use foldcheck_ir::Op;
 use foldcheck_semantics::symbolic::{self, Loops, Run, Shared};
@@ -23,7 +24,7 @@ use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Datum, Layout, OpenPoints, Reading, Unsupported};
 
 use crate::prover::Prover;
-use crate::{Function, Method, Options, Verdict};
+use crate::{Engine, Function, Method, Options, Verdict};
 use search::Bounded;
 
 /// The trips for which loops are unrolled, one try after another.
@@ -36,6 +37,9 @@ const SHORT_LOOP_TRIPS: usize = 16;
 /// The size of graph past which a workspace is not used again.
 const MAX_REUSED_TERMS: usize = 20_000;
 
+/// About this many terms are built and simplified in a second.
+const TERMS_PER_SECOND: f64 = 2e6;
+
 /// One comparison to make.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -45,6 +49,18 @@ pub(crate) struct Request<'a> {
     pub reading: Reading,
     pub options: &'a Options,
     pub deadline: Instant,
+}
+
+impl Request<'_> {
+    /// The time that the limits on work are sized for.
+    fn work(&self) -> Duration {
+        self.options.effort.unwrap_or(self.options.timeout)
+    }
+
+    /// How many terms one step of the search may add.
+    fn affordable_terms(&self) -> usize {
+        (self.work().as_secs_f64() * TERMS_PER_SECOND) as usize
+    }
 }
 
 pub(crate) struct Conclusion {
@@ -93,9 +109,6 @@ impl Workspace {
         if self.terms.size() > MAX_REUSED_TERMS {
             *self = Workspace::default();
         }
-        self.terms.clear();
-        self.shared.clear();
-        self.prover.reset();
         let mut comparison =
             Comparison::new(request, &mut self.terms, &mut self.shared, &mut self.prover);
         let verdict = match comparison.decide() {
@@ -130,8 +143,23 @@ impl<'a> Comparison<'a> {
     }
 
     fn decide(&mut self) -> Result<Verdict, Stop> {
-        self.declare_interface()?;
-        let runs = self.execute(Loops::Cut { constant_trips: 0 })?;
+        let Request { before, after, .. } = self.request;
+        let mut run = self.start_afresh()?;
+        if self.request.options.engine != Engine::Smt {
+            if unchanged::is_unchanged(before, after) {
+                return Ok(self.proved(&run, Method::Identity));
+            }
+            if !run.repeats && choices::choices(&run).next().is_some() {
+                if let Some(run) = self.agrees_when_choosing_alike(run)? {
+                    return Ok(self.proved(&run, Method::Identity));
+                }
+                run = self.start_afresh()?;
+            }
+        }
+        let runs = Runs {
+            before: run,
+            after: self.execute_side(after, Loops::Cut { constant_trips: 0 })?,
+        };
         if !runs.before.repeats && !runs.after.repeats {
             return Ok(match self.decide_bounded(&runs, 1)? {
                 Bounded::Decided(verdict) | Bounded::Open(verdict) => verdict,
@@ -153,14 +181,27 @@ impl<'a> Comparison<'a> {
         self.unroll()
     }
 
+    /// Forgets all terms, and executes *before* on new unknowns.
+    fn start_afresh(&mut self) -> Result<Run, Stop> {
+        self.terms.clear();
+        self.shared.clear();
+        self.prover.reset();
+        self.prover.allow(self.request.work());
+
+        self.arguments.clear();
+        self.declare_interface()?;
+        self.execute_side(self.request.before, Loops::Cut { constant_trips: 0 })
+    }
+
     /// Unrolls further and further, for a counterexample or until no loop goes on.
     fn unroll(&mut self) -> Result<Verdict, Stop> {
         let mut evidence = String::from("no unrolling was decided");
         let mut undecided = None;
-        let is_screening = self.request.options.engine == crate::Engine::Screening;
+        let is_screening = self.request.options.engine == Engine::Screening;
         let depths = UNROLLED_TRIPS.len() - usize::from(is_screening);
         for trips in UNROLLED_TRIPS.into_iter().take(depths) {
-            let runs = match self.execute(Loops::Unroll { trips }) {
+            let size = self.request.affordable_terms();
+            let runs = match self.execute(Loops::Unroll { trips, size }) {
                 Ok(runs) => runs,
                 // Only size can be the matter, since the same ops were executed already.
                 Err(_) => break,
@@ -224,6 +265,13 @@ impl<'a> Comparison<'a> {
     }
 
     fn execute(&mut self, loops: Loops) -> Result<Runs, Stop> {
+        Ok(Runs {
+            before: self.execute_side(self.request.before, loops)?,
+            after: self.execute_side(self.request.after, loops)?,
+        })
+    }
+
+    fn execute_side(&mut self, function: Function<'_>, loops: Loops) -> Result<Run, Stop> {
         let options = symbolic::Options {
             reading: self.request.reading,
             loops,
@@ -233,26 +281,17 @@ impl<'a> Comparison<'a> {
             .iter()
             .map(|(_, datum)| datum.clone())
             .collect();
-        let mut run = |function: Function<'_>| {
-            let run = symbolic::execute(
-                function.program,
-                function.op,
-                &arguments,
-                options,
-                self.terms,
-                self.shared,
-            );
-            run.map_err(|error| unsupported(function, error))
-        };
-        let runs = Runs {
-            before: run(self.request.before)?,
-            after: run(self.request.after)?,
-        };
-        self.consulted = self
-            .consulted
-            .union(runs.before.consulted)
-            .union(runs.after.consulted);
-        Ok(runs)
+        let run = symbolic::execute(
+            function.program,
+            function.op,
+            &arguments,
+            options,
+            self.terms,
+            self.shared,
+        )
+        .map_err(|error| unsupported(function, error))?;
+        self.consulted = self.consulted.union(run.consulted);
+        Ok(run)
     }
 
     fn proved(&mut self, before: &Run, method: Method) -> Verdict {

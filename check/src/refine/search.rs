@@ -42,11 +42,7 @@ impl Comparison<'_> {
             .any(|(_, choice)| !choice.scopes.is_empty());
         let rounds = if may_repeat { 1 } else { MAX_CHOICE_ROUNDS };
 
-        let any = self.terms.any([
-            differences.wrong,
-            differences.diverges,
-            differences.exhausted,
-        ]);
+        let any = differences.any(self.terms);
         let unproved = Quest {
             condition: goal::when(self.terms, defined, any),
             ties,
@@ -132,6 +128,11 @@ impl Comparison<'_> {
             return self.solve(quest.condition, share);
         }
         let mut candidates = self.terms.substitute(&[quest.condition], quest.ties)[0];
+        // Each round adds a copy of the condition.
+        let most_terms = self
+            .terms
+            .size()
+            .saturating_add(self.request.affordable_terms());
         for _ in 0..rounds {
             let (model, method) = match self.solve(candidates, share) {
                 Answer::Satisfiable(model, method) => (model, method),
@@ -145,7 +146,7 @@ impl Comparison<'_> {
             let escape = self.constants(quest.ties.keys().copied(), &escape);
             let survives = self.terms.substitute(&[quest.condition], &escape)[0];
             candidates = self.terms.and(candidates, survives);
-            if self.is_out_of_time() {
+            if self.is_out_of_time() || self.terms.size() > most_terms {
                 break;
             }
         }
@@ -178,7 +179,7 @@ impl Comparison<'_> {
     /// Asks the prover, with one part in `share` of the time limit.
     pub(super) fn solve(&mut self, condition: Term, share: u32) -> Answer {
         let request = self.request;
-        let timeout = request.options.timeout / share;
+
         let observer = request
             .options
             .on_query
@@ -188,13 +189,12 @@ impl Comparison<'_> {
             engine: request.options.engine,
             // The share is kept by limits on work, so that a busy machine gives the same answer.
             deadline: request.deadline,
-            timeout: request
-                .options
-                .effort
-                .map_or(timeout, |effort| effort / share),
+            timeout: request.work() / share,
             on_query: observer.as_ref().map(|observer| observer as &dyn Fn(&str)),
         };
-        self.prover.solve(self.terms, condition, &effort)
+        let answer = self.prover.solve(self.terms, condition, &effort);
+        self.prover.allow(request.work());
+        answer
     }
 
     /// Whether a condition is quickly shown never to hold.

@@ -10,7 +10,7 @@ use crate::{Function, Method, Verdict};
 
 const TRIALS: usize = 48;
 
-/// The ops that one run may take.
+/// The most ops that one run may take.
 const FUEL: u64 = 40_000;
 
 /// After this many runs that did not end, the loops are taken to be too long for trials.
@@ -45,7 +45,7 @@ impl Comparison<'_> {
     fn trial(&self, arguments: &[Concrete]) -> Result<Option<Verdict>, InterpretError> {
         let run = |function: Function<'_>| -> Result<Execution, InterpretError> {
             Interpreter::new(function.program, self.request.reading)
-                .with_fuel(FUEL)
+                .with_fuel(FUEL.min(self.request.affordable_terms() as u64))
                 .with_trace()
                 .run(function.op, arguments)
         };

@@ -50,6 +50,8 @@ pub(crate) struct Simplifier {
     assumed: FxHashMap<Term, Assumed>,
     stack: Vec<Term>,
     steps: u64,
+    /// The step after which no rule is tried.
+    last_step: Option<u64>,
     #[cfg(test)]
     firings: Vec<tests::Firing>,
 }
@@ -74,6 +76,12 @@ impl Simplifier {
     /// How many nodes have been visited so far: a measure of work that repeats from run to run.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// After this many more steps, leaves nodes as they are. Rules that push through choices can
+    /// take exponential time on deep ones.
+    pub fn allow_steps(&mut self, steps: u64) {
+        self.last_step = Some(self.steps.saturating_add(steps));
     }
 
     pub fn normalise(&mut self, terms: &mut Terms, term: Term) -> Term {
@@ -212,7 +220,11 @@ impl Rewriter<'_> {
     fn rewrite(&mut self, term: Term) -> Term {
         self.state.steps += 1;
         let node = self.terms.node(term);
-        if node.args().is_empty() || self.depth >= MAX_RULE_DEPTH {
+        let is_spent = self
+            .state
+            .last_step
+            .is_some_and(|last| self.state.steps > last);
+        if node.args().is_empty() || self.depth >= MAX_RULE_DEPTH || is_spent {
             return self.settle(term);
         }
         self.depth += 1;

@@ -68,7 +68,10 @@ impl Symbolic {
         }
         let options = Options {
             reading,
-            loops: Loops::Unroll { trips: 4 },
+            loops: Loops::Unroll {
+                trips: 4,
+                size: usize::MAX,
+            },
         };
         let run = symbolic::execute(
             program,
@@ -280,21 +283,18 @@ fn back_ends_agree_on_each_op_at_the_smallest_types() {
         .ops()
         .filter(|&(kind, def)| profile.allows(kind) && !def.has_trait(Trait::Terminator))
     {
-        let compared = check_programs(
-            &semantics,
-            &Profile {
-                ops: vec![(kind, 1)],
-                ..profile.clone()
-            },
-            8,
-        );
+        let alone = Profile {
+            ops: vec![(kind, 1)],
+            ..profile.clone()
+        };
+        let is_compared = |programs| check_programs(&semantics, &alone, programs) > 0;
         // A transcendental function has no exact meaning for the interpreter to give.
         let is_inexact = def.dialect() == "math"
             && !EXACT_MATH
                 .iter()
                 .any(|name| def.name[5..].starts_with(name));
         assert!(
-            compared > 0 || is_inexact,
+            is_compared(8) || is_inexact || is_compared(64),
             "{} was never compared",
             def.name
         );

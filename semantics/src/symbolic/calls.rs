@@ -21,7 +21,7 @@ impl Executor<'_, '_> {
             .count();
         if active > 0 {
             self.run.repeats = true;
-            let Loops::Unroll { trips } = self.options.loops else {
+            let Loops::Unroll { trips, .. } = self.options.loops else {
                 return self.recursive_event(op, callee, &arguments);
             };
             if active > trips || self.depth > MAX_EXECUTION_DEPTH / 2 || self.is_over_budget() {

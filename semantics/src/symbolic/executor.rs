@@ -8,7 +8,7 @@ use super::events::Position;
 use super::graph::{Arrival, Graph};
 use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
-use super::{Doubt, Options, Run, Scope, Shared};
+use super::{Doubt, Loops, Options, Run, Scope, Shared};
 use crate::datum::{Data, Datum};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
@@ -232,7 +232,12 @@ impl<'a, 't> Executor<'a, 't> {
 
     pub fn is_over_budget(&mut self) -> bool {
         let built = self.terms.size() - self.earlier_terms;
-        self.run.out_of_budget |= self.executed_ops > MAX_UNROLLED_OPS || built > MAX_TERMS / 4;
+        let size = match self.options.loops {
+            Loops::Unroll { size, .. } => size,
+            Loops::Cut { .. } => usize::MAX,
+        };
+        self.run.out_of_budget |=
+            self.executed_ops > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 4);
         self.run.out_of_budget
     }
 }

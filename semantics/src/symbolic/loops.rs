@@ -33,7 +33,7 @@ impl Executor<'_, '_> {
     ) -> Result<Vec<Arrival>, Unsupported> {
         self.run.repeats = true;
         match self.options.loops {
-            Loops::Unroll { trips } => self.unroll(graph, cycle, entry, trips),
+            Loops::Unroll { trips, .. } => self.unroll(graph, cycle, entry, trips),
             Loops::Cut { constant_trips } => {
                 let mark = self.mark();
                 if let Some(exits) =

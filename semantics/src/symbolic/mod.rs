@@ -29,8 +29,8 @@ pub use shared::{Kind, Shared};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loops {
     /// Follow each loop for this many trips that may be its last, and recursion to this depth.
-    /// Trips that cannot be the last are limited only by size.
-    Unroll { trips: usize },
+    /// Trips that cannot be the last are limited only by `size`, in ops run and in terms built.
+    Unroll { trips: usize, size: usize },
     /// Run each body once on unknown values, and record a [`Loop`] for an induction to use.
     /// A recursive call is an [`Event`]. Loops of up to `constant_trips` trips are unrolled.
     Cut { constant_trips: usize },

@@ -4,10 +4,11 @@ use foldcheck_ir::limits::MAX_OPAQUE_COMPARISONS;
 use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
+use super::Run;
 use super::ground::Ground;
 use super::likeness::Likenesses;
 use crate::term::{Prim, Term, Terms};
-use crate::{Datum, Lane, Layout, Signature};
+use crate::{ChoiceKey, Datum, Lane, Layout, Signature};
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
 /// given the same operands.
@@ -29,6 +30,8 @@ pub struct Shared {
     /// By function, and the widths in and out.
     applications: FxHashMap<(OpaqueFunction, u32, u32), Applications>,
     inputs: FxHashMap<(Kind, usize), Datum>,
+    /// The unknowns that later choices take, by key and width, the next one last.
+    offered: FxHashMap<(ChoiceKey, u32), Vec<Term>>,
     pub(super) ground: Ground,
     pub(super) likenesses: Likenesses,
 }
@@ -74,8 +77,23 @@ impl Shared {
         self.answers.clear();
         self.applications.clear();
         self.inputs.clear();
+        self.offered.clear();
         self.ground.clear();
         self.likenesses.clear();
+    }
+
+    /// Lets later choices take the unknowns of those in `run` that have the same key, each once.
+    pub fn offer_choices(&mut self, terms: &Terms, run: &Run) {
+        for draw in run.draws.iter().rev() {
+            if let Some(choice) = &draw.choice {
+                let key = (choice.key, terms.width(draw.value));
+                self.offered.entry(key).or_default().push(draw.value);
+            }
+        }
+    }
+
+    pub(crate) fn take_offered(&mut self, key: ChoiceKey, width: u32) -> Option<Term> {
+        self.offered.get_mut(&(key, width))?.pop()
     }
 
     pub(crate) fn kind(&mut self, module: &Module, op: Op) -> Kind {
