@@ -34,6 +34,21 @@ pub enum Purpose {
 }
 
 impl Meanings {
+    /// The same options, with paths that hold in any folder.
+    pub fn flags(&self) -> Vec<String> {
+        let files = self.irdl.iter().map(|path| ("irdl", path));
+        let files = files.chain(self.semantics.iter().map(|path| ("semantics", path)));
+        let files = files.map(|(flag, path)| {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            format!("--{flag}={}", path.display())
+        });
+        let lowering = self
+            .lower_with
+            .iter()
+            .map(|command| format!("--lower-with={command}"));
+        files.chain(lowering).collect()
+    }
+
     /// Extends `semantics`, and gives the file of functions if there is one.
     pub fn add_to(
         &self,

@@ -39,6 +39,10 @@ enum EngineName {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
+    /// The flags for other dialects, as they would be given in any folder.
+    #[arg(skip)]
+    pub meaning_flags: Vec<String>,
+
     /// How results are printed
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     pub format: Format,

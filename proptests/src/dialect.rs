@@ -268,8 +268,11 @@ impl DialectTest {
         }
         for batch in 0..u64::from(cases(PROGRAMS_FOR_RARE_RULES) / RARE_RULE_BATCH) {
             let batch_seed = !(seed() << 32 | batch);
-            let module = Generator::new(&context, &self.profile.varied(batch_seed))
-                .batch(batch_seed, RARE_RULE_BATCH as usize);
+            let module = Generator::new(
+                &context,
+                &self.profile.varied(context.registry(), batch_seed),
+            )
+            .batch(batch_seed, RARE_RULE_BATCH as usize);
             rules.check(&module, Default::default())?;
             if rules.unfired().is_empty() {
                 break;

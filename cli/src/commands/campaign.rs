@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
-use foldcheck_hunt::campaign::{Campaign, Counts, Observer, Programs, Shard, probe};
+use foldcheck_hunt::campaign::{self, Campaign, Counts, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Finding, Folder};
 use foldcheck_hunt::generate::Profile;
 use foldcheck_hunt::harness::{self, Harness};
@@ -15,12 +15,6 @@ use crate::options::{Common, Format, duration};
 use crate::progress::Bar;
 use crate::render::{self, counted};
 use crate::{Error, Status, console};
-
-/// Nearly all that is refuted at all is refuted at once, and a slow proof finds no bug.
-const EFFORT: Duration = Duration::from_millis(1);
-
-/// How long a tiny program must keep the tool busy to count as a hang.
-const TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct CampaignArguments {
@@ -50,9 +44,10 @@ impl CampaignArguments {
         common: &Common,
         semantics: &'a Semantics,
     ) -> Result<Harness<'a>, Error> {
+        let usual = campaign::check_options();
         let options = Options {
-            timeout: common.timeout.unwrap_or(TIMEOUT),
-            effort: Some(self.effort.unwrap_or(EFFORT)),
+            timeout: common.timeout.unwrap_or(usual.timeout),
+            effort: self.effort.or(usual.effort),
             ..common.check_options()
         };
         common.harness(semantics, &self.tool, options)
@@ -101,6 +96,7 @@ impl CampaignArguments {
             out: Folder::create(&self.out)?,
             known,
             seed: plan.seed,
+            meaning_flags: common.meaning_flags.clone(),
             shard: self.shard,
             time: plan.time,
             screens: plan.may_screen && self.effort.is_none(),
@@ -121,7 +117,9 @@ impl CampaignArguments {
             common.format,
             summary(counts, started.elapsed(), &campaign.out),
         )?;
-        if counts.programs > 0 && counts.proved + counts.failed == 0 {
+        let has_verdict =
+            counts.proved + counts.failed + counts.new_findings + counts.known_findings > 0;
+        if counts.programs > 0 && !has_verdict {
             return Err(Error::usage(
                 "no program got a verdict; `foldcheck check` on one will say why",
             ));
@@ -183,7 +181,10 @@ fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
             counts.avoided,
             "not run, being like one that it crashes on or rejects",
         ),
-        (counts.unexplained, "failures left unexplained"),
+        (
+            counts.unexplained,
+            "failures left unexplained, of which the first are saved as unexplained-*.mlir",
+        ),
     ];
     let outcomes = outcomes.iter().filter(|(count, _)| *count > 0);
     let outcomes: Vec<String> = outcomes

@@ -74,7 +74,7 @@ pub fn run(
     let (
         Arguments {
             command,
-            common,
+            mut common,
             meanings,
         },
         matches,
@@ -91,6 +91,7 @@ pub fn run(
         Command::Run(_) => Purpose::Running,
         _ => Purpose::Checking,
     };
+    common.meaning_flags = meanings.flags();
     let functions = meanings.add_to(&mut semantics, &common, purpose)?;
     let (common, semantics) = (&common, &semantics);
     common.thread_pool()?.install(|| match command {

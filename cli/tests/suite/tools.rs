@@ -144,7 +144,7 @@ fn unknown_syntax_is_read_without_the_passes() {
             .lines()
             .nth(1)
             .unwrap()
-            .starts_with("--load-dialect-plugin=toy.so --mlir")
+            .starts_with("--load-dialect-plugin=toy.so --dump-pass-pipeline --mlir")
     );
 
     // Its output must not pass for its input, which would prove anything.
@@ -159,12 +159,30 @@ fn unknown_syntax_is_read_without_the_passes() {
 }
 
 #[test]
+fn a_pass_that_no_flag_names_never_runs_on_the_input_side() {
+    let project = Project::new();
+    project.write(
+        "p.mlir",
+        function("f", "addi").replace("arith.addi", "toy.plus"),
+    );
+    let fixed = "sed s/toy.plus/arith.subi/";
+    let says_so = format!("echo 'Pass Manager with 1 passes:' >&2; {fixed}");
+    for (script, flags) in [(&*says_so, "--cse"), (fixed, "--pass --log-to file --cse")] {
+        project.write("fixed.sh", script);
+        let run = project.run(&format!(
+            "check p.mlir --format json -- sh fixed.sh {flags}"
+        ));
+        assert_eq!(run.exits(3).verdicts(), "f:unsupported", "{flags}");
+    }
+}
+
+#[test]
 fn the_culprit_is_the_first_pass_and_attempt_that_fail() {
     let project = Project::new();
     let body = r#"
         case "$*" in *--bad*) ;; *) emit; exit;; esac
-        case "$*" in *log-actions*) for name in Idle Guilty Later; do
-            echo "[thread t] begins Action \`apply-pattern pattern: $name (\"arith.subi\"(%0))\`"; done;; esac
+        case "$*" in *log-actions*) for try in Idle:0 Guilty:0 Later:1; do
+            echo "[thread t] begins Action \`apply-pattern pattern: ${try%:*} (\"arith.subi\"(%${try#*:}))\`"; done;; esac
         case "$*" in *count=[01]\ *) emit;; *) emit | sed s/arith.subi/arith.addi/;; esac"#;
     project.write("p.mlir", functions("addi subi")).tool(body);
     let json = project

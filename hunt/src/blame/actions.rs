@@ -7,6 +7,8 @@ pub struct Attempt {
     pub pattern: String,
     /// The op that it was tried on.
     pub op: String,
+    /// That op, as it was printed.
+    text: String,
 }
 
 #[derive(Debug, Default)]
@@ -23,6 +25,24 @@ impl Actions {
     pub fn is_for_any_op(&self, pattern: &str) -> bool {
         let mut attempts = self.attempts.iter();
         attempts.any(|attempt| attempt.pattern == pattern && attempt.op == "func.return")
+    }
+
+    /// The attempts that may have matched. One did not if the driver went on to try a further
+    /// pattern on the same op, as it was.
+    pub fn possible_matches(&self) -> Vec<usize> {
+        let mut possible = Vec::new();
+        let mut tried = Vec::new();
+        for (number, attempt) in self.attempts.iter().enumerate() {
+            tried.push(&attempt.pattern);
+            let next = self.attempts.get(number + 1);
+            if !next
+                .is_some_and(|next| next.text == attempt.text && !tried.contains(&&next.pattern))
+            {
+                possible.push(number);
+                tried.clear();
+            }
+        }
+        possible
     }
 
     pub fn parse(log: &str) -> Self {
@@ -49,9 +69,8 @@ fn parse_attempt(text: &str) -> Attempt {
         .replace("(anonymous namespace)::", "")
         .replace("{anonymous}::", "");
     let quote = text.find('"').unwrap_or(text.len());
-    let pattern = text[..quote]
-        .rsplit_once(" (")
-        .map_or("", |(pattern, _)| pattern);
+    let pattern_end = text[..quote].rfind(" (").unwrap_or(0);
+    let pattern = &text[..pattern_end];
     // The wrapper that MLIR puts around a plain function is no name.
     let pattern = if pattern.contains("FnPattern") {
         ""
@@ -65,6 +84,7 @@ fn parse_attempt(text: &str) -> Attempt {
             .nth(1)
             .unwrap_or("an op")
             .to_owned(),
+        text: text[pattern_end..].to_owned(),
     }
 }
 
@@ -87,5 +107,16 @@ mod tests {
             .collect();
         assert_eq!(read, [("Merge<a::Op>", "a.op"), ("", "cf.br")]);
         assert!(actions.ends_in_attempt);
+    }
+
+    #[test]
+    fn only_the_last_attempt_of_a_visit_may_have_matched() {
+        let attempts = [("A", 0), ("B", 0), ("A", 0), ("B", 0), ("C", 1), ("D", 1)];
+        let log = attempts.map(|(pattern, value)| {
+            format!(
+                "[thread t] Action `apply-pattern pattern: {pattern} (%{value} = \"a.op\"())`\n"
+            )
+        });
+        assert_eq!(Actions::parse(&log.concat()).possible_matches(), [1, 3, 5]);
     }
 }

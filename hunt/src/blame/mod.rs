@@ -104,13 +104,20 @@ impl Lead {
                 let earlier = earlier
                     .transpose()?
                     .map_or(0, |actions| actions.attempts.len());
-                let needed = first_true(earlier, actions.attempts.len(), |count| {
+                // How many attempts are let run: none of this pass, or up to one that may match.
+                let matches = actions.possible_matches().into_iter();
+                let ends = matches
+                    .filter(|&number| number >= earlier)
+                    .map(|number| number + 1);
+                let counts: Vec<usize> = [earlier].into_iter().chain(ends).collect();
+                let needed = first_true(0, counts.len() - 1, |position| {
                     let counter = format!(
-                        "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}"
+                        "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={}",
+                        counts[position]
                     );
                     case.fails_under(&tool.with_more(&[&counter]))
                 })?;
-                (needed > earlier).then(|| needed - 1)
+                (needed > 0).then(|| counts[needed] - 1)
             }
         };
         let pattern = attempt.map(|attempt| match &actions.attempts[attempt] {
@@ -206,9 +213,15 @@ impl Case<'_> {
         if *self.symptom == Symptom::Hung {
             return Ok(Actions::default());
         }
+        // A crash that overwrites memory may turn into a hang.
+        let patience = if self.symptom.is_fatal() {
+            Patience::Quick
+        } else {
+            Patience::Full
+        };
         let logged = tool
             .with_more(&["--log-actions-to=-"])
-            .run(self.text, Patience::Full)?;
+            .run(self.text, patience)?;
         Ok(Actions::parse(
             &logged.unwrap_or_else(|fault| fault.printed.into()),
         ))

@@ -65,7 +65,10 @@ impl Programs for Fuzz {
             .min(BATCH);
         let mut random =
             fastrand::Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((self.seed, batch)));
-        let generator = Generator::new(module.context(), &self.profile.varied(random.u64(..)));
+        let profile = self
+            .profile
+            .varied(module.context().registry(), random.u64(..));
+        let generator = Generator::new(module.context(), &profile);
         let mut bytes = [0; BYTES_PER_FUNCTION];
         for index in 0..count {
             random.fill(&mut bytes);

@@ -1,10 +1,11 @@
 //! One run of the tool on some batches.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldcheck_check::pair_by_name;
-use foldcheck_ir::{Module, PrintOptions, Source, SymbolTables};
+use foldcheck_ir::{Module, Op, OpKind, PrintOptions, Source, SymbolTables};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::coverage::{Pair, PairCount, pairs_in};
@@ -12,24 +13,27 @@ use super::steering::Steering;
 use super::{Counts, Programs};
 use crate::harness::{self, Checked, Error, Harness, Piece, Sides};
 use crate::reduce::{Failing, Symptom};
-use crate::specimen::{Likeness, Shape, Specimen, defined_functions};
-use crate::tool::FaultKind;
+use crate::specimen::{Likeness, Shape, Specimen, defined_functions, is_significant};
+use crate::tool::{Fault, FaultKind};
 
 /// Only programs with at most this many pairs of ops are worth mutating further.
-const MAX_PAIRS_TO_LEARN: usize = 3;
+const MAX_PAIRS_TO_LEARN: usize = 5;
+
+/// How many programs are kept for each kind of rewrite.
+const EXAMPLES_PER_REWRITE: u64 = 4;
 
 #[derive(Default)]
 pub struct Outcome {
     /// How many of the batches that were asked for exist.
     pub batches: u64,
-    /// Whether it stopped at a crash or hang. Then only `failures` is filled in.
+    /// Whether it stopped at a crash or hang. Then only `failures` and `rejected` are filled in.
     pub is_interrupted: bool,
     pub counts: Counts,
     pub pairs: FxHashMap<Pair, PairCount>,
     pub failures: Vec<Failing>,
     /// The ops that the tool complained about.
     pub rejected: Vec<Shape>,
-    /// Small programs that the tool rewrote, each with a hash of its ops before and after.
+    /// Small programs that the tool rewrote, each with a hash of what it did to them.
     pub rewritten: Vec<(u64, String)>,
 }
 
@@ -61,15 +65,16 @@ pub fn run(
         "before.mlir",
         foldcheck_ir::print(&module, &PrintOptions::default()),
     );
-    let mut pieces = harness.compile(&source)?;
-    let is_fatal =
-        |piece: &Piece| matches!(piece, Piece::Failed { fault, .. } if fault.kind.is_fatal());
-    if harness.stops_at_fatal && pieces.iter().any(is_fatal) {
-        pieces.retain(is_fatal);
+    let mut pieces = harness.compile_printed(&source, &module)?;
+    outcome.note_rejections(harness, &source, &pieces);
+
+    if harness.stops_at_fatal && pieces.iter().any(Piece::is_fatal) {
+        pieces.retain(Piece::is_fatal);
         outcome.note_verdicts(&module, &harness.judge(&pieces, &())?);
         return Ok(Outcome {
             is_interrupted: true,
             failures: outcome.failures,
+            rejected: outcome.rejected,
             ..Outcome::default()
         });
     }
@@ -78,18 +83,7 @@ pub fn run(
             outcome.note_rewrites(sides, steering);
         }
     }
-    let checked = harness.judge(&pieces, &())?;
-    outcome.note_verdicts(&module, &checked);
-    outcome.note_rejections(harness, &source, &checked);
-    // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
-    for piece in &pieces {
-        if let Piece::Compiled { sides, .. } = piece {
-            let accepted = &sides.before;
-            outcome
-                .rejected
-                .retain(|shape| !shape.is_in(accepted, accepted.root(), Likeness::Wiring));
-        }
-    }
+    outcome.note_verdicts(&module, &harness.judge(&pieces, &())?);
     Ok(outcome)
 }
 
@@ -107,11 +101,10 @@ impl Outcome {
                 count.tried += 1;
                 count.rewritten += u64::from(new.binary_search(pair).is_err());
             }
-            // Making something new is a sign of a rewrite; dropping ops may be mere dead code.
-            let is_rewrite = new.iter().any(|pair| !old.contains(pair));
-            let key = FxBuildHasher.hash_one((&old, &new));
-            if is_rewrite
-                && old.len() <= MAX_PAIRS_TO_LEARN
+            if old.len() <= MAX_PAIRS_TO_LEARN
+                && let Some(rewrite) =
+                    kind_of_rewrite([(before, source), (after, target)], &old, &new)
+                && let key = rewrite ^ (FxBuildHasher.hash_one(&old) % EXAMPLES_PER_REWRITE)
                 && steering.is_novel(key)
                 && seen.insert(key)
             {
@@ -151,7 +144,7 @@ impl Outcome {
                 });
             } else if one.report.verdict.is_proved() {
                 self.counts.proved += 1;
-            } else if is_rejection(one) {
+            } else if one.fault.as_deref().is_some_and(is_rejection) {
                 self.counts.rejected += 1;
             } else {
                 self.counts.undecided += 1;
@@ -159,16 +152,11 @@ impl Outcome {
         }
     }
 
-    fn note_rejections(
-        &mut self,
-        harness: &Harness<'_>,
-        source: &Arc<Source>,
-        checked: &[Checked],
-    ) {
-        let faults = checked
-            .iter()
-            .filter(|one| is_rejection(one))
-            .filter_map(|one| one.fault.as_ref());
+    fn note_rejections(&mut self, harness: &Harness<'_>, source: &Arc<Source>, pieces: &[Piece]) {
+        let faults = pieces.iter().filter_map(|piece| match piece {
+            Piece::Failed { fault, .. } if is_rejection(fault) => Some(fault),
+            _ => None,
+        });
         let lines: FxHashSet<usize> = faults
             .flat_map(|fault| &fault.errors)
             .map(|(line, _)| *line)
@@ -183,10 +171,42 @@ impl Outcome {
             self.rejected
                 .extend(at_fault.map(|op| Shape::of_ops(&module, &[op])));
         }
+        // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
+        for piece in pieces {
+            if let Piece::Compiled { sides, .. } = piece {
+                let accepted = &sides.before;
+                self.rejected
+                    .retain(|shape| !shape.is_in(accepted, accepted.root(), Likeness::Wiring));
+            }
+        }
     }
 }
 
-fn is_rejection(checked: &Checked) -> bool {
-    let fault = checked.fault.as_ref();
-    fault.is_some_and(|fault| matches!(fault.kind, FaultKind::Rejected | FaultKind::Declined))
+/// A hash of the ops that went, came or moved. `None` if ops were at most dropped, as dead code and
+/// constants are.
+fn kind_of_rewrite(sides: [(&Module, Op); 2], old: &[Pair], new: &[Pair]) -> Option<u64> {
+    let [before, after] = sides.map(|(module, function)| {
+        let ops = module
+            .walk(function)
+            .filter(|&op| is_significant(module, op));
+        ops.map(|op| module.kind(op)).collect::<Vec<_>>()
+    });
+    let mut change: BTreeMap<OpKind, isize> = BTreeMap::new();
+    for (kinds, sign) in [(&before, -1), (&after, 1)] {
+        kinds
+            .iter()
+            .for_each(|&kind| *change.entry(kind).or_default() += sign);
+    }
+    change.retain(|_, count| *count != 0);
+    if change.is_empty() {
+        let moved = before.iter().zip(&after).find(|(old, new)| old != new);
+        return moved.map(|moved| FxBuildHasher.hash_one(moved));
+    }
+    let is_new = |pair| !old.contains(pair);
+    let change = change.into_iter().map(|(kind, count)| (kind, count > 0));
+    (new.iter().any(is_new)).then(|| FxBuildHasher.hash_one(change.collect::<Vec<_>>()))
+}
+
+fn is_rejection(fault: &Fault) -> bool {
+    matches!(fault.kind, FaultKind::Rejected | FaultKind::Declined)
 }

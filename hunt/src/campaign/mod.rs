@@ -15,6 +15,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
+use foldcheck_check::{Engine, Options};
 use foldcheck_ir::Module;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,17 @@ const MAX_INTERRUPTIONS: u32 = 8;
 
 /// Failures found just in time get this much longer, or a tenth of the campaign, to be reduced.
 const MIN_GRACE: Duration = Duration::from_secs(3);
+
+/// How a campaign checks, unless it is told otherwise.
+pub fn check_options() -> Options {
+    Options {
+        // How long a tiny program must keep the tool busy to count as a hang.
+        timeout: Duration::from_secs(3),
+        // Nearly all that is refuted at all is refuted at once, and a slow proof finds no bug.
+        effort: Some(Duration::from_millis(1)),
+        ..Options::default()
+    }
+}
 
 /// A numbered stream of batches, each of a few hundred public functions.
 pub trait Programs: Sync {
@@ -160,7 +172,10 @@ pub struct Campaign<'a> {
     pub known: Vec<Finding>,
     /// Recorded in each finding.
     pub seed: u64,
+    /// Also recorded: the flags that gave `harness` the meanings of other dialects.
+    pub meaning_flags: Vec<String>,
     pub shard: Shard,
+
     /// When to stop making programs, if the stream has not ended.
     pub time: Option<Duration>,
     /// Whether most batches get only the cheapest rungs. A few programs in a hundred need more, and
@@ -189,6 +204,7 @@ impl Campaign<'_> {
             let length = MAX_BATCHES_PER_JOB.min(1 + round);
             let count = MAX_JOBS_PER_ROUND.min(2 + round);
             let mut jobs: Vec<u64> = (0..count).collect();
+            let earlier_programs = coverage.counts.programs;
             for attempt in 0..=MAX_INTERRUPTIONS {
                 let run = |&job: &u64| {
                     let first = next_batch + job * length;
@@ -222,6 +238,7 @@ impl Campaign<'_> {
                 }
                 coverage.counts += triage.sort_out(failures, &mut steering)?;
             }
+            triage.relent(coverage.counts.programs - earlier_programs, &mut steering);
             next_batch += count * length;
             self.out.save_coverage(&coverage, self.seed, self.shard)?;
             if is_last {
@@ -235,7 +252,7 @@ impl Campaign<'_> {
         let mut harness = self.harness.for_searching();
         harness.stops_at_fatal = attempt < MAX_INTERRUPTIONS;
         if self.screens && turn % THOROUGH_EVERY != THOROUGH_EVERY - 1 {
-            harness.options.engine = foldcheck_check::Engine::Screening;
+            harness.options.engine = Engine::Screening;
         }
         harness
     }

@@ -3,20 +3,42 @@
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
-use foldcheck_ir::{Context, Module, OpKind, Presence, SPLIT_MARKER};
+use foldcheck_ir::{Context, Module, OpKind, Presence, SPLIT_MARKER, SymbolTables};
 use foldcheck_numbers::FloatFormat;
+use rustc_hash::FxHashSet;
 
-use crate::generate::{BYTES_PER_FUNCTION, Generator, Profile};
+use crate::generate::{BYTES_PER_FUNCTION, Construct, Generator, Profile};
 use crate::harness::Harness;
 use crate::outline::Outline;
-use crate::specimen::text_of;
+use crate::specimen::{Specimen, defined_functions};
 use crate::tool::{FaultKind, Patience, StartError};
 
 /// How many programs stand for one feature.
 const SAMPLES: usize = 10;
 
-/// Ops that every release has. Some others are only generated as their operands or their users.
-const COMPANIONS: [&str; 2] = ["arith.addi", "complex.create"];
+/// Ops that every release has. Some others are only generated beside them.
+const COMPANIONS: [&str; 3] = ["arith.addi", "complex.create", "cf.cond_br"];
+
+/// The arguments and body of a function that has each construct.
+const CONSTRUCTS: [(Construct, &str); 5] = [
+    (
+        Construct::NonPositiveStep,
+        "(%n: index) { %s = arith.constant -1 : index scf.for %i = %n to %n step %s {} return }",
+    ),
+    (Construct::UnreachableBlock, "() { return ^dead: return }"),
+    (
+        Construct::IntegerLoop,
+        "(%n: i8) { scf.for %i = %n to %n step %n : i8 {} return }",
+    ),
+    (
+        Construct::RankZeroElementwise,
+        "(%v: vector<i8>) { %r = arith.addi %v, %v : vector<i8> return }",
+    ),
+    (
+        Construct::NegativePosition,
+        "(%v: vector<2xi8>) { %r = vector.extract %v[-1] : i8 from vector<2xi8> return }",
+    ),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Feature {
@@ -25,43 +47,94 @@ enum Feature {
     Format(FloatFormat),
 }
 
-/// `profile` without what the tool does not parse. It takes one run: each feature is a chunk of a
-/// split file, and the tool prints those that it can read.
-pub fn accepted(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, StartError> {
-    let features = features(harness, &profile);
-    let samples = (0..features.len()).map(|number| samples(harness, &profile, &features, number));
-    let file = samples
-        .collect::<Vec<_>>()
-        .join(&format!("{SPLIT_MARKER}\n"));
-    let reader = harness
-        .tool
-        .reader()
-        .unwrap_or_else(|| harness.tool.clone());
-    let printed = match reader
-        .with_more(&["--split-input-file"])
-        .run(&file, Patience::Full)?
-    {
-        Err(fault) if fault.kind == FaultKind::Error && !fault.printed.trim().is_empty() => {
-            fault.printed
-        }
-        // It read everything, or this way of asking is beyond it.
-        _ => return Ok(profile),
+/// `profile` without what the tool refuses. Each refusal would cost a campaign several runs.
+pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, StartError> {
+    let refusal = |&(construct, function): &(Construct, &str)| {
+        let outcome = harness
+            .tool
+            .run(&format!("func.func @f{function}"), Patience::Quick)?;
+        Ok(outcome
+            .is_err_and(|fault| fault.kind == FaultKind::Error)
+            .then_some(construct))
     };
-    let outline = Outline::new(&printed);
-    let read: rustc_hash::FxHashSet<&String> = outline
-        .items()
-        .iter()
-        .flat_map(|item| &item.functions)
+    let (profile, refused) = rayon::join(
+        || readable(harness, profile),
+        || {
+            CONSTRUCTS
+                .iter()
+                .map(refusal)
+                .collect::<Result<Vec<_>, StartError>>()
+        },
+    );
+    let mut profile = profile?;
+    profile
+        .omitted_constructs
+        .extend(refused?.into_iter().flatten());
+    Ok(profile)
+}
+
+/// `profile` without what the tool does not parse.
+fn readable(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, StartError> {
+    let features = features(harness, &profile);
+    let numbers = 0..features.len();
+    let samples: Vec<_> = numbers
+        .map(|number| samples(harness, &profile, &features, number))
         .collect();
-    for (number, &feature) in features.iter().enumerate() {
-        match feature {
-            _ if read.contains(&name(number, 0)) => {}
+    let Some(read) = functions_read(harness, samples.iter().map(|samples| samples.concat()))?
+    else {
+        return Ok(profile);
+    };
+    let mut refused: Vec<usize> = (0..features.len()).collect();
+    refused.retain(|&number| !read.contains(&name(number, 0)));
+
+    // An op may be refused in a few forms only, which a campaign soon learns to avoid.
+    let is_retried = |number: &usize| {
+        matches!(features[*number], Feature::Op(_)) && samples[*number].len() == SAMPLES
+    };
+    let alone = refused
+        .iter()
+        .filter(|number| is_retried(number))
+        .flat_map(|&number| samples[number].clone());
+    let read = functions_read(harness, alone)?.unwrap_or_default();
+    for number in refused {
+        let accepted = (0..SAMPLES).filter(|&sample| read.contains(&name(number, sample)));
+        match features[number] {
+            Feature::Op(_) if accepted.count() > SAMPLES / 2 => {}
             Feature::Op(kind) => profile.ops.retain(|&(listed, _)| listed != kind),
             Feature::Property(kind, name) => profile.omitted_properties.push((kind, name)),
             Feature::Format(format) => profile.formats.retain(|&(listed, _)| listed != format),
         }
     }
     Ok(profile)
+}
+
+/// The functions in the chunks that the tool reads. It takes one run, as a split file. Gives `None`
+/// if the tool read everything, or if this way of asking is beyond it.
+fn functions_read(
+    harness: &Harness<'_>,
+    chunks: impl Iterator<Item = String>,
+) -> Result<Option<FxHashSet<String>>, StartError> {
+    let file = chunks
+        .collect::<Vec<_>>()
+        .join(&format!("{SPLIT_MARKER}\n"));
+    let reader = harness
+        .tool
+        .reader()
+        .unwrap_or_else(|| harness.tool.clone());
+    let outcome = reader
+        .with_more(&["--split-input-file"])
+        .run(&file, Patience::Full)?;
+    let fault = outcome
+        .err()
+        .filter(|fault| fault.kind == FaultKind::Error && !fault.printed.trim().is_empty());
+    Ok(fault.map(|fault| {
+        let outline = Outline::new(&fault.printed);
+        outline
+            .items()
+            .iter()
+            .flat_map(|item| item.functions.clone())
+            .collect()
+    }))
 }
 
 fn name(feature: usize, sample: usize) -> String {
@@ -91,13 +164,18 @@ fn samples(
     profile: &Profile,
     features: &[Feature],
     number: usize,
-) -> String {
+) -> Vec<String> {
     let context = harness.semantics.context();
+    let name = name(number, 0);
     let kind = match features[number] {
         Feature::Op(kind) | Feature::Property(kind, _) => kind,
         Feature::Format(format) => {
             let ty = context.display_type(context.float_type(format));
-            return format!("func.func @{}(%x: {ty}) {{ return }}\n", name(number, 0));
+            // Old releases read no more than 64 bits of a number in hexadecimal.
+            let bits = "1".repeat(format.width() as usize / 4);
+            return vec![format!(
+                "func.func @{name}() {{ %x = arith.constant 0x{bits} : {ty} return }}\n"
+            )];
         }
     };
     let others = features.iter().filter(|&&other| other != features[number]);
@@ -111,6 +189,12 @@ fn samples(
         ],
         shapes: vec![vec![2], vec![2, 2]],
         tensors: false,
+        omitted_constructs: vec![
+            Construct::IntegerLoop,
+            Construct::NonPositiveStep,
+            Construct::RankZeroElementwise,
+            Construct::NegativePosition,
+        ],
         omitted_properties: others
             .filter_map(|other| match *other {
                 Feature::Property(kind, name) => Some((kind, name)),
@@ -122,13 +206,21 @@ fn samples(
     };
     let alone = generate(&context, &plain, number, SAMPLES);
     if alone.walk(alone.root()).any(|op| alone.kind(op) == kind) {
-        return text_of(&alone);
+        return each_with_callees(&alone);
     }
     let companions = COMPANIONS
         .iter()
         .filter_map(|name| context.registry().kind_named(name));
     plain.ops.extend(companions.map(|companion| (companion, 1)));
-    text_of(&generate(&context, &plain, number, 20 * SAMPLES))
+    each_with_callees(&generate(&context, &plain, number, 20 * SAMPLES))
+}
+
+fn each_with_callees(module: &Module) -> Vec<String> {
+    let mut symbols = SymbolTables::default();
+    let public = defined_functions(module).filter(|&function| module.is_public(function));
+    public
+        .map(|function| Specimen::extract(module, function, &mut symbols).text())
+        .collect()
 }
 
 fn generate(context: &Arc<Context>, profile: &Profile, feature: usize, count: usize) -> Module {

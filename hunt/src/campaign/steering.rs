@@ -18,11 +18,11 @@ pub struct Steering {
 }
 
 impl Steering {
-    /// Keeps programs away from the tool that resemble `shape` at least this closely.
+    /// From now on, keeps programs away from the tool that resemble `shape` at least this closely.
     pub fn avoid(&mut self, shape: &Shape, likeness: Likeness) {
         let has_room = self.avoided.len() < MAX_AVOIDED && !shape.is_empty();
         match self.avoided.iter_mut().find(|(known, _)| known == shape) {
-            Some((_, old)) => *old = likeness.max(*old),
+            Some((_, old)) => *old = likeness,
             None if has_room => self.avoided.push((shape.clone(), likeness)),
             None => {}
         }

@@ -26,23 +26,47 @@ const AUDITS_PER_ROUND: usize = 6;
 /// With at most this many ops, a program is worth reporting even if its reduction was cut short.
 const SMALL_PROGRAM: usize = 8;
 
+/// The most failures without a finding that one campaign saves.
+const MAX_SAVED_UNEXPLAINED: usize = 16;
+
 /// The most shapes remembered, so that memory stays flat.
 const MAX_SIGHTINGS: usize = 2048;
 
-/// After so many recurrences despite steering, a crash is avoided this much more widely.
-const WIDENING: [(u32, Likeness); 3] = [
-    (2, Likeness::Ops),
-    (6, Likeness::LastOpAndTypes),
-    (24, Likeness::LastOp),
+/// What it costs when a known crash, or hang, gets past the steering: the time of this many programs.
+const CRASH_COST: u64 = 2000;
+const HANG_COST: u64 = 4 * CRASH_COST;
+
+/// What it costs to reduce a failure that then gives no finding.
+const REDUCTION_COST: u64 = 4 * CRASH_COST;
+
+/// All known failures together may cost one part in this many of a campaign.
+const RECURRENCE_SHARE: u64 = 12;
+
+/// While one has cost this much more than its part of that, it is avoided this widely. So a wide ban, which
+/// could hide other causes, is lifted from time to time.
+const WIDENING: [(u64, Likeness); 3] = [
+    (16 * CRASH_COST, Likeness::LastOp),
+    (3 * CRASH_COST, Likeness::LastOpAndInputs),
+    (CRASH_COST, Likeness::Ops),
 ];
 
-/// A reduced failure whose cause is settled.
+/// A reduced failure.
 struct Sighting {
     shape: Shape,
     symptom: Symptom,
     /// The round in which it was first seen; later failures got past the steering.
     round: u64,
-    recurrences: u32,
+    /// What its recurrences have cost, beyond their share.
+    debt: u64,
+}
+
+impl Sighting {
+    fn steer(&self, steering: &mut Steering) {
+        if !self.symptom.is_refuted() {
+            let wider = WIDENING.into_iter().find(|&(debt, _)| self.debt >= debt);
+            steering.avoid(&self.shape, wider.map_or(Likeness::Wiring, |wider| wider.1));
+        }
+    }
 }
 
 pub struct Triage<'a> {
@@ -53,6 +77,8 @@ pub struct Triage<'a> {
     causes: Vec<(Cause, bool)>,
     sightings: Vec<Sighting>,
     round: u64,
+    /// In all rounds, unlike `counts`.
+    unexplained: usize,
     counts: Counts,
 }
 
@@ -74,6 +100,8 @@ impl<'a> Triage<'a> {
             causes: causes.collect(),
             sightings: Vec::new(),
             round: 0,
+            unexplained: 0,
+
             counts: Counts::default(),
         })
     }
@@ -93,17 +121,14 @@ impl<'a> Triage<'a> {
             let mut later = Vec::new();
             for failing in failures {
                 if let Some(sighting) = self.sighting_of(&failing, steering) {
-                    if audits > 0
-                        && sighting.shape.is_broad()
-                        && matches!(failing.symptom, Symptom::Refuted(_))
-                    {
+                    if audits > 0 && sighting.shape.is_broad() && failing.symptom.is_refuted() {
                         audits -= 1;
                         wave.push(failing);
                     }
                     continue;
                 }
                 // One of a kind: the others will most likely turn out to share its cause.
-                let is_refuted = matches!(failing.symptom, Symptom::Refuted(_));
+                let is_refuted = failing.symptom.is_refuted();
                 let kind = || {
                     (
                         failing.symptom.clone(),
@@ -119,11 +144,38 @@ impl<'a> Triage<'a> {
             self.examine(std::mem::take(&mut wave), steering)?;
             failures = later;
             if self.is_late() {
-                self.counts.unexplained += failures.len() as u64;
+                for failing in &failures {
+                    if self.sighting_of(failing, steering).is_none() {
+                        self.leave_unexplained(failing)?;
+                    }
+                }
+
                 break;
             }
         }
         Ok(std::mem::take(&mut self.counts))
+    }
+
+    /// Narrows the bans on known failures, now that this many more programs have been made.
+    pub fn relent(&mut self, programs: u64, steering: &mut Steering) {
+        let debtors = self.sightings.iter().filter(|seen| seen.debt > 0).count() as u64;
+        let repaid = programs / RECURRENCE_SHARE / debtors.max(1);
+        for sighting in &mut self.sightings {
+            sighting.debt = sighting.debt.saturating_sub(repaid);
+            sighting.steer(steering);
+        }
+    }
+
+    /// Keeps a failure that has no finding, for `foldcheck reduce`.
+    fn leave_unexplained(&mut self, failing: &Failing) -> Result<(), Error> {
+        self.counts.unexplained += 1;
+        self.unexplained += 1;
+        if self.unexplained <= MAX_SAVED_UNEXPLAINED {
+            self.campaign
+                .out
+                .save_unexplained(&failing.specimen.text())?;
+        }
+        Ok(())
     }
 
     fn is_late(&self) -> bool {
@@ -145,14 +197,12 @@ impl<'a> Triage<'a> {
                     .shape
                     .is_in(&specimen.module, specimen.module.root(), likeness)
         })?;
-        if sighting.round < self.round && likeness != Likeness::Wiring {
-            sighting.recurrences += 1;
-            for (_, wider) in WIDENING
-                .into_iter()
-                .filter(|&(after, _)| after == sighting.recurrences)
-            {
-                steering.avoid(&sighting.shape, wider);
-            }
+        if sighting.round < self.round && !failing.symptom.is_refuted() {
+            sighting.debt += match failing.symptom {
+                Symptom::Hung => HANG_COST,
+                _ => CRASH_COST,
+            };
+            sighting.steer(steering);
         }
         Some(sighting)
     }
@@ -179,21 +229,26 @@ impl<'a> Triage<'a> {
             .map(blame)
             .collect::<Result<_, Error>>()?;
         for (failing, culprit) in reduced.into_iter().zip(culprits) {
+            let findings = self.counts.new_findings + self.counts.known_findings;
             if !self.record(&failing, culprit, is_minimal)? {
-                self.counts.unexplained += 1;
-                continue;
+                self.leave_unexplained(&failing)?;
             }
-            let shape = Shape::of(&failing.specimen);
-            if !matches!(failing.symptom, Symptom::Refuted(_)) {
-                steering.avoid(&shape, Likeness::Wiring);
-            }
+            // A fault that overwrites memory comes and goes, and shows in many ways.
+            let was_in_vain = findings == self.counts.new_findings + self.counts.known_findings;
+            let is_refuted = failing.symptom.is_refuted();
+            let sighting = Sighting {
+                shape: Shape::of(&failing.specimen),
+                symptom: failing.symptom,
+                round: self.round,
+                debt: if was_in_vain && !is_refuted {
+                    REDUCTION_COST
+                } else {
+                    0
+                },
+            };
+            sighting.steer(steering);
             if self.sightings.len() < MAX_SIGHTINGS {
-                self.sightings.push(Sighting {
-                    shape,
-                    symptom: failing.symptom,
-                    round: self.round,
-                    recurrences: 0,
-                });
+                self.sightings.push(sighting);
             }
         }
         Ok(())
@@ -232,14 +287,7 @@ impl<'a> Triage<'a> {
         let specimen = &failing.specimen;
         let pairs = pairs_in(&specimen.module, specimen.main).into_iter();
         let pairs = pairs.filter_map(|pair| names(pair, specimen.context().registry()));
-        let Some(finding) = Finding::confirm(
-            &campaign.harness,
-            failing,
-            &cause,
-            campaign.seed,
-            pairs.collect(),
-        )?
-        else {
+        let Some(finding) = Finding::confirm(campaign, failing, &cause, pairs.collect())? else {
             return Ok(false);
         };
         if campaign.out.save(&finding)? {

@@ -151,13 +151,24 @@ impl Folder {
         shard: Shard,
     ) -> Result<(), Error> {
         let run = crate::stable_hash(&format!("{:?} {seed} {shard}", coverage.command));
-        let target = self.0.join(format!("{COVERAGE_PREFIX}{run:08x}.json"));
+        let json = serde_json::to_vec(coverage).expect("counts are JSON");
+        self.save_file(&format!("{COVERAGE_PREFIX}{run:08x}.json"), &json)
+    }
+
+    /// Keeps a failing program that no finding accounts for.
+    pub(crate) fn save_unexplained(&self, program: &str) -> Result<(), Error> {
+        let name = format!("unexplained-{:08x}.mlir", crate::stable_hash(program));
+        self.save_file(&name, program.as_bytes())
+    }
+
+    fn save_file(&self, name: &str, contents: &[u8]) -> Result<(), Error> {
+        let target = self.0.join(name);
         let write = || {
             let readable = fs::Permissions::from_mode(0o666);
             let mut draft = tempfile::Builder::new()
                 .permissions(readable)
                 .tempfile_in(&self.0)?;
-            draft.write_all(&serde_json::to_vec(coverage)?)?;
+            draft.write_all(contents)?;
             draft.persist(&target)?;
             Ok(())
         };

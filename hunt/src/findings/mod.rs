@@ -7,6 +7,7 @@ mod write_up;
 use serde::{Deserialize, Serialize};
 
 use crate::blame::{Culprit, Rule};
+use crate::campaign::Campaign;
 use crate::harness::{self, Harness, Piece};
 use crate::reduce::Failing;
 use crate::specimen::text_of;
@@ -47,6 +48,10 @@ pub struct Finding {
     /// The tool and its arguments.
     pub command: Vec<String>,
     pub seed: u64,
+    /// The flags that gave foldcheck the meaning of the program's ops.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meaning_flags: Vec<String>,
+
     pub format_version: u32,
     /// The name of its folder.
     pub id: String,
@@ -72,16 +77,15 @@ pub struct Finding {
 impl Finding {
     /// Runs a reduced program once more, alone and with full patience. `None` if it then passes.
     pub(crate) fn confirm(
-        harness: &Harness<'_>,
+        campaign: &Campaign<'_>,
         failing: &Failing,
         cause: &Cause,
-        seed: u64,
         pairs: Vec<[&str; 2]>,
     ) -> Result<Option<Self>, harness::Error> {
         let before = failing.specimen.text();
         let harness = Harness {
             tolerates_rejection: true,
-            ..harness.clone()
+            ..campaign.harness.clone()
         };
         let pieces = harness.compile(&foldcheck_ir::Source::new("before.mlir", before.as_str()))?;
         let mut checked = harness.judge(&pieces, &())?.into_iter();
@@ -111,11 +115,14 @@ impl Finding {
             report,
             culprit: cause.culprit.to_string(),
             reproduce: format!(
-                "foldcheck check before.mlir{width} -- {}",
+                "foldcheck check before.mlir{width}{} -- {}",
+                write_up::more_flags(&campaign.meaning_flags),
                 crate::shell_line(&command)
             ),
             command,
-            seed,
+            seed: campaign.seed,
+            meaning_flags: campaign.meaning_flags.clone(),
+
             format_version: FORMAT_VERSION,
             id: crate::file_name(&format!("{}-{}", cause.verdict, cause.culprit).replace(' ', "-")),
             headline,

@@ -6,16 +6,26 @@ use crate::{one_line, shell_line};
 /// How many lines of the tool's standard error a report quotes.
 const LOG_LINES: usize = 24;
 
+/// Flags for a shell line, each after a space.
+pub fn more_flags(flags: &[String]) -> String {
+    flags
+        .chunks(1)
+        .map(|flag| format!(" {}", shell_line(flag)))
+        .collect()
+}
+
 /// A test that fails until the bug is fixed.
 pub fn lit_test(finding: &Finding) -> String {
-    let command = one_line(&shell_line(&finding.command)).replace('%', "%%");
+    let for_lit = |words: String| one_line(&words).replace('%', "%%");
+    let command = for_lit(shell_line(&finding.command));
+    let flags = for_lit(more_flags(&finding.meaning_flags));
     let width = finding
         .report
         .get("index_width")
         .map_or(String::new(), |bits| format!(" --index-width {bits}"));
     let about = one_line(&format!("{}: {}", finding.culprit, finding.headline));
     format!(
-        "// RUN: {command} < %s | foldcheck check{width} %s -\n// END.\n\n// {about}\n{}",
+        "// RUN: {command} < %s | foldcheck check{width}{flags} %s -\n// END.\n\n// {about}\n{}",
         finding.before
     )
 }

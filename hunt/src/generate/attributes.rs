@@ -1,11 +1,12 @@
 //! Proposals for the properties of an op.
 
 use foldcheck_ir::{
-    AffineExpr, AffineMap, AffineOp, AttrConstraint, AttrKind, Attribute, DYNAMIC, EnumDef,
-    Presence, PropertyDef, Type,
+    AffineExpr, AffineMap, AffineOp, Arity, AttrConstraint, AttrKind, Attribute, DYNAMIC, EnumDef,
+    Presence, PropertyDef, Slot, Type,
 };
 use foldcheck_numbers::Bits;
 
+use super::Construct;
 use super::form::{Form, Proposer};
 
 impl Proposer<'_, '_, '_> {
@@ -85,7 +86,7 @@ impl Proposer<'_, '_, '_> {
             AttrConstraint::DenseArray(element) => {
                 let width = context.storage_width(*element)?;
                 let values = self
-                    .positions(near)
+                    .positions(form, near)
                     .into_iter()
                     .map(|value| Bits::from_i64(width, value));
                 context.intern_attr(AttrKind::DenseArray {
@@ -143,23 +144,47 @@ impl Proposer<'_, '_, '_> {
         value
     }
 
-    /// Small integers, as in a position, a permutation, a mask or a basis.
-    fn positions(&mut self, near: Type) -> Vec<i64> {
+    /// Small integers, as in a position, a permutation, a mask or a basis. Where the op ends in a
+    /// list of indices, that many entries stand for those.
+    fn positions(&mut self, form: &Form, near: Type) -> Vec<i64> {
         let rank = self.context().shape(near).map_or(2, <[i64]>::len);
-        if self.dice.chance(25) {
+        let dynamic = self.trailing_indices(form);
+        if dynamic == 0 && self.dice.chance(25) {
             let mut order: Vec<i64> = (0..rank as i64).collect();
             (1..rank).for_each(|last| order.swap(last, self.dice.below(last + 1)));
             return order;
         }
-        let length = if self.dice.chance(50) { 4 } else { rank };
-        let entry = |_| match self.dice.below(16) {
-            0..=12 => self.dice.skewed(6) as i64,
-            13 => self.dice.one_of([-1, 8, 16]),
-            _ => DYNAMIC,
+        let most = if self.dice.chance(50) { 4 } else { rank };
+        let length = most - self.dice.skewed(most + 1);
+        let odd = if self.generator.profile.has(Construct::NegativePosition) {
+            -1
+        } else {
+            7
         };
-        let mut entries: Vec<i64> = (0..length).map(entry).collect();
-        entries.truncate(length - self.dice.skewed(length + 1));
+        let entry = |_| match self.dice.below(16) {
+            0..=14 => self.dice.skewed(6) as i64,
+            _ => self.dice.one_of([odd, 8, 16]),
+        };
+        let mut entries: Vec<i64> = (dynamic..length).map(entry).collect();
+        for _ in 0..dynamic {
+            entries.insert(self.dice.below(entries.len() + 1), DYNAMIC);
+        }
         entries
+    }
+
+    /// How many operands the last group has, if it is a list of indices.
+    fn trailing_indices(&self, form: &Form) -> usize {
+        let context = self.context();
+        let range = context.op_def(form.kind).and_then(|def| {
+            let last = def
+                .operands
+                .last()
+                .filter(|last| last.arity == Arity::Variadic)?;
+            (last.constraint.only_type(context) == Some(Type::INDEX)).then_some(())?;
+            let slot = Slot::Operand(def.operands.len() - 1);
+            def.group_range(context, slot, form.operands.len(), &form.attributes)
+        });
+        range.map_or(0, |range| range.len())
     }
 
     fn affine_map(&mut self, inputs: usize) -> AffineMap {
@@ -170,7 +195,7 @@ impl Proposer<'_, '_, '_> {
             results: Vec::new(),
         };
         for _ in 0..=self.dice.skewed(3) {
-            let depth = 1 + self.dice.below(3);
+            let depth = self.dice.one_of([1, 1, 2, 2, 3, 3, 4, 5]);
             let result = self.affine_expr(&map, depth);
             map.results.push(result);
         }
@@ -196,7 +221,7 @@ impl Proposer<'_, '_, '_> {
         let rhs = if op == Add {
             let depth = self.dice.below(depth);
             self.affine_expr(map, depth)
-        } else if map.symbols > 0 && self.dice.chance(30) {
+        } else if map.symbols > 0 && self.dice.chance(35) {
             AffineExpr::Symbol(self.dice.below(map.symbols as usize) as u32)
         } else {
             AffineExpr::Constant(self.dice.one_of([

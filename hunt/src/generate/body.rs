@@ -12,6 +12,8 @@ use super::{Candidate, Generator, branches, operands, regions};
 
 /// How many ops are drawn for one step.
 const OP_DRAWS: usize = 12;
+/// How many ops are drawn in search of one from a given dialect.
+const DIALECT_DRAWS: usize = 24;
 /// How deeply regions, branches and calls nest.
 const MAX_DEPTH: usize = 3;
 const CALLEE_OPS: usize = 3;
@@ -120,6 +122,11 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
         if outputs.is_empty() || self.dice().chance(10) {
             outputs.extend(self.propose.dice.pick(&self.scope).copied());
         }
+        let is_nested = self.block != self.entry;
+        if is_nested && !outputs.is_empty() && self.dice().chance(20) {
+            let twice = outputs[self.dice().below(outputs.len())];
+            outputs.push(twice);
+        }
         outputs
     }
 
@@ -173,17 +180,23 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
     }
 
     fn step(&mut self) {
-        let anchor = match self.dice().below(16) {
-            0..=11 => self.scope.last().copied(),
-            12..=14 => self.propose.dice.recent(&self.scope).copied(),
-            _ => None,
+        let style = self.propose.style;
+        let latest = self.scope.last().copied();
+        // The arguments of a block are all equally new.
+        let follows_op = latest.is_some_and(|value| self.module.defining_op(value).is_some());
+        let anchor = match self.dice().chance(if follows_op { 20 } else { 60 }) {
+            _ if self.dice().chance(style.loose_share) => None,
+            true => self.propose.dice.recent(&self.scope).copied(),
+            false => latest,
         };
         for attempt in 0..OP_DRAWS {
             let Some(candidate) = self.draw() else { return };
             // Late attempts start a new chain, since perhaps no op takes the anchor's type.
             let anchor = anchor.filter(|_| attempt < OP_DRAWS - 2);
             let built = match candidate.recipe {
-                Some(recipe) if self.depth < MAX_DEPTH => recipe(self, candidate.kind),
+                Some(recipe) if self.depth < MAX_DEPTH && style.folding_share < 100 => {
+                    recipe(self, candidate.kind)
+                }
                 Some(_) => None,
                 None => self.plain_op(candidate, anchor),
             };
@@ -211,6 +224,14 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
                 .iter()
                 .filter(|other| other.def.has_trait(Trait::Cast));
             return dice.pick(&casts.collect::<Vec<_>>()).map(|&&cast| cast);
+        }
+        if dice.chance(25) {
+            let dialect = kin.def.dialect();
+            let mut draws = (0..DIALECT_DRAWS).filter_map(|_| generator.candidates.pick(dice));
+            return draws
+                .find(|other| other.def.dialect() == dialect)
+                .or(Some(kin))
+                .copied();
         }
         // Ops that are registered side by side, such as an op and its inverse, are rewritten together.
         let kin = kin.kind.index();

@@ -3,6 +3,7 @@
 use foldcheck_ir::{Block, OPERAND_SEGMENT_SIZES, OpKind, OpState, Type, Value};
 use foldcheck_numbers::Bits;
 
+use super::Construct;
 use super::body::{Body, Recipe, Values};
 
 pub(super) const RECIPES: &[(&str, Recipe)] = &[
@@ -85,7 +86,13 @@ impl Body<'_, '_, '_> {
                 _ => self.detour(jumps, join),
             });
         }
-        if self.dice().chance(5) {
+        if self.dice().chance(5)
+            && self
+                .propose
+                .generator
+                .profile
+                .has(Construct::UnreachableBlock)
+        {
             // Nothing takes this edge, so its block is unreachable.
             self.detour(jumps, join);
         }
@@ -99,15 +106,33 @@ impl Body<'_, '_, '_> {
         (edges, join)
     }
 
-    /// An edge to a new block that goes on to `join`, or now and then claims to be unreachable.
+    /// An edge to a new block that goes on to `join`. Now and then it claims to be unreachable, or
+    /// goes round for ever.
     fn detour(&mut self, jumps: OpKind, join: Block) -> Edge {
         let values = self.carried(0);
         let edge = self.edge_to_new_block(values);
         let unreachable = self
             .kind("ub.unreachable")
             .filter(|&kind| self.propose.generator.profile.allows(kind));
+        // If no edge gets to `join`, that is unreachable.
+        let may_stop = self
+            .propose
+            .generator
+            .profile
+            .has(Construct::UnreachableBlock);
         self.nested(edge.to, true, |body, _| match unreachable {
-            Some(kind) if body.dice().chance(5) => drop(body.insert(OpState::new(kind))),
+            Some(kind) if may_stop && body.dice().chance(5) => {
+                body.insert(OpState::new(kind));
+            }
+            _ if may_stop && body.dice().chance(3) => {
+                for _ in 0..body.dice().below(3) {
+                    let step = body.edge_to_new_block(Values::new());
+                    body.jump(jumps, &step);
+                    body.enter(step.to);
+                }
+                let back = body.edge_to(edge.to);
+                body.jump(jumps, &back);
+            }
             _ => {
                 let onward = body.edge_to(join);
                 body.jump(jumps, &onward);

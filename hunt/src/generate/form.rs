@@ -8,9 +8,9 @@ use foldcheck_ir::{
 use foldcheck_numbers::Bits;
 use smallvec::{SmallVec, smallvec};
 
-use super::Generator;
 use super::dice::Dice;
 use super::style::Style;
+use super::{Construct, Generator};
 
 /// How many forms are proposed before an op is given up on.
 const PROPOSALS: usize = 16;
@@ -174,7 +174,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             return Some(only);
         }
         let element = context.element_type(near);
-        let mut draw = |attempt| match self.dice.below(if same_shape { 5 } else { 12 }) {
+        let mut draw = |attempt| match self.dice.below(if same_shape { 5 } else { 18 }) {
             _ if attempt == TYPE_DRAWS => context.with_element_type(near, Type::I1),
             0..=3 => {
                 let scalar = self.scalar();
@@ -188,7 +188,8 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             5 | 6 => near,
             7 => element,
             8..=10 => palette.shaped(context, element, self.dice),
-            _ => palette.shaped(context, self.scalar(), self.dice),
+            11 => palette.shaped(context, self.scalar(), self.dice),
+            _ => palette.reshaped(context, near, self.dice),
         };
         (0..=TYPE_DRAWS)
             .map(&mut draw)
@@ -243,7 +244,11 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
     }
 
     pub fn is_valid(&mut self, form: &Form, def: &OpDef) -> bool {
-        form.is_valid(def, &mut self.scratch, &self.generator.scaffold.context)
+        let has_rank_zero = |&ty: &Type| self.context().shape(ty).is_some_and(<[i64]>::is_empty);
+        let is_omitted = !self.generator.profile.has(Construct::RankZeroElementwise)
+            && def.has_trait(Trait::Elementwise)
+            && form.results.iter().any(has_rank_zero);
+        !is_omitted && form.is_valid(def, &mut self.scratch, &self.generator.scaffold.context)
     }
 
     fn propose(&mut self, kind: OpKind, def: &OpDef, anchor: Slot, ty: Type) -> Option<Form> {

@@ -30,7 +30,7 @@ use dice::{Dice, Weighted};
 pub(crate) use form::{Form, suffices_for};
 use palette::Palette;
 pub(crate) use palette::corners;
-pub use profile::Profile;
+pub use profile::{Construct, Profile};
 pub(crate) use scaffold::Scaffold;
 
 /// More random bytes than all but the largest functions read. One that runs out ends early.

@@ -7,9 +7,9 @@ use foldcheck_ir::{
 };
 use foldcheck_numbers::{Bits, Rounding};
 
-use super::Generator;
 use super::dice::Dice;
 use super::form::{Form, Proposer, suffices_for};
+use super::{Construct, Generator};
 
 /// How many changes are tried before a function is given up on.
 const ATTEMPTS: usize = 24;
@@ -35,11 +35,12 @@ impl Generator {
             if module.has_trait(op, Trait::ConstantLike) {
                 return change_constant(propose, module, op);
             }
-            let changes: [Change; 5] = [
+            let changes: [Change; 6] = [
                 change_flag,
                 change_flag,
                 swap_operands,
                 change_operand,
+                operand_to_constant,
                 change_op,
             ];
             propose.dice.one_of(changes)(propose, module, op)
@@ -102,7 +103,8 @@ fn form_of(module: &Module, op: Op) -> Form {
 }
 
 fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
-    let property = propose.dice.pick(&module.def(op)?.properties)?;
+    let def = module.def(op).filter(|def| def.regions.is_empty())?;
+    let property = propose.dice.pick(&def.properties)?;
     if !matches!(
         property.constraint,
         AttrConstraint::Unit | AttrConstraint::Enum(_)
@@ -138,6 +140,20 @@ fn change_operand(propose: &mut Proposer, module: &mut Module, op: Op) -> Option
         .filter(|&value| value != old && module.value_type(value) == module.value_type(old))
         .collect();
     module.set_operand(op, index, *propose.dice.pick(&others)?);
+    Some(())
+}
+
+fn operand_to_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    module.regions(op).is_empty().then_some(())?;
+    let index = propose.dice.below(module.operands(op).len());
+    let ty = module.value_type(*module.operands(op).get(index)?);
+    let value = propose.literal(ty)?;
+    let state = propose
+        .generator
+        .scaffold
+        .constant(value, ty, module.def(op)?.dialect())?;
+    let constant = module.create_op_at(InsertPoint::Before(op), state);
+    module.set_operand(op, index, module.result(constant, 0));
     Some(())
 }
 
@@ -203,6 +219,12 @@ fn change_type(propose: &mut Proposer, module: &mut Module, function: Op) -> Opt
     for &op in &ops[1..] {
         // Nothing says what an unknown op, a callee or a typed property needs of the types.
         let def = module.def(op).filter(|def| def.call.is_none())?;
+        if def.loop_like.is_some()
+            && old == Type::INDEX
+            && !propose.generator.profile.has(Construct::IntegerLoop)
+        {
+            return None;
+        }
         for property in def
             .properties
             .iter()

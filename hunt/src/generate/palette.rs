@@ -1,6 +1,6 @@
 //! The types of a profile, and numbers worth trying in each.
 
-use foldcheck_ir::{AttrConstraint, Attribute, Context, ParametricDef, Type};
+use foldcheck_ir::{AttrConstraint, Attribute, Context, ParametricDef, Type, TypeKind};
 use foldcheck_numbers::{Bits, FloatFormat};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,10 @@ use super::style::Taste;
 
 const INDEX_WEIGHT: u32 = 16;
 const DIALECT_TYPE_WEIGHT: u32 = 16;
+
+/// How far reshaping may take a vector.
+const MAX_RANK: usize = 3;
+const MAX_ELEMENTS: i64 = 12;
 
 pub(super) struct Palette {
     scalars: Weighted<Type>,
@@ -78,6 +82,34 @@ impl Palette {
         }
     }
 
+    /// A vector whose shape is one step from that of `near`, as reshaping ops and broadcasts need.
+    pub fn reshaped(&self, context: &Context, near: Type, dice: &mut Dice) -> Type {
+        let is_vector = matches!(context.type_kind(near), TypeKind::Vector { .. });
+        let Some(mut shape) = context
+            .shape(near)
+            .filter(|_| is_vector)
+            .map(<[i64]>::to_vec)
+        else {
+            return self.shaped(context, context.element_type(near), dice);
+        };
+        let at = dice.below(shape.len());
+        match (dice.below(5), shape.len()) {
+            (0, _) | (_, 0) => shape.insert(dice.below(shape.len() + 1), 1),
+            (1, _) => shape.insert(0, 2),
+            (2, _) if shape.contains(&1) => shape.iter_mut().for_each(|size| *size = 2.max(*size)),
+            (2 | 3, 2..) => {
+                let merged = shape.remove(at);
+                shape[at.saturating_sub(1)] *= merged;
+            }
+            (_, 2..) => shape.rotate_left(1),
+            _ => shape.push(2),
+        }
+        if shape.len() > MAX_RANK || shape.iter().product::<i64>() > MAX_ELEMENTS {
+            return near;
+        }
+        context.vector_type(&shape, context.element_type(near))
+    }
+
     /// A number of a scalar type, often related to one of the `earlier` ones.
     pub fn number(
         &self,
@@ -94,6 +126,13 @@ impl Palette {
         }
         if !earlier.is_empty() && dice.chance(25) {
             return Some(related(dice.recent(earlier)?, width, format, dice));
+        }
+        if taste == Taste::Mixed
+            && format.is_none()
+            && dice.chance(if ty == Type::INDEX { 25 } else { 8 })
+        {
+            // Rewrites look for zero most of all, and positions must be small.
+            return Some(Bits::from_u64(width, dice.one_of([0, 0, 0, 1, 2])));
         }
         if taste != Taste::Corners && dice.chance(60) {
             return Some(match format {

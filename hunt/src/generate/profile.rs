@@ -1,8 +1,24 @@
 //! What generated programs may contain, and how often.
 
+use std::collections::BTreeMap;
+
 use foldcheck_ir::{OpDef, OpKind, Registry};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
+
+/// Something that is valid today, and that some releases or passes refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    UnreachableBlock,
+    /// An `scf.for` that counts in another type than `index`.
+    IntegerLoop,
+    /// An `scf.for` whose step is a constant below 1.
+    NonPositiveStep,
+    /// An elementwise op on vectors of rank 0.
+    RankZeroElementwise,
+    /// A position of -1, which stands for poison.
+    NegativePosition,
+}
 
 /// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
 /// context, so it serves every context of one registry.
@@ -23,6 +39,8 @@ pub struct Profile {
     pub tensors: bool,
     /// Optional properties that are never set, such as flags that a tool does not know.
     pub omitted_properties: Vec<(OpKind, &'static str)>,
+    /// Constructs that are never built.
+    pub omitted_constructs: Vec<Construct>,
     /// The most ops in a function, apart from constants and what control flow needs.
     pub max_ops: usize,
 }
@@ -73,13 +91,17 @@ impl Profile {
                 &[2, 1],
                 &[2, 3],
                 &[3, 2],
+                &[3, 1],
                 &[2, 1, 2],
+                &[1, 2, 1],
                 &[],
             ]
             .map(Vec::from)
             .into(),
             tensors: true,
             omitted_properties: Vec::new(),
+            omitted_constructs: Vec::new(),
+
             max_ops: 7,
         }
     }
@@ -105,16 +127,24 @@ impl Profile {
             .any(|&(listed, weight)| listed == kind && weight > 0)
     }
 
+    pub(crate) fn has(&self, construct: Construct) -> bool {
+        !self.omitted_constructs.contains(&construct)
+    }
+
     pub(crate) fn omits(&self, kind: OpKind, property: &str) -> bool {
         self.omitted_properties.contains(&(kind, property))
     }
 
     /// The same profile with another mix, for one batch. Ops that are registered side by side tend
-    /// to be rewritten together, so a run of neighbours is favoured, along with a few strangers.
-    pub fn varied(&self, seed: u64) -> Profile {
+    /// to be rewritten together, so a few runs of neighbours are favoured, or else one dialect.
+    pub fn varied(&self, registry: &Registry, seed: u64) -> Profile {
         const FAVOUR: u32 = 16;
         let mut varied = self.clone();
         let mut random = fastrand::Rng::with_seed(seed);
+        if random.bool() {
+            varied.favour_a_dialect(registry, &mut random);
+            return varied;
+        }
         let positions: super::Weighted<usize> =
             self.ops.iter().map(|op| op.1).enumerate().collect();
         let bytes: [u8; 32] = std::array::from_fn(|_| random.u8(..));
@@ -131,6 +161,28 @@ impl Profile {
             }
         }
         varied
+    }
+
+    /// Makes most ops those of one dialect. A small one is chosen as often as a large one.
+    fn favour_a_dialect(&mut self, registry: &Registry, random: &mut fastrand::Rng) {
+        let dialect = |kind| registry.def(kind).map(OpDef::dialect);
+        let mut totals: BTreeMap<_, (usize, u32)> = BTreeMap::new();
+        for &(kind, weight) in self.ops.iter().filter(|(_, weight)| *weight > 0) {
+            let (count, total) = totals.entry(dialect(kind)).or_default();
+            (*count, *total) = (*count + 1, total.saturating_add(weight));
+        }
+        let all = totals
+            .values()
+            .fold(0, |all: u32, (_, total)| all.saturating_add(*total));
+        // With fewer ops there is nothing to combine.
+        totals.retain(|_, (count, _)| *count >= 4);
+        let Some((chosen, (_, own))) = random.choice(totals) else {
+            return;
+        };
+        let factor = ((all - own).saturating_mul(2) / own).max(1);
+        for (_, weight) in self.ops.iter_mut().filter(|op| dialect(op.0) == chosen) {
+            *weight = weight.saturating_mul(factor);
+        }
     }
 }
 

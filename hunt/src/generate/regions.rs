@@ -5,6 +5,7 @@ use foldcheck_ir::{
     Region, Type, Types, Value,
 };
 
+use super::Construct;
 use super::body::{Body, Recipe, Values};
 use super::style::Taste;
 
@@ -27,7 +28,10 @@ pub(super) struct Counting {
 impl Body<'_, '_, '_> {
     /// `index` or an integer type of at least 4 bits.
     pub fn integer_type(&mut self) -> Type {
-        let ty = self.propose.scalar();
+        let ty = match self.propose.generator.profile.index && self.dice().chance(25) {
+            true => Type::INDEX,
+            false => self.propose.scalar(),
+        };
         let is_roomy = self
             .propose
             .context()
@@ -212,9 +216,28 @@ fn inline_region(body: &mut Body, kind: OpKind) -> Option<()> {
 fn counted_loop(body: &mut Body, kind: OpKind) -> Option<()> {
     const UNSIGNED: &str = "unsignedCmp";
     let (context, yields) = (body.propose.context(), body.kind("scf.yield")?);
-    let ty = body.integer_type();
+    let add = body.counting()?.add;
+    let ty = match body.propose.generator.profile.has(Construct::IntegerLoop) {
+        true => body.integer_type(),
+        false => Type::INDEX,
+    };
     let range = if body.dice().chance(15) {
-        [(); 3].map(|()| body.operand(ty, None, ""))
+        let mut range = [(); 3].map(|()| body.operand(ty, None, ""));
+        let step = body
+            .module
+            .constant_value(range[2])
+            .and_then(|step| context.as_splat(step));
+        if step.is_some_and(|step| step.is_zero() || step.is_negative())
+            && !body
+                .propose
+                .generator
+                .profile
+                .has(Construct::NonPositiveStep)
+        {
+            // Only a literal is refused.
+            range[2] = body.with_constant(add, range[2], 0);
+        }
+        range
     } else {
         let (lower, upper, step) = (
             body.bound(ty, -1, 2),
@@ -282,9 +305,18 @@ fn general_loop(body: &mut Body, kind: OpKind) -> Option<()> {
     let types = body.module.types_of(&initial);
 
     let (before, block) = body.new_region(&types);
-    let results: Types = body.nested(block, false, |body, start| {
-        let counter = body.scope[start];
+    // A condition that comes first can steer the rest of the region too.
+    let counter = body.module.block_arguments(block)[0];
+    let early = body.dice().chance(40).then(|| {
+        let outer = std::mem::replace(&mut body.block, block);
         let goes_on = body.goes_on(counting, counter, limit);
+        body.block = outer;
+        goes_on
+    });
+    body.scope.extend(early);
+    let results: Types = body.nested(block, false, |body, start| {
+        let goes_on = early.unwrap_or_else(|| body.goes_on(counting, counter, limit));
+
         let mut forwarded = body.outputs(start);
         forwarded.insert(0, counter);
         body.insert(
@@ -294,6 +326,7 @@ fn general_loop(body: &mut Body, kind: OpKind) -> Option<()> {
         );
         body.module.types_of(&forwarded)
     });
+    body.scope.pop_if(|&mut last| Some(last) == early);
     let (after, block) = body.new_region(&results);
     body.nested(block, false, |body, start| {
         let values = body.next_trip(counting, body.scope[start], &types[1..]);

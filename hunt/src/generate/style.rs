@@ -26,6 +26,8 @@ pub(super) struct Style {
     pub flag_share: usize,
     /// How many ops are an earlier one again, or its neighbour in the registry.
     pub kin_share: usize,
+    /// How many ops start a chain of their own.
+    pub loose_share: usize,
     pub taste: Taste,
 }
 
@@ -37,15 +39,19 @@ impl Style {
             folding_share: 5,
             flag_share: dice.one_of([0, 40, 75, 100]),
             kin_share: dice.one_of([15, 40]),
+            loose_share: 6,
+
             taste: dice.one_of([Taste::Mixed, Taste::Mixed, Taste::Mixed, Taste::Corners]),
         };
         match dice.below(10) {
             0..=5 => free,
-            // Only constants, for the folds.
+            // Only constants, for the folds. One function holds several at little more cost.
             6 => Style {
-                size: free.size.min(2),
+                size: max_ops.clamp(1, 6),
                 constant_share: 100,
                 folding_share: 100,
+                loose_share: 90,
+                taste: dice.one_of([Taste::Mixed, Taste::Corners]),
                 ..free
             },
             // A short chain with constants on the side, for the patterns that merge two ops.
@@ -55,6 +61,8 @@ impl Style {
                 folding_share: 0,
                 flag_share: dice.one_of([50, 100, 100, 100]),
                 kin_share: 60,
+                loose_share: 6,
+
                 taste: dice.one_of([Taste::Mixed, Taste::Corners, Taste::Uniform]),
             },
         }

@@ -2,24 +2,33 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::{Context, Source};
+use foldcheck_ir::{Context, Module, Source};
+use rayon::prelude::*;
 
 use super::{Error, Harness, Piece, Sides, unreadable};
 use crate::outline::Outline;
 use crate::tool::{Fault, FaultKind, Patience, StartError};
 
-/// Text that every tool with a verifier rejects.
-const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
-
 /// A parser reports one error a run. Past this many functions the rest is halved as well, so that
 /// many errors do not take quadratic time.
 const MAX_UNSPLIT_REST: usize = 64;
 
+/// How many unreadable functions are looked for in one output. Each costs reading it again.
+const MAX_OUTPUT_ERRORS: usize = 48;
+
 type Attempt = Result<Box<Sides>, Fault>;
 
-pub fn compile(harness: &Harness<'_>, source: &Arc<Source>) -> Result<Vec<Piece>, Error> {
-    let context = harness.semantics.context();
-    let fault = match attempt(harness, &context, source, harness.patience)? {
+/// `printed` is the module that `source` was printed from, if it is at hand.
+pub fn compile(
+    harness: &Harness<'_>,
+    source: &Arc<Source>,
+    printed: Option<&Module>,
+) -> Result<Vec<Piece>, Error> {
+    let context = printed.map_or_else(
+        || harness.semantics.context(),
+        |module| module.context().clone(),
+    );
+    let fault = match attempt(harness, &context, source, printed, harness.patience)? {
         Ok(sides) => {
             let guests = Default::default();
             return Ok(vec![Piece::Compiled { sides, guests }]);
@@ -40,6 +49,7 @@ fn attempt(
     harness: &Harness<'_>,
     context: &Arc<Context>,
     source: &Arc<Source>,
+    printed: Option<&Module>,
     patience: Patience,
 ) -> Result<Attempt, StartError> {
     let output = match harness.tool.run(source.text(), patience)? {
@@ -47,7 +57,10 @@ fn attempt(
         Err(fault) => return Ok(Err(fault)),
     };
     let (before, after) = rayon::join(
-        || harness.read_input(context, source),
+        || match printed {
+            Some(module) => Ok(Ok(module.clone())),
+            None => harness.read_input(context, source),
+        },
         || harness.read_output(context, &output),
     );
     Ok(before?.and_then(|before| match after {
@@ -71,6 +84,9 @@ impl Search<'_> {
     fn start(&self, fault: Fault) -> Result<Vec<Piece>, Error> {
         let roots = self.outline.roots();
         let tool = &self.harness.tool;
+        if self.harness.stops_at_fatal && fault.kind.is_fatal() {
+            return self.narrow(&roots, fault, self.harness.patience);
+        }
         let is_error = fault.kind == FaultKind::Error;
         if self.suspects(&roots, &fault).is_empty()
             && (is_error || roots.len() > 1)
@@ -91,6 +107,15 @@ impl Search<'_> {
             return Err(self.rejection(fault));
         }
         self.narrow(&roots, fault, self.harness.patience)
+    }
+
+    /// Blames the first of `roots` that crashes or hangs the tool by itself, if one does.
+    fn first_fatal(&self, roots: &[usize]) -> Result<Option<Vec<Piece>>, Error> {
+        let text = |some| self.outline.extract(&roots[some]);
+        let found = self.harness.tool.first_fatal(0..roots.len(), &text)?;
+        found
+            .map(|(position, fault)| self.pin(&roots[position..=position], fault))
+            .transpose()
     }
 
     fn rejection(&self, fault: Fault) -> Error {
@@ -119,7 +144,7 @@ impl Search<'_> {
         let part = self
             .source
             .excerpt(self.source.whole(), self.outline.part(roots));
-        attempt(self.harness, &self.context, &part, patience)
+        attempt(self.harness, &self.context, &part, None, patience)
     }
 
     fn compile(&self, roots: &[usize], patience: Patience) -> Result<Vec<Piece>, Error> {
@@ -132,14 +157,41 @@ impl Search<'_> {
         }
     }
 
+    fn compile_all(&self, groups: &[&[usize]], patience: Patience) -> Result<Vec<Piece>, Error> {
+        if !self.harness.stops_at_fatal {
+            let compile = |group: &&[usize]| self.compile(group, patience);
+            let pieces: Result<Vec<_>, _> = groups.par_iter().map(compile).collect();
+            return Ok(pieces?.into_iter().flatten().collect());
+        }
+        let mut pieces = Vec::new();
+        for group in groups {
+            pieces.extend(self.compile(group, patience)?);
+            if pieces.iter().any(Piece::is_fatal) {
+                break;
+            }
+        }
+        Ok(pieces)
+    }
+
     /// `roots` gave `fault` when run with `patience`.
     fn narrow(
         &self,
         roots: &[usize],
-        fault: Fault,
+        mut fault: Fault,
         patience: Patience,
     ) -> Result<Vec<Piece>, Error> {
-        let suspects = self.suspects(roots, &fault);
+        if let (FaultKind::Unreadable, Some(output), 2..) = (fault.kind, &fault.output, roots.len())
+        {
+            fault.errors = self.errors_in_output(output);
+        }
+        let mut suspects = self.suspects(roots, &fault);
+        // For a verdict, the tool is asked about each unreadable function alone.
+        if fault.kind == FaultKind::Unreadable
+            && suspects.len() == roots.len()
+            && self.harness.patience == Patience::Full
+        {
+            suspects.clear();
+        }
         if roots.len() <= 1 || suspects.len() == roots.len() {
             return match fault.kind {
                 FaultKind::Hung if patience != self.harness.patience => {
@@ -148,14 +200,11 @@ impl Search<'_> {
                 _ => self.pin(roots, fault),
             };
         }
-        if self.harness.stops_at_fatal && fault.kind.is_fatal() {
-            for half in roots.chunks(roots.len().div_ceil(2)) {
-                if let Err(own) = self.attempt(half, patience)?
-                    && own.kind.is_fatal()
-                {
-                    return self.narrow(half, own, patience);
-                }
-            }
+        if self.harness.stops_at_fatal
+            && fault.kind.is_fatal()
+            && let Some(pieces) = self.first_fatal(roots)?
+        {
+            return Ok(pieces);
         }
         let mut rest = roots.to_vec();
         rest.retain(|root| suspects.binary_search(root).is_err());
@@ -165,15 +214,16 @@ impl Search<'_> {
             1
         };
         let mut groups: Vec<&[usize]> = rest.chunks(rest.len().div_ceil(halves)).collect();
-        groups.extend((!suspects.is_empty()).then_some(&suspects[..]));
+        // A search takes the errors' word for it, and spares the suspects a run of their own.
+        let is_settled = fault.kind == FaultKind::Error && self.harness.patience == Patience::Quick;
+        groups.extend((!suspects.is_empty() && !is_settled).then_some(&suspects[..]));
 
         let patience = self.patience_after(&fault);
-        let compile = |group: &&[usize]| self.compile(group, patience);
-        let pieces: Result<Vec<_>, _> = {
-            use rayon::prelude::*;
-            groups.par_iter().map(compile).collect()
-        };
-        let mut pieces: Vec<Piece> = pieces?.into_iter().flatten().collect();
+        let mut pieces = self.compile_all(&groups, patience)?;
+        if is_settled && !suspects.is_empty() {
+            pieces.extend(self.pin(&suspects, fault)?);
+            return Ok(pieces);
+        }
         // Functions that are each quick enough may well be too slow together.
         if fault.kind != FaultKind::Hung
             && pieces
@@ -185,12 +235,31 @@ impl Search<'_> {
         Ok(pieces)
     }
 
-    /// The roots at which the tool reported errors, in order.
+    /// What we cannot read in each function of `output`, at that function's line of the input.
+    fn errors_in_output(&self, output: &str) -> Vec<(usize, String)> {
+        let printed = Outline::new(output);
+        let mut readable = printed.roots();
+        let next_error = || {
+            let rest = Source::new("the tool's output", printed.part(&readable));
+            let problem = self.harness.read_output(&self.context, &rest).err()?;
+            let item = printed.item_at_line(problem.position()?.line)?;
+            readable.remove(readable.binary_search(&item).ok()?);
+            let own = self
+                .outline
+                .item_with(printed.items()[item].functions.first()?)?;
+            Some((self.outline.line_of(own), problem.message().to_owned()))
+        };
+        std::iter::from_fn(next_error)
+            .take(MAX_OUTPUT_ERRORS)
+            .collect()
+    }
+
+    /// The roots at which errors were reported, in order.
     fn suspects(&self, roots: &[usize], fault: &Fault) -> Vec<usize> {
         let errors = fault
             .errors
             .iter()
-            .filter(|_| fault.kind == FaultKind::Error);
+            .filter(|_| matches!(fault.kind, FaultKind::Error | FaultKind::Unreadable));
         let items = errors.filter_map(|(line, _)| self.outline.item_at_line(*line));
         let mut suspects: Vec<usize> = items
             .filter(|item| roots.binary_search(item).is_ok())
@@ -256,22 +325,13 @@ impl Search<'_> {
             return Err(self.rejection(fault));
         }
         if let (FaultKind::Unreadable, Some(output)) = (fault.kind, &fault.output)
-            && !self.tool_vouches_for(output)?
+            && !self.harness.tool.vouches_for(output)?
         {
             fault.kind = FaultKind::Invalid;
             let (_, problem) = fault.reason.split_once(": ").unwrap_or_default();
             fault.reason = problem.to_owned();
         }
         Ok(fault)
-    }
-
-    /// Whether the tool has a verifier, and that accepts `text`. Its release of MLIR may allow
-    /// what ours does not.
-    fn tool_vouches_for(&self, text: &str) -> Result<bool, StartError> {
-        let tool = &self.harness.tool;
-        let reader = tool.reader().unwrap_or_else(|| tool.clone());
-        Ok(reader.run(INVALID_PROGRAM, Patience::Full)?.is_err()
-            && reader.run(text, Patience::Full)?.is_ok())
     }
 
     /// The other functions, private or public, in the part for `roots`.

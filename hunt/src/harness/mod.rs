@@ -85,6 +85,13 @@ pub enum Piece {
     },
 }
 
+impl Piece {
+    /// Whether the tool crashed or hung on it.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Failed { fault, .. } if fault.kind.is_fatal())
+    }
+}
+
 /// A tool, and how its work is judged.
 #[derive(Clone)]
 pub struct Harness<'a> {
@@ -151,7 +158,16 @@ impl<'a> Harness<'a> {
 
     /// Runs the tool. If that fails, it is run on parts, until each fault is pinned to a function.
     pub fn compile(&self, source: &Arc<Source>) -> Result<Vec<Piece>, Error> {
-        isolate::compile(self, source)
+        isolate::compile(self, source, None)
+    }
+
+    /// [`Self::compile`] for text that was just printed from `module`, and need not be read back.
+    pub fn compile_printed(
+        &self,
+        source: &Arc<Source>,
+        module: &Module,
+    ) -> Result<Vec<Piece>, Error> {
+        isolate::compile(self, source, Some(module))
     }
 
     /// Checks each piece. A private function may get a verdict from several.
@@ -226,16 +242,14 @@ impl<'a> Harness<'a> {
             Ok(module) => return Ok(Ok(module)),
             Err(problem) => problem,
         };
-        let Some(reader) = self.tool.reader() else {
+        let Some(printed) = self.tool.print_unchanged(source.text())? else {
             return Ok(Err(unreadable("input", &problem)));
         };
-        Ok(reader
-            .run(source.text(), Patience::Full)?
-            .and_then(|generic| {
-                let generic = Source::new(format!("{} (in generic form)", source.name()), generic);
-                self.read_output(context, &generic)
-                    .map_err(|problem| unreadable("input", &problem))
-            }))
+        Ok(printed.and_then(|generic| {
+            let generic = Source::new(format!("{} (in generic form)", source.name()), generic);
+            self.read_output(context, &generic)
+                .map_err(|problem| unreadable("input", &problem))
+        }))
     }
 }
 

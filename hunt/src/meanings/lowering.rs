@@ -54,8 +54,9 @@ impl LowerWith {
             tool,
             results: Mutex::default(),
         };
+        let can_only_read = tool.print_unchanged("")?.is_some();
         Ok(LowerWith {
-            reader: tool.reader().map(cached),
+            reader: tool.reader().filter(|_| can_only_read).map(cached),
             lowering: cached(tool),
             is_for_running: false,
         })

@@ -84,6 +84,11 @@ impl<'a> Outline<'a> {
             .position(|item| item.functions.iter().any(|function| function == name))
     }
 
+    /// The line on which an item starts.
+    pub fn line_of(&self, item: usize) -> usize {
+        self.items[item].lines.start
+    }
+
     /// The item that covers a line, counted from 1.
     pub fn item_at_line(&self, line: usize) -> Option<usize> {
         let index = self.items.partition_point(|item| item.lines.end <= line);

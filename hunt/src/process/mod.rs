@@ -31,6 +31,8 @@ const KEPT_STDERR_BYTES: usize = 4 << 20;
 pub struct Caps {
     /// CPU time.
     pub time: Duration,
+    /// CPU time in which it writes nothing to standard error.
+    pub silence: Duration,
     /// Resident memory, in bytes.
     pub memory: u64,
     /// Bytes written to standard output, and likewise to standard error.
@@ -66,6 +68,8 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
 
     let started = Instant::now();
     let mut next_measurement = TICK;
+    // How much of standard error had come at the last sign of life, and the CPU time by then.
+    let mut last_heard = (0, Duration::ZERO);
     let mut pause = Duration::from_micros(50);
     let exceeded = loop {
         // Asked before draining, so that all a finished program wrote is read.
@@ -81,7 +85,11 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
         }
         if started.elapsed() >= next_measurement {
             next_measurement = started.elapsed() + TICK;
-            if let Some(cap) = exceeded_cap(group.leader.id(), started.elapsed(), caps) {
+            let used = usage::of_tree(group.leader.id());
+            if stderr.total > last_heard.0 {
+                last_heard = (stderr.total, used.time);
+            }
+            if let Some(cap) = exceeded_cap(&used, started.elapsed(), last_heard.1, caps) {
                 break Some(cap);
             }
         }
@@ -105,10 +113,15 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
     })
 }
 
-fn exceeded_cap(leader: u32, elapsed: Duration, caps: Caps) -> Option<Exceeded> {
-    let used = usage::of_tree(leader);
+fn exceeded_cap(
+    used: &usage::Usage,
+    elapsed: Duration,
+    heard_at: Duration,
+    caps: Caps,
+) -> Option<Exceeded> {
+    let is_silent = used.time.saturating_sub(heard_at) > caps.silence;
     let wall_time = caps.time.saturating_mul(WALL_TIME_FACTOR);
-    if used.time > caps.time || elapsed > wall_time.max(MIN_WALL_TIME) {
+    if used.time > caps.time || is_silent || elapsed > wall_time.max(MIN_WALL_TIME) {
         Some(Exceeded::Time)
     } else if used.memory > caps.memory {
         Some(Exceeded::Memory)

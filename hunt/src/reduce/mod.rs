@@ -30,6 +30,9 @@ const OPS_PER_ROUND: usize = 20_000;
 /// The fewest edits tried in a round, however large the program.
 const MIN_EDITS_PER_ROUND: usize = 8;
 
+/// All the edits of a program this small cost less to try than another start of the tool.
+const MAX_OPS_FOR_ONE_GROUP: usize = 16;
+
 /// A program that fails, and how.
 #[derive(Clone)]
 pub struct Failing {
@@ -154,7 +157,10 @@ impl Search {
 
     fn plan(specimen: &Specimen) -> Vec<(Vec<Edit>, bool)> {
         let [bold, fine] = propose::edits(specimen);
-        let mut groups = vec![(bold, true), (fine, true)];
+        let mut groups = match specimen.ops().len() <= MAX_OPS_FOR_ONE_GROUP {
+            true => vec![([bold, fine].concat(), true)],
+            false => vec![(bold, true), (fine, true)],
+        };
         // Dead code may be the very thing that the tool trips over.
         if Size::of(&specimen.clone().tidy()) != Size::of(specimen) {
             groups.extend(groups.clone().into_iter().map(|(edits, _)| (edits, false)));

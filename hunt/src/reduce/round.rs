@@ -1,6 +1,6 @@
 //! Tries one round of candidates, with as few runs and checks as will do.
 
-use foldcheck_check::{Pair, check_pair, pair_by_name};
+use foldcheck_check::{Pair, Verdict, check_pair, pair_by_name};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
 use rayon::prelude::*;
@@ -8,32 +8,44 @@ use rustc_hash::FxHashMap;
 
 use super::{Candidate, Symptom};
 use crate::harness::{Error, Harness, Piece, verdict_of};
-use crate::tool::{Fault, Patience};
+use crate::tool::{Fault, FaultKind, Patience};
 
 /// For each list of candidates, the position of the first that shows its symptom.
 pub fn first_failing(
     harness: &Harness<'_>,
     lists: &[(&Symptom, &Vec<Candidate>)],
 ) -> Result<Vec<Option<usize>>, Error> {
-    let can_share = lists.iter().filter(|(symptom, _)| !symptom.is_fatal());
-    let text = joined(can_share.flat_map(|&(_, candidates)| candidates));
+    let named = lists
+        .par_iter()
+        .map(|&(symptom, candidates)| first_named(harness, candidates, symptom));
+    let named: Vec<Option<usize>> = named.collect::<Result<_, _>>()?;
+    let can_share = lists
+        .iter()
+        .zip(&named)
+        .filter(|((symptom, _), named)| !symptom.is_fatal() && named.is_none());
+    let text = joined(can_share.flat_map(|(&(_, candidates), _)| candidates));
     let pieces = match text.is_empty() {
         true => Vec::new(),
         false => harness.compile(&Source::new("before.mlir", text))?,
     };
     let results = Results::new(harness, &pieces);
-    let search = |&(symptom, candidates): &(&Symptom, &Vec<Candidate>)| {
-        if symptom.is_fatal() {
-            return first_fatal(harness, candidates, symptom, false);
-        }
-        for (position, candidate) in candidates.iter().enumerate() {
-            if results.shows(harness, candidate.specimen.name(), symptom)? {
-                return Ok(Some(position));
+    let search =
+        |(&(symptom, candidates), named): (&(&Symptom, &Vec<Candidate>), Option<usize>)| {
+            if named.is_some() {
+                return Ok(named);
             }
-        }
-        Ok(None)
-    };
-    lists.par_iter().map(search).collect()
+
+            if symptom.is_fatal() {
+                return first_fatal(harness, candidates, symptom);
+            }
+            for (position, candidate) in candidates.iter().enumerate() {
+                if results.shows(harness, candidate.specimen.name(), symptom)? {
+                    return Ok(Some(position));
+                }
+            }
+            Ok(None)
+        };
+    lists.par_iter().zip(named).map(search).collect()
 }
 
 fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
@@ -99,29 +111,56 @@ impl<'a> Results<'a> {
     }
 }
 
+/// The first candidate that the tool's verifier objects to in the same way, if one run shows that.
+/// Old releases name one function a run, so isolating them all would take many.
+fn first_named(
+    harness: &Harness<'_>,
+    candidates: &[Candidate],
+    symptom: &Symptom,
+) -> Result<Option<usize>, Error> {
+    if !matches!(symptom, Symptom::Invalid(_)) || candidates.is_empty() {
+        return Ok(None);
+    }
+    let Err(fault) = harness.tool.run(&joined(candidates), Patience::Quick)? else {
+        return Ok(None);
+    };
+    let alike = fault.errors.into_iter().filter_map(|(line, reason)| {
+        symptom
+            .is_shown_by(&Verdict::Invalid { reason })
+            .then_some(line)
+    });
+    let mut last_line = 0;
+    let Some(position) = alike.min().and_then(|line| {
+        candidates.iter().position(|candidate| {
+            last_line += candidate.text.lines().count();
+            line <= last_line
+        })
+    }) else {
+        return Ok(None);
+    };
+    // The objection may be to the input, or be the pass's way of declining it.
+    let error = Fault::new(FaultKind::Error, "");
+    let kind = harness
+        .tool
+        .diagnose(&candidates[position].text, error)?
+        .kind;
+    Ok((kind == FaultKind::Invalid).then_some(position))
+}
+
 /// The first candidate that crashes or hangs the tool in the same way. Many do, so it would be
 /// wasteful to isolate them all.
 fn first_fatal(
     harness: &Harness<'_>,
     candidates: &[Candidate],
     symptom: &Symptom,
-    is_known_to_fail: bool,
 ) -> Result<Option<usize>, Error> {
-    let run = |part: &[Candidate]| harness.tool.run(&joined(part), Patience::Quick);
-    match candidates.len() {
-        0 => return Ok(None),
-        1 => {
-            return Ok(run(candidates)?
-                .is_err_and(|fault| symptom.is_shown_by(&verdict_of(&fault)))
-                .then_some(0));
+    let text = |some| joined(&candidates[some]);
+    let mut rest = 0..candidates.len();
+    while let Some((position, fault)) = harness.tool.first_fatal(rest.clone(), &text)? {
+        if symptom.is_shown_by(&verdict_of(&fault)) {
+            return Ok(Some(position));
         }
-        _ if !is_known_to_fail && run(candidates)?.is_ok() => return Ok(None),
-        _ => {}
+        rest.start = position + 1;
     }
-    let (first, second) = candidates.split_at(candidates.len() / 2);
-    let first_passes = first.len() > 1 && run(first)?.is_ok();
-    if !first_passes && let Some(found) = first_fatal(harness, first, symptom, true)? {
-        return Ok(Some(found));
-    }
-    Ok(first_fatal(harness, second, symptom, first_passes)?.map(|found| first.len() + found))
+    Ok(None)
 }

@@ -53,8 +53,12 @@ impl Symptom {
         Self::of(verdict).is_some_and(|shown| shown == *self || shown.of_any_kind() == *self)
     }
 
+    pub fn is_refuted(&self) -> bool {
+        matches!(self, Self::Refuted(_))
+    }
+
     /// Whether one such function takes the whole run down with it.
-    pub(super) fn is_fatal(&self) -> bool {
+    pub(crate) fn is_fatal(&self) -> bool {
         matches!(self, Self::Crashed(_) | Self::Hung)
     }
 }

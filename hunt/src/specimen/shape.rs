@@ -7,15 +7,18 @@ use foldcheck_ir::{AttrKind, Context, Module, Op, Trait, Type, Value};
 
 use super::{Specimen, is_significant};
 
+/// How many ops deep a value is searched for anything but constants.
+const MAX_FOLD_DEPTH: usize = 3;
+
 /// How closely a function must resemble a shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
     /// It has the same ops, wired the same way.
     Wiring,
     /// It has the same ops somewhere.
     Ops,
-    /// It has the last op, on the same classes of type.
-    LastOpAndTypes,
+    /// It has the last op, with the same unusual types, and a constant operand if that has one.
+    LastOpAndInputs,
     /// It has the last op.
     LastOp,
 }
@@ -49,6 +52,7 @@ enum TypeClass {
     Width(u32),
     Index,
     Shaped,
+    RankZero,
     TinyFloat,
     WideFloat,
 }
@@ -56,6 +60,9 @@ enum TypeClass {
 impl TypeClass {
     fn of(context: &Context, ty: Type) -> Self {
         let element = context.element_type(ty);
+        if Self::RankZero.admits(context, ty) {
+            return Self::RankZero;
+        }
         let classes = [
             Self::Width(0),
             Self::Width(1),
@@ -80,6 +87,7 @@ impl TypeClass {
             Self::Width(width) => context.int_width(element) == Some(width),
             Self::Index => element == Type::INDEX,
             Self::Shaped => context.is_shaped(ty),
+            Self::RankZero => context.shape(ty).is_some_and(<[i64]>::is_empty),
             Self::WideFloat => context
                 .float_format(element)
                 .is_some_and(|f| f.width() > 64),
@@ -155,9 +163,25 @@ impl Shape {
         match likeness {
             Likeness::Wiring => nodes.all(|node| has(node, &|op| self.fits(node, module, op))),
             Likeness::Ops => nodes.all(has_typed),
-            Likeness::LastOpAndTypes => nodes.take(1).all(has_typed),
+            Likeness::LastOpAndInputs => nodes
+                .take(1)
+                .all(|node| has(node, &|op| self.has_inputs_of(node, module, op))),
             Likeness::LastOp => nodes.take(1).all(|node| has(node, &|_| true)),
         }
+    }
+
+    fn has_inputs_of(&self, node: &Node, module: &Module, op: Op) -> bool {
+        let is_constant = |operand: &Operand| match *operand {
+            Operand::Any => false,
+            Operand::Number => true,
+            Operand::Node(source) => self.nodes[source].operands.is_empty(),
+        };
+        let has_class =
+            |class: &TypeClass| types(module, op).any(|ty| class.admits(module.context(), ty));
+        let mut operands = module.operands(op).iter();
+        node.types.iter().all(has_class)
+            && (!node.operands.iter().any(is_constant)
+                || operands.any(|&value| may_fold(module, value, MAX_FOLD_DEPTH)))
     }
 
     fn fits(&self, node: &Node, module: &Module, op: Op) -> bool {
@@ -207,6 +231,14 @@ fn types(module: &Module, op: Op) -> impl Iterator<Item = Type> {
 fn is_number(module: &Module, value: Value) -> bool {
     let constant = module.constant_value(value);
     constant.is_some_and(|attr| module.context().as_elements(attr).is_some())
+}
+
+/// Whether a value is a constant, or is computed from nothing else.
+fn may_fold(module: &Module, value: Value, depth: usize) -> bool {
+    module.defining_op(value).is_some_and(|op| {
+        let mut operands = module.operands(op).iter();
+        operands.all(|&operand| depth > 0 && may_fold(module, operand, depth - 1))
+    })
 }
 
 fn is_flags(module: &Module, attr: foldcheck_ir::Attribute) -> bool {

@@ -157,10 +157,19 @@ fn error_reason(status: ExitStatus, log: &str) -> String {
     }
 }
 
-/// Reads `<stdin>:3:14: error: ...`.
+/// Reads `<stdin>:3:14: error: ...`, and what old releases say of a chunk of a split file:
+/// `within split at <stdin>:2 offset :2:14: error: ...`.
 fn located_error(message: &str) -> Option<(usize, String)> {
-    let (line, rest) = message.strip_prefix("<stdin>:")?.split_once(':')?;
-    Some((line.parse().ok()?, shorten(rest.split_once(": error: ")?.1)))
+    let (earlier, message) = match message.strip_prefix("within split at <stdin>:") {
+        Some(rest) => {
+            let (first_line, rest) = rest.split_once(" offset :")?;
+            (first_line.parse::<usize>().ok()?.saturating_sub(1), rest)
+        }
+        None => (0, message.strip_prefix("<stdin>:")?),
+    };
+    let (line, rest) = message.split_once(':')?;
+    let line = line.parse::<usize>().ok()?.saturating_add(earlier);
+    Some((line, shorten(rest.split_once(": error: ")?.1)))
 }
 
 fn shorten(message: &str) -> String {

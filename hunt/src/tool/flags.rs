@@ -4,6 +4,9 @@ pub const GENERIC_FORM: &str = "--mlir-print-op-generic";
 /// Some crashes come and go with threads.
 pub const NO_THREADS: &str = "--mlir-disable-threading";
 
+/// Makes the tool say how many passes it runs.
+pub const LIST_PASSES: &str = "--dump-pass-pipeline";
+
 /// Flags that decide how the input is read.
 const READING: [&str; 6] = [
     "allow-unregistered-dialect",
@@ -15,8 +18,12 @@ const READING: [&str; 6] = [
 ];
 
 /// Flags whose value may be the next argument.
-const WITH_VALUE: [&str; 6] = [
+const WITH_VALUE: [&str; 10] = [
     "o",
+    "log-actions-to",
+    "profile-actions-to",
+    "output-split-marker",
+    "mlir-debug-counter",
     "p",
     "pass-pipeline",
     "irdl-file",
@@ -53,8 +60,16 @@ impl<'a> Flag<'a> {
 
     /// Whether it controls the driver (printing, verifying, debugging) rather than adds a pass.
     pub fn is_for_driver(self) -> bool {
-        const PREFIXES: [&str; 7] = [
-            "mlir-", "verify-", "emit-", "debug", "log-", "remark", "load-",
+        const PREFIXES: [&str; 9] = [
+            "mlir-",
+            "verify-",
+            "emit-",
+            "elide-",
+            "debug",
+            "log-",
+            "remark",
+            "pass-remarks",
+            "load-",
         ];
         const NAMES: [&str; 9] = [
             "",

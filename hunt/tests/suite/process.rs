@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use foldcheck_hunt::process::{Caps, Exceeded, Finished, run};
 
 const CAPS: Caps = Caps {
+    silence: Duration::MAX,
     time: Duration::from_secs(20),
     memory: 1 << 30,
     output: 8 << 20,
@@ -81,4 +82,17 @@ fn memory_of_a_grandchild_counts() {
 #[test]
 fn core_dumps_are_off() {
     assert_eq!(shell("ulimit -Hc", b"", CAPS).stdout, b"0\n");
+}
+
+#[test]
+fn a_silent_program_is_stopped_and_one_that_reports_is_not() {
+    let caps = Caps {
+        silence: Duration::from_millis(200),
+        ..CAPS
+    };
+    let spin = "i=0; while [ $i -lt 2000 ]; do i=$((i+1)); done";
+    let silent = shell("while :; do :; done", b"", caps);
+    assert_eq!(silent.status.unwrap_err(), Exceeded::Time);
+    let reporting = format!("for n in $(seq 150); do {spin}; echo >&2; done");
+    assert!(shell(&reporting, b"", caps).status.unwrap().success());
 }

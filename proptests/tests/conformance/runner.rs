@@ -202,6 +202,7 @@ fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>,
     let mut command = Command::new(program);
     command.args(arguments);
     let caps = Caps {
+        silence: Duration::MAX,
         time: Duration::from_secs(20),
         memory: 2 << 30,
         output: 1 << 28,

@@ -127,8 +127,11 @@ fn a_batch_depends_only_on_its_seed() {
     let semantics = standard();
     let batch = |seed| {
         text(
-            &Generator::new(&semantics.context(), &Profile::new(&semantics).varied(seed))
-                .batch(seed, 50),
+            &Generator::new(
+                &semantics.context(),
+                &Profile::new(&semantics).varied(semantics.registry(), seed),
+            )
+            .batch(seed, 50),
             true,
         )
     };
