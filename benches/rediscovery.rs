@@ -1,0 +1,226 @@
+//! How many of the faults in `corpus/miscompiles` a campaign finds unaided, and how soon.
+//!
+//! Each pass gets one campaign with every dialect, on the newest release that has the fault. The
+//! cases only serve as the answer: a finding counts if its verdict and culprit are those of the
+//! reduced case, whichever loop holds the blamed ops, or if both crash at the same place.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use foldcheck_check::Options;
+use foldcheck_hunt::blame::{Rule, culprit_in};
+use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
+use foldcheck_hunt::findings::{Cause, Finding, Folder};
+use foldcheck_hunt::generate::Profile;
+use foldcheck_hunt::harness::Harness;
+use foldcheck_hunt::outline::Outline;
+use foldcheck_hunt::tool::Tool;
+use foldcheck_ir::{Module, Registry, Trait};
+use foldcheck_semantics::Semantics;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the campaigns whose command contains one of these; `$` marks its end.
+    only: Vec<String>,
+    /// For each campaign. One ends sooner if it has found all its cases.
+    #[arg(long, default_value_t = 120)]
+    seconds: u64,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Keep the findings here.
+    #[arg(long)]
+    out: Option<PathBuf>,
+    /// Passed by cargo.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// A tool, its flag, and the width of `index`.
+type Target = (String, String, Option<u32>);
+
+/// A known fault, as foldcheck describes it.
+struct Case {
+    name: String,
+    cause: Cause,
+    /// How and where the tool dies, if it names a place.
+    crash: Option<String>,
+    found_after: Option<Duration>,
+}
+
+impl Case {
+    /// `None` for a case in a dialect that is not modelled.
+    fn read(harness: &Harness<'_>, folder: &Path) -> Result<Option<Self>> {
+        let text = std::fs::read_to_string(folder.join("before.mlir"))?;
+        let reports = harness.check_text(&text)?.into_iter().map(|one| one.report);
+        let Some(report) = { reports }.find(|report| report.verdict.is_failure()) else {
+            return Ok(None);
+        };
+        let deadline = Instant::now() + Duration::from_secs(60);
+        let culprit = culprit_in(harness, &Outline::new(&text), &report, deadline)?;
+        let verdict = report.verdict.name().to_owned();
+        let has_place = |reason: &String| verdict == "crashed" && reason.contains(" in ");
+        Ok(Some(Self {
+            name: folder.file_name().unwrap_or_default().display().to_string(),
+            crash: report.verdict.reason().filter(has_place),
+            cause: Cause {
+                verdict,
+                culprit: culprit.ok_or("a failure has a culprit")?,
+            },
+            found_after: None,
+        }))
+    }
+
+    fn is_shown_by(&self, finding: &Finding, registry: &Registry) -> bool {
+        let cause = finding.cause();
+        self.cause.explains(&cause)
+            || self.crash.as_ref() == Some(&finding.headline)
+            || plain_ops(&self.cause, registry).is_some_and(|own| {
+                self.cause.verdict == cause.verdict && plain_ops(&cause, registry) == Some(own)
+            })
+    }
+}
+
+/// Where ops are blamed together with control flow, those ops. Which loop holds them is chance.
+fn plain_ops<'a>(cause: &'a Cause, registry: &Registry) -> Option<Vec<&'a String>> {
+    let Rule::Ops(ops) = &cause.culprit.rule else {
+        return None;
+    };
+    let (control_flow, plain): (Vec<_>, Vec<_>) = ops.iter().partition(|name| {
+        let def = registry
+            .kind_named(name)
+            .and_then(|kind| registry.def(kind));
+        def.is_some_and(|def| !def.regions.is_empty() || def.has_trait(Trait::Terminator))
+    });
+    (!control_flow.is_empty() && !plain.is_empty()).then_some(plain)
+}
+
+struct Score<'a> {
+    registry: &'a Registry,
+
+    cases: Mutex<Vec<Case>>,
+    started: Instant,
+}
+
+impl Observer for Score<'_> {
+    fn found(&self, finding: &Finding) {
+        for case in self.cases.lock().unwrap().iter_mut() {
+            if case.found_after.is_none() && case.is_shown_by(finding, self.registry) {
+                case.found_after = Some(self.started.elapsed());
+            }
+        }
+    }
+}
+
+/// The programs of `foldcheck fuzz`, until nothing is left to find.
+struct UntilAllFound<'a>(Fuzz, &'a Score<'a>);
+
+impl Programs for UntilAllFound<'_> {
+    fn append(&self, batch: u64, module: &mut Module) -> bool {
+        let is_missing = |case: &Case| case.found_after.is_none();
+        let goes_on = self.1.cases.lock().unwrap().iter().any(is_missing);
+        goes_on && self.0.append(batch, module)
+    }
+
+    fn learn(&mut self, program: String) {
+        self.0.learn(program);
+    }
+}
+
+fn targets(corpus: &Path) -> Result<BTreeMap<Target, Vec<PathBuf>>> {
+    let mut targets: BTreeMap<Target, Vec<PathBuf>> = BTreeMap::new();
+    for line in std::fs::read_to_string(corpus.join("index.tsv"))?
+        .lines()
+        .skip(1)
+    {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let newest = fields[2].rsplit(',').next().unwrap_or_default();
+        let width = fields[5].parse().ok().filter(|&width| width != 64);
+        let target = (format!("mlir-opt-{newest}"), fields[1].to_owned(), width);
+        targets
+            .entry(target)
+            .or_default()
+            .push(corpus.join(fields[0]));
+    }
+    Ok(targets)
+}
+
+fn hunt(
+    semantics: &Semantics,
+    (tool, flag, index_width): &Target,
+    folders: &[PathBuf],
+    out: &Path,
+    arguments: &Arguments,
+) -> Result<(Vec<Case>, u64)> {
+    let options = Options {
+        index_width: *index_width,
+        ..campaign::check_options()
+    };
+    let tool = Tool::new(tool, vec![flag.clone()], options.timeout);
+    let harness = Harness::new(semantics, tool, options);
+    let mut cases = Vec::new();
+    for folder in folders {
+        let mut patient = harness.clone();
+        patient.options.effort = None;
+        cases.extend(Case::read(&patient, folder)?);
+    }
+    let score = Score {
+        registry: semantics.registry(),
+
+        cases: Mutex::new(cases),
+        started: Instant::now(),
+    };
+    let profile = probe::accepted(&harness, Profile::new(semantics))?;
+    let fuzz = Fuzz::new(profile, arguments.seed, u64::MAX, Vec::new());
+    let campaign = Campaign {
+        harness,
+        out: Folder::create(out)?,
+        known: Vec::new(),
+        seed: arguments.seed,
+        meaning_flags: Vec::new(),
+        shard: Shard::WHOLE,
+        time: Some(Duration::from_secs(arguments.seconds)),
+        screens: true,
+    };
+    let counts = campaign.run(&mut UntilAllFound(fuzz, &score), &score)?;
+    Ok((score.cases.into_inner()?, counts.programs))
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let semantics = foldcheck_dialects::standard();
+    let scratch = tempfile::tempdir()?;
+    let out = arguments.out.as_deref().unwrap_or(scratch.path());
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/miscompiles");
+    let (mut found, mut total) = (0, 0);
+    for (target, folders) in targets(&corpus)? {
+        let width = target.2.map(|width| format!(" at index width {width}"));
+        let command = format!("{} {}{}", target.0, target.1, width.unwrap_or_default());
+        let is_chosen = |part: &String| format!("{command}$").contains(part);
+        if !arguments.only.is_empty() && !arguments.only.iter().any(is_chosen) {
+            continue;
+        }
+        let out = out.join(foldcheck_hunt::file_name(&command));
+        let (cases, programs) = hunt(&semantics, &target, &folders, &out, &arguments)?;
+        println!("{command}: {programs} programs");
+        for case in cases {
+            let when = case
+                .found_after
+                .map(|time| format!("{:.0} s", time.as_secs_f64()));
+            let when = when.as_deref().unwrap_or("missed");
+            println!("  {when:>6}  {}: {}", case.name, case.cause.culprit);
+            found += usize::from(case.found_after.is_some());
+            total += 1;
+        }
+    }
+    println!("found {found} of {total}");
+    Ok(())
+}
