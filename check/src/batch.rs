@@ -9,6 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Checker, Function, InternalError, Method, Options, Pair, Report, Verdict};
 
+/// A few pairs take most of the time, and those queued behind one cannot go to another thread.
+const MAX_PAIRS_PER_TASK: usize = 8;
+
 thread_local! {
     /// Kept for its memory and its cache of solver answers.
     static CHECKER: RefCell<Checker> = RefCell::default();
@@ -32,7 +35,12 @@ pub fn check_pairs(
         progress();
         report
     };
-    let mut reports: Vec<_> = pairs.par_iter().enumerate().map(check).collect();
+    let mut reports: Vec<_> = pairs
+        .par_iter()
+        .with_max_len(MAX_PAIRS_PER_TASK)
+        .enumerate()
+        .map(check)
+        .collect();
     for (&index, callers) in &callers {
         let checked = callers
             .iter()

@@ -656,3 +656,50 @@ func.func @tgt_recursion_nan(%c: i1) -> f16 {
   }
   return %r : f16
 }
+
+// A carried value as wide as the counter never changes, and the loop is dropped.
+// EXPECT: proved
+func.func @src_idle(%n: i8, %a: i8) -> i8 {
+  %one = arith.constant 1 : i8
+  %r = scf.for %i = %one to %n step %one iter_args(%x = %a) -> i8 : i8 {
+    %same = arith.maxsi %x, %x : i8
+    scf.yield %same : i8
+  }
+  return %r : i8
+}
+func.func @tgt_idle(%n: i8, %a: i8) -> i8 {
+  return %a : i8
+}
+
+// It keeps its value or becomes poison.
+// EXPECT: proved
+func.func @src_decays(%n: index, %a: i8, %b: i8) -> i8 {
+  %one = arith.constant 1 : index
+  %r = scf.for %i = %one to %n step %one iter_args(%x = %a) -> i8 {
+    %up = arith.addi %x, %b overflow<nsw> : i8
+    %same = arith.subi %up, %b : i8
+    scf.yield %same : i8
+  }
+  return %r : i8
+}
+func.func @tgt_decays(%n: index, %a: i8, %b: i8) -> i8 {
+  return %a : i8
+}
+
+// Poison that a later trip replaces by another value is no such decay.
+// EXPECT: refuted value
+func.func @src_recovers(%n: index, %a: i8) -> i8 {
+  %one = arith.constant 1 : index
+  %late = arith.constant 5 : index
+  %poison = ub.poison : i8
+  %zero = arith.constant 0 : i8
+  %r = scf.for %i = %one to %n step %one iter_args(%x = %a) -> i8 {
+    %is_late = arith.cmpi sgt, %i, %late : index
+    %next = arith.select %is_late, %zero, %poison : i8
+    scf.yield %next : i8
+  }
+  return %r : i8
+}
+func.func @tgt_recovers(%n: index, %a: i8) -> i8 {
+  return %a : i8
+}

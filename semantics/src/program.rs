@@ -123,17 +123,22 @@ impl<'a> Program<'a> {
             && !self.links.contains_key(&op)
     }
 
-    /// Why `op` turned out to be an event, in words that follow its name.
-    pub(crate) fn why_event(&self, op: Op) -> &'static str {
-        static TOO_LARGE: LazyLock<String> =
-            LazyLock::new(|| format!("is past the limit of {MAX_LANES} elements in a value"));
+    /// Whether `op` has a meaning, but values with too many elements for it.
+    pub fn is_too_large(&self, op: Op) -> bool {
         let module = self.module();
         let mut types = module
             .operand_types(op)
             .into_iter()
             .chain(module.result_types(op));
         let is_too_large = |ty| module.context().element_count(ty) > Some(MAX_LANES as u64);
-        if self.semantics.meaning(module.kind(op)).is_some() && types.any(is_too_large) {
+        self.semantics.meaning(module.kind(op)).is_some() && types.any(is_too_large)
+    }
+
+    /// Why `op` turned out to be an event, in words that follow its name.
+    pub fn why_event(&self, op: Op) -> &'static str {
+        static TOO_LARGE: LazyLock<String> =
+            LazyLock::new(|| format!("is past the limit of {MAX_LANES} elements in a value"));
+        if self.is_too_large(op) {
             &TOO_LARGE
         } else {
             "has no known meaning"

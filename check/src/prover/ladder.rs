@@ -6,7 +6,7 @@ use foldcheck_semantics::term::{Term, Terms};
 
 use super::cases::Case;
 use super::cuts::Abstractions;
-use super::{Answer, Effort, Method, Prover, exhaustion, sampling};
+use super::{Answer, Effort, Method, OUT_OF_TIME, Prover, exhaustion, sampling};
 
 /// Work is counted in the solver's resource units, of which about this many take a second.
 const WORK_PER_SECOND: f64 = 4e6;
@@ -62,7 +62,11 @@ impl<'a> Ladder<'a> {
 
     pub fn climb(&mut self, goal: Term) -> Answer {
         let goal = self.swept_if_large(goal);
+        if self.is_late() && self.prover.normalise(self.terms, goal) != Term::FALSE {
+            return out_of_time();
+        }
         let cases = self.prover.open_cases(self.terms, goal);
+
         for case in &cases {
             if self.is_late() {
                 return out_of_time();
@@ -97,7 +101,7 @@ impl<'a> Ladder<'a> {
             return goal;
         }
         let residual = self.prover.normalise(self.terms, goal);
-        if self.terms.reachable(&[residual]).len() < LARGE_GOAL {
+        if self.is_late() || self.terms.reachable(&[residual]).len() < LARGE_GOAL {
             return goal;
         }
         self.used(Method::CutPoints);
@@ -274,5 +278,5 @@ impl<'a> Ladder<'a> {
 }
 
 fn out_of_time() -> Answer {
-    Answer::Unknown("time limit reached".to_owned())
+    Answer::Unknown(OUT_OF_TIME.to_owned())
 }

@@ -23,6 +23,9 @@ pub(crate) use cases::literals;
 use ladder::Ladder;
 use solver::Cache;
 
+/// The reason for giving up at the deadline.
+pub(crate) const OUT_OF_TIME: &str = "time limit reached";
+
 /// The simplifier gets this many steps for each second of work, beside the least that it gets.
 const STEPS_PER_SECOND: f64 = 1e7;
 const MIN_STEPS: u64 = 10_000;
@@ -116,10 +119,10 @@ impl Prover {
     }
 
     /// Bounds the simplifying that is done from now on, until the next goal.
-    pub fn allow(&mut self, work: Duration) {
+    pub fn allow(&mut self, work: Duration, deadline: Instant) {
         let steps = MIN_STEPS.saturating_add((work.as_secs_f64() * STEPS_PER_SECOND) as u64);
-        self.plain.allow_steps(steps);
-        self.assuming.allow_steps(steps);
+        self.plain.allow(steps, deadline);
+        self.assuming.allow(steps, deadline);
     }
 
     /// The normal form of `term`, which equals it on all inputs.
@@ -133,7 +136,7 @@ impl Prover {
     ///
     /// If a rung finds an assignment that the reference evaluator rejects, which is a fault here.
     pub fn solve(&mut self, terms: &mut Terms, goal: Term, effort: &Effort) -> Answer {
-        self.allow(effort.timeout);
+        self.allow(effort.timeout, effort.deadline);
         let answer = match effort.engine {
             Engine::Ladder => Ladder::new(self, terms, effort).climb(goal),
             Engine::Smt => Ladder::new(self, terms, effort).solver_alone(goal),

@@ -62,6 +62,7 @@ impl Comparison<'_> {
         if [0, 1]
             .iter()
             .all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted))
+            && !self.is_out_of_time()
         {
             let subjects: Vec<Term> = unmatched.iter().map(|&(_, about)| about).collect();
             let keys = signatures(self.terms, &subjects);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldcheck_semantics::symbolic::{Prefix, Run};
+use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Datum, Element, Lane};
 
@@ -26,12 +26,9 @@ impl Differences {
     }
 }
 
-/// When *before* has met no UB by the end of `prefix`, on unknowns that it can really have.
-pub(super) fn is_defined(terms: &mut Terms, before: &Run, prefix: Prefix) -> Term {
-    let undefined = before.ub[..prefix.ub]
-        .iter()
-        .chain(&before.excluded[..prefix.excluded]);
-    let undefined = terms.any(undefined.copied());
+/// When *before* has met no UB, on unknowns that it can really have.
+pub(super) fn is_defined(terms: &mut Terms, before: &Run) -> Term {
+    let undefined = terms.any(before.ub.iter().chain(&before.excluded).copied());
     terms.unless(Term::TRUE, undefined)
 }
 

@@ -14,7 +14,7 @@ use foldcheck_semantics::symbolic::{Kind, Loop, Loops};
 use foldcheck_semantics::term::Term;
 
 use super::choices::partner_scope;
-use super::slots::{Hypothesis, Strictness};
+use super::slots::{Hypothesis, Moments, Strictness};
 use super::{Comparison, Request, Runs, Stop, goal};
 use crate::checker::interface_change;
 use crate::prover::Answer;
@@ -54,9 +54,11 @@ impl Comparison<'_> {
 
     fn prove_in_step(&mut self, runs: &Runs, partners: &[usize]) -> Option<Method> {
         let differs = self.differs_in_step(runs, partners);
-        let by_position = Hypothesis::by_position(self.terms, runs, partners);
-        let weakened = [Strictness::Equal, Strictness::Refines]
-            .map(|strictness| Hypothesis::all_equal(self.terms, runs, partners, strictness));
+        let moments = Moments::of(self.terms, &runs.before);
+        let by_position = Hypothesis::by_position(self.terms, runs, &moments, partners);
+        let weakened = [Strictness::Equal, Strictness::Refines].map(|strictness| {
+            Hypothesis::all_equal(self.terms, runs, &moments, partners, strictness)
+        });
         let weakened = weakened
             .into_iter()
             .filter(|_| !runs.before.loops.is_empty());
@@ -100,7 +102,7 @@ impl Comparison<'_> {
         let unfinished = terms.any(alone.map(|(_, before)| before.repeats));
         let failure = terms.any(failures);
         let failure = terms.unless(failure, unfinished);
-        let defined = goal::is_defined(terms, &runs.before, runs.before.prefix());
+        let defined = goal::is_defined(terms, &runs.before);
         goal::when(terms, defined, failure)
     }
 

@@ -85,6 +85,20 @@ impl Comparison<'_> {
                 op: Some(name.into()),
             };
         }
+        let mut events = first.into_iter().flatten();
+        if let Some((function, op)) =
+            events.find(|(function, op)| function.program.is_too_large(*op))
+        {
+            let name = function.module().op_name(op);
+            return Verdict::Unknown {
+                reason: format!(
+                    "{name} was rewritten, and {}",
+                    function.program.why_event(op)
+                ),
+                lead,
+                op: Some(name.into()),
+            };
+        }
         let [old, new] =
             first.map(|event| event.map(|(function, op)| function.module().op_name(op)));
         let change = match (old, new) {

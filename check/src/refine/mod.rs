@@ -23,7 +23,7 @@ use foldcheck_semantics::symbolic::{self, Loops, Run, Shared};
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Datum, Layout, OpenPoints, Reading, Unsupported};
 
-use crate::prover::Prover;
+use crate::prover::{OUT_OF_TIME, Prover};
 use crate::{Engine, Function, Method, Options, Verdict};
 use search::Bounded;
 
@@ -153,6 +153,7 @@ impl<'a> Comparison<'a> {
                 if let Some(run) = self.agrees_when_choosing_alike(run)? {
                     return Ok(self.proved(&run, Method::Identity));
                 }
+                self.stop_if_out_of_time()?;
                 run = self.start_afresh()?;
             }
         }
@@ -186,7 +187,8 @@ impl<'a> Comparison<'a> {
         self.terms.clear();
         self.shared.clear();
         self.prover.reset();
-        self.prover.allow(self.request.work());
+        self.prover
+            .allow(self.request.work(), self.request.deadline);
 
         self.arguments.clear();
         self.declare_interface()?;
@@ -295,10 +297,18 @@ impl<'a> Comparison<'a> {
     }
 
     fn proved(&mut self, before: &Run, method: Method) -> Verdict {
-        let defined = goal::is_defined(self.terms, before, before.prefix());
+        let defined = goal::is_defined(self.terms, before);
         let note = (defined != Term::TRUE && self.is_impossible(defined))
             .then(|| "before has undefined behaviour on every input".to_owned());
         Verdict::Proved { method, note }
+    }
+
+    /// For the steps of a large function that cannot be cut short once they have begun.
+    fn stop_if_out_of_time(&self) -> Result<(), Stop> {
+        match self.is_out_of_time() {
+            true => Err(Stop::Verdict(Verdict::unknown(OUT_OF_TIME))),
+            false => Ok(()),
+        }
     }
 
     fn is_out_of_time(&self) -> bool {

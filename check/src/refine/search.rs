@@ -34,7 +34,7 @@ impl Comparison<'_> {
     /// Each query gets one part in `share` of the time limit.
     pub(super) fn decide_bounded(&mut self, runs: &Runs, share: u32) -> Result<Bounded, Stop> {
         let differences = self.differences(runs);
-        let defined = goal::is_defined(self.terms, &runs.before, runs.before.prefix());
+        let defined = goal::is_defined(self.terms, &runs.before);
         let ties = &self.tie_choices(runs, &[], &Ties::default());
         // A choice that stands for many gets one guess, since all must be made by one rule.
         let may_repeat = choices(&runs.before)
@@ -193,7 +193,7 @@ impl Comparison<'_> {
             on_query: observer.as_ref().map(|observer| observer as &dyn Fn(&str)),
         };
         let answer = self.prover.solve(self.terms, condition, &effort);
-        self.prover.allow(request.work());
+        self.prover.allow(request.work(), request.deadline);
         answer
     }
 

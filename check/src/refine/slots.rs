@@ -4,7 +4,7 @@
 //! holds on entry and each trip keeps it. Where an input breaks it, its classes are split to fit
 //! that input, until it is proved.
 
-use foldcheck_semantics::symbolic::{Loop, Prefix};
+use foldcheck_semantics::symbolic::{Loop, Prefix, Run};
 use foldcheck_semantics::term::{Evaluator, Term, Terms};
 use foldcheck_semantics::{Datum, Lane};
 
@@ -32,8 +32,8 @@ struct Slot<'r> {
 
 /// Slots that are equal on every trip. The first leads; those of *before* come first.
 struct Class<'r> {
-    /// The loop of *before*.
-    host: &'r Loop,
+    /// Of the loop of *before* that the slots belong to, or run in step with.
+    moments: Moments,
     slots: Vec<Slot<'r>>,
     /// Whether they also never leave the leader's initial value.
     is_constant: bool,
@@ -61,7 +61,12 @@ impl InStep {
 
 impl<'r> Hypothesis<'r> {
     /// Each slot equals the one at its position in the partner, if their types allow.
-    pub fn by_position(terms: &Terms, runs: &'r Runs, partners: &[usize]) -> Option<Self> {
+    pub fn by_position(
+        terms: &Terms,
+        runs: &'r Runs,
+        moments: &[Moments],
+        partners: &[usize],
+    ) -> Option<Self> {
         let mut classes = Vec::new();
         for (after, &partner) in runs.after.loops.iter().zip(partners) {
             let host = &runs.before.loops[partner];
@@ -72,7 +77,7 @@ impl<'r> Hypothesis<'r> {
                 return None;
             }
             classes.extend(pairs().map(|(old, new)| Class {
-                host,
+                moments: moments[partner],
                 slots: vec![old, new],
                 is_constant: false,
             }));
@@ -88,6 +93,7 @@ impl<'r> Hypothesis<'r> {
     pub fn all_equal(
         terms: &Terms,
         runs: &'r Runs,
+        moments: &[Moments],
         partners: &[usize],
         strictness: Strictness,
     ) -> Self {
@@ -100,7 +106,7 @@ impl<'r> Hypothesis<'r> {
             let all = slots(host, false).chain(partner.into_iter().flatten());
             let groups = group(all, |leader, slot| same_widths(terms, leader, slot));
             classes.extend(groups.into_iter().map(|slots| Class {
-                host,
+                moments: moments[index],
                 slots,
                 is_constant: true,
             }));
@@ -127,6 +133,12 @@ impl<'r> Hypothesis<'r> {
             if class.is_constant {
                 value = terms.substitute(&value, &ties);
             }
+            if class.is_constant && self.may_decay(class) {
+                for (own, initial) in leader.state.lanes().iter().zip(value.chunks_mut(2)) {
+                    initial[1] = terms.any([own.poison, initial[1]]);
+                    initial[0] = terms.ite(initial[1], own.bits, initial[0]);
+                }
+            }
             for &slot in &class.slots {
                 for (own, led) in slot.state.lanes().iter().zip(value.chunks(2)) {
                     let mut lane = Lane {
@@ -150,6 +162,18 @@ impl<'r> Hypothesis<'r> {
         self.strictness == Strictness::Refines && slot.is_after && !leader.is_after
     }
 
+    /// Whether a constant class may also turn to poison. A pass that drops a value relies on that.
+    fn may_decay(&self, class: &Class<'_>) -> bool {
+        self.strictness == Strictness::Refines && class.slots.iter().all(|slot| !slot.is_after)
+    }
+
+    /// When a class that is taken to be constant is not.
+    fn changes(&self, terms: &mut Terms, class: &Class<'_>) -> Term {
+        let leader = class.slots[0];
+        let changes = differ(terms, leader.next, leader.initial, self.may_decay(class));
+        goal::when(terms, class.moments.repeat, changes)
+    }
+
     /// When `slot` parts from `leader`, on entry or on going round.
     fn parts(&self, terms: &mut Terms, moments: Moments, leader: Slot<'_>, slot: Slot<'_>) -> Term {
         let is_loose = self.is_loose(leader, slot);
@@ -162,10 +186,10 @@ impl<'r> Hypothesis<'r> {
         terms.any(failures)
     }
 
-    fn is_broken(&self, terms: &mut Terms, runs: &Runs) -> Term {
+    fn is_broken(&self, terms: &mut Terms) -> Term {
         let mut failures = Vec::new();
         for class in &self.classes {
-            let moments = Moments::of(terms, runs, class.host);
+            let moments = class.moments;
             let leader = class.slots[0];
             failures.extend(
                 class.slots[1..]
@@ -173,35 +197,31 @@ impl<'r> Hypothesis<'r> {
                     .map(|&slot| self.parts(terms, moments, leader, slot)),
             );
             if class.is_constant {
-                failures.push(changes(terms, moments, leader));
+                failures.push(self.changes(terms, class));
             }
         }
         terms.any(failures)
     }
 
-    /// Splits the classes until none of the conditions of `is_broken` holds.
-    fn weaken(
-        &mut self,
-        terms: &mut Terms,
-        runs: &Runs,
-        holds: &mut dyn FnMut(&mut Terms, Term) -> bool,
-    ) {
-        for class in std::mem::take(&mut self.classes) {
-            let moments = Moments::of(terms, runs, class.host);
+    /// Splits the classes whose slots part ways, or else lets those that change stop being constant.
+    /// Not both, since a slot that leaves its class was not at its own initial value.
+    fn weaken(&mut self, terms: &mut Terms, holds: &mut dyn FnMut(&mut Terms, Term) -> bool) {
+        let mut classes = Vec::new();
+        for class in &self.classes {
             let stays = |leader, slot| {
-                let parts = self.parts(terms, moments, leader, slot);
+                let parts = self.parts(terms, class.moments, leader, slot);
                 !holds(terms, parts)
             };
-            for slots in group(class.slots.into_iter(), stays) {
-                let changes = changes(terms, moments, slots[0]);
-                let is_constant = class.is_constant && !holds(terms, changes);
-                self.classes.push(Class {
-                    host: class.host,
-                    slots,
-                    is_constant,
-                });
+            let groups = group(class.slots.iter().copied(), stays).into_iter();
+            classes.extend(groups.map(|slots| Class { slots, ..*class }));
+        }
+        if classes.len() == self.classes.len() {
+            for class in classes.iter_mut().filter(|class| class.is_constant) {
+                let changes = self.changes(terms, class);
+                class.is_constant = !holds(terms, changes);
             }
         }
+        self.classes = classes;
     }
 }
 
@@ -210,21 +230,31 @@ impl<'r> Hypothesis<'r> {
 /// Later UB must not excuse a hypothesis. A false one may describe only states that have UB, and
 /// would then prove itself.
 #[derive(Clone, Copy)]
-struct Moments {
+pub(super) struct Moments {
     entry: Term,
     repeat: Term,
 }
 
 impl Moments {
-    fn of(terms: &mut Terms, runs: &Runs, host: &Loop) -> Moments {
+    /// For each loop of `before`.
+    pub fn of(terms: &mut Terms, before: &Run) -> Vec<Moments> {
+        // Whether any of the first so many conditions holds.
+        let [ub, excluded] = [&before.ub, &before.excluded].map(|conditions| {
+            let mut any = vec![Term::FALSE];
+            for &condition in conditions {
+                any.push(terms.any([any[any.len() - 1], condition]));
+            }
+            any
+        });
         let mut reached = |condition: Term, prefix: Prefix| {
-            let defined = goal::is_defined(terms, &runs.before, prefix);
-            terms.all([defined, condition])
+            let undefined = terms.any([ub[prefix.ub], excluded[prefix.excluded]]);
+            terms.unless(condition, undefined)
         };
-        Moments {
+        let moments = |host: &Loop| Moments {
             entry: reached(host.entered, host.before_entry),
             repeat: reached(host.repeats, host.before_repeat),
-        }
+        };
+        before.loops.iter().map(moments).collect()
     }
 }
 
@@ -242,7 +272,7 @@ impl Comparison<'_> {
                 choices: self.tie_choices(runs, partners, &state),
                 state,
             };
-            let is_broken = hypothesis.is_broken(self.terms, runs);
+            let is_broken = hypothesis.is_broken(self.terms);
             let is_broken = in_step.apply(self.terms, &[is_broken])[0];
             let mut model = match self.solve(is_broken, SHARE) {
                 Answer::Unsatisfiable(method) => return Some((in_step, method)),
@@ -275,7 +305,7 @@ impl Comparison<'_> {
                 model.set(var, value);
             }
             let mut evaluator = Evaluator::new(&model);
-            hypothesis.weaken(self.terms, runs, &mut |terms, condition| {
+            hypothesis.weaken(self.terms, &mut |terms, condition| {
                 evaluator.holds(terms, condition)
             });
         }
@@ -324,9 +354,4 @@ fn differ(terms: &mut Terms, leader: &Datum, other: &Datum, may_refine: bool) ->
     }
     let better = goal::fails_to_refine(terms, other, leader);
     terms.any([worse, better])
-}
-
-fn changes(terms: &mut Terms, moments: Moments, slot: Slot<'_>) -> Term {
-    let changes = differ(terms, slot.initial, slot.next, false);
-    goal::when(terms, moments.repeat, changes)
 }

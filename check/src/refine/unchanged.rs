@@ -94,7 +94,7 @@ impl Comparison<'_> {
         let runs = Runs { before, after };
         let differences = self.differences(&runs);
         let differs = differences.any(self.terms);
-        let defined = goal::is_defined(self.terms, &runs.before, runs.before.prefix());
+        let defined = goal::is_defined(self.terms, &runs.before);
         let unproved = goal::when(self.terms, defined, differs);
         Ok((self.prover.normalise(self.terms, unproved) == Term::FALSE).then_some(runs.before))
     }

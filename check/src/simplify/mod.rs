@@ -12,6 +12,8 @@ mod sum;
 #[cfg(test)]
 mod tests;
 
+use std::time::Instant;
+
 use cranelift_entity::EntityRef;
 use foldcheck_semantics::term::{Node, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
@@ -23,6 +25,8 @@ pub(crate) use range::{MAX_TRACKED_WIDTH, Range};
 
 /// How deeply rules may call rules. Past it a node is left as it is, which bounds the stack.
 const MAX_RULE_DEPTH: u32 = 96;
+
+const STEPS_PER_LOOK_AT_CLOCK: u64 = 1 << 14;
 
 /// What is remembered of one term.
 #[derive(Clone, Copy)]
@@ -50,8 +54,9 @@ pub(crate) struct Simplifier {
     assumed: FxHashMap<Term, Assumed>,
     stack: Vec<Term>,
     steps: u64,
-    /// The step after which no rule is tried.
-    last_step: Option<u64>,
+    /// The step, and the time, after which no rule is tried.
+    limit: Option<(u64, Instant)>,
+    next_look_at_clock: u64,
     #[cfg(test)]
     firings: Vec<tests::Firing>,
 }
@@ -78,10 +83,23 @@ impl Simplifier {
         self.steps
     }
 
-    /// After this many more steps, leaves nodes as they are. Rules that push through choices can
-    /// take exponential time on deep ones.
-    pub fn allow_steps(&mut self, steps: u64) {
-        self.last_step = Some(self.steps.saturating_add(steps));
+    /// After this many more steps, or at `deadline`, leaves nodes as they are. Rules that push
+    /// through choices can take exponential time on deep ones.
+    pub fn allow(&mut self, steps: u64, deadline: Instant) {
+        self.limit = Some((self.steps.saturating_add(steps), deadline));
+    }
+
+    fn is_spent(&mut self) -> bool {
+        let Some((last_step, deadline)) = &mut self.limit else {
+            return false;
+        };
+        if self.steps >= self.next_look_at_clock {
+            self.next_look_at_clock = self.steps + STEPS_PER_LOOK_AT_CLOCK;
+            if Instant::now() > *deadline {
+                *last_step = 0;
+            }
+        }
+        self.steps > *last_step
     }
 
     pub fn normalise(&mut self, terms: &mut Terms, term: Term) -> Term {
@@ -171,6 +189,20 @@ impl Rewriter<'_> {
     fn visit(&mut self, term: Term) -> bool {
         self.state.steps += 1;
         let node = self.terms.node(term);
+        // A goal has its claim last. If that is false, what it assumes need not be looked at.
+        if let (Prim::And, 1, &[_, claim]) = (node.prim, node.width, node.args()) {
+            match self.state.normal(claim) {
+                Some(Term::FALSE) => {
+                    self.remember(term, Term::FALSE);
+                    return true;
+                }
+                Some(_) => {}
+                None => {
+                    self.state.stack.push(claim);
+                    return false;
+                }
+            }
+        }
         let mut args = [Term::FALSE; 3];
         for (position, &arg) in node.args().iter().enumerate() {
             if let Some(result) = self.short_circuit(node, &args[..position]) {
@@ -220,11 +252,7 @@ impl Rewriter<'_> {
     fn rewrite(&mut self, term: Term) -> Term {
         self.state.steps += 1;
         let node = self.terms.node(term);
-        let is_spent = self
-            .state
-            .last_step
-            .is_some_and(|last| self.state.steps > last);
-        if node.args().is_empty() || self.depth >= MAX_RULE_DEPTH || is_spent {
+        if node.args().is_empty() || self.depth >= MAX_RULE_DEPTH || self.state.is_spent() {
             return self.settle(term);
         }
         self.depth += 1;

@@ -155,6 +155,7 @@ fn elements_in_a_value() {
     assert_run_stops("run a.mlir 1", &huge, &words);
     let doubled = huge.replace("return %r", "%d = arith.addi %r, %r : i32\nreturn %d");
     assert_undecided_alone(&huge, &doubled, "unknown", &words);
+    assert_undecided_alone(&huge, &huge.replace("<add>", "<mul>"), "unknown", &words);
 }
 
 #[test]

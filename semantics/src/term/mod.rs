@@ -10,7 +10,7 @@ mod prim;
 
 use std::hash::BuildHasher;
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use foldcheck_numbers::Bits;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -70,7 +70,12 @@ impl Node {
 #[derive(Clone)]
 pub struct Terms {
     nodes: PrimaryMap<Term, Node>,
+    /// For each term, the first nodes whose newest argument it is; `FALSE` marks a free place.
+    /// Most nodes are found or placed here, in memory that was just touched, and never hashed.
+    first_users: SecondaryMap<Term, [Term; 3]>,
+    /// The other nodes that have arguments.
     interned: HashTable<Term>,
+
     constants: PrimaryMap<ConstId, Bits>,
     constant_terms: FxHashMap<Bits, Term>,
     variables: PrimaryMap<Var, Term>,
@@ -86,6 +91,7 @@ impl Terms {
     pub fn new() -> Terms {
         let mut terms = Terms {
             nodes: PrimaryMap::new(),
+            first_users: SecondaryMap::with_default([Term::FALSE; 3]),
             interned: HashTable::new(),
             constants: PrimaryMap::new(),
             constant_terms: FxHashMap::default(),
@@ -98,6 +104,7 @@ impl Terms {
     /// Forgets every term but [`Term::FALSE`] and [`Term::TRUE`], and keeps the memory.
     pub fn clear(&mut self) {
         self.nodes.clear();
+        self.first_users.clear();
         self.interned.clear();
         self.constants.clear();
         self.constant_terms.clear();
@@ -177,6 +184,15 @@ impl Terms {
         }
         let node = Node::new(prim, args, width);
         let nodes = &mut self.nodes;
+        let newest = node.args.into_iter().fold(Term::FALSE, Term::max);
+        for user in &mut self.first_users[newest] {
+            if *user == Term::FALSE {
+                *user = nodes.push(node);
+                return *user;
+            } else if nodes[*user] == node {
+                return *user;
+            }
+        }
         let hash = FxBuildHasher.hash_one(node);
         if let Some(&term) = self.interned.find(hash, |&term| nodes[term] == node) {
             return term;
