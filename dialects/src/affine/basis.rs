@@ -23,7 +23,7 @@ const ONE_DIGIT: FoldRule = FoldRule::new("one-digit", |op| {
 });
 
 /// `affine.delinearize_index`: the digits of an index. If the basis also bounds the first digit, an
-/// index outside that bound is UB.
+/// index outside that bound is UB, and so is poison.
 pub const DELINEARIZE_INDEX: OpDef = OpDef::new("affine.delinearize_index")
     .operand(ValueDef::single("linear_index", Index))
     .operand(ValueDef::variadic("dynamic_basis", Index))
@@ -102,11 +102,10 @@ fn split(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         let size = weights
             .first()
             .map_or(outer, |&weight| combine(step, AffineOp::Mul, outer, weight));
-        let (is_beyond, poison) = (
-            step.ule(size.bits, index.bits),
-            step.any([size.poison, index.poison]),
-        );
-        let is_beyond = step.unless(is_beyond, poison);
+        let is_beyond = step.ule(size.bits, index.bits);
+        let is_beyond = step.unless(is_beyond, size.poison);
+        // Poison may become such an index.
+        step.ub_if(index.poison, "a poison index has an outer bound");
         step.ub_if(is_beyond, "the index is outside the outer bound");
     }
     let (mut digits, mut rest) = (Data::new(), index);

@@ -7,6 +7,7 @@ mod drivers;
 mod engines;
 mod generator;
 mod meanings;
+mod monotony;
 mod notation;
 mod op_table;
 mod primitives;
