@@ -12,12 +12,13 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use foldcheck_check::Options;
-use foldcheck_hunt::blame::{Rule, culprit_in};
+use foldcheck_hunt::blame::{Lead, Rule};
 use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
 use foldcheck_hunt::generate::Profile;
 use foldcheck_hunt::harness::Harness;
-use foldcheck_hunt::outline::Outline;
+use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
+use foldcheck_hunt::specimen::Specimen;
 use foldcheck_hunt::tool::Tool;
 use foldcheck_ir::{Module, Registry, Trait};
 use foldcheck_semantics::Semantics;
@@ -64,8 +65,14 @@ impl Case {
         let Some(report) = { reports }.find(|report| report.verdict.is_failure()) else {
             return Ok(None);
         };
-        let deadline = Instant::now() + Duration::from_secs(60);
-        let culprit = culprit_in(harness, &Outline::new(&text), &report, deadline)?;
+        let symptom = Symptom::of(&report.verdict)
+            .ok_or("a failure has a symptom")?
+            .of_any_kind();
+        let failing = Failing::read(harness, &text, &report.function, symptom.clone())?;
+        let reduced = reduce(harness, failing.into_iter().collect(), None)?.pop();
+        let reduced = reduced.map(|failing| failing.specimen);
+        let text = reduced.as_ref().map_or(text, Specimen::text);
+        let lead = Lead::follow(harness, &text, &report.function, &symptom)?;
         let verdict = report.verdict.name().to_owned();
         let has_place = |reason: &String| verdict == "crashed" && reason.contains(" in ");
         Ok(Some(Self {
@@ -73,7 +80,7 @@ impl Case {
             crash: report.verdict.reason().filter(has_place),
             cause: Cause {
                 verdict,
-                culprit: culprit.ok_or("a failure has a culprit")?,
+                culprit: lead.culprit(reduced.as_ref()),
             },
             found_after: None,
         }))

@@ -112,6 +112,47 @@ fn shards_add_up_and_merge_into_a_page_of_text() {
 }
 
 #[test]
+fn a_failure_that_gives_no_finding_is_saved() {
+    let project = Project::new();
+    // It never fails on a function called `f`, as every reduced one is.
+    project.tool("has '@f(' && { emit; exit; }; emit | sed s/arith.maxsi/arith.maxui/");
+    let run = project.run(&fuzz("--programs 250 --out out")).exits(0);
+    assert!(run.out.contains("left unexplained"), "{}", run.out);
+    let files = std::fs::read_dir(project.path("out")).unwrap();
+    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let saved = { names }
+        .find(|name| name.starts_with("unexplained-"))
+        .unwrap();
+    assert!(
+        project
+            .read(&format!("out/{saved}"))
+            .contains("arith.maxsi")
+    );
+}
+
+#[test]
+fn a_finding_names_the_files_that_give_its_meaning() {
+    let project = Project::new();
+    project
+        .write("none.mlir", "")
+        .tool("emit | sed s/arith.maxsi/arith.maxui/");
+    project
+        .run(&fuzz("--programs 250 --out out --semantics none.mlir"))
+        .exits(1);
+    for file in ["finding.json", "test.mlir"] {
+        let text = project.read(&format!("out/{}/{file}", IDS[1]));
+        let line = text
+            .lines()
+            .find(|line| line.contains("foldcheck check"))
+            .unwrap();
+        assert!(
+            line.contains("--semantics=/") && line.contains("/none.mlir"),
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn a_kill_loses_no_finding() {
     let project = Project::new();
     project.tool("emit | sed s/arith.maxsi/arith.maxui/");

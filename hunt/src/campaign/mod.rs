@@ -8,6 +8,7 @@ mod coverage;
 mod fuzz;
 mod job;
 pub mod probe;
+mod sightings;
 mod steering;
 mod triage;
 
@@ -236,9 +237,13 @@ impl Campaign<'_> {
                         .for_each(|program| programs.learn(program));
                     failures.extend(result.failures);
                 }
-                coverage.counts += triage.sort_out(failures, &mut steering)?;
+                coverage.counts += triage.sort_out(failures)?;
+                triage.sightings.steer(&mut steering);
             }
-            triage.relent(coverage.counts.programs - earlier_programs, &mut steering);
+            triage
+                .sightings
+                .repay(coverage.counts.programs - earlier_programs);
+            triage.sightings.steer(&mut steering);
             next_batch += count * length;
             self.out.save_coverage(&coverage, self.seed, self.shard)?;
             if is_last {

@@ -1,0 +1,94 @@
+//! Runs a tool with no passes, to read what we cannot and to learn whose fault an error is.
+
+use super::flags::{self, LIST_PASSES};
+use super::{EXTRA_FLAGS, Fault, FaultKind, Outcome, Patience, StartError, Tool, outcome};
+
+/// Text that every tool with a verifier rejects.
+const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
+
+impl Tool {
+    /// The command with only its dialect, plugin and parsing flags, which prints its input
+    /// unchanged. There is none if no pass flag can be dropped: the passes may then be built into
+    /// a script, and taking its output for its input would prove anything.
+    pub fn reader(&self) -> Option<Self> {
+        let (launcher, own) = flags::after_launcher(&self.arguments);
+        own.iter().find(|flag| flag.runs_passes())?;
+        let reading = own.into_iter().filter(|flag| flag.is_for_reading());
+        Some(self.with_arguments(flags::join(launcher.into_iter().chain(reading))))
+    }
+
+    /// What the [reader](Self::reader) prints, if it is known to run no pass. Neither its flags nor
+    /// its name can tell that, since a script may add passes, so the tool is asked.
+    pub fn print_unchanged(&self, input: &str) -> Result<Option<Outcome>, StartError> {
+        let Some(reader) = self.reader() else {
+            return Ok(None);
+        };
+        let caps = self.caps(input, Patience::Full)?;
+        let extra = self
+            .learnt
+            .extra_flags
+            .get()
+            .copied()
+            .unwrap_or(EXTRA_FLAGS[0]);
+        let run = reader.with_more(&[LIST_PASSES]).start(extra, input, caps)?;
+        let log = String::from_utf8_lossy(&run.stderr);
+        let mut counts = log
+            .lines()
+            .filter_map(|line| line.strip_prefix("Pass Manager with "));
+        Ok(match counts.next() {
+            Some(count) => count.starts_with("0 ").then(|| outcome(run, caps)),
+            // Before the launcher ends, a flag may be the tool's own, and a word its value.
+            None if flags::after_launcher(&self.arguments)
+                .0
+                .iter()
+                .any(|flag| flag.runs_passes()) =>
+            {
+                None
+            }
+            None => Some(reader.run(input, Patience::Full)?),
+        })
+    }
+
+    /// Whether the tool fails to read `input` even when it runs no pass.
+    pub fn rejects(&self, input: &str) -> Result<bool, StartError> {
+        let read = self
+            .reader()
+            .map(|reader| reader.run(input, Patience::Full));
+        Ok(read.transpose()?.is_some_and(|outcome| outcome.is_err()))
+    }
+
+    /// Whether the tool has a verifier, and that accepts `text`. Its release of MLIR may allow
+    /// what ours does not.
+    pub fn vouches_for(&self, text: &str) -> Result<bool, StartError> {
+        let reader = self.reader().unwrap_or_else(|| self.clone());
+        let accepts = |text| Ok(reader.run(text, Patience::Full)?.is_ok());
+        if self.learnt.has_verifier.get().is_none() {
+            let has_verifier = !accepts(INVALID_PROGRAM)?;
+            self.learnt.has_verifier.get_or_init(|| has_verifier);
+        }
+        Ok(self.learnt.has_verifier.get() == Some(&true) && accepts(text)?)
+    }
+
+    /// Finds out why the tool exited with an error on `input`. Other faults are returned as given.
+    pub fn diagnose(&self, input: &str, mut fault: Fault) -> Result<Fault, StartError> {
+        if fault.kind != FaultKind::Error {
+            return Ok(fault);
+        }
+        if self.rejects(input)? {
+            fault.kind = FaultKind::Rejected;
+            return Ok(fault);
+        }
+        let unverified = self.with_more(&["--verify-each=false"]);
+        fault.kind = match unverified.run(input, Patience::Full)? {
+            Ok(output) => {
+                fault.output = Some(output);
+                FaultKind::Invalid
+            }
+            // The verifier had stopped the run before a later pass could trip over the damage.
+            Err(later) if later.kind != FaultKind::Error => FaultKind::Invalid,
+            Err(_) if self.reader().is_some() => FaultKind::Declined,
+            Err(_) => FaultKind::Rejected,
+        };
+        Ok(fault)
+    }
+}
