@@ -144,9 +144,19 @@ fn flush_constant(op: OpView<'_>) -> Option<Fold> {
     })
 }
 
+/// The op of this kind that gives `value`, if a rule may use its operand instead. Flags can leave
+/// its result open, and all who use that must see the same one.
+pub(super) fn see_through<'a>(value: Operand<'a>, def: &OpDef) -> Option<OpView<'a>> {
+    value.defined_by(def).filter(|op| {
+        let flags = FastMath(op.flags(&FAST_MATH));
+        value.has_one_use()
+            || !(flags.contains(FastMath::NSZ) || flags.intersects(FastMath::INEXACT))
+    })
+}
+
 /// If `value` is `-x` in a format with a sign, then `x`.
 fn negated(value: Operand<'_>) -> Option<Operand<'_>> {
-    let negation = value.defined_by(&NEGF)?;
+    let negation = see_through(value, &NEGF)?;
     value
         .float_format()?
         .has_sign()

@@ -12,6 +12,7 @@ use foldcheck_semantics::term::FloatPrim;
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::flags::rounding;
+use super::float::see_through;
 use super::integer_casts::{
     element_types, poison_if_negative, recast, verify_same_shape, verify_width,
 };
@@ -281,10 +282,8 @@ fn fold_to_integer(op: OpView<'_>, signed: bool) -> Option<Fold> {
 
 /// `contract` on both casts allows the rounding between them to be left out.
 fn contract_truncation(op: OpView<'_>) -> Option<Fold> {
-    let inner = op
-        .operand(0)
-        .defined_by(&TRUNCF)
-        .filter(|inner| inner.operand(0).ty() == op.ty())?;
+    let inner =
+        see_through(op.operand(0), &TRUNCF).filter(|inner| inner.operand(0).ty() == op.ty())?;
     FastMath(op.flags(&FAST_MATH) & inner.flags(&FAST_MATH))
         .contains(FastMath::CONTRACT)
         .then(|| Fold::to(inner.operand(0)))
@@ -301,7 +300,7 @@ fn holds_all(wide: FloatFormat, narrow: FloatFormat) -> bool {
 
 /// An extension that loses nothing need not come before a truncation.
 fn truncate_extension(op: OpView<'_>) -> Option<Fold> {
-    let inner = op.operand(0).defined_by(&EXTF)?;
+    let inner = see_through(op.operand(0), &EXTF)?;
     let source = inner.operand(0);
     let (from, to) = (source.float_format()?, op.float_format()?);
     if !holds_all(inner.float_format()?, from) {
