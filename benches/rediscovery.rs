@@ -185,7 +185,7 @@ fn hunt(
         cases: Mutex::new(cases),
         started: Instant::now(),
     };
-    let profile = probe::accepted(&harness, Profile::new(semantics))?;
+    let profile = probe::accepted(&harness, Profile::for_fuzzing(semantics))?;
     let fuzz = Fuzz::new(profile, arguments.seed, u64::MAX, Vec::new());
     let campaign = Campaign {
         harness,

@@ -53,8 +53,8 @@ impl CampaignArguments {
         common.harness(semantics, &self.tool, options)
     }
 
-    /// The ops that were asked for and that the tool can read.
-    pub fn profile(&self, harness: &Harness<'_>) -> Result<Profile, Error> {
+    /// The ops of `profile` that were asked for and that the tool can read.
+    pub fn narrow(&self, mut profile: Profile, harness: &Harness<'_>) -> Result<Profile, Error> {
         let registry = harness.semantics.registry();
         if let Some(unknown) = self
             .dialects
@@ -67,7 +67,7 @@ impl CampaignArguments {
                 names.join(", ")
             )));
         }
-        let mut profile = Profile::new(harness.semantics);
+
         if !self.dialects.is_empty() {
             profile = profile.only_dialects(registry, &self.dialects);
         }

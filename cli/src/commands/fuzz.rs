@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use foldcheck_hunt::campaign::{Fuzz, read_seeds};
+use foldcheck_hunt::generate::Profile;
 use foldcheck_semantics::Semantics;
 
 use super::campaign::{CampaignArguments, Plan};
@@ -38,7 +39,9 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = self.campaign.harness(common, semantics)?;
-        let profile = self.campaign.profile(&harness)?;
+        let profile = self
+            .campaign
+            .narrow(Profile::for_fuzzing(semantics), &harness)?;
         let seeds = read_seeds(&harness, &self.seeds)?;
         if !self.seeds.is_empty() {
             if seeds.is_empty() {

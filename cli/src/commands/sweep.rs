@@ -1,5 +1,6 @@
 //! `foldcheck sweep`.
 
+use foldcheck_hunt::generate::Profile;
 use foldcheck_hunt::sweep::{Bounds, Sweep};
 use foldcheck_semantics::Semantics;
 
@@ -44,7 +45,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = self.campaign.harness(common, semantics)?;
-        let (mut profile, registry) = (self.campaign.profile(&harness)?, semantics.registry());
+        let mut profile = self.campaign.narrow(Profile::new(semantics), &harness)?;
+        let registry = semantics.registry();
         let is_listed = |name: &String| {
             registry
                 .kind_named(name)

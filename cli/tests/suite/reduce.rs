@@ -67,3 +67,24 @@ fn a_file_that_passes_is_refused() {
         .run("reduce p.mlir -- cat")
         .refuses("nothing to reduce");
 }
+
+#[test]
+fn an_affine_map_keeps_only_the_operator_that_matters() {
+    let map = "affine_map<(d0) -> ((d0 * 3 + 1) mod 7 + d0 floordiv 2, d0)>";
+    let text = format!(
+        "func.func @f(%x: index) -> index {{\n%r = affine.max {map}(%x)\nreturn %r : index }}"
+    );
+    let project = Project::new();
+    project
+        .write("p.mlir", text)
+        .tool("has ' mod ' && kill -SEGV $$; emit");
+    let reduced = project
+        .run("reduce p.mlir -- sh tool.sh --pass")
+        .exits(0)
+        .out;
+    let results = reduced
+        .split(" -> (")
+        .nth(1)
+        .and_then(|rest| rest.split_once(")>"));
+    assert_eq!(results.unwrap().0.split(' ').count(), 3, "{reduced}");
+}

@@ -8,6 +8,7 @@ use foldcheck_ir::{
 
 use super::position::POSITION;
 use super::{VECTOR, dimensions, with_dimensions};
+use crate::checks::require;
 use crate::mixed;
 
 const BRACKETS: [&str; 2] = ["[", "]"];
@@ -30,6 +31,7 @@ pub(super) const RETIRED: &[OpDef] = &[
         .operand(ValueDef::optional("position", IntegerOrIndex))
         .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
         .traits(&[Trait::Pure])
+        .verify(|module, op| verify_element(module, op, 0))
         .syntax(Syntax::Format(&[
             Piece::OperandGroup(0),
             Piece::Token("["),
@@ -49,6 +51,7 @@ pub(super) const RETIRED: &[OpDef] = &[
         .operand(ValueDef::optional("position", IntegerOrIndex))
         .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
         .traits(&[Trait::Pure])
+        .verify(|module, op| verify_element(module, op, 1))
         .syntax(Syntax::Format(&[
             Piece::OperandGroup(0),
             Piece::Token(","),
@@ -65,6 +68,16 @@ pub(super) const RETIRED: &[OpDef] = &[
             Piece::TypeOf(Slot::Operand(1)),
         ])),
 ];
+
+/// `vector` is the number of that operand, which any position follows.
+fn verify_element(module: &Module, op: Op, vector: usize) -> Result<(), String> {
+    let ty = module.value_type(module.operand(op, vector));
+    let positions = module.operands(op).len() - vector - 1;
+    require(
+        dimensions(module.context(), ty).len() == positions,
+        "needs a vector of rank 1 and a position, or of rank 0 and none",
+    )
+}
 
 /// The type of the part of `vector` that so many indices name.
 pub(super) fn part_type(context: &Context, vector: Type, indices: usize) -> Option<Type> {

@@ -13,6 +13,7 @@ const MAX_SIGHTINGS: usize = 2048;
 /// What it costs when a known crash gets past the steering: the time of this many programs.
 const CRASH_COST: u64 = 2000;
 const HANG_COST: u64 = 4 * CRASH_COST;
+const INVALID_COST: u64 = CRASH_COST / 2;
 
 /// What it costs to reduce a failure that then gives no finding.
 const REDUCTION_COST: u64 = 4 * CRASH_COST;
@@ -20,10 +21,12 @@ const REDUCTION_COST: u64 = 4 * CRASH_COST;
 /// All known failures together may cost one part in this many of a campaign.
 const RECURRENCE_SHARE: u64 = 12;
 
-/// A failure with at least this debt is avoided this widely.
-const WIDENING: [(u64, Likeness); 4] = [
-    (0, Likeness::Wiring),
-    (CRASH_COST, Likeness::Ops),
+/// A failure with at least this debt is avoided this widely. At first a program with more constants
+/// still runs, as it takes another path through the folds.
+const WIDENING: [(u64, Likeness); 5] = [
+    (0, Likeness::Constants),
+    (CRASH_COST, Likeness::Wiring),
+    (2 * CRASH_COST, Likeness::Ops),
     (3 * CRASH_COST, Likeness::LastOpAndInputs),
     (16 * CRASH_COST, Likeness::LastOp),
 ];
@@ -48,7 +51,8 @@ impl Sightings {
         let (likeness, cost) = match failing.symptom {
             Symptom::Refuted(_) => (Likeness::Wiring, 0),
             Symptom::Hung => (Likeness::Ops, HANG_COST),
-            _ => (Likeness::LastOp, CRASH_COST),
+            Symptom::Crashed(_) => (Likeness::LastOp, CRASH_COST),
+            Symptom::Invalid(_) => (Likeness::LastOp, INVALID_COST),
         };
         let sighting = self.0.iter_mut().find(|seen| {
             seen.symptom == failing.symptom && seen.shape.is_in(module, module.root(), likeness)

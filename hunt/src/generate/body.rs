@@ -16,6 +16,8 @@ const OP_DRAWS: usize = 12;
 const DIALECT_DRAWS: usize = 24;
 /// How deeply regions, branches and calls nest.
 const MAX_DEPTH: usize = 3;
+/// Out of 100 functions, how many end in a comparison with a constant.
+const COMPARED_SHARE: usize = 12;
 const CALLEE_OPS: usize = 3;
 
 pub(super) type Values = SmallVec<[Value; 4]>;
@@ -81,6 +83,10 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
             depth,
         };
         body.grow(size);
+        if max_ops > size && body.dice().chance(COMPARED_SHARE) {
+            body.compare_last();
+        }
+
         let results = body.outputs(0);
         generator
             .scaffold
@@ -142,6 +148,24 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
                 self.budget = 0;
             }
         }
+    }
+
+    /// Compares the last value with a constant. That is how a pass shows what it believes of a value.
+    fn compare_last(&mut self) -> Option<()> {
+        let last = *self.scope.last()?;
+        let (context, ty) = (self.propose.context(), self.module.value_type(last));
+        let comparisons = self.propose.generator.candidates.iter().filter(|other| {
+            let has_predicate = other.def.property_named("predicate").is_some();
+            has_predicate
+                && other
+                    .def
+                    .operands
+                    .first()
+                    .is_some_and(|lhs| lhs.constraint.accepts(context, ty))
+        });
+        let comparison = **self.propose.dice.pick(&comparisons.collect::<Vec<_>>())?;
+        self.propose.style.constant_share = 100;
+        self.plain_op(comparison, Some(last))
     }
 
     /// Goes on in `block`, with its arguments in scope.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldcheck_ir::{OpDef, OpKind, Registry};
+use foldcheck_ir::{OpDef, OpKind, Registry, Trait};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
 
@@ -104,6 +104,26 @@ impl Profile {
 
             max_ops: 7,
         }
+    }
+
+    /// As [`Profile::new`], with the pure ops of the same dialects that have no meaning. A wrong
+    /// rewrite of one goes unseen, but not a crash.
+    pub fn for_fuzzing(semantics: &Semantics) -> Profile {
+        let (mut profile, registry) = (Profile::new(semantics), semantics.registry());
+        let dialects = profile
+            .ops
+            .iter()
+            .filter_map(|op| Some(registry.def(op.0)?.dialect()));
+        let dialects: Vec<&str> = dialects.collect();
+        let more = registry.ops().filter(|&(kind, def)| {
+            !profile.allows(kind)
+                && dialects.contains(&def.dialect())
+                && def.has_trait(Trait::Pure)
+                && super::form::suffices_for(def)
+        });
+        let more: Vec<_> = more.map(|(kind, def)| (kind, usual_weight(def))).collect();
+        profile.ops.extend(more);
+        profile
     }
 
     /// Keeps only the ops whose definitions pass a test.

@@ -235,7 +235,8 @@ fn counted_loop(body: &mut Body, kind: OpKind) -> Option<()> {
                 .has(Construct::NonPositiveStep)
         {
             // Only a literal is refused.
-            range[2] = body.with_constant(add, range[2], 0);
+            let zero = body.integer(ty, 0);
+            range[2] = body.with_constant(add, zero, 0);
         }
         range
     } else {

@@ -1,6 +1,6 @@
 //! Lists the edits worth trying on a specimen, boldest first.
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Op, Trait, Type, Value};
+use foldcheck_ir::{AffineExpr, AffineMap, AttrKind, Attribute, Context, Op, Trait, Type, Value};
 use foldcheck_numbers::Bits;
 
 use super::edit::Edit;
@@ -129,6 +129,9 @@ fn attribute_edits(specimen: &Specimen, op: Op, edits: &mut Vec<Edit>) {
         {
             let flags = (0..64).map(|bit| 1 << bit).filter(|flag| value & flag != 0);
             simpler.extend(flags.map(|flag| context.enum_attr(def, value & !flag)));
+        } else if let AttrKind::AffineMap(map) = context.attr_kind(entry.value) {
+            let maps = simpler_maps(map).into_iter();
+            simpler.extend(maps.map(|map| context.intern_attr(AttrKind::AffineMap(map))));
         } else if module.has_trait(op, Trait::ConstantLike) {
             simpler = simpler_numbers(context, entry.value).unwrap_or_default();
         }
@@ -138,6 +141,40 @@ fn attribute_edits(specimen: &Specimen, op: Op, edits: &mut Vec<Edit>) {
                 .map(|value| Edit::SetAttribute(op, entry.name, Some(value))),
         );
     }
+}
+
+/// The map without one result, or with one operator replaced by an operand.
+fn simpler_maps(map: &AffineMap) -> Vec<AffineMap> {
+    let mut maps = Vec::new();
+    for (index, result) in map.results.iter().enumerate() {
+        let simpler = simpler_expressions(result).into_iter().map(Some);
+        for replacement in simpler.chain([None]) {
+            let mut map = map.clone();
+            map.results.splice(index..=index, replacement);
+            maps.push(map);
+        }
+    }
+    maps
+}
+
+fn simpler_expressions(expression: &AffineExpr) -> Vec<AffineExpr> {
+    let AffineExpr::Binary(op, lhs, rhs) = expression else {
+        return Vec::new();
+    };
+    let (lhs, rhs) = (&**lhs, &**rhs);
+    let left = simpler_expressions(lhs)
+        .into_iter()
+        .map(|lhs| (lhs, rhs.clone()));
+    let right = simpler_expressions(rhs)
+        .into_iter()
+        .map(|rhs| (lhs.clone(), rhs));
+    let inner = left
+        .chain(right)
+        .map(|(lhs, rhs)| AffineExpr::binary(*op, lhs, rhs));
+    [lhs.clone(), rhs.clone()]
+        .into_iter()
+        .chain(inner)
+        .collect()
 }
 
 fn plain_numbers(context: &Context, ty: Type) -> impl Iterator<Item = Attribute> {

@@ -1,6 +1,6 @@
 //! The order in which programs count as smaller. Every accepted edit goes down in it.
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Trait, Type};
+use foldcheck_ir::{AffineExpr, AttrKind, Attribute, Context, Trait, Type};
 use foldcheck_numbers::Bits;
 
 use super::edit::PLAINEST_OP;
@@ -57,6 +57,13 @@ fn type_cost(context: &Context, ty: Type) -> usize {
     element + 8 * usize::from(context.is_shaped(ty))
 }
 
+fn expression_cost(expression: &AffineExpr) -> usize {
+    match expression {
+        AffineExpr::Binary(_, lhs, rhs) => 1 + expression_cost(lhs) + expression_cost(rhs),
+        _ => 1,
+    }
+}
+
 fn attribute_cost(context: &Context, attr: Attribute) -> usize {
     let format = context
         .attr_type(attr)
@@ -67,6 +74,7 @@ fn attribute_cost(context: &Context, attr: Attribute) -> usize {
     };
     1 + match (context.attr_kind(attr), context.as_elements(attr)) {
         (AttrKind::Enum { value, .. }, _) => value.count_ones() as usize,
+        (AttrKind::AffineMap(map), _) => map.results.iter().map(expression_cost).sum(),
         (_, Some(numbers)) => numbers.iter().map(|bits| 1 + number_cost(bits)).sum(),
         _ => 0,
     }

@@ -13,6 +13,8 @@ const MAX_FOLD_DEPTH: usize = 3;
 /// How closely a function must resemble a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
+    /// It has the same ops, wired the same way, and no constant where the shape has none.
+    Constants,
     /// It has the same ops, wired the same way.
     Wiring,
     /// It has the same ops somewhere.
@@ -161,6 +163,11 @@ impl Shape {
         };
         let has_typed = |node: &Node| has(node, &|op| node.has_types_of(module, op));
         match likeness {
+            Likeness::Constants => nodes.all(|node| {
+                has(node, &|op| {
+                    self.fits(node, module, op) && !node.has_fewer_constants(module, op)
+                })
+            }),
             Likeness::Wiring => nodes.all(|node| has(node, &|op| self.fits(node, module, op))),
             Likeness::Ops => nodes.all(has_typed),
             Likeness::LastOpAndInputs => nodes
@@ -213,6 +220,11 @@ impl Shape {
 }
 
 impl Node {
+    fn has_fewer_constants(&self, module: &Module, op: Op) -> bool {
+        let mut pairs = self.operands.iter().zip(module.operands(op));
+        pairs.any(|(&own, &value)| own == Operand::Any && is_number(module, value))
+    }
+
     fn has_types_of(&self, module: &Module, op: Op) -> bool {
         let mut pairs = self.types.iter().zip(types(module, op));
         pairs.all(|(class, ty)| class.admits(module.context(), ty))
