@@ -126,13 +126,19 @@ fn extra_flags_cost_no_start_and_are_dropped_if_refused() {
     project.run("check p.mlir -- cat").exits(0);
 }
 
-#[test]
-fn unknown_syntax_is_read_without_the_passes() {
+/// A project whose `p.mlir` only the tool can read.
+fn with_unknown_syntax() -> Project {
     let project = Project::new();
     project.write(
         "p.mlir",
         function("f", "addi").replace("arith.addi", "toy.plus"),
     );
+    project
+}
+
+#[test]
+fn unknown_syntax_is_read_without_the_passes() {
+    let project = with_unknown_syntax();
     let script = "echo \"$*\" >> starts; case \"$*\" in *--pass*) op=subi;; *) op=addi;; esac; sed s/toy.plus/arith.$op/";
     project.write("tool.sh", script);
     project
@@ -160,11 +166,7 @@ fn unknown_syntax_is_read_without_the_passes() {
 
 #[test]
 fn a_pass_that_no_flag_names_never_runs_on_the_input_side() {
-    let project = Project::new();
-    project.write(
-        "p.mlir",
-        function("f", "addi").replace("arith.addi", "toy.plus"),
-    );
+    let project = with_unknown_syntax();
     let fixed = "sed s/toy.plus/arith.subi/";
     let says_so = format!("echo 'Pass Manager with 1 passes:' >&2; {fixed}");
     for (script, flags) in [(&*says_so, "--cse"), (fixed, "--pass --log-to file --cse")] {
