@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use foldcheck_numbers::{FloatFormat, Rounding};
-use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{Evaluator, FloatPrim, Term, Terms};
 
 /// Arithmetic with its overflow conditions, as the meanings of flagged ops build it.
@@ -45,7 +45,7 @@ fn float_graph(terms: &mut Terms, format: FloatFormat) -> Term {
     terms.float(FloatPrim::Lt, format, &[result, y])
 }
 
-fn sample(lanes: &mut Lanes, root: Term) -> Option<usize> {
+fn sample(lanes: &mut BatchEvaluator, root: Term) -> Option<usize> {
     for index in 0..lanes.variables().len() {
         lanes.fill_random(lanes.variables()[index], index as u64);
     }
@@ -56,7 +56,7 @@ fn sample(lanes: &mut Lanes, root: Term) -> Option<usize> {
 fn compare(criterion: &mut Criterion, name: &str, graph: impl FnOnce(&mut Terms) -> Term) {
     let mut terms = Terms::new();
     let root = graph(&mut terms);
-    let mut lanes = Lanes::compile(&terms, &[root]);
+    let mut lanes = BatchEvaluator::compile(&terms, &[root]);
     sample(&mut lanes, root);
     let inputs: Vec<_> = (0..LANES)
         .map(|lane| lanes.assignment(&terms, lane))
@@ -74,7 +74,7 @@ fn compare(criterion: &mut Criterion, name: &str, graph: impl FnOnce(&mut Terms)
     });
     group.bench_function("lanes", |bencher| bencher.iter(|| sample(&mut lanes, root)));
     group.bench_function("compile and run once", |bencher| {
-        bencher.iter(|| sample(&mut Lanes::compile(&terms, &[root]), root));
+        bencher.iter(|| sample(&mut BatchEvaluator::compile(&terms, &[root]), root));
     });
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldcheck_ir::{Attribute, Module, Op, Type, Types, Value};
-use foldcheck_semantics::{IndexUse, OpenPoints, Program, Reading};
+use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints, Program};
 
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{Counterexample, Engine, InternalError, Report, Verdict, lowering, value_attributes};
@@ -115,7 +115,7 @@ impl Checker {
                 name,
                 before,
                 after,
-                reading: Reading::with_index_width(index_width),
+                assumptions: Assumptions::with_index_width(index_width),
                 options,
                 deadline,
             };
@@ -185,14 +185,14 @@ impl Checker {
             let deadline = request
                 .deadline
                 .max(Instant::now() + request.options.timeout / 2);
-            let reading = Reading {
+            let assumptions = Assumptions {
                 alternatives: points,
-                ..request.reading
+                ..request.assumptions
             };
             if !self
                 .workspace
                 .compare(Request {
-                    reading,
+                    assumptions,
                     deadline,
                     ..request
                 })?

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
-use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 
 use crate::primitives::PREDICATES;
@@ -18,7 +18,7 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 /// Whether a condition holds on some input, by trying every one.
 pub fn holds_somewhere(terms: &Terms, condition: Term) -> bool {
-    let mut lanes = Lanes::compile(terms, &[condition]);
+    let mut lanes = BatchEvaluator::compile(terms, &[condition]);
     let variables = lanes.variables().to_vec();
     let bits: u32 = variables
         .iter()

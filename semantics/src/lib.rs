@@ -25,16 +25,17 @@ mod definitions;
 mod elementwise;
 mod interpreter;
 
-pub mod lanes;
+mod assumptions;
+pub mod batch;
 mod layout;
 mod meaning;
 mod program;
-mod reading;
 mod signature;
 mod step;
 pub mod symbolic;
 pub mod term;
 
+pub use assumptions::{Assumptions, OpenPoint, OpenPoints};
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
@@ -45,6 +46,5 @@ pub use meaning::{
     Unsupported,
 };
 pub use program::Program;
-pub use reading::{OpenPoint, OpenPoints, Reading};
 pub use signature::Signature;
 pub use step::{ChoiceKey, Resumed, Step};

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::definitions::{self, DEFINED, Linked, Links};
 use crate::{
-    Element, Extent, IndexUse, Layout, Lowering, Meaning, Reading, Semantics, Unsupported,
+    Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Semantics, Unsupported,
 };
 
 /// A verified module and what its ops mean. Many threads may run its functions at once.
@@ -178,7 +178,7 @@ impl<'a> Program<'a> {
     }
 
     /// How the values of `ty` are laid out.
-    pub fn layout(&self, ty: Type, reading: Reading) -> Result<Layout, Unsupported> {
+    pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
         let (element, extent) = match context.type_kind(ty) {
             TypeKind::Vector { element, .. } => (*element, self.static_extent(ty)),
@@ -190,7 +190,7 @@ impl<'a> Program<'a> {
             TypeKind::Tensor { element, .. } => (*element, Extent::Dynamic),
             _ => (ty, Extent::Scalar),
         };
-        let element = self.element(element, reading);
+        let element = self.element(element, assumptions);
         if element.width() as usize > MAX_CHECKED_WIDTH {
             return Err(Unsupported::past_limit(
                 "bits in an integer",
@@ -220,11 +220,11 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn element(&self, ty: Type, reading: Reading) -> Element {
+    fn element(&self, ty: Type, assumptions: Assumptions) -> Element {
         let context = self.module.context();
         match context.type_kind(ty) {
             TypeKind::Integer { width, .. } => Element::Integer(*width),
-            TypeKind::Index => Element::Integer(reading.index_width),
+            TypeKind::Index => Element::Integer(assumptions.index_width),
             TypeKind::Float(format) => Element::Float(*format),
             TypeKind::Complex(part) => context
                 .float_format(*part)

@@ -6,9 +6,9 @@ use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type};
 use foldcheck_numbers::FloatFormat;
 
 use crate::datum::{Datum, Lane};
-use crate::symbolic::{OpaqueFunction, Shared};
+use crate::symbolic::{Environment, OpaqueFunction};
 use crate::term::{Prim, Term, Terms};
-use crate::{Element, Flow, Layout, OpenPoint, OpenPoints, Program, Reading, Unsupported};
+use crate::{Assumptions, Element, Flow, Layout, OpenPoint, OpenPoints, Program, Unsupported};
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
 ///
@@ -19,11 +19,11 @@ pub struct Step<'a> {
     pub(crate) op: Op,
     pub(crate) operands: &'a [Datum],
     pub(crate) resumed: Option<Resumed<'a>>,
-    pub(crate) reading: Reading,
+    pub(crate) assumptions: Assumptions,
     pub(crate) terms: &'a mut Terms,
     pub(crate) effects: &'a mut Effects,
     /// Absent in the interpreter, which is told the value of each opaque result.
-    pub(crate) shared: Option<&'a mut Shared>,
+    pub(crate) environment: Option<&'a mut Environment>,
 }
 
 /// The region that has just yielded to its op.
@@ -58,7 +58,7 @@ pub(crate) struct Effects {
     pub poison: Vec<(Term, &'static str)>,
     pub aborts: Vec<(Term, Attribute)>,
     pub excluded: Vec<(Term, &'static str)>,
-    pub doubts: Vec<(Term, &'static str)>,
+    pub approximations: Vec<(Term, &'static str)>,
     pub unknowns: Vec<Unknown>,
     /// Unlike the rest, this is kept from step to step.
     pub consulted: OpenPoints,
@@ -70,7 +70,7 @@ impl Effects {
         self.poison.clear();
         self.aborts.clear();
         self.excluded.clear();
-        self.doubts.clear();
+        self.approximations.clear();
         self.unknowns.clear();
     }
 }
@@ -126,11 +126,11 @@ impl<'a> Step<'a> {
     }
 
     pub fn index_width(&self) -> u32 {
-        self.reading.index_width
+        self.assumptions.index_width
     }
 
     pub fn layout(&self, ty: Type) -> Result<Layout, Unsupported> {
-        self.program.layout(ty, self.reading)
+        self.program.layout(ty, self.assumptions)
     }
 
     pub fn operand_layout(&self, index: usize) -> Result<Layout, Unsupported> {
@@ -170,7 +170,7 @@ impl<'a> Step<'a> {
     /// a refuted function is checked again for each point asked about.
     pub fn takes_alternative(&mut self, point: OpenPoint) -> bool {
         self.effects.consulted.insert(point);
-        self.reading.alternatives.contains(point)
+        self.assumptions.alternatives.contains(point)
     }
 
     /// Makes `lane` poison where `condition` holds. Traces show `reason`.
@@ -198,7 +198,7 @@ impl<'a> Step<'a> {
     /// A counterexample in which `condition` holds accuses nobody, because the model may be
     /// stricter than the op. `reason` follows the op's name: "has no exact meaning".
     pub fn doubt_if(&mut self, condition: Term, reason: &'static str) {
-        note(&mut self.effects.doubts, condition, reason);
+        note(&mut self.effects.approximations, condition, reason);
     }
 
     /// A value that each execution is free to choose. Keep it narrow, and let 0 be the usual
@@ -209,9 +209,9 @@ impl<'a> Step<'a> {
             about,
         };
         let offered = self
-            .shared
+            .environment
             .as_mut()
-            .and_then(|shared| shared.take_offered(key, width));
+            .and_then(|environment| environment.take_offered(key, width));
         let choice = offered.unwrap_or_else(|| self.terms.variable(width));
         self.effects.unknowns.push(Unknown::Choice(choice, key));
         choice
@@ -231,8 +231,9 @@ impl<'a> Step<'a> {
         reason: &'static str,
     ) -> Term {
         let (module, op) = (self.module(), self.op);
-        let function =
-            |shared: &mut Shared| OpaqueFunction::OfOp(shared.kind(module, op), function);
+        let function = |environment: &mut Environment| {
+            OpaqueFunction::OfOp(environment.kind(module, op), function)
+        };
         self.apply_opaque(&function, arguments, width, used, reason)
     }
 
@@ -246,7 +247,7 @@ impl<'a> Step<'a> {
         arguments: &[Term],
         reason: &'static str,
     ) -> Term {
-        let function = |_: &mut Shared| OpaqueFunction::OfPrimitive(prim);
+        let function = |_: &mut Environment| OpaqueFunction::OfPrimitive(prim);
         let unknown =
             self.apply_opaque(&function, arguments, self.width(exact), unspecified, reason);
         self.ite(unspecified, unknown, exact)
@@ -254,20 +255,20 @@ impl<'a> Step<'a> {
 
     fn apply_opaque(
         &mut self,
-        function: &dyn Fn(&mut Shared) -> OpaqueFunction,
+        function: &dyn Fn(&mut Environment) -> OpaqueFunction,
         arguments: &[Term],
         width: u32,
         used: Term,
         reason: &'static str,
     ) -> Term {
-        let result = match &mut self.shared {
-            Some(shared) => {
+        let result = match &mut self.environment {
+            Some(environment) => {
                 let empty = self.terms.int(0, 0);
                 let argument = arguments
                     .iter()
                     .fold(empty, |high, &low| self.terms.concat(high, low));
-                let function = function(shared);
-                shared.apply(self.terms, function, argument, width)
+                let function = function(environment);
+                environment.apply(self.terms, function, argument, width)
             }
             None => self.terms.variable(width),
         };

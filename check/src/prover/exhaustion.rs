@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use foldcheck_numbers::Bits;
-use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{Evaluator, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,7 @@ pub(super) fn decide(
     let counter = terms.variable(bits as u32);
     let values = values_from(terms, &spans, counter);
     let counted = terms.substitute(&[condition], &values)[0];
-    let mut lanes = Lanes::compile(terms, &[counted]);
+    let mut lanes = BatchEvaluator::compile(terms, &[counted]);
     for batch in 0..(1u64 << bits).div_ceil(LANES as u64) {
         if batch % 256 == 255 && Instant::now() > deadline {
             return None;

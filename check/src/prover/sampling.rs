@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use foldcheck_numbers::{Bits, FloatFormat};
-use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ pub(super) fn search(terms: &Terms, condition: Term, rounds: u64) -> Option<Assi
     if condition == Term::TRUE {
         return Some(Assignment::default());
     }
-    let mut lanes = Lanes::compile(terms, &[condition]);
+    let mut lanes = BatchEvaluator::compile(terms, &[condition]);
     let inputs = Inputs::new(
         terms,
         &terms.reachable(&[condition]),
@@ -110,15 +110,15 @@ impl Inputs {
     }
 
     /// The values of `roots` on the first round of inputs.
-    pub fn run(&self, terms: &Terms, roots: &[Term]) -> Lanes {
-        let mut lanes = Lanes::compile(terms, roots);
+    pub fn run(&self, terms: &Terms, roots: &[Term]) -> BatchEvaluator {
+        let mut lanes = BatchEvaluator::compile(terms, roots);
         self.fill(terms, &mut lanes, 0);
         lanes.run();
         lanes
     }
 
     /// Gives every variable new values, which depend only on the terms and on `round`.
-    fn fill(&self, terms: &Terms, lanes: &mut Lanes, round: u64) {
+    fn fill(&self, terms: &Terms, lanes: &mut BatchEvaluator, round: u64) {
         for variable in lanes.variables().to_vec() {
             let seed = round << 32 | variable.index() as u64;
             let pool = self.pools.get(&terms.width(variable));
@@ -144,7 +144,7 @@ impl Inputs {
     }
 }
 
-fn fill_within(lanes: &mut Lanes, variable: Term, range: Range, pool: &[Bits], seed: u64) {
+fn fill_within(lanes: &mut BatchEvaluator, variable: Term, range: Range, pool: &[Bits], seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
     lanes.fill_with(variable, |_| {
         let favourite = &pool[random.usize(..pool.len())];

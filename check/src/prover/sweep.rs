@@ -3,7 +3,7 @@
 //! Normal forms show some terms equal. Sampling suggests more, and a small query confirms each. A
 //! rewrite deep inside a function is then proved where it is, and what lies above it is shared.
 
-use foldcheck_semantics::lanes::LANES;
+use foldcheck_semantics::batch::LANES;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;

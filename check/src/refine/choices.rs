@@ -25,9 +25,9 @@ type Subject<'r> = ((usize, Made<'r>), Term);
 type Groups<'r, Key> = FxHashMap<Key, [Vec<Made<'r>>; 2]>;
 
 pub(super) fn choices(run: &Run) -> impl Iterator<Item = Made<'_>> {
-    run.draws
+    run.nondets
         .iter()
-        .filter_map(|draw| Some((draw.value, draw.choice.as_ref()?)))
+        .filter_map(|nondet| Some((nondet.value, nondet.choice.as_ref()?)))
 }
 
 impl Comparison<'_> {

@@ -137,22 +137,26 @@ impl Comparison<'_> {
     /// When a counterexample would not convince: it runs through something with no exact model,
     /// needs an event not to return, or tells apart inputs that a pass may have merged.
     pub(super) fn is_doubtful(&mut self, runs: &Runs) -> Term {
-        let mut doubts = Vec::new();
+        let mut approximations = Vec::new();
         for run in [&runs.before, &runs.after] {
-            doubts.extend(run.doubts.iter().map(|doubt| doubt.when));
-            doubts.extend(
+            approximations.extend(
+                run.approximations
+                    .iter()
+                    .map(|approximation| approximation.when),
+            );
+            approximations.extend(
                 run.events
                     .iter()
                     .map(|event| self.terms.unless(event.when, event.returns)),
             );
         }
-        doubts.extend(
+        approximations.extend(
             self.arguments
                 .iter()
                 .map(|(layout, datum)| layout.has_unusual_shape(self.terms, datum)),
         );
-        doubts.push(ambiguous_inputs(self.terms, runs));
-        self.terms.any(doubts)
+        approximations.push(ambiguous_inputs(self.terms, runs));
+        self.terms.any(approximations)
     }
 }
 
@@ -178,19 +182,19 @@ fn other_message(terms: &mut Terms, runs: &Runs) -> Term {
 /// Inputs of one kind are matched in order. Where their number changed, that may be the wrong
 /// match, which is of no consequence only if they are all equal.
 fn ambiguous_inputs(terms: &mut Terms, runs: &Runs) -> Term {
-    let mut doubts = Vec::new();
+    let mut approximations = Vec::new();
     for input in &runs.after.inputs {
         let [before, after] = [&runs.before, &runs.after]
             .map(|run| run.inputs.iter().filter(|other| other.kind == input.kind));
         match before.clone().count() {
             0 => return Term::TRUE,
             count if count == after.clone().count() => {}
-            _ => doubts.extend(
+            _ => approximations.extend(
                 before
                     .chain(after)
                     .map(|other| fails_to_refine(terms, &input.value, &other.value)),
             ),
         }
     }
-    terms.any(doubts)
+    terms.any(approximations)
 }

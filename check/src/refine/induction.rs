@@ -139,7 +139,7 @@ impl Comparison<'_> {
             after,
             ..self.request
         };
-        let mut callee = Comparison::new(request, self.terms, self.shared, self.prover);
+        let mut callee = Comparison::new(request, self.terms, self.environment, self.prover);
         callee.assumed = std::mem::take(&mut self.assumed);
         callee.declare_interface()?;
         // The callers compare bits, so here one NaN is not as good as another.

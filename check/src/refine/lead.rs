@@ -22,14 +22,14 @@ impl Comparison<'_> {
             return self.divergence(runs, evaluator, lead);
         }
         for (function, run) in sides {
-            if let Some(doubt) = run
-                .doubts
+            if let Some(approximation) = run
+                .approximations
                 .iter()
-                .find(|doubt| evaluator.holds(self.terms, doubt.when))
+                .find(|approximation| evaluator.holds(self.terms, approximation.when))
             {
-                let op = function.module().op_name(doubt.op);
+                let op = function.module().op_name(approximation.op);
                 return Verdict::Unknown {
-                    reason: format!("the two may differ, but {op} {}", doubt.reason),
+                    reason: format!("the two may differ, but {op} {}", approximation.reason),
                     lead,
                     op: Some(op.into()),
                 };

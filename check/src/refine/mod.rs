@@ -19,9 +19,9 @@ mod witness;
 use std::time::{Duration, Instant};
 
 use foldcheck_ir::Op;
-use foldcheck_semantics::symbolic::{self, Loops, Run, Shared};
+use foldcheck_semantics::symbolic::{self, Environment, Loops, Run};
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Layout, OpenPoints, Reading, Unsupported};
+use foldcheck_semantics::{Assumptions, Datum, Layout, OpenPoints, Unsupported};
 
 use crate::prover::{OUT_OF_TIME, Prover};
 use crate::{Engine, Function, Method, Options, Verdict};
@@ -46,7 +46,7 @@ pub(crate) struct Request<'a> {
     pub name: &'a str,
     pub before: Function<'a>,
     pub after: Function<'a>,
-    pub reading: Reading,
+    pub assumptions: Assumptions,
     pub options: &'a Options,
     pub deadline: Instant,
 }
@@ -73,7 +73,7 @@ pub(crate) struct Conclusion {
 #[derive(Default)]
 pub(crate) struct Workspace {
     terms: Terms,
-    shared: Shared,
+    environment: Environment,
     prover: Prover,
 }
 
@@ -86,7 +86,7 @@ struct Runs {
 struct Comparison<'a> {
     request: Request<'a>,
     terms: &'a mut Terms,
-    shared: &'a mut Shared,
+    environment: &'a mut Environment,
     prover: &'a mut Prover,
     arguments: Vec<(Layout, Datum)>,
     results: Vec<Layout>,
@@ -109,8 +109,12 @@ impl Workspace {
         if self.terms.size() > MAX_REUSED_TERMS {
             *self = Workspace::default();
         }
-        let mut comparison =
-            Comparison::new(request, &mut self.terms, &mut self.shared, &mut self.prover);
+        let mut comparison = Comparison::new(
+            request,
+            &mut self.terms,
+            &mut self.environment,
+            &mut self.prover,
+        );
         let verdict = match comparison.decide() {
             Ok(verdict) | Err(Stop::Verdict(verdict)) => verdict,
             Err(Stop::Internal(reason)) => return Err(reason),
@@ -126,14 +130,14 @@ impl<'a> Comparison<'a> {
     fn new(
         request: Request<'a>,
         terms: &'a mut Terms,
-        shared: &'a mut Shared,
+        environment: &'a mut Environment,
         prover: &'a mut Prover,
     ) -> Self {
         let (arguments, results, consulted, assumed) = Default::default();
         Comparison {
             request,
             terms,
-            shared,
+            environment,
             prover,
             arguments,
             results,
@@ -185,7 +189,7 @@ impl<'a> Comparison<'a> {
     /// Forgets all terms, and executes *before* on new unknowns.
     fn start_afresh(&mut self) -> Result<Run, Stop> {
         self.terms.clear();
-        self.shared.clear();
+        self.environment.clear();
         self.prover.reset();
         self.prover
             .allow(self.request.work(), self.request.deadline);
@@ -245,12 +249,14 @@ impl<'a> Comparison<'a> {
     /// Makes an unknown for each argument.
     fn declare_interface(&mut self) -> Result<(), Stop> {
         let Request {
-            before, reading, ..
+            before,
+            assumptions,
+            ..
         } = self.request;
         let layout = |ty| {
             before
                 .program
-                .layout(ty, reading)
+                .layout(ty, assumptions)
                 .map_err(|error| unsupported(before, error))
         };
         for &parameter in before.parameters() {
@@ -275,7 +281,7 @@ impl<'a> Comparison<'a> {
 
     fn execute_side(&mut self, function: Function<'_>, loops: Loops) -> Result<Run, Stop> {
         let options = symbolic::Options {
-            reading: self.request.reading,
+            assumptions: self.request.assumptions,
             loops,
         };
         let arguments: Vec<Datum> = self
@@ -289,7 +295,7 @@ impl<'a> Comparison<'a> {
             &arguments,
             options,
             self.terms,
-            self.shared,
+            self.environment,
         )
         .map_err(|error| unsupported(function, error))?;
         self.consulted = self.consulted.union(run.consulted);

@@ -44,7 +44,7 @@ impl Comparison<'_> {
 
     fn trial(&self, arguments: &[Concrete]) -> Result<Option<Verdict>, InterpretError> {
         let run = |function: Function<'_>| -> Result<Execution, InterpretError> {
-            Interpreter::new(function.program, self.request.reading)
+            Interpreter::new(function.program, self.request.assumptions)
                 .with_fuel(FUEL.min(self.request.affordable_terms() as u64))
                 .with_trace()
                 .run(function.op, arguments)

@@ -83,7 +83,7 @@ impl Comparison<'_> {
     /// then is a comparison with each earlier use. This is sound because the choices of *after* are
     /// still distinct unknowns, so they are only renamed.
     pub(super) fn agrees_when_choosing_alike(&mut self, before: Run) -> Result<Option<Run>, Stop> {
-        self.shared.offer_choices(self.terms, &before);
+        self.environment.offer_choices(self.terms, &before);
         let after = self.execute_side(self.request.after, Loops::Cut { constant_trips: 0 })?;
         let own: FxHashSet<Term> = choices(&before).map(|(unknown, _)| unknown).collect();
         let stands_for_many = choices(&after)

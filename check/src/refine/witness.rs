@@ -3,7 +3,9 @@
 use foldcheck_ir::{Op, Value};
 use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Assignment, Evaluator};
-use foldcheck_semantics::{Concrete, Element, Execution, Interpreter, Layout, Outcome, Reading};
+use foldcheck_semantics::{
+    Assumptions, Concrete, Element, Execution, Interpreter, Layout, Outcome,
+};
 
 use super::{Comparison, Runs, Stop};
 use crate::{
@@ -55,7 +57,7 @@ impl Comparison<'_> {
             None => layout(
                 function,
                 function.module().result(op, 0),
-                self.request.reading,
+                self.request.assumptions,
             )
             .map_or_else(
                 || Concrete::from_iter([]),
@@ -88,7 +90,7 @@ impl Comparison<'_> {
             name: module
                 .value_name(value)
                 .unwrap_or_else(|| format!("%arg{number}")),
-            value: text(function, value, contents, self.request.reading),
+            value: text(function, value, contents, self.request.assumptions),
         };
         function
             .parameters()
@@ -108,15 +110,15 @@ impl Comparison<'_> {
         arguments: &[Concrete],
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Execution, Stop> {
-        let mut draws = Vec::new();
-        for draw in &run.draws {
-            if evaluator.holds(self.terms, draw.when) {
-                draws.push(evaluator.value(self.terms, draw.value));
+        let mut nondets = Vec::new();
+        for nondet in &run.nondets {
+            if evaluator.holds(self.terms, nondet.when) {
+                nondets.push(evaluator.value(self.terms, nondet.value));
             }
         }
-        Interpreter::new(function.program, self.request.reading)
+        Interpreter::new(function.program, self.request.assumptions)
             .with_inputs(self.input_values(function, run, evaluator))
-            .with_draws(draws)
+            .with_nondets(nondets)
             .with_trace()
             .run(function.op, arguments)
             .map_err(|error| Stop::Internal(format!("a counterexample does not replay: {error}")))
@@ -168,13 +170,14 @@ impl Comparison<'_> {
 
     fn behaviour(&self, function: Function<'_>, execution: &Execution) -> Behaviour {
         let module = function.module();
-        let texts =
-            |values: &mut dyn Iterator<Item = Value>, contents: &[Concrete]| -> Vec<String> {
-                values
-                    .zip(contents)
-                    .map(|(value, contents)| text(function, value, contents, self.request.reading))
-                    .collect()
-            };
+        let texts = |values: &mut dyn Iterator<Item = Value>,
+                     contents: &[Concrete]|
+         -> Vec<String> {
+            values
+                .zip(contents)
+                .map(|(value, contents)| text(function, value, contents, self.request.assumptions))
+                .collect()
+        };
         let ending = match execution.outcome {
             Outcome::Returned(ref results) => Ending::Returned(
                 results
@@ -227,14 +230,19 @@ fn fault(before: &Concrete, after: &Concrete, element: Option<Element>) -> Optio
         .min()
 }
 
-fn layout(function: Function<'_>, value: Value, reading: Reading) -> Option<Layout> {
+fn layout(function: Function<'_>, value: Value, assumptions: Assumptions) -> Option<Layout> {
     function
         .program
-        .layout(function.module().value_type(value), reading)
+        .layout(function.module().value_type(value), assumptions)
         .ok()
 }
 
-fn text(function: Function<'_>, value: Value, contents: &Concrete, reading: Reading) -> String {
-    layout(function, value, reading)
+fn text(
+    function: Function<'_>,
+    value: Value,
+    contents: &Concrete,
+    assumptions: Assumptions,
+) -> String {
+    layout(function, value, assumptions)
         .map_or_else(|| "poison".to_owned(), |layout| contents.display(layout))
 }

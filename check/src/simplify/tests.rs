@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldcheck_numbers::{Bits, FloatFormat};
-use foldcheck_semantics::lanes::Lanes;
+use foldcheck_semantics::batch::BatchEvaluator;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 
 use super::{Range, Simplifier, rules};
@@ -128,7 +128,7 @@ fn float_obligations(seed: u64, format: FloatFormat) -> (Terms, Vec<Obligation>)
 
 /// Whether a condition holds on one of a thousand inputs, most of them corners.
 fn holds_on_corners(terms: &Terms, condition: Term) -> bool {
-    let mut lanes = Lanes::compile(terms, &[condition]);
+    let mut lanes = BatchEvaluator::compile(terms, &[condition]);
     (0..4).any(|round| {
         for (position, variable) in lanes.variables().to_vec().into_iter().enumerate() {
             let width = terms.width(variable);

@@ -8,7 +8,7 @@ use foldcheck_hunt::{harness, one_line};
 use foldcheck_ir::limits::DEFAULT_FUEL;
 use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::{
-    Concrete, InterpretError, Interpreter, Outcome, Program, Reading, Semantics,
+    Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
 };
 use serde_json::json;
 
@@ -44,18 +44,20 @@ impl Arguments {
             &common.parse_options(),
         )?;
         let program = Program::new(&module, semantics);
-        let reading = common
+        let assumptions = common
             .index_width
-            .map_or_else(Reading::default, Reading::with_index_width);
+            .map_or_else(Assumptions::default, Assumptions::with_index_width);
         let function = self.choose_function(&module)?;
         let at = |op: Op| location(&module, op).unwrap_or_default();
 
-        let (word, detail, status) = match self.interpret(&program, &function, reading)? {
+        let (word, detail, status) = match self.interpret(&program, &function, assumptions)? {
             Ok(Outcome::Returned(values)) => {
                 let types = module.function_signature(function.op).unwrap_or_default().1;
                 let mut results = Vec::new();
                 for (value, &ty) in values.iter().zip(types) {
-                    results.push(value.display(program.layout(ty, reading).map_err(Error::usage)?));
+                    results.push(
+                        value.display(program.layout(ty, assumptions).map_err(Error::usage)?),
+                    );
                 }
                 return console::print(match common.format {
                     Format::Text => results.iter().map(|result| format!("{result}\n")).collect(),
@@ -123,7 +125,7 @@ impl Arguments {
         &self,
         program: &Program<'_>,
         function: &NamedFunction,
-        reading: Reading,
+        assumptions: Assumptions,
     ) -> Result<Result<Outcome, InterpretError>, Error> {
         let module = program.module();
         let entry = module.entry_block(module.regions(function.op)[0]);
@@ -146,7 +148,7 @@ impl Arguments {
         }
         let mut values = Vec::new();
         for (&value, text) in wanted.iter().zip(&self.values) {
-            let layout = match program.layout(module.value_type(value), reading) {
+            let layout = match program.layout(module.value_type(value), assumptions) {
                 Ok(layout) => layout,
                 Err(lack) => return Ok(Err(lack.into())),
             };
@@ -157,7 +159,7 @@ impl Arguments {
         let inputs = input_ops
             .into_iter()
             .zip(values.split_off(parameters.len()));
-        let interpreter = Interpreter::new(program, reading)
+        let interpreter = Interpreter::new(program, assumptions)
             .with_fuel(self.fuel)
             .with_inputs(inputs);
         Ok(interpreter.run(function.op, &values).map(|execution| {

@@ -132,12 +132,12 @@ impl Proposer<'_, '_, '_> {
         if let Some(value) = earlier.filter(|_| self.dice.chance(50)) {
             return value;
         }
-        let draws = if def.separator.is_some() {
+        let nondets = if def.separator.is_some() {
             1 + self.dice.below(3)
         } else {
             1
         };
-        let value = (0..draws)
+        let value = (0..nondets)
             .filter_map(|_| self.dice.pick(def.cases))
             .fold(0, |all, case| all | case.1);
         self.enums.push((def, value));

@@ -3,7 +3,7 @@
 use foldcheck_ir::{
     Attribute, Block, CloneMap, Ident, InsertPoint, Op, OpState, SymbolTables, Trait, Type, Value,
 };
-use foldcheck_semantics::{Interpreter, Outcome, Program, Reading, Semantics};
+use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Semantics};
 
 use crate::specimen::{Constants, Specimen, is_significant};
 
@@ -193,11 +193,12 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
         let program = Program::new(&cone.module, semantics);
         program.input_ops(cone.main).is_empty().then_some(())?;
         program
-            .layout(ty, Reading::default())
+            .layout(ty, Assumptions::default())
             .ok()
             .filter(|layout| layout.is_exact())?;
         s.context().storage_width(s.context().element_type(ty))?;
-        let interpreter = Interpreter::new(&program, Reading::default()).with_fuel(EVALUATION_FUEL);
+        let interpreter =
+            Interpreter::new(&program, Assumptions::default()).with_fuel(EVALUATION_FUEL);
         let Outcome::Returned(values) = interpreter.run(cone.main, &[]).ok()?.outcome else {
             return None;
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldcheck_check::{Binding, InternalError, Options, Report, Verdict, pair_src_tgt};
 use foldcheck_dialects::pdl;
 use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, print, verify};
-use foldcheck_semantics::{Program, Reading, Semantics};
+use foldcheck_semantics::{Assumptions, Program, Semantics};
 
 use super::case::{self, Builder, Case, Choices, Halt, Setting};
 use super::levels::{Level, check_levels};
@@ -72,15 +72,15 @@ impl Rules {
             Ok(pattern) => pattern,
             Err(reason) => return Ok(Report::new(name, Verdict::unsupported(reason)).into()),
         };
-        let reading = options
+        let assumptions = options
             .index_width
-            .map_or_else(Reading::default, Reading::with_index_width);
+            .map_or_else(Assumptions::default, Assumptions::with_index_width);
         let setting = Setting {
             semantics: &self.semantics,
             context,
             natives: &self.natives,
             pattern: &pattern,
-            reading,
+            assumptions,
         };
         let typings = Typings::new(context, &pattern, widths);
         check_levels(context, &name, &typings.levels, options, &|level| {
@@ -252,16 +252,16 @@ impl Judge<'_, '_> {
             function: self.level.name.to_owned(),
             reason,
         };
-        let reading = report
+        let assumptions = report
             .index_width
-            .map_or(self.setting.reading, Reading::with_index_width);
+            .map_or(self.setting.assumptions, Assumptions::with_index_width);
         let constants = self
-            .constants(case, &witness, reading)
+            .constants(case, &witness, assumptions)
             .ok_or_else(|| internal(format!("no constants {witness}")))?;
         // The other matched results are shown only if the fault needs them.
         for returns_inner_results in [false, true] {
             let setting = Setting {
-                reading,
+                assumptions,
                 ..self.setting
             };
             let mut plain = match Builder::new(
@@ -322,7 +322,7 @@ impl Judge<'_, '_> {
         &self,
         case: &Case,
         witness: &Witness,
-        reading: Reading,
+        assumptions: Assumptions,
     ) -> Option<Vec<(AttrId, Attribute)>> {
         let program = Program::new(&case.module, self.setting.semantics);
         let read = |(&(id, ty), binding): (&(AttrId, Type), &Binding)| {
@@ -332,7 +332,7 @@ impl Judge<'_, '_> {
                     self.setting.context,
                     &binding.value,
                     ty,
-                    program.layout(ty, reading).ok()?,
+                    program.layout(ty, assumptions).ok()?,
                 )?,
             ))
         };

@@ -1,9 +1,9 @@
 //! The claims that are about what an op gives, and not about a rewrite.
 
 use foldcheck_ir::{Module, Op};
-use foldcheck_semantics::symbolic::{self, Loops, Shared};
+use foldcheck_semantics::symbolic::{self, Environment, Loops};
 use foldcheck_semantics::term::Terms;
-use foldcheck_semantics::{Interpreter, Outcome as Ending, Program, Reading, Unsupported};
+use foldcheck_semantics::{Assumptions, Interpreter, Outcome as Ending, Program, Unsupported};
 
 use super::claims::Outcome;
 
@@ -23,7 +23,8 @@ pub(super) fn fits_result_types(program: &Program<'_>, function: Op) -> Outcome 
 }
 
 fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsupported> {
-    let (module, reading, terms) = (program.module(), Reading::default(), &mut Terms::new());
+    let (module, assumptions, terms) =
+        (program.module(), Assumptions::default(), &mut Terms::new());
     let (context, op) = (module.context(), last_op(module, function));
     let (parameters, types) = module.function_signature(function).expect("a function");
     let inferred = module.def(op).and_then(|def| {
@@ -34,12 +35,12 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
     }
     let arguments = parameters.iter().map(|&ty| {
         Ok(program
-            .layout(ty, reading)?
+            .layout(ty, assumptions)?
             .unknown(|width| terms.variable(width)))
     });
     let arguments = arguments.collect::<Result<Vec<_>, Unsupported>>()?;
     let options = symbolic::Options {
-        reading,
+        assumptions,
         loops: Loops::Cut { constant_trips: 0 },
     };
     let run = symbolic::execute(
@@ -48,7 +49,7 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
         &arguments,
         options,
         terms,
-        &mut Shared::default(),
+        &mut Environment::default(),
     )?;
     let (_, results) = run
         .returns
@@ -60,7 +61,7 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
             .map(|lane| terms.width(lane.bits))
             .collect();
         if !program
-            .layout(ty, reading)?
+            .layout(ty, assumptions)?
             .lanes()
             .map(|lane| lane.width())
             .eq(given.iter().copied())
@@ -84,7 +85,7 @@ pub(super) fn gives_its_constant(program: &Program<'_>, function: Op) -> Outcome
     let (Some(constant), [], 1) = (constant, module.operands(op), module.results(op).len()) else {
         return Outcome::Refuted("it needs a property, one result and no operands".into());
     };
-    let Ok(execution) = Interpreter::new(program, Reading::default()).run(function, &[]) else {
+    let Ok(execution) = Interpreter::new(program, Assumptions::default()).run(function, &[]) else {
         return Outcome::Undecided;
     };
     let (Ending::Returned(results), false) = (execution.outcome, execution.is_one_of_several)

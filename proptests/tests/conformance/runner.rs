@@ -14,7 +14,9 @@ use foldcheck_hunt::process::{self, Caps};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, print_op};
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{cases, seed};
-use foldcheck_semantics::{Concrete, Element, Interpreter, Outcome, Program, Reading, Semantics};
+use foldcheck_semantics::{
+    Assumptions, Concrete, Element, Interpreter, Outcome, Program, Semantics,
+};
 
 use crate::generated::{control_flow_programs, profile_for_mlir_22};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
@@ -64,9 +66,9 @@ fn random_value(element: Element, random: &mut fastrand::Rng) -> Bits {
 impl Case {
     /// `None` if no input that was tried has a defined result.
     fn new(program: &Program<'_>, function: Op, random: &mut fastrand::Rng) -> Option<Case> {
-        let (module, reading) = (program.module(), Reading::with_index_width(64));
+        let (module, assumptions) = (program.module(), Assumptions::with_index_width(64));
         let (inputs, outputs) = module.function_signature(function)?;
-        let element = |ty| program.layout(ty, reading).unwrap().element;
+        let element = |ty| program.layout(ty, assumptions).unwrap().element;
         let mut case = Case {
             functions: text_with_callees(program, function),
             calls: String::new(),
@@ -75,14 +77,14 @@ impl Case {
         let defined = (0..INPUTS_TRIED).filter_map(|_| {
             let lanes = |&ty| {
                 program
-                    .layout(ty, reading)
+                    .layout(ty, assumptions)
                     .unwrap()
                     .lanes()
                     .map(|lane| Some(random_value(lane, random)))
                     .collect()
             };
             let arguments: Vec<Concrete> = inputs.iter().map(lanes).collect();
-            let execution = Interpreter::new(program, reading)
+            let execution = Interpreter::new(program, assumptions)
                 .with_fuel(2000)
                 .run(function, &arguments)
                 .ok()?;

@@ -8,11 +8,11 @@ use foldcheck_hunt::generate::Profile;
 use foldcheck_ir::Trait;
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{Generated, cases, config, programs, seed};
-use foldcheck_semantics::lanes::{LANES, Lanes};
-use foldcheck_semantics::symbolic::{self, Loops, Options, Run, Shared};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
+use foldcheck_semantics::symbolic::{self, Environment, Loops, Options, Run};
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{
-    Concrete, Datum, Element, Interpreter, Outcome, Program, Reading, Semantics,
+    Assumptions, Concrete, Datum, Element, Interpreter, Outcome, Program, Semantics,
 };
 use proptest::prelude::*;
 
@@ -36,7 +36,7 @@ struct Symbolic {
     elements: Vec<(Term, Element)>,
     run: Run,
     roots: Vec<Term>,
-    lanes: Lanes,
+    lanes: BatchEvaluator,
 }
 
 fn terms_of(datum: &Datum) -> impl Iterator<Item = Term> {
@@ -47,7 +47,7 @@ fn terms_of(datum: &Datum) -> impl Iterator<Item = Term> {
 }
 
 impl Symbolic {
-    fn new(program: &Program<'_>, generated: &Generated, reading: Reading) -> Symbolic {
+    fn new(program: &Program<'_>, generated: &Generated, assumptions: Assumptions) -> Symbolic {
         let (mut terms, mut arguments, mut elements) = (Terms::new(), Vec::new(), Vec::new());
         for &ty in generated
             .module
@@ -55,7 +55,7 @@ impl Symbolic {
             .unwrap()
             .0
         {
-            let layout = program.layout(ty, reading).unwrap();
+            let layout = program.layout(ty, assumptions).unwrap();
             let datum = layout.unknown(|width| terms.variable(width));
             elements.extend(
                 datum
@@ -67,7 +67,7 @@ impl Symbolic {
             arguments.push(datum);
         }
         let options = Options {
-            reading,
+            assumptions,
             loops: Loops::Unroll {
                 trips: 4,
                 size: usize::MAX,
@@ -79,18 +79,23 @@ impl Symbolic {
             &arguments,
             options,
             &mut terms,
-            &mut Shared::default(),
+            &mut Environment::default(),
         )
         .unwrap();
 
         let mut roots = [&run.ub[..], &run.exhausted, &run.excluded].concat();
         roots.extend(
-            run.aborts
-                .iter()
-                .map(|abort| abort.0)
-                .chain(run.doubts.iter().map(|doubt| doubt.when)),
+            run.aborts.iter().map(|abort| abort.0).chain(
+                run.approximations
+                    .iter()
+                    .map(|approximation| approximation.when),
+            ),
         );
-        roots.extend(run.draws.iter().flat_map(|draw| [draw.when, draw.value]));
+        roots.extend(
+            run.nondets
+                .iter()
+                .flat_map(|nondet| [nondet.when, nondet.value]),
+        );
         roots.extend(
             arguments
                 .iter()
@@ -100,7 +105,7 @@ impl Symbolic {
         if let Some((when, results)) = &run.returns {
             roots.extend(results.iter().flat_map(terms_of).chain([*when]));
         }
-        let lanes = Lanes::compile(&terms, &roots);
+        let lanes = BatchEvaluator::compile(&terms, &roots);
         Symbolic {
             terms,
             arguments,
@@ -164,13 +169,16 @@ impl Symbolic {
         lane: usize,
     ) -> bool {
         let run = &self.run;
-        let doubts = run.doubts.iter().map(|doubt| doubt.when);
+        let approximations = run
+            .approximations
+            .iter()
+            .map(|approximation| approximation.when);
         if self.any(
             run.exhausted
                 .iter()
                 .chain(&run.excluded)
                 .copied()
-                .chain(doubts),
+                .chain(approximations),
             lane,
         ) {
             return false;
@@ -188,8 +196,13 @@ impl Symbolic {
             // The interpreter takes one value for an op, however often it runs.
             return false;
         }
-        let draws = run.draws.iter().filter(|draw| self.any([draw.when], lane));
-        let draws = draws.map(|draw| self.lanes.get(draw.value, lane)).collect();
+        let nondets = run
+            .nondets
+            .iter()
+            .filter(|nondet| self.any([nondet.when], lane));
+        let nondets = nondets
+            .map(|nondet| self.lanes.get(nondet.value, lane))
+            .collect();
         let arguments: Vec<_> = self
             .arguments
             .iter()
@@ -197,7 +210,7 @@ impl Symbolic {
             .collect();
         let execution = interpreter
             .with_inputs(inputs)
-            .with_draws(draws)
+            .with_nondets(nondets)
             .run(generated.function, &arguments)
             .unwrap();
 
@@ -248,9 +261,9 @@ impl Symbolic {
 fn check_programs(semantics: &Semantics, profile: &Profile, usual_cases: u32) -> usize {
     let compared = Cell::new(0);
     proptest!(config(usual_cases), |(generated in programs(&semantics.context(), profile), narrow: bool)| {
-        let reading = Reading::with_index_width(if narrow { 32 } else { 64 });
+        let assumptions = Assumptions::with_index_width(if narrow { 32 } else { 64 });
         let program = Program::new(&generated.module, semantics);
-        let mut symbolic = Symbolic::new(&program, &generated, reading);
+        let mut symbolic = Symbolic::new(&program, &generated, assumptions);
         for batch in 0.. {
             let lanes = symbolic.fill(batch);
             if lanes.is_empty() {
@@ -260,7 +273,7 @@ fn check_programs(semantics: &Semantics, profile: &Profile, usual_cases: u32) ->
             if batch == 0 {
                 symbolic.check_solver(lanes.end / 2);
             }
-            let agreed = lanes.filter(|&lane| symbolic.check_interpreter(Interpreter::new(&program, reading), &generated, lane));
+            let agreed = lanes.filter(|&lane| symbolic.check_interpreter(Interpreter::new(&program, assumptions), &generated, lane));
             compared.set(compared.get() + agreed.count());
         }
     });

@@ -9,7 +9,7 @@ use foldcheck_numbers::Bits;
 use foldcheck_proptests::properties::{assert_engines_agree, quick_verdict};
 use foldcheck_proptests::targets::narrow_profile;
 use foldcheck_proptests::{Generated, config, mutated_pairs};
-use foldcheck_semantics::{Concrete, Interpreter, Outcome, Program, Reading, Semantics};
+use foldcheck_semantics::{Assumptions, Concrete, Interpreter, Outcome, Program, Semantics};
 use proptest::prelude::*;
 
 fn few_shrinks(cases: u32) -> ProptestConfig {
@@ -37,13 +37,13 @@ fn the_ladder_and_the_solver_agree_on_mutated_pairs() {
 
 /// How a program ends on small arguments and poison that `seed` picks, if it does so soon.
 fn outcome(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Outcome> {
-    let (program, reading) = (
+    let (program, assumptions) = (
         Program::new(&generated.module, semantics),
-        Reading::default(),
+        Assumptions::default(),
     );
     let mut random = fastrand::Rng::with_seed(seed);
     let mut argument = |&ty| -> Concrete {
-        let lanes = program.layout(ty, reading).unwrap().lanes();
+        let lanes = program.layout(ty, assumptions).unwrap().lanes();
         lanes
             .map(|lane| {
                 (random.u8(..16) > 0).then(|| Bits::from_i64(lane.width(), random.i64(-4..12)))
@@ -55,7 +55,7 @@ fn outcome(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Ou
         .function_signature(generated.function)
         .unwrap();
     let arguments: Vec<_> = parameters.iter().map(&mut argument).collect();
-    let execution = Interpreter::new(&program, reading)
+    let execution = Interpreter::new(&program, assumptions)
         .with_fuel(2_000)
         .run(generated.function, &arguments);
     execution.ok().map(|execution| execution.outcome)

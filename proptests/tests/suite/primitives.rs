@@ -3,7 +3,7 @@
 use foldcheck_check::smt::{self, Answer};
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_proptests::{cases, seed};
-use foldcheck_semantics::lanes::{LANES, Lanes};
+use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms, evaluate_prim};
 use smallvec::SmallVec;
 
@@ -114,7 +114,7 @@ struct Subject<'a> {
     terms: Terms,
     variables: Vec<Term>,
     root: Term,
-    lanes: Lanes,
+    lanes: BatchEvaluator,
 }
 
 impl Subject<'_> {
@@ -126,7 +126,7 @@ impl Subject<'_> {
             .map(|&width| terms.variable(width))
             .collect();
         let root = terms.apply(case.prim, &variables, case.result);
-        let lanes = Lanes::compile(&terms, &[root]);
+        let lanes = BatchEvaluator::compile(&terms, &[root]);
         Subject {
             case,
             terms,
@@ -190,7 +190,7 @@ impl Subject<'_> {
     /// Runs the lanes, and the solver's circuit on lanes too, which is far quicker than asking Z3.
     fn check_lanes_and_circuit(&mut self) {
         let circuit = smt::lower(&self.terms, self.root);
-        let mut circuit_lanes = Lanes::compile(&circuit.terms, &[circuit.root]);
+        let mut circuit_lanes = BatchEvaluator::compile(&circuit.terms, &[circuit.root]);
         let input_bits: u32 = self.case.operands.iter().sum();
         let exhaustive = input_bits <= 16;
         let batches = if exhaustive {

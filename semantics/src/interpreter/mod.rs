@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::step::Effects;
 use crate::term::Terms;
-use crate::{Concrete, Program, Reading, Unsupported};
+use crate::{Assumptions, Concrete, Program, Unsupported};
 
 /// How a program ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,11 +72,11 @@ pub struct Execution {
 /// Runs a function on concrete values.
 pub struct Interpreter<'a> {
     program: &'a Program<'a>,
-    reading: Reading,
+    assumptions: Assumptions,
     fuel: u64,
     spent: u64,
     inputs: FxHashMap<Op, Concrete>,
-    draws: Option<std::vec::IntoIter<Bits>>,
+    nondets: Option<std::vec::IntoIter<Bits>>,
     trace_limit: usize,
     /// The values of each function that is running.
     frames: Vec<FxHashMap<Value, Concrete>>,
@@ -118,14 +118,14 @@ struct Yielded {
 
 impl<'a> Interpreter<'a> {
     /// An interpreter that makes every choice the usual way.
-    pub fn new(program: &'a Program<'a>, reading: Reading) -> Interpreter<'a> {
+    pub fn new(program: &'a Program<'a>, assumptions: Assumptions) -> Interpreter<'a> {
         Interpreter {
             program,
-            reading,
+            assumptions,
             fuel: DEFAULT_FUEL,
             spent: 0,
             inputs: FxHashMap::default(),
-            draws: None,
+            nondets: None,
             trace_limit: 0,
             frames: Vec::new(),
             waiting: Vec::new(),
@@ -152,9 +152,9 @@ impl<'a> Interpreter<'a> {
 
     /// Replays the [draws](crate::symbolic::Draw) along one path of a symbolic run: choices,
     /// opaque results and the results of calls to declarations.
-    pub fn with_draws(self, draws: Vec<Bits>) -> Self {
+    pub fn with_nondets(self, nondets: Vec<Bits>) -> Self {
         Interpreter {
-            draws: Some(draws.into_iter()),
+            nondets: Some(nondets.into_iter()),
             ..self
         }
     }
@@ -329,11 +329,11 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Vec<Concrete>, Unsupported> {
         let name = self.module().symbol_name(callee).unwrap_or_default();
         let no_body = || Unsupported::new(format!("a call to @{name}, which has no body")).at(op);
-        let draws = self.draws.as_mut().ok_or_else(no_body)?;
+        let nondets = self.nondets.as_mut().ok_or_else(no_body)?;
         let mut results = Vec::new();
         for ty in self.program.module().result_types(op) {
-            let lanes = self.program.layout(ty, self.reading)?.lanes().map(|_| {
-                let (bits, poison) = (draws.next()?, draws.next()?);
+            let lanes = self.program.layout(ty, self.assumptions)?.lanes().map(|_| {
+                let (bits, poison) = (nondets.next()?, nondets.next()?);
                 Some(poison.is_zero().then_some(bits))
             });
             results.push(lanes.collect::<Option<Concrete>>().ok_or_else(no_body)?);

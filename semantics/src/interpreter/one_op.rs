@@ -23,7 +23,7 @@ impl Interpreter<'_> {
 
     /// Builds the meaning of `op` on the values that its operands have now.
     fn build(&mut self, op: Op, yielded: Option<&Yielded>) -> Result<Flow, Unsupported> {
-        let (program, module, reading) = (self.program, self.module(), self.reading);
+        let (program, module, assumptions) = (self.program, self.module(), self.assumptions);
         let Some(meaning) = program.meaning(op)? else {
             return Ok(Flow::Event);
         };
@@ -31,7 +31,7 @@ impl Interpreter<'_> {
         self.effects.clear();
         let mut datum = |value: Value, contents: &Concrete| {
             Ok::<Datum, Unsupported>(contents.to_datum(
-                program.layout(module.value_type(value), reading)?,
+                program.layout(module.value_type(value), assumptions)?,
                 &mut self.terms,
             ))
         };
@@ -82,25 +82,25 @@ impl Interpreter<'_> {
             op,
             operands: &operands,
             resumed,
-            reading,
+            assumptions,
             terms,
             effects,
-            shared: None,
+            environment: None,
         })?;
         self.spent += flow.bulk(&operands) as u64;
         Ok(flow)
     }
 
     /// Gives values to the unknowns of the step that was just built.
-    fn draw(&mut self) -> Result<Assignment, Unsupported> {
+    fn nondet(&mut self) -> Result<Assignment, Unsupported> {
         let mut assignment = Assignment::default();
         self.is_one_of_several |=
-            !self.effects.unknowns.is_empty() || !self.effects.doubts.is_empty();
-        let Some(draws) = &mut self.draws else {
+            !self.effects.unknowns.is_empty() || !self.effects.approximations.is_empty();
+        let Some(nondets) = &mut self.nondets else {
             return Ok(assignment);
         };
         for &(Unknown::Choice(unknown, _) | Unknown::Opaque(unknown, _)) in &self.effects.unknowns {
-            let value = draws
+            let value = nondets
                 .next()
                 .filter(|value| value.width() == self.terms.width(unknown));
             let value =
@@ -118,13 +118,13 @@ impl Interpreter<'_> {
             let reason = self.program.why_event(op);
             return Err(Unsupported::new(format!("{name} {reason}")));
         }
-        let assignment = self.draw()?;
+        let assignment = self.nondet()?;
         let (terms, effects) = (&self.terms, &self.effects);
         let evaluator = &mut Evaluator::new(&assignment);
 
         let is_used = |unknown: &Unknown| matches!(*unknown, Unknown::Opaque(_, used) if evaluator.holds(terms, used));
-        if self.draws.is_none() && effects.unknowns.iter().any(is_used) {
-            let reason = first_that_holds(&effects.doubts, terms, evaluator)
+        if self.nondets.is_none() && effects.unknowns.iter().any(is_used) {
+            let reason = first_that_holds(&effects.approximations, terms, evaluator)
                 .expect("an opaque result is doubted");
             return Err(Unsupported::new(format!("{name} {reason}")));
         }

@@ -3,7 +3,7 @@
 use foldcheck_ir::Op;
 
 use super::executor::Executor;
-use super::{Choice, Doubt, Draw, Scope};
+use super::{Approximation, Choice, Nondet, Scope};
 use crate::datum::{Data, Datum};
 use crate::step::Unknown;
 use crate::term::Term;
@@ -62,10 +62,10 @@ impl Executor<'_, '_> {
             op,
             operands,
             resumed,
-            reading: self.options.reading,
+            assumptions: self.options.assumptions,
             terms: self.terms,
             effects: &mut self.effects,
-            shared: Some(self.shared),
+            environment: Some(self.environment),
         }
     }
 
@@ -78,9 +78,11 @@ impl Executor<'_, '_> {
         self.run
             .excluded
             .extend(effects.excluded.iter().map(|&(condition, _)| condition));
-        for &(condition, reason) in &effects.doubts {
+        for &(condition, reason) in &effects.approximations {
             let when = self.when(condition);
-            self.run.doubts.push(Doubt { when, op, reason });
+            self.run
+                .approximations
+                .push(Approximation { when, op, reason });
         }
         for &unknown in &effects.unknowns {
             let (value, choice) = match unknown {
@@ -94,7 +96,7 @@ impl Executor<'_, '_> {
                 Unknown::Opaque(value, _) => (value, None),
             };
             let when = self.when(Term::TRUE);
-            self.run.draws.push(Draw {
+            self.run.nondets.push(Nondet {
                 when,
                 value,
                 choice,
@@ -113,7 +115,7 @@ impl Executor<'_, '_> {
         let is_for_each_element = module.results(op).any(|result| {
             !self
                 .program
-                .layout(module.value_type(result), self.options.reading)
+                .layout(module.value_type(result), self.options.assumptions)
                 .is_ok_and(Layout::is_exact)
         });
         self.scopes
@@ -126,7 +128,7 @@ impl Executor<'_, '_> {
     pub fn doubt_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
         let when = layout.has_unusual_shape(self.terms, value);
         if when != Term::FALSE {
-            self.run.doubts.push(Doubt {
+            self.run.approximations.push(Approximation {
                 when,
                 op,
                 reason: "gives a dynamic shape",

@@ -7,7 +7,7 @@ use foldcheck_ir::limits::MAX_OPTIONAL_EVENTS;
 use foldcheck_ir::{Op, Value};
 
 use super::executor::Executor;
-use super::{Doubt, Draw, Kind, Scope};
+use super::{Approximation, Kind, Nondet, Scope};
 use crate::datum::{Data, Datum, select_term};
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Target, Unsupported};
@@ -117,7 +117,9 @@ impl Executor<'_, '_> {
         reason: &'static str,
     ) -> Result<Flow, Unsupported> {
         let when = self.when(Term::TRUE);
-        self.run.doubts.push(Doubt { when, op, reason });
+        self.run
+            .approximations
+            .push(Approximation { when, op, reason });
         self.event(op, operands)
     }
 
@@ -137,7 +139,7 @@ impl Executor<'_, '_> {
         let mut answers = Answers { position, given: 0 };
         let when = self.when(Term::TRUE);
         let returns = self.may_not_return(&mut answers);
-        let kind = self.shared.kind(self.module(), op);
+        let kind = self.environment.kind(self.module(), op);
         self.run.events.push(Event {
             op,
             kind,
@@ -193,9 +195,9 @@ impl Executor<'_, '_> {
         for value in values {
             let layout = self
                 .program
-                .layout(self.module().value_type(value), self.options.reading)?;
+                .layout(self.module().value_type(value), self.options.assumptions)?;
             let datum = layout.unknown(|width| self.answer(answers, width));
-            self.run.draws.extend(datum.terms().map(|value| Draw {
+            self.run.nondets.extend(datum.terms().map(|value| Nondet {
                 when,
                 value,
                 choice: None,
@@ -209,10 +211,12 @@ impl Executor<'_, '_> {
     fn answer(&mut self, answers: &mut Answers, width: u32) -> Term {
         let Answers { position, given } = *answers;
         answers.given += 1;
-        let mut answer = self.shared.answer(self.terms, position.most, given, width);
+        let mut answer = self
+            .environment
+            .answer(self.terms, position.most, given, width);
         for count in position.least..position.most {
             let here = self.terms.eq_int(position.term, count.into());
-            let there = self.shared.answer(self.terms, count, given, width);
+            let there = self.environment.answer(self.terms, count, given, width);
             answer = self.terms.ite(here, there, answer);
         }
         answer

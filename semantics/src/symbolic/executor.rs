@@ -8,7 +8,7 @@ use super::events::Position;
 use super::graph::{Arrival, Graph};
 use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
-use super::{Doubt, Loops, Options, Run, Scope, Shared};
+use super::{Approximation, Environment, Loops, Options, Run, Scope};
 use crate::datum::{Data, Datum};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
@@ -18,7 +18,7 @@ pub(super) struct Executor<'a, 't> {
     pub program: &'a Program<'a>,
     pub options: Options,
     pub terms: &'t mut Terms,
-    pub shared: &'t mut Shared,
+    pub environment: &'t mut Environment,
     pub run: Run,
     /// The values of the function that is running.
     pub values: FxHashMap<Value, Datum>,
@@ -47,7 +47,7 @@ impl<'a, 't> Executor<'a, 't> {
         program: &'a Program<'a>,
         options: Options,
         terms: &'t mut Terms,
-        shared: &'t mut Shared,
+        environment: &'t mut Environment,
     ) -> Self {
         Executor {
             program,
@@ -55,7 +55,7 @@ impl<'a, 't> Executor<'a, 't> {
             position: Position::exactly(terms, 0),
             earlier_terms: terms.size(),
             terms,
-            shared,
+            environment,
             run: Run::default(),
             values: FxHashMap::default(),
             guard: Term::TRUE,
@@ -78,7 +78,7 @@ impl<'a, 't> Executor<'a, 't> {
     pub fn run_function(mut self, function: Op, arguments: &[Datum]) -> Result<Run, Unsupported> {
         if self.module().def(function).is_none() {
             self.unknown_parent = Some(function);
-            self.run.doubts.push(Doubt {
+            self.run.approximations.push(Approximation {
                 when: Term::TRUE,
                 op: function,
                 reason: "has no known meaning",

@@ -123,7 +123,7 @@ impl Executor<'_, '_> {
         let mut arrivals = Vec::with_capacity(edges.len());
         let mut remaining = path;
         for edge in edges {
-            let decided = self.shared.ground.condition(self.terms, edge.when);
+            let decided = self.environment.ground.condition(self.terms, edge.when);
             if decided == Some(false) {
                 continue;
             }

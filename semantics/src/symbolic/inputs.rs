@@ -22,10 +22,10 @@ impl Executor<'_, '_> {
         }
         let module = self.module();
         let ty = module.value_type(module.result(op, 0));
-        let layout = self.program.layout(ty, self.options.reading)?;
-        let kind = self.shared.kind(module, op);
+        let layout = self.program.layout(ty, self.options.assumptions)?;
+        let kind = self.environment.kind(module, op);
         let count = self.inputs.counts.entry(kind).or_default();
-        let value = self.shared.input(self.terms, kind, *count, layout);
+        let value = self.environment.input(self.terms, kind, *count, layout);
         *count += 1;
         self.doubt_shape(op, layout, &value);
         self.inputs.positions.insert(op, self.run.inputs.len());

@@ -156,7 +156,7 @@ impl Executor<'_, '_> {
 
         let index = self.run.loops.len();
         for (slot, term) in state.iter().flat_map(Datum::terms).enumerate() {
-            self.shared.likenesses.declare(term, (index, slot));
+            self.environment.likenesses.declare(term, (index, slot));
         }
         self.run.loops.push(Loop {
             parent: self.scopes.last().copied(),
@@ -197,10 +197,10 @@ impl Executor<'_, '_> {
             run.ub.len(),
             run.aborts.len(),
             run.excluded.len(),
-            run.doubts.len(),
+            run.approximations.len(),
             run.events.len(),
             run.loops.len(),
-            run.draws.len(),
+            run.nondets.len(),
             run.inputs.len(),
         ];
         Mark {
@@ -210,15 +210,24 @@ impl Executor<'_, '_> {
     }
 
     fn roll_back(&mut self, mark: Mark) {
-        let [ub, aborts, excluded, doubts, events, loops, draws, inputs] = mark.lengths;
+        let [
+            ub,
+            aborts,
+            excluded,
+            approximations,
+            events,
+            loops,
+            nondets,
+            inputs,
+        ] = mark.lengths;
         self.alive = mark.alive;
         self.run.ub.truncate(ub);
         self.run.aborts.truncate(aborts);
         self.run.excluded.truncate(excluded);
-        self.run.doubts.truncate(doubts);
+        self.run.approximations.truncate(approximations);
         self.run.events.truncate(events);
         self.run.loops.truncate(loops);
-        self.run.draws.truncate(draws);
+        self.run.nondets.truncate(nondets);
         self.truncate_inputs(inputs);
     }
 }

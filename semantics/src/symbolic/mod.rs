@@ -5,6 +5,7 @@
 
 mod calls;
 mod effects;
+mod environment;
 mod events;
 mod executor;
 mod graph;
@@ -13,17 +14,16 @@ mod inputs;
 mod likeness;
 mod loops;
 mod schedule;
-mod shared;
 
 use foldcheck_ir::{Attribute, Op};
 
 use crate::datum::{Data, Datum};
 use crate::term::{Term, Terms};
-use crate::{ChoiceKey, OpenPoints, Program, Reading, Unsupported};
+use crate::{Assumptions, ChoiceKey, OpenPoints, Program, Unsupported};
 
+pub(crate) use environment::OpaqueFunction;
+pub use environment::{Environment, Kind};
 pub use events::{Event, Position};
-pub(crate) use shared::OpaqueFunction;
-pub use shared::{Kind, Shared};
 
 /// How loops and recursion are made finite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub enum Loops {
 /// What to execute under.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    pub reading: Reading,
+    pub assumptions: Assumptions,
     pub loops: Loops,
 }
 
@@ -86,7 +86,7 @@ pub struct Prefix {
 
 /// A value that the program's arguments do not decide.
 #[derive(Clone, Debug)]
-pub struct Draw {
+pub struct Nondet {
     /// When it is drawn.
     pub when: Term,
     pub value: Term,
@@ -113,7 +113,7 @@ pub struct Input {
 
 /// A condition under which the model is too loose to accuse a compiler.
 #[derive(Clone, Copy, Debug)]
-pub struct Doubt {
+pub struct Approximation {
     pub when: Term,
     pub op: Op,
     /// Follows the op's name.
@@ -132,11 +132,11 @@ pub struct Run {
     pub exhausted: Vec<Term>,
     /// When the unknowns hold values that no real execution gives them.
     pub excluded: Vec<Term>,
-    pub doubts: Vec<Doubt>,
+    pub approximations: Vec<Approximation>,
     /// In an order that agrees with every execution, as are `loops` and `draws`.
     pub events: Vec<Event>,
     pub loops: Vec<Loop>,
-    pub draws: Vec<Draw>,
+    pub nondets: Vec<Nondet>,
     pub inputs: Vec<Input>,
     /// The recursive calls that became events, but for those to the function itself.
     pub recursive: Vec<Op>,
@@ -165,7 +165,7 @@ pub fn execute(
     arguments: &[Datum],
     options: Options,
     terms: &mut Terms,
-    shared: &mut Shared,
+    environment: &mut Environment,
 ) -> Result<Run, Unsupported> {
-    executor::Executor::new(program, options, terms, shared).run_function(function, arguments)
+    executor::Executor::new(program, options, terms, environment).run_function(function, arguments)
 }

@@ -6,7 +6,7 @@ use foldcheck_ir::{
     Attribute, Context, InsertPoint, Module, Op, OpDef, OpState, PropertyDef, Trait, Type, Types,
     Value, verify_op,
 };
-use foldcheck_semantics::{Reading, Semantics};
+use foldcheck_semantics::{Assumptions, Semantics};
 use rustc_hash::FxHashMap;
 
 use super::{Case, Choices, Halt, Side, numbers, unknowns};
@@ -20,7 +20,7 @@ pub(in crate::rules) struct Setting<'a> {
     pub context: &'a Arc<Context>,
     pub natives: &'a Natives,
     pub pattern: &'a Pattern,
-    pub reading: Reading,
+    pub assumptions: Assumptions,
 }
 
 /// An attribute of one case.

@@ -114,13 +114,13 @@ impl Builder<'_> {
     }
 
     fn evaluate(&self, instance: &Instance, arguments: &[Attribute]) -> Result<Vec<Held>, String> {
-        let (context, reading) = (self.context(), self.setting.reading);
+        let (context, assumptions) = (self.context(), self.setting.assumptions);
         let program = Program::new(&instance.module, self.setting.semantics);
         let (parameters, types) = instance.signature();
         let cannot_run = |error: &dyn std::error::Error| format!("cannot be run: {error}");
         let concrete = |(&value, &ty)| {
             program
-                .layout(ty, reading)
+                .layout(ty, assumptions)
                 .map(|layout| numbers::concrete(context, value, layout))
         };
         let arguments: Vec<Concrete> = arguments
@@ -129,7 +129,7 @@ impl Builder<'_> {
             .map(concrete)
             .collect::<Result<_, _>>()
             .map_err(|error| cannot_run(&error))?;
-        let execution = Interpreter::new(&program, reading)
+        let execution = Interpreter::new(&program, assumptions)
             .run(instance.function, &arguments)
             .map_err(|error| cannot_run(&error))?;
         let Outcome::Returned(results) = execution.outcome else {

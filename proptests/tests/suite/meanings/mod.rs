@@ -4,30 +4,30 @@ use foldcheck_check::{Options, check_pair, pair_by_name};
 use foldcheck_dialects::standard;
 use foldcheck_ir::Op;
 use foldcheck_semantics::{
-    Concrete, InterpretError, Interpreter, OpenPoint, Outcome, Program, Reading,
+    Assumptions, Concrete, InterpretError, Interpreter, OpenPoint, Outcome, Program,
 };
 
 use crate::notation::{USUAL, examples};
 
-fn reading(labels: &[String]) -> Reading {
+fn assumptions(labels: &[String]) -> Assumptions {
     let has = |label| labels.iter().any(|each| each == label);
-    let mut reading = Reading::with_index_width(if has("index32") { 32 } else { 64 });
+    let mut assumptions = Assumptions::with_index_width(if has("index32") { 32 } else { 64 });
     OpenPoint::ALL
         .into_iter()
         .filter(|point| has(point.label()))
-        .for_each(|point| reading.alternatives.insert(point));
-    reading
+        .for_each(|point| assumptions.alternatives.insert(point));
+    assumptions
 }
 
-fn run(program: &Program<'_>, function: Op, reading: Reading, arguments: &str) -> String {
+fn run(program: &Program<'_>, function: Op, assumptions: Assumptions, arguments: &str) -> String {
     let (inputs, results) = program.module().function_signature(function).unwrap();
-    let layout = |&ty| program.layout(ty, reading).unwrap();
+    let layout = |&ty| program.layout(ty, assumptions).unwrap();
     let arguments: Vec<_> = arguments
         .split_whitespace()
         .zip(inputs)
         .map(|(text, ty)| Concrete::parse(text, layout(ty)).expect(text))
         .collect();
-    match Interpreter::new(program, reading)
+    match Interpreter::new(program, assumptions)
         .run(function, &arguments)
         .map(|execution| execution.outcome)
     {
@@ -56,7 +56,7 @@ fn each_op_gives_its_documented_results() {
         let program = Program::new(&module, &semantics);
         for case in example.after.split("; ") {
             let (arguments, wanted) = case.split_once("-> ").expect(case);
-            let found = run(&program, function, reading(&example.rules), arguments);
+            let found = run(&program, function, assumptions(&example.rules), arguments);
             if found != wanted {
                 faults.push(format!(
                     "{}\n  on {arguments}gave {found}, not {wanted}",

@@ -41,16 +41,16 @@ pub const LANES: usize = 256;
 ///
 /// Variables start at 0 and keep their values from run to run. Filling a variable that the roots
 /// do not depend on does nothing. Only roots and variables can be read; any other term panics.
-pub struct Lanes {
+pub struct BatchEvaluator {
     tape: Tape,
     registers: Registers,
 }
 
-impl Lanes {
+impl BatchEvaluator {
     /// Compiles everything that `roots` depend on.
-    pub fn compile(terms: &Terms, roots: &[Term]) -> Lanes {
+    pub fn compile(terms: &Terms, roots: &[Term]) -> BatchEvaluator {
         let mut registers = Registers::default();
-        Lanes {
+        BatchEvaluator {
             tape: Tape::compile(terms, roots, &mut registers),
             registers,
         }

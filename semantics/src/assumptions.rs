@@ -91,25 +91,25 @@ impl OpenPoints {
 
 /// The answers under which a program is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reading {
+pub struct Assumptions {
     /// The width of `index`.
     pub index_width: u32,
     /// The points on which the alternative replaces the default.
     pub alternatives: OpenPoints,
 }
 
-impl Reading {
+impl Assumptions {
     /// The default answers, with `index` of this width.
-    pub fn with_index_width(index_width: u32) -> Reading {
-        Reading {
+    pub fn with_index_width(index_width: u32) -> Assumptions {
+        Assumptions {
             index_width,
             alternatives: OpenPoints::default(),
         }
     }
 }
 
-impl Default for Reading {
-    fn default() -> Reading {
-        Reading::with_index_width(64)
+impl Default for Assumptions {
+    fn default() -> Assumptions {
+        Assumptions::with_index_width(64)
     }
 }

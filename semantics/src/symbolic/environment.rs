@@ -23,7 +23,7 @@ impl Kind {
 /// The unknowns that stand for what lies outside the function: the answers that events get, and
 /// the values of opaque functions.
 #[derive(Default)]
-pub struct Shared {
+pub struct Environment {
     kinds: FxHashMap<Signature, Kind>,
     /// By the event's position in the trace, the answer's number, and its width.
     answers: FxHashMap<(u32, u32, u32), Term>,
@@ -70,7 +70,7 @@ impl Applications {
     }
 }
 
-impl Shared {
+impl Environment {
     /// Forgets everything, as is needed when the terms are cleared.
     pub fn clear(&mut self) {
         self.kinds.clear();
@@ -84,10 +84,10 @@ impl Shared {
 
     /// Lets later choices take the unknowns of those in `run` that have the same key, each once.
     pub fn offer_choices(&mut self, terms: &Terms, run: &Run) {
-        for draw in run.draws.iter().rev() {
-            if let Some(choice) = &draw.choice {
-                let key = (choice.key, terms.width(draw.value));
-                self.offered.entry(key).or_default().push(draw.value);
+        for nondet in run.nondets.iter().rev() {
+            if let Some(choice) = &nondet.choice {
+                let key = (choice.key, terms.width(nondet.value));
+                self.offered.entry(key).or_default().push(nondet.value);
             }
         }
     }
