@@ -1,6 +1,8 @@
 //! Checks all the functions of a module, in parallel.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use foldcheck_ir::Op;
 use foldcheck_semantics::Program;
@@ -9,18 +11,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Checker, Function, InternalError, Method, Options, Pair, Report, Verdict};
 
-/// A few pairs take most of the time, and those queued behind one cannot go to another thread.
-const MAX_PAIRS_PER_TASK: usize = 8;
-
 thread_local! {
     /// Kept for its memory and its cache of solver answers.
     static CHECKER: RefCell<Checker> = RefCell::default();
 }
 
+/// Hears how [`stream_pairs`] is getting on. It is called from many threads.
+pub trait Observer: Sync {
+    /// Gets each report with the index of its pair, one call at a time and in the order of the
+    /// pairs, as soon as it and all before it are known.
+    fn report(&self, index: usize, report: Result<Report, InternalError>);
+
+    /// One more pair is done, in whatever order.
+    fn advance(&self) {}
+
+    /// Asked before each pair. Once it is true no other is started, and the reports that are known
+    /// are handed over with gaps between them.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
 /// Gives a report for each pair, in order, and calls `progress` once for each.
-///
-/// A pass may specialise, inline or re-type a private function that the module calls. Such a
-/// function is checked through its callers, and takes their worst verdict.
 pub fn check_pairs(
     before: &Program<'_>,
     after: &Program<'_>,
@@ -28,39 +40,80 @@ pub fn check_pairs(
     options: &Options,
     progress: &(dyn Fn() + Sync),
 ) -> Vec<Result<Report, InternalError>> {
+    struct Collector<'a>(
+        Mutex<Vec<Result<Report, InternalError>>>,
+        &'a (dyn Fn() + Sync),
+    );
+    impl Observer for Collector<'_> {
+        fn report(&self, _: usize, report: Result<Report, InternalError>) {
+            self.0.lock().expect("no push panics").push(report);
+        }
+        fn advance(&self) {
+            self.1();
+        }
+    }
+    let collector = Collector(Mutex::default(), progress);
+    stream_pairs(before, after, pairs, options, &collector);
+    collector.0.into_inner().expect("no push panics")
+}
+
+/// Checks the pairs in parallel, and hands their reports to `observer`.
+///
+/// A pass may specialise, inline or re-type a private function that the module calls. Such a
+/// function is checked through its callers, and takes their worst verdict.
+pub fn stream_pairs(
+    before: &Program<'_>,
+    after: &Program<'_>,
+    pairs: &[Pair],
+    options: &Options,
+    observer: &dyn Observer,
+) {
     let callers = callers_of_private_functions(before, pairs);
-    let check = |(index, pair)| {
-        let report =
-            (!callers.contains_key(&index)).then(|| check_pair(before, after, pair, options));
-        progress();
-        report
-    };
-    let mut reports: Vec<_> = pairs
-        .par_iter()
-        .with_max_len(MAX_PAIRS_PER_TASK)
-        .enumerate()
-        .map(check)
-        .collect();
-    for (&index, callers) in &callers {
-        let checked = callers
-            .iter()
-            .filter_map(|&caller| reports[caller].as_ref());
-        let worst = checked.max_by_key(|report| {
+    let known: Vec<OnceLock<Result<Report, InternalError>>> =
+        pairs.iter().map(|_| OnceLock::new()).collect();
+    let report_of = |index: usize| {
+        let Some(callers) = callers.get(&index) else {
+            return known[index].get().cloned();
+        };
+        let reports = callers.iter().map(|&caller| known[caller].get());
+        let worst = reports.collect::<Option<Vec<_>>>()?.into_iter();
+        let worst = worst.max_by_key(|report| {
             report
                 .as_ref()
                 .map_or(u8::MAX, |report| report.verdict.severity())
         });
-        let inherit = |caller: Report| Report {
+        Some(worst?.clone().map(|caller| Report {
             function: pairs[index].name.clone(),
             through: Some(caller.function.clone()),
             ..caller
-        };
-        reports[index] = worst.cloned().map(|caller| caller.map(inherit));
+        }))
+    };
+    // Threads take the pairs in order, so that the first reports come first.
+    let (started, reported) = (AtomicUsize::new(0), Mutex::new(0));
+    let work = |_| {
+        while !observer.is_cancelled() {
+            let index = started.fetch_add(1, Ordering::Relaxed);
+            let Some(pair) = pairs.get(index) else { break };
+            if !callers.contains_key(&index) {
+                known[index].get_or_init(|| check_pair(before, after, pair, options));
+            }
+            observer.advance();
+            let mut next = reported.lock().expect("no observer panics");
+            while *next < pairs.len()
+                && let Some(report) = report_of(*next)
+            {
+                observer.report(*next, report);
+                *next += 1;
+            }
+        }
+    };
+    let threads = rayon::current_num_threads().min(pairs.len());
+    (0..threads).into_par_iter().with_max_len(1).for_each(work);
+    for index in reported.into_inner().expect("no observer panics")..pairs.len() {
+        if let Some(report) = report_of(index) {
+            observer.report(index, report);
+        }
     }
-    reports
-        .into_iter()
-        .map(|report| report.expect("each is checked or has a caller that is"))
-        .collect()
 }
 
 /// Checks one pair on the calling thread, whether or not it is private.

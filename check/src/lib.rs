@@ -37,7 +37,7 @@ mod steps;
 mod value_attributes;
 mod verdict;
 
-pub use batch::{check_pair, check_pairs};
+pub use batch::{Observer, check_pair, check_pairs, stream_pairs};
 pub use checker::{Checker, Function, Options, QueryObserver};
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
