@@ -106,6 +106,11 @@ fn events() {
 }
 
 #[test]
+fn op_corners() {
+    run_file("op-corners.mlir", &[Engine::Ladder]);
+}
+
+#[test]
 fn shapes() {
     run_file("shapes.mlir", BOTH);
 }

@@ -40,11 +40,10 @@ pub(super) fn decide(
     let counted = terms.substitute(&[condition], &values)[0];
     let mut lanes = BatchEvaluator::compile(terms, &[counted]);
     for batch in 0..(1u64 << bits).div_ceil(LANES as u64) {
-        if batch % 256 == 255 && Instant::now() > deadline {
+        lanes.fill_counter(counter, batch, 0);
+        if !lanes.run_until(Some(deadline)) || batch % 256 == 255 && Instant::now() > deadline {
             return None;
         }
-        lanes.fill_counter(counter, batch, 0);
-        lanes.run();
         if let Some(lane) = lanes.first_true(counted) {
             let count = lanes.assignment(terms, lane);
             let mut evaluator = Evaluator::new(&count);

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::term::{Assignment, Term, Terms};
 
 use super::cases::Case;
 use super::cuts::Abstractions;
@@ -71,7 +71,7 @@ impl<'a> Ladder<'a> {
             if self.is_late() {
                 return out_of_time();
             }
-            if let Some(found) = sampling::search(self.terms, case.residual, sampling::GLANCE) {
+            if let Some(found) = self.sample(case.residual, sampling::GLANCE) {
                 return Answer::Satisfiable(found, Method::Sampling);
             }
         }
@@ -120,6 +120,10 @@ impl<'a> Ladder<'a> {
         self.method = self.method.max(method);
     }
 
+    fn sample(&self, condition: Term, rounds: u64) -> Option<Assignment> {
+        sampling::search(self.terms, condition, rounds, self.effort.deadline)
+    }
+
     fn is_late(&self) -> bool {
         Instant::now() > self.effort.deadline
     }
@@ -162,7 +166,7 @@ impl<'a> Ladder<'a> {
         let affordable =
             self.budget.saturating_mul(EVALUATIONS_PER_WORK / 16) / sampling::inputs_in(cost);
         let rounds = affordable.clamp(sampling::GLANCE, THOROUGH);
-        if let Some(found) = sampling::search(self.terms, residual, rounds) {
+        if let Some(found) = self.sample(residual, rounds) {
             return Answer::Satisfiable(found, Method::Sampling);
         }
         let outline = self.promising_outline(abstraction.unwrap_or(residual));
@@ -210,7 +214,7 @@ impl<'a> Ladder<'a> {
             if residual == Term::FALSE {
                 return Abstracted::Impossible;
             }
-            if sampling::search(self.terms, residual, sampling::GLANCE).is_none() {
+            if self.sample(residual, sampling::GLANCE).is_none() {
                 match self.small_query(residual, work) {
                     Some(Answer::Unsatisfiable(method)) => {
                         self.used(method);
@@ -220,7 +224,7 @@ impl<'a> Ladder<'a> {
                     None => return Abstracted::Open(Some(residual)),
                 }
             }
-            if !abstractions.refine(self.terms) {
+            if self.is_late() || !abstractions.refine(self.terms) {
                 return Abstracted::Open(None);
             }
         }
@@ -242,7 +246,7 @@ impl<'a> Ladder<'a> {
 
     fn promising_outline(&mut self, condition: Term) -> Option<Term> {
         Abstractions::outline(self.prover, self.terms, condition)
-            .filter(|&outline| sampling::search(self.terms, outline, sampling::GLANCE).is_none())
+            .filter(|&outline| self.sample(outline, sampling::GLANCE).is_none())
     }
 
     /// Tries the logic around the large circuits first, which is often impossible whatever they give.

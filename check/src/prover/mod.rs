@@ -151,8 +151,9 @@ impl Prover {
 
 /// A hash of each term's values on the same few inputs. Equal terms get equal ones.
 pub fn signatures(terms: &Terms, roots: &[Term]) -> Vec<u64> {
-    let lanes =
-        sampling::Inputs::new(terms, &terms.reachable(roots), Default::default()).run(terms, roots);
+    let lanes = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default())
+        .run(terms, roots, None)
+        .expect("there is no deadline");
     roots.iter().map(|&root| lanes.signature(root)).collect()
 }
 

@@ -1,5 +1,7 @@
 //! Rung 2: runs a condition on corner values, on its own constants and on random inputs.
 
+use std::time::Instant;
+
 use cranelift_entity::EntityRef;
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_semantics::batch::{BatchEvaluator, LANES};
@@ -15,7 +17,12 @@ pub(super) const GLANCE: u64 = 3;
 const MAX_CONSTANTS: usize = 64;
 
 /// Looks for an assignment under which `condition` holds, on `rounds * LANES` inputs.
-pub(super) fn search(terms: &Terms, condition: Term, rounds: u64) -> Option<Assignment> {
+pub(super) fn search(
+    terms: &Terms,
+    condition: Term,
+    rounds: u64,
+    deadline: Instant,
+) -> Option<Assignment> {
     if condition == Term::TRUE {
         return Some(Assignment::default());
     }
@@ -25,11 +32,19 @@ pub(super) fn search(terms: &Terms, condition: Term, rounds: u64) -> Option<Assi
         &terms.reachable(&[condition]),
         required_ranges(terms, condition),
     );
-    (0..rounds).find_map(|round| {
+    for round in 0..rounds {
         inputs.fill(terms, &mut lanes, round);
-        lanes.run();
-        Some(lanes.assignment(terms, lanes.first_true(condition)?))
-    })
+        if !lanes.run_until(Some(deadline)) {
+            break;
+        }
+        if let Some(lane) = lanes.first_true(condition) {
+            return Some(lanes.assignment(terms, lane));
+        }
+        if round >= GLANCE && Instant::now() > deadline {
+            break;
+        }
+    }
+    None
 }
 
 /// The ranges that variables must lie in for a condition in normal form to hold.
@@ -109,12 +124,16 @@ impl Inputs {
         Inputs { pools, ranges }
     }
 
-    /// The values of `roots` on the first round of inputs.
-    pub fn run(&self, terms: &Terms, roots: &[Term]) -> BatchEvaluator {
+    /// The values of `roots` on the first round of inputs, unless `deadline` comes first.
+    pub fn run(
+        &self,
+        terms: &Terms,
+        roots: &[Term],
+        deadline: Option<Instant>,
+    ) -> Option<BatchEvaluator> {
         let mut lanes = BatchEvaluator::compile(terms, roots);
         self.fill(terms, &mut lanes, 0);
-        lanes.run();
-        lanes
+        lanes.run_until(deadline).then_some(lanes)
     }
 
     /// Gives every variable new values, which depend only on the terms and on `round`.

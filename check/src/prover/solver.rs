@@ -14,6 +14,9 @@ use crate::smt::{self, Limits, Undecided, integers};
 /// The cache is emptied when its queries have this many nodes in all.
 const MAX_CACHED_NODES: usize = 1 << 18;
 
+/// No query of more gates is asked, however long the timeout: it could not fit in Z3's memory.
+const MAX_GATES: u64 = 4_000_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {
     AllInputs { evaluations: u64 },
@@ -105,13 +108,19 @@ impl Query {
                 .last()
                 .and_then(|&arg| self.terms.as_constant(arg));
             match (node.prim, by_constant) {
-                _ if encoding == Encoding::Integers => 256,
+                // Arithmetic on long numerals takes time that Z3 does not count either.
+                _ if encoding == Encoding::Integers => 256.max(width * width / 64),
                 (Prim::Mul, Some(factor)) => {
                     4 * width * u64::from(factor.wrapping_abs().count_ones())
                 }
                 (Prim::Mul | Prim::UMulOverflows | Prim::SMulOverflows, _) => 4 * width * width,
                 (Prim::UDiv | Prim::SDiv | Prim::URem | Prim::SRem, _) => 12 * width * width,
-                (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma | Sqrt, _), _) => {
+                (Prim::Shl | Prim::LShr | Prim::AShr, None) => width * u64::from(width.ilog2() + 1),
+                // A product and a division of twice the precision for each bit of the exponent.
+                (Prim::Float(Rem, format), _) => {
+                    64 * u64::from((format.exponent_bits() + 1) * format.precision().pow(2))
+                }
+                (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Fma | Sqrt, _), _) => {
                     12 * width * width
                 }
                 (Prim::Float(Convert(..) | FromInteger { .. }, _), _) => 64 * width,
@@ -180,8 +189,14 @@ impl Ladder<'_> {
     }
 
     fn ask_in(&mut self, encoding: Encoding, query: &Query, work: u64) -> Answer {
-        if query.size(encoding) > work {
-            return Answer::Unknown("too large for the solver in this time".to_owned());
+        match query.size(encoding) {
+            size if size > MAX_GATES => {
+                return Answer::Unknown("too large for the solver".to_owned());
+            }
+            size if size > work => {
+                return Answer::Unknown("too large for the solver in this time".to_owned());
+            }
+            _ => {}
         }
         let (terms, goal, as_integers) = (&query.terms, query.goal, encoding == Encoding::Integers);
         if let Some(on_query) = self.effort.on_query {

@@ -3,6 +3,8 @@
 //! Normal forms show some terms equal. Sampling suggests more, and a small query confirms each. A
 //! rewrite deep inside a function is then proved where it is, and what lies above it is shared.
 
+use std::time::Instant;
+
 use foldcheck_semantics::batch::LANES;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +15,7 @@ use super::cuts::{BOTH, Sides, disequality, is_hard};
 use super::ladder::Ladder;
 use super::sampling::Inputs;
 
-/// The most terms whose values in all lanes are held at once, and how often that is repeated.
+/// The most 64-bit terms whose values in all lanes are held at once, and how often that is repeated.
 const TERMS_PER_PASS: usize = 1 << 16;
 const MAX_PASSES: usize = 8;
 /// How many earlier terms with the same samples a term is compared to.
@@ -33,7 +35,7 @@ struct Samples {
 }
 
 impl Samples {
-    fn of(terms: &mut Terms, case: &Case, reachable: &[Term]) -> Samples {
+    fn of(terms: &mut Terms, case: &Case, reachable: &[Term], deadline: Instant) -> Samples {
         let (reached, landmarks) = (
             reaching_sides(terms, case, reachable),
             landmarks(terms, case, reachable),
@@ -45,8 +47,17 @@ impl Samples {
             classes: FxHashMap::default(),
         };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
-        for watched in watched.chunks(TERMS_PER_PASS).take(MAX_PASSES) {
-            let lanes = inputs.run(terms, watched);
+        let words = watched
+            .iter()
+            .map(|&term| terms.width(term).div_ceil(64))
+            .max();
+        for watched in watched
+            .chunks((TERMS_PER_PASS / words.unwrap_or(1).max(1) as usize).max(1))
+            .take(MAX_PASSES)
+        {
+            let Some(lanes) = inputs.run(terms, watched, Some(deadline)) else {
+                break;
+            };
             for &term in watched {
                 let signature = lanes.signature(term);
                 samples.landmarks.insert(term, (signature, reached[&term]));
@@ -174,7 +185,8 @@ impl Ladder<'_> {
             .chain([case.claim])
             .collect();
         let reachable = self.terms.reachable(&roots);
-        let mut samples = by_samples.then(|| Samples::of(self.terms, case, &reachable));
+        let mut samples =
+            by_samples.then(|| Samples::of(self.terms, case, &reachable, self.effort.deadline));
         let mut images = FxHashMap::<Term, Term>::default();
         let mut by_normal_form = FxHashMap::<Term, Term>::default();
         for term in reachable {

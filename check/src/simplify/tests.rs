@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::batch::BatchEvaluator;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
+use rustc_hash::FxHashSet;
 
 use super::{Range, Simplifier, rules};
 use crate::primitives::{ARITHMETIC, PREDICATES};
@@ -188,39 +189,165 @@ fn input_bits(terms: &Terms, condition: Term) -> u32 {
     variables.map(|variable| terms.width(variable)).sum()
 }
 
-#[test]
-fn every_float_rule_fires_and_is_proved_on_8_bit_formats() {
-    use FloatPrim::*;
-    let (rounding, signed) = (Default::default(), true);
-    let conversions = [
-        Convert(FloatFormat::F32, rounding),
-        FromInteger { signed },
-        ToInteger { signed },
-    ];
-    let prims = float_operations(rounding, signed, 8)
+fn narrow_formats() -> impl Iterator<Item = FloatFormat> {
+    FloatFormat::ALL
         .into_iter()
-        .chain(conversions);
+        .filter(|format| format.width() <= 8)
+}
+
+/// Every float primitive on `format`, in every rounding mode.
+fn float_prims(format: FloatFormat) -> Vec<FloatPrim> {
+    let mut prims = Vec::new();
+    for (rounding, signed) in Rounding::ALL
+        .into_iter()
+        .zip([true, false].into_iter().cycle())
+    {
+        for prim in float_operations(rounding, signed, 4) {
+            if !prims.contains(&prim) {
+                prims.push(prim);
+            }
+        }
+        prims.push(FloatPrim::Convert(format, rounding));
+    }
+    prims
+}
+
+/// Every float primitive of `format`, applied to each kind of operand that a rule looks for.
+fn float_shapes(terms: &mut Terms, format: FloatFormat) -> Vec<Term> {
+    use FloatPrim::*;
+    let width = format.width();
+    let (x, y, condition) = (
+        terms.variable(width),
+        terms.variable(width),
+        terms.variable(1),
+    );
+    let constants = [false, true].into_iter().flat_map(|negative| {
+        let zero = format.has_zero().then(|| format.zero(negative));
+        [
+            zero,
+            Some(format.one(negative)),
+            format.infinity(negative),
+            format.nan(),
+        ]
+    });
+    let constants: Vec<Term> = constants
+        .flatten()
+        .map(|bits| terms.constant(bits))
+        .collect();
+    let negated = terms.float(Neg, format, &[x]);
+    let mut operands = vec![x, terms.ite(condition, negated, x)];
+    for prim in float_prims(format) {
+        let result = terms.float(prim, format, &[x, negated, x][..prim.arity()]);
+        operands.extend((terms.width(result) == width).then_some(result));
+    }
+    for (bits, signed) in (1..=9).flat_map(|bits| [(bits, false), (bits, true)]) {
+        let integer = terms.variable(bits);
+        let integers = [
+            integer,
+            terms.resize_signed(integer, 10),
+            terms.resize_unsigned(integer, 10),
+        ];
+        operands.extend(
+            integers.map(|integer| terms.float(FromInteger { signed }, format, &[integer])),
+        );
+    }
+
+    let mut shapes = Vec::new();
+    let mut pairs = vec![[x, x], [x, y], [y, x], [negated, y], [y, negated]];
+    pairs.extend(
+        constants
+            .iter()
+            .flat_map(|&constant| [[x, constant], [constant, x]]),
+    );
+    for prim in float_prims(format) {
+        if prim.arity() == 1 {
+            shapes.extend(
+                operands
+                    .iter()
+                    .map(|&operand| terms.float(prim, format, &[operand])),
+            );
+        } else {
+            shapes.extend(
+                pairs
+                    .iter()
+                    .map(|&[lhs, rhs]| terms.float(prim, format, &[lhs, rhs, x][..prim.arity()])),
+            );
+        }
+    }
+    for inner in [
+        negated,
+        terms.float(Abs, format, &[x]),
+        terms.float(WithNan, format, &[x, y]),
+    ] {
+        shapes.extend(
+            [(0, width - 1), (1, width - 1), (1, 2)]
+                .map(|(low, bits)| terms.extract(inner, low, bits)),
+        );
+    }
+    for middle in narrow_formats().chain([FloatFormat::F16, FloatFormat::BF16]) {
+        let converted = terms.float(Convert(middle, Rounding::NearestEven), format, &[x]);
+        for (last, rounding) in narrow_formats().zip(Rounding::ALL.into_iter().cycle()) {
+            shapes.push(terms.float(Convert(last, rounding), middle, &[converted]));
+        }
+    }
+    shapes
+}
+
+/// A rule can be right on most formats and wrong on one, so no format is left to chance.
+#[test]
+fn every_float_rule_is_proved_on_every_format_of_8_bits_or_fewer() {
+    let prims = float_prims(FloatFormat::F32)
+        .into_iter()
+        .chain([FloatPrim::FromInteger { signed: true }]);
     let prims: Vec<_> = prims
         .map(|prim| Prim::Float(prim, FloatFormat::F32))
         .collect();
-    let mut unproved = rule_names(&prims);
-    unproved.insert("float::truncate_float");
-    let formats: Vec<FloatFormat> = FloatFormat::ALL
-        .into_iter()
-        .filter(|format| format.width() <= 8)
-        .collect();
-    for seed in seeds(600) {
-        let (mut terms, mut found) =
-            float_obligations(seed, formats[seed as usize % formats.len()]);
-        // Soft floats are slow, so two inputs are tried in full only for a rule's first firing.
-        found.retain(|obligation| {
-            unproved.remove(obligation.rule) || input_bits(&terms, obligation.violated) <= 10
-        });
+    let mut rules = rule_names(&prims);
+    rules.insert("float::truncate_float");
+    for format in narrow_formats() {
+        let mut terms = Terms::new();
+        let shapes = float_shapes(&mut terms, format);
+        let mut found = obligations(&mut terms, &[], &shapes);
+        // Whole normal forms follow from the firings.
+        found.retain(|obligation| obligation.rule != "normalise");
+        if format.has_infinity() {
+            let fired = found.iter().map(|obligation| obligation.rule).collect();
+            let unfired: Vec<_> = rules.difference(&fired).collect();
+            assert!(unfired.is_empty(), "never fired on {format:?}: {unfired:?}");
+        }
+        // Two inputs are tried in full once for each rule and primitive, and after that on corners.
+        let mut tried = FxHashSet::default();
+        for obligation in found.chunks(1) {
+            let Obligation {
+                rule,
+                subject,
+                violated,
+            } = obligation[0];
+            let in_full = input_bits(&terms, violated) <= 10
+                || tried.insert((rule, terms.node(subject).prim));
+            discharge(
+                &mut terms,
+                obligation,
+                0,
+                if in_full {
+                    holds_somewhere
+                } else {
+                    holds_on_corners
+                },
+            );
+        }
+    }
+}
+
+#[test]
+fn float_rules_hold_on_random_terms_of_narrow_formats() {
+    for (seed, format) in seeds(330).zip(narrow_formats().collect::<Vec<_>>().into_iter().cycle()) {
+        let (mut terms, mut found) = float_obligations(seed, format);
+        found.retain(|obligation| input_bits(&terms, obligation.violated) <= 10);
         for obligation in found.chunks(1) {
             discharge(&mut terms, obligation, seed, holds_somewhere);
         }
     }
-    assert!(unproved.is_empty(), "never fired: {unproved:?}");
 }
 
 #[test]

@@ -49,6 +49,9 @@ pub enum Undecided {
     /// [`Limits::time`] ran out.
     #[error("solver timed out")]
     Time,
+    /// The query needed more memory than one may have.
+    #[error("solver memory limit reached")]
+    Memory,
     /// Z3 stopped within the limits, for the reason given.
     #[error("solver gave up: {0}")]
     GaveUp(String),

@@ -1,11 +1,20 @@
 //! Runs Z3 on one assertion, within limits.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use z3::ast::Bool;
-use z3::{Model, Params, SatResult, Tactic};
+use z3::{Model, Params, SatResult, Solver, StatisticsValue, Tactic};
 
 use super::{Limits, Undecided};
+
+/// How far Z3's memory may grow during one query, in MiB. Z3 looks at the cap only between steps,
+/// and one step can double a table, so the process takes up to about 850 MB.
+const MAX_MEMORY: u32 = 384;
+
+/// How many queries have started in this process, and how many have ended.
+static STARTED: AtomicU64 = AtomicU64::new(0);
+static ENDED: AtomicU64 = AtomicU64::new(0);
 
 /// What an assertion is made of, which decides how to solve it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +33,35 @@ thread_local! {
 }
 
 /// A model of `assertion`, or `None` if it has none.
+///
+/// Z3 counts memory for the whole process, so a query on another thread can use up this one's
+/// allowance. A query that runs out of memory while others ran is therefore asked once more.
 pub(super) fn decide(
     assertion: &Bool,
     logic: Logic,
     limits: &Limits,
 ) -> Result<Option<Model>, Undecided> {
+    let (start, ended_earlier) = (Instant::now(), ENDED.load(Relaxed));
+    STARTED.fetch_add(1, Relaxed);
+    let mut answer = check(assertion, logic, limits);
+    if matches!(answer, Err(Undecided::Memory)) && STARTED.load(Relaxed) > ended_earlier + 1 {
+        let time = limits.time.saturating_sub(start.elapsed());
+        answer = check(assertion, logic, &Limits { time, ..*limits });
+    }
+    ENDED.fetch_add(1, Relaxed);
+    answer
+}
+
+/// The MiB that Z3 holds now, on all threads.
+fn memory_in_use(solver: &Solver) -> u32 {
+    match solver.get_statistics().value("memory") {
+        Some(StatisticsValue::Double(megabytes)) => megabytes as u32,
+        Some(StatisticsValue::UInt(megabytes)) => megabytes,
+        None => 0,
+    }
+}
+
+fn check(assertion: &Bool, logic: Logic, limits: &Limits) -> Result<Option<Model>, Undecided> {
     let solver = match logic {
         Logic::BitVectors => BIT_BLASTER.with(Tactic::solver),
         Logic::Integers => Tactic::new("simplify")
@@ -45,6 +78,8 @@ pub(super) fn decide(
     let mut params = Params::new();
     params.set_u32("rlimit", limits.resources.max(1));
     params.set_u32("timeout", milliseconds as u32);
+    // Unlike the global `memory_max_size`, this ends the query and leaves the context usable.
+    params.set_u32("max_memory", memory_in_use(&solver) + MAX_MEMORY);
     // By default Z3 takes over Ctrl-C during a check, and only gives up on that check.
     params.set_bool("ctrl_c", false);
     solver.set_params(&params);
@@ -66,6 +101,8 @@ pub(super) fn decide(
                 .any(|word| reason.contains(word));
             Err(if exhausted {
                 Undecided::Resources
+            } else if reason.contains("memory") {
+                Undecided::Memory
             } else {
                 Undecided::GaveUp(reason)
             })

@@ -41,7 +41,8 @@ pub const DELINEARIZE_INDEX: OpDef = OpDef::new("affine.delinearize_index")
     ]);
 
 /// `affine.linearize_index`: the index with these digits. With `disjoint`, it is poison if a digit
-/// is out of its range.
+/// is out of its range or a bound is negative. Without it any basis is allowed, and the bound on the
+/// first digit is not used.
 pub const LINEARIZE_INDEX: OpDef = OpDef::new("affine.linearize_index")
     .operand(ValueDef::variadic("multi_index", Index))
     .operand(ValueDef::variadic("dynamic_basis", Index))
@@ -77,14 +78,6 @@ fn divide_basis<T>(basis: &[T], digits: usize) -> (Option<&T>, &[T]) {
     (outer.first(), inner)
 }
 
-fn positive_basis(step: &mut Step<'_>) -> Vec<Lane> {
-    let basis = mixed::lanes(step, &BASIS);
-    basis
-        .iter()
-        .for_each(|&bound| require_positive(step, bound));
-    basis
-}
-
 /// What a unit of each digit but the last is worth.
 fn weights(step: &mut Step<'_>, inner: &[Lane]) -> Vec<Lane> {
     let mut weights = inner.to_vec();
@@ -95,7 +88,10 @@ fn weights(step: &mut Step<'_>, inner: &[Lane]) -> Vec<Lane> {
 }
 
 fn split(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (index, basis) = (step.operand(0).scalar(), positive_basis(step));
+    let (index, basis) = (step.operand(0).scalar(), mixed::lanes(step, &BASIS));
+    for &bound in &basis {
+        require_positive(step, bound);
+    }
     let (outer, inner) = divide_basis(&basis, digit_count(step.module(), step.op()));
     let weights = weights(step, inner);
     if let Some(&outer) = outer {
@@ -122,7 +118,7 @@ fn join(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         .iter()
         .map(Datum::scalar)
         .collect();
-    let basis = positive_basis(step);
+    let basis = mixed::lanes(step, &BASIS);
     let (outer, inner) = divide_basis(&basis, digits.len());
     let mut terms = digits.clone();
     for (term, weight) in terms.iter_mut().zip(weights(step, inner)) {
@@ -142,6 +138,7 @@ fn join(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             faults.push(step.sle(outer.bits, digits[0].bits));
             sum = sum.tainted_by(step, &[*outer]);
         }
+        faults.extend(basis.iter().map(|bound| step.is_negative(bound.bits)));
         let overlaps = step.any(faults);
         step.poison_if(&mut sum, overlaps, "a disjoint index is out of its range");
     }

@@ -3,7 +3,7 @@
 
 use foldcheck_ir::TypeConstraint::{FloatLike, IntegerLike};
 use foldcheck_ir::{OpDef, Piece, Slot, Syntax, Trait, ValueDef};
-use foldcheck_semantics::term::Term;
+use foldcheck_semantics::term::{FloatPrim, Term};
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::{binary, unary};
@@ -87,7 +87,7 @@ pub(super) const OPS: Ops = &[
     (&unary("math.tanh"), UNARY),
     (&binary("math.atan2"), BINARY),
     (&binary("math.powf"), BINARY),
-    (&CLAMPF, Meaning::new(unknown::<3, 1>)),
+    (&CLAMPF, Meaning::new(clamp)),
     (&SINCOS, Meaning::new(unknown::<1, 2>)),
     (&FPOWI, Meaning::new(float_to_integer_power)),
     (&IPOWI, Meaning::new(integer_power)),
@@ -105,6 +105,21 @@ fn unknown<const OPERANDS: usize, const RESULTS: usize>(
             }
             .transcendental(step, &operands, None)
         })
+    })
+}
+
+/// Bounds with `min > max` give poison on LLVM's main branch, and a value in 22. So whether they
+/// do is unknown too, and no proof can rest on either.
+fn clamp(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let operation = FloatOp::of(step)?;
+    step.lanewise(|step, operands: [Lane; 3]| {
+        let mut result = operation.transcendental(step, &operands, None);
+        let [_, min, max] = operands.map(|operand| operand.bits);
+        let is_reversed = step.float(FloatPrim::Lt, operation.from, &[max, min]);
+        let is_poison = step.opaque(2, &[], 1, is_reversed, "has bounds in reverse order");
+        let is_poison = step.and(is_reversed, is_poison);
+        step.poison_if(&mut result, is_poison, "the lower bound is above the upper");
+        [result]
     })
 }
 

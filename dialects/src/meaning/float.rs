@@ -139,7 +139,8 @@ impl FloatOp {
         }
     }
 
-    /// The minimum or maximum of two operands.
+    /// The minimum or maximum of two operands. As in LLVM, `nsz` only lets either of two opposite
+    /// zeros win, so two zeros of one sign keep it.
     pub fn extremum(
         self,
         step: &mut Step<'_>,
@@ -147,12 +148,14 @@ impl FloatOp {
         rule: NanRule,
         operands: [Lane; 2],
     ) -> Lane {
+        let either_zero = self.flags.contains(FastMath::NSZ);
+        let bits = operands.iter().map(|operand| operand.bits).collect();
         Self {
             commutes: true,
             ..self
         }
-        .apply(step, &operands, &|step, bits| {
-            let exact = extremum(step, self.from, end, rule, [bits[0], bits[1]]);
+        .apply_to_bits(step, &operands, bits, &|step, bits| {
+            let exact = extremum(step, self.from, end, rule, either_zero, [bits[0], bits[1]]);
             self.with_any_nan(step, bits, exact)
         })
     }
@@ -204,13 +207,25 @@ impl FloatOp {
     /// What `compute` gives, as loosened by the flags. A poison operand makes it poison.
     pub fn apply(self, step: &mut Step<'_>, operands: &[Lane], compute: Compute<'_>) -> Lane {
         let mut bits: Operands = operands.iter().map(|operand| operand.bits).collect();
-        if self.from.stores_integer_bit() {
-            bits.iter()
-                .for_each(|&bits| doubt_second_encoding(step, self.from, bits));
-        }
         if self.flags.contains(FastMath::NSZ) {
             bits.iter_mut()
                 .for_each(|bits| *bits = with_either_zero(step, self.from, *bits));
+        }
+        self.apply_to_bits(step, operands, bits, compute)
+    }
+
+    /// As [`FloatOp::apply`], once `nsz` has had its effect on the operands, which gave `bits`.
+    fn apply_to_bits(
+        self,
+        step: &mut Step<'_>,
+        operands: &[Lane],
+        mut bits: Operands,
+        compute: Compute<'_>,
+    ) -> Lane {
+        if self.from.stores_integer_bit() {
+            for operand in operands {
+                doubt_second_encoding(step, self.from, operand.bits);
+            }
         }
         // Canonicalizing moves constants to the right, and both sides should build the same terms.
         // An order by age would not do that, since ages differ between the sides of a rewrite.
@@ -318,6 +333,7 @@ fn extremum(
     format: FloatFormat,
     end: Extremum,
     rule: NanRule,
+    either_zero: bool,
     operands: [Term; 2],
 ) -> Term {
     let [lhs, rhs] = operands.map(|operand| step.float(FloatPrim::Canonical, format, &[operand]));
@@ -331,13 +347,15 @@ fn extremum(
     } else {
         Term::FALSE
     };
-    if rule == NanRule::IgnoreLoosely {
+    if either_zero || rule == NanRule::IgnoreLoosely {
         let about = step.xor(lhs, rhs);
         let deviates = step.choose(1, about);
         lower_of_equals = step.xor(lower_of_equals, deviates);
-        let signals = operands.map(|operand| is_signaling(step, format, operand));
-        let signals = step.any(signals);
-        nan_wins = step.and(signals, deviates);
+        if rule == NanRule::IgnoreLoosely {
+            let signals = operands.map(|operand| is_signaling(step, format, operand));
+            let signals = step.any(signals);
+            nan_wins = step.and(signals, deviates);
+        }
     }
     let is_lower = step.ite(equal, lower_of_equals, less);
     let ordered = match end {

@@ -179,6 +179,20 @@ fn each_limit_stops_a_hard_query_and_leaves_the_solver_usable() {
     }
 }
 
+/// With no cap, Z3 takes over 3 GB to turn this into clauses.
+#[test]
+fn a_huge_circuit_runs_out_of_memory_and_leaves_the_solver_usable() {
+    let mut terms = Terms::new();
+    let [x, y] = [(); 2].map(|()| terms.variable(128));
+    let remainder = terms.float(FloatPrim::Rem, FloatFormat::F128, &[x, y]);
+    let (huge, easy) = (terms.eq_int(remainder, 12345), terms.eq_int(x, 5));
+    assert_eq!(
+        smt::solve(&terms, huge, &AMPLE),
+        Answer::Unknown(Undecided::Memory)
+    );
+    model(&terms, easy);
+}
+
 #[test]
 fn a_script_declares_its_logic_and_variables() {
     let mut terms = Terms::new();

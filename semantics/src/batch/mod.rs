@@ -25,6 +25,7 @@ mod tape;
 
 use std::array;
 use std::hash::BuildHasher;
+use std::time::Instant;
 
 use foldcheck_numbers::Bits;
 use rustc_hash::FxBuildHasher;
@@ -134,6 +135,12 @@ impl BatchEvaluator {
 
     /// Evaluates the roots in every lane.
     pub fn run(&mut self) {
+        self.run_until(None);
+    }
+
+    /// As [`BatchEvaluator::run`], but gives false, and leaves the roots without meaning, if a step
+    /// that is not vectorised ends after `deadline`. One such step can take many milliseconds.
+    pub fn run_until(&mut self, deadline: Option<Instant>) -> bool {
         let registers = &mut self.registers;
         for step in &self.tape.steps {
             match step {
@@ -147,10 +154,14 @@ impl BatchEvaluator {
                     };
                     if vectorised.is_none() {
                         run_reference(registers, *prim, *result, args);
+                        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                            return false;
+                        }
                     }
                 }
             }
         }
+        true
     }
 
     /// The value of a root or variable in one lane.

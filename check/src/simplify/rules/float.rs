@@ -271,6 +271,13 @@ fn class_of_operand(rw: &mut Rewriter, node: Node) -> Option<Term> {
         .filter(|&(_, inner_format)| inner_format == format)?
         .0
     {
+        // Where the largest number has a fraction, rounding it to an integer can overflow.
+        FloatPrim::RoundToIntegral(_)
+            if class == FloatPrim::IsInfinite
+                && format.max_exponent() < format.fraction_bits() as i32 =>
+        {
+            None
+        }
         FloatPrim::Neg | FloatPrim::Abs | FloatPrim::RoundToIntegral(_) => {
             Some(rw.float(class, format, inner.args()[0]))
         }
