@@ -197,7 +197,7 @@ impl<'a> Step<'a> {
 
     /// A counterexample in which `condition` holds accuses nobody, because the model may be
     /// stricter than the op. `reason` follows the op's name: "has no exact meaning".
-    pub fn doubt_if(&mut self, condition: Term, reason: &'static str) {
+    pub fn approximate_if(&mut self, condition: Term, reason: &'static str) {
         note(&mut self.effects.approximations, condition, reason);
     }
 
@@ -273,7 +273,7 @@ impl<'a> Step<'a> {
             None => self.terms.variable(width),
         };
         self.effects.unknowns.push(Unknown::Opaque(result, used));
-        self.doubt_if(used, reason);
+        self.approximate_if(used, reason);
         result
     }
 }

@@ -105,7 +105,7 @@ impl<'a> Ladder<'a> {
             return goal;
         }
         self.used(Method::CutPoints);
-        self.sweep(
+        self.sat_sweep(
             &Case {
                 assumptions: Vec::new(),
                 claim: goal,
@@ -133,18 +133,18 @@ impl<'a> Ladder<'a> {
         if self.is_late() {
             return Ok(out_of_time());
         }
-        let mut case = self.sweep(case, false);
+        let mut case = self.sat_sweep(case, false);
         if let Abstracted::Impossible = self.try_abstractions(&case.assumptions, case.claim, 0) {
             return Ok(Answer::Unsatisfiable(Method::CutPoints));
         }
         if let Some(answer) = self.small_query(case.residual, 0) {
             return Ok(answer);
         }
-        case = self.sweep(&case, true);
+        case = self.sat_sweep(&case, true);
         if case.residual != Term::FALSE
             && let Some(normal) = self.without_nan_choices(&case)
         {
-            case = self.sweep(&normal, true);
+            case = self.sat_sweep(&normal, true);
         }
         if case.residual == Term::FALSE {
             return Ok(Answer::Unsatisfiable(Method::CutPoints));

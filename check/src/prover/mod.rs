@@ -2,15 +2,15 @@
 //!
 //! It works on terms alone. `docs/ladder.md` describes the rungs.
 
+mod bdd;
 mod cases;
 mod cuts;
-mod diagrams;
 mod exhaustion;
 mod ladder;
 mod sampling;
+mod sat_sweeping;
 mod screening;
 mod solver;
-mod sweep;
 #[cfg(test)]
 mod tests;
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ladder::Ladder;
-use super::{Answer, Method, diagrams, exhaustion};
+use super::{Answer, Method, bdd, exhaustion};
 use crate::smt::{self, Limits, Undecided, integers};
 
 /// The cache is emptied when its queries have this many nodes in all.
@@ -178,9 +178,9 @@ impl Ladder<'_> {
             if answer.is_some() || Instant::now() > deadline {
                 return answer;
             }
-            let may_fit = !diagrams::would_explode(&query.terms, query.goal);
+            let may_fit = !bdd::would_explode(&query.terms, query.goal);
             let answer = may_fit
-                .then(|| diagrams::decide(&query.terms, query.goal, steps))
+                .then(|| bdd::decide(&query.terms, query.goal, steps))
                 .flatten();
             Some(answer.unwrap_or(Answer::Unknown(String::new())))
         };

@@ -6,7 +6,7 @@ use foldcheck_semantics::term::{Evaluator, Prim, Term, Terms};
 
 use super::cuts::Abstractions;
 use super::ladder::Ladder;
-use super::{Answer, Effort, Engine, Method, Prover, diagrams, exhaustion};
+use super::{Answer, Effort, Engine, Method, Prover, bdd, exhaustion};
 use crate::random_terms::{Generator, holds_somewhere, seeds, show};
 use crate::smt::{self, Limits, integers};
 
@@ -76,7 +76,7 @@ fn cases_and_sweeps_keep_the_meaning_of_a_goal() {
         assert_equivalent(&mut terms, any, goal, seed);
         for case in &cases {
             let swept =
-                Ladder::new(&mut prover, &mut terms, &effort(Engine::Ladder)).sweep(case, true);
+                Ladder::new(&mut prover, &mut terms, &effort(Engine::Ladder)).sat_sweep(case, true);
             assert_equivalent(&mut terms, swept.residual, case.residual, seed);
         }
     }
@@ -145,7 +145,7 @@ fn diagrams_agree_with_the_evaluator() {
         let value = Evaluator::new(&input).value(terms, root);
         let value = terms.constant(value);
         for goal in [terms.eq(root, value), terms.ne(root, value)] {
-            match diagrams::decide(terms, goal, u64::MAX).expect("the inputs are few") {
+            match bdd::decide(terms, goal, u64::MAX).expect("the inputs are few") {
                 Answer::Satisfiable(found, _) => {
                     assert!(Evaluator::new(&found).holds(terms, goal), "seed {seed}")
                 }

@@ -136,7 +136,7 @@ impl Comparison<'_> {
 
     /// When a counterexample would not convince: it runs through something with no exact model,
     /// needs an event not to return, or tells apart inputs that a pass may have merged.
-    pub(super) fn is_doubtful(&mut self, runs: &Runs) -> Term {
+    pub(super) fn is_inconclusive(&mut self, runs: &Runs) -> Term {
         let mut approximations = Vec::new();
         for run in [&runs.before, &runs.after] {
             approximations.extend(

@@ -1,4 +1,4 @@
-//! Refinement under one reading: does *after* only ever do what *before* may do?
+//! Refinement under one set of assumptions: does *after* only ever do what *before* may do?
 //!
 //! Both sides are executed into one graph of terms. `goal` states what it is for them to differ,
 //! `search` asks the prover for an input on which they do, and `witness` replays it. Loops go to

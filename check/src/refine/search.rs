@@ -52,8 +52,8 @@ impl Comparison<'_> {
             return Ok(Bounded::Decided(self.proved(&runs.before, method)));
         }
 
-        let doubtful = self.is_doubtful(runs);
-        let unconvincing = self.terms.any([differences.diverges, doubtful]);
+        let inconclusive = self.is_inconclusive(runs);
+        let unconvincing = self.terms.any([differences.diverges, inconclusive]);
         let convincing = self.terms.unless(differences.wrong, unconvincing);
         let refuted = Quest {
             condition: goal::when(self.terms, defined, convincing),

@@ -27,7 +27,7 @@ fn without_overflow(step: &mut Step<'_>, operation: Wrapping, lhs: Lane, rhs: La
     let overflows = step.unless(overflows, poison);
     step.ub_if(overflows, "signed overflow in an affine computation");
     // Even MLIR's parser regroups sums, which moves where they overflow.
-    step.doubt_if(
+    step.approximate_if(
         overflows,
         "overflows in an order of evaluation that MLIR does not fix",
     );

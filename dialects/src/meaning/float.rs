@@ -224,7 +224,7 @@ impl FloatOp {
     ) -> Lane {
         if self.from.stores_integer_bit() {
             for operand in operands {
-                doubt_second_encoding(step, self.from, operand.bits);
+                approximate_second_encoding(step, self.from, operand.bits);
             }
         }
         // Canonicalizing moves constants to the right, and both sides should build the same terms.
@@ -235,7 +235,7 @@ impl FloatOp {
         }
         let mut result = compute(step, &bits);
         if self.flags.intersects(FastMath::INEXACT) {
-            step.doubt_if(Term::TRUE, NO_EXACT_MEANING);
+            step.approximate_if(Term::TRUE, NO_EXACT_MEANING);
             let (arguments, deviates) = (self.arguments(step, &bits), step.choose(1, result));
             let unknown = step.opaque(
                 2 * self.stage,
@@ -298,11 +298,11 @@ impl FloatOp {
 
 /// A number whose integer bit is set and whose exponent field is 0 also has a proper encoding.
 /// Nothing says which of the two an op gives.
-fn doubt_second_encoding(step: &mut Step<'_>, format: FloatFormat, value: Term) {
+fn approximate_second_encoding(step: &mut Step<'_>, format: FloatFormat, value: Term) {
     let exponent_and_integer_bit =
         step.extract(value, format.fraction_bits(), format.exponent_bits() + 1);
     let is_improper = step.eq_int(exponent_and_integer_bit, 1);
-    step.doubt_if(is_improper, "has a pseudo-denormal operand");
+    step.approximate_if(is_improper, "has a pseudo-denormal operand");
 }
 
 fn is_zero(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {

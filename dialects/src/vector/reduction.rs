@@ -147,7 +147,7 @@ fn reduce_floats(
 ) -> Result<Flow, Unsupported> {
     let (operation, nearest) = (FloatOp::of(step)?, Rounding::NearestEven);
     if matches!(kind, Kind::Add | Kind::Mul) && lanes.len() > 2 {
-        step.doubt_if(Term::TRUE, "does not say in which order it rounds");
+        step.approximate_if(Term::TRUE, "does not say in which order it rounds");
     }
     // The lowering starts a sum from +0, while the folder starts from the first element.
     if kind == Kind::Add && step.operands().len() == 1 && format.has_negative_zero() {

@@ -1,21 +1,21 @@
-//! The lane evaluator: terms as a flat tape, run on [`LANES`] inputs at a time.
+//! The batch evaluator: terms as a flat tape, run on [`LANES`] inputs at a time.
 //!
 //! Each value lives in the narrowest machine integer that holds it, and each step is one loop over
 //! the lanes, which the compiler vectorises for the instruction set found at run time. A step with
 //! no such loop falls back on the reference evaluation, lane by lane.
 //!
 //! ```
-//! use foldcheck_semantics::{lanes::Lanes, term::Terms};
+//! use foldcheck_semantics::{batch::BatchEvaluator, term::Terms};
 //!
 //! let mut terms = Terms::new();
 //! let x = terms.variable(8);
 //! let square = terms.mul(x, x);
 //! let is_49 = terms.eq_int(square, 49);
 //!
-//! let mut lanes = Lanes::compile(&terms, &[is_49]);
-//! lanes.fill_counter(x, 0, 0);
-//! lanes.run();
-//! assert_eq!(lanes.first_true(is_49), Some(7));
+//! let mut batch = BatchEvaluator::compile(&terms, &[is_49]);
+//! batch.fill_counter(x, 0, 0);
+//! batch.run();
+//! assert_eq!(batch.first_true(is_49), Some(7));
 //! ```
 
 mod float;
@@ -33,7 +33,7 @@ use smallvec::SmallVec;
 
 use crate::term::{Assignment, Prim, Term, Terms, evaluate_prim};
 use registers::{Register, Registers, with_lane_type};
-use tape::{Step, Tape};
+use tape::{Instruction, Tape};
 
 /// How many inputs one run evaluates.
 pub const LANES: usize = 256;
@@ -142,10 +142,10 @@ impl BatchEvaluator {
     /// that is not vectorised ends after `deadline`. One such step can take many milliseconds.
     pub fn run_until(&mut self, deadline: Option<Instant>) -> bool {
         let registers = &mut self.registers;
-        for step in &self.tape.steps {
-            match step {
-                Step::Constant { result, value } => registers.fill(*result, value),
-                Step::Apply { prim, result, args } => {
+        for instruction in &self.tape.instructions {
+            match instruction {
+                Instruction::Constant { result, value } => registers.fill(*result, value),
+                Instruction::Apply { prim, result, args } => {
                     let vectorised = match *prim {
                         Prim::Float(prim, format) => {
                             float::run(registers, prim, format, *result, args)

@@ -1,4 +1,4 @@
-//! Turns terms into a list of steps over as few registers as their lifetimes allow.
+//! Turns terms into a list of instructions over as few registers as their lifetimes allow.
 
 use foldcheck_numbers::Bits;
 use smallvec::SmallVec;
@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::registers::{Register, Registers};
 use crate::term::{Prim, Term, Terms};
 
-pub(super) enum Step {
+pub(super) enum Instruction {
     /// Writing a constant on every run costs little, and lets its register be reused.
     Constant { result: Register, value: Bits },
     /// The result may share a register with an argument.
@@ -18,7 +18,7 @@ pub(super) enum Step {
 }
 
 pub(super) struct Tape {
-    pub steps: Vec<Step>,
+    pub instructions: Vec<Instruction>,
     /// Sorted.
     pub variables: Vec<Term>,
     /// The roots and variables, sorted.
@@ -44,9 +44,9 @@ impl Tape {
             .iter()
             .for_each(|root| last_use[position(root)] = FOREVER);
 
-        let steps = Vec::with_capacity(order.len());
+        let instructions = Vec::with_capacity(order.len());
         let mut tape = Tape {
-            steps,
+            instructions,
             variables: Vec::new(),
             kept: Vec::new(),
         };
@@ -67,12 +67,12 @@ impl Tape {
             } else {
                 let result = registers.allocate(node.width);
                 let args = arguments[user].iter().map(|&arg| assigned[arg]).collect();
-                tape.steps.push(match terms.as_constant(term) {
-                    Some(value) => Step::Constant {
+                tape.instructions.push(match terms.as_constant(term) {
+                    Some(value) => Instruction::Constant {
                         result,
                         value: value.clone(),
                     },
-                    None => Step::Apply {
+                    None => Instruction::Apply {
                         prim: node.prim,
                         result,
                         args,

@@ -150,7 +150,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Replays the [draws](crate::symbolic::Draw) along one path of a symbolic run: choices,
+    /// Replays the [nondeterministic values](crate::symbolic::Nondet) along one path of a symbolic run: choices,
     /// opaque results and the results of calls to declarations.
     pub fn with_nondets(self, nondets: Vec<Bits>) -> Self {
         Interpreter {

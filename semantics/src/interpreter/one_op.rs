@@ -125,7 +125,7 @@ impl Interpreter<'_> {
         let is_used = |unknown: &Unknown| matches!(*unknown, Unknown::Opaque(_, used) if evaluator.holds(terms, used));
         if self.nondets.is_none() && effects.unknowns.iter().any(is_used) {
             let reason = first_that_holds(&effects.approximations, terms, evaluator)
-                .expect("an opaque result is doubted");
+                .expect("an opaque result is an approximation");
             return Err(Unsupported::new(format!("{name} {reason}")));
         }
         let ub = first_that_holds(&effects.excluded, terms, evaluator);

@@ -47,7 +47,7 @@ impl Executor<'_, '_> {
         callee: Op,
         arguments: &[Datum],
     ) -> Result<Flow, Unsupported> {
-        let flow = self.doubtful_event(op, arguments, "is recursive")?;
+        let flow = self.approximate_event(op, arguments, "is recursive")?;
         if callee == self.calls[0] {
             self.run
                 .events

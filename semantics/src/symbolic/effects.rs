@@ -125,7 +125,7 @@ impl Executor<'_, '_> {
             .collect()
     }
 
-    pub fn doubt_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
+    pub fn approximate_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
         let when = layout.has_unusual_shape(self.terms, value);
         if when != Term::FALSE {
             self.run.approximations.push(Approximation {

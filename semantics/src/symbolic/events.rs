@@ -110,7 +110,7 @@ impl Executor<'_, '_> {
     }
 
     /// An event through which no counterexample is believed, for `reason`.
-    pub(super) fn doubtful_event(
+    pub(super) fn approximate_event(
         &mut self,
         op: Op,
         operands: &[Datum],
@@ -202,7 +202,7 @@ impl Executor<'_, '_> {
                 value,
                 choice: None,
             }));
-            self.doubt_shape(op, layout, &datum);
+            self.approximate_shape(op, layout, &datum);
             data.push(datum);
         }
         Ok(data)

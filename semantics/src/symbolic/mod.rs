@@ -87,7 +87,7 @@ pub struct Prefix {
 /// A value that the program's arguments do not decide.
 #[derive(Clone, Debug)]
 pub struct Nondet {
-    /// When it is drawn.
+    /// When the run asks for it.
     pub when: Term,
     pub value: Term,
     /// Set if the program is free to choose it; otherwise the environment decides.
@@ -133,7 +133,7 @@ pub struct Run {
     /// When the unknowns hold values that no real execution gives them.
     pub excluded: Vec<Term>,
     pub approximations: Vec<Approximation>,
-    /// In an order that agrees with every execution, as are `loops` and `draws`.
+    /// In an order that agrees with every execution, as are `loops` and `nondets`.
     pub events: Vec<Event>,
     pub loops: Vec<Loop>,
     pub nondets: Vec<Nondet>,
@@ -158,7 +158,7 @@ impl Run {
     }
 }
 
-/// Executes `function` on `arguments`. Runs that are to be compared share `terms` and `shared`.
+/// Executes `function` on `arguments`. Runs that are to be compared share `terms` and `environment`.
 pub fn execute(
     program: &Program<'_>,
     function: Op,

@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// What a primitive with arguments gives, as a value of `width` bits. This is the definition that
-/// the lane evaluator, the solver encoding and the simplifier are tested against.
+/// the batch evaluator, the solver encoding and the simplifier are tested against.
 pub fn evaluate_prim(prim: Prim, args: &[&Bits], width: u32) -> Bits {
     let first = args[0];
     let count = |count: u32| Bits::from_u64(width, count.into());

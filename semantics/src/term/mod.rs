@@ -1,7 +1,7 @@
 //! The term language that meanings are written in: a hash-consed graph of bit-vector primitives.
 //!
 //! Constructors only intern. Simplifying belongs to the checker, so that the interpreter, the
-//! lanes and the solver do not share its faults. The one exception is width 0, which no back end
+//! batch evaluator and the solver do not share its faults. The one exception is width 0, which no back end
 //! could hold: whatever is zero bits wide, or reads only such terms, is built as a constant.
 
 mod build;

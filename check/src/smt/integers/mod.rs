@@ -176,8 +176,8 @@ impl<'a> Encoder<'a> {
 
     /// The value of a term, read as signed or unsigned.
     fn read(&mut self, term: Term, signed: bool) -> Number {
-        if let Some(assumptions) = self.readings.get(&(term, signed)) {
-            return assumptions.clone();
+        if let Some(number) = self.readings.get(&(term, signed)) {
+            return number.clone();
         }
         let width = self.terms.width(term);
         let source = self
@@ -185,9 +185,9 @@ impl<'a> Encoder<'a> {
             .get(&(term, !signed))
             .unwrap_or(&self.numbers[&term])
             .clone();
-        let assumptions = self.split(&source, width, least(width, signed)).1;
-        self.readings.insert((term, signed), assumptions.clone());
-        assumptions
+        let number = self.split(&source, width, least(width, signed)).1;
+        self.readings.insert((term, signed), number.clone());
+        number
     }
 
     /// `high` and `low` with `number = high * 2^bits + low`, and `low` among the `2^bits` from `min`.

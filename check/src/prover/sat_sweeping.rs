@@ -177,7 +177,7 @@ fn has_floats(terms: &Terms, reachable: &[Term]) -> bool {
 
 impl Ladder<'_> {
     /// An equivalent case. Terms with different normal forms are compared only if `by_samples`.
-    pub(super) fn sweep(&mut self, case: &Case, by_samples: bool) -> Case {
+    pub(super) fn sat_sweep(&mut self, case: &Case, by_samples: bool) -> Case {
         let roots: Vec<Term> = case
             .assumptions
             .iter()
