@@ -7,7 +7,9 @@ use foldcheck_ir::{Attribute, Module, Op, Type, Types, Value};
 use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints, Program};
 
 use crate::refine::{Conclusion, Request, Workspace};
-use crate::{Counterexample, Engine, InternalError, Report, Verdict, lowering, value_attributes};
+use crate::{
+    Assumption, Counterexample, Engine, InternalError, Report, Verdict, lowering, value_attributes,
+};
 
 /// The ops that *before* and *after* may run.
 pub(crate) type Sides<'a> = [(&'a Program<'a>, Vec<Op>); 2];
@@ -26,6 +28,8 @@ pub struct Options {
     /// By default 64, and also 32 where all index arithmetic is in the `index` dialect.
     pub index_width: Option<u32>,
     pub on_query: Option<QueryObserver>,
+    /// Narrows the question. Each report lists these.
+    pub assume: Vec<Assumption>,
 }
 
 impl Default for Options {
@@ -36,6 +40,7 @@ impl Default for Options {
             effort: None,
             index_width: None,
             on_query: None,
+            assume: Vec::new(),
         }
     }
 }
@@ -115,7 +120,10 @@ impl Checker {
                 name,
                 before,
                 after,
-                assumptions: Assumptions::with_index_width(index_width),
+                assumptions: Assumptions {
+                    index_width,
+                    alternatives: Assumption::alternatives(&options.assume),
+                },
                 options,
                 deadline,
             };
@@ -134,6 +142,7 @@ impl Checker {
         let index_use = index_use(&ops);
         let width = options.index_width.unwrap_or(64);
         let mut report = Report::new(name, verdict_at(width)?);
+        report.assumes.clone_from(&options.assume);
         if index_use != IndexUse::Neutral {
             report.index_width = Some(width);
         }
@@ -148,8 +157,10 @@ impl Checker {
                 report.index_width = None;
             }
         }
-        if report.verdict.is_proved()
-            && let Some(verdict) = value_attributes::objection_to_proof(&ops)
+        if matches!(
+            report.verdict,
+            Verdict::Proved { .. } | Verdict::Tested { .. }
+        ) && let Some(verdict) = value_attributes::objection_to_proof(&ops)
         {
             report.verdict = verdict;
         }
@@ -180,13 +191,14 @@ impl Checker {
         consulted: OpenPoints,
         counterexample: Box<Counterexample>,
     ) -> Result<Verdict, String> {
-        for points in consulted.subsets() {
+        let assumed = request.assumptions.alternatives;
+        for points in consulted.without(assumed).subsets() {
             // A refutation found late must not pass for disputed only because time ran out.
             let deadline = request
                 .deadline
                 .max(Instant::now() + request.options.timeout / 2);
             let assumptions = Assumptions {
-                alternatives: points,
+                alternatives: points.union(assumed),
                 ..request.assumptions
             };
             if !self

@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assumption;
 mod batch;
 mod checker;
 mod identical;
@@ -37,12 +38,13 @@ mod steps;
 mod value_attributes;
 mod verdict;
 
+pub use assumption::{Assumption, UnknownAssumption};
 pub use batch::{Observer, check_pair, check_pairs, stream_pairs};
 pub use checker::{Checker, Function, Options, QueryObserver};
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
 pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};
 pub use verdict::{
-    Behaviour, Binding, Counterexample, Ending, Fault, InternalError, Report, TracedCall, TracedOp,
-    Verdict,
+    Behaviour, Binding, Counterexample, Ending, Evidence, Fault, InternalError, Report, TracedCall,
+    TracedOp, Verdict,
 };

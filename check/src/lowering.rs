@@ -43,7 +43,8 @@ pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
             (name, format!("`{attribute}`"), lead)
         }
         (verdict, Some(name))
-            if (verdict.is_proved() || verdict.counterexample().is_some())
+            if (matches!(verdict, Verdict::Proved { .. } | Verdict::Tested { .. })
+                || verdict.counterexample().is_some())
                 && !are_identical(sides) =>
         {
             let lead = verdict

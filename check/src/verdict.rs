@@ -6,7 +6,7 @@ use foldcheck_ir::Op;
 use foldcheck_semantics::OpenPoints;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::Method;
+use crate::{Assumption, Method};
 
 /// The conclusion about one function.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Report {
     pub through: Option<String>,
     /// Whether some op took its meaning from a lowering, which may define more than the op does.
     pub rests_on_lowering: bool,
+    /// What the user assumed. The verdict says nothing of the cases that this rules out.
+    pub assumes: Vec<Assumption>,
 }
 
 /// Whether *after* refines *before*.
@@ -28,6 +30,12 @@ pub enum Verdict {
     Proved {
         method: Method,
         note: Option<String>,
+    },
+    /// There is no proof, but the two agreed on inputs that reached every changed op.
+    Tested {
+        evidence: Evidence,
+        /// Why there is no proof.
+        reason: String,
     },
     Refuted(Box<Counterexample>),
     /// Refuted, but not under the alternatives on these points.
@@ -59,6 +67,19 @@ pub enum Verdict {
     Invalid {
         reason: String,
     },
+}
+
+/// What a [`Verdict::Tested`] rests on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Evidence {
+    /// On how many different inputs the two agreed, with *before* defined and not all poison.
+    pub inputs: usize,
+    /// The number of trips up to which every loop is proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proved_up_to_trips: Option<usize>,
+    /// Set if results were only close: the difference that was allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<String>,
 }
 
 /// What went wrong in *after*.
@@ -145,11 +166,25 @@ impl Report {
             index_width: None,
             through: None,
             rests_on_lowering: false,
+            assumes: Vec::new(),
         }
     }
 }
 
 impl Verdict {
+    /// Every word that [`Verdict::name`] gives, from the best verdict to the worst.
+    pub const NAMES: [&str; 9] = [
+        "proved",
+        "tested",
+        "unsupported",
+        "unknown",
+        "disputed",
+        "hung",
+        "crashed",
+        "invalid",
+        "refuted",
+    ];
+
     pub fn unknown(reason: impl Into<String>) -> Verdict {
         Verdict::Unknown {
             reason: reason.into(),
@@ -167,20 +202,16 @@ impl Verdict {
 
     /// The word in reports and JSON.
     pub fn name(&self) -> &'static str {
-        match self {
-            Verdict::Proved { .. } => "proved",
-            Verdict::Refuted(_) => "refuted",
-            Verdict::Disputed { .. } => "disputed",
-            Verdict::Unknown { .. } => "unknown",
-            Verdict::Unsupported { .. } => "unsupported",
-            Verdict::Crashed { .. } => "crashed",
-            Verdict::Hung { .. } => "hung",
-            Verdict::Invalid { .. } => "invalid",
-        }
+        Verdict::NAMES[usize::from(self.severity())]
     }
 
     pub fn is_proved(&self) -> bool {
         matches!(self, Verdict::Proved { .. })
+    }
+
+    /// Whether the search for a proof and for a counterexample both came to nothing.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Verdict::Tested { .. } | Verdict::Unknown { .. })
     }
 
     /// Whether the transformation or its tool was shown to be at fault.
@@ -198,13 +229,14 @@ impl Verdict {
     pub fn severity(&self) -> u8 {
         match self {
             Verdict::Proved { .. } => 0,
-            Verdict::Unsupported { .. } => 1,
-            Verdict::Unknown { .. } => 2,
-            Verdict::Disputed { .. } => 3,
-            Verdict::Hung { .. } => 4,
-            Verdict::Crashed { .. } => 5,
-            Verdict::Invalid { .. } => 6,
-            Verdict::Refuted(_) => 7,
+            Verdict::Tested { .. } => 1,
+            Verdict::Unsupported { .. } => 2,
+            Verdict::Unknown { .. } => 3,
+            Verdict::Disputed { .. } => 4,
+            Verdict::Hung { .. } => 5,
+            Verdict::Crashed { .. } => 6,
+            Verdict::Invalid { .. } => 7,
+            Verdict::Refuted(_) => 8,
         }
     }
 
@@ -228,7 +260,8 @@ impl Verdict {
                     points.join(" and ")
                 ))
             }
-            Verdict::Unknown { reason, .. }
+            Verdict::Tested { reason, .. }
+            | Verdict::Unknown { reason, .. }
             | Verdict::Unsupported { reason, .. }
             | Verdict::Crashed { reason }
             | Verdict::Hung { reason }
@@ -260,6 +293,21 @@ impl Counterexample {
             (Fault::Ub, ..) => "undefined behaviour was introduced",
             (Fault::Abort, _, Ending::Aborted { .. }) => "a failing assertion was lost",
             (Fault::Abort, ..) => "a failing assertion was introduced",
+        }
+    }
+}
+
+/// As in `agreed on 40 inputs, and for all inputs up to 8 trips`.
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural = if self.inputs == 1 { "" } else { "s" };
+        write!(f, "agreed on {} input{plural}", self.inputs)?;
+        if let Some(tolerance) = &self.tolerance {
+            write!(f, " to within {tolerance}")?;
+        }
+        match self.proved_up_to_trips {
+            Some(trips) => write!(f, ", and for all inputs up to {trips} trips"),
+            None => Ok(()),
         }
     }
 }
@@ -308,6 +356,7 @@ impl Serialize for Report {
                 map.serialize_entry("method", method.name())?;
                 optional_entry(&mut map, "note", note)?;
             }
+            Verdict::Tested { evidence, .. } => map.serialize_entry("evidence", evidence)?,
             Verdict::Disputed { points, .. } => {
                 map.serialize_entry(
                     "points",
@@ -325,6 +374,9 @@ impl Serialize for Report {
             "meaning",
             &self.rests_on_lowering.then_some("lowering"),
         )?;
+        if !self.assumes.is_empty() {
+            map.serialize_entry("assumes", &self.assumes)?;
+        }
         map.end()
     }
 }

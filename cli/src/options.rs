@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use foldcheck_check::{Engine, Options};
+use foldcheck_check::{Assumption, Engine, Options, Verdict};
 use foldcheck_hunt::harness::Harness;
 use foldcheck_hunt::tool::Tool;
 use foldcheck_ir::ParseOptions;
@@ -58,6 +58,12 @@ pub struct Common {
     /// How refinement is decided
     #[arg(long, global = true, value_enum, default_value_t = EngineName::Ladder)]
     engine: EngineName,
+    /// Narrow the question: distinct-arguments, no-poison-arguments, or an open point such as O10
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',')]
+    assume: Vec<Assumption>,
+    /// Verdicts that do not set the exit code, as in tested,unknown
+    #[arg(long, global = true, value_name = "VERDICTS", value_delimiter = ',', value_parser = Verdict::NAMES, hide_possible_values = true)]
+    pub allow: Vec<String>,
     /// CPU time for one run of a tool; large inputs get more [default: the timeout, at least 1s]
     #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
     tool_timeout: Option<Duration>,
@@ -79,6 +85,9 @@ impl Common {
             },
             timeout: self.timeout.unwrap_or(defaults.timeout),
             index_width: self.index_width,
+            assume: Assumption::all()
+                .filter(|name| self.assume.contains(name))
+                .collect(),
             ..defaults
         }
     }

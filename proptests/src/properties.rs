@@ -81,8 +81,7 @@ pub fn assert_engines_agree(
 ) -> Option<Verdict> {
     let [ladder, solver] =
         [Engine::Ladder, Engine::Smt].map(|engine| quick_verdict(semantics, before, after, engine));
-    let is_undecided = |verdict: &Verdict| matches!(verdict, Verdict::Unknown { .. });
-    if is_undecided(&ladder) || is_undecided(&solver) {
+    if ladder.is_open() || solver.is_open() {
         return None;
     }
     // A refutation may be disputed only because the second check ran out of time.

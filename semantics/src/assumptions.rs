@@ -72,6 +72,10 @@ impl OpenPoints {
         OpenPoints(self.0 | other.0)
     }
 
+    pub fn without(self, other: OpenPoints) -> OpenPoints {
+        OpenPoints(self.0 & !other.0)
+    }
+
     pub fn iter(self) -> impl Iterator<Item = OpenPoint> {
         OpenPoint::ALL
             .into_iter()

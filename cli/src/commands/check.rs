@@ -67,13 +67,7 @@ impl Arguments {
         };
         if let Some(widths) = &self.widths {
             let chunks = self.chunks(&self.file, None)?;
-            let status = check_widths(
-                common.format,
-                semantics,
-                (&self.file, &chunks),
-                widths,
-                &options,
-            )?;
+            let status = check_widths(common, semantics, (&self.file, &chunks), widths, &options)?;
             return queries.map_or(Ok(status), |queries| queries.finish().map(|()| status));
         }
         let entries = if self.tool.is_empty() {
@@ -109,7 +103,7 @@ impl Arguments {
         console::print(text)?;
         render::summary(common.format, &tally)?;
         queries.map_or(Ok(()), |queries| queries.finish())?;
-        Ok(tally.status())
+        Ok(tally.status(&common.allow))
     }
 
     /// `marker` is given if the tool splits its input, so that we must too.

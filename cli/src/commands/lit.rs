@@ -69,7 +69,7 @@ impl Arguments {
                 "nothing to check: no RUN line runs a pass on a function",
             ));
         }
-        Ok(tally.status())
+        Ok(tally.status(&common.allow))
     }
 }
 

@@ -15,7 +15,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::Semantics;
 
 use crate::options::Common;
-use crate::render::{self, Origin, counted};
+use crate::render::{self, Origin, Tally, counted};
 use crate::{Error, Status, console, input, output};
 
 const NAME: &str = "opt";
@@ -150,7 +150,7 @@ impl Arguments {
         }
         self.write(&texts, status)?;
         if self.check_each && status == Status::Success {
-            status = summarize(&tally);
+            status = summarize(&tally, &common.allow);
         }
         Ok(status)
     }
@@ -283,8 +283,10 @@ impl Job<'_> {
     }
 }
 
-fn summarize(tally: &StepTally) -> Status {
+fn summarize(tally: &StepTally, allowed: &[String]) -> Status {
+    let mut undecided = Tally::default();
     for (culprit, report) in &tally.undecided {
+        undecided.add(&report.verdict);
         let (verdict, reason) = (
             report.verdict.name(),
             report.verdict.reason().unwrap_or_default(),
@@ -294,9 +296,5 @@ fn summarize(tally: &StepTally) -> Status {
     }
     let steps = counted(tally.proved + tally.undecided.len(), "step");
     console::note(format_args!("checked {steps}: {} proved", tally.proved));
-    if tally.undecided.is_empty() {
-        Status::Success
-    } else {
-        Status::Undecided
-    }
+    undecided.status(allowed)
 }

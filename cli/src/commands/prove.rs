@@ -9,7 +9,7 @@ use foldcheck_hunt::rules::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Semantics;
 
-use crate::options::{Common, Format};
+use crate::options::Common;
 use crate::progress::Bar;
 use crate::render::{self, Tally};
 use crate::{Error, Status, console, input};
@@ -54,7 +54,7 @@ impl Arguments {
         }
         let options = common.check_options();
         report(
-            common.format,
+            common,
             rules.count(),
             (0..rules.count()).map(|index| rules.prove(index, &self.widths, &options)),
         )
@@ -63,7 +63,7 @@ impl Arguments {
 
 /// Checks the pairs in the chunks of `file` at each width.
 pub fn check_widths(
-    format: Format,
+    common: &Common,
     semantics: &Semantics,
     (file, chunks): (&Path, &[Arc<Source>]),
     widths: &Widths,
@@ -81,7 +81,7 @@ pub fn check_widths(
         )));
     }
     report(
-        format,
+        common,
         count,
         chunks
             .iter()
@@ -91,7 +91,7 @@ pub fn check_widths(
 
 /// Prints each verdict as it comes, since one rule can take a while.
 fn report(
-    format: Format,
+    common: &Common,
     count: usize,
     rules: impl Iterator<Item = Result<RuleReport, InternalError>>,
 ) -> Result<Status, Error> {
@@ -100,10 +100,10 @@ fn report(
     for rule in rules {
         let rule = rule?;
         tally.add(&rule.report.verdict);
-        bar.aside(|| console::print(render::rule(format, &rule)))?;
+        bar.aside(|| console::print(render::rule(common.format, &rule)))?;
         bar.advance();
     }
     drop(bar);
-    render::summary(format, tally.of("rule"))?;
-    Ok(tally.status())
+    render::summary(common.format, tally.of("rule"))?;
+    Ok(tally.status(&common.allow))
 }

@@ -1,6 +1,6 @@
 //! Counts of verdicts, and the exit status that they make.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use foldcheck_check::Verdict;
@@ -11,8 +11,8 @@ use crate::Status;
 pub struct Tally {
     /// By severity, so that the order is always the same.
     counts: BTreeMap<(u8, &'static str), usize>,
-    has_failure: bool,
-    has_undecided: bool,
+    /// The verdicts that show a fault.
+    failures: BTreeSet<&'static str>,
 }
 
 impl Tally {
@@ -21,8 +21,8 @@ impl Tally {
             .counts
             .entry((verdict.severity(), verdict.name()))
             .or_default() += 1;
-        self.has_failure |= verdict.is_failure();
-        self.has_undecided |= !verdict.is_proved();
+        self.failures
+            .extend(verdict.is_failure().then(|| verdict.name()));
     }
 
     pub fn total(&self) -> usize {
@@ -34,11 +34,16 @@ impl Tally {
         self.counts.iter().map(|(&(_, name), &count)| (name, count))
     }
 
-    pub fn status(&self) -> Status {
-        match (self.has_failure, self.has_undecided) {
-            (true, _) => Status::Failure,
-            (_, true) => Status::Undecided,
-            _ => Status::Success,
+    /// The status that the worst verdict gives, of those that are not `allowed`.
+    pub fn status(&self, allowed: &[String]) -> Status {
+        let names = self.rows().map(|(name, _)| name);
+        match names
+            .filter(|name| !allowed.iter().any(|allowed| allowed == name))
+            .last()
+        {
+            None | Some("proved") => Status::Success,
+            Some(worst) if self.failures.contains(worst) => Status::Failure,
+            Some(_) => Status::Undecided,
         }
     }
 

@@ -16,6 +16,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
     let reason = one_line(&report.verdict.reason().unwrap_or_default());
     let mut lines = vec![match &report.verdict {
         Verdict::Proved { method, .. } => format!("proved: @{name} ({})", method.name()),
+        Verdict::Tested { evidence, .. } => format!("tested: @{name}: {evidence}"),
         Verdict::Refuted(found) => format!("error: @{name} is miscompiled: {}", found.headline()),
         Verdict::Disputed { counterexample, .. } => {
             format!(
@@ -42,6 +43,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
     };
     match &report.verdict {
         Verdict::Proved { note, .. } => detail("note", note.clone()),
+        Verdict::Tested { .. } => detail("no proof", Some(reason)),
         Verdict::Unknown {
             lead: Some(lead), ..
         } => {
@@ -65,6 +67,8 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         "checked through",
         report.through.as_ref().map(|caller| format!("@{caller}")),
     );
+    let assumes: Vec<_> = report.assumes.iter().map(ToString::to_string).collect();
+    detail("assumes", (!assumes.is_empty()).then(|| assumes.join(", ")));
     detail("culprit", origin.culprit.clone());
     let test = origin
         .file

@@ -84,7 +84,7 @@ impl Level<'_> {
     pub fn record(&mut self, report: Report, witness: Option<Witness>) {
         if report.verdict.is_failure() {
             self.news.failed.fetch_min(self.position, Relaxed);
-        } else if matches!(report.verdict, Verdict::Unknown { .. }) {
+        } else if report.verdict.is_open() {
             self.news.undecided.fetch_min(self.position, Relaxed);
         }
         keep_worse(&mut self.finding, (report, witness));
@@ -180,7 +180,9 @@ fn summarise(context: &Context, name: &str, levels: Vec<Level<'_>>) -> RuleRepor
         let Some((mut report, witness)) = level.finding else {
             continue;
         };
-        if let Verdict::Unknown { reason, .. } = &mut report.verdict {
+        if let Verdict::Unknown { reason, .. } | Verdict::Tested { reason, .. } =
+            &mut report.verdict
+        {
             *reason = format!("at {}: {reason}", context.display_type(level.ty));
         }
         if level.left_out.is_none() || !report.verdict.is_proved() {

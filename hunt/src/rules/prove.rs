@@ -311,7 +311,7 @@ impl Judge<'_, '_> {
             }
         }
         match report.verdict {
-            Verdict::Unknown { .. } => Ok((report, None)),
+            Verdict::Unknown { .. } | Verdict::Tested { .. } => Ok((report, None)),
             _ => Err(internal(format!(
                 "the counterexample {witness} does not hold once its constants are written out"
             ))),

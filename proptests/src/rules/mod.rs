@@ -255,7 +255,7 @@ impl<'a> RuleSuite<'a> {
             check_pair(before, after, pair, &options(engine)).map_err(|error| error.to_string())
         };
         let mut report = check(engine)?;
-        if engine != Engine::Ladder && matches!(report.verdict, Verdict::Unknown { .. }) {
+        if engine != Engine::Ladder && report.verdict.is_open() {
             report = check(Engine::Ladder)?;
         }
         match &report.verdict {
