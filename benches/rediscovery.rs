@@ -16,12 +16,12 @@ use foldcheck_hunt::blame::{Lead, Rule};
 use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
 use foldcheck_hunt::generate::Profile;
-use foldcheck_hunt::harness::Harness;
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
 use foldcheck_hunt::specimen::Specimen;
-use foldcheck_hunt::tool::Tool;
 use foldcheck_ir::{Module, Registry, Trait};
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::Tool;
+use foldcheck_tool::harness::Harness;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -215,7 +215,7 @@ fn main() -> Result<()> {
         if !arguments.only.is_empty() && !arguments.only.iter().any(is_chosen) {
             continue;
         }
-        let out = out.join(foldcheck_hunt::file_name(&command));
+        let out = out.join(foldcheck_tool::file_name(&command));
         let (cases, programs) = hunt(&semantics, &target, &folders, &out, &arguments)?;
         println!("{command}: {programs} programs");
         for case in cases {

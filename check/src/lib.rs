@@ -35,6 +35,7 @@ mod refine;
 mod simplify;
 pub mod smt;
 mod steps;
+pub mod trace;
 mod value_attributes;
 mod verdict;
 

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use foldcheck_check::InternalError;
-use foldcheck_hunt::{campaign, findings, harness, lit};
+use foldcheck_hunt::{campaign, findings};
 use foldcheck_ir::Diagnostic;
+use foldcheck_tool::{harness, lit};
 
 use crate::console;
 

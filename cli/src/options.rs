@@ -6,11 +6,11 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use foldcheck_check::{Assumption, Engine, Options, Verdict};
-use foldcheck_hunt::harness::Harness;
-use foldcheck_hunt::tool::Tool;
 use foldcheck_ir::ParseOptions;
 use foldcheck_ir::limits::MAX_TOOL_MEMORY;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::Tool;
+use foldcheck_tool::harness::Harness;
 
 use crate::Error;
 

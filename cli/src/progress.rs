@@ -1,6 +1,6 @@
 //! A progress bar on standard error. It shows only on a terminal, and is gone when dropped.
 
-use foldcheck_hunt::harness::Progress;
+use foldcheck_tool::harness::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub struct Bar(ProgressBar);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldcheck_check::QueryObserver;
-use foldcheck_hunt::file_name;
+use foldcheck_tool::file_name;
 
 use crate::{Error, output};
 

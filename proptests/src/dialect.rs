@@ -5,11 +5,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
+use foldcheck_check::trace::Traces;
 use foldcheck_check::{StepFault, functions};
 use foldcheck_hunt::generate::{Generator, Profile};
 use foldcheck_hunt::reduce::reduce_in_process;
 use foldcheck_hunt::specimen::Specimen;
-use foldcheck_hunt::trace::Traces;
 use foldcheck_ir::{Context, Module, parse_and_verify};
 use foldcheck_semantics::Semantics;
 use proptest::strategy::Strategy;

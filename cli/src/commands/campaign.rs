@@ -8,8 +8,8 @@ use foldcheck_check::Options;
 use foldcheck_hunt::campaign::{self, Campaign, Counts, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Finding, Folder};
 use foldcheck_hunt::generate::Profile;
-use foldcheck_hunt::harness::{self, Harness};
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::{self, Harness};
 
 use crate::options::{Common, Format, duration};
 use crate::progress::Bar;

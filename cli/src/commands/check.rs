@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use foldcheck_check::{Options, pair_src_tgt};
 use foldcheck_hunt::blame::culprit_in;
-use foldcheck_hunt::harness::{self, Checked, Harness, check_modules};
-use foldcheck_hunt::outline::Outline;
 use foldcheck_hunt::rules::Widths;
 use foldcheck_ir::Source;
 use foldcheck_ir::limits::MAX_BLAMED_FUNCTIONS;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::{self, Checked, Harness, check_modules};
+use foldcheck_tool::outline::Outline;
 use rayon::prelude::*;
 
 use super::prove::check_widths;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use foldcheck_check::Verdict;
-use foldcheck_hunt::lit::{self, LineResult};
-use foldcheck_hunt::tool::FaultKind;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::FaultKind;
+use foldcheck_tool::lit::{self, LineResult};
 
 use crate::options::{Common, Format};
 use crate::progress::Bar;

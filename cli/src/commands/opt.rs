@@ -7,12 +7,12 @@ use std::sync::Arc;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 use foldcheck_check::{StepChecker, StepFailure, StepFault, StepTally};
 use foldcheck_drivers::{PassError, PassRegistry, Pipeline};
-use foldcheck_hunt::harness::Checked;
 use foldcheck_ir::{
     Context, Diagnostic, DiagnosticKind, Module, ParseOptions, PrintOptions, Rewriter, Source,
     Span, parse_chunk, print, split_input, verify,
 };
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::Checked;
 
 use crate::options::Common;
 use crate::render::{self, Origin, Tally, counted};
@@ -292,7 +292,7 @@ fn summarize(tally: &StepTally, allowed: &[String]) -> Status {
             report.verdict.reason().unwrap_or_default(),
         );
         let line = format!("{verdict}: @{}: {culprit}: {reason}", report.function);
-        console::note(foldcheck_hunt::one_line(&line));
+        console::note(foldcheck_check::trace::one_line(&line));
     }
     let steps = counted(tally.proved + tally.undecided.len(), "step");
     console::note(format_args!("checked {steps}: {} proved", tally.proved));

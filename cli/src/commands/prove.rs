@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldcheck_check::{InternalError, Options};
-use foldcheck_hunt::harness::Progress;
 use foldcheck_hunt::rules::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::Progress;
 
 use crate::options::Common;
 use crate::progress::Bar;
@@ -41,7 +41,7 @@ impl Arguments {
             .extension()
             .is_some_and(|extension| extension == "pdll")
         {
-            let quoted = foldcheck_hunt::shell_line(&[file.to_string()]);
+            let quoted = foldcheck_tool::shell_line(&[file.to_string()]);
             return Err(Error::usage(format_args!(
                 "{file} is PDLL; use `mlir-pdll -x mlir {quoted} | foldcheck prove -`"
             )));

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use foldcheck_hunt::blame::Lead;
-use foldcheck_hunt::harness::{Checked, Harness};
-use foldcheck_hunt::outline::Outline;
 use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce};
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::{Checked, Harness};
+use foldcheck_tool::outline::Outline;
 use serde::Serialize;
 
 use crate::options::{Common, Format, duration};

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use foldcheck_check::trace::location;
+use foldcheck_check::trace::one_line;
 use foldcheck_check::{NamedFunction, functions};
-use foldcheck_hunt::trace::location;
-use foldcheck_hunt::{harness, one_line};
 use foldcheck_ir::limits::DEFAULT_FUEL;
 use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::{
     Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
 };
+use foldcheck_tool::harness;
 use serde_json::json;
 
 use crate::options::{Common, Format};

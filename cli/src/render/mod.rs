@@ -5,7 +5,7 @@ mod tally;
 mod text;
 
 use foldcheck_check::Report;
-use foldcheck_hunt::harness::Checked;
+use foldcheck_tool::harness::Checked;
 use serde::Serialize;
 
 use crate::options::Format;

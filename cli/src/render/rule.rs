@@ -1,9 +1,9 @@
 //! The verdict on a rule over all its widths.
 
 use foldcheck_check::Verdict;
-use foldcheck_hunt::harness::Checked;
-use foldcheck_hunt::one_line;
+use foldcheck_check::trace::one_line;
 use foldcheck_hunt::rules::{Coverage, RuleReport};
+use foldcheck_tool::harness::Checked;
 
 use super::{Origin, json_line, verdict};
 use crate::console::printable;

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use foldcheck_check::Verdict;
+use foldcheck_check::trace::one_line;
 use foldcheck_hunt::findings::Finding;
-use foldcheck_hunt::harness::Checked;
-use foldcheck_hunt::{one_line, shell_line};
+use foldcheck_tool::harness::Checked;
+use foldcheck_tool::shell_line;
 
 use super::Origin;
 use crate::console::printable;

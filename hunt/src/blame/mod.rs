@@ -12,13 +12,13 @@ use std::time::Instant;
 
 use foldcheck_check::Report;
 use foldcheck_ir::Trait;
+use foldcheck_tool::harness::{Error, Harness};
+use foldcheck_tool::outline::Outline;
+use foldcheck_tool::{TimeLimit, Tool};
 use serde::{Deserialize, Serialize};
 
-use crate::harness::{Error, Harness};
-use crate::outline::Outline;
 use crate::reduce::{Failing, PLAINEST_OP, Symptom, reduce};
 use crate::specimen::{Specimen, is_significant};
-use crate::tool::{Patience, Tool};
 use actions::Actions;
 use passes::Stage;
 
@@ -214,14 +214,14 @@ impl Case<'_> {
             return Ok(Actions::default());
         }
         // A crash that overwrites memory may turn into a hang.
-        let patience = if self.symptom.is_fatal() {
-            Patience::Quick
+        let time_limit = if self.symptom.is_fatal() {
+            TimeLimit::Short
         } else {
-            Patience::Full
+            TimeLimit::Full
         };
         let logged = tool
             .with_more(&["--log-actions-to=-"])
-            .run(self.text, patience)?;
+            .run(self.text, time_limit)?;
         Ok(Actions::parse(
             &logged.unwrap_or_else(|fault| fault.printed.into()),
         ))

@@ -7,12 +7,12 @@ use arbitrary::Unstructured;
 use foldcheck_ir::{
     CloneMap, InsertPoint, Module, ParseOptions, SPLIT_MARKER, Source, SymbolTables,
 };
+use foldcheck_tool::harness::{self, Harness};
+use foldcheck_tool::lit;
 use rayon::prelude::*;
 
 use super::Programs;
 use crate::generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use crate::harness::{self, Harness};
-use crate::lit;
 use crate::specimen::{Specimen, defined_functions};
 
 const BATCH: u64 = 250;

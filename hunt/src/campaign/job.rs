@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use foldcheck_check::pair_by_name;
 use foldcheck_ir::{Module, Op, OpKind, PrintOptions, Source, SymbolTables};
+use foldcheck_tool::harness::{self, Checked, Error, Harness, Piece, Sides};
+use foldcheck_tool::{Fault, FaultKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::coverage::{Pair, PairCount, pairs_in};
 use super::steering::Steering;
 use super::{Counts, Programs};
-use crate::harness::{self, Checked, Error, Harness, Piece, Sides};
 use crate::reduce::{Failing, Symptom};
 use crate::specimen::{Likeness, Shape, Specimen, defined_functions, is_significant};
-use crate::tool::{Fault, FaultKind};
 
 /// Only programs with at most this many pairs of ops are worth mutating further.
 const MAX_PAIRS_TO_LEARN: usize = 5;

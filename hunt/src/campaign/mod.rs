@@ -18,11 +18,11 @@ use std::time::{Duration, Instant};
 
 use foldcheck_check::{Engine, Options};
 use foldcheck_ir::Module;
+use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::findings::{self, Finding, Folder};
-use crate::harness::{self, Harness};
 pub use coverage::{Coverage, INPUT, PairCount};
 pub use fuzz::{Fuzz, read_seeds};
 use steering::Steering;

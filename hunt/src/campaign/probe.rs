@@ -5,13 +5,13 @@ use std::sync::Arc;
 use arbitrary::Unstructured;
 use foldcheck_ir::{Context, Module, OpKind, Presence, SPLIT_MARKER, SymbolTables};
 use foldcheck_numbers::FloatFormat;
+use foldcheck_tool::harness::Harness;
+use foldcheck_tool::outline::Outline;
+use foldcheck_tool::{FaultKind, RunError, TimeLimit};
 use rustc_hash::FxHashSet;
 
 use crate::generate::{BYTES_PER_FUNCTION, Construct, Generator, Profile};
-use crate::harness::Harness;
-use crate::outline::Outline;
 use crate::specimen::{Specimen, defined_functions};
-use crate::tool::{FaultKind, Patience, StartError};
 
 /// How many programs stand for one feature.
 const SAMPLES: usize = 10;
@@ -48,11 +48,11 @@ enum Feature {
 }
 
 /// `profile` without what the tool refuses. Each refusal would cost a campaign several runs.
-pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, StartError> {
+pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, RunError> {
     let refusal = |&(construct, function): &(Construct, &str)| {
         let outcome = harness
             .tool
-            .run(&format!("func.func @f{function}"), Patience::Quick)?;
+            .run(&format!("func.func @f{function}"), TimeLimit::Short)?;
         Ok(outcome
             .is_err_and(|fault| fault.kind == FaultKind::Error)
             .then_some(construct))
@@ -63,7 +63,7 @@ pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, Star
             CONSTRUCTS
                 .iter()
                 .map(refusal)
-                .collect::<Result<Vec<_>, StartError>>()
+                .collect::<Result<Vec<_>, RunError>>()
         },
     );
     let mut profile = profile?;
@@ -74,7 +74,7 @@ pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, Star
 }
 
 /// `profile` without what the tool does not parse.
-fn readable(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, StartError> {
+fn readable(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, RunError> {
     let features = features(harness, &profile);
     let numbers = 0..features.len();
     let samples: Vec<_> = numbers
@@ -113,7 +113,7 @@ fn readable(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, Star
 fn functions_read(
     harness: &Harness<'_>,
     chunks: impl Iterator<Item = String>,
-) -> Result<Option<FxHashSet<String>>, StartError> {
+) -> Result<Option<FxHashSet<String>>, RunError> {
     let file = chunks
         .collect::<Vec<_>>()
         .join(&format!("{SPLIT_MARKER}\n"));
@@ -123,7 +123,7 @@ fn functions_read(
         .unwrap_or_else(|| harness.tool.clone());
     let outcome = reader
         .with_more(&["--split-input-file"])
-        .run(&file, Patience::Full)?;
+        .run(&file, TimeLimit::Full)?;
     let fault = outcome
         .err()
         .filter(|fault| fault.kind == FaultKind::Error && !fault.printed.trim().is_empty());

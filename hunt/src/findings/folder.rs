@@ -150,14 +150,17 @@ impl Folder {
         seed: u64,
         shard: Shard,
     ) -> Result<(), Error> {
-        let run = crate::stable_hash(&format!("{:?} {seed} {shard}", coverage.command));
+        let run = foldcheck_tool::stable_hash(&format!("{:?} {seed} {shard}", coverage.command));
         let json = serde_json::to_vec(coverage).expect("counts are JSON");
         self.save_file(&format!("{COVERAGE_PREFIX}{run:08x}.json"), &json)
     }
 
     /// Keeps a failing program that no finding accounts for.
     pub(crate) fn save_unexplained(&self, program: &str) -> Result<(), Error> {
-        let name = format!("unexplained-{:08x}.mlir", crate::stable_hash(program));
+        let name = format!(
+            "unexplained-{:08x}.mlir",
+            foldcheck_tool::stable_hash(program)
+        );
         self.save_file(&name, program.as_bytes())
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldcheck_check::trace::Row;
+
 use super::Finding;
 use crate::campaign::{Coverage, PairCount};
-use crate::trace::Row;
 
 const STYLE: &str = include_str!("page.css");
 
@@ -36,7 +37,12 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
         .map(|run| &run.command)
         .chain(distinct.iter().map(|finding| &finding.command));
     let commands: BTreeSet<String> = commands
-        .map(|words| format!("<code>{}</code>", escape(&crate::shell_line(words))))
+        .map(|words| {
+            format!(
+                "<code>{}</code>",
+                escape(&foldcheck_tool::shell_line(words))
+            )
+        })
         .collect();
     let counts = total.counts;
     let page = format!(

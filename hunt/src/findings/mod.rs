@@ -4,14 +4,14 @@ mod folder;
 mod html;
 mod write_up;
 
+use foldcheck_check::trace::Traces;
+use foldcheck_tool::harness::{self, Harness, Piece};
 use serde::{Deserialize, Serialize};
 
 use crate::blame::{Culprit, Rule};
 use crate::campaign::Campaign;
-use crate::harness::{self, Harness, Piece};
 use crate::reduce::Failing;
 use crate::specimen::text_of;
-use crate::trace::Traces;
 pub use folder::{Error, Folder};
 pub use html::page;
 
@@ -75,7 +75,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Runs a reduced program once more, alone and with full patience. `None` if it then passes.
+    /// Runs a reduced program once more, alone and under the full time limit. `None` if it then passes.
     pub(crate) fn confirm(
         campaign: &Campaign<'_>,
         failing: &Failing,
@@ -117,14 +117,16 @@ impl Finding {
             reproduce: format!(
                 "foldcheck check before.mlir{width}{} -- {}",
                 write_up::more_flags(&campaign.meaning_flags),
-                crate::shell_line(&command)
+                foldcheck_tool::shell_line(&command)
             ),
             command,
             seed: campaign.seed,
             meaning_flags: campaign.meaning_flags.clone(),
 
             format_version: FORMAT_VERSION,
-            id: crate::file_name(&format!("{}-{}", cause.verdict, cause.culprit).replace(' ', "-")),
+            id: foldcheck_tool::file_name(
+                &format!("{}-{}", cause.verdict, cause.culprit).replace(' ', "-"),
+            ),
             headline,
             blame: cause.culprit.clone(),
             pairs: pairs

@@ -1,7 +1,9 @@
 //! A finding as a lit test, and as a bug report.
 
+use foldcheck_check::trace::one_line;
+use foldcheck_tool::shell_line;
+
 use super::Finding;
-use crate::{one_line, shell_line};
 
 /// How many lines of the tool's standard error a report quotes.
 const LOG_LINES: usize = 24;

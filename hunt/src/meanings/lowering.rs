@@ -13,8 +13,8 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
 use rustc_hash::FxHashMap;
 
-use crate::outline::Outline;
-use crate::tool::{Patience, StartError, Tool};
+use foldcheck_tool::outline::Outline;
+use foldcheck_tool::{RunError, TimeLimit, Tool};
 
 /// The name of every probe, outside the batch that the tool sees.
 const PROBE: &str = "probe";
@@ -40,7 +40,7 @@ struct Cached {
 #[derive(Debug, thiserror::Error)]
 pub enum LowerWithError {
     #[error(transparent)]
-    Start(#[from] StartError),
+    Start(#[from] RunError),
     #[error("the lowering fails on an empty module: {0}")]
     Fails(String),
 }
@@ -48,7 +48,7 @@ pub enum LowerWithError {
 impl LowerWith {
     /// Tries the tool once, so that a mistake in its command line is not blamed on every op.
     pub fn new(tool: Tool) -> Result<LowerWith, LowerWithError> {
-        tool.run("", Patience::Full)?
+        tool.run("", TimeLimit::Full)?
             .map_err(|fault| LowerWithError::Fails(fault.reason))?;
         let cached = |tool| Cached {
             tool,
@@ -203,7 +203,7 @@ impl Cached {
         }
         let output = self
             .tool
-            .run(&generic(&batch), Patience::Full)
+            .run(&generic(&batch), TimeLimit::Full)
             .map_err(|error| error.to_string())?
             .map_err(|fault| fault.reason)?;
         let outline = Outline::new(&output);

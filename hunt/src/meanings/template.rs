@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::{Context, Diagnostic, Module, Op, Source, Type, parse_and_verify};
 
-use crate::outline::Outline;
+use foldcheck_tool::outline::Outline;
 
 /// The types at which a function is tried, to learn whether it is valid at any.
 pub(crate) const SAMPLE_TYPES: [Type; 6] = [

@@ -13,10 +13,10 @@ mod symptom;
 use std::time::Instant;
 
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::harness::{Checked, Error, Harness};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::harness::{Checked, Error, Harness};
 use crate::specimen::Specimen;
 use edit::Edit;
 pub(crate) use edit::PLAINEST_OP;
@@ -111,7 +111,7 @@ pub fn reduce_in_process(
     }
 }
 
-/// Checks one program with full patience. `None` if it does not show `symptom`.
+/// Checks one program under the full time limit. `None` if it does not show `symptom`.
 pub fn confirm(
     harness: &Harness<'_>,
     specimen: &Specimen,

@@ -3,12 +3,12 @@
 use foldcheck_check::{Pair, Verdict, check_pair, pair_by_name};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
+use foldcheck_tool::harness::{Error, Harness, Piece, verdict_of};
+use foldcheck_tool::{Fault, FaultKind, TimeLimit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, Symptom};
-use crate::harness::{Error, Harness, Piece, verdict_of};
-use crate::tool::{Fault, FaultKind, Patience};
 
 /// For each list of candidates, the position of the first that shows its symptom.
 pub fn first_failing(
@@ -121,7 +121,7 @@ fn first_named(
     if !matches!(symptom, Symptom::Invalid(_)) || candidates.is_empty() {
         return Ok(None);
     }
-    let Err(fault) = harness.tool.run(&joined(candidates), Patience::Quick)? else {
+    let Err(fault) = harness.tool.run(&joined(candidates), TimeLimit::Short)? else {
         return Ok(None);
     };
     let alike = fault.errors.into_iter().filter_map(|(line, reason)| {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldcheck_check::trace::Traces;
 use foldcheck_check::{InternalError, Options, Report, Verdict, counterpart_name};
 use foldcheck_ir::{Context, Diagnostic, Module, Op, Source, Type};
 use foldcheck_semantics::{Program, Semantics};
@@ -9,7 +10,6 @@ use foldcheck_semantics::{Program, Semantics};
 use super::levels::{Level, check_levels};
 use super::{RuleReport, Widths, Witness};
 use crate::meanings::Template;
-use crate::trace::Traces;
 
 /// The pairs `@src` and `@tgt`, or `@src_x` and `@tgt_x`, at the top level of one file.
 pub struct GenericPairs<'a> {

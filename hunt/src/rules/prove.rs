@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldcheck_check::trace::Traces;
 use foldcheck_check::{Binding, InternalError, Options, Report, Verdict, pair_src_tgt};
 use foldcheck_dialects::pdl;
 use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, print, verify};
@@ -14,7 +15,6 @@ use super::pattern::{self, Attr, AttrId};
 use super::typings::{Typings, fixed_types};
 use super::{RuleReport, Widths, Witness};
 use crate::meanings::Template;
-use crate::trace::Traces;
 
 /// The integers that are tried in place of another type, to see whether it has to be covered.
 const STAND_INS: [Type; 5] = [Type::I32, Type::I64, Type::I16, Type::I8, Type::I1];

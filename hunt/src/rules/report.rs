@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use foldcheck_check::trace::Traces;
 use foldcheck_check::{Binding, Report};
 use serde::Serialize;
 
 use super::Widths;
-use crate::trace::Traces;
 
 /// The conclusion about one rule. Its JSON is that of a [`Report`], with more fields.
 #[derive(Clone, Serialize)]

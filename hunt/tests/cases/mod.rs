@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use foldcheck_hunt::harness::Checked;
+use foldcheck_tool::harness::Checked;
 
 pub struct Case {
     pub folder: PathBuf,

@@ -6,9 +6,9 @@ use std::time::Duration;
 use foldcheck_check::{Options, Report, check_pair, pair_src_tgt};
 use foldcheck_hunt::generate::{Generator, Profile};
 use foldcheck_hunt::meanings::{LowerWith, SemanticsFile};
-use foldcheck_hunt::tool::Tool;
 use foldcheck_ir::{Source, parse_and_verify, verify};
 use foldcheck_semantics::{Program, Semantics};
+use foldcheck_tool::Tool;
 
 const TOY: &str = include_str!("../../../corpus/toy/semantics.mlir");
 

@@ -1,8 +1,8 @@
 //! Real faults of mlir-opt, from what it once printed. The conformance tests rerun the compiler.
 
 use foldcheck_check::{Options, pair_by_name};
-use foldcheck_hunt::harness::check_modules;
 use foldcheck_ir::parse_and_verify;
+use foldcheck_tool::harness::check_modules;
 
 #[path = "../cases/mod.rs"]
 mod cases;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use foldcheck_hunt::tool::{FaultKind, Patience, Tool};
+use foldcheck_tool::{FaultKind, TimeLimit, Tool};
 
 const CRASH: &str = "%z = arith.constant 0 : i0\n%f = arith.uitofp %z : i0 to f32";
 
@@ -12,7 +12,7 @@ fn every_release_gives_away_its_first_crash_in_two_runs() {
     for release in [16, 19, 22] {
         let flags = vec!["--canonicalize".to_owned()];
         let tool = Tool::new(format!("mlir-opt-{release}"), flags, Duration::from_secs(5));
-        tool.run("", Patience::Full).unwrap().unwrap();
+        tool.run("", TimeLimit::Full).unwrap().unwrap();
         let function = |number| {
             let crashes = [617, 800].contains(&number);
             let body = if crashes {

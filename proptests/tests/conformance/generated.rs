@@ -6,10 +6,10 @@ use std::time::Duration;
 use foldcheck_check::{Options, check_pairs, pair_by_name};
 use foldcheck_dialects::standard;
 use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_hunt::tool::{Patience, Tool};
 use foldcheck_ir::{Module, Op, ParseOptions, PrintOptions, Source, parse, print, print_op};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{Program, Semantics};
+use foldcheck_tool::{TimeLimit, Tool};
 
 use crate::tools::MLIR_OPT;
 
@@ -88,7 +88,7 @@ fn compiled(module: &Module, flags: &[&str], generic: bool) -> Module {
         },
     );
     let output = tool
-        .run(&text, Patience::Full)
+        .run(&text, TimeLimit::Full)
         .unwrap()
         .unwrap_or_else(|fault| panic!("{}", fault.log));
     parse(

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
 use foldcheck_hunt::blame::culprit_in;
-use foldcheck_hunt::harness::Harness;
-use foldcheck_hunt::outline::Outline;
-use foldcheck_hunt::tool::Tool;
+use foldcheck_tool::Tool;
+use foldcheck_tool::harness::Harness;
+use foldcheck_tool::outline::Outline;
 
 use crate::tools::MLIR_OPT;
 

@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use foldcheck_dialects::standard;
 use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_hunt::process::{self, Caps};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, print_op};
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{
     Assumptions, Concrete, Element, Interpreter, Outcome, Program, Semantics,
 };
+use foldcheck_tool::process::{self, Caps};
 
 use crate::generated::{control_flow_programs, profile_for_mlir_22};
 use crate::tools::{Answer, MLIR_OPT, opt_each};

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use foldcheck_ir::{ParseOptions, Source};
 use rayon::prelude::*;
 
+use crate::TimeLimit;
 use crate::harness::{self, Checked, Harness, Progress};
 use crate::outline::Outline;
-use crate::tool::Patience;
 pub use run_lines::{Invocation, run_lines};
 
 /// Why a `RUN:` line or a chunk was not checked.
@@ -70,7 +70,7 @@ pub fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Arc<Source>, Error> {
+pub fn read_file(path: &Path) -> Result<Arc<Source>, Error> {
     let bytes = std::fs::read(path).map_err(|source| Error::Read {
         path: path.to_owned(),
         source,
@@ -149,7 +149,7 @@ fn check_line(
         "module {}"
     };
     if tool
-        .run(nothing, Patience::Full)?
+        .run(nothing, TimeLimit::Full)?
         .is_err_and(|fault| fault.errors.is_empty())
     {
         result.skipped.push(Skip::FlagsRejected);

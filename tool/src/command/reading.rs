@@ -1,7 +1,7 @@
 //! Runs a tool with no passes, to read what we cannot and to learn whose fault an error is.
 
 use super::flags::{self, LIST_PASSES};
-use super::{EXTRA_FLAGS, Fault, FaultKind, Outcome, Patience, StartError, Tool, outcome};
+use super::{EXTRA_FLAGS, Fault, FaultKind, Outcome, RunError, TimeLimit, Tool, outcome};
 
 /// Text that every tool with a verifier rejects.
 const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
@@ -19,11 +19,11 @@ impl Tool {
 
     /// What the [reader](Self::reader) prints, if it is known to run no pass. Neither its flags nor
     /// its name can tell that, since a script may add passes, so the tool is asked.
-    pub fn print_unchanged(&self, input: &str) -> Result<Option<Outcome>, StartError> {
+    pub fn print_unchanged(&self, input: &str) -> Result<Option<Outcome>, RunError> {
         let Some(reader) = self.reader() else {
             return Ok(None);
         };
-        let caps = self.caps(input, Patience::Full)?;
+        let caps = self.caps(input, TimeLimit::Full)?;
         let extra = self
             .learnt
             .extra_flags
@@ -45,23 +45,23 @@ impl Tool {
             {
                 None
             }
-            None => Some(reader.run(input, Patience::Full)?),
+            None => Some(reader.run(input, TimeLimit::Full)?),
         })
     }
 
     /// Whether the tool fails to read `input` even when it runs no pass.
-    pub fn rejects(&self, input: &str) -> Result<bool, StartError> {
+    pub fn rejects(&self, input: &str) -> Result<bool, RunError> {
         let read = self
             .reader()
-            .map(|reader| reader.run(input, Patience::Full));
+            .map(|reader| reader.run(input, TimeLimit::Full));
         Ok(read.transpose()?.is_some_and(|outcome| outcome.is_err()))
     }
 
     /// Whether the tool has a verifier, and that accepts `text`. Its release of MLIR may allow
     /// what ours does not.
-    pub fn vouches_for(&self, text: &str) -> Result<bool, StartError> {
+    pub fn vouches_for(&self, text: &str) -> Result<bool, RunError> {
         let reader = self.reader().unwrap_or_else(|| self.clone());
-        let accepts = |text| Ok(reader.run(text, Patience::Full)?.is_ok());
+        let accepts = |text| Ok(reader.run(text, TimeLimit::Full)?.is_ok());
         if self.learnt.has_verifier.get().is_none() {
             let has_verifier = !accepts(INVALID_PROGRAM)?;
             self.learnt.has_verifier.get_or_init(|| has_verifier);
@@ -70,7 +70,7 @@ impl Tool {
     }
 
     /// Finds out why the tool exited with an error on `input`. Other faults are returned as given.
-    pub fn diagnose(&self, input: &str, mut fault: Fault) -> Result<Fault, StartError> {
+    pub fn diagnose(&self, input: &str, mut fault: Fault) -> Result<Fault, RunError> {
         if fault.kind != FaultKind::Error {
             return Ok(fault);
         }
@@ -79,7 +79,7 @@ impl Tool {
             return Ok(fault);
         }
         let unverified = self.with_more(&["--verify-each=false"]);
-        fault.kind = match unverified.run(input, Patience::Full)? {
+        fault.kind = match unverified.run(input, TimeLimit::Full)? {
             Ok(output) => {
                 fault.output = Some(output);
                 FaultKind::Invalid

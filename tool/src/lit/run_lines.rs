@@ -4,7 +4,7 @@
 //! scratch directory are passed on.
 
 use super::{Skip, script};
-use crate::tool::flags::{self, Flag};
+use crate::flags::{self, Flag};
 
 /// Names that load code, start other programs, or take further passes from a file.
 const DANGEROUS: [&str; 7] = [

@@ -1,8 +1,8 @@
 //! Checking a tool's output from a file.
 
 use foldcheck_check::Options;
-use foldcheck_hunt::harness::check_saved;
 use foldcheck_ir::{ParseOptions, parse_and_verify};
+use foldcheck_tool::harness::check_saved;
 
 #[test]
 fn a_wide_float_that_was_printed_in_full_is_no_false_alarm() {

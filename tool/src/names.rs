@@ -1,4 +1,4 @@
-//! File names, shell lines and lines of a report, made from users' text.
+//! File names and shell lines made from users' text.
 
 /// Leaves room for a hash, a number and an extension within 255 bytes.
 const MAX_STEM_CHARS: usize = 100;
@@ -19,11 +19,6 @@ pub fn file_name(text: &str) -> String {
     }
 }
 
-/// Text that cannot start a line of its own.
-pub fn one_line(text: &str) -> String {
-    text.replace('\n', "\\n").replace('\r', "\\r")
-}
-
 /// A command that a shell reads back as these words.
 pub fn shell_line(words: &[String]) -> String {
     let is_plain = |word: &str| {
@@ -40,7 +35,7 @@ pub fn shell_line(words: &[String]) -> String {
 }
 
 /// FNV-1a. Names outlive a release, so this must not change with a library.
-pub(crate) fn stable_hash(text: &str) -> u32 {
+pub fn stable_hash(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     })

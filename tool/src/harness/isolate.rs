@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Error, Harness, Piece, Sides, unreadable};
 use crate::outline::Outline;
-use crate::tool::{Fault, FaultKind, Patience, StartError};
+use crate::{Fault, FaultKind, RunError, TimeLimit};
 
 /// A parser reports one error a run. Past this many functions the rest is halved as well, so that
 /// many errors do not take quadratic time.
@@ -28,7 +28,7 @@ pub fn compile(
         || harness.semantics.context(),
         |module| module.context().clone(),
     );
-    let fault = match attempt(harness, &context, source, printed, harness.patience)? {
+    let fault = match attempt(harness, &context, source, printed, harness.time_limit)? {
         Ok(sides) => {
             let guests = Default::default();
             return Ok(vec![Piece::Compiled { sides, guests }]);
@@ -50,9 +50,9 @@ fn attempt(
     context: &Arc<Context>,
     source: &Arc<Source>,
     printed: Option<&Module>,
-    patience: Patience,
-) -> Result<Attempt, StartError> {
-    let output = match harness.tool.run(source.text(), patience)? {
+    time_limit: TimeLimit,
+) -> Result<Attempt, RunError> {
+    let output = match harness.tool.run(source.text(), time_limit)? {
         Ok(output) => Source::new("the tool's output", output),
         Err(fault) => return Ok(Err(fault)),
     };
@@ -85,12 +85,13 @@ impl Search<'_> {
         let roots = self.outline.roots();
         let tool = &self.harness.tool;
         if self.harness.stops_at_fatal && fault.kind.is_fatal() {
-            return self.narrow(&roots, fault, self.harness.patience);
+            return self.narrow(&roots, fault, self.harness.time_limit);
         }
         let is_error = fault.kind == FaultKind::Error;
         if self.suspects(&roots, &fault).is_empty()
             && (is_error || roots.len() > 1)
-            && let Err(general) = tool.run(&self.outline.part(&[]), self.patience_after(&fault))?
+            && let Err(general) =
+                tool.run(&self.outline.part(&[]), self.time_limit_after(&fault))?
         {
             return match general.kind {
                 FaultKind::Error if general.errors.is_empty() => {
@@ -100,13 +101,13 @@ impl Search<'_> {
                 _ if general.kind != FaultKind::Hung || fault.kind == FaultKind::Hung => {
                     self.pin(&roots, fault)
                 }
-                _ => self.narrow(&roots, fault, self.harness.patience),
+                _ => self.narrow(&roots, fault, self.harness.time_limit),
             };
         }
         if is_error && !self.harness.tolerates_rejection && tool.rejects(self.source.text())? {
             return Err(self.rejection(fault));
         }
-        self.narrow(&roots, fault, self.harness.patience)
+        self.narrow(&roots, fault, self.harness.time_limit)
     }
 
     /// Blames the first of `roots` that crashes or hangs the tool by itself, if one does.
@@ -133,39 +134,39 @@ impl Search<'_> {
         }
     }
 
-    fn patience_after(&self, fault: &Fault) -> Patience {
+    fn time_limit_after(&self, fault: &Fault) -> TimeLimit {
         match fault.kind {
-            FaultKind::Hung => Patience::Quick,
-            _ => self.harness.patience,
+            FaultKind::Hung => TimeLimit::Short,
+            _ => self.harness.time_limit,
         }
     }
 
-    fn attempt(&self, roots: &[usize], patience: Patience) -> Result<Attempt, StartError> {
+    fn attempt(&self, roots: &[usize], time_limit: TimeLimit) -> Result<Attempt, RunError> {
         let part = self
             .source
             .excerpt(self.source.whole(), self.outline.part(roots));
-        attempt(self.harness, &self.context, &part, None, patience)
+        attempt(self.harness, &self.context, &part, None, time_limit)
     }
 
-    fn compile(&self, roots: &[usize], patience: Patience) -> Result<Vec<Piece>, Error> {
-        match self.attempt(roots, patience)? {
+    fn compile(&self, roots: &[usize], time_limit: TimeLimit) -> Result<Vec<Piece>, Error> {
+        match self.attempt(roots, time_limit)? {
             Ok(sides) => {
                 let guests = self.needed_by(roots, false).into_iter().collect();
                 Ok(vec![Piece::Compiled { sides, guests }])
             }
-            Err(fault) => self.narrow(roots, fault, patience),
+            Err(fault) => self.narrow(roots, fault, time_limit),
         }
     }
 
-    fn compile_all(&self, groups: &[&[usize]], patience: Patience) -> Result<Vec<Piece>, Error> {
+    fn compile_all(&self, groups: &[&[usize]], time_limit: TimeLimit) -> Result<Vec<Piece>, Error> {
         if !self.harness.stops_at_fatal {
-            let compile = |group: &&[usize]| self.compile(group, patience);
+            let compile = |group: &&[usize]| self.compile(group, time_limit);
             let pieces: Result<Vec<_>, _> = groups.par_iter().map(compile).collect();
             return Ok(pieces?.into_iter().flatten().collect());
         }
         let mut pieces = Vec::new();
         for group in groups {
-            pieces.extend(self.compile(group, patience)?);
+            pieces.extend(self.compile(group, time_limit)?);
             if pieces.iter().any(Piece::is_fatal) {
                 break;
             }
@@ -173,12 +174,12 @@ impl Search<'_> {
         Ok(pieces)
     }
 
-    /// `roots` gave `fault` when run with `patience`.
+    /// `roots` gave `fault` when run with `time_limit`.
     fn narrow(
         &self,
         roots: &[usize],
         mut fault: Fault,
-        patience: Patience,
+        time_limit: TimeLimit,
     ) -> Result<Vec<Piece>, Error> {
         if let (FaultKind::Unreadable, Some(output), 2..) = (fault.kind, &fault.output, roots.len())
         {
@@ -188,14 +189,14 @@ impl Search<'_> {
         // For a verdict, the tool is asked about each unreadable function alone.
         if fault.kind == FaultKind::Unreadable
             && suspects.len() == roots.len()
-            && self.harness.patience == Patience::Full
+            && self.harness.time_limit == TimeLimit::Full
         {
             suspects.clear();
         }
         if roots.len() <= 1 || suspects.len() == roots.len() {
             return match fault.kind {
-                FaultKind::Hung if patience != self.harness.patience => {
-                    self.compile(roots, self.harness.patience)
+                FaultKind::Hung if time_limit != self.harness.time_limit => {
+                    self.compile(roots, self.harness.time_limit)
                 }
                 _ => self.pin(roots, fault),
             };
@@ -215,11 +216,12 @@ impl Search<'_> {
         };
         let mut groups: Vec<&[usize]> = rest.chunks(rest.len().div_ceil(halves)).collect();
         // A search takes the errors' word for it, and spares the suspects a run of their own.
-        let is_settled = fault.kind == FaultKind::Error && self.harness.patience == Patience::Quick;
+        let is_settled =
+            fault.kind == FaultKind::Error && self.harness.time_limit == TimeLimit::Short;
         groups.extend((!suspects.is_empty() && !is_settled).then_some(&suspects[..]));
 
-        let patience = self.patience_after(&fault);
-        let mut pieces = self.compile_all(&groups, patience)?;
+        let time_limit = self.time_limit_after(&fault);
+        let mut pieces = self.compile_all(&groups, time_limit)?;
         if is_settled && !suspects.is_empty() {
             pieces.extend(self.pin(&suspects, fault)?);
             return Ok(pieces);
@@ -298,7 +300,7 @@ impl Search<'_> {
         let (mut passing, mut failing) = (0, roots.len());
         while failing - passing > 1 {
             let middle = passing.midpoint(failing);
-            match self.attempt(&roots[..middle], self.harness.patience)? {
+            match self.attempt(&roots[..middle], self.harness.time_limit)? {
                 Ok(_) => passing = middle,
                 Err(smaller) => (failing, fault) = (middle, smaller),
             }

@@ -2,7 +2,7 @@
 
 mod fault;
 mod first_fatal;
-pub(crate) mod flags;
+pub mod flags;
 mod reading;
 
 use std::io;
@@ -35,7 +35,7 @@ const QUICK_TIME: Duration = Duration::from_millis(120);
 /// The tool could not be run at all.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot start `{program}`: {source}")]
-pub struct StartError {
+pub struct RunError {
     pub program: String,
     pub source: io::Error,
 }
@@ -45,11 +45,11 @@ pub type Outcome = Result<String, Fault>;
 
 /// How long to wait before calling a run hung.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum TimeLimit {
     /// The tool's time limit. Only this is grounds for a verdict.
     Full,
     /// A few times what the tool needs to start: enough to search for the input that hangs.
-    Quick,
+    Short,
 }
 
 /// What is learnt about a program once, whichever passes it runs.
@@ -140,8 +140,8 @@ impl Tool {
     ///
     /// The first run is also the probe for the flags that we add, so a tool that takes them is
     /// never started just to find that out.
-    pub fn run(&self, input: &str, patience: Patience) -> Result<Outcome, StartError> {
-        let caps = self.caps(input, patience)?;
+    pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<Outcome, RunError> {
+        let caps = self.caps(input, time_limit)?;
         if let Some(extra) = self.learnt.extra_flags.get() {
             return Ok(outcome(self.start(extra, input, caps)?, caps));
         }
@@ -166,11 +166,11 @@ impl Tool {
         Ok(Err(last.expect("the last choice adds no flag")))
     }
 
-    fn caps(&self, input: &str, patience: Patience) -> Result<Caps, StartError> {
+    fn caps(&self, input: &str, time_limit: TimeLimit) -> Result<Caps, RunError> {
         let for_input = TIME_PER_BYTE.mul_f64(input.len() as f64);
-        let time = match patience {
-            Patience::Full => self.time.saturating_add(for_input),
-            Patience::Quick => self.time.min(QUICK_TIME.max(self.start_up()? * 3)) + for_input / 5,
+        let time = match time_limit {
+            TimeLimit::Full => self.time.saturating_add(for_input),
+            TimeLimit::Short => self.time.min(QUICK_TIME.max(self.start_up()? * 3)) + for_input / 5,
         };
         Ok(Caps {
             time,
@@ -180,16 +180,16 @@ impl Tool {
         })
     }
 
-    fn start_up(&self) -> Result<Duration, StartError> {
+    fn start_up(&self) -> Result<Duration, RunError> {
         if let Some(&time) = self.learnt.start_up.get() {
             return Ok(time);
         }
         let started = Instant::now();
-        self.start(&[], "", self.caps("", Patience::Full)?)?;
+        self.start(&[], "", self.caps("", TimeLimit::Full)?)?;
         Ok(*self.learnt.start_up.get_or_init(|| started.elapsed()))
     }
 
-    fn start(&self, extra: &[&str], input: &str, caps: Caps) -> Result<Finished, StartError> {
+    fn start(&self, extra: &[&str], input: &str, caps: Caps) -> Result<Finished, RunError> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         command.args(
@@ -203,7 +203,7 @@ impl Tool {
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
-        process::run(command, input.as_bytes(), caps).map_err(|source| StartError {
+        process::run(command, input.as_bytes(), caps).map_err(|source| RunError {
             program: self.program.clone(),
             source,
         })

@@ -1,4 +1,4 @@
-use foldcheck_hunt::lit::{Skip, run_lines};
+use foldcheck_tool::lit::{Skip, run_lines};
 
 /// The arguments of each `RUN:` line, joined by `|`.
 fn arguments(text: &str) -> Vec<Result<String, Skip>> {

@@ -5,21 +5,21 @@ mod saved;
 
 use std::sync::Arc;
 
+use foldcheck_check::trace::Traces;
 use foldcheck_check::{InternalError, Options, Pair, Report, Verdict};
 use foldcheck_ir::{Context, Diagnostic, Module, ParseOptions, Source};
 use foldcheck_semantics::{Program, Semantics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::outline::Outline;
-use crate::tool::{Fault, FaultKind, Patience, StartError, Tool};
-use crate::trace::Traces;
+use crate::{Fault, FaultKind, RunError, TimeLimit, Tool};
 pub use saved::check_saved;
 
 /// Why there are no verdicts.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Start(#[from] StartError),
+    Start(#[from] RunError),
     /// The tool fails even when it is given no function.
     #[error("the tool fails whatever functions it is given: {}", .0.reason)]
     Refused(Box<Fault>),
@@ -99,8 +99,8 @@ pub struct Harness<'a> {
     pub tool: Tool,
     pub options: Options,
     pub parse: ParseOptions,
-    /// With [`Patience::Quick`], a `hung` verdict is only a suspicion.
-    pub patience: Patience,
+    /// With [`TimeLimit::Short`], a `hung` verdict is only a suspicion.
+    pub time_limit: TimeLimit,
     /// Whether input that the tool rejects costs only the functions at fault, and is no error.
     pub tolerates_rejection: bool,
     /// Whether to give up on the other functions once one is found to crash or hang the tool.
@@ -114,7 +114,7 @@ impl<'a> Harness<'a> {
             tool,
             options,
             parse: ParseOptions::default(),
-            patience: Patience::Full,
+            time_limit: TimeLimit::Full,
             tolerates_rejection: false,
             stops_at_fatal: false,
         }
@@ -123,7 +123,7 @@ impl<'a> Harness<'a> {
     /// The same, for searching among many programs: no one of them may hold up the rest.
     pub fn for_searching(&self) -> Self {
         Self {
-            patience: Patience::Quick,
+            time_limit: TimeLimit::Short,
             tolerates_rejection: true,
             ..self.clone()
         }
@@ -237,7 +237,7 @@ impl<'a> Harness<'a> {
         &self,
         context: &Arc<Context>,
         source: &Arc<Source>,
-    ) -> Result<Result<Module, Fault>, StartError> {
+    ) -> Result<Result<Module, Fault>, RunError> {
         let problem = match read(context, source, &self.parse) {
             Ok(module) => return Ok(Ok(module)),
             Err(problem) => problem,
@@ -305,7 +305,7 @@ fn unreadable(what: &str, problem: &Diagnostic) -> Fault {
     }
 }
 
-pub(crate) fn verdict_of(fault: &Fault) -> Verdict {
+pub fn verdict_of(fault: &Fault) -> Verdict {
     let reason = fault.reason.clone();
     match fault.kind {
         FaultKind::Crashed => Verdict::Crashed { reason },

@@ -1,4 +1,4 @@
-use foldcheck_hunt::outline::Outline;
+use foldcheck_tool::outline::Outline;
 
 fn functions(text: &str) -> Vec<String> {
     let outline = Outline::new(text);

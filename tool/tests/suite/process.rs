@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use foldcheck_hunt::process::{Caps, Exceeded, Finished, run};
+use foldcheck_tool::process::{Caps, Exceeded, Finished, run};
 
 const CAPS: Caps = Caps {
     silence: Duration::MAX,

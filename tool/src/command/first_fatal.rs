@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldcheck_ir::SPLIT_MARKER;
 
-use super::{Fault, Patience, StartError, Tool, outcome};
+use super::{Fault, RunError, TimeLimit, Tool, outcome};
 
 /// The most groups in one run.
 const MAX_GROUPS: usize = 48;
@@ -24,12 +24,12 @@ type Death = Option<(usize, Fault)>;
 
 impl Tool {
     /// The first of `inputs` that crashes or hangs the tool by itself. `text` makes one file of
-    /// several. A hang is only a suspicion, as with [`Patience::Quick`].
+    /// several. A hang is only a suspicion, as with [`TimeLimit::Short`].
     pub fn first_fatal(
         &self,
         mut inputs: Range<usize>,
         text: &dyn Fn(Range<usize>) -> String,
-    ) -> Result<Death, StartError> {
+    ) -> Result<Death, RunError> {
         while !inputs.is_empty() {
             let groups = |count: usize| -> Vec<Range<usize>> {
                 let length = inputs.len().div_ceil(count);
@@ -61,7 +61,7 @@ impl Tool {
     }
 
     /// Gives `None` if the tool does not split files, or does not quote errors as MLIR does.
-    fn split_run(&self, files: Vec<String>) -> Result<Option<Death>, StartError> {
+    fn split_run(&self, files: Vec<String>) -> Result<Option<Death>, RunError> {
         let Some(extra) = self.learnt.extra_flags.get().filter(|_| files.len() > 1) else {
             return Ok(None);
         };
@@ -70,13 +70,13 @@ impl Tool {
         }
         let chunks: Vec<&str> = files.iter().flat_map(|file| [MILESTONE, file]).collect();
         let input = chunks.join(&format!("\n{SPLIT_MARKER}\n"));
-        let mut caps = self.caps(&input, Patience::Quick)?;
+        let mut caps = self.caps(&input, TimeLimit::Short)?;
         // Milestones come at least this often, so a hang shows long before the whole time is up.
         let longest = files
             .iter()
             .max_by_key(|file| file.len())
             .map_or("", |file| file);
-        caps.silence = self.caps(longest, Patience::Quick)?.time;
+        caps.silence = self.caps(longest, TimeLimit::Short)?.time;
         caps.time += self.start_up()? * files.len() as u32 / GROUPS_PER_START_UP;
         let run = self
             .with_more(&["--split-input-file"])
@@ -95,9 +95,9 @@ impl Tool {
         })
     }
 
-    fn separate_runs(&self, files: impl Iterator<Item = String>) -> Result<Death, StartError> {
+    fn separate_runs(&self, files: impl Iterator<Item = String>) -> Result<Death, RunError> {
         for (position, file) in files.enumerate() {
-            if let Err(fault) = self.run(&file, Patience::Quick)?
+            if let Err(fault) = self.run(&file, TimeLimit::Short)?
                 && fault.kind.is_fatal()
             {
                 return Ok(Some((position, fault)));

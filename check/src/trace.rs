@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use foldcheck_check::{Behaviour, Counterexample, Ending, Pair};
+use crate::{Behaviour, Counterexample, Ending, Pair};
 use foldcheck_ir::{Attribute, Module, Op, Trait, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-
-use crate::one_line;
 
 /// Wider traces go one above the other.
 const MAX_SIDE_BY_SIDE: usize = 140;
@@ -85,6 +83,11 @@ fn column(title: &str, rows: &[Row]) -> Vec<String> {
         .iter()
         .map(|row| format!("  {:width$}    {}", row.op, row.value));
     std::iter::once(format!(" {title}")).chain(rows).collect()
+}
+
+/// Escapes line breaks, so that users' text cannot start a line of a report.
+pub fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n").replace('\r', "\\r")
 }
 
 /// Where an op is written, as `file:line:column`.

@@ -1,0 +1,4 @@
+mod outline;
+mod process;
+mod run_lines;
+mod saved;
