@@ -11,7 +11,7 @@ func.func @"toy.avg"(%a: !T, %b: !T) -> !T {
   return %average : !T
 }
 
-// The attributes `high` and `low` follow the operand, in the order of their names.
+// The attributes `high` and `low` follow the operand, as the arguments of those names.
 func.func @"toy.clamp"(%x: !T, %high: !T, %low: !T) -> !T {
   %raised = arith.maxsi %x, %low : !T
   %clamped = arith.minsi %raised, %high : !T

@@ -156,7 +156,7 @@ impl<'a> Program<'a> {
             return Ok(None);
         };
         // Any attribute that is not declared may be a flag from a newer release.
-        let is_undeclared = |name: &&str| def.property_named(name).is_none();
+        let is_undeclared = |name: &&str| !def.is_stored_as_property(name);
         let mut names = module
             .attrs(op)
             .iter()

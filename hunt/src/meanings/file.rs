@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Diagnostic, Module, Op, Source, Type, Types};
+use foldcheck_ir::{
+    AttrKind, Attribute, Context, Diagnostic, Module, OPERAND_SEGMENT_SIZES, Op,
+    RESULT_SEGMENT_SIZES, Signedness, Source, Type, TypeKind, Types,
+};
 use foldcheck_semantics::{Definition, Definitions, Unsupported};
 
-use super::Template;
+use super::{Template, in_parameter_order, parameter_names};
+
+/// The attributes that divide an op's operands and results into groups.
+pub(super) const SEGMENT_SIZES: [&str; 2] = [OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES];
 
 /// Functions such as `func.func @"toy.avg"(%a: !T, %b: !T) -> !T`. An op's integer and float
-/// attributes follow its operands as more arguments, in the order of their names.
+/// attributes follow its operands as more arguments, each of which has its attribute's name.
 pub struct SemanticsFile {
     template: Template,
 }
@@ -30,16 +36,15 @@ impl SemanticsFile {
         let (context, name) = (module.context(), module.op_name(op));
         let attributes = number_attributes(module, op)?;
         let (operands, results) = (module.operand_types(op), module.result_types(op));
+        let attribute_types = attributes
+            .iter()
+            .filter_map(|&(_, value)| context.attr_type(value));
         let mut candidates: Types = operands
             .iter()
             .chain(&results)
             .flat_map(|&ty| [ty, context.element_type(ty)])
+            .chain(attribute_types.clone())
             .collect();
-        candidates.extend(
-            attributes
-                .iter()
-                .filter_map(|&attribute| context.attr_type(attribute)),
-        );
         candidates.dedup();
 
         let mut invalid = None;
@@ -60,17 +65,20 @@ impl SemanticsFile {
             let Some((parameters, returned)) = instance.function_signature(function) else {
                 continue;
             };
-            let Some(extra) = parameters.strip_prefix(&operands[..]) else {
+            let extra = parameters.strip_prefix(&operands[..]);
+            let Some(extra) =
+                extra.filter(|extra| returned == &results[..] && extra.len() == attributes.len())
+            else {
                 continue;
             };
-            let arguments: Option<Vec<_>> = attributes
-                .iter()
+            check_segments(module, op, &instance, function)?;
+            let names = parameter_names(&instance, function);
+            let arguments = in_parameter_order(name, &names, &attributes)
+                .map_err(Unsupported::new)?
+                .into_iter()
                 .zip(extra)
-                .map(|(&value, &ty)| convert(context, value, ty))
-                .collect();
-            if let Some(arguments) =
-                arguments.filter(|_| returned == &results[..] && extra.len() == attributes.len())
-            {
+                .map(|((_, value), &ty)| attribute_argument(context, value, ty));
+            if let Some(arguments) = arguments.collect() {
                 return Ok(Definition {
                     module: instance,
                     function,
@@ -80,11 +88,7 @@ impl SemanticsFile {
             }
         }
         let mut wanted = operands;
-        wanted.extend(
-            attributes
-                .iter()
-                .filter_map(|&attribute| context.attr_type(attribute)),
-        );
+        wanted.extend(attribute_types);
         let wanted = context.display_type(context.function_type(&wanted, &results));
         Err(Unsupported::new(format!(
             "the function that defines {name} does not have the type {wanted}{}",
@@ -106,12 +110,12 @@ impl Definitions for SemanticsFile {
 }
 
 /// The op's own integer and float attributes, by name. Any other might change its meaning unseen.
-fn number_attributes(module: &Module, op: Op) -> Result<Vec<Attribute>, Unsupported> {
-    let context = module.context();
+fn number_attributes(module: &Module, op: Op) -> Result<Vec<(&str, Attribute)>, Unsupported> {
     let mut numbers = Vec::new();
     for (name, value) in module.own_attributes(op) {
-        match context.attr_kind(value) {
-            AttrKind::Integer { .. } | AttrKind::Float { .. } => numbers.push(value),
+        match module.context().attr_kind(value) {
+            _ if SEGMENT_SIZES.contains(&name) => {}
+            AttrKind::Integer { .. } | AttrKind::Float { .. } => numbers.push((name, value)),
             AttrKind::Enum { def, value: 0 } if def.separator.is_some() => {}
             _ => {
                 let op = module.op_name(op);
@@ -124,25 +128,62 @@ fn number_attributes(module: &Module, op: Op) -> Result<Vec<Attribute>, Unsuppor
     Ok(numbers)
 }
 
+/// The types of an op's values do not say which optional groups are present, so a function serves
+/// only ops with the segment sizes that it states. If it states none, each group has one value.
+fn check_segments(module: &Module, op: Op, file: &Module, function: Op) -> Result<(), Unsupported> {
+    let context = module.context();
+    for (name, sizes) in module.own_attributes(op) {
+        let is_stated = || match file.attr(function, name) {
+            Some(stated) => stated == sizes,
+            None => context
+                .as_int_array(sizes)
+                .is_some_and(|sizes| sizes.iter().all(|&size| size == 1)),
+        };
+        if SEGMENT_SIZES.contains(&name) && !is_stated() {
+            return Err(Unsupported::new(format!(
+                "the function that defines {} does not have the attribute `{name} = {}`",
+                module.op_name(op),
+                context.display_attr(sizes)
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// The same number as an attribute of type `ty`, if that can hold it. So one function serves an
 /// op whose attribute is `i64` at every width.
-fn convert(context: &Context, value: Attribute, ty: Type) -> Option<Attribute> {
+///
+/// A signless integer is read as signed, as MLIR prints it. An unsigned one keeps its bits at its
+/// own width. At any other it must stay non-negative, so that no two numbers become one argument.
+pub fn attribute_argument(context: &Context, value: Attribute, ty: Type) -> Option<Attribute> {
+    let is_unsigned = |ty| {
+        matches!(
+            context.type_kind(ty),
+            TypeKind::Integer {
+                signedness: Signedness::Unsigned,
+                ..
+            }
+        )
+    };
     match context.attr_kind(value) {
         _ if context.attr_type(value) == Some(ty) => Some(value),
-        AttrKind::Integer { value, .. }
-            if context.float_format(ty).is_none() && !context.is_shaped(ty) =>
-        {
-            let resized = value.resize_signed(context.storage_width(ty)?);
-            let is_exact = value.width() > 1 && resized.resize_signed(value.width()) == *value;
+        AttrKind::Integer { ty: from, value } if context.float_format(ty).is_none() => {
+            let width = context.storage_width(ty)?;
+            let number = match is_unsigned(*from) {
+                true if width != value.width() => value.resize_unsigned(value.width() + 1),
+                _ => value.clone(),
+            };
+            let resized = number.resize_signed(width);
+            // An `i1` may be 1 or -1.
+            let is_exact = number.width() > 1 && resized.resize_signed(number.width()) == number;
             is_exact.then(|| context.int_attr(ty, resized))
         }
         AttrKind::Float { ty: from, bits } => {
-            let converted = context.float_format(*from)?.convert(
-                bits,
-                context.float_format(ty)?,
-                Default::default(),
-            );
-            Some(context.float_attr(ty, converted.if_exact()?))
+            let (from, to) = (context.float_format(*from)?, context.float_format(ty)?);
+            let converted = from.convert(bits, to, Default::default()).if_exact()?;
+            // A conversion counts as exact even if it changes a NaN.
+            let is_exact = to.convert(&converted, from, Default::default()).bits == *bits;
+            is_exact.then(|| context.float_attr(ty, converted))
         }
         _ => None,
     }

@@ -5,16 +5,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use foldcheck_dialects::func::{self, FUNC};
+use foldcheck_dialects::func::{self, CALL, FUNC};
 use foldcheck_ir::{
-    CloneMap, Context, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions, SYMBOL_NAME,
-    parse_and_verify, print,
+    CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions,
+    SYMBOL_NAME, parse_and_verify, print,
 };
 use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
 use rustc_hash::FxHashMap;
 
 use foldcheck_tool::outline::Outline;
 use foldcheck_tool::{RunError, TimeLimit, Tool};
+
+use super::file::SEGMENT_SIZES;
 
 /// The name of every probe, outside the batch that the tool sees.
 const PROBE: &str = "probe";
@@ -89,6 +91,7 @@ impl LowerWith {
                 module
                     .own_attributes(op)
                     .into_iter()
+                    .filter(|(name, _)| !SEGMENT_SIZES.contains(name))
                     .map(|(name, _)| (index, name)),
             );
         }
@@ -135,7 +138,8 @@ impl Definitions for LowerWith {
             let is_event = discarded.is_some() && !self.is_for_running;
             let mut definition = lowered
                 .ok()
-                .and_then(|text| definition(module, op, Lowering { text, discarded }));
+                .and_then(|text| definition(module, op, Lowering { text, discarded }))
+                .filter(|definition| self.is_for_running || is_self_contained(&definition.module));
             if let Some(definition) = definition.as_mut().filter(|_| is_event) {
                 (definition.module, definition.function) = as_event(module, op);
             }
@@ -162,6 +166,36 @@ fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definitio
         arguments: Vec::new(),
         lowering: Some(lowering),
     })
+}
+
+/// Whether the code of a lowered op says all that it does. The checker follows calls, but knows
+/// any other symbol, or a resource, only by name. A lowering gives the same name to the globals
+/// that it makes for different ops, so those ops would seem equal.
+fn is_self_contained(module: &Module) -> bool {
+    let context = module.context();
+    let is_declaration = |op| {
+        let has_no_body = |&body| module.entry_block(body).is_none();
+        let mut attributes = module.own_attributes(op).into_iter();
+        attributes.any(|(name, _)| name == FUNCTION_TYPE)
+            && module.regions(op).iter().all(has_no_body)
+    };
+    let mut defined: Vec<Op> = module.child_ops(module.root()).collect();
+    defined.retain(|&op| !is_declaration(op));
+    // The text shows the symbols and resources inside dialect attributes too.
+    let mentions = |op, part: &str| {
+        let all = [
+            Some(module.attr_dictionary(op)),
+            module.unknown_properties(op),
+        ];
+        let mut all = all.into_iter().flatten();
+        all.any(|attributes| context.display_attr(attributes).to_string().contains(part))
+    };
+    let may_name_a_helper = |op| defined.len() > 1 && !module.is(op, &CALL) && mentions(op, "@");
+    defined.iter().all(|&op| module.is(op, &FUNC))
+        && !generic(module).contains("{-#")
+        && !module
+            .walk(module.root())
+            .any(|op| may_name_a_helper(op) || mentions(op, "dense_resource"))
 }
 
 impl Cached {

@@ -6,7 +6,6 @@ mod file;
 mod lowering;
 mod template;
 
-pub use file::SemanticsFile;
+pub use file::{SemanticsFile, attribute_argument};
 pub use lowering::{LowerWith, LowerWithError};
-pub(crate) use template::SAMPLE_TYPES;
-pub use template::Template;
+pub use template::{SAMPLE_TYPES, Template, in_parameter_order, parameter_names};

@@ -7,7 +7,7 @@ use foldcheck_ir::{Context, Diagnostic, Module, Op, Source, Type, parse_and_veri
 use foldcheck_tool::outline::Outline;
 
 /// The types at which a function is tried, to learn whether it is valid at any.
-pub(crate) const SAMPLE_TYPES: [Type; 6] = [
+pub const SAMPLE_TYPES: [Type; 6] = [
     Type::I32,
     Type::F32,
     Type::I8,
@@ -100,6 +100,40 @@ impl Template {
             module,
             function.expect("the outline found it at the top level"),
         ))
+    }
+}
+
+/// The names of a function's parameters, without `%`.
+pub fn parameter_names(module: &Module, function: Op) -> Vec<String> {
+    let body = module.regions(function).first();
+    let entry = body.and_then(|&body| module.entry_block(body));
+    let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
+    let name = |&value| {
+        module
+            .value_name(value)
+            .unwrap_or_default()
+            .replace('%', "")
+    };
+    parameters.iter().map(name).collect()
+}
+
+/// The attributes of the op called `op`, in the order of the last of its function's `parameters`,
+/// which must have their names.
+pub fn in_parameter_order<'a, T: Copy>(
+    op: &str,
+    parameters: &[String],
+    attributes: &[(&'a str, T)],
+) -> Result<Vec<(&'a str, T)>, String> {
+    let last = &parameters[parameters.len().saturating_sub(attributes.len())..];
+    let mut ordered = attributes.to_vec();
+    ordered.sort_by_key(|(name, _)| last.iter().position(|parameter| parameter == name));
+    let is_bound = |index: usize| last.get(index).is_some_and(|name| name == ordered[index].0);
+    match (0..ordered.len()).find(|&index| !is_bound(index)) {
+        Some(index) => Err(format!(
+            "the function that defines {op} has no argument `%{0}`, after its operands, for the attribute `{0}`",
+            ordered[index].0
+        )),
+        None => Ok(ordered),
     }
 }
 

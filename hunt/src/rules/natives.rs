@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Module, Op, Trait, Type};
 use rustc_hash::FxHashMap;
 
-use crate::meanings::{SAMPLE_TYPES, Template};
+use crate::meanings::{SAMPLE_TYPES, Template, parameter_names};
 
 /// The functions of the semantics file, if there is one.
 pub(super) struct Natives {
@@ -18,6 +18,7 @@ pub(super) struct Natives {
 /// A function's signature, with `None` for each type that depends on `!T`.
 pub(super) struct Scheme {
     pub parameters: Vec<Option<Type>>,
+    pub parameter_names: Vec<String>,
     pub results: Vec<Option<Type>>,
 }
 
@@ -103,17 +104,18 @@ fn scheme(context: &Arc<Context>, template: &Template, name: &str) -> Result<Sch
     let signature = |ty| {
         let (module, function) = template.instantiate(context, ty, name).ok()?;
         module.entry_block(*module.regions(function).first()?)?;
-        context.signature(context.as_type(module.attr(function, foldcheck_ir::FUNCTION_TYPE)?)?)
+        let ty = context.as_type(module.attr(function, foldcheck_ir::FUNCTION_TYPE)?)?;
+        Some((context.signature(ty)?, parameter_names(&module, function)))
     };
     let mut signatures = SAMPLE_TYPES
         .into_iter()
         .map(Some)
         .chain([None])
         .filter_map(signature);
-    let first = signatures
+    let (first, parameter_names) = signatures
         .next()
         .ok_or_else(|| format!("@{name} has no body, or is valid at no common type"))?;
-    let second = signatures.next().unwrap_or(first);
+    let second = signatures.next().map_or(first, |(second, _)| second);
     let common = |first: &[Type], second: &[Type]| {
         first
             .iter()
@@ -123,6 +125,7 @@ fn scheme(context: &Arc<Context>, template: &Template, name: &str) -> Result<Sch
     };
     Ok(Scheme {
         parameters: common(first.0, second.0),
+        parameter_names,
         results: common(first.1, second.1),
     })
 }

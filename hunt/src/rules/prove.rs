@@ -8,7 +8,7 @@ use foldcheck_dialects::pdl;
 use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, print, verify};
 use foldcheck_semantics::{Assumptions, Program, Semantics};
 
-use super::case::{self, Builder, Case, Choices, Halt, Setting};
+use super::case::{self, Builder, Case, Choices, Halt, Returns, Setting};
 use super::levels::{Level, check_levels};
 use super::natives::{Instances, Natives};
 use super::pattern::{self, Attr, AttrId};
@@ -180,7 +180,7 @@ impl Judge<'_, '_> {
                 return Ok(());
             }
         }
-        let rewrite = case.rewrite(true);
+        let rewrite = case.rewrite(Returns::Bits);
         let pair = rewrite.clone().unwrap_or_else(|_| case.never_applies());
         let mut report = self.check(&case.module, pair)?;
         if report.verdict.counterexample().is_none() {
@@ -258,8 +258,8 @@ impl Judge<'_, '_> {
         let constants = self
             .constants(case, &witness, assumptions)
             .ok_or_else(|| internal(format!("no constants {witness}")))?;
-        // The other matched results are shown only if the fault needs them.
-        for returns_inner_results in [false, true] {
+        // The other matched results, and the bits of floats, are shown only if the fault needs them.
+        for returns in [Returns::Root, Returns::Matched, Returns::Bits] {
             let setting = Setting {
                 assumptions,
                 ..self.setting
@@ -285,7 +285,7 @@ impl Judge<'_, '_> {
                 }
                 Err(_) => break,
             };
-            let [_, after] = plain.rewrite(returns_inner_results).map_err(internal)?;
+            let [_, after] = plain.rewrite(returns).map_err(internal)?;
             plain.tidy(after);
             // Once it has been read back, its ops have text for a report to show.
             let text = print(&plain.module, &Default::default());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use foldcheck_check::{Options, Report, check_pair, pair_src_tgt};
+use foldcheck_check::{Options, Report, check_pair, pair_by_name, pair_src_tgt};
 use foldcheck_hunt::generate::{Generator, Profile};
 use foldcheck_hunt::meanings::{LowerWith, SemanticsFile};
 use foldcheck_ir::{Source, parse_and_verify, verify};
@@ -70,9 +70,16 @@ fn clamp(attributes: &str) -> String {
 }
 
 #[test]
-fn attributes_follow_the_operands_in_name_order() {
+fn attributes_are_bound_by_name() {
     let expected = "%high = arith.constant 5 : !T %low = arith.constant -3 : !T
                     %s = arith.minsi %x, %high : !T %r = arith.maxsi %s, %low : !T";
+    let reordered = TOY.replace("%high: !T, %low: !T", "%low: !T, %high: !T");
+    let in_order = clamp("{low = -3, high = 5}");
+    assert!(
+        report(&with_file(&reordered), "i8", &in_order, expected)
+            .verdict
+            .is_proved()
+    );
     for attributes in [
         "{low = -3, high = 5, other.note = 1}",
         "<{low = -3 : i8}> {high = 5 : i32}",
@@ -91,17 +98,70 @@ fn an_op_that_does_not_fit_its_function_is_unsupported() {
     for (attributes, cause) in [
         ("{low = 0}", "does not have the type (i8, i64) -> i8"),
         ("{low = 0, high = 300}", "does not have the type"),
+        ("{low = 0, high = 200 : ui16}", "does not have the type"),
+        ("{low = 0, max = 1}", "no argument `%max`"),
+        ("<{low = 0}> {low = 1}", "no argument `%low`"),
+        (
+            "{low = 0, high = 1, resultSegmentSizes = array<i32: 0, 1>}",
+            "`resultSegmentSizes = ",
+        ),
         ("{low = 0, high = 1, wrap}", "`wrap`, which is not a number"),
     ] {
-        let verdict = report(
-            &with_file(TOY),
-            "i8",
-            &clamp(attributes),
-            &clamp(attributes),
-        )
-        .verdict;
+        let verdict = report(&with_file(TOY), "i8", &clamp(attributes), SAME).verdict;
         assert_eq!(verdict.name(), "unsupported");
         assert!(verdict.reason().unwrap().contains(cause), "{verdict:?}");
+    }
+}
+
+fn read_fault(fault: &str, file: &str) -> String {
+    let corpus = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/faults");
+    std::fs::read_to_string(format!("{corpus}/{fault}/{file}.mlir")).unwrap()
+}
+
+/// The verdict on the one function of two files.
+fn verdict_between(semantics: &Semantics, texts: [String; 2]) -> &'static str {
+    let context = semantics.context();
+    let sides = texts.map(|text| parse_and_verify(&context, "test", &text).unwrap());
+    let [before, after] = sides.each_ref().map(|side| Program::new(side, semantics));
+    let pair = &pair_by_name(&sides[0], &sides[1])[0];
+    check_pair(&before, &after, pair, &Options::default())
+        .unwrap()
+        .verdict
+        .name()
+}
+
+#[test]
+fn the_name_and_signedness_of_an_attribute_and_segment_sizes_count() {
+    for (fault, after, expected) in [
+        ("semantics-unsigned-attribute", "after", "refuted"),
+        ("semantics-unsigned-attribute", "after-right", "proved"),
+        ("semantics-attribute-name", "after", "unsupported"),
+        ("semantics-operand-segments", "after", "unsupported"),
+    ] {
+        let semantics = with_file(&read_fault(fault, "sem"));
+        let texts = ["before", after].map(|file| read_fault(fault, file));
+        assert_eq!(verdict_between(&semantics, texts), expected, "{fault}");
+    }
+}
+
+#[test]
+fn a_function_serves_the_segment_sizes_that_it_states() {
+    let stated = "-> !T attributes {operandSegmentSizes = array<i32: 1, 0, 1>} {";
+    for (file, sizes, expected) in [
+        (TOY.to_owned(), "1, 1", "proved"),
+        (TOY.to_owned(), "2, 0", "unsupported"),
+        (TOY.replacen("-> !T {", stated, 1), "1, 0, 1", "proved"),
+        (TOY.replacen("-> !T {", stated, 1), "1, 1, 0", "unsupported"),
+    ] {
+        let op = AVERAGE.replace(
+            " : ",
+            &format!(" <{{operandSegmentSizes = array<i32: {sizes}>}}> : "),
+        );
+        assert_eq!(
+            report(&with_file(&file), "i8", &op, SAME).verdict.name(),
+            expected,
+            "{sizes}"
+        );
     }
 }
 
@@ -158,8 +218,13 @@ fn the_generator_writes_ops_that_only_the_file_declares() {
 /// A lowering to `arith.addi` that drops every attribute. `toy.plus` needs none, and `toy.sum`
 /// needs a `mode`.
 fn with_lowering() -> Semantics {
-    let script = r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/
-                           s/"toy.sum"(\([^)]*\)) .mode[^:]*:/"arith.addi"\1 :/'"#;
+    lowered_by(
+        r#"sed -E 's/"toy.plus"(\([^)]*\))[^:]*:/"arith.addi"\1 :/
+                   s/"toy.sum"(\([^)]*\)) .mode[^:]*:/"arith.addi"\1 :/'"#,
+    )
+}
+
+fn lowered_by(script: &str) -> Semantics {
     let tool = Tool::new(
         "sh",
         vec!["-c".into(), script.into(), "mock".into()],
@@ -262,4 +327,27 @@ fn an_op_that_the_lowering_leaves_stays_unknown() {
         (report.verdict.name(), report.rests_on_lowering),
         ("unknown", false)
     );
+}
+
+#[test]
+fn an_op_whose_lowering_depends_on_a_symbol_stays_unknown() {
+    // Each lowering turns `toy.get {n = N}` into the same code, and puts N in something that it names.
+    let function = "func.func private @held() -> i8 { %n = arith.constant $n : i8 return %n : i8 }";
+    let global = r#"\"low.global\"() {sym_name = \"held\", value = $n} : () -> ()"#;
+    let read = r#"\"low.read\"() {from = @held} : () -> i8"#;
+    for (held, code, expected) in [
+        (global, read, "unknown"),
+        (function, read, "unknown"),
+        (function, "func.call @held() : () -> i8", "refuted"),
+    ] {
+        let semantics = lowered_by(&format!(
+            r#"input=$(cat); n=$(echo "$input" | sed -n 's/.*{{n = \(.\).*/\1/p')
+            if [ -z "$n" ]; then echo "$input"; exit; fi
+            echo "{held}"; echo "func.func @probe0() -> i8 {{ %r = {code} return %r : i8 }}""#
+        ));
+        let [one, two] = [1, 2].map(|n| format!(r#"%r = "toy.get"() {{n = {n}}} : () -> i8"#));
+        let function = |body| format!("func.func @f() -> i8 {{ {body} return %r : i8 }}");
+        let verdict = verdict_between(&semantics, [function(one), function(two)]);
+        assert_eq!(verdict, expected, "{held} and {code}");
+    }
 }

@@ -304,6 +304,28 @@ fn the_other_matched_ops_stay_and_their_results_count() {
     assert_eq!(again.report.verdict.name(), "refuted", "{}", json(&again));
 }
 
+#[test]
+fn the_root_is_compared_bit_for_bit() {
+    let negate = include_str!("../../../corpus/faults/prove-nan-bits/rule.mlir");
+    let rule = prove_all(negate, NATIVES, "1..8").remove(0);
+    assert_eq!(rule.report.verdict.name(), "refuted", "{}", json(&rule));
+    // A sum with a NaN is some NaN, but not one with any payload at all.
+    for (ty, nan, other_nan) in [
+        ("f16", "0x7E00", "0x7E01"),
+        ("vector<2xf16>", "dense<0x7E00>", "dense<0x7E01>"),
+    ] {
+        let fold = |to| {
+            prove(&format!(
+                "%n = attribute = #arith.fastmath<none>; %a = attribute = {nan} : {ty}; c = arith.constant {{value=a}}; \
+                 r = arith.addf c c {{fastmath=n}}; rewrite; %b = attribute = {to} : {ty}; new = arith.constant {{value=b}}; with new"
+            ))
+        };
+        assert_proved(&fold(nan), "");
+        let wrong = fold(other_nan);
+        assert_eq!(wrong.report.verdict.name(), "refuted", "{}", json(&wrong));
+    }
+}
+
 const POWERS: &str = "
 func.func @isPowerOfTwo(%c: !T) -> i1 {
   %zero = arith.constant 0 : !T
@@ -491,6 +513,25 @@ fn an_unknown_op_means_its_function() {
         "unsupported",
         "`toy.add_scaled` has no meaning",
     );
+}
+
+#[test]
+fn an_unknown_op_takes_its_attributes_by_name_and_signedness() {
+    let fold = |name, scale, factor| {
+        let lines = format!(
+            "%w = type : i16; %y = operand; %s = attribute = {scale}; r = toy.add_scaled x y {{{name}=s}} : w; rewrite; \
+             %k = attribute = {factor} : i16; c = arith.constant {{value=k}}; p = arith.muli y c; new = arith.addi x p; with new"
+        );
+        prove_with(&lines, POWERS, "16")
+    };
+    assert_proved(&fold("scale", "200 : ui8", 200), "16");
+    assert_refuted(&fold("scale", "200 : ui8", -56), Fault::Value, 16);
+    assert_reason(
+        &fold("scale", "65535 : i32", -1),
+        "unsupported",
+        "does not suit",
+    );
+    assert_reason(&fold("shift", "2 : i16", 2), "unsupported", "`%shift`");
 }
 
 #[test]

@@ -317,7 +317,7 @@ impl OpDef {
     }
 
     /// Whether the generic form writes the attribute called `name` inside `<>`.
-    pub(crate) fn is_stored_as_property(&self, name: &str) -> bool {
+    pub fn is_stored_as_property(&self, name: &str) -> bool {
         self.property_named(name).is_some()
             || (name == OPERAND_SEGMENT_SIZES && self.has_operand_segments())
             || (name == RESULT_SEGMENT_SIZES && self.has_result_segments())

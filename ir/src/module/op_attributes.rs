@@ -5,10 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{
-    Attribute, Module, NamedAttr, OPERAND_SEGMENT_SIZES, Op, OpKind, PropertyDef,
-    RESULT_SEGMENT_SIZES, Trait, Value,
-};
+use crate::{Attribute, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
 
 impl Module {
     /// The attributes of an op, sorted by name.
@@ -38,8 +35,8 @@ impl Module {
         self.context.find_attr(self.attrs(op), name)
     }
 
-    /// The properties and attributes that may bear on what an op does, by name. Left out are segment
-    /// sizes, and attributes with another dialect's prefix, which any pass may drop.
+    /// The properties and attributes that may bear on what an op does, by name. Left out are
+    /// attributes with another dialect's prefix, which any pass may drop.
     pub fn own_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
         let context = self.context();
         let is_foreign = |name: &str| {
@@ -56,9 +53,7 @@ impl Module {
         );
         let mut own: SmallVec<[_; 4]> = entries
             .map(|entry| (context.ident_str(entry.name), entry.value))
-            .filter(|&(name, _)| {
-                !is_foreign(name) && name != OPERAND_SEGMENT_SIZES && name != RESULT_SEGMENT_SIZES
-            })
+            .filter(|&(name, _)| !is_foreign(name))
             .collect();
         if let Some((all, None)) = properties {
             own.push(("properties", all));

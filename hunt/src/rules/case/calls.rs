@@ -201,7 +201,7 @@ impl Builder<'_> {
                 .instance(self.instances, function, ty)
                 .and_then(|instance| {
                     let arguments = self
-                        .fit(&instance, &passed, results)
+                        .fit(&instance, &passed, results, pattern.has_op(function))
                         .ok_or_else(|| self.misfit(function, &instance, &passed))?;
                     Ok(Callee {
                         instance,
@@ -222,6 +222,7 @@ impl Builder<'_> {
         instance: &Instance,
         passed: &[(Held, bool)],
         results: Option<&[Type]>,
+        is_op: bool,
     ) -> Option<Vec<Held>> {
         let (parameters, returned) = instance.signature();
         if parameters.len() != passed.len() || results.is_some_and(|results| results != returned) {
@@ -229,7 +230,7 @@ impl Builder<'_> {
         }
         let fit = |(&(held, is_typed), &ty): (&(Held, bool), &Type)| match held {
             Held::Known(value) if !is_typed => {
-                numbers::convert(self.context(), value, ty).map(Held::Known)
+                numbers::convert(self.context(), value, ty, is_op).map(Held::Known)
             }
             _ => (self.type_of(held) == Some(ty)).then_some(held),
         };

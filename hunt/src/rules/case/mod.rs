@@ -9,8 +9,10 @@ mod choices;
 mod numbers;
 mod unknowns;
 
-use foldcheck_dialects::{func, ub};
-use foldcheck_ir::{Block, CloneMap, InsertPoint, Module, Op, OpState, Type, Value};
+use foldcheck_dialects::{arith, complex, func, ub};
+use foldcheck_ir::{
+    Block, CloneMap, InsertPoint, Module, Op, OpDef, OpState, Type, TypeKind, Value,
+};
 
 pub(super) use build::{Builder, Setting};
 pub(super) use choices::Choices;
@@ -53,29 +55,68 @@ pub(super) struct Case {
     pub risky_calls: Vec<(usize, String)>,
 }
 
+/// What the functions of a case return. Each shows more than the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Returns {
+    Root,
+    /// The results of every matched op.
+    Matched,
+    /// Those results with each float as its bits. The checker may let one returned NaN pass for
+    /// another, but the users of a rule's root can tell them apart.
+    Bits,
+}
+
 impl Case {
     /// The program before and after the rewrite, or why the rewrite is invalid.
-    pub fn rewrite(&mut self, returns_inner_results: bool) -> Result<[Op; 2], String> {
-        let inner = if returns_inner_results {
-            &self.inner_results[..]
-        } else {
-            &[]
+    pub fn rewrite(&mut self, returns: Returns) -> Result<[Op; 2], String> {
+        let inner = match returns {
+            Returns::Root => Vec::new(),
+            _ => self.inner_results.clone(),
         };
-        let returned = [&self.root_results, self.replacement.as_ref()?]
-            .map(|results| [results, inner].concat());
-        let before = self.function(
-            "src",
-            self.ops_without(Side::After, self.ops.len()),
-            &returned[0],
-        );
-        Ok([
-            before,
-            self.function(
-                "tgt",
-                self.ops_without(Side::Before, self.ops.len()),
-                &returned[1],
-            ),
-        ])
+        let sides = [
+            ("src", Side::After, self.root_results.clone()),
+            ("tgt", Side::Before, self.replacement.clone()?),
+        ];
+        Ok(sides.map(|(name, other, results)| {
+            let mut ops = self.ops_without(other, self.ops.len());
+            let mut returned = [&results[..], &inner].concat();
+            if returns == Returns::Bits {
+                let bits = returned
+                    .iter()
+                    .flat_map(|&value| self.bits_of(value, &mut ops));
+                returned = bits.collect();
+            }
+            self.function(name, ops, &returned)
+        }))
+    }
+
+    /// Values that hold the bits of `value` and are not floats. Adds the ops for them to `ops`.
+    fn bits_of(&mut self, value: Value, ops: &mut Vec<Op>) -> Vec<Value> {
+        let (context, ty) = (self.module.context().clone(), self.module.value_type(value));
+        let mut convert = |def: &OpDef, to| {
+            let state = OpState::new(context.kind_of(def))
+                .operands(&[value])
+                .results(&[to]);
+            let op = self
+                .module
+                .create_op_at(InsertPoint::End(self.block), state);
+            ops.push(op);
+            self.module.result(op, 0)
+        };
+        match (
+            context.type_kind(ty),
+            context.float_format(context.element_type(ty)),
+        ) {
+            (&TypeKind::Complex(part), _) if context.float_format(part).is_some() => {
+                let parts = [&complex::RE, &complex::IM].map(|def| convert(def, part));
+                parts.map(|part| self.bits_of(part, ops)).concat()
+            }
+            (TypeKind::MemRef { .. }, _) | (_, None) => vec![value],
+            (_, Some(format)) => {
+                let bits = context.with_element_type(ty, context.int_type(format.width()));
+                vec![convert(&arith::BITCAST, bits)]
+            }
+        }
     }
 
     /// Erases what the rewrite left unused in `after`, which would only be in a reader's way.

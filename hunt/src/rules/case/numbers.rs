@@ -5,11 +5,15 @@ use foldcheck_ir::{AttrConstraint, AttrKind, Attribute, Context, PropertyDef, Ty
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Concrete, Layout};
 
+use crate::meanings::attribute_argument;
+
 /// The number of a flag, an enum or an integer. A unit attribute is 1.
 fn number(context: &Context, attr: Attribute) -> Option<i64> {
     match context.attr_kind(attr) {
         AttrKind::Unit => Some(1),
-        AttrKind::Integer { ty, value } if *ty != Type::I1 => value.to_i64(),
+        AttrKind::Integer { ty, .. } if *ty != Type::I1 => {
+            context.as_i64(attribute_argument(context, attr, context.int_type(128))?)
+        }
         _ => context.as_enum(attr)?.try_into().ok(),
     }
 }
@@ -26,10 +30,18 @@ pub(super) fn integer(context: &Context, ty: Type, number: i64) -> Option<Attrib
     fits.then(|| context.i64_attr(ty, number))
 }
 
-/// `attr` as an argument of type `ty`.
-pub(super) fn convert(context: &Context, attr: Attribute, ty: Type) -> Option<Attribute> {
-    if context.attr_type(attr) == Some(ty) {
-        return context.as_elements(attr).map(|_| attr);
+/// `attr` as an argument of type `ty`. A number that is an op's attribute converts as it does in
+/// `foldcheck check`.
+pub(super) fn convert(
+    context: &Context,
+    attr: Attribute,
+    ty: Type,
+    is_of_op: bool,
+) -> Option<Attribute> {
+    if context.attr_type(attr) == Some(ty) || is_of_op && context.as_elements(attr).is_some() {
+        return context
+            .as_elements(attr)
+            .and(attribute_argument(context, attr, ty));
     }
     integer(context, ty, number(context, attr)?)
 }

@@ -69,7 +69,6 @@ pub(super) enum OpName {
 pub(super) struct Operation {
     pub name: OpName,
     pub operands: Vec<ValueId>,
-    /// In the order of their names.
     pub attributes: Vec<(String, AttrId)>,
     pub results: Vec<ValueId>,
     /// `None` if the op infers them.
@@ -104,6 +103,16 @@ pub(super) enum Argument {
 }
 
 impl Pattern {
+    /// Whether it matches or makes an op with this name.
+    pub fn has_op(&self, name: &str) -> bool {
+        let is_named = |op: &Operation| op.name.as_str() == name;
+        self.matched.iter().any(is_named)
+            || self
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Create(op) if is_named(op)))
+    }
+
     /// A type, given one for each variable.
     pub fn resolve(&self, id: TypeId, variables: &[Type]) -> Type {
         match self.types[id.0] {

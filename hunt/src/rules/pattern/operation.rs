@@ -7,16 +7,17 @@ use foldcheck_ir::{
 
 use super::read::{Bound, Reader, USED_TOO_EARLY};
 use super::{Attr, AttrId, OpName, Operation, TypeId, ValueId};
+use crate::meanings::in_parameter_order;
 
 /// The groups of operands of a `pdl.operation`.
 const OPERANDS: usize = 0;
 const RESULT_TYPES: usize = 2;
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// An op of the match. It binds the handles that it is the first to use.
     pub(super) fn matched(&mut self, op: Op) -> Result<Operation, String> {
         let name = self.op_name(op)?;
-        let named = pdl::named_attributes(self.module, op);
+        let named = self.named_attributes(op, &name)?;
         let (operand_count, result_count) = self.counts(&name, named.len())?;
         let operands =
             self.bind_operands(self.module.operand_group(op, OPERANDS), operand_count)?;
@@ -50,7 +51,7 @@ impl Reader<'_> {
     pub(super) fn created(&mut self, op: Op) -> Result<Operation, String> {
         let name = self.op_name(op)?;
         let mut attributes = Vec::new();
-        for (name, handle) in pdl::named_attributes(self.module, op) {
+        for (name, handle) in self.named_attributes(op, &name)? {
             let Some(&Bound::Attr(attr)) = self.bound.get(&handle) else {
                 return Err(USED_TOO_EARLY.into());
             };
@@ -75,6 +76,17 @@ impl Reader<'_> {
             results: (0..count).map(|_| self.add_value(None)).collect(),
             result_types,
         })
+    }
+
+    /// The attributes of a `pdl.operation`. For a function they are in the order that it takes them.
+    fn named_attributes(&self, op: Op, name: &OpName) -> Result<Vec<(&'a str, Value)>, String> {
+        let named = pdl::named_attributes(self.module, op);
+        match name {
+            OpName::Defined(_) => Ok(named),
+            OpName::Function(name) => {
+                in_parameter_order(name, &self.natives.scheme(name)?.parameter_names, &named)
+            }
+        }
     }
 
     /// An op that cannot infer its types takes those of the op that it replaces.
