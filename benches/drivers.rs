@@ -8,7 +8,7 @@ use criterion::{
 };
 use foldcheck_dialects::passes::standard_passes;
 use foldcheck_drivers::{Builder, FoldApplyMode, Pipeline};
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Module, Op, Rewriter, StepKind, parse_and_verify};
 
 const SIZES: [usize; 2] = [2_000, 20_000];

@@ -1,7 +1,7 @@
 //! Generated functions per second.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 
 const FUNCTIONS: usize = 1000;
 

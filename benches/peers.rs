@@ -11,8 +11,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use clap::Parser;
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_hunt::campaign::probe;
-use foldcheck_hunt::generate::{Generator, Profile};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_tool::{Tool, harness::Harness};
 use nix::sys::resource::{UsageWho, getrusage};

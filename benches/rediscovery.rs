@@ -12,12 +12,12 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use foldcheck_check::Options;
+use foldcheck_generate::Profile;
+use foldcheck_generate::specimen::Specimen;
 use foldcheck_hunt::blame::{Lead, Rule};
 use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
-use foldcheck_hunt::generate::Profile;
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
-use foldcheck_hunt::specimen::Specimen;
 use foldcheck_ir::{Module, Registry, Trait};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::Tool;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{ParseOptions, PrintOptions, Source, parse, print, verify};
 
 /// One function of `count` additions. In a chain each uses the last; otherwise all use the argument.

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::{Behaviour, Counterexample, Ending, Pair};
 use foldcheck_ir::{Attribute, Module, Op, Trait, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use crate::{Behaviour, Counterexample, Ending, Pair};
 
 /// Wider traces go one above the other.
 const MAX_SIDE_BY_SIDE: usize = 140;
@@ -133,7 +134,7 @@ impl<'a> Tracer<'a> {
                 value,
             });
         }
-        if behaviour.trace.len() >= foldcheck_ir::limits::MAX_TRACE_LINES {
+        if behaviour.trace.len() >= foldcheck_semantics::limits::MAX_TRACE_LINES {
             rows.push(Row {
                 op: "...".into(),
                 value: String::new(),

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldcheck_hunt::meanings::{LowerWith, SemanticsFile};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::meanings::{LowerWith, SemanticsFile};
 
 use crate::options::Common;
 use crate::{Error, input};
@@ -57,7 +57,7 @@ impl Meanings {
         purpose: Purpose,
     ) -> Result<Option<Arc<Source>>, Error> {
         for path in &self.irdl {
-            foldcheck_ir::irdl::load(semantics.registry_mut(), &input::read(path)?, &[])?;
+            foldcheck_irdl::load(semantics.registry_mut(), &input::read(path)?, &[])?;
         }
         let functions = self.semantics.as_deref().map(input::read).transpose()?;
         if let Some(source) = &functions {

@@ -7,10 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use foldcheck_check::{Assumption, Engine, Options, Verdict};
 use foldcheck_ir::ParseOptions;
-use foldcheck_ir::limits::MAX_TOOL_MEMORY;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::Tool;
 use foldcheck_tool::harness::Harness;
+use foldcheck_tool::limits::MAX_TOOL_MEMORY;
 
 use crate::Error;
 

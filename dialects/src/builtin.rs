@@ -1,14 +1,17 @@
 //! `builtin.unrealized_conversion_cast`.
 
 use foldcheck_ir::TypeConstraint::Any;
-use foldcheck_ir::limits::{MAX_CAST_CHAIN, MAX_VALUE_BITS};
 use foldcheck_ir::{
     Fold, FoldRule, Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef,
 };
+use foldcheck_semantics::limits::MAX_VALUE_BITS;
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
     Data, Flow, IndexUse, Lane, Layout, Meaning, Semantics, Step, Unsupported,
 };
+
+/// How many unrealized casts in a row are searched for one that the last undoes.
+const MAX_CAST_CHAIN: usize = 16;
 
 /// `builtin.unrealized_conversion_cast`: changes nothing if the types are the same, and undoes the
 /// cast that gave its operands. Any other is an unknown function.

@@ -1,9 +1,9 @@
 //! Folding ops as they are made.
 
-use foldcheck_ir::limits::MAX_IN_PLACE_FOLDS;
 use foldcheck_ir::{Folded, InsertPoint, Op, OpDef, OpState, Rewriter, Stopped, Value};
 
 use crate::Values;
+use crate::limits::MAX_IN_PLACE_FOLDS;
 use crate::plan::{Plan, Wanted};
 
 /// What [`Builder::try_fold`] does with a fold that keeps some results.

@@ -1,10 +1,10 @@
 //! Folding one op at a time, with shared constants and no patterns.
 
-use foldcheck_ir::limits::MAX_SWEEPS;
 use foldcheck_ir::{Constant, Folded, Op, Rewriter, StepKind, Stopped};
 
 use crate::builder::fold_repeatedly;
 use crate::constants::ConstantPool;
+use crate::limits::MAX_SWEEPS;
 use crate::plan::{Plan, Wanted, redirect};
 use crate::scope::{Nesting, ops_of_scope, scopes};
 

@@ -30,6 +30,7 @@ mod cse;
 mod folder;
 mod greedy;
 mod licm;
+mod limits;
 mod pipeline;
 mod plan;
 mod regions;

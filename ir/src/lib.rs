@@ -25,7 +25,6 @@ mod diagnostic;
 mod dominance;
 mod function;
 mod intern;
-pub mod irdl;
 pub mod limits;
 mod module;
 mod parser;

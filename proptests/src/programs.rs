@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
-use foldcheck_hunt::generate::{BYTES_PER_FUNCTION, Generator, Profile};
+use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, print};
 use proptest::prelude::{Rng, Strategy};
 use proptest::strategy::{NewTree, ValueTree};

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_semantics::Semantics;
 
 use crate::drivers::DriverSuite;

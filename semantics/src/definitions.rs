@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldcheck_ir::limits::MAX_DEFINITION_DEPTH;
 use foldcheck_ir::{Attribute, CloneMap, Module, Op};
 use rustc_hash::FxHashMap;
 
+use crate::limits::MAX_DEFINITION_DEPTH;
 use crate::signature::Signature;
 use crate::{Data, Flow, Lane, Meaning, Semantics, Step, Unsupported};
 

@@ -28,6 +28,7 @@ mod interpreter;
 mod assumptions;
 pub mod batch;
 mod layout;
+pub mod limits;
 mod meaning;
 mod program;
 mod signature;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::limits::ELEMENTS_PER_OP;
 use foldcheck_ir::{
     Block, Context, Dialect, Op, OpDef, OpKind, Registry, RegistryError, Trait, Type, Value,
 };
 
 use crate::datum::{Data, Datum};
+use crate::limits::ELEMENTS_PER_OP;
 use crate::term::Term;
 use crate::{Definitions, Element, Step};
 

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::sync::{LazyLock, Mutex};
 
-use foldcheck_ir::limits::{MAX_CHECKED_WIDTH, MAX_LANES, MAX_VALUE_BITS};
+use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
 use foldcheck_ir::{Attribute, Module, Op, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
 
 use crate::definitions::{self, DEFINED, Linked, Links};
+use crate::limits::{MAX_LANES, MAX_VALUE_BITS};
 use crate::{
     Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Semantics, Unsupported,
 };

@@ -24,7 +24,9 @@
 
 mod command;
 pub mod harness;
+pub mod limits;
 pub mod lit;
+pub mod meanings;
 mod names;
 pub mod outline;
 pub mod process;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
+use foldcheck_generate::Profile;
 use foldcheck_hunt::campaign::{self, Campaign, Counts, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Finding, Folder};
-use foldcheck_hunt::generate::Profile;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{self, Harness};
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use foldcheck_check::{Options, pair_src_tgt};
+use foldcheck_hunt::blame::MAX_BLAMED_FUNCTIONS;
 use foldcheck_hunt::blame::culprit_in;
-use foldcheck_hunt::rules::Widths;
 use foldcheck_ir::Source;
-use foldcheck_ir::limits::MAX_BLAMED_FUNCTIONS;
+use foldcheck_pdl::Widths;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{self, Checked, Harness, check_modules};
 use foldcheck_tool::outline::Outline;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use foldcheck_generate::Profile;
 use foldcheck_hunt::campaign::{Fuzz, read_seeds};
-use foldcheck_hunt::generate::Profile;
 use foldcheck_semantics::Semantics;
 
 use super::campaign::{CampaignArguments, Plan};

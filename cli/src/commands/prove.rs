@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldcheck_check::{InternalError, Options};
-use foldcheck_hunt::rules::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_ir::Source;
+use foldcheck_pdl::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::Progress;
 

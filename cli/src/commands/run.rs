@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use foldcheck_check::trace::location;
 use foldcheck_check::trace::one_line;
 use foldcheck_check::{NamedFunction, functions};
-use foldcheck_ir::limits::DEFAULT_FUEL;
 use foldcheck_ir::{Module, Op, Value};
+use foldcheck_semantics::limits::DEFAULT_FUEL;
 use foldcheck_semantics::{
     Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
 };

@@ -1,7 +1,7 @@
 //! `foldcheck sweep`.
 
-use foldcheck_hunt::generate::Profile;
-use foldcheck_hunt::sweep::{Bounds, Sweep};
+use foldcheck_generate::Profile;
+use foldcheck_generate::sweep::{Bounds, Sweep};
 use foldcheck_semantics::Semantics;
 
 use super::campaign::{CampaignArguments, Plan};

@@ -2,7 +2,7 @@
 
 use foldcheck_check::Verdict;
 use foldcheck_check::trace::one_line;
-use foldcheck_hunt::rules::{Coverage, RuleReport};
+use foldcheck_pdl::{Coverage, RuleReport};
 use foldcheck_tool::harness::Checked;
 
 use super::{Origin, json_line, verdict};

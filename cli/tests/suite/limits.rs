@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use foldcheck_ir::limits::*;
+use foldcheck_semantics::limits::*;
 
 use crate::project::{FOLDCHECK, Project, Run, function};
 

@@ -1,11 +1,13 @@
 //! What all branches have in common: destinations, and the values passed to them.
 
-use foldcheck_ir::limits::MAX_FORWARDING_BLOCKS;
 use foldcheck_ir::{Block, Module, Op, Passed, Pattern, Rewriter, ValueOwner};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Edge, Step, Target};
 
 use super::BR;
+
+/// How many blocks that only branch on are skipped in one rewrite. A cycle of them has no end.
+const MAX_FORWARDING_BLOCKS: usize = 32;
 
 /// Sends a branch straight to where blocks that do nothing else would send it.
 pub(super) const SKIP_FORWARDING: Pattern = Pattern::new("skip-forwarding-blocks", skip_forwarding);

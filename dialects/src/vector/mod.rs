@@ -10,13 +10,15 @@ mod reshape;
 use foldcheck_ir::{Context, Dialect, Fold, OpView, RegistryError, Type, TypeConstraint, TypeKind};
 use foldcheck_semantics::{Datum, Flow, Lane, MeaningFn, Semantics, Step, Unsupported};
 
+use crate::{arith, meaning};
 pub use elements::{FROM_ELEMENTS, STEP, TO_ELEMENTS};
 pub use position::{EXTRACT, INSERT};
 pub use rearrange::{SHUFFLE, TRANSPOSE};
 pub use reduction::REDUCTION;
 pub use reshape::{BITCAST, BROADCAST, SHAPE_CAST};
 
-use crate::{arith, meaning};
+/// The most elements of a splat that a fold goes through one by one.
+const MAX_EXPANDED_SPLAT: u64 = 256;
 
 const VECTOR: TypeConstraint = TypeConstraint::Vector(&TypeConstraint::Any);
 

@@ -1,7 +1,6 @@
 //! `vector.extract` and `vector.insert`.
 
 use foldcheck_ir::TypeConstraint::{Any, Index};
-use foldcheck_ir::limits::MAX_EXPANDED_SPLAT;
 use foldcheck_ir::{
     AttrConstraint, DYNAMIC, Fold, FoldRule, Module, Op, OpDef, OpView, Operand, PropertyDef, Slot,
     Trait, Type, ValueDef,
@@ -9,6 +8,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
 
+use super::MAX_EXPANDED_SPLAT;
 use super::position_syntax::{EXTRACT_SYNTAX, INSERT_SYNTAX, part_type};
 use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, if_exact};
 use crate::checks::{integers, require, upgrade_array};

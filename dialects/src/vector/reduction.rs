@@ -1,7 +1,6 @@
 //! `vector.reduction`.
 
 use foldcheck_ir::TypeConstraint::Any;
-use foldcheck_ir::limits::MAX_EXPANDED_SPLAT;
 use foldcheck_ir::{
     AttrConstraint, EnumDef, EnumStorage, Fold, FoldRule, Module, Op, OpDef, OpView, Pattern,
     Piece, PropertyDef, Rewriter, Slot, Syntax, Trait, Type, TypeRelation, ValueDef,
@@ -10,6 +9,7 @@ use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
+use super::MAX_EXPANDED_SPLAT;
 use super::position::POSITION;
 use super::{EXTRACT, VECTOR, dimensions, if_exact};
 use crate::arith::FAST_MATH;

@@ -1,6 +1,5 @@
 //! The search for a chain of folds and patterns that makes an op legal.
 
-use foldcheck_ir::limits::MAX_CONVERSION_DEPTH;
 use foldcheck_ir::{Module, Op, OpKind, Rewriter, StepKind};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +9,7 @@ use super::{
     Mode,
 };
 use crate::folder::erase_if_dead;
+use crate::limits::MAX_CONVERSION_DEPTH;
 use crate::plan::redirect;
 use crate::{Builder, FoldApplyMode};
 

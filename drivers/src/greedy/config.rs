@@ -1,8 +1,7 @@
 //! What the greedy driver is asked, and what it answers.
 
-use foldcheck_ir::limits::MAX_SWEEPS;
-
 use crate::RegionSimplification;
+use crate::limits::MAX_SWEEPS;
 
 /// Which end of a function a sweep starts from.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

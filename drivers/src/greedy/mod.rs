@@ -6,18 +6,17 @@
 mod config;
 mod patterns;
 
-use foldcheck_ir::limits::{MAX_REWRITES_PER_OP, MIN_OPS_FOR_REWRITES};
 use foldcheck_ir::{Change, Constant, Folded, Op, Replacement, Rewriter, Stopped, Value};
-
-pub use config::{GreedyConfig, GreedyOutcome, Order, StopReason};
-pub use patterns::PatternSet;
 
 use crate::constants::ConstantPool;
 use crate::folder::{erase_if_dead, replace_results};
+use crate::limits::{MAX_REWRITES_PER_OP, MIN_OPS_FOR_REWRITES};
 use crate::plan::Wanted;
 use crate::regions;
 use crate::scope::{Nesting, ops_of_scope, scopes};
 use crate::worklist::Worklist;
+pub use config::{GreedyConfig, GreedyOutcome, Order, StopReason};
+pub use patterns::PatternSet;
 
 /// How many uses of a result are worth moving only once.
 const MANY_USES: usize = 16;

@@ -11,16 +11,20 @@ use std::fmt;
 use std::time::Instant;
 
 use foldcheck_check::Report;
+use foldcheck_generate::reduce::PLAINEST_OP;
+use foldcheck_generate::specimen::{Specimen, is_significant};
 use foldcheck_ir::Trait;
 use foldcheck_tool::harness::{Error, Harness};
 use foldcheck_tool::outline::Outline;
 use foldcheck_tool::{TimeLimit, Tool};
 use serde::{Deserialize, Serialize};
 
-use crate::reduce::{Failing, PLAINEST_OP, Symptom, reduce};
-use crate::specimen::{Specimen, is_significant};
+use crate::reduce::{Failing, Symptom, reduce};
 use actions::Actions;
 use passes::Stage;
+
+/// How many failures of one `check` get a culprit. Each costs several runs of the tool.
+pub const MAX_BLAMED_FUNCTIONS: usize = 32;
 
 /// A pass, and the rule in it that is at fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

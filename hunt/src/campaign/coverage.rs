@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use foldcheck_generate::specimen::is_significant;
 use foldcheck_ir::{Module, Op, OpKind, Registry};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Counts;
-use crate::specimen::is_significant;
 
 /// Stands for the producer of an op that uses only arguments and constants.
 pub const INPUT: &str = "(input)";

@@ -4,6 +4,8 @@ use std::hash::BuildHasher;
 use std::path::PathBuf;
 
 use arbitrary::Unstructured;
+use foldcheck_generate::specimen::{Specimen, defined_functions};
+use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
 use foldcheck_ir::{
     CloneMap, InsertPoint, Module, ParseOptions, SPLIT_MARKER, Source, SymbolTables,
 };
@@ -12,8 +14,6 @@ use foldcheck_tool::lit;
 use rayon::prelude::*;
 
 use super::Programs;
-use crate::generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use crate::specimen::{Specimen, defined_functions};
 
 const BATCH: u64 = 250;
 

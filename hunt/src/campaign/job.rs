@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldcheck_check::pair_by_name;
+use foldcheck_generate::specimen::{Specimen, defined_functions, is_significant};
 use foldcheck_ir::{Module, Op, OpKind, PrintOptions, Source, SymbolTables};
 use foldcheck_tool::harness::{self, Checked, Error, Harness, Piece, Sides};
 use foldcheck_tool::{Fault, FaultKind};
@@ -14,7 +15,7 @@ use super::coverage::{Pair, PairCount, pairs_in};
 use super::steering::Steering;
 use super::{Counts, Programs};
 use crate::reduce::{Failing, Symptom};
-use crate::specimen::{Likeness, Shape, Specimen, defined_functions, is_significant};
+use crate::shape::{Likeness, Shape};
 
 /// Only programs with at most this many pairs of ops are worth mutating further.
 const MAX_PAIRS_TO_LEARN: usize = 5;

@@ -17,6 +17,7 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use foldcheck_check::{Engine, Options};
+use foldcheck_generate::sweep::Sweep;
 use foldcheck_ir::Module;
 use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
@@ -62,6 +63,16 @@ pub trait Programs: Sync {
 
     /// Hears of a small program that the tool rewrote in a way not seen before.
     fn learn(&mut self, _program: String) {}
+}
+
+impl Programs for Sweep {
+    fn append(&self, batch: u64, module: &mut Module) -> bool {
+        const BATCH: u64 = 250;
+        let first = batch.saturating_mul(BATCH);
+        let numbers = first..self.count().min(first.saturating_add(BATCH));
+        self.append_programs(numbers.clone(), module);
+        !numbers.is_empty()
+    }
 }
 
 /// One of several campaigns that share out the batches of a stream. Written `I/N`, from 1.

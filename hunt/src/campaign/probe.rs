@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
+use foldcheck_generate::specimen::{Specimen, defined_functions};
+use foldcheck_generate::{BYTES_PER_FUNCTION, Construct, Generator, Profile};
 use foldcheck_ir::{Context, Module, OpKind, Presence, SPLIT_MARKER, SymbolTables};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_tool::harness::Harness;
 use foldcheck_tool::outline::Outline;
 use foldcheck_tool::{FaultKind, RunError, TimeLimit};
 use rustc_hash::FxHashSet;
-
-use crate::generate::{BYTES_PER_FUNCTION, Construct, Generator, Profile};
-use crate::specimen::{Specimen, defined_functions};
 
 /// How many programs stand for one feature.
 const SAMPLES: usize = 10;

@@ -5,7 +5,7 @@
 
 use super::steering::Steering;
 use crate::reduce::{Failing, Symptom};
-use crate::specimen::{Likeness, Shape};
+use crate::shape::{Likeness, Shape};
 
 /// The most failures remembered, so that memory stays flat.
 const MAX_SIGHTINGS: usize = 2048;
@@ -116,7 +116,7 @@ mod tests {
     use foldcheck_ir::parse_and_verify;
 
     use super::*;
-    use crate::specimen::{Specimen, defined_functions};
+    use foldcheck_generate::specimen::{Specimen, defined_functions};
 
     const CRASH: &str = "func.func @crash(%x: i8) -> i8 {
         %k = arith.constant 0 : i8

@@ -1,9 +1,10 @@
 //! What a campaign has learnt about the programs worth running.
 
+use foldcheck_generate::specimen::defined_functions;
 use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashSet;
 
-use crate::specimen::{Likeness, Shape, defined_functions};
+use crate::shape::{Likeness, Shape};
 
 /// The most rewrites that are remembered, so that memory stays flat.
 const MAX_REWRITES: usize = 4096;

@@ -14,7 +14,7 @@ use super::{Campaign, Counts, Error, Observer};
 use crate::blame::{Culprit, Lead};
 use crate::findings::{Cause, Finding};
 use crate::reduce::{Failing, reduce};
-use crate::specimen::Shape;
+use crate::shape::Shape;
 
 /// How many failures are reduced side by side.
 const WAVE: usize = 12;

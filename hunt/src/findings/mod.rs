@@ -5,13 +5,13 @@ mod html;
 mod write_up;
 
 use foldcheck_check::trace::Traces;
+use foldcheck_generate::specimen::text_of;
 use foldcheck_tool::harness::{self, Harness, Piece};
 use serde::{Deserialize, Serialize};
 
 use crate::blame::{Culprit, Rule};
 use crate::campaign::Campaign;
 use crate::reduce::Failing;
-use crate::specimen::text_of;
 pub use folder::{Error, Folder};
 pub use html::page;
 

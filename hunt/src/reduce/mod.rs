@@ -4,24 +4,18 @@
 //! many candidates, of many programs, into one file, and each program moves to its smallest
 //! candidate that still fails.
 
-mod edit;
-mod propose;
 mod round;
-mod size;
 mod symptom;
 
 use std::time::Instant;
 
-use foldcheck_semantics::Semantics;
+use foldcheck_generate::reduce::{Edit, Size, plan};
+use foldcheck_generate::specimen::Specimen;
 use foldcheck_tool::harness::{Checked, Error, Harness};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::specimen::Specimen;
-use edit::Edit;
-pub(crate) use edit::PLAINEST_OP;
 use round::first_failing;
-use size::Size;
 pub use symptom::Symptom;
 
 /// Roughly how many ops one program's candidates may add to a round.
@@ -29,9 +23,6 @@ const OPS_PER_ROUND: usize = 20_000;
 
 /// The fewest edits tried in a round, however large the program.
 const MIN_EDITS_PER_ROUND: usize = 8;
-
-/// All the edits of a program this small cost less to try than another start of the tool.
-const MAX_OPS_FOR_ONE_GROUP: usize = 16;
 
 /// A program that fails, and how.
 #[derive(Clone)]
@@ -87,30 +78,6 @@ pub fn reduce(
     Ok(searches.into_iter().map(Search::finish).collect())
 }
 
-/// Reduces a program until no edit helps, where `fails` is cheap enough to ask one at a time.
-pub fn reduce_in_process(
-    mut best: Specimen,
-    semantics: &Semantics,
-    fails: &dyn Fn(&Specimen) -> bool,
-) -> Specimen {
-    loop {
-        let size = Size::of(&best);
-        let groups = Search::plan(&best).into_iter().rev();
-        let edits =
-            groups.flat_map(|(edits, tidy)| edits.into_iter().map(move |edit| (edit, tidy)));
-        let edited = edits.filter_map(|(edit, tidy)| {
-            edit.apply(&best, semantics)
-                .map(|specimen| if tidy { specimen.tidy() } else { specimen })
-        });
-        match { edited }
-            .find(|specimen| Size::of(specimen) < size && specimen.is_valid() && fails(specimen))
-        {
-            Some(smaller) => best = smaller,
-            None => return best,
-        }
-    }
-}
-
 /// Checks one program under the full time limit. `None` if it does not show `symptom`.
 pub fn confirm(
     harness: &Harness<'_>,
@@ -149,24 +116,10 @@ impl Search {
         Self {
             name: best.specimen.name().to_owned(),
             size: Size::of(&best.specimen),
-            pending: Self::plan(&best.specimen),
+            pending: plan(&best.specimen),
             passed: FxHashSet::default(),
             best,
         }
-    }
-
-    fn plan(specimen: &Specimen) -> Vec<(Vec<Edit>, bool)> {
-        let [bold, fine] = propose::edits(specimen);
-        let mut groups = match specimen.ops().len() <= MAX_OPS_FOR_ONE_GROUP {
-            true => vec![([bold, fine].concat(), true)],
-            false => vec![(bold, true), (fine, true)],
-        };
-        // Dead code may be the very thing that the tool trips over.
-        if Size::of(&specimen.clone().tidy()) != Size::of(specimen) {
-            groups.extend(groups.clone().into_iter().map(|(edits, _)| (edits, false)));
-        }
-        groups.reverse();
-        groups
     }
 
     /// Valid, smaller and untried programs, smallest first. None when the search is over.
@@ -215,7 +168,7 @@ impl Search {
             .extend(passed.iter().map(|candidate| candidate.fingerprint));
         if let Some(winner) = winner {
             self.size = winner.size;
-            self.pending = Self::plan(&winner.specimen);
+            self.pending = plan(&winner.specimen);
             self.best.specimen = winner.specimen;
         }
     }

@@ -1,4 +1,2 @@
-mod meanings;
 mod miscompiles;
-mod rules;
-mod widths;
+mod sweep;

@@ -2,7 +2,6 @@
 
 mod editing;
 mod input;
-mod irdl;
 mod limits;
 
 use std::sync::Arc;

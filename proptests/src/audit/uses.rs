@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldcheck_dialects::{arith, func};
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{
     Attribute, CloneMap, Context, InsertPoint, Module, Op, OpDef, OpState, Trait, Type, verify_op,
 };

@@ -18,16 +18,15 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use arbitrary::Unstructured;
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, print};
 use foldcheck_semantics::Semantics;
 use proptest::prelude::{Strategy, any};
 use proptest::test_runner::{Config, TestCaseError, TestError, TestRunner};
 
+use crate::{Generated, config, programs, seed};
 pub use catalogue::{DRIVERS, Driver, Settling};
 pub use properties::{Evidence, Violation, check_driver, check_driver_on_cycles};
-
-use crate::{Generated, config, programs, seed};
 
 /// Where [`DriverSuite::assert`] saves the programs that fail, below the current folder.
 const FAILURE_FOLDER: &str = "foldcheck-failures";

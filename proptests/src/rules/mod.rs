@@ -15,8 +15,8 @@ use foldcheck_check::{
     Engine, Options, Pair, Report, StepChecker, StepFault, Verdict, check_pair, pair_by_name,
 };
 use foldcheck_drivers::{StopReason, canonicalize};
-use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_hunt::sweep::{Bounds, Sweep};
+use foldcheck_generate::sweep::{Bounds, Sweep};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, Rewriter, Step, StepKind, print_op, verify};
 use foldcheck_semantics::{Program, Semantics};
 

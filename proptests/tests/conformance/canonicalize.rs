@@ -1,6 +1,6 @@
 //! Our canonicalisation beside the real compiler's.
 
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Module, PrintOptions, Rewriter, parse_and_verify, print};
 
 use crate::tools::{Answer, MLIR_OPT, opt_each};

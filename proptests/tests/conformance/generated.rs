@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use foldcheck_check::{Options, check_pairs, pair_by_name};
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Module, Op, ParseOptions, PrintOptions, Source, parse, print, print_op};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{Program, Semantics};

@@ -1,9 +1,7 @@
 //! Tests against the real compiler. They fail if it or `MLIR_TEST_DIR` is missing.
 
 mod canonicalize;
-mod first_fatal;
 mod generated;
-mod miscompiles;
 mod pdl;
 mod runner;
 mod syntax;

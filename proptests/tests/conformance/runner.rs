@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, print_op};
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{cases, seed};

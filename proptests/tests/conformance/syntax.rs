@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use foldcheck_hunt::generate::{Generator, Profile};
-use foldcheck_ir::{Context, DiagnosticKind, PrintOptions, Source, irdl, print};
+use foldcheck_generate::{Generator, Profile};
+use foldcheck_ir::{Context, DiagnosticKind, PrintOptions, Source, print};
 use foldcheck_proptests::{cases, seed};
 
 use crate::syntax_corpus::{
@@ -217,7 +217,7 @@ fn dialects_from_tablegen_accept_upstream_tests() {
             dialect,
             &format!("{INCLUDE}/mlir/Dialect/{file}.td"),
         ];
-        irdl::load(
+        foldcheck_irdl::load(
             &mut registry,
             &Source::new(dialect, run("tblgen-to-irdl-22", &arguments, "").stdout),
             &[],

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use foldcheck_check::smt::{self, Answer};
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::Profile;
+use foldcheck_generate::Profile;
 use foldcheck_ir::Trait;
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{Generated, cases, config, programs, seed};

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use foldcheck_check::Engine;
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::Profile;
+use foldcheck_generate::Profile;
 use foldcheck_numbers::Bits;
 use foldcheck_proptests::properties::{assert_engines_agree, quick_verdict};
 use foldcheck_proptests::targets::narrow_profile;

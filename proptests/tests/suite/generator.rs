@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use arbitrary::Unstructured;
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Module, ParseOptions, PrintOptions, Source, Trait, parse, print, verify};
 use foldcheck_proptests::{config, mutated_pairs, programs, seed};
 use proptest::prelude::*;

@@ -14,6 +14,5 @@ mod primitives;
 mod rules;
 mod saved_inputs;
 mod solver;
-mod sweep;
 mod syntax;
 mod syntax_corpus;

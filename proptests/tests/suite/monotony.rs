@@ -4,7 +4,7 @@
 use arbitrary::Unstructured;
 use foldcheck_check::Engine;
 use foldcheck_dialects::standard;
-use foldcheck_hunt::generate::{BYTES_PER_FUNCTION, Generator, Profile};
+use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
 use foldcheck_ir::{InsertPoint, Module, OpState, Trait};
 use foldcheck_proptests::properties::quick_verdict;
 use foldcheck_proptests::{Generated, cases, seed};

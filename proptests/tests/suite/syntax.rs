@@ -1,6 +1,6 @@
 //! The parser, printer and verifier, with every dialect.
 
-use foldcheck_hunt::generate::{Generator, Profile};
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{PrintOptions, print, verify};
 use foldcheck_proptests::properties::{assert_refused_or_round_trips, assert_round_trips};
 use foldcheck_proptests::{cases, seed};

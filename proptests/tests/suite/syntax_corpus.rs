@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::{Context, Diagnostic, Module, Source, irdl, parse_and_verify, split_input};
+use foldcheck_ir::{Context, Diagnostic, Module, Source, parse_and_verify, split_input};
 use foldcheck_semantics::Semantics;
 
 pub const VALID: &str = concat!(
@@ -38,7 +38,7 @@ pub fn read(context: &Arc<Context>, text: &str) -> Result<Module, Diagnostic> {
 /// The standard dialects and the one in [`CMATH`].
 pub fn with_cmath() -> Semantics {
     let mut semantics = foldcheck_dialects::standard();
-    irdl::load(
+    foldcheck_irdl::load(
         semantics.registry_mut(),
         &Source::new(CMATH, std::fs::read(CMATH).unwrap()),
         &[],

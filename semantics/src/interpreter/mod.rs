@@ -5,11 +5,11 @@
 
 mod one_op;
 
-use foldcheck_ir::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_TRACE_LINES};
 use foldcheck_ir::{Attribute, Block, Module, Op, Value};
 use foldcheck_numbers::Bits;
 use rustc_hash::FxHashMap;
 
+use crate::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_TRACE_LINES};
 use crate::step::Effects;
 use crate::term::Terms;
 use crate::{Assumptions, Concrete, Program, Unsupported};

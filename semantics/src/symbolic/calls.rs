@@ -1,11 +1,11 @@
 //! Calls: inlined, or events where they go outside the module or recurse.
 
 use foldcheck_ir::Op;
-use foldcheck_ir::limits::MAX_EXECUTION_DEPTH;
 
 use super::executor::{Executor, results_or_dead_end};
 use super::{Kind, Loops};
 use crate::datum::{Data, Datum};
+use crate::limits::MAX_EXECUTION_DEPTH;
 use crate::term::Term;
 use crate::{Flow, Unsupported};
 

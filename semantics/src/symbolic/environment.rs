@@ -1,12 +1,12 @@
 //! The environment, which the two sides of a comparison have in common.
 
-use foldcheck_ir::limits::MAX_OPAQUE_COMPARISONS;
 use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 
 use super::Run;
 use super::ground::Ground;
 use super::likeness::Likenesses;
+use crate::limits::MAX_OPAQUE_COMPARISONS;
 use crate::term::{Prim, Term, Terms};
 use crate::{ChoiceKey, Datum, Lane, Layout, Signature};
 

@@ -3,12 +3,12 @@
 //! The environment answers by position: the third event of either side gets the same results.
 //! That is harmless where the traces agree, and they must be shown to agree.
 
-use foldcheck_ir::limits::MAX_OPTIONAL_EVENTS;
 use foldcheck_ir::{Op, Value};
 
 use super::executor::Executor;
 use super::{Approximation, Kind, Nondet, Scope};
 use crate::datum::{Data, Datum, select_term};
+use crate::limits::MAX_OPTIONAL_EVENTS;
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Target, Unsupported};
 

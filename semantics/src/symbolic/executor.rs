@@ -1,6 +1,5 @@
 //! Runs functions, regions and blocks, op by op.
 
-use foldcheck_ir::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS};
 use foldcheck_ir::{Block, Module, Op, Region, Value};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +9,7 @@ use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
 use super::{Approximation, Environment, Loops, Options, Run, Scope};
 use crate::datum::{Data, Datum};
+use crate::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Program, Target, Unsupported};

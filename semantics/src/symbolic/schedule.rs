@@ -1,10 +1,10 @@
 //! Orders a control-flow graph for execution, and finds its loops.
 
-use foldcheck_ir::limits::MAX_EXECUTION_DEPTH;
 use foldcheck_ir::{Block, DominatorTree, Module, Region, Trait, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Unsupported;
+use crate::limits::MAX_EXECUTION_DEPTH;
 
 /// A node, or the whole loop that it is the header of.
 pub(super) struct Item {

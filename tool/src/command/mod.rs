@@ -11,11 +11,9 @@ use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use foldcheck_ir::limits::{MAX_TOOL_MEMORY, MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT_GROWTH};
-
+use crate::limits::{MAX_TOOL_MEMORY, MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT_GROWTH};
 use crate::process::{self, Caps, Finished};
 pub use fault::{Fault, FaultKind};
-
 use flags::{GENERIC_FORM, NO_THREADS};
 
 /// The flags that we would like to add, best first.

@@ -1,6 +1,6 @@
 //! The script of a lit test: its `RUN:` lines, joined and with their substitutions made.
 
-use foldcheck_ir::limits::MAX_RUN_LINE_BYTES;
+use crate::limits::MAX_RUN_LINE_BYTES;
 
 /// Only the first of these on a line counts, wherever it stands.
 const KEYWORDS: [&str; 8] = [

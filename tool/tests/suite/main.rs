@@ -1,3 +1,4 @@
+mod meanings;
 mod outline;
 mod process;
 mod run_lines;

@@ -7,7 +7,7 @@ use foldcheck_drivers::conversion::{
     Conversion, ConversionError, ConversionPattern, ConversionReport, Legality, Mode, Target,
     TypeConverter,
 };
-use foldcheck_hunt::generate::Profile;
+use foldcheck_generate::Profile;
 use foldcheck_ir::{Context, Module, OpDef, Rewriter, Type, Types, Value};
 use foldcheck_proptests::drivers::DRIVERS;
 use foldcheck_proptests::probe::{GRAPH, SINK};

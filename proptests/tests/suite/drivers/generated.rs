@@ -1,6 +1,6 @@
 //! Every driver in every mode, on generated programs.
 
-use foldcheck_hunt::generate::Profile;
+use foldcheck_generate::Profile;
 use foldcheck_proptests::drivers::{DRIVERS, Driver, DriverSuite, Evidence};
 
 use super::SEMANTICS;

@@ -3,7 +3,7 @@
 
 use foldcheck_dialects::arith::*;
 use foldcheck_drivers::{PassError, Values};
-use foldcheck_hunt::generate::Profile;
+use foldcheck_generate::Profile;
 use foldcheck_ir::{
     BranchInterface, Fold, FoldRule, InsertPoint, Op, OpDef, OpView, Pattern,
     RegionBranchInterface, Replacement, Rewriter, StepKind, Trait,

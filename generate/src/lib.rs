@@ -1,0 +1,15 @@
+//! Makes and changes MLIR programs, in process.
+//!
+//! A [`Generator`] draws random programs and mutates them, a [`sweep`] lists every small one, and
+//! [`reduce`] makes one smaller. All work from op definitions, so no op is named here.
+
+mod form;
+mod profile;
+mod random;
+pub mod reduce;
+mod scaffold;
+pub mod specimen;
+pub mod sweep;
+
+pub use profile::{Construct, Profile};
+pub use random::{BYTES_PER_FUNCTION, Generator};

@@ -1,0 +1,220 @@
+//! What generated programs may contain, and how often.
+
+use std::collections::BTreeMap;
+
+use foldcheck_ir::{OpDef, OpKind, Registry, Trait};
+use foldcheck_numbers::FloatFormat;
+use foldcheck_semantics::Semantics;
+
+/// Something that is valid today, and that some releases or passes refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    UnreachableBlock,
+    /// An `scf.for` that counts in another type than `index`.
+    IntegerLoop,
+    /// An `scf.for` whose step is a constant below 1.
+    NonPositiveStep,
+    /// An elementwise op on vectors of rank 0.
+    RankZeroElementwise,
+    /// A position of -1, which stands for poison.
+    NegativePosition,
+}
+
+/// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
+/// context, so it serves every context of one registry.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// Each op and its weight; 0 leaves it out. Functions, constants and the terminators of
+    /// regions are used even when they are not listed.
+    pub ops: Vec<(OpKind, u32)>,
+    /// Each integer width and its weight. `i1` also turns up as the type of conditions.
+    pub widths: Vec<(u32, u32)>,
+    /// Each float format and its weight.
+    pub formats: Vec<(FloatFormat, u32)>,
+    /// Whether `index` is used where another type would do.
+    pub index: bool,
+    /// The shapes of vectors. With none, programs are scalar.
+    pub shapes: Vec<Vec<i64>>,
+    /// Whether some of those shapes become tensors.
+    pub tensors: bool,
+    /// Optional properties that are never set, such as flags that a tool does not know.
+    pub omitted_properties: Vec<(OpKind, &'static str)>,
+    /// Constructs that are never built.
+    pub omitted_constructs: Vec<Construct>,
+    /// The most ops in a function, apart from constants and what control flow needs.
+    pub max_ops: usize,
+}
+
+impl Profile {
+    /// Every type, and every op that has a meaning, apart from the builtin dialect's opaque cast.
+    pub fn new(semantics: &Semantics) -> Profile {
+        let ops = semantics.registry().ops();
+        let ops = ops.filter(|(kind, def)| {
+            (semantics.may_have_meaning(*kind) && def.dialect() != "builtin")
+                || is_plain_irdl_op(def)
+        });
+        let format_weight = |format| match format {
+            FloatFormat::F32 => 14,
+            FloatFormat::F16 => 10,
+            FloatFormat::BF16 | FloatFormat::F64 => 6,
+            _ => 1,
+        };
+        Profile {
+            ops: ops.map(|(kind, def)| (kind, usual_weight(def))).collect(),
+            widths: vec![
+                (8, 36),
+                (32, 18),
+                (16, 14),
+                (64, 12),
+                (1, 8),
+                (4, 6),
+                (2, 2),
+                (3, 2),
+                (7, 2),
+                (13, 1),
+                (33, 1),
+                (65, 1),
+                (128, 1),
+                (0, 2),
+            ],
+            formats: FloatFormat::ALL
+                .map(|format| (format, format_weight(format)))
+                .into(),
+            index: true,
+            shapes: [
+                &[2][..],
+                &[4],
+                &[1],
+                &[3],
+                &[2, 2],
+                &[1, 2],
+                &[2, 1],
+                &[2, 3],
+                &[3, 2],
+                &[3, 1],
+                &[2, 1, 2],
+                &[1, 2, 1],
+                &[],
+            ]
+            .map(Vec::from)
+            .into(),
+            tensors: true,
+            omitted_properties: Vec::new(),
+            omitted_constructs: Vec::new(),
+
+            max_ops: 7,
+        }
+    }
+
+    /// As [`Profile::new`], with the pure ops of the same dialects that have no meaning. A wrong
+    /// rewrite of one goes unseen, but not a crash.
+    pub fn for_fuzzing(semantics: &Semantics) -> Profile {
+        let (mut profile, registry) = (Profile::new(semantics), semantics.registry());
+        let dialects = profile
+            .ops
+            .iter()
+            .filter_map(|op| Some(registry.def(op.0)?.dialect()));
+        let dialects: Vec<&str> = dialects.collect();
+        let more = registry.ops().filter(|&(kind, def)| {
+            !profile.allows(kind)
+                && dialects.contains(&def.dialect())
+                && def.has_trait(Trait::Pure)
+                && crate::form::suffices_for(def)
+        });
+        let more: Vec<_> = more.map(|(kind, def)| (kind, usual_weight(def))).collect();
+        profile.ops.extend(more);
+        profile
+    }
+
+    /// Keeps only the ops whose definitions pass a test.
+    pub fn only_ops(mut self, registry: &Registry, keep: impl Fn(&OpDef) -> bool) -> Profile {
+        self.ops
+            .retain(|&(kind, _)| registry.def(kind).is_some_and(&keep));
+        self
+    }
+
+    /// Keeps only the ops of these dialects.
+    pub fn only_dialects(self, registry: &Registry, dialects: &[impl AsRef<str>]) -> Profile {
+        self.only_ops(registry, |def| {
+            dialects.iter().any(|name| name.as_ref() == def.dialect())
+        })
+    }
+
+    /// Whether an op is listed with a weight above 0.
+    pub fn allows(&self, kind: OpKind) -> bool {
+        self.ops
+            .iter()
+            .any(|&(listed, weight)| listed == kind && weight > 0)
+    }
+
+    pub(crate) fn has(&self, construct: Construct) -> bool {
+        !self.omitted_constructs.contains(&construct)
+    }
+
+    pub(crate) fn omits(&self, kind: OpKind, property: &str) -> bool {
+        self.omitted_properties.contains(&(kind, property))
+    }
+
+    /// The same profile with another mix, for one batch. Ops that are registered side by side tend
+    /// to be rewritten together, so a few runs of neighbours are favoured, or else one dialect.
+    pub fn varied(&self, registry: &Registry, seed: u64) -> Profile {
+        const FAVOUR: u32 = 16;
+        let mut varied = self.clone();
+        let mut random = fastrand::Rng::with_seed(seed);
+        if random.bool() {
+            varied.favour_a_dialect(registry, &mut random);
+            return varied;
+        }
+        let positions: crate::random::Weighted<usize> =
+            self.ops.iter().map(|op| op.1).enumerate().collect();
+        let bytes: [u8; 32] = std::array::from_fn(|_| random.u8(..));
+        let mut bytes = arbitrary::Unstructured::new(&bytes);
+        let mut dice = crate::random::Dice::new(&mut bytes);
+        for _ in 0..dice.below(4) {
+            let Some(&centre) = positions.pick(&mut dice) else {
+                break;
+            };
+            let run = centre.saturating_sub(dice.below(3))
+                ..self.ops.len().min(centre + 1 + dice.below(3));
+            for position in run {
+                varied.ops[position].1 = self.ops[position].1.saturating_mul(FAVOUR);
+            }
+        }
+        varied
+    }
+
+    /// Makes most ops those of one dialect. A small one is chosen as often as a large one.
+    fn favour_a_dialect(&mut self, registry: &Registry, random: &mut fastrand::Rng) {
+        let dialect = |kind| registry.def(kind).map(OpDef::dialect);
+        let mut totals: BTreeMap<_, (usize, u32)> = BTreeMap::new();
+        for &(kind, weight) in self.ops.iter().filter(|(_, weight)| *weight > 0) {
+            let (count, total) = totals.entry(dialect(kind)).or_default();
+            (*count, *total) = (*count + 1, total.saturating_add(weight));
+        }
+        let all = totals
+            .values()
+            .fold(0, |all: u32, (_, total)| all.saturating_add(*total));
+        // With fewer ops there is nothing to combine.
+        totals.retain(|_, (count, _)| *count >= 4);
+        let Some((chosen, (_, own))) = random.choice(totals) else {
+            return;
+        };
+        let factor = ((all - own).saturating_mul(2) / own).max(1);
+        for (_, weight) in self.ops.iter_mut().filter(|op| dialect(op.0) == chosen) {
+            *weight = weight.saturating_mul(factor);
+        }
+    }
+}
+
+/// An op from an IRDL file is wanted even with no meaning, if its definition is enough to build it.
+fn is_plain_irdl_op(def: &OpDef) -> bool {
+    foldcheck_irdl::defines(def) && crate::form::suffices_for(def) && !def.results.is_empty()
+}
+
+/// An op with many rules of its own here is likely to have many in any compiler. A
+/// pattern counts for more than a fold, since it takes several ops together to meet one.
+fn usual_weight(def: &OpDef) -> u32 {
+    let holds_ops = !def.regions.is_empty() || def.max_successors > 0;
+    let base = if holds_ops { 16 } else { 4 };
+    base + (def.folds.len() + 3 * def.patterns.len()).min(24) as u32
+}

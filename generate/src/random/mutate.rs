@@ -1,0 +1,276 @@
+//! Small changes to a function that already exists.
+
+use arbitrary::Unstructured;
+use foldcheck_ir::{
+    AttrConstraint, AttrKind, Attribute, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op,
+    Trait, Type, Value, verify_op,
+};
+use foldcheck_numbers::{Bits, Rounding};
+
+use super::Generator;
+use super::dice::Dice;
+use super::propose::Proposer;
+use crate::Construct;
+use crate::form::{Form, suffices_for};
+
+/// How many changes are tried before a function is given up on.
+const ATTEMPTS: usize = 24;
+
+/// Changes one op of a function, or gives `None` if it does not apply.
+type Change = fn(&mut Proposer, &mut Module, Op) -> Option<()>;
+
+impl Generator {
+    /// Changes one constant, flag, predicate, operand or op of a valid function, and keeps its
+    /// signature. Gives the valid function that replaced it, or `None` if it is unchanged.
+    pub fn mutate(
+        &self,
+        module: &mut Module,
+        function: Op,
+        bytes: &mut Unstructured<'_>,
+    ) -> Option<Op> {
+        self.replace(module, function, bytes, |propose, module, copy| {
+            let ops: Vec<Op> = module
+                .walk(copy)
+                .filter(|&op| op != copy && module.def(op).is_some())
+                .collect();
+            let op = *propose.dice.pick(&ops)?;
+            if module.has_trait(op, Trait::ConstantLike) {
+                return change_constant(propose, module, op);
+            }
+            let changes: [Change; 6] = [
+                change_flag,
+                change_flag,
+                swap_operands,
+                change_operand,
+                operand_to_constant,
+                change_op,
+            ];
+            propose.dice.one_of(changes)(propose, module, op)
+        })
+    }
+
+    /// As [`Generator::mutate`], but changes one integer width or float format throughout, in the
+    /// signature too. Nothing may call the function.
+    pub fn retype(
+        &self,
+        module: &mut Module,
+        function: Op,
+        bytes: &mut Unstructured<'_>,
+    ) -> Option<Op> {
+        self.replace(module, function, bytes, change_type)
+    }
+
+    fn replace(
+        &self,
+        module: &mut Module,
+        function: Op,
+        bytes: &mut Unstructured<'_>,
+        change: Change,
+    ) -> Option<Op> {
+        let mut dice = Dice::new(bytes);
+        let mut propose = Proposer::new(self, &mut dice, 1);
+        propose.style.flag_share = 70;
+        for _ in 0..ATTEMPTS {
+            let copy = module.clone_op(function, &mut CloneMap::default());
+            module.insert_op(copy, InsertPoint::After(function));
+            module.detach_op(function);
+            if change(&mut propose, module, copy).is_some() && verify_op(module, copy).is_ok() {
+                module.erase_op(function);
+                return Some(copy);
+            }
+            module.insert_op(function, InsertPoint::After(copy));
+            module.erase_op(copy);
+        }
+        None
+    }
+}
+
+fn change_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let property = module.def(op)?.properties.first()?;
+    let old = module.attr(op, property.name)?;
+    propose
+        .numbers
+        .extend(propose.context().as_splat(old).cloned());
+    let new = propose.literal(module.value_type(module.result(op, 0)))?;
+    (new != old).then(|| module.set_attr(op, property.name, new))
+}
+
+fn form_of(module: &Module, op: Op) -> Form {
+    Form {
+        kind: module.kind(op),
+        operands: module.operand_types(op),
+        results: module.result_types(op),
+        attributes: Default::default(),
+    }
+}
+
+fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let def = module.def(op).filter(|def| def.regions.is_empty())?;
+    let property = propose.dice.pick(&def.properties)?;
+    if !matches!(
+        property.constraint,
+        AttrConstraint::Unit | AttrConstraint::Enum(_)
+    ) {
+        return None;
+    }
+    let old = module.attr_dictionary(op);
+    match propose.property(property, &form_of(module, op), Type::I1) {
+        Some(value) => module.set_attr(op, property.name, value),
+        None => module.remove_attr(op, property.name),
+    }
+    (module.attr_dictionary(op) != old).then_some(())
+}
+
+fn swap_operands(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let mut operands = module.operands(op).to_vec();
+    let first = propose.dice.below(operands.len());
+    let (lhs, rhs) = (*operands.get(first)?, *operands.get(first + 1)?);
+    operands.swap(first, first + 1);
+    (lhs != rhs && module.value_type(lhs) == module.value_type(rhs))
+        .then(|| module.set_operands(op, &operands))
+}
+
+fn change_operand(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let index = propose.dice.below(module.operands(op).len());
+    let (old, block) = (*module.operands(op).get(index)?, module.parent_block(op)?);
+    let earlier = module
+        .ops(block)
+        .take_while(|&other| other != op)
+        .flat_map(|other| module.results(other));
+    let others = module.block_arguments(block).iter().copied().chain(earlier);
+    let others: Vec<Value> = others
+        .filter(|&value| value != old && module.value_type(value) == module.value_type(old))
+        .collect();
+    module.set_operand(op, index, *propose.dice.pick(&others)?);
+    Some(())
+}
+
+fn operand_to_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    module.regions(op).is_empty().then_some(())?;
+    let index = propose.dice.below(module.operands(op).len());
+    let ty = module.value_type(*module.operands(op).get(index)?);
+    let value = propose.literal(ty)?;
+    let state = propose
+        .generator
+        .scaffold
+        .constant(value, ty, module.def(op)?.dialect())?;
+    let constant = module.create_op_at(InsertPoint::Before(op), state);
+    module.set_operand(op, index, module.result(constant, 0));
+    Some(())
+}
+
+fn change_op(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let (context, mut form) = (propose.context(), form_of(module, op));
+    let first = *form
+        .operands
+        .first()
+        .filter(|_| module.def(op).is_some_and(suffices_for))?;
+    let similar = propose.generator.candidates.iter().filter(|other| {
+        other.recipe.is_none()
+            && other.kind != form.kind
+            && (other.def.operands.len(), other.def.results.len())
+                == (form.operands.len(), form.results.len())
+            && other.def.operands[0].constraint.accepts(context, first)
+    });
+    let other = **propose.dice.pick(&similar.collect::<Vec<_>>())?;
+    form.kind = other.kind;
+    for property in other.def.properties.iter() {
+        let value = propose.property(property, &form, first);
+        form.attributes
+            .extend(value.map(|value| context.named(property.name, value)));
+    }
+    let new = module.create_op_at(
+        InsertPoint::Before(op),
+        form.with_operands(module.operands(op)),
+    );
+    for (old, new) in module.results(op).zip(module.results(new)) {
+        module.replace_all_uses(old, new);
+    }
+    module.erase_op(op);
+    Some(())
+}
+
+fn change_type(propose: &mut Proposer, module: &mut Module, function: Op) -> Option<()> {
+    let context = propose.context();
+    let ops: Vec<Op> = module.walk(function).collect();
+    let blocks = ops
+        .iter()
+        .flat_map(|&op| module.regions(op))
+        .flat_map(|&region| module.blocks(region));
+    let mut values: Vec<Value> = blocks
+        .flat_map(|block| module.block_arguments(block))
+        .copied()
+        .collect();
+    values.extend(ops.iter().flat_map(|&op| module.results(op)));
+    let old = context.element_type(module.value_type(*propose.dice.pick(&values)?));
+    let new = propose.generator.palette.scalar(propose.dice);
+    let is_same_kind = context.float_format(old).is_some() == context.float_format(new).is_some();
+    if old == new
+        || !is_same_kind
+        || context.storage_width(old)?.min(context.storage_width(new)?) == 0
+    {
+        return None;
+    }
+    let retyped = |ty| {
+        if context.element_type(ty) == old {
+            context.with_element_type(ty, new)
+        } else {
+            ty
+        }
+    };
+    for &op in &ops[1..] {
+        // Nothing says what an unknown op, a callee or a typed property needs of the types.
+        let def = module.def(op).filter(|def| def.call.is_none())?;
+        if def.loop_like.is_some()
+            && old == Type::INDEX
+            && !propose.generator.profile.has(Construct::IntegerLoop)
+        {
+            return None;
+        }
+        for property in def
+            .properties
+            .iter()
+            .filter(|property| property.enum_def().is_none())
+        {
+            let Some(value) = module.attr(op, property.name) else {
+                continue;
+            };
+            if let Some(ty) = context.attr_type(value).filter(|&ty| retyped(ty) != ty) {
+                let converted = converted(context, value, old, retyped(ty))
+                    .filter(|_| def.has_trait(Trait::ConstantLike))?;
+                module.set_attr(op, property.name, converted);
+            }
+        }
+    }
+    values
+        .into_iter()
+        .for_each(|value| module.set_value_type(value, retyped(module.value_type(value))));
+    let (inputs, results) = module.function_signature(function)?;
+    let [inputs, results] =
+        [inputs, results].map(|types| types.iter().map(|&ty| retyped(ty)).collect::<Vec<_>>());
+    module.set_attr(
+        function,
+        FUNCTION_TYPE,
+        context.type_attr(context.function_type(&inputs, &results)),
+    );
+    Some(())
+}
+
+/// A constant whose elements had the type `old`, in the type `ty`.
+fn converted(context: &Context, value: Attribute, old: Type, ty: Type) -> Option<Attribute> {
+    let new = context.element_type(ty);
+    let width = context.storage_width(new)?;
+    let convert = |number: &Bits| match context.float_format(old).zip(context.float_format(new)) {
+        Some((old, new)) => old.convert(number, new, Rounding::NearestEven).bits,
+        // The ends of the range stay its ends.
+        None if number.width() > 1 && number.is_signed_min() => Bits::signed_min(width),
+        None if number.width() > 2 && number.not().is_signed_min() => Bits::signed_max(width),
+        None => number.resize_signed(width),
+    };
+    Some(match context.attr_kind(value) {
+        AttrKind::Dense { values, .. } => {
+            context.dense_attr(ty, values.iter().map(convert).collect::<Vec<_>>())
+        }
+        _ => context.splat_attr(ty, convert(context.as_splat(value)?)),
+    })
+}

@@ -1,0 +1,53 @@
+//! The edits that make a program smaller, and the order in which to try them.
+
+mod edit;
+mod propose;
+mod size;
+
+use foldcheck_semantics::Semantics;
+
+use crate::specimen::Specimen;
+pub use edit::{Edit, PLAINEST_OP};
+pub use size::Size;
+
+/// All the edits of a program this small cost less to try than another start of the tool.
+const MAX_OPS_FOR_ONE_GROUP: usize = 16;
+
+/// The edits of a program in groups, last first, each with whether to tidy the result.
+pub fn plan(specimen: &Specimen) -> Vec<(Vec<Edit>, bool)> {
+    let [bold, fine] = propose::edits(specimen);
+    let mut groups = match specimen.ops().len() <= MAX_OPS_FOR_ONE_GROUP {
+        true => vec![([bold, fine].concat(), true)],
+        false => vec![(bold, true), (fine, true)],
+    };
+    // Dead code may be the very thing that the tool trips over.
+    if Size::of(&specimen.clone().tidy()) != Size::of(specimen) {
+        groups.extend(groups.clone().into_iter().map(|(edits, _)| (edits, false)));
+    }
+    groups.reverse();
+    groups
+}
+
+/// Reduces a program until no edit helps, where `fails` is cheap enough to ask one at a time.
+pub fn reduce_in_process(
+    mut best: Specimen,
+    semantics: &Semantics,
+    fails: &dyn Fn(&Specimen) -> bool,
+) -> Specimen {
+    loop {
+        let size = Size::of(&best);
+        let groups = plan(&best).into_iter().rev();
+        let edits =
+            groups.flat_map(|(edits, tidy)| edits.into_iter().map(move |edit| (edit, tidy)));
+        let edited = edits.filter_map(|(edit, tidy)| {
+            edit.apply(&best, semantics)
+                .map(|specimen| if tidy { specimen.tidy() } else { specimen })
+        });
+        match { edited }
+            .find(|specimen| Size::of(specimen) < size && specimen.is_valid() && fails(specimen))
+        {
+            Some(smaller) => best = smaller,
+            None => return best,
+        }
+    }
+}

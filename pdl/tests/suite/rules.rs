@@ -1,0 +1,588 @@
+use std::time::Duration;
+
+use foldcheck_check::{Fault, Options, Verdict, check_pair, pair_src_tgt};
+use foldcheck_dialects::standard;
+use foldcheck_ir::{Source, parse_and_verify};
+use foldcheck_pdl::{RuleReport, Rules};
+use foldcheck_semantics::Program;
+
+const NATIVES: &str = include_str!("../../../corpus/rules/natives.mlir");
+
+/// Long enough that a busy machine changes no verdict.
+pub fn options() -> Options {
+    Options {
+        timeout: Duration::from_secs(60),
+        ..Options::default()
+    }
+}
+
+fn prove_all(rules: &str, natives: &str, widths: &str) -> Vec<RuleReport> {
+    let natives = Source::new("natives", natives);
+    let rules = Rules::new(&standard(), &Source::new("rules", rules), Some(&natives)).unwrap();
+    let widths = widths.parse().unwrap();
+    (0..rules.count())
+        .map(|index| rules.prove(index, &widths, &options()).unwrap())
+        .collect()
+}
+
+/// Spells out a pattern from lines such as `r = arith.addi x c {overflowFlags=f} : t`, which binds
+/// the op `%r_op` and its result `%r`. `rewrite` starts the rewrite of the latest op, `with`
+/// replaces that, and other lines are PDL. The value `%x` and type `%t` are declared.
+fn pattern(lines: &str) -> String {
+    let (mut text, mut root, mut is_rewrite) = (String::new(), "", false);
+    for line in lines.split(';').map(str::trim) {
+        text += &match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["rewrite"] => {
+                is_rewrite = true;
+                format!("rewrite %{root}_op {{")
+            }
+            ["with", value] => format!("replace %{root}_op with (%{value} : !pdl.value)"),
+            [name, "=", op, ref rest @ ..] if !name.starts_with('%') => {
+                root = if is_rewrite { root } else { name };
+                operation(name, op, rest, is_rewrite)
+            }
+            _ => line.to_owned(),
+        };
+        text += "\n";
+    }
+    format!("pdl.pattern : benefit(1) {{\n%t = type\n%x = operand : %t\n{text}}} }}")
+}
+
+fn operation(name: &str, op: &str, words: &[&str], is_rewrite: bool) -> String {
+    let (words, results) = match words {
+        [words @ .., ":", ty] => (words, format!("-> (%{ty} : !pdl.type)")),
+        _ if is_rewrite => (words, String::new()),
+        _ => (words, format!("-> (%{name}_types : !pdl.range<type>)")),
+    };
+    let (attributes, operands): (Vec<&str>, Vec<&str>) =
+        words.iter().partition(|word| word.starts_with('{'));
+    let attributes: Vec<_> = attributes
+        .iter()
+        .map(|word| format!("\"{}", word.trim_matches(['{', '}']).replace('=', "\" = %")))
+        .collect();
+    let list = format!(
+        "(%{} : {})",
+        operands.join(", %"),
+        vec!["!pdl.value"; operands.len()].join(", ")
+    );
+    let unless_empty = |text: String, count: usize| if count == 0 { String::new() } else { text };
+    let types = unless_empty(
+        format!("%{name}_types = types"),
+        results.matches("range").count(),
+    );
+    let (list, attributes) = (
+        unless_empty(list, operands.len()),
+        unless_empty(format!("{{{}}}", attributes.join(", ")), attributes.len()),
+    );
+    format!(
+        "{types}\n%{name}_op = operation \"{op}\" {list} {attributes} {results}\n%{name} = result 0 of %{name}_op"
+    )
+}
+
+fn prove_with(lines: &str, natives: &str, widths: &str) -> RuleReport {
+    prove_all(&pattern(lines), natives, widths).remove(0)
+}
+
+fn prove(lines: &str) -> RuleReport {
+    prove_with(lines, NATIVES, "1..8")
+}
+
+fn json(rule: &RuleReport) -> String {
+    serde_json::to_string(rule).unwrap()
+}
+
+#[track_caller]
+pub fn assert_proved(rule: &RuleReport, widths: &str) {
+    assert!(
+        matches!(rule.report.verdict, Verdict::Proved { note: None, .. }),
+        "{}",
+        json(rule)
+    );
+    assert_eq!(rule.coverage.widths.to_string(), widths, "{}", json(rule));
+}
+
+/// Also checks the program in the witness afresh.
+#[track_caller]
+pub fn assert_refuted(rule: &RuleReport, kind: Fault, width: u32) {
+    assert!(
+        matches!(&rule.report.verdict, Verdict::Refuted(found) if found.kind == kind),
+        "{}",
+        json(rule)
+    );
+    let witness = rule.witness.as_ref().unwrap();
+    assert_eq!(witness.width, Some(width), "{}", json(rule));
+    if let Some(text) = witness
+        .program
+        .as_ref()
+        .filter(|text| !text.contains("foldcheck.assume"))
+    {
+        let semantics = standard();
+        let module = parse_and_verify(&semantics.context(), "witness", text).unwrap();
+        let program = Program::new(&module, &semantics);
+        let again = check_pair(&program, &program, &pair_src_tgt(&module)[0], &options()).unwrap();
+        assert_eq!(again.verdict.name(), "refuted", "{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_reason(rule: &RuleReport, verdict: &str, part: &str) {
+    assert_eq!(rule.report.verdict.name(), verdict, "{}", json(rule));
+    assert!(
+        rule.report.verdict.reason().unwrap().contains(part),
+        "{}",
+        json(rule)
+    );
+}
+
+#[test]
+fn the_nine_overflow_patterns_are_refuted() {
+    let rules = prove_all(
+        include_str!("../../../corpus/rules/overflow.mlir"),
+        NATIVES,
+        "1..64",
+    );
+    assert_eq!(rules.len(), 9);
+    for rule in &rules {
+        let witness = rule
+            .witness
+            .as_ref()
+            .unwrap_or_else(|| panic!("{}", json(rule)));
+        let width = witness.width.unwrap();
+        assert_refuted(rule, Fault::Poison, width);
+        assert_eq!(witness.constants.len(), 2);
+        assert!(
+            width <= 3 && rule.coverage.widths.iter().eq(1..width),
+            "{}",
+            json(rule)
+        );
+    }
+}
+
+#[test]
+fn their_corrected_forms_are_proved() {
+    let rules = prove_all(
+        include_str!("../../../corpus/rules/overflow-fixed.mlir"),
+        NATIVES,
+        "1..5",
+    );
+    assert_eq!(rules.len(), 9);
+    rules.iter().for_each(|rule| assert_proved(rule, "1..5"));
+}
+
+#[test]
+fn a_constant_is_never_poison_and_an_operand_may_be() {
+    let choice = "s = arith.select y x x; r = arith.select s s s";
+    assert_proved(
+        &prove(&format!("%y = operand; {choice}; rewrite; with x")),
+        "1",
+    );
+    // `x | (c ^ c)` is more poisonous than `x | x` only if `c` can be poison.
+    let rewrite = "rewrite; zero = arith.xori c c; new = arith.ori x zero; with new";
+    assert_proved(
+        &prove(&format!(
+            "c = arith.constant : t; y = arith.constant : t; b = arith.cmpi c y; r = arith.select b x x; {rewrite}"
+        )),
+        "1..8",
+    );
+    assert_refuted(
+        &prove(&format!(
+            "%c = operand : %t; %b = operand; s = arith.select b x c; r = arith.subi s s; {}",
+            rewrite.replace("x zero", "zero zero")
+        )),
+        Fault::Poison,
+        1,
+    );
+}
+
+#[test]
+fn flags_that_are_not_pinned_may_be_absent() {
+    let halve = |flags| {
+        format!(
+            "%f = attribute = #arith.overflow<nuw>; %y = operand; s = arith.shli x y {flags}; r = arith.shrui s y; rewrite; with x"
+        )
+    };
+    assert_proved(&prove(&halve("{overflowFlags=f}")), "1..8");
+    assert_refuted(&prove(&halve("")), Fault::Value, 2);
+}
+
+#[test]
+fn flags_that_are_not_pinned_may_be_present() {
+    let rule = prove(
+        "%z = attribute = -0.0 : f16; c = arith.constant {value=z}; r = arith.addf x c; rewrite; with x",
+    );
+    assert!(
+        rule.witness
+            .is_some_and(|witness| witness.program.unwrap().contains("downward"))
+    );
+}
+
+#[test]
+fn a_bound_attribute_takes_every_value() {
+    let swap = |op, name| {
+        format!(
+            "%y = operand; %p = attribute; r = {op} x y {{{name}=p}}; rewrite; new = {op} y x {{{name}=p}}; with new"
+        )
+    };
+    assert_proved(&prove(&swap("arith.addi", "overflowFlags")), "1..8");
+    assert_refuted(&prove(&swap("arith.cmpi", "predicate")), Fault::Value, 1);
+    let regroup = "%y = operand; %f = attribute; s = arith.addi x y; r = arith.addi s y {overflowFlags=f}; rewrite; \
+                   twice = arith.addi y y; new = arith.addi x twice {overflowFlags=f}; with new";
+    assert_refuted(&prove(regroup), Fault::Poison, 2);
+}
+
+#[test]
+fn type_variables_range_on_their_own() {
+    let merge = |inner, outer, new| {
+        format!("%u = type; a = {inner} x; r = {outer} a : u; rewrite; new = {new} x : u; with new")
+    };
+    assert_proved(
+        &prove(&merge("arith.extui", "arith.extsi", "arith.extui")),
+        "3..8",
+    );
+    let wrong = prove(&merge("arith.extsi", "arith.extui", "arith.extsi"));
+    assert_refuted(&wrong, Fault::Value, 3);
+    assert_eq!(wrong.witness.unwrap().types, ["i1", "i2", "i3"]);
+    assert_reason(
+        &prove("a = arith.extsi x; r = arith.trunci a; rewrite; with x"),
+        "invalid",
+        "replaces results of type",
+    );
+    assert_reason(
+        &prove(&merge("arith.extsi", "arith.trunci", "arith.extsi")),
+        "invalid",
+        "arith.extsi",
+    );
+    assert_proved(
+        &prove("a = arith.extsi x; r = arith.trunci a : t; rewrite; with x"),
+        "2..8",
+    );
+}
+
+#[test]
+fn index_and_floats_are_covered_where_no_integer_would_do() {
+    let round_trip = prove("a = arith.index_cast x; r = arith.index_cast a : t; rewrite; with x");
+    assert_refuted(&round_trip, Fault::Value, 1);
+    assert_eq!(round_trip.witness.unwrap().types, ["index", "i1"]);
+    let none = "%n = attribute = #arith.fastmath<none>";
+    let negate_twice = prove(&format!(
+        "{none}; a = arith.negf x {{fastmath=n}}; r = arith.negf a {{fastmath=n}}; rewrite; with x"
+    ));
+    assert_proved(&negate_twice, "");
+    assert_eq!(
+        negate_twice.coverage.other_types,
+        ["f16", "bf16", "f32", "f64"]
+    );
+}
+
+#[test]
+fn a_literal_fixes_the_type() {
+    assert_proved(
+        &prove(
+            "%z = attribute = 0 : i32; c = arith.constant {value=z}; r = arith.addi x c; rewrite; with x",
+        ),
+        "32",
+    );
+    let double = "r = arith.addi x x; rewrite; %o = attribute = 1 : i4; c = arith.constant {value=o}; new = arith.shli x c; with new";
+    assert_reason(&prove(double), "invalid", "arith.shli");
+}
+
+#[test]
+fn the_other_matched_ops_stay_and_their_results_count() {
+    // The inner division has UB for a divisor of 0, so the rewrite may divide too.
+    assert_proved(
+        &prove(
+            "%y = operand; q = arith.divui x y; r = arith.ori q q; rewrite; new = arith.divui x y; with new",
+        ),
+        "1..8",
+    );
+    // A second `maxnumf` may choose the other zero, which a user of the first could tell.
+    let natives =
+        "%n = attribute = #arith.fastmath<none>; %h = type : f16; %y = operand; %b = operand";
+    let again = prove(&format!(
+        "{natives}; m = arith.maxnumf x y {{fastmath=n}} : h; r = arith.select b m m; rewrite; new = arith.maxnumf x y; with new"
+    ));
+    assert_eq!(again.report.verdict.name(), "refuted", "{}", json(&again));
+}
+
+#[test]
+fn the_root_is_compared_bit_for_bit() {
+    let negate = include_str!("../../../corpus/faults/prove-nan-bits/rule.mlir");
+    let rule = prove_all(negate, NATIVES, "1..8").remove(0);
+    assert_eq!(rule.report.verdict.name(), "refuted", "{}", json(&rule));
+    // A sum with a NaN is some NaN, but not one with any payload at all.
+    for (ty, nan, other_nan) in [
+        ("f16", "0x7E00", "0x7E01"),
+        ("vector<2xf16>", "dense<0x7E00>", "dense<0x7E01>"),
+    ] {
+        let fold = |to| {
+            prove(&format!(
+                "%n = attribute = #arith.fastmath<none>; %a = attribute = {nan} : {ty}; c = arith.constant {{value=a}}; \
+                 r = arith.addf c c {{fastmath=n}}; rewrite; %b = attribute = {to} : {ty}; new = arith.constant {{value=b}}; with new"
+            ))
+        };
+        assert_proved(&fold(nan), "");
+        let wrong = fold(other_nan);
+        assert_eq!(wrong.report.verdict.name(), "refuted", "{}", json(&wrong));
+    }
+}
+
+const POWERS: &str = "
+func.func @isPowerOfTwo(%c: !T) -> i1 {
+  %zero = arith.constant 0 : !T
+  %negated = arith.subi %zero, %c : !T
+  %lowest = arith.andi %c, %negated : !T
+  %single = arith.cmpi eq, %lowest, %c : !T
+  %nonzero = arith.cmpi ne, %c, %zero : !T
+  %both = arith.andi %single, %nonzero : i1
+  return %both : i1
+}
+func.func @predecessor(%c: !T) -> !T {
+  %one = arith.constant 1 : !T
+  %less = arith.subi %c, %one : !T
+  return %less : !T
+}
+func.func @five() -> !T {
+  %five = arith.constant 5 : !T
+  return %five : !T
+}
+func.func @divides(%c: !T) -> i1 {
+  %q = arith.divui %c, %c : !T
+  %true = arith.constant true
+  return %true : i1
+}
+func.func @seven(%c: !T) -> i8 {
+  %seven = arith.constant 7 : i8
+  return %seven : i8
+}
+func.func @isNonNegative(%v: !T) -> i1 {
+  %zero = arith.constant 0 : !T
+  %holds = arith.cmpi sge, %v, %zero : !T
+  return %holds : i1
+}
+func.func @isNegative(%v: !T) -> i1 {
+  %zero = arith.constant 0 : !T
+  %holds = arith.cmpi slt, %v, %zero : !T
+  return %holds : i1
+}
+func.func @\"toy.add_scaled\"(%a: !T, %b: !T, %scale: !T) -> !T {
+  %scaled = arith.muli %b, %scale : !T
+  %sum = arith.addi %a, %scaled : !T
+  return %sum : !T
+}";
+
+fn constraint(name: &str, argument: &str, kind: &str, is_negated: bool) -> String {
+    format!(
+        "apply_native_constraint \"{name}\"(%{argument} : !pdl.{kind}) {{isNegated = {is_negated}}}"
+    )
+}
+
+fn rewrite(result: &str, name: &str, argument: &str, kind: &str) -> String {
+    format!(
+        "%{result} = apply_native_rewrite \"{name}\"(%{argument} : !pdl.{kind}) : !pdl.attribute"
+    )
+}
+
+#[test]
+fn a_constraint_limits_the_constants() {
+    let mask = |guard: &str| {
+        let less = rewrite("m", "predecessor", "a", "attribute");
+        let lines = format!(
+            "%a = attribute; c = arith.constant {{value=a}}; r = arith.remui x c; {guard}; rewrite; {less}; k = arith.constant {{value=m}}; new = arith.andi x k; with new"
+        );
+        prove_with(&lines, POWERS, "1..8")
+    };
+    assert_proved(
+        &mask(&constraint("isPowerOfTwo", "a", "attribute", false)),
+        "1..8",
+    );
+    for guard in [
+        String::new(),
+        constraint("isPowerOfTwo", "a", "attribute", true),
+    ] {
+        let rule = mask(&guard);
+        assert_refuted(&rule, Fault::Value, 2);
+        assert_eq!(rule.witness.unwrap().constants[0].value, "-1");
+    }
+    let both = [false, true]
+        .map(|is_negated| constraint("isPowerOfTwo", "a", "attribute", is_negated))
+        .join(";");
+    assert!(matches!(
+        mask(&both).report.verdict,
+        Verdict::Proved { note: Some(_), .. }
+    ));
+    assert_reason(
+        &mask(&constraint("unheardOf", "a", "attribute", false)),
+        "unsupported",
+        "`unheardOf` has no meaning",
+    );
+}
+
+#[test]
+fn a_constraint_on_a_value_tells_something_only_when_it_holds() {
+    let unsigned = |guard: String| {
+        prove_with(
+            &format!(
+                "%u = type; r = arith.extsi x : u; {guard}; rewrite; new = arith.extui x : u; with new"
+            ),
+            POWERS,
+            "1..6",
+        )
+    };
+    assert_proved(
+        &unsigned(constraint("isNonNegative", "x", "value", false)),
+        "2..6",
+    );
+    assert_refuted(
+        &unsigned(constraint("isNegative", "x", "value", false)),
+        Fault::Value,
+        2,
+    );
+    assert_refuted(
+        &unsigned(constraint("isNegative", "x", "value", true)),
+        Fault::Value,
+        2,
+    );
+}
+
+#[test]
+fn a_faulty_native_function_excuses_nothing() {
+    let guarded = |guard: &str| {
+        prove_with(
+            &format!(
+                "%a = attribute; c = arith.constant {{value=a}}; r = arith.andi x c; {guard}; rewrite; with x"
+            ),
+            POWERS,
+            "1",
+        )
+    };
+    let divides = constraint("divides", "a", "attribute", false);
+    assert_reason(
+        &guarded(&divides),
+        "unsupported",
+        "@divides has undefined behaviour",
+    );
+    assert_proved(
+        &guarded(&format!(
+            "{}; {divides}",
+            constraint("isPowerOfTwo", "a", "attribute", false)
+        )),
+        "1",
+    );
+
+    let flags = rewrite("f", "seven", "a", "attribute");
+    let lines = format!(
+        "%a = attribute; c = arith.constant {{value=a}}; r = arith.addi x c; rewrite; {flags}; new = arith.subi x c {{overflowFlags=f}}; with new"
+    );
+    assert_reason(
+        &prove_with(&lines, POWERS, "1..8"),
+        "invalid",
+        "no value of `overflowFlags`",
+    );
+}
+
+#[test]
+fn a_width_at_which_a_native_function_is_invalid_is_left_out() {
+    let lines = format!(
+        "r = arith.ori x x; rewrite; {}; c = arith.constant {{value=a}}; s = arith.addi x c; new = arith.subi s c; with new",
+        rewrite("a", "five", "t", "type")
+    );
+    let rule = prove_with(&lines, POWERS, "1..8");
+    assert_proved(&rule, "3..8");
+    assert_eq!(rule.coverage.left_out.to_string(), "1..2");
+    assert_eq!(
+        prove_with(&lines, POWERS, "1..2").report.verdict.name(),
+        "unsupported"
+    );
+}
+
+#[test]
+fn an_unknown_op_means_its_function() {
+    let expand = |op| {
+        format!(
+            "%y = operand; %s = attribute; r = toy.add_scaled x y {{scale=s}}; rewrite; c = arith.constant {{value=s}}; p = arith.muli c y; new = {op} x p; with new"
+        )
+    };
+    assert_proved(&prove_with(&expand("arith.addi"), POWERS, "1..8"), "1..8");
+    assert_refuted(
+        &prove_with(&expand("arith.subi"), POWERS, "1..8"),
+        Fault::Value,
+        2,
+    );
+    assert_reason(
+        &prove(&expand("arith.addi")),
+        "unsupported",
+        "`toy.add_scaled` has no meaning",
+    );
+}
+
+#[test]
+fn an_unknown_op_takes_its_attributes_by_name_and_signedness() {
+    let fold = |name, scale, factor| {
+        let lines = format!(
+            "%w = type : i16; %y = operand; %s = attribute = {scale}; r = toy.add_scaled x y {{{name}=s}} : w; rewrite; \
+             %k = attribute = {factor} : i16; c = arith.constant {{value=k}}; p = arith.muli y c; new = arith.addi x p; with new"
+        );
+        prove_with(&lines, POWERS, "16")
+    };
+    assert_proved(&fold("scale", "200 : ui8", 200), "16");
+    assert_refuted(&fold("scale", "200 : ui8", -56), Fault::Value, 16);
+    assert_reason(
+        &fold("scale", "65535 : i32", -1),
+        "unsupported",
+        "does not suit",
+    );
+    assert_reason(&fold("shift", "2 : i16", 2), "unsupported", "`%shift`");
+}
+
+#[test]
+fn what_cannot_be_stated_is_not_proved() {
+    for (lines, verdict, reason) in [
+        (
+            "q = arith.divui x x; r = arith.addi x x; rewrite; with x",
+            "unsupported",
+            "does not depend on",
+        ),
+        (
+            "r = arith.addi x x; rewrite",
+            "unsupported",
+            "neither replaces nor erases",
+        ),
+        (
+            "r = arith.addi x x; rewrite; erase %r_op",
+            "unsupported",
+            "may be in use",
+        ),
+        (
+            "r = arith.addi x x; rewrite; with x; with x",
+            "unsupported",
+            "twice",
+        ),
+        (
+            "r = arith.addi x; rewrite; with x",
+            "unsupported",
+            "matches no valid op",
+        ),
+        (
+            "a = arith.addf x x; r = arith.addi a a; rewrite; with x",
+            "unsupported",
+            "matches no valid op",
+        ),
+        (
+            "%a = attribute; r = arith.addi x x {extra=a}; rewrite; with x",
+            "unsupported",
+            "`extra`",
+        ),
+        (
+            "s = arith.ori x x; r = arith.ori s s; rewrite; replace %s_op with (%x : !pdl.value); with x",
+            "unsupported",
+            "other than its root",
+        ),
+        (
+            "r = arith.ori x x; rewrite; new = arith.ori r r; with new",
+            "invalid",
+            "the op that it replaces",
+        ),
+    ] {
+        assert_reason(&prove(lines), verdict, reason);
+    }
+}

@@ -1,0 +1,39 @@
+//! Limits on the programs that are run or checked. Past one, the answer names it.
+
+/// The most elements of one value that are checked one by one. A larger vector or tensor is
+/// checked on one arbitrary element, which serves for elementwise ops.
+pub const MAX_LANES: usize = 4096;
+
+/// The most bits in all the elements of one value that is checked one element at a time.
+pub const MAX_VALUE_BITS: usize = 1 << 20;
+
+/// An executed op counts once more for each so many elements that it reads or gives.
+pub const ELEMENTS_PER_OP: usize = 16;
+
+/// How deeply regions and inlined calls may nest in a function that is checked.
+pub const MAX_EXECUTION_DEPTH: usize = 300;
+
+/// The most terms, and executed ops, that one side of a check may have, once its calls are inlined.
+pub const MAX_TERMS: usize = 4_000_000;
+
+/// The number of executed ops after which loops and recursion are unrolled no further.
+pub const MAX_UNROLLED_OPS: usize = 50_000;
+
+/// By how much the number of events before an event may vary from path to path.
+pub const MAX_OPTIONAL_EVENTS: usize = 128;
+
+/// How many of the latest uses of an opaque function each use is compared with, and how many of
+/// those whose arguments look alike.
+pub const MAX_OPAQUE_COMPARISONS: usize = 32;
+
+/// How many ops the interpreter runs, unless told otherwise.
+pub const DEFAULT_FUEL: u64 = 10_000_000;
+
+/// How deeply calls may nest in the interpreter.
+pub const MAX_CALL_DEPTH: usize = 100_000;
+
+/// How many executed ops a trace shows.
+pub const MAX_TRACE_LINES: usize = 200;
+
+/// How deeply ops that are defined by MLIR functions may be defined by one another.
+pub const MAX_DEFINITION_DEPTH: usize = 16;
