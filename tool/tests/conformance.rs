@@ -1,12 +1,17 @@
-//! Finding the input that crashes a tool depends on how each release reports errors.
+//! Tests against the real compiler. They fail if it is missing.
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::time::Duration;
 
+use foldcheck_check::{Options, check_pair, pair_by_name};
+use foldcheck_semantics::Program;
+use foldcheck_tool::meanings::LowerWith;
 use foldcheck_tool::{FaultKind, TimeLimit, Tool};
 
 const CRASH: &str = "%z = arith.constant 0 : i0\n%f = arith.uitofp %z : i0 to f32";
 
+/// Finding the input that crashes a tool depends on how each release reports errors.
 #[test]
 fn every_release_gives_away_its_first_crash_in_two_runs() {
     for release in [16, 19, 22] {
@@ -32,4 +37,22 @@ fn every_release_gives_away_its_first_crash_in_two_runs() {
         assert_eq!(printed.get(), 1000 + 1000_usize.div_ceil(48));
         assert!(tool.first_fatal(801..1000, &text).unwrap().is_none());
     }
+}
+
+#[test]
+fn strings_that_are_lowered_to_globals_are_told_apart() {
+    let flags = vec!["--convert-vector-to-llvm".to_owned()];
+    let lowering = LowerWith::new(Tool::new("mlir-opt-22", flags, Duration::from_secs(60)));
+    let mut semantics = foldcheck_dialects::standard();
+    semantics.add_definitions(Arc::new(lowering.unwrap()));
+    let context = semantics.context();
+    let sides = [
+        include_str!("../../corpus/faults/lower-with-global/before.mlir"),
+        include_str!("../../corpus/faults/lower-with-global/after.mlir"),
+    ]
+    .map(|text| foldcheck_ir::parse_and_verify(&context, "test", text).unwrap());
+    let [before, after] = sides.each_ref().map(|side| Program::new(side, &semantics));
+    let pair = &pair_by_name(&sides[0], &sides[1])[0];
+    let report = check_pair(&before, &after, pair, &Options::default()).unwrap();
+    assert_eq!(report.verdict.name(), "unknown");
 }

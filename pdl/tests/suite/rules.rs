@@ -309,20 +309,22 @@ fn the_root_is_compared_bit_for_bit() {
     let negate = include_str!("../../../corpus/faults/prove-nan-bits/rule.mlir");
     let rule = prove_all(negate, NATIVES, "1..8").remove(0);
     assert_eq!(rule.report.verdict.name(), "refuted", "{}", json(&rule));
-    // A sum with a NaN is some NaN, but not one with any payload at all.
-    for (ty, nan, other_nan) in [
-        ("f16", "0x7E00", "0x7E01"),
-        ("vector<2xf16>", "dense<0x7E00>", "dense<0x7E01>"),
+    // Negating twice keeps every bit of a NaN, and a product with 1 need not.
+    for (ty, one) in [
+        ("f16", "1.0"),
+        ("f80", "1.0"),
+        ("vector<2xbf16>", "dense<1.0>"),
     ] {
-        let fold = |to| {
-            prove(&format!(
-                "%n = attribute = #arith.fastmath<none>; %a = attribute = {nan} : {ty}; c = arith.constant {{value=a}}; \
-                 r = arith.addf c c {{fastmath=n}}; rewrite; %b = attribute = {to} : {ty}; new = arith.constant {{value=b}}; with new"
-            ))
-        };
-        assert_proved(&fold(nan), "");
-        let wrong = fold(other_nan);
-        assert_eq!(wrong.report.verdict.name(), "refuted", "{}", json(&wrong));
+        let twice = format!(
+            "%w = type : {ty}; %f = attribute = #arith.fastmath<none>; n = arith.negf x {{fastmath=f}} : w; r = arith.negf n {{fastmath=f}} : w; rewrite"
+        );
+        let product = format!(
+            "%a = attribute = {one} : {ty}; c = arith.constant {{value=a}}; new = arith.mulf x c; with new"
+        );
+        for (rest, expected) in [("with x", "proved"), (&product, "refuted")] {
+            let rule = prove(&format!("{twice}; {rest}"));
+            assert_eq!(rule.report.verdict.name(), expected, "{}", json(&rule));
+        }
     }
 }
 
