@@ -23,8 +23,10 @@
 mod assumption;
 mod batch;
 mod checker;
-mod identical;
+mod equivalence;
+mod function;
 mod lowering;
+mod options;
 mod pairing;
 #[cfg(test)]
 mod primitives;
@@ -41,7 +43,9 @@ mod verdict;
 
 pub use assumption::{Assumption, UnknownAssumption};
 pub use batch::{Observer, check_pair, check_pairs, stream_pairs};
-pub use checker::{Checker, Function, Options, QueryObserver};
+pub use checker::Checker;
+pub use function::Function;
+pub use options::{Options, QueryObserver};
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
 pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};

@@ -6,8 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::checker::Sides;
-use crate::identical::are_identical;
+use crate::function::{Sides, are_identical};
 use crate::{Report, Verdict};
 
 pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {

@@ -3,25 +3,17 @@
 //! None is modelled, yet each may be a promise about a value: with `llvm.noundef`, poison is
 //! undefined behaviour. So a verdict stands only where they cannot have changed it.
 
-use foldcheck_ir::{ARGUMENT_ATTRS, AttrKind, Attribute, Module, Op, RESULT_ATTRS};
+use foldcheck_ir::{AttrKind, Attribute, Module, Op};
 use foldcheck_semantics::Program;
 use rustc_hash::FxHashMap;
 
 use crate::Verdict;
-use crate::checker::Sides;
-use crate::identical::are_identical;
-
-/// The attributes that `op` gives to arguments, and those it gives to results.
-pub(crate) fn of(module: &Module, op: Op) -> [Option<Attribute>; 2] {
-    let all = module.own_attributes(op);
-    let named = |wanted| all.iter().find(|&&(name, _)| name == wanted);
-    [ARGUMENT_ATTRS, RESULT_ATTRS].map(|name| Some(named(name)?.1))
-}
+use crate::function::{Sides, are_identical, value_attributes};
 
 /// The name of one from the `llvm` dialect, where most are known to be promises.
 pub(crate) fn llvm_attribute(module: &Module, op: Op) -> Option<&str> {
     let context = module.context();
-    let lists = of(module, op).into_iter().flatten();
+    let lists = value_attributes(module, op).into_iter().flatten();
     lists
         .flat_map(|list| context.as_array(list).unwrap_or_default())
         .flat_map(|&dictionary| context.as_dictionary(dictionary).unwrap_or_default())
@@ -42,8 +34,10 @@ fn changed_callee([(before, old_ops), (after, new_ops)]: &Sides<'_>) -> Option<V
     }
     let originals: FxHashMap<_, _> = references(before, old_ops).collect();
     let is_changed = |&(reference, function): &(Attribute, Op)| {
-        let new = of(after.module(), function);
-        let old = originals.get(&reference).map(|&op| of(before.module(), op));
+        let new = value_attributes(after.module(), function);
+        let old = originals
+            .get(&reference)
+            .map(|&op| value_attributes(before.module(), op));
         let may_lose = is_inlined(after, function);
         let mut lists = old.unwrap_or_default().into_iter().zip(new);
         function != new_ops[0] && lists.any(|(old, new)| old != new && !(may_lose && new.is_none()))
@@ -64,7 +58,7 @@ fn unchecked_promise(sides: &Sides<'_>) -> Option<Verdict> {
         let callee = program.callee(call).filter(|&op| is_inlined(program, op))?;
         let attribute = match llvm_attribute(module, call).or(llvm_attribute(module, callee)) {
             Some(name) => format!("`{name}`"),
-            None if of(module, call) != [None, None] => "an attribute".to_owned(),
+            None if value_attributes(module, call) != [None, None] => "an attribute".to_owned(),
             None => return None,
         };
         let name = module.symbol_name(callee).unwrap_or_default();

@@ -16,7 +16,7 @@ use foldcheck_semantics::term::Term;
 use super::choices::partner_scope;
 use super::slots::{Hypothesis, Moments, Strictness};
 use super::{Comparison, Request, Runs, Stop, goal};
-use crate::checker::interface_change;
+use crate::function::interface_change;
 use crate::prover::Answer;
 use crate::{Function, Method};
 

@@ -150,7 +150,7 @@ impl<'a> Comparison<'a> {
         let Request { before, after, .. } = self.request;
         let mut run = self.start_afresh()?;
         if self.request.options.engine != Engine::Smt {
-            if unchanged::is_unchanged(before, after) {
+            if before.is_identical_to(after) {
                 return Ok(self.proved(&run, Method::Identity));
             }
             if !run.repeats && choices::choices(&run).next().is_some() {

@@ -1,0 +1,37 @@
+//! How to check.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::{Assumption, Engine};
+
+/// Gets a function's name, and the SMT-LIB text of a query about it.
+pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
+
+/// How to check.
+#[derive(Clone)]
+pub struct Options {
+    pub engine: Engine,
+    /// For each function. It sizes the solver's deterministic limits too.
+    pub timeout: Duration,
+    /// Sizes those limits in its place. Set well below `timeout`, it keeps the clock out of verdicts.
+    pub effort: Option<Duration>,
+    /// By default 64, and also 32 where all index arithmetic is in the `index` dialect.
+    pub index_width: Option<u32>,
+    pub on_query: Option<QueryObserver>,
+    /// Narrows the question. Each report lists these.
+    pub assume: Vec<Assumption>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            engine: Engine::Ladder,
+            timeout: Duration::from_secs(5),
+            effort: None,
+            index_width: None,
+            on_query: None,
+            assume: Vec::new(),
+        }
+    }
+}
