@@ -9,11 +9,8 @@ use foldcheck_semantics::symbolic::{Choice, Run, Scope};
 use foldcheck_semantics::term::{Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Comparison, Runs};
+use super::session::{Runs, Session, Substitution};
 use crate::prover::signatures;
-
-/// A replacement for each of some unknowns.
-pub(super) type Ties = FxHashMap<Term, Term>;
 
 /// A choice and its unknown.
 type Made<'r> = (Term, &'r Choice);
@@ -30,73 +27,76 @@ pub(super) fn choices(run: &Run) -> impl Iterator<Item = Made<'_>> {
         .filter_map(|nondet| Some((nondet.value, nondet.choice.as_ref()?)))
 }
 
-impl Comparison<'_> {
-    /// Ties every choice of *before*. `partners` gives, for each loop of *after*, the loop of
-    /// *before* that it runs in step with, and `state` ties their values.
-    pub(super) fn tie_choices(&mut self, runs: &Runs, partners: &[usize], state: &Ties) -> Ties {
-        let mut ties = zeros(self.terms, choices(&runs.before));
-        if ties.is_empty() {
-            return ties;
-        }
-        let made: Vec<(usize, Made<'_>)> = [&runs.before, &runs.after]
-            .into_iter()
-            .enumerate()
-            .flat_map(|(side, run)| choices(run).map(move |made| (side, made)))
-            .collect();
+/// Guesses every choice of *before*. `partners` gives, for each loop of *after*, the loop of
+/// *before* that it runs in step with, and `state` ties their values.
+pub(super) fn guess(
+    session: &mut Session<'_>,
+    runs: &Runs,
+    partners: &[usize],
+    state: &Substitution,
+) -> Substitution {
+    let mut ties = zeros(session.terms, choices(&runs.before));
+    if ties.is_empty() {
+        return ties;
+    }
+    let made: Vec<(usize, Made<'_>)> = [&runs.before, &runs.after]
+        .into_iter()
+        .enumerate()
+        .flat_map(|(side, run)| choices(run).map(move |made| (side, made)))
+        .collect();
 
-        // With all choices at 0, an op that a rewrite left alone is about one term on both sides.
-        let subjects: Vec<_> = made
-            .iter()
-            .map(|(_, (_, choice))| choice.key.about)
-            .collect();
-        let subjects = self.terms.substitute(&subjects, state);
-        let usual = zeros(self.terms, made.iter().map(|&(_, made)| made));
-        let subjects = self.terms.substitute(&subjects, &usual);
-        let unmatched: Vec<Subject<'_>> = made.into_iter().zip(subjects).collect();
+    // With all choices at 0, an op that a rewrite left alone is about one term on both sides.
+    let subjects: Vec<_> = made
+        .iter()
+        .map(|(_, (_, choice))| choice.key.about)
+        .collect();
+    let subjects = session.terms.substitute(&subjects, state);
+    let usual = zeros(session.terms, made.iter().map(|&(_, made)| made));
+    let subjects = session.terms.substitute(&subjects, &usual);
+    let unmatched: Vec<Subject<'_>> = made.into_iter().zip(subjects).collect();
 
-        let normal_form =
-            |&(_, about): &Subject<'_>| self.prover.normalise(self.terms, about).index() as u64;
-        let keys = unmatched.iter().map(normal_form).collect();
-        let mut unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
-        // Above a rewrite that normalising does not undo, it still takes the same values.
-        if [0, 1]
-            .iter()
-            .all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted))
-            && !self.is_out_of_time()
-        {
-            let subjects: Vec<Term> = unmatched.iter().map(|&(_, about)| about).collect();
-            let keys = signatures(self.terms, &subjects);
-            unmatched = tie_alike(self.terms, unmatched, keys, partners, &mut ties);
-        }
+    let normal_form =
+        |&(_, about): &Subject<'_>| session.prover.normalise(session.terms, about).index() as u64;
+    let keys = unmatched.iter().map(normal_form).collect();
+    let mut unmatched = tie_alike(session.terms, unmatched, keys, partners, &mut ties);
+    // Above a rewrite that normalising does not undo, it still takes the same values.
+    if [0, 1]
+        .iter()
+        .all(|wanted| unmatched.iter().any(|((side, _), _)| side == wanted))
+        && !session.request.is_out_of_time()
+    {
+        let subjects: Vec<Term> = unmatched.iter().map(|&(_, about)| about).collect();
+        let keys = signatures(session.terms, &subjects);
+        unmatched = tie_alike(session.terms, unmatched, keys, partners, &mut ties);
+    }
 
-        let mut leftovers: Groups<'_, (OpKind, u32)> = Groups::default();
-        for ((side, made), _) in unmatched {
-            leftovers
-                .entry((made.1.key.op, self.terms.width(made.0)))
-                .or_default()[side]
-                .push(made);
-        }
-        for mut sides in leftovers.into_values() {
-            sides
-                .iter_mut()
-                .for_each(|side| side.sort_by_key(|&(unknown, _)| unknown));
-            for (made, other) in sides[0].iter().rev().zip(sides[1].iter().rev()) {
-                if may_follow(made.1, other.1, partners) {
-                    ties.insert(made.0, other.0);
-                }
+    let mut leftovers: Groups<'_, (OpKind, u32)> = Groups::default();
+    for ((side, made), _) in unmatched {
+        leftovers
+            .entry((made.1.key.op, session.terms.width(made.0)))
+            .or_default()[side]
+            .push(made);
+    }
+    for mut sides in leftovers.into_values() {
+        sides
+            .iter_mut()
+            .for_each(|side| side.sort_by_key(|&(unknown, _)| unknown));
+        for (made, other) in sides[0].iter().rev().zip(sides[1].iter().rev()) {
+            if may_follow(made.1, other.1, partners) {
+                ties.insert(made.0, other.0);
             }
         }
-        ties
     }
+    ties
 }
 
-/// Ties the choices of the same op that have the same key. Gives back those that found no partner.
+/// Pairs the choices of the same op that have the same key. Gives back those that found no partner.
 fn tie_alike<'r>(
     terms: &Terms,
     subjects: Vec<Subject<'r>>,
     keys: Vec<u64>,
     partners: &[usize],
-    ties: &mut Ties,
+    ties: &mut Substitution,
 ) -> Vec<Subject<'r>> {
     let group = |(_, made): (usize, Made<'_>), key| (made.1.key.op, terms.width(made.0), key);
     let mut alike: Groups<'_, (OpKind, u32, u64)> = Groups::default();
@@ -142,7 +142,7 @@ fn reads(terms: &Terms, choice: &Choice, unknown: Term) -> bool {
     seen.contains(&unknown)
 }
 
-fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Ties {
+fn zeros<'r>(terms: &mut Terms, choices: impl Iterator<Item = Made<'r>>) -> Substitution {
     choices
         .map(|(unknown, _)| (unknown, terms.int_like(unknown, 0)))
         .collect()

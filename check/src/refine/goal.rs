@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Element, Lane};
+use foldcheck_semantics::{Datum, Element, Lane, Layout};
 
-use super::{Comparison, Runs, trace};
+use super::interface::Interface;
+use super::session::Runs;
+use super::trace;
 
 /// The ways in which *after* may fail to refine *before*.
 pub(super) struct Differences {
@@ -81,89 +83,83 @@ pub(super) fn when(terms: &mut Terms, condition: Term, failure: Term) -> Term {
     }
 }
 
-impl Comparison<'_> {
-    pub(super) fn differences(&mut self, runs: &Runs) -> Differences {
-        let results = self.wrong_results(runs);
-        let terms = &mut *self.terms;
-        let traces = trace::compare(terms, runs);
-        let [aborts_before, aborts_after] = [&runs.before, &runs.after]
-            .map(|run| terms.any(run.aborts.iter().map(|&(when, _)| when)));
-        let aborts = disagree(terms, aborts_before, aborts_after);
-        let other_message = other_message(terms, runs);
-        let other_message = terms.unless(other_message, aborts);
+pub(super) fn differences(terms: &mut Terms, runs: &Runs, results: &[Layout]) -> Differences {
+    let results = wrong_results(terms, runs, results);
+    let traces = trace::compare(terms, runs);
+    let [aborts_before, aborts_after] = runs
+        .both()
+        .map(|run| terms.any(run.aborts.iter().map(|&(when, _)| when)));
+    let aborts = disagree(terms, aborts_before, aborts_after);
+    let other_message = other_message(terms, runs);
+    let other_message = terms.unless(other_message, aborts);
 
-        let [stopped_before, stopped_after] =
-            [&runs.before, &runs.after].map(|run| terms.any(run.exhausted.iter().copied()));
-        let exhausted = terms.any([stopped_before, stopped_after]);
-        // UB that *after* has reached is UB however far its loops would have gone on.
-        let ub = terms.any(runs.after.ub.iter().copied());
-        let ub = terms.unless(ub, stopped_before);
-        let visible = terms.any([results, aborts, traces.wrong_operands]);
-        let visible = terms.unless(visible, exhausted);
-        let diverges = terms.any([traces.diverges, other_message]);
-        Differences {
-            wrong: terms.any([ub, visible]),
-            diverges: terms.unless(diverges, exhausted),
-            exhausted,
+    let [stopped_before, stopped_after] = runs
+        .both()
+        .map(|run| terms.any(run.exhausted.iter().copied()));
+    let exhausted = terms.any([stopped_before, stopped_after]);
+    // UB that *after* has reached is UB however far its loops would have gone on.
+    let ub = terms.any(runs.after.ub.iter().copied());
+    let ub = terms.unless(ub, stopped_before);
+    let visible = terms.any([results, aborts, traces.wrong_operands]);
+    let visible = terms.unless(visible, exhausted);
+    let diverges = terms.any([traces.diverges, other_message]);
+    Differences {
+        wrong: terms.any([ub, visible]),
+        diverges: terms.unless(diverges, exhausted),
+        exhausted,
+    }
+}
+
+/// Whether *after* returns at all follows from the other conditions: it can stop only by
+/// aborting, by an event, in a loop or with UB.
+fn wrong_results(terms: &mut Terms, runs: &Runs, results: &[Layout]) -> Term {
+    let Some((returns, before)) = &runs.before.returns else {
+        return Term::FALSE;
+    };
+    let Some((_, after)) = &runs.after.returns else {
+        return *returns;
+    };
+    let mut failures = Vec::new();
+    for ((before, after), layout) in before.iter().zip(after).zip(results) {
+        for ((&before, &after), element) in
+            before.lanes().iter().zip(after.lanes()).zip(layout.lanes())
+        {
+            failures.push(lane_fails_to_refine(terms, before, after, Some(element)));
         }
     }
+    let failure = terms.any(failures);
+    when(terms, *returns, failure)
+}
 
-    /// Whether *after* returns at all follows from the other conditions: it can stop only by
-    /// aborting, by an event, in a loop or with UB.
-    fn wrong_results(&mut self, runs: &Runs) -> Term {
-        let Some((returns, before)) = &runs.before.returns else {
-            return Term::FALSE;
-        };
-        let Some((_, after)) = &runs.after.returns else {
-            return *returns;
-        };
-        let mut failures = Vec::new();
-        for ((before, after), layout) in before.iter().zip(after).zip(&self.results) {
-            for ((&before, &after), element) in
-                before.lanes().iter().zip(after.lanes()).zip(layout.lanes())
-            {
-                failures.push(lane_fails_to_refine(
-                    self.terms,
-                    before,
-                    after,
-                    Some(element),
-                ));
-            }
-        }
-        let failure = self.terms.any(failures);
-        when(self.terms, *returns, failure)
-    }
-
-    /// When a counterexample would not convince: it runs through something with no exact model,
-    /// needs an event not to return, or tells apart inputs that a pass may have merged.
-    pub(super) fn is_inconclusive(&mut self, runs: &Runs) -> Term {
-        let mut approximations = Vec::new();
-        for run in [&runs.before, &runs.after] {
-            approximations.extend(
-                run.approximations
-                    .iter()
-                    .map(|approximation| approximation.when),
-            );
-            approximations.extend(
-                run.events
-                    .iter()
-                    .map(|event| self.terms.unless(event.when, event.returns)),
-            );
-        }
+/// When a counterexample would not convince: it runs through something with no exact model,
+/// needs an event not to return, or tells apart inputs that a pass may have merged.
+pub(super) fn is_inconclusive(terms: &mut Terms, interface: &Interface, runs: &Runs) -> Term {
+    let mut approximations = Vec::new();
+    for run in runs.both() {
         approximations.extend(
-            self.arguments
+            run.approximations
                 .iter()
-                .map(|(layout, datum)| layout.has_unusual_shape(self.terms, datum)),
+                .map(|approximation| approximation.when),
         );
-        approximations.push(ambiguous_inputs(self.terms, runs));
-        self.terms.any(approximations)
+        approximations.extend(
+            run.events
+                .iter()
+                .map(|event| terms.unless(event.when, event.returns)),
+        );
     }
+    approximations.extend(
+        interface
+            .arguments_with_layouts()
+            .map(|(datum, layout)| layout.has_unusual_shape(terms, datum)),
+    );
+    approximations.push(ambiguous_inputs(terms, runs));
+    terms.any(approximations)
 }
 
 /// When some message is given by one side and not by the other.
 fn other_message(terms: &mut Terms, runs: &Runs) -> Term {
     let mut by_message: BTreeMap<_, [Vec<Term>; 2]> = BTreeMap::new();
-    for (side, run) in [&runs.before, &runs.after].into_iter().enumerate() {
+    for (side, run) in runs.both().into_iter().enumerate() {
         for &(when, message) in &run.aborts {
             by_message.entry(message).or_default()[side].push(when);
         }
@@ -184,7 +180,8 @@ fn other_message(terms: &mut Terms, runs: &Runs) -> Term {
 fn ambiguous_inputs(terms: &mut Terms, runs: &Runs) -> Term {
     let mut approximations = Vec::new();
     for input in &runs.after.inputs {
-        let [before, after] = [&runs.before, &runs.after]
+        let [before, after] = runs
+            .both()
             .map(|run| run.inputs.iter().filter(|other| other.kind == input.kind));
         match before.clone().count() {
             0 => return Term::TRUE,

@@ -1,74 +1,75 @@
 //! Makes a counterexample easy to read: no poison, and small or simple numbers.
 
 use foldcheck_numbers::Bits;
-use foldcheck_semantics::term::{Assignment, Evaluator, Term, Var};
+use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms, Var};
 use foldcheck_semantics::{Element, Lane};
 
-use super::search::Quest;
-use super::{Comparison, Runs};
+use super::cegis::Query;
+use super::interface::Interface;
+use super::session::{Runs, Session};
 use crate::prover::Answer;
 
 /// How many term evaluations shrinking may spend.
 const EVALUATION_BUDGET: usize = 2_000_000;
 
 /// What it costs, in term evaluations, to make sure of a candidate against all choices.
-const ESCAPE_COST: usize = 40_000;
+const CHOICE_SEARCH_COST: usize = 40_000;
 
 /// Integers up to this magnitude are tried in order, before bisecting.
 const SMALL: i64 = 8;
 
 struct Shrinker<'c, 'a, 'r> {
-    comparison: &'c mut Comparison<'a>,
-    quest: Quest<'r>,
+    session: &'c mut Session<'a>,
+    query: Query<'r>,
     model: Assignment,
     size: usize,
     budget: usize,
 }
 
-impl Comparison<'_> {
-    /// What a counterexample gives values to: arguments, inputs, and the results of calls.
-    pub(super) fn given_lanes(&self, runs: &Runs) -> Vec<(Lane, Element)> {
-        let arguments = self
-            .arguments
-            .iter()
-            .flat_map(|(layout, datum)| datum.lanes().iter().copied().zip(layout.lanes()));
-        let inputs = runs.before.inputs.iter().map(|input| &input.value);
-        let answers = runs.before.events.iter().flat_map(|event| &event.results);
-        let others = inputs.chain(answers).flat_map(|datum| datum.lanes());
-        arguments
-            .chain(others.map(|&lane| (lane, Element::Integer(self.terms.width(lane.bits)))))
-            .collect()
-    }
+/// What a counterexample gives values to: arguments, inputs, and the results of calls.
+pub(super) fn given_lanes(
+    terms: &Terms,
+    interface: &Interface,
+    runs: &Runs,
+) -> Vec<(Lane, Element)> {
+    let arguments = interface
+        .arguments_with_layouts()
+        .flat_map(|(datum, layout)| datum.lanes().iter().copied().zip(layout.lanes()));
+    let inputs = runs.before.inputs.iter().map(|input| &input.value);
+    let answers = runs.before.events.iter().flat_map(|event| &event.results);
+    let others = inputs.chain(answers).flat_map(|datum| datum.lanes());
+    arguments
+        .chain(others.map(|&lane| (lane, Element::Integer(terms.width(lane.bits)))))
+        .collect()
+}
 
-    pub(super) fn shrink(
-        &mut self,
-        runs: &Runs,
-        quest: Quest<'_>,
-        model: Assignment,
-    ) -> Assignment {
-        let lanes = self.given_lanes(runs);
-        let size = self.terms.reachable(&[quest.condition]).len();
-        let mut shrinker = Shrinker {
-            comparison: self,
-            quest,
-            model,
-            size,
-            budget: EVALUATION_BUDGET,
-        };
-        for (lane, _) in &lanes {
-            shrinker.simplify(lane.poison, Element::Integer(1));
-        }
-        // A second pass, because one value can often shrink only once another has.
-        for (lane, element) in lanes.iter().chain(&lanes) {
-            shrinker.simplify(lane.bits, *element);
-        }
-        shrinker.model
+pub(super) fn shrink(
+    session: &mut Session<'_>,
+    query: Query<'_>,
+    lanes: &[(Lane, Element)],
+    model: Assignment,
+) -> Assignment {
+    let size = session.terms.reachable(&[query.condition]).len();
+    let mut shrinker = Shrinker {
+        session,
+        query,
+        model,
+        size,
+        budget: EVALUATION_BUDGET,
+    };
+    for (lane, _) in lanes {
+        shrinker.simplify(lane.poison, Element::Integer(1));
     }
+    // A second pass, because one value can often shrink only once another has.
+    for (lane, element) in lanes.iter().chain(lanes) {
+        shrinker.simplify(lane.bits, *element);
+    }
+    shrinker.model
 }
 
 impl Shrinker<'_, '_, '_> {
     fn simplify(&mut self, unknown: Term, element: Element) {
-        let Some(var) = self.comparison.terms.as_variable(unknown) else {
+        let Some(var) = self.session.terms.as_variable(unknown) else {
             return;
         };
         let Some(current) = self
@@ -130,14 +131,14 @@ impl Shrinker<'_, '_, '_> {
 
     fn is_counterexample(&mut self) -> bool {
         if !self.spend(self.size)
-            || !Evaluator::new(&self.model).holds(self.comparison.terms, self.quest.condition)
+            || !Evaluator::new(&self.model).holds(self.session.terms, self.query.condition)
         {
             return false;
         }
-        self.quest.ties.is_empty()
-            || self.spend(ESCAPE_COST)
+        self.query.guess.is_empty()
+            || self.spend(CHOICE_SEARCH_COST)
                 && matches!(
-                    self.comparison.find_escape(self.quest, &self.model),
+                    self.query.explain(self.session, &self.model),
                     Answer::Unsatisfiable(_)
                 )
     }

@@ -4,8 +4,8 @@ use foldcheck_semantics::symbolic::{Event, Kind};
 use foldcheck_semantics::term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
-use super::Runs;
 use super::goal::{fails_to_refine, when};
+use super::session::Runs;
 
 pub(super) struct TraceDifferences {
     /// Some event has no counterpart of its kind at its position.

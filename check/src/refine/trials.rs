@@ -5,7 +5,9 @@ use foldcheck_semantics::{
     Concrete, Element, Execution, InterpretError, Interpreter, Layout, Outcome,
 };
 
-use super::Comparison;
+use super::counterexample;
+use super::interface::Interface;
+use super::session::Request;
 use crate::{Function, Method, Verdict};
 
 const TRIALS: usize = 48;
@@ -19,51 +21,54 @@ const MAX_UNFINISHED: usize = 3;
 /// Bounds and steps that give anything from no trips to a few thousand.
 const INTEGERS: [i64; 12] = [0, 0, 1, 1, 1, 2, 3, -1, 17, 300, 1100, 4100];
 
-impl Comparison<'_> {
-    pub(super) fn try_long_runs(&self) -> Option<Verdict> {
-        let mut random = fastrand::Rng::with_seed(0);
-        let mut unfinished = 0;
-        for _ in 0..TRIALS {
-            let arguments: Vec<_> = self
-                .arguments
-                .iter()
-                .map(|(layout, _)| sample(*layout, &mut random))
-                .collect();
-            match self.trial(&arguments) {
-                Ok(None) => {}
-                Ok(verdict) => return verdict,
-                Err(InterpretError::Unsupported(_)) => break,
-                Err(InterpretError::OutOfFuel(_) | InterpretError::TooDeep) => unfinished += 1,
-            }
-            if arguments.is_empty() || unfinished == MAX_UNFINISHED || self.is_out_of_time() {
-                break;
-            }
+pub(super) fn search(request: &Request<'_>, interface: &Interface) -> Option<Verdict> {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut unfinished = 0;
+    for _ in 0..TRIALS {
+        let arguments: Vec<_> = interface
+            .parameters
+            .iter()
+            .map(|layout| sample(*layout, &mut random))
+            .collect();
+        match trial(request, interface, &arguments) {
+            Ok(None) => {}
+            Ok(verdict) => return verdict,
+            Err(InterpretError::Unsupported(_)) => break,
+            Err(InterpretError::OutOfFuel(_) | InterpretError::TooDeep) => unfinished += 1,
         }
-        None
+        if arguments.is_empty() || unfinished == MAX_UNFINISHED || request.is_out_of_time() {
+            break;
+        }
     }
+    None
+}
 
-    fn trial(&self, arguments: &[Concrete]) -> Result<Option<Verdict>, InterpretError> {
-        let run = |function: Function<'_>| -> Result<Execution, InterpretError> {
-            Interpreter::new(function.program, self.request.assumptions)
-                .with_fuel(FUEL.min(self.request.affordable_terms() as u64))
-                .with_trace()
-                .run(function.op, arguments)
-        };
-        let before = run(self.request.before)?;
-        if before.is_one_of_several || matches!(before.outcome, Outcome::Ub { .. }) {
-            return Ok(None);
-        }
-        let after = run(self.request.after)?;
-        let counterexample = self.judge(
-            self.bindings(arguments, &[]),
-            &before,
-            &after,
-            Method::Sampling,
-        );
-        Ok(counterexample
-            .filter(|_| !after.is_one_of_several)
-            .map(|found| Verdict::Refuted(Box::new(found))))
+fn trial(
+    request: &Request<'_>,
+    interface: &Interface,
+    arguments: &[Concrete],
+) -> Result<Option<Verdict>, InterpretError> {
+    let run = |function: Function<'_>| -> Result<Execution, InterpretError> {
+        Interpreter::new(function.program, request.assumptions)
+            .with_fuel(FUEL.min(request.affordable_terms() as u64))
+            .with_trace()
+            .run(function.op, arguments)
+    };
+    let before = run(request.before)?;
+    if before.is_one_of_several || matches!(before.outcome, Outcome::Ub { .. }) {
+        return Ok(None);
     }
+    let after = run(request.after)?;
+    let counterexample = counterexample::judge(
+        request,
+        &interface.results,
+        counterexample::bindings(request, arguments, &[]),
+        [&before, &after],
+        Method::Sampling,
+    );
+    Ok(counterexample
+        .filter(|_| !after.is_one_of_several)
+        .map(|found| Verdict::Refuted(Box::new(found))))
 }
 
 fn sample(layout: Layout, random: &mut fastrand::Rng) -> Concrete {

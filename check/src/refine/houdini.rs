@@ -8,11 +8,13 @@ use foldcheck_semantics::symbolic::{Loop, Prefix, Run};
 use foldcheck_semantics::term::{Evaluator, Term, Terms};
 use foldcheck_semantics::{Datum, Lane};
 
-use super::choices::Ties;
-use super::induction::SHARE;
-use super::{Comparison, Runs, goal};
+use super::session::{Runs, Session, Substitution};
+use super::{choices, goal};
 use crate::Method;
 use crate::prover::Answer;
+
+/// The part of the time limit that each query gets.
+pub(super) const SHARE: u32 = 3;
 
 /// How a slot of *after* stands to the slot of *before* that leads its class.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +35,7 @@ struct Slot<'r> {
 /// Slots that are equal on every trip. The first leads; those of *before* come first.
 struct Class<'r> {
     /// Of the loop of *before* that the slots belong to, or run in step with.
-    moments: Moments,
+    guards: Guards,
     slots: Vec<Slot<'r>>,
     /// Whether they also never leave the leader's initial value.
     is_constant: bool,
@@ -48,8 +50,8 @@ pub(super) struct Hypothesis<'r> {
 
 /// What makes the terms of two runs speak of one moment.
 pub(super) struct InStep {
-    state: Ties,
-    choices: Ties,
+    state: Substitution,
+    choices: Substitution,
 }
 
 impl InStep {
@@ -64,7 +66,7 @@ impl<'r> Hypothesis<'r> {
     pub fn by_position(
         terms: &Terms,
         runs: &'r Runs,
-        moments: &[Moments],
+        guards: &[Guards],
         partners: &[usize],
     ) -> Option<Self> {
         let mut classes = Vec::new();
@@ -77,7 +79,7 @@ impl<'r> Hypothesis<'r> {
                 return None;
             }
             classes.extend(pairs().map(|(old, new)| Class {
-                moments: moments[partner],
+                guards: guards[partner],
                 slots: vec![old, new],
                 is_constant: false,
             }));
@@ -93,7 +95,7 @@ impl<'r> Hypothesis<'r> {
     pub fn all_equal(
         terms: &Terms,
         runs: &'r Runs,
-        moments: &[Moments],
+        guards: &[Guards],
         partners: &[usize],
         strictness: Strictness,
     ) -> Self {
@@ -106,7 +108,7 @@ impl<'r> Hypothesis<'r> {
             let all = slots(host, false).chain(partner.into_iter().flatten());
             let groups = group(all, |leader, slot| same_widths(terms, leader, slot));
             classes.extend(groups.into_iter().map(|slots| Class {
-                moments: moments[index],
+                guards: guards[index],
                 slots,
                 is_constant: true,
             }));
@@ -119,8 +121,8 @@ impl<'r> Hypothesis<'r> {
     }
 
     /// Puts each slot's state in terms of its leader's.
-    fn state_ties(&self, terms: &mut Terms) -> Ties {
-        let mut ties = Ties::default();
+    fn state_ties(&self, terms: &mut Terms) -> Substitution {
+        let mut ties = Substitution::default();
         for class in &self.classes {
             let leader = class.slots[0];
             let mut value: Vec<Term> = if class.is_constant {
@@ -171,17 +173,17 @@ impl<'r> Hypothesis<'r> {
     fn changes(&self, terms: &mut Terms, class: &Class<'_>) -> Term {
         let leader = class.slots[0];
         let changes = differ(terms, leader.next, leader.initial, self.may_decay(class));
-        goal::when(terms, class.moments.repeat, changes)
+        goal::when(terms, class.guards.repeat, changes)
     }
 
     /// When `slot` parts from `leader`, on entry or on going round.
-    fn parts(&self, terms: &mut Terms, moments: Moments, leader: Slot<'_>, slot: Slot<'_>) -> Term {
+    fn parts(&self, terms: &mut Terms, guards: Guards, leader: Slot<'_>, slot: Slot<'_>) -> Term {
         let is_loose = self.is_loose(leader, slot);
         let on_entry = differ(terms, leader.initial, slot.initial, is_loose);
         let on_repeat = differ(terms, leader.next, slot.next, is_loose);
         let failures = [
-            goal::when(terms, moments.entry, on_entry),
-            goal::when(terms, moments.repeat, on_repeat),
+            goal::when(terms, guards.entry, on_entry),
+            goal::when(terms, guards.repeat, on_repeat),
         ];
         terms.any(failures)
     }
@@ -189,12 +191,12 @@ impl<'r> Hypothesis<'r> {
     fn is_broken(&self, terms: &mut Terms) -> Term {
         let mut failures = Vec::new();
         for class in &self.classes {
-            let moments = class.moments;
+            let guards = class.guards;
             let leader = class.slots[0];
             failures.extend(
                 class.slots[1..]
                     .iter()
-                    .map(|&slot| self.parts(terms, moments, leader, slot)),
+                    .map(|&slot| self.parts(terms, guards, leader, slot)),
             );
             if class.is_constant {
                 failures.push(self.changes(terms, class));
@@ -209,7 +211,7 @@ impl<'r> Hypothesis<'r> {
         let mut classes = Vec::new();
         for class in &self.classes {
             let stays = |leader, slot| {
-                let parts = self.parts(terms, class.moments, leader, slot);
+                let parts = self.parts(terms, class.guards, leader, slot);
                 !holds(terms, parts)
             };
             let groups = group(class.slots.iter().copied(), stays).into_iter();
@@ -230,14 +232,14 @@ impl<'r> Hypothesis<'r> {
 /// Later UB must not excuse a hypothesis. A false one may describe only states that have UB, and
 /// would then prove itself.
 #[derive(Clone, Copy)]
-pub(super) struct Moments {
+pub(super) struct Guards {
     entry: Term,
     repeat: Term,
 }
 
-impl Moments {
+impl Guards {
     /// For each loop of `before`.
-    pub fn of(terms: &mut Terms, before: &Run) -> Vec<Moments> {
+    pub fn of(terms: &mut Terms, before: &Run) -> Vec<Guards> {
         // Whether any of the first so many conditions holds.
         let [ub, excluded] = [&before.ub, &before.excluded].map(|conditions| {
             let mut any = vec![Term::FALSE];
@@ -250,65 +252,63 @@ impl Moments {
             let undefined = terms.any([ub[prefix.ub], excluded[prefix.excluded]]);
             terms.unless(condition, undefined)
         };
-        let moments = |host: &Loop| Moments {
+        let guards = |host: &Loop| Guards {
             entry: reached(host.entered, host.before_entry),
             repeat: reached(host.repeats, host.before_repeat),
         };
-        before.loops.iter().map(moments).collect()
+        before.loops.iter().map(guards).collect()
     }
 }
 
-impl Comparison<'_> {
-    /// Proves `hypothesis`, weakening it first where it may be and must be.
-    pub(super) fn establish(
-        &mut self,
-        hypothesis: &mut Hypothesis<'_>,
-        runs: &Runs,
-        partners: &[usize],
-    ) -> Option<(InStep, Method)> {
-        loop {
-            let state = hypothesis.state_ties(self.terms);
-            let in_step = InStep {
-                choices: self.tie_choices(runs, partners, &state),
-                state,
-            };
-            let is_broken = hypothesis.is_broken(self.terms);
-            let is_broken = in_step.apply(self.terms, &[is_broken])[0];
-            let mut model = match self.solve(is_broken, SHARE) {
-                Answer::Unsatisfiable(method) => return Some((in_step, method)),
-                Answer::Satisfiable(model, _)
-                    if hypothesis.may_weaken && !self.is_out_of_time() =>
-                {
-                    model
-                }
-                _ => return None,
-            };
-
-            // With the tied unknowns given their values, the untied terms can be evaluated.
-            let tied: Vec<Term> = in_step
-                .state
-                .keys()
-                .chain(in_step.choices.keys())
-                .copied()
-                .collect();
-            let images = in_step.apply(self.terms, &tied);
-            let mut evaluator = Evaluator::new(&model);
-            let values: Vec<_> = images
-                .into_iter()
-                .map(|image| evaluator.value(self.terms, image))
-                .collect();
-            for (var, value) in tied
-                .into_iter()
-                .zip(values)
-                .filter_map(|(term, value)| Some((self.terms.as_variable(term)?, value)))
+/// Proves `hypothesis`, weakening it first where it may be and must be.
+pub(super) fn establish(
+    session: &mut Session<'_>,
+    hypothesis: &mut Hypothesis<'_>,
+    runs: &Runs,
+    partners: &[usize],
+) -> Option<(InStep, Method)> {
+    loop {
+        let state = hypothesis.state_ties(session.terms);
+        let in_step = InStep {
+            choices: choices::guess(session, runs, partners, &state),
+            state,
+        };
+        let is_broken = hypothesis.is_broken(session.terms);
+        let is_broken = in_step.apply(session.terms, &[is_broken])[0];
+        let mut model = match session.solve(is_broken, SHARE) {
+            Answer::Unsatisfiable(method) => return Some((in_step, method)),
+            Answer::Satisfiable(model, _)
+                if hypothesis.may_weaken && !session.request.is_out_of_time() =>
             {
-                model.set(var, value);
+                model
             }
-            let mut evaluator = Evaluator::new(&model);
-            hypothesis.weaken(self.terms, &mut |terms, condition| {
-                evaluator.holds(terms, condition)
-            });
+            _ => return None,
+        };
+
+        // With the tied unknowns given their values, the untied terms can be evaluated.
+        let tied: Vec<Term> = in_step
+            .state
+            .keys()
+            .chain(in_step.choices.keys())
+            .copied()
+            .collect();
+        let images = in_step.apply(session.terms, &tied);
+        let mut evaluator = Evaluator::new(&model);
+        let values: Vec<_> = images
+            .into_iter()
+            .map(|image| evaluator.value(session.terms, image))
+            .collect();
+        for (var, value) in tied
+            .into_iter()
+            .zip(values)
+            .filter_map(|(term, value)| Some((session.terms.as_variable(term)?, value)))
+        {
+            model.set(var, value);
         }
+        let mut evaluator = Evaluator::new(&model);
+        hypothesis.weaken(session.terms, &mut |terms, condition| {
+            evaluator.holds(terms, condition)
+        });
     }
 }
 

@@ -1,0 +1,157 @@
+//! What every step of one comparison works with: the graph of terms, the prover and the limits.
+
+use std::time::{Duration, Instant};
+
+use foldcheck_semantics::symbolic::{self, Environment, Loops, Run};
+use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::{Assumptions, OpenPoints, Unsupported};
+use rustc_hash::FxHashMap;
+
+use super::interface::Interface;
+use crate::prover::{Answer, Effort, OUT_OF_TIME, Prover};
+use crate::{Function, Options, Verdict};
+
+/// About this many terms are built and simplified in a second.
+const TERMS_PER_SECOND: f64 = 2e6;
+
+/// A replacement for each of some unknowns.
+pub(super) type Substitution = FxHashMap<Term, Term>;
+
+/// One comparison to make.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub name: &'a str,
+    pub before: Function<'a>,
+    pub after: Function<'a>,
+    pub assumptions: Assumptions,
+    pub options: &'a Options,
+    pub deadline: Instant,
+}
+
+impl Request<'_> {
+    /// The time that the limits on work are sized for.
+    pub(super) fn work(&self) -> Duration {
+        self.options.effort.unwrap_or(self.options.timeout)
+    }
+
+    /// How many terms one step of the search may add.
+    pub(super) fn affordable_terms(&self) -> usize {
+        (self.work().as_secs_f64() * TERMS_PER_SECOND) as usize
+    }
+
+    pub(super) fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+}
+
+/// The two sides, executed on the same arguments.
+pub(super) struct Runs {
+    pub before: Run,
+    pub after: Run,
+}
+
+impl Runs {
+    pub fn both(&self) -> [&Run; 2] {
+        [&self.before, &self.after]
+    }
+}
+
+/// Why a comparison ended early.
+pub(super) enum Stop {
+    Verdict(Verdict),
+    /// The reason for an [`InternalError`](crate::InternalError).
+    Internal(String),
+}
+
+impl Stop {
+    pub fn unsupported(function: Function<'_>, error: Unsupported) -> Stop {
+        let op = error.op.map(|op| function.module().op_name(op).to_owned());
+        let reason = match &op {
+            Some(op) if !error.reason.contains(op) => format!("{op}: {}", error.reason),
+            _ => error.reason,
+        };
+        Stop::Verdict(Verdict::Unsupported { reason, op })
+    }
+}
+
+pub(super) struct Session<'a> {
+    pub request: Request<'a>,
+    pub terms: &'a mut Terms,
+    pub environment: &'a mut Environment,
+    pub prover: &'a mut Prover,
+    /// The open points that some meaning has asked about.
+    pub consulted: OpenPoints,
+}
+
+impl Session<'_> {
+    /// Forgets all terms, and makes new unknowns for the arguments.
+    pub fn restart(&mut self) -> Result<Interface, Stop> {
+        self.terms.clear();
+        self.environment.clear();
+        self.prover.reset();
+        self.prover
+            .allow(self.request.work(), self.request.deadline);
+        self.declare_interface()
+    }
+
+    pub fn declare_interface(&mut self) -> Result<Interface, Stop> {
+        let before = self.request.before;
+        Interface::declare(self.terms, before, self.request.assumptions)
+            .map_err(|error| Stop::unsupported(before, error))
+    }
+
+    pub fn execute(&mut self, interface: &Interface, loops: Loops) -> Result<Runs, Stop> {
+        Ok(Runs {
+            before: self.execute_side(self.request.before, interface, loops)?,
+            after: self.execute_side(self.request.after, interface, loops)?,
+        })
+    }
+
+    pub fn execute_side(
+        &mut self,
+        function: Function<'_>,
+        interface: &Interface,
+        loops: Loops,
+    ) -> Result<Run, Stop> {
+        let options = symbolic::Options {
+            assumptions: self.request.assumptions,
+            loops,
+        };
+        let run = symbolic::execute(
+            function.program,
+            function.op,
+            &interface.arguments,
+            options,
+            self.terms,
+            self.environment,
+        )
+        .map_err(|error| Stop::unsupported(function, error))?;
+        self.consulted = self.consulted.union(run.consulted);
+        Ok(run)
+    }
+
+    /// Asks the prover, with one part in `share` of the time limit.
+    pub fn solve(&mut self, condition: Term, share: u32) -> Answer {
+        let request = self.request;
+        let observer = request.options.on_query.as_ref();
+        let observer = observer.map(|observer| |query: &str| observer(request.name, query));
+        let effort = Effort {
+            engine: request.options.engine,
+            // The share is kept by limits on work, so that a busy machine gives the same answer.
+            deadline: request.deadline,
+            timeout: request.work() / share,
+            on_query: observer.as_ref().map(|observer| observer as &dyn Fn(&str)),
+        };
+        let answer = self.prover.solve(self.terms, condition, &effort);
+        self.prover.allow(request.work(), request.deadline);
+        answer
+    }
+
+    /// For the steps of a large function that cannot be cut short once they have begun.
+    pub fn stop_if_out_of_time(&self) -> Result<(), Stop> {
+        match self.request.is_out_of_time() {
+            true => Err(Stop::Verdict(Verdict::unknown(OUT_OF_TIME))),
+            false => Ok(()),
+        }
+    }
+}
