@@ -14,7 +14,7 @@ use clap::Parser;
 use foldcheck_check::Options;
 use foldcheck_generate::Profile;
 use foldcheck_generate::specimen::Specimen;
-use foldcheck_hunt::blame::{Lead, Rule};
+use foldcheck_hunt::blame::{Bisection, Rule};
 use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
@@ -72,7 +72,7 @@ impl Case {
         let reduced = reduce(harness, failing.into_iter().collect(), None)?.pop();
         let reduced = reduced.map(|failing| failing.specimen);
         let text = reduced.as_ref().map_or(text, Specimen::text);
-        let lead = Lead::follow(harness, &text, &report.function, &symptom)?;
+        let lead = Bisection::run(harness, &text, &report.function, &symptom)?;
         let verdict = report.verdict.name().to_owned();
         let has_place = |reason: &String| verdict == "crashed" && reason.contains(" in ");
         Ok(Some(Self {

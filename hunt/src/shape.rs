@@ -11,7 +11,7 @@ const MAX_FOLD_DEPTH: usize = 3;
 
 /// How closely a function must resemble a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Likeness {
+pub enum Similarity {
     /// It has the same ops, wired the same way, and no constant where the shape has none.
     Constants,
     /// It has the same ops, wired the same way.
@@ -152,7 +152,7 @@ impl Shape {
     }
 
     /// Whether `function` has this shape somewhere in it.
-    pub fn is_in(&self, module: &Module, function: Op, likeness: Likeness) -> bool {
+    pub fn is_in(&self, module: &Module, function: Op, similarity: Similarity) -> bool {
         let mut nodes = self.nodes.iter().rev();
         let has = |node: &Node, fits: &dyn Fn(Op) -> bool| {
             let kind = module.context().registry().kind_named(&node.name);
@@ -161,18 +161,18 @@ impl Shape {
                 .any(|op| Some(module.kind(op)) == kind && fits(op))
         };
         let has_typed = |node: &Node| has(node, &|op| node.has_types_of(module, op));
-        match likeness {
-            Likeness::Constants => nodes.all(|node| {
+        match similarity {
+            Similarity::Constants => nodes.all(|node| {
                 has(node, &|op| {
                     self.fits(node, module, op) && !node.has_fewer_constants(module, op)
                 })
             }),
-            Likeness::Wiring => nodes.all(|node| has(node, &|op| self.fits(node, module, op))),
-            Likeness::Ops => nodes.all(has_typed),
-            Likeness::LastOpAndInputs => nodes
+            Similarity::Wiring => nodes.all(|node| has(node, &|op| self.fits(node, module, op))),
+            Similarity::Ops => nodes.all(has_typed),
+            Similarity::LastOpAndInputs => nodes
                 .take(1)
                 .all(|node| has(node, &|op| self.has_inputs_of(node, module, op))),
-            Likeness::LastOp => nodes.take(1).all(|node| has(node, &|_| true)),
+            Similarity::LastOp => nodes.take(1).all(|node| has(node, &|_| true)),
         }
     }
 

@@ -22,6 +22,7 @@
 //! # Ok::<(), foldcheck_tool::harness::Error>(())
 //! ```
 
+pub mod bisect;
 mod command;
 pub mod harness;
 pub mod limits;

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
 use foldcheck_generate::Profile;
-use foldcheck_hunt::campaign::{self, Campaign, Counts, Observer, Programs, Shard, probe};
-use foldcheck_hunt::findings::{Finding, Folder};
+use foldcheck_hunt::campaign::{self, Campaign, Observer, Programs, Shard, probe};
+use foldcheck_hunt::findings::{Finding, Folder, coverage::Counts};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{self, Harness};
 
@@ -102,7 +102,7 @@ impl CampaignArguments {
             screens: plan.may_screen && self.effort.is_none(),
         };
         let started = Instant::now();
-        let watcher = Watcher {
+        let printer = FindingPrinter {
             bar: Bar::of_programs(
                 plan.programs
                     .map(|count| count.div_ceil(self.shard.count())),
@@ -111,8 +111,8 @@ impl CampaignArguments {
             out: &campaign.out,
             first_error: OnceLock::new(),
         };
-        let counts = campaign.run(programs, &watcher)?;
-        watcher.into_result()?;
+        let counts = campaign.run(programs, &printer)?;
+        printer.into_result()?;
         render::summary(
             common.format,
             summary(counts, started.elapsed(), &campaign.out),
@@ -142,20 +142,20 @@ pub struct Plan {
     pub may_screen: bool,
 }
 
-struct Watcher<'a> {
+struct FindingPrinter<'a> {
     bar: Bar,
     format: Format,
     out: &'a Folder,
     first_error: OnceLock<Error>,
 }
 
-impl Watcher<'_> {
+impl FindingPrinter<'_> {
     fn into_result(self) -> Result<(), Error> {
         self.first_error.into_inner().map_or(Ok(()), Err)
     }
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for FindingPrinter<'_> {
     fn programs_done(&self, count: u64) {
         self.bar.add(count);
     }

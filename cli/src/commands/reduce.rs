@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use foldcheck_hunt::blame::Lead;
+use foldcheck_hunt::blame::Bisection;
 use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{Checked, Harness};
@@ -80,7 +80,7 @@ impl Arguments {
             .map_or(alone, |(failing, _)| failing.specimen.text());
         let specimen = reduced.as_ref().map(|(failing, _)| &failing.specimen);
         let function = specimen.map_or(name.as_str(), |specimen| specimen.name());
-        let culprit = Lead::follow(&harness, &text, function, &symptom)?
+        let culprit = Bisection::run(&harness, &text, function, &symptom)?
             .culprit(specimen)
             .to_string();
         drop(bar);

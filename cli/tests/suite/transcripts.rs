@@ -1,9 +1,10 @@
 //! Runs the commands that README.md and docs/ show, and compares what they print.
 //!
 //! In a `console` block, a line that starts with `$ ` is a command, which a final `\` continues.
-//! The lines below it are its output, in which `...` stands for any text. A block opened as
-//! `mlir file=NAME`, or with any other language, is saved as NAME first. Each page has a folder of
-//! its own, in which `corpus` and `examples` are the repository's.
+//! The lines below it are its output, in which `...` stands for any text in a line, and alone on a
+//! line for any lines. A block opened as `mlir file=NAME`, or with any other language, is saved as
+//! NAME first. Each page has a folder of its own, in which `corpus` and `examples` are the
+//! repository's.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -52,23 +53,19 @@ fn commands(block: &str) -> Vec<(String, String)> {
     commands
 }
 
-/// Whether `actual` is `expected`, but for `...` and space at the ends of lines.
-fn matches(expected: &str, actual: &str) -> bool {
-    let tidy = |text: &str| {
-        text.trim_end()
-            .lines()
-            .map(str::trim_end)
-            .collect::<Vec<_>>()
-            .join("\n")
+/// A diff, unless `actual` is `expected` but for `...` and space at the ends of lines.
+fn difference(expected: &str, actual: &str) -> Option<String> {
+    let tidy = |text: &str, dots: &str| -> String {
+        let lines = text.trim_end().lines().map(|line| match line.trim_end() {
+            "..." => "...\n".into(),
+            line => line.replace("...", dots) + "\n",
+        });
+        lines.collect()
     };
-    let (expected, actual) = (tidy(expected), tidy(actual));
-    let mut parts = expected.split("...").collect::<Vec<_>>().into_iter();
-    let rest = actual.strip_prefix(parts.next().unwrap_or_default());
-    let Some(last) = parts.next_back() else {
-        return rest == Some("");
-    };
-    rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some_and(|rest| rest.ends_with(last))
+    let (expected, actual) = (tidy(expected, "[..]"), tidy(actual, "..."));
+    let assert = snapbox::Assert::new().normalize_paths(false);
+    let compared = assert.try_eq(None, actual.into(), expected.into());
+    compared.err().map(|diff| diff.to_string())
 }
 
 /// Gives the exit code and all the output. `$?` starts as the exit code of the command before.
@@ -125,8 +122,12 @@ pub fn assert_pages_are_true(has_llvm_tools: bool) {
             let mut previous_code = 0;
             for (command, expected) in commands {
                 let (code, actual) = run(&command, folder.path(), previous_code);
-                if code.is_none_or(|code| code > LAST_EXIT_CODE) || !matches(&expected, &actual) {
-                    faults.push(format!("{}\n$ {command}\n--- shown\n{expected}--- printed, with exit code {code:?}\n{actual}", page.display()));
+                let has_died = code.is_none_or(|code| code > LAST_EXIT_CODE);
+                if let Some(fault) = difference(&expected, &actual).or(has_died.then_some(actual)) {
+                    faults.push(format!(
+                        "{}\n$ {command}\nexit code {code:?}\n{fault}",
+                        page.display()
+                    ));
                 }
                 (count, previous_code) = (count + 1, code.unwrap_or_default());
             }
@@ -134,26 +135,4 @@ pub fn assert_pages_are_true(has_llvm_tools: bool) {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(count > 0, "no page has a command");
-}
-
-#[test]
-fn only_dots_and_trailing_space_may_differ() {
-    assert!(
-        matches("a ... d\n...\ne", "a b c d  \n1\n2\ne\n")
-            && matches("", "\n")
-            && matches("...", "")
-    );
-    for (expected, actual) in [
-        ("a", "ab"),
-        ("a...", "ba"),
-        ("...a", "ab"),
-        ("a...b...c", "acb"),
-        ("a...a", "a"),
-        ("", "a"),
-    ] {
-        assert!(
-            !matches(expected, actual),
-            "`{expected}` matched `{actual}`"
-        );
-    }
 }

@@ -16,7 +16,7 @@ use foldcheck_generate::specimen::{Specimen, is_significant};
 use foldcheck_ir::Trait;
 use foldcheck_tool::harness::{Error, Harness};
 use foldcheck_tool::outline::Outline;
-use foldcheck_tool::{TimeLimit, Tool};
+use foldcheck_tool::{TimeLimit, Tool, bisect};
 use serde::{Deserialize, Serialize};
 
 use crate::reduce::{Failing, Symptom, reduce};
@@ -65,8 +65,8 @@ impl fmt::Display for Culprit {
     }
 }
 
-/// What the tool itself reveals about a failure.
-pub struct Lead {
+/// What bisecting the passes, and then the attempts at patterns, shows about a failure.
+pub struct Bisection {
     pass: String,
     pattern: Option<Rule>,
     pass_folds: bool,
@@ -74,9 +74,9 @@ pub struct Lead {
     is_for_any_op: bool,
 }
 
-impl Lead {
-    /// Follows the failure of `function` in `text`, which should hold little else.
-    pub fn follow(
+impl Bisection {
+    /// Bisects the failure of `function` in `text`, which should hold little else.
+    pub fn run(
         harness: &Harness<'_>,
         text: &str,
         function: &str,
@@ -89,7 +89,7 @@ impl Lead {
             symptom,
         };
         let mut stages = passes::stages(&harness.tool);
-        let guilty = first_true(0, stages.len() - 1, |stage| {
+        let guilty = bisect::first(0..stages.len() - 1, |stage| {
             case.fails_under(&stages[stage].tool)
         })?;
         let Stage { pass, tool } = stages.remove(guilty);
@@ -114,7 +114,7 @@ impl Lead {
                     .filter(|&number| number >= earlier)
                     .map(|number| number + 1);
                 let counts: Vec<usize> = [earlier].into_iter().chain(ends).collect();
-                let needed = first_true(0, counts.len() - 1, |position| {
+                let needed = bisect::first(0..counts.len() - 1, |position| {
                     let counter = format!(
                         "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={}",
                         counts[position]
@@ -232,23 +232,6 @@ impl Case<'_> {
     }
 }
 
-/// The first number in `low..=high` that `holds`, given that `high` does.
-fn first_true(
-    mut low: usize,
-    mut high: usize,
-    mut holds: impl FnMut(usize) -> Result<bool, Error>,
-) -> Result<usize, Error> {
-    while low < high {
-        let middle = low.midpoint(high);
-        if holds(middle)? {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    Ok(high)
-}
-
 /// The culprit of one failing function of `source`. The function is reduced only if no pattern is
 /// to blame, and only until `deadline`.
 pub fn culprit_in(
@@ -262,14 +245,14 @@ pub fn culprit_in(
         return Ok(None);
     };
     let text = source.extract(&[item]);
-    let lead = Lead::follow(harness, &text, name, &symptom)?;
-    if lead.pattern.is_some() && !lead.is_for_any_op || symptom == Symptom::Hung {
-        return Ok(Some(lead.culprit(None)));
+    let bisection = Bisection::run(harness, &text, name, &symptom)?;
+    if bisection.pattern.is_some() && !bisection.is_for_any_op || symptom == Symptom::Hung {
+        return Ok(Some(bisection.culprit(None)));
     }
     let failing = Failing::read(&harness.for_searching(), &text, name, symptom.of_any_kind())?;
     let reduced = reduce(harness, failing.into_iter().collect(), Some(deadline))?;
     let finished = reduced.first().filter(|_| Instant::now() < deadline);
     Ok(Some(
-        lead.culprit(finished.map(|reduced| &reduced.specimen)),
+        bisection.culprit(finished.map(|reduced| &reduced.specimen)),
     ))
 }

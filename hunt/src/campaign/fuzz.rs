@@ -137,8 +137,8 @@ pub fn read_seeds(harness: &Harness<'_>, paths: &[PathBuf]) -> Result<Vec<String
     );
     let functions = |chunk| {
         let mut texts = Vec::new();
-        for piece in reading.compile(chunk)? {
-            let harness::Piece::Compiled { sides, .. } = piece else {
+        for part in reading.compile(chunk)? {
+            let harness::Part::Compiled { sides, .. } = part else {
                 continue;
             };
             let (module, mut symbols) = (&sides.after, SymbolTables::default());

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use foldcheck_check::pair_by_name;
 use foldcheck_generate::specimen::{Specimen, defined_functions, is_significant};
 use foldcheck_ir::{Module, Op, OpKind, PrintOptions, Source, SymbolTables};
-use foldcheck_tool::harness::{self, Checked, Error, Harness, Piece, Sides};
+use foldcheck_tool::harness::{self, Checked, Error, Harness, Part, Sides};
 use foldcheck_tool::{Fault, FaultKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::coverage::{Pair, PairCount, pairs_in};
-use super::steering::Steering;
-use super::{Counts, Programs};
+use super::Programs;
+use super::feedback::Feedback;
+use crate::findings::coverage::{Counts, Pair, PairCount, pairs_in};
 use crate::reduce::{Failing, Symptom};
-use crate::shape::{Likeness, Shape};
+use crate::shape::{Shape, Similarity};
 
 /// Only programs with at most this many pairs of ops are worth mutating further.
 const MAX_PAIRS_TO_LEARN: usize = 5;
@@ -24,7 +24,7 @@ const MAX_PAIRS_TO_LEARN: usize = 5;
 const EXAMPLES_PER_REWRITE: u64 = 4;
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct JobResult {
     /// How many of the batches that were asked for exist.
     pub batches: u64,
     /// Whether it stopped at a crash or hang. Then only `failures` and `rejected` are filled in.
@@ -42,12 +42,12 @@ pub fn run(
     harness: &Harness<'_>,
     programs: &dyn Programs,
     batches: impl Iterator<Item = u64>,
-    steering: &Steering,
-) -> Result<Outcome, Error> {
-    let mut outcome = Outcome::default();
+    feedback: &Feedback,
+) -> Result<JobResult, Error> {
+    let mut result = JobResult::default();
     // A context of its own keeps memory flat: contexts never forget a type or a constant.
     let mut module = Module::new(&harness.semantics.context());
-    outcome.batches = batches
+    result.batches = batches
         .take_while(|&batch| programs.append(batch, &mut module))
         .count() as u64;
     let public = |module: &Module| {
@@ -55,41 +55,41 @@ pub fn run(
             .filter(|&op| module.is_public(op))
             .count() as u64
     };
-    outcome.counts.programs = public(&module);
-    steering.remove_avoided(&mut module);
-    outcome.counts.avoided = outcome.counts.programs - public(&module);
-    if outcome.counts.avoided == outcome.counts.programs {
-        return Ok(outcome);
+    result.counts.programs = public(&module);
+    feedback.remove_avoided(&mut module);
+    result.counts.avoided = result.counts.programs - public(&module);
+    if result.counts.avoided == result.counts.programs {
+        return Ok(result);
     }
 
     let source = Source::new(
         "before.mlir",
         foldcheck_ir::print(&module, &PrintOptions::default()),
     );
-    let mut pieces = harness.compile_printed(&source, &module)?;
-    outcome.note_rejections(harness, &source, &pieces);
+    let mut parts = harness.compile_printed(&source, &module)?;
+    result.note_rejections(harness, &source, &parts);
 
-    if harness.stops_at_fatal && pieces.iter().any(Piece::is_fatal) {
-        pieces.retain(Piece::is_fatal);
-        outcome.note_verdicts(&module, &harness.judge(&pieces, &())?);
-        return Ok(Outcome {
+    if harness.stops_at_fatal && parts.iter().any(Part::is_fatal) {
+        parts.retain(Part::is_fatal);
+        result.note_verdicts(&module, &harness.judge(&parts, &())?);
+        return Ok(JobResult {
             is_interrupted: true,
-            failures: outcome.failures,
-            rejected: outcome.rejected,
-            ..Outcome::default()
+            failures: result.failures,
+            rejected: result.rejected,
+            ..JobResult::default()
         });
     }
-    for piece in &pieces {
-        if let Piece::Compiled { sides, .. } = piece {
-            outcome.note_rewrites(sides, steering);
+    for part in &parts {
+        if let Part::Compiled { sides, .. } = part {
+            result.note_rewrites(sides, feedback);
         }
     }
-    outcome.note_verdicts(&module, &harness.judge(&pieces, &())?);
-    Ok(outcome)
+    result.note_verdicts(&module, &harness.judge(&parts, &())?);
+    Ok(result)
 }
 
-impl Outcome {
-    fn note_rewrites(&mut self, Sides { before, after }: &Sides, steering: &Steering) {
+impl JobResult {
+    fn note_rewrites(&mut self, Sides { before, after }: &Sides, feedback: &Feedback) {
         let mut seen = FxHashSet::default();
         let mut symbols = SymbolTables::default();
         for pair in pair_by_name(before, after) {
@@ -106,7 +106,7 @@ impl Outcome {
                 && let Some(rewrite) =
                     kind_of_rewrite([(before, source), (after, target)], &old, &new)
                 && let key = rewrite ^ (FxBuildHasher.hash_one(&old) % EXAMPLES_PER_REWRITE)
-                && steering.is_novel(key)
+                && feedback.is_novel(key)
                 && seen.insert(key)
             {
                 self.rewritten.push((
@@ -153,9 +153,9 @@ impl Outcome {
         }
     }
 
-    fn note_rejections(&mut self, harness: &Harness<'_>, source: &Arc<Source>, pieces: &[Piece]) {
-        let faults = pieces.iter().filter_map(|piece| match piece {
-            Piece::Failed { fault, .. } if is_rejection(fault) => Some(fault),
+    fn note_rejections(&mut self, harness: &Harness<'_>, source: &Arc<Source>, parts: &[Part]) {
+        let faults = parts.iter().filter_map(|part| match part {
+            Part::Failed { fault, .. } if is_rejection(fault) => Some(fault),
             _ => None,
         });
         let lines: FxHashSet<usize> = faults
@@ -173,11 +173,11 @@ impl Outcome {
                 .extend(at_fault.map(|op| Shape::of_ops(&module, &[op])));
         }
         // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
-        for piece in pieces {
-            if let Piece::Compiled { sides, .. } = piece {
+        for part in parts {
+            if let Part::Compiled { sides, .. } = part {
                 let accepted = &sides.before;
                 self.rejected
-                    .retain(|shape| !shape.is_in(accepted, accepted.root(), Likeness::Wiring));
+                    .retain(|shape| !shape.is_in(accepted, accepted.root(), Similarity::Wiring));
             }
         }
     }

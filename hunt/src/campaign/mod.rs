@@ -4,12 +4,11 @@
 //! order, and what was learnt steers the next round. The size of a round depends only on its
 //! number, so the findings do not depend on the number of threads.
 
-mod coverage;
+mod feedback;
 mod fuzz;
 mod job;
+mod known_failures;
 pub mod probe;
-mod sightings;
-mod steering;
 mod triage;
 
 use std::fmt;
@@ -21,15 +20,14 @@ use foldcheck_generate::sweep::Sweep;
 use foldcheck_ir::Module;
 use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use crate::findings::coverage::{Counts, Coverage};
 use crate::findings::{self, Finding, Folder};
-pub use coverage::{Coverage, INPUT, PairCount};
+use feedback::Feedback;
 pub use fuzz::{Fuzz, read_seeds};
-use steering::Steering;
 use triage::Triage;
 
-/// The first rounds are small, because a crash is dear until it is known and avoided.
+/// The first rounds are small, because a crash is expensive until it is known and avoided.
 const MAX_JOBS_PER_ROUND: u64 = 64;
 const MAX_BATCHES_PER_JOB: u64 = 8;
 
@@ -123,41 +121,6 @@ impl fmt::Display for Shard {
     }
 }
 
-/// What became of the programs so far.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Counts {
-    /// All that were made, which the next five add up to.
-    pub programs: u64,
-    pub proved: u64,
-    pub failed: u64,
-    /// `unknown`, `disputed`, or `unsupported` by foldcheck.
-    pub undecided: u64,
-    /// The tool did not read them, or the pass declined them.
-    pub rejected: u64,
-    /// Not run, because they resemble a program that crashes the tool or that it rejects.
-    pub avoided: u64,
-    /// Failures that did not recur alone, or for whose triage no time was left.
-    pub unexplained: u64,
-    /// Causes that no earlier finding has.
-    pub new_findings: u64,
-    /// Causes that the output folder or a known folder has.
-    pub known_findings: u64,
-}
-
-impl std::ops::AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.programs += other.programs;
-        self.proved += other.proved;
-        self.failed += other.failed;
-        self.undecided += other.undecided;
-        self.rejected += other.rejected;
-        self.avoided += other.avoided;
-        self.unexplained += other.unexplained;
-        self.new_findings += other.new_findings;
-        self.known_findings += other.known_findings;
-    }
-}
-
 /// Hears how a campaign is getting on.
 pub trait Observer: Sync {
     /// This many more programs are done. Called from many threads.
@@ -180,7 +143,7 @@ pub enum Error {
 pub struct Campaign<'a> {
     pub harness: Harness<'a>,
     pub out: Folder,
-    /// Findings whose causes are not news. Those in `out` count too.
+    /// Findings whose causes are not reported again. Those in `out` count too.
     pub known: Vec<Finding>,
     /// Recorded in each finding.
     pub seed: u64,
@@ -204,11 +167,11 @@ impl Campaign<'_> {
         let started = Instant::now();
         let deadline = self.time.map(|time| started + time);
         let is_over = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let last_call = self
+        let triage_deadline = self
             .time
             .map(|time| started + time + MIN_GRACE.max(time / 10));
-        let mut triage = Triage::new(self, observer, last_call)?;
-        let mut steering = Steering::default();
+        let mut triage = Triage::new(self, observer, triage_deadline)?;
+        let mut feedback = Feedback::default();
         let mut coverage = Coverage::new(self.harness.tool.command());
         let mut next_batch = 0;
         let mut is_last = false;
@@ -226,12 +189,12 @@ impl Campaign<'_> {
                         &harness,
                         programs,
                         batches.take_while(|_| !is_over()),
-                        &steering,
+                        &feedback,
                     )?;
                     observer.programs_done(result.counts.programs);
                     Ok(result)
                 };
-                let results: Vec<job::Outcome> =
+                let results: Vec<job::JobResult> =
                     jobs.par_iter().map(run).collect::<Result<_, Error>>()?;
                 let mut failures = Vec::new();
                 for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
@@ -242,21 +205,22 @@ impl Campaign<'_> {
                         &result.pairs,
                         self.harness.semantics.registry(),
                     );
-                    steering.avoid_rejected(result.rejected);
-                    steering
+                    feedback.avoid_rejected(result.rejected);
+                    feedback
                         .novel(result.rewritten)
                         .for_each(|program| programs.learn(program));
                     failures.extend(result.failures);
                 }
-                coverage.counts += triage.sort_out(failures)?;
-                triage.sightings.steer(&mut steering);
+                coverage.counts += triage.process(failures)?;
+                triage.known_failures.apply_bans(&mut feedback);
             }
             triage
-                .sightings
-                .repay(coverage.counts.programs - earlier_programs);
-            triage.sightings.steer(&mut steering);
+                .known_failures
+                .decay(coverage.counts.programs - earlier_programs);
+            triage.known_failures.apply_bans(&mut feedback);
             next_batch += count * length;
-            self.out.save_coverage(&coverage, self.seed, self.shard)?;
+            self.out
+                .save_coverage(&coverage, &format!("{} {}", self.seed, self.shard))?;
             if is_last {
                 break;
             }

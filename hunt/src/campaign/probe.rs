@@ -49,10 +49,10 @@ enum Feature {
 /// `profile` without what the tool refuses. Each refusal would cost a campaign several runs.
 pub fn accepted(harness: &Harness<'_>, profile: Profile) -> Result<Profile, RunError> {
     let refusal = |&(construct, function): &(Construct, &str)| {
-        let outcome = harness
+        let result = harness
             .tool
             .run(&format!("func.func @f{function}"), TimeLimit::Short)?;
-        Ok(outcome
+        Ok(result
             .is_err_and(|fault| fault.kind == FaultKind::Error)
             .then_some(construct))
     };
@@ -120,10 +120,10 @@ fn functions_read(
         .tool
         .reader()
         .unwrap_or_else(|| harness.tool.clone());
-    let outcome = reader
+    let result = reader
         .with_more(&["--split-input-file"])
         .run(&file, TimeLimit::Full)?;
-    let fault = outcome
+    let fault = result
         .err()
         .filter(|fault| fault.kind == FaultKind::Error && !fault.printed.trim().is_empty());
     Ok(fault.map(|fault| {

@@ -8,10 +8,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::coverage::{names, pairs_in};
-use super::sightings::Sightings;
-use super::{Campaign, Counts, Error, Observer};
-use crate::blame::{Culprit, Lead};
+use super::known_failures::KnownFailures;
+use super::{Campaign, Error, Observer};
+use crate::blame::{Bisection, Culprit};
+use crate::findings::coverage::Counts;
 use crate::findings::{Cause, Finding};
 use crate::reduce::{Failing, reduce};
 use crate::shape::Shape;
@@ -35,7 +35,7 @@ pub struct Triage<'a> {
     deadline: Option<Instant>,
     /// Each cause, and whether this campaign has met it.
     causes: Vec<(Cause, bool)>,
-    pub sightings: Sightings,
+    pub known_failures: KnownFailures,
 
     /// In all rounds, unlike `counts`.
     unexplained: usize,
@@ -58,7 +58,7 @@ impl<'a> Triage<'a> {
             observer,
             deadline,
             causes: causes.collect(),
-            sightings: Sightings::default(),
+            known_failures: KnownFailures::default(),
             unexplained: 0,
 
             counts: Counts::default(),
@@ -66,7 +66,7 @@ impl<'a> Triage<'a> {
     }
 
     /// Deals with the failures of one round, and counts what they came to.
-    pub fn sort_out(&mut self, mut failures: Vec<Failing>) -> Result<Counts, Error> {
+    pub fn process(&mut self, mut failures: Vec<Failing>) -> Result<Counts, Error> {
         failures.sort_by_cached_key(|failing| failing.specimen.ops().len());
         let mut wave = Vec::new();
         let mut audits = AUDITS_PER_ROUND;
@@ -74,14 +74,14 @@ impl<'a> Triage<'a> {
             let mut in_wave = FxHashSet::default();
             let mut later = Vec::new();
             for failing in failures {
-                if let Some(shape) = self.sightings.recognise(&failing) {
+                if let Some(shape) = self.known_failures.recognise(&failing) {
                     if audits > 0 && shape.is_broad() && failing.symptom.is_refuted() {
                         audits -= 1;
                         wave.push(failing);
                     }
                     continue;
                 }
-                // One of a kind: the others will most likely turn out to share its cause.
+                // Only one of each kind is reduced at a time, as the others likely share its cause.
                 let is_refuted = failing.symptom.is_refuted();
                 let kind = || {
                     (
@@ -99,7 +99,7 @@ impl<'a> Triage<'a> {
             failures = later;
             if self.is_late() {
                 for failing in &failures {
-                    if self.sightings.recognise(failing).is_none() {
+                    if self.known_failures.recognise(failing).is_none() {
                         self.leave_unexplained(failing)?;
                     }
                 }
@@ -131,12 +131,12 @@ impl<'a> Triage<'a> {
         let reduced = reduce(harness, wave, self.deadline)?.into_iter();
         let is_minimal = !self.is_late();
         let mut new: Vec<(usize, Failing)> = reduced
-            .filter_map(|failing| Some((self.sightings.add(&failing)?, failing)))
+            .filter_map(|failing| Some((self.known_failures.add(&failing)?, failing)))
             .collect();
 
         let blame = |(_, failing): &mut (usize, Failing)| {
             failing.specimen.rename("f");
-            let lead = Lead::follow(harness, &failing.specimen.text(), "f", &failing.symptom)?;
+            let lead = Bisection::run(harness, &failing.specimen.text(), "f", &failing.symptom)?;
             Ok(lead.culprit(is_minimal.then_some(&failing.specimen)))
         };
         let culprits: Vec<Culprit> = new
@@ -144,13 +144,13 @@ impl<'a> Triage<'a> {
             .map(blame)
             .collect::<Result<_, Error>>()?;
         let causes_met = |counts: Counts| counts.new_findings + counts.known_findings;
-        for ((sighting, failing), culprit) in new.into_iter().zip(culprits) {
+        for ((failure, failing), culprit) in new.into_iter().zip(culprits) {
             let earlier = causes_met(self.counts);
             if !self.record(&failing, culprit, is_minimal)? {
                 self.leave_unexplained(&failing)?;
             }
             if causes_met(self.counts) == earlier {
-                self.sightings.charge_for_reduction(sighting);
+                self.known_failures.charge_for_reduction(failure);
             }
         }
         Ok(())
@@ -175,7 +175,7 @@ impl<'a> Triage<'a> {
             self.counts.known_findings += u64::from(!std::mem::replace(is_met, true));
             return Ok(true);
         }
-        // Cut short, it cannot be told apart from the findings that there are.
+        // An unfinished reduction cannot tell this cause from earlier ones with the same verdict.
         let has_peer = || {
             self.causes
                 .iter()
@@ -186,10 +186,9 @@ impl<'a> Triage<'a> {
             return Ok(false);
         }
         let campaign = self.campaign;
-        let specimen = &failing.specimen;
-        let pairs = pairs_in(&specimen.module, specimen.main).into_iter();
-        let pairs = pairs.filter_map(|pair| names(pair, specimen.context().registry()));
-        let Some(finding) = Finding::confirm(campaign, failing, &cause, pairs.collect())? else {
+        let (seed, flags) = (campaign.seed, &campaign.meaning_flags);
+        let Some(finding) = Finding::confirm(&campaign.harness, failing, &cause, seed, flags)?
+        else {
             return Ok(false);
         };
         if campaign.out.save(&finding)? {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use super::coverage::Coverage;
 use super::{FORMAT_VERSION, Finding, write_up};
-use crate::campaign::{Coverage, Shard};
 
 const FINDING: &str = "finding.json";
 const COVERAGE_PREFIX: &str = "coverage-";
@@ -144,13 +144,8 @@ impl Folder {
     }
 
     /// Replaces what the same command, seed and shard wrote before.
-    pub(crate) fn save_coverage(
-        &self,
-        coverage: &Coverage,
-        seed: u64,
-        shard: Shard,
-    ) -> Result<(), Error> {
-        let run = foldcheck_tool::stable_hash(&format!("{:?} {seed} {shard}", coverage.command));
+    pub(crate) fn save_coverage(&self, coverage: &Coverage, run: &str) -> Result<(), Error> {
+        let run = foldcheck_tool::stable_hash(&format!("{:?} {run}", coverage.command));
         let json = serde_json::to_vec(coverage).expect("counts are JSON");
         self.save_file(&format!("{COVERAGE_PREFIX}{run:08x}.json"), &json)
     }

@@ -1,16 +1,16 @@
 //! Findings, and the folders that keep them.
 
+pub mod coverage;
 mod folder;
 mod html;
 mod write_up;
 
 use foldcheck_check::trace::Traces;
 use foldcheck_generate::specimen::text_of;
-use foldcheck_tool::harness::{self, Harness, Piece};
+use foldcheck_tool::harness::{self, Harness, Part};
 use serde::{Deserialize, Serialize};
 
 use crate::blame::{Culprit, Rule};
-use crate::campaign::Campaign;
 use crate::reduce::Failing;
 pub use folder::{Error, Folder};
 pub use html::page;
@@ -77,26 +77,28 @@ pub struct Finding {
 impl Finding {
     /// Runs a reduced program once more, alone and under the full time limit. `None` if it then passes.
     pub(crate) fn confirm(
-        campaign: &Campaign<'_>,
+        harness: &Harness<'_>,
         failing: &Failing,
         cause: &Cause,
-        pairs: Vec<[&str; 2]>,
+        seed: u64,
+        meaning_flags: &[String],
     ) -> Result<Option<Self>, harness::Error> {
-        let before = failing.specimen.text();
+        let specimen = &failing.specimen;
+        let before = specimen.text();
         let harness = Harness {
             tolerates_rejection: true,
-            ..campaign.harness.clone()
+            ..harness.clone()
         };
-        let pieces = harness.compile(&foldcheck_ir::Source::new("before.mlir", before.as_str()))?;
-        let mut checked = harness.judge(&pieces, &())?.into_iter();
+        let parts = harness.compile(&foldcheck_ir::Source::new("before.mlir", before.as_str()))?;
+        let mut checked = harness.judge(&parts, &())?.into_iter();
         let Some(checked) = checked.find(|one| {
             one.report.through.is_none() && failing.symptom.is_shown_by(&one.report.verdict)
         }) else {
             return Ok(None);
         };
-        let after = pieces.iter().find_map(|piece| match piece {
-            Piece::Compiled { sides, .. } => Some(text_of(&sides.after)),
-            Piece::Failed { fault, .. } => fault.output.clone(),
+        let after = parts.iter().find_map(|part| match part {
+            Part::Compiled { sides, .. } => Some(text_of(&sides.after)),
+            Part::Failed { fault, .. } => fault.output.clone(),
         });
         let verdict = &checked.report.verdict;
         let headline = match verdict.counterexample() {
@@ -116,21 +118,21 @@ impl Finding {
             culprit: cause.culprit.to_string(),
             reproduce: format!(
                 "foldcheck check before.mlir{width}{} -- {}",
-                write_up::more_flags(&campaign.meaning_flags),
+                write_up::more_flags(meaning_flags),
                 foldcheck_tool::shell_line(&command)
             ),
             command,
-            seed: campaign.seed,
-            meaning_flags: campaign.meaning_flags.clone(),
-
+            seed,
+            meaning_flags: meaning_flags.to_vec(),
             format_version: FORMAT_VERSION,
             id: foldcheck_tool::file_name(
                 &format!("{}-{}", cause.verdict, cause.culprit).replace(' ', "-"),
             ),
             headline,
             blame: cause.culprit.clone(),
-            pairs: pairs
+            pairs: coverage::pairs_in(&specimen.module, specimen.main)
                 .into_iter()
+                .filter_map(|pair| coverage::names(pair, specimen.context().registry()))
                 .map(|pair| pair.map(String::from))
                 .collect(),
             traces: checked.traces.map(|traces| *traces),

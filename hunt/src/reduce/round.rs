@@ -3,7 +3,7 @@
 use foldcheck_check::{Pair, Verdict, check_pair, pair_by_name};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
-use foldcheck_tool::harness::{Error, Harness, Piece, verdict_of};
+use foldcheck_tool::harness::{Error, Harness, Part, verdict_of};
 use foldcheck_tool::{Fault, FaultKind, TimeLimit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -24,11 +24,11 @@ pub fn first_failing(
         .zip(&named)
         .filter(|((symptom, _), named)| !symptom.is_fatal() && named.is_none());
     let text = joined(can_share.flat_map(|(&(_, candidates), _)| candidates));
-    let pieces = match text.is_empty() {
+    let parts = match text.is_empty() {
         true => Vec::new(),
         false => harness.compile(&Source::new("before.mlir", text))?,
     };
-    let results = Results::new(harness, &pieces);
+    let results = Results::new(harness, &parts);
     let search =
         |(&(symptom, candidates), named): (&(&Symptom, &Vec<Candidate>), Option<usize>)| {
             if named.is_some() {
@@ -63,15 +63,15 @@ struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    fn new(harness: &Harness<'a>, pieces: &'a [Piece]) -> Self {
+    fn new(harness: &Harness<'a>, parts: &'a [Part]) -> Self {
         let mut results = Self {
             programs: Vec::new(),
             compiled: FxHashMap::default(),
             failed: FxHashMap::default(),
         };
-        for piece in pieces {
-            match piece {
-                Piece::Compiled { sides, .. } => {
+        for part in parts {
+            match part {
+                Part::Compiled { sides, .. } => {
                     let (index, pairs) = (
                         results.programs.len(),
                         pair_by_name(&sides.before, &sides.after),
@@ -86,7 +86,7 @@ impl<'a> Results<'a> {
                             .map(|side| Program::new(side, harness.semantics)),
                     );
                 }
-                Piece::Failed {
+                Part::Failed {
                     functions, fault, ..
                 } => {
                     results

@@ -63,7 +63,7 @@ impl Symptom {
     }
 }
 
-/// Last words may quote addresses and process ids.
+/// A crash message may quote addresses and process ids.
 fn without_numbers(reason: &str) -> String {
     let words = reason
         .split(' ')

@@ -41,31 +41,27 @@ pub fn opt_each(program: &str, flags: &[&str], inputs: &[String]) -> Vec<Answer>
         "--allow-unregistered-dialect",
         "--mlir-disable-threading",
     ];
-    let output = run(
-        program,
-        &[&common, flags].concat(),
-        &inputs.join(&format!("\n{MARKER}")),
-    );
-    let text = String::from_utf8_lossy(&output.stdout);
-    let answers: Vec<_> = text
-        .split(MARKER)
-        .map(|part| {
-            if part.trim().is_empty() {
-                Answer::Refused
-            } else {
-                Answer::Printed(part.trim().to_owned())
-            }
-        })
-        .collect();
-    match inputs.len() {
-        count if output.status.code().is_some() && answers.len() == count => answers,
-        0 => Vec::new(),
-        1 => vec![Answer::Crashed],
-        count => inputs
-            .chunks(count.div_ceil(2))
-            .flat_map(|half| opt_each(program, flags, half))
-            .collect(),
-    }
+    let answer = |part: &str| match part.trim() {
+        "" => Answer::Refused,
+        printed => Answer::Printed(printed.to_owned()),
+    };
+    let answers = foldcheck_tool::bisect::each(inputs, &mut |batch| {
+        let output = run(
+            program,
+            &[&common, flags].concat(),
+            &batch.join(&format!("\n{MARKER}")),
+        );
+        let answers: Vec<_> = String::from_utf8_lossy(&output.stdout)
+            .split(MARKER)
+            .map(answer)
+            .collect();
+        let is_whole = output.status.code().is_some() && answers.len() == batch.len();
+        is_whole.then_some(answers).ok_or(Answer::Crashed)
+    });
+    answers
+        .into_iter()
+        .map(|answer| answer.unwrap_or_else(|crashed| crashed))
+        .collect()
 }
 
 /// Every `.mlir` file under `MLIR_TEST_DIR`.

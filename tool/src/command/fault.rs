@@ -25,7 +25,7 @@ pub enum FaultKind {
     Declined,
     /// The output fails verification.
     Invalid,
-    /// The tool is content, but we cannot read the input or the output.
+    /// The tool succeeded, but we cannot read the input or the output.
     Unreadable,
 }
 
@@ -89,8 +89,8 @@ fn describe_cap(cap: Exceeded, caps: Caps) -> String {
     }
 }
 
-/// What a dying program prints, even if a wrapper or a sanitizer turns its death into an exit code.
-const LAST_WORDS: [&str; 5] = [
+/// What a dying program prints, even if a wrapper or a sanitizer turns its fatal into an exit code.
+const CRASH_MESSAGES: [&str; 5] = [
     "Assertion `",
     "LLVM ERROR:",
     "UNREACHABLE executed",
@@ -104,32 +104,26 @@ fn crash_reason(status: ExitStatus, log: &str) -> Option<String> {
     let signal = status.signal().or(from_shell.map(|code| code - 128));
     // Indented lines, and lines with a location, quote the input.
     let mut own_lines = log.lines().filter(|line| !line.starts_with([' ', '<']));
-    let last_words = own_lines.find(|line| LAST_WORDS.iter().any(|words| line.contains(words)));
+    let message = own_lines.find(|line| CRASH_MESSAGES.iter().any(|words| line.contains(words)));
     let how = match signal {
         Some(signal) => format!("died with {}", signal_name(signal)),
-        None if last_words.is_some() || log.contains("\nStack dump") => {
+        None if message.is_some() || log.contains("\nStack dump") => {
             format!("died with {status}")
         }
         None => return None,
     };
-    Some(match (last_words, crash_site(log)) {
-        (Some(words), _) => format!("{how}: {}", shorten(words)),
+    Some(match (message, crash_site(log)) {
+        (Some(message), _) => format!("{how}: {}", shorten(message)),
         (None, Some(site)) => format!("{how} in {site}"),
         (None, None) => how,
     })
 }
 
 fn signal_name(signal: i32) -> String {
-    let name = match signal {
-        libc::SIGSEGV => " (SIGSEGV)",
-        libc::SIGABRT => " (SIGABRT)",
-        libc::SIGFPE => " (SIGFPE)",
-        libc::SIGILL => " (SIGILL)",
-        libc::SIGBUS => " (SIGBUS)",
-        libc::SIGKILL => " (SIGKILL)",
-        _ => "",
-    };
-    format!("signal {signal}{name}")
+    match signal_hook::low_level::signal_name(signal) {
+        Some(name) => format!("signal {signal} ({name})"),
+        None => format!("signal {signal}"),
+    }
 }
 
 /// The innermost function of the compiler's own on the stack of a crash. LLVM's unsymbolised

@@ -17,10 +17,10 @@ const MAX_GROUPS: usize = 48;
 const GROUPS_PER_START_UP: u32 = 6;
 
 /// No MLIR starts with this, and the error quotes it on a line of its own.
-const MILESTONE: &str = "~";
+const SENTINEL: &str = "~";
 
 /// A position among the inputs, and how the tool crashed or hung there.
-type Death = Option<(usize, Fault)>;
+type FatalInput = Option<(usize, Fault)>;
 
 impl Tool {
     /// The first of `inputs` that crashes or hangs the tool by itself. `text` makes one file of
@@ -29,7 +29,7 @@ impl Tool {
         &self,
         mut inputs: Range<usize>,
         text: &dyn Fn(Range<usize>) -> String,
-    ) -> Result<Death, RunError> {
+    ) -> Result<FatalInput, RunError> {
         while !inputs.is_empty() {
             let groups = |count: usize| -> Vec<Range<usize>> {
                 let length = inputs.len().div_ceil(count);
@@ -38,14 +38,14 @@ impl Tool {
                 starts.map(group).collect()
             };
             let mut tried = groups(MAX_GROUPS);
-            let death = match self.split_run(tried.iter().cloned().map(text).collect())? {
-                Some(death) => death,
+            let fatal = match self.split_run(tried.iter().cloned().map(text).collect())? {
+                Some(fatal) => fatal,
                 None => {
                     tried = groups(2);
                     self.separate_runs(tried.iter().cloned().map(text))?
                 }
             };
-            let Some((position, fault)) = death else {
+            let Some((position, fault)) = fatal else {
                 break;
             };
             let group = tried.swap_remove(position);
@@ -61,17 +61,17 @@ impl Tool {
     }
 
     /// Gives `None` if the tool does not split files, or does not quote errors as MLIR does.
-    fn split_run(&self, files: Vec<String>) -> Result<Option<Death>, RunError> {
+    fn split_run(&self, files: Vec<String>) -> Result<Option<FatalInput>, RunError> {
         let Some(extra) = self.learnt.extra_flags.get().filter(|_| files.len() > 1) else {
             return Ok(None);
         };
         if self.learnt.cannot_split.get().is_some() {
             return Ok(None);
         }
-        let chunks: Vec<&str> = files.iter().flat_map(|file| [MILESTONE, file]).collect();
+        let chunks: Vec<&str> = files.iter().flat_map(|file| [SENTINEL, file]).collect();
         let input = chunks.join(&format!("\n{SPLIT_MARKER}\n"));
         let mut caps = self.caps(&input, TimeLimit::Short)?;
-        // Milestones come at least this often, so a hang shows long before the whole time is up.
+        // Sentinels come at least this often, so a hang shows long before the whole time is up.
         let longest = files
             .iter()
             .max_by_key(|file| file.len())
@@ -82,7 +82,7 @@ impl Tool {
             .with_more(&["--split-input-file"])
             .start(extra, &input, caps)?;
         let log = String::from_utf8_lossy(&run.stderr);
-        let reached = log.lines().filter(|&line| line == MILESTONE).count();
+        let reached = log.lines().filter(|&line| line == SENTINEL).count();
         Ok(match outcome(run, caps) {
             Err(fault) if fault.kind.is_fatal() && (1..=files.len()).contains(&reached) => {
                 Some(Some((reached - 1, fault)))
@@ -95,7 +95,7 @@ impl Tool {
         })
     }
 
-    fn separate_runs(&self, files: impl Iterator<Item = String>) -> Result<Death, RunError> {
+    fn separate_runs(&self, files: impl Iterator<Item = String>) -> Result<FatalInput, RunError> {
         for (position, file) in files.enumerate() {
             if let Err(fault) = self.run(&file, TimeLimit::Short)?
                 && fault.kind.is_fatal()

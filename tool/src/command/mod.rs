@@ -39,7 +39,7 @@ pub struct RunError {
 }
 
 /// What a run printed, or what went wrong.
-pub type Outcome = Result<String, Fault>;
+pub type RunResult = Result<String, Fault>;
 
 /// How long to wait before calling a run hung.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,7 +138,7 @@ impl Tool {
     ///
     /// The first run is also the probe for the flags that we add, so a tool that takes them is
     /// never started just to find that out.
-    pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<Outcome, RunError> {
+    pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<RunResult, RunError> {
         let caps = self.caps(input, time_limit)?;
         if let Some(extra) = self.learnt.extra_flags.get() {
             return Ok(outcome(self.start(extra, input, caps)?, caps));
@@ -208,7 +208,7 @@ impl Tool {
     }
 }
 
-fn outcome(run: Finished, caps: Caps) -> Outcome {
+fn outcome(run: Finished, caps: Caps) -> RunResult {
     let text = |bytes| match String::from_utf8(bytes) {
         Ok(text) => text,
         Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),

@@ -1,7 +1,7 @@
 //! Runs a tool with no passes, to read what we cannot and to learn whose fault an error is.
 
 use super::flags::{self, LIST_PASSES};
-use super::{EXTRA_FLAGS, Fault, FaultKind, Outcome, RunError, TimeLimit, Tool, outcome};
+use super::{EXTRA_FLAGS, Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
 
 /// Text that every tool with a verifier rejects.
 const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
@@ -19,7 +19,7 @@ impl Tool {
 
     /// What the [reader](Self::reader) prints, if it is known to run no pass. Neither its flags nor
     /// its name can tell that, since a script may add passes, so the tool is asked.
-    pub fn print_unchanged(&self, input: &str) -> Result<Option<Outcome>, RunError> {
+    pub fn print_unchanged(&self, input: &str) -> Result<Option<RunResult>, RunError> {
         let Some(reader) = self.reader() else {
             return Ok(None);
         };
@@ -59,7 +59,7 @@ impl Tool {
 
     /// Whether the tool has a verifier, and that accepts `text`. Its release of MLIR may allow
     /// what ours does not.
-    pub fn vouches_for(&self, text: &str) -> Result<bool, RunError> {
+    pub fn verifies(&self, text: &str) -> Result<bool, RunError> {
         let reader = self.reader().unwrap_or_else(|| self.clone());
         let accepts = |text| Ok(reader.run(text, TimeLimit::Full)?.is_ok());
         if self.learnt.has_verifier.get().is_none() {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Module, Source};
 use rayon::prelude::*;
 
-use super::{Error, Harness, Piece, Sides, unreadable};
+use super::{Error, Harness, Part, Sides, unreadable};
 use crate::outline::Outline;
-use crate::{Fault, FaultKind, RunError, TimeLimit};
+use crate::{Fault, FaultKind, RunError, TimeLimit, bisect};
 
 /// A parser reports one error a run. Past this many functions the rest is halved as well, so that
 /// many errors do not take quadratic time.
@@ -23,15 +23,18 @@ pub fn compile(
     harness: &Harness<'_>,
     source: &Arc<Source>,
     printed: Option<&Module>,
-) -> Result<Vec<Piece>, Error> {
+) -> Result<Vec<Part>, Error> {
     let context = printed.map_or_else(
         || harness.semantics.context(),
         |module| module.context().clone(),
     );
     let fault = match attempt(harness, &context, source, printed, harness.time_limit)? {
         Ok(sides) => {
-            let guests = Default::default();
-            return Ok(vec![Piece::Compiled { sides, guests }]);
+            let checked_elsewhere = Default::default();
+            return Ok(vec![Part::Compiled {
+                sides,
+                checked_elsewhere,
+            }]);
         }
         Err(fault) => fault,
     };
@@ -81,7 +84,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// `fault` is what the whole file gave.
-    fn start(&self, fault: Fault) -> Result<Vec<Piece>, Error> {
+    fn start(&self, fault: Fault) -> Result<Vec<Part>, Error> {
         let roots = self.outline.roots();
         let tool = &self.harness.tool;
         if self.harness.stops_at_fatal && fault.kind.is_fatal() {
@@ -99,7 +102,7 @@ impl Search<'_> {
                 }
                 // Halving would only show that every function fails.
                 _ if general.kind != FaultKind::Hung || fault.kind == FaultKind::Hung => {
-                    self.pin(&roots, fault)
+                    self.attribute(&roots, fault)
                 }
                 _ => self.narrow(&roots, fault, self.harness.time_limit),
             };
@@ -111,11 +114,11 @@ impl Search<'_> {
     }
 
     /// Blames the first of `roots` that crashes or hangs the tool by itself, if one does.
-    fn first_fatal(&self, roots: &[usize]) -> Result<Option<Vec<Piece>>, Error> {
+    fn first_fatal(&self, roots: &[usize]) -> Result<Option<Vec<Part>>, Error> {
         let text = |some| self.outline.extract(&roots[some]);
         let found = self.harness.tool.first_fatal(0..roots.len(), &text)?;
         found
-            .map(|(position, fault)| self.pin(&roots[position..=position], fault))
+            .map(|(position, fault)| self.attribute(&roots[position..=position], fault))
             .transpose()
     }
 
@@ -148,30 +151,33 @@ impl Search<'_> {
         attempt(self.harness, &self.context, &part, None, time_limit)
     }
 
-    fn compile(&self, roots: &[usize], time_limit: TimeLimit) -> Result<Vec<Piece>, Error> {
+    fn compile(&self, roots: &[usize], time_limit: TimeLimit) -> Result<Vec<Part>, Error> {
         match self.attempt(roots, time_limit)? {
             Ok(sides) => {
-                let guests = self.needed_by(roots, false).into_iter().collect();
-                Ok(vec![Piece::Compiled { sides, guests }])
+                let checked_elsewhere = self.needed_by(roots, false).into_iter().collect();
+                Ok(vec![Part::Compiled {
+                    sides,
+                    checked_elsewhere,
+                }])
             }
             Err(fault) => self.narrow(roots, fault, time_limit),
         }
     }
 
-    fn compile_all(&self, groups: &[&[usize]], time_limit: TimeLimit) -> Result<Vec<Piece>, Error> {
+    fn compile_all(&self, groups: &[&[usize]], time_limit: TimeLimit) -> Result<Vec<Part>, Error> {
         if !self.harness.stops_at_fatal {
             let compile = |group: &&[usize]| self.compile(group, time_limit);
-            let pieces: Result<Vec<_>, _> = groups.par_iter().map(compile).collect();
-            return Ok(pieces?.into_iter().flatten().collect());
+            let parts: Result<Vec<_>, _> = groups.par_iter().map(compile).collect();
+            return Ok(parts?.into_iter().flatten().collect());
         }
-        let mut pieces = Vec::new();
+        let mut parts = Vec::new();
         for group in groups {
-            pieces.extend(self.compile(group, time_limit)?);
-            if pieces.iter().any(Piece::is_fatal) {
+            parts.extend(self.compile(group, time_limit)?);
+            if parts.iter().any(Part::is_fatal) {
                 break;
             }
         }
-        Ok(pieces)
+        Ok(parts)
     }
 
     /// `roots` gave `fault` when run with `time_limit`.
@@ -180,7 +186,7 @@ impl Search<'_> {
         roots: &[usize],
         mut fault: Fault,
         time_limit: TimeLimit,
-    ) -> Result<Vec<Piece>, Error> {
+    ) -> Result<Vec<Part>, Error> {
         if let (FaultKind::Unreadable, Some(output), 2..) = (fault.kind, &fault.output, roots.len())
         {
             fault.errors = self.errors_in_output(output);
@@ -198,43 +204,41 @@ impl Search<'_> {
                 FaultKind::Hung if time_limit != self.harness.time_limit => {
                     self.compile(roots, self.harness.time_limit)
                 }
-                _ => self.pin(roots, fault),
+                _ => self.attribute(roots, fault),
             };
         }
         if self.harness.stops_at_fatal
             && fault.kind.is_fatal()
-            && let Some(pieces) = self.first_fatal(roots)?
+            && let Some(parts) = self.first_fatal(roots)?
         {
-            return Ok(pieces);
+            return Ok(parts);
         }
         let mut rest = roots.to_vec();
         rest.retain(|root| suspects.binary_search(root).is_err());
-        let halves = if suspects.is_empty() || rest.len() > MAX_UNSPLIT_REST {
-            2
-        } else {
-            1
+        let mut groups = match suspects.is_empty() || rest.len() > MAX_UNSPLIT_REST {
+            true => bisect::halves(&rest).collect(),
+            false => vec![&rest[..]],
         };
-        let mut groups: Vec<&[usize]> = rest.chunks(rest.len().div_ceil(halves)).collect();
-        // A search takes the errors' word for it, and spares the suspects a run of their own.
+        // In a search, the error locations are trusted and the suspects are not run alone.
         let is_settled =
             fault.kind == FaultKind::Error && self.harness.time_limit == TimeLimit::Short;
         groups.extend((!suspects.is_empty() && !is_settled).then_some(&suspects[..]));
 
         let time_limit = self.time_limit_after(&fault);
-        let mut pieces = self.compile_all(&groups, time_limit)?;
+        let mut parts = self.compile_all(&groups, time_limit)?;
         if is_settled && !suspects.is_empty() {
-            pieces.extend(self.pin(&suspects, fault)?);
-            return Ok(pieces);
+            parts.extend(self.attribute(&suspects, fault)?);
+            return Ok(parts);
         }
         // Functions that are each quick enough may well be too slow together.
         if fault.kind != FaultKind::Hung
-            && pieces
+            && parts
                 .iter()
-                .all(|piece| matches!(piece, Piece::Compiled { .. }))
+                .all(|part| matches!(part, Part::Compiled { .. }))
         {
-            pieces.extend(self.pin_joint(roots, fault)?);
+            parts.extend(self.attribute_joint(roots, fault)?);
         }
-        Ok(pieces)
+        Ok(parts)
     }
 
     /// What we cannot read in each function of `output`, at that function's line of the input.
@@ -272,13 +276,13 @@ impl Search<'_> {
     }
 
     /// Blames each of `roots` for `fault`.
-    fn pin(&self, roots: &[usize], fault: Fault) -> Result<Vec<Piece>, Error> {
+    fn attribute(&self, roots: &[usize], fault: Fault) -> Result<Vec<Part>, Error> {
         let fault = self.explain(roots, fault)?;
-        let piece = |&root: &usize| {
+        let part = |&root: &usize| {
             let mut errors = fault.errors.iter();
             let own = errors.find(|(line, _)| self.outline.item_at_line(*line) == Some(root));
             let own = own.filter(|_| fault.kind != FaultKind::Crashed);
-            Piece::Failed {
+            Part::Failed {
                 functions: self.outline.items()[root].functions.clone(),
                 callees: self.needed_by(&[root], true),
                 fault: Fault {
@@ -292,25 +296,21 @@ impl Search<'_> {
                 },
             }
         };
-        Ok(roots.iter().map(piece).collect())
+        Ok(roots.iter().map(part).collect())
     }
 
     /// The functions fail together, but not in parts. Blames the first that makes them fail.
-    fn pin_joint(&self, roots: &[usize], mut fault: Fault) -> Result<Vec<Piece>, Error> {
-        let (mut passing, mut failing) = (0, roots.len());
-        while failing - passing > 1 {
-            let middle = passing.midpoint(failing);
-            match self.attempt(&roots[..middle], self.harness.time_limit)? {
-                Ok(_) => passing = middle,
-                Err(smaller) => (failing, fault) = (middle, smaller),
-            }
-        }
-        let mut fault = self.explain(&roots[..failing], fault)?;
+    fn attribute_joint(&self, roots: &[usize], mut fault: Fault) -> Result<Vec<Part>, Error> {
+        let last = bisect::first(0..roots.len() - 1, |last| {
+            let attempt = self.attempt(&roots[..=last], self.harness.time_limit)?;
+            Ok::<_, RunError>(attempt.map_err(|smaller| fault = smaller).is_err())
+        })?;
+        let mut fault = self.explain(&roots[..=last], fault)?;
         fault
             .reason
             .push_str(" (only together with the functions before it)");
-        let functions = self.outline.items()[roots[passing]].functions.clone();
-        Ok(vec![Piece::Failed {
+        let functions = self.outline.items()[roots[last]].functions.clone();
+        Ok(vec![Part::Failed {
             functions,
             callees: Vec::new(),
             fault,
@@ -327,7 +327,7 @@ impl Search<'_> {
             return Err(self.rejection(fault));
         }
         if let (FaultKind::Unreadable, Some(output)) = (fault.kind, &fault.output)
-            && !self.harness.tool.vouches_for(output)?
+            && !self.harness.tool.verifies(output)?
         {
             fault.kind = FaultKind::Invalid;
             let (_, problem) = fault.reason.split_once(": ").unwrap_or_default();

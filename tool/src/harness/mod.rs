@@ -71,11 +71,11 @@ impl Checked {
 }
 
 /// What became of some of a file's functions.
-pub enum Piece {
+pub enum Part {
     Compiled {
         sides: Box<Sides>,
-        /// Functions that are only here as callees. Other pieces speak for them.
-        guests: FxHashSet<String>,
+        /// Functions that are only here as callees. Their verdicts come from other parts.
+        checked_elsewhere: FxHashSet<String>,
     },
     Failed {
         functions: Vec<String>,
@@ -85,7 +85,7 @@ pub enum Piece {
     },
 }
 
-impl Piece {
+impl Part {
     /// Whether the tool crashed or hung on it.
     pub fn is_fatal(&self) -> bool {
         matches!(self, Self::Failed { fault, .. } if fault.kind.is_fatal())
@@ -142,9 +142,9 @@ impl<'a> Harness<'a> {
         source: &Arc<Source>,
         progress: &dyn Progress,
     ) -> Result<Vec<Checked>, Error> {
-        let pieces = self.compile(source)?;
-        let checked = self.judge(&pieces, progress)?;
-        Ok(if pieces.len() > 1 {
+        let parts = self.compile(source)?;
+        let checked = self.judge(&parts, progress)?;
+        Ok(if parts.len() > 1 {
             in_source_order(source, checked)
         } else {
             checked
@@ -157,7 +157,7 @@ impl<'a> Harness<'a> {
     }
 
     /// Runs the tool. If that fails, it is run on parts, until each fault is pinned to a function.
-    pub fn compile(&self, source: &Arc<Source>) -> Result<Vec<Piece>, Error> {
+    pub fn compile(&self, source: &Arc<Source>) -> Result<Vec<Part>, Error> {
         isolate::compile(self, source, None)
     }
 
@@ -166,16 +166,19 @@ impl<'a> Harness<'a> {
         &self,
         source: &Arc<Source>,
         module: &Module,
-    ) -> Result<Vec<Piece>, Error> {
+    ) -> Result<Vec<Part>, Error> {
         isolate::compile(self, source, Some(module))
     }
 
-    /// Checks each piece. A private function may get a verdict from several.
-    pub fn judge(&self, pieces: &[Piece], progress: &dyn Progress) -> Result<Vec<Checked>, Error> {
+    /// Checks each part. A private function may get a verdict from several.
+    pub fn judge(&self, parts: &[Part], progress: &dyn Progress) -> Result<Vec<Checked>, Error> {
         let mut all = Vec::new();
-        for piece in pieces {
-            match piece {
-                Piece::Compiled { sides, guests } => {
+        for part in parts {
+            match part {
+                Part::Compiled {
+                    sides,
+                    checked_elsewhere,
+                } => {
                     let Sides { before, after } = &**sides;
                     let pairs = foldcheck_check::pair_by_name(before, after);
                     let checked = check_modules(
@@ -189,10 +192,10 @@ impl<'a> Harness<'a> {
                     all.extend(
                         checked
                             .into_iter()
-                            .filter(|one| !guests.contains(&one.report.function)),
+                            .filter(|one| !checked_elsewhere.contains(&one.report.function)),
                     );
                 }
-                Piece::Failed {
+                Part::Failed {
                     functions,
                     callees,
                     fault,

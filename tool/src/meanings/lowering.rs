@@ -207,18 +207,12 @@ impl Cached {
             .collect();
         new.sort_unstable();
         new.dedup();
-        let mut batches = vec![&new[..]];
-        while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
-            match self.run(context, batch) {
-                Ok(lowered) => {
-                    results.extend(batch.iter().map(|&probe| probe.clone()).zip(lowered))
-                }
-                Err(reason) if batch.len() == 1 => {
-                    drop(results.insert(batch[0].clone(), Err(reason)))
-                }
-                Err(_) => batches.extend(batch.chunks(batch.len().div_ceil(2))),
-            }
-        }
+        let lowered = crate::bisect::each(&new, &mut |batch| self.run(context, batch));
+        results.extend(
+            new.into_iter()
+                .cloned()
+                .zip(lowered.into_iter().map(Result::flatten)),
+        );
         probes.iter().map(|probe| results[probe].clone()).collect()
     }
 

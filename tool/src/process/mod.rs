@@ -3,15 +3,24 @@
 //! The program gets a process group of its own, which is killed as a whole when the run ends.
 //! One loop feeds its input, drains its output and watches its limits, so it cannot block us by
 //! not reading, by flooding, or by leaving a forked child that holds the pipes open.
+//!
+//! Nothing here may cause a `fork`, as `pre_exec` would. Z3 4.8.12 registers a fork handler that
+//! waits for every timed query on other threads, and deadlocks. `posix_spawn` runs no handlers.
 
-mod sys;
 mod usage;
 mod watchdog;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Once;
 use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self as unix, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+
+use watchdog::Watchdog;
 
 /// How often a running program's time and memory are measured.
 const TICK: Duration = Duration::from_millis(25);
@@ -73,7 +82,7 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
     let mut pause = Duration::from_micros(50);
     let exceeded = loop {
         // Asked before draining, so that all a finished program wrote is read.
-        let exited = sys::has_exited(group.leader.id())?;
+        let exited = group.has_exited()?;
         stdin.write_some();
         stdout.read_available(caps.output)?;
         stderr.read_available(caps.output)?;
@@ -93,16 +102,25 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
                 break Some(cap);
             }
         }
-        if stdout.pipe.is_none() && stderr.pipe.is_none() && stdin.pipe.is_none() {
+        let readable = PollFlags::IN;
+        let mut pipes: Vec<PollFd<'_>> = [
+            stdin
+                .pipe
+                .as_ref()
+                .map(|pipe| PollFd::new(pipe, PollFlags::OUT)),
+            stdout.pipe.as_ref().map(|pipe| PollFd::new(pipe, readable)),
+            stderr.pipe.as_ref().map(|pipe| PollFd::new(pipe, readable)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        if pipes.is_empty() {
             // Closed pipes nearly always mean that the exit is microseconds away.
             std::thread::sleep(pause);
             pause = (pause * 2).min(TICK);
         } else {
-            let readable = [
-                stdout.pipe.as_ref().map(AsFd::as_fd),
-                stderr.pipe.as_ref().map(AsFd::as_fd),
-            ];
-            sys::wait_for_pipes(readable, stdin.pipe.as_ref().map(AsFd::as_fd), TICK);
+            // A signal only ends the wait early.
+            let _ = poll(&mut pipes, Timespec::try_from(TICK).ok().as_ref());
         }
     };
     let status = group.end()?;
@@ -133,29 +151,50 @@ fn exceeded_cap(
 /// A process group, killed when dropped.
 struct Group {
     leader: Child,
-    watch: Option<watchdog::Watch>,
+    watchdog: Option<Watchdog>,
+    is_killed: bool,
 }
 
 impl Group {
     fn start(mut command: Command) -> io::Result<Self> {
-        let watch = watchdog::Watch::over(&mut command)?;
-        sys::forbid_core_dumps(&mut command);
-        Ok(Self {
-            leader: command.spawn()?,
-            watch: Some(watch),
-        })
+        static PREPARE: Once = Once::new();
+        PREPARE.call_once(prepare_for_children);
+        let mut group = Self {
+            leader: command.process_group(0).spawn()?,
+            watchdog: None,
+            is_killed: false,
+        };
+        // The program has no input yet, so if we die before this line it only reads an empty file.
+        group.watchdog = Some(Watchdog::start(group.leader.id())?);
+        Ok(group)
+    }
+
+    /// Whether the leader has ended. It is not reaped.
+    fn has_exited(&self) -> io::Result<bool> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(unix::waitid(WaitId::Pid(Pid::from_child(&self.leader)), options)?.is_some())
     }
 
     /// The leader is reaped last: until then its id, which is the group's, cannot be reused.
     fn end(&mut self) -> io::Result<ExitStatus> {
-        if let Some(watch) = self.watch.take() {
-            sys::kill_group(self.leader.id());
-            drop(watch);
+        if !std::mem::replace(&mut self.is_killed, true) {
+            // This fails only if the group is already empty.
+            let _ = unix::kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
+            self.watchdog = None;
             // The leader may have left its group.
             self.leader.kill()?;
         }
         self.leader.wait()
     }
+}
+
+/// Sets what children inherit from this process.
+fn prepare_for_children() {
+    let no_core_dumps = Rlimit {
+        current: Some(0),
+        ..unix::getrlimit(Resource::Core)
+    };
+    unix::setrlimit(Resource::Core, no_core_dumps).expect("a limit may be lowered");
 }
 
 impl Drop for Group {
@@ -174,7 +213,7 @@ struct Feed<'a> {
 impl<'a> Feed<'a> {
     fn new(pipe: Option<ChildStdin>, rest: &'a [u8]) -> io::Result<Self> {
         if let Some(pipe) = &pipe {
-            sys::set_nonblocking(pipe.as_fd())?;
+            rustix::io::ioctl_fionbio(pipe, true)?;
         }
         Ok(Self { pipe, rest })
     }
@@ -204,7 +243,7 @@ struct Drain<P> {
 impl<P: Read + AsFd> Drain<P> {
     fn new(pipe: Option<P>, keep: usize) -> io::Result<Self> {
         if let Some(pipe) = &pipe {
-            sys::set_nonblocking(pipe.as_fd())?;
+            rustix::io::ioctl_fionbio(pipe, true)?;
         }
         Ok(Self {
             pipe,

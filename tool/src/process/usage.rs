@@ -7,7 +7,7 @@
 use std::fs;
 use std::time::Duration;
 
-use super::sys;
+use rustix::param::{clock_ticks_per_second, page_size};
 
 #[derive(Default)]
 pub struct Usage {
@@ -40,7 +40,7 @@ fn of_process(process: u32) -> Option<Usage> {
     // User and system time, of the process and of the children it has waited for.
     let ticks = (14..=17).map(field).sum::<Option<u32>>()?;
     Some(Usage {
-        time: sys::clock_tick() * ticks,
-        memory: u64::from(field(24)?) * sys::page_bytes(),
+        time: Duration::from_secs(ticks.into()) / clock_ticks_per_second() as u32,
+        memory: u64::from(field(24)?) * page_size() as u64,
     })
 }

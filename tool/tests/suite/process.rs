@@ -81,7 +81,7 @@ fn memory_of_a_grandchild_counts() {
 
 #[test]
 fn core_dumps_are_off() {
-    assert_eq!(shell("ulimit -Hc", b"", CAPS).stdout, b"0\n");
+    assert_eq!(shell("ulimit -c", b"", CAPS).stdout, b"0\n");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use foldcheck_generate::specimen::defined_functions;
 use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashSet;
 
-use crate::shape::{Likeness, Shape};
+use crate::shape::{Shape, Similarity};
 
 /// The most rewrites that are remembered, so that memory stays flat.
 const MAX_REWRITES: usize = 4096;
@@ -13,25 +13,25 @@ const MAX_REWRITES: usize = 4096;
 const MAX_AVOIDED: usize = 512;
 
 #[derive(Default)]
-pub struct Steering {
-    avoided: Vec<(Shape, Likeness)>,
+pub struct Feedback {
+    avoided: Vec<(Shape, Similarity)>,
     rewrites: FxHashSet<u64>,
 }
 
-impl Steering {
+impl Feedback {
     /// From now on, keeps programs away from the tool that resemble `shape` at least this closely.
-    pub fn avoid(&mut self, shape: &Shape, likeness: Likeness) {
+    pub fn avoid(&mut self, shape: &Shape, similarity: Similarity) {
         let has_room = self.avoided.len() < MAX_AVOIDED && !shape.is_empty();
         match self.avoided.iter_mut().find(|(known, _)| known == shape) {
-            Some((_, old)) => *old = likeness,
-            None if has_room => self.avoided.push((shape.clone(), likeness)),
+            Some((_, old)) => *old = similarity,
+            None if has_room => self.avoided.push((shape.clone(), similarity)),
             None => {}
         }
     }
 
     pub fn avoid_rejected(&mut self, shapes: Vec<Shape>) {
         for shape in shapes {
-            self.avoid(&shape, Likeness::Wiring);
+            self.avoid(&shape, Similarity::Wiring);
         }
     }
 
@@ -41,17 +41,18 @@ impl Steering {
             return;
         }
         let mut names = FxHashSet::default();
-        let mut doomed: Vec<Op> = Vec::new();
+        let mut avoided: Vec<Op> = Vec::new();
         for function in defined_functions(module) {
             let mut callees = module.walk(function).filter_map(|op| module.callee(op));
-            let resembles =
-                |(shape, likeness): &(Shape, Likeness)| shape.is_in(module, function, *likeness);
+            let resembles = |(shape, similarity): &(Shape, Similarity)| {
+                shape.is_in(module, function, *similarity)
+            };
             if callees.any(|callee| names.contains(callee)) || self.avoided.iter().any(resembles) {
                 names.extend(module.symbol_name(function));
-                doomed.push(function);
+                avoided.push(function);
             }
         }
-        doomed
+        avoided
             .into_iter()
             .for_each(|function| module.erase_op(function));
     }

@@ -7,8 +7,6 @@ use foldcheck_ir::{Module, Op, OpKind, Registry};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Counts;
-
 /// Stands for the producer of an op that uses only arguments and constants.
 pub const INPUT: &str = "(input)";
 
@@ -21,6 +19,41 @@ pub struct PairCount {
     pub tried: u64,
     /// Those that no longer had it afterwards.
     pub rewritten: u64,
+}
+
+/// What became of the programs so far.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Counts {
+    /// All that were made, which the next five add up to.
+    pub programs: u64,
+    pub proved: u64,
+    pub failed: u64,
+    /// `unknown`, `disputed`, or `unsupported` by foldcheck.
+    pub undecided: u64,
+    /// The tool did not read them, or the pass declined them.
+    pub rejected: u64,
+    /// Not run, because they resemble a program that crashes the tool or that it rejects.
+    pub avoided: u64,
+    /// Failures that did not recur alone, or for whose triage no time was left.
+    pub unexplained: u64,
+    /// Causes that no earlier finding has.
+    pub new_findings: u64,
+    /// Causes that the output folder or a known folder has.
+    pub known_findings: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.proved += other.proved;
+        self.failed += other.failed;
+        self.undecided += other.undecided;
+        self.rejected += other.rejected;
+        self.avoided += other.avoided;
+        self.unexplained += other.unexplained;
+        self.new_findings += other.new_findings;
+        self.known_findings += other.known_findings;
+    }
 }
 
 /// What one campaign tried.
@@ -40,7 +73,7 @@ impl Coverage {
         }
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         counts: Counts,
         pairs: &FxHashMap<Pair, PairCount>,
