@@ -9,7 +9,7 @@ use foldcheck_semantics::Program;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Checker, Function, InternalError, Method, Options, Pair, Report, Verdict};
+use crate::{Checker, Function, InternalError, Method, Options, Pair, Reason, Report, Verdict};
 
 thread_local! {
     /// Kept for its memory and its cache of solver answers.
@@ -124,6 +124,10 @@ pub fn check_pair(
     options: &Options,
 ) -> Result<Report, InternalError> {
     let name = &pair.name;
+    let lacks = |wanted| {
+        let function = name.clone();
+        Verdict::unsupported(Reason::NoCounterpart { function, wanted })
+    };
     let verdict = match (pair.before, pair.after) {
         (Some(source), Some(target)) => {
             let (source, target) = (
@@ -138,10 +142,8 @@ pub fn check_pair(
             );
             return CHECKER.with_borrow_mut(|checker| checker.check(name, source, target, options));
         }
-        (None, _) => Verdict::unsupported(format!("@{name} has no @src function to go with it")),
-        _ if pair.is_explicit => {
-            Verdict::unsupported(format!("@{name} has no @tgt function to go with it"))
-        }
+        (None, _) => lacks("src"),
+        _ if pair.is_explicit => lacks("tgt"),
         (Some(source), None)
             if !before.module().is_public(source)
                 && !is_declared(after, before.module().symbol_name(source)) =>
@@ -151,9 +153,7 @@ pub fn check_pair(
                 note: Some("a private function that nothing uses was removed".into()),
             }
         }
-        _ => Verdict::unsupported(format!(
-            "@{name} is missing from the transformed module, or has no body there"
-        )),
+        _ => Verdict::unsupported(Reason::Missing(name.clone())),
     };
     Ok(Report::new(name, verdict))
 }

@@ -8,8 +8,8 @@ use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints};
 use crate::function::{Sides, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{
-    Assumption, Counterexample, Function, InternalError, Options, Report, Verdict, lowering,
-    value_attributes,
+    Assumption, Counterexample, Function, InternalError, Options, Reason, Report, Verdict,
+    lowering, value_attributes,
 };
 
 /// Checks functions one after another. It keeps memory and solver answers between them.
@@ -97,12 +97,8 @@ impl Checker {
         let Function { program, op } = request.before;
         let promise = |op| value_attributes::llvm_attribute(program.module(), op);
         if let Some(attribute) = program.reachable_ops(op).into_iter().find_map(promise) {
-            let reason = format!("the two differ, but `{attribute}` may rule that out");
-            return Ok(Verdict::Unknown {
-                reason,
-                lead: Some(counterexample.arguments),
-                op: None,
-            });
+            let reason = Reason::RuledOutByAttribute(attribute.into());
+            return Ok(Verdict::unconfirmed(reason, Some(counterexample.arguments)));
         }
         self.dispute(request, consulted, counterexample)
     }

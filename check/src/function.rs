@@ -3,6 +3,7 @@
 use foldcheck_ir::{ARGUMENT_ATTRS, Attribute, Module, Op, RESULT_ATTRS, Type, Types, Value};
 use foldcheck_semantics::Program;
 
+use crate::Reason;
 use crate::equivalence::are_equivalent;
 
 /// The ops that *before* and *after* may run.
@@ -62,16 +63,14 @@ pub(crate) fn are_identical([(before, old), (after, new)]: &Sides<'_>) -> bool {
 }
 
 /// Why the two cannot be given the same arguments, if they cannot.
-pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Option<String> {
-    let (old, new) = (
-        before.module().op_name(before.op),
-        after.module().op_name(after.op),
-    );
+pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Option<Reason> {
+    let [old, new] = [before, after].map(|function| function.module().op_name(function.op));
     if old != new {
-        return Some(format!("{old} became {new}"));
+        let (old, new) = (old.into(), new.into());
+        return Some(Reason::OpChanged { old, new });
     }
     if before.program.is_declaration(before.op) || after.program.is_declaration(after.op) {
-        return Some("the function has no body".into());
+        return Some(Reason::NoBody);
     }
     if before.signature() != after.signature() {
         let context = before.module().context();
@@ -81,10 +80,10 @@ pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Opt
                 .display_type(context.function_type(&parameters, results))
                 .to_string()
         });
-        return Some(format!("the signature changed from {old} to {new}"));
+        return Some(Reason::SignatureChanged { old, new });
     }
     (before.value_attributes() != after.value_attributes())
-        .then(|| "the attributes of an argument or result changed".into())
+        .then_some(Reason::ValueAttributesChanged)
 }
 
 /// The attributes that `op` gives to arguments, and those it gives to results.

@@ -33,6 +33,7 @@ mod primitives;
 pub mod prover;
 #[cfg(test)]
 mod random_terms;
+mod reason;
 mod refine;
 mod simplify;
 pub mod smt;
@@ -48,6 +49,7 @@ pub use function::Function;
 pub use options::{Options, QueryObserver};
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
+pub use reason::{EventChange, Reason, Unrolled};
 pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};
 pub use verdict::{
     Behaviour, Binding, Counterexample, Ending, Evidence, Fault, InternalError, Report, TracedCall,

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::function::{Sides, are_identical};
-use crate::{Report, Verdict};
+use crate::{Reason, Report, Verdict};
 
 pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
     let mut discarded = FxHashMap::default();
@@ -53,11 +53,6 @@ pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
         }
         _ => return,
     };
-    report.verdict = Verdict::Unknown {
-        reason: format!(
-            "the verdict may rest on {attribute} of {name}, which the lowering discards"
-        ),
-        lead,
-        op: Some(name.to_owned()),
-    };
+    let op = name.to_owned();
+    report.verdict = Verdict::unconfirmed(Reason::DiscardedByLowering { op, attribute }, lead);
 }

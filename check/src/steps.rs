@@ -11,7 +11,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Program, Semantics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{InternalError, Options, Pair, Report, Verdict, check_pair, pair_by_name};
+use crate::{InternalError, Options, Pair, Reason, Report, Verdict, check_pair, pair_by_name};
 
 /// A step, as it is named in a report.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -168,7 +168,7 @@ impl<'a> StepChecker<'a> {
         let outside = || {
             vec![Report::new(
                 name,
-                Verdict::unsupported("the step changed code outside any function"),
+                Verdict::unsupported(Reason::StepOutsideFunction),
             )]
         };
         let (Some(before), Some(after)) = self.baseline.advance(module, unit) else {

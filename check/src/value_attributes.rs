@@ -7,8 +7,8 @@ use foldcheck_ir::{AttrKind, Attribute, Module, Op};
 use foldcheck_semantics::Program;
 use rustc_hash::FxHashMap;
 
-use crate::Verdict;
 use crate::function::{Sides, are_identical, value_attributes};
+use crate::{Reason, Verdict};
 
 /// The name of one from the `llvm` dialect, where most are known to be promises.
 pub(crate) fn llvm_attribute(module: &Module, op: Op) -> Option<&str> {
@@ -44,8 +44,8 @@ fn changed_callee([(before, old_ops), (after, new_ops)]: &Sides<'_>) -> Option<V
     };
     let (_, function) = referenced.into_iter().find(is_changed)?;
     let name = after.module().symbol_name(function).unwrap_or_default();
-    Some(Verdict::unsupported(format!(
-        "the attributes of an argument or result of @{name} changed"
+    Some(Verdict::unsupported(Reason::CalleeAttributesChanged(
+        name.into(),
     )))
 }
 
@@ -61,10 +61,8 @@ fn unchecked_promise(sides: &Sides<'_>) -> Option<Verdict> {
             None if value_attributes(module, call) != [None, None] => "an attribute".to_owned(),
             None => return None,
         };
-        let name = module.symbol_name(callee).unwrap_or_default();
-        Some(format!(
-            "the two agree, but a call to @{name} may now break what {attribute} promises"
-        ))
+        let callee = module.symbol_name(callee).unwrap_or_default().into();
+        Some(Reason::PromiseUnchecked { callee, attribute })
     };
     let reason = ops.iter().find_map(promise)?;
     (!are_identical(sides)).then(|| Verdict::unknown(reason))

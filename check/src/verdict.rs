@@ -6,7 +6,7 @@ use foldcheck_ir::Op;
 use foldcheck_semantics::OpenPoints;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::{Assumption, Method};
+use crate::{Assumption, Method, Reason};
 
 /// The conclusion about one function.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub enum Verdict {
     Tested {
         evidence: Evidence,
         /// Why there is no proof.
-        reason: String,
+        reason: Reason,
     },
     Refuted(Box<Counterexample>),
     /// Refuted, but not under the alternatives on these points.
@@ -44,14 +44,14 @@ pub enum Verdict {
         counterexample: Box<Counterexample>,
     },
     Unknown {
-        reason: String,
+        reason: Reason,
         /// An input on which the two may differ, which could not be confirmed.
         lead: Option<Vec<Binding>>,
         /// The name of the op that stood in the way, if one did.
         op: Option<String>,
     },
     Unsupported {
-        reason: String,
+        reason: Reason,
         /// The name of the op at fault, if one is.
         op: Option<String>,
     },
@@ -185,19 +185,20 @@ impl Verdict {
         "refuted",
     ];
 
-    pub fn unknown(reason: impl Into<String>) -> Verdict {
-        Verdict::Unknown {
-            reason: reason.into(),
-            lead: None,
-            op: None,
-        }
+    pub fn unknown(reason: impl Into<Reason>) -> Verdict {
+        Verdict::unconfirmed(reason.into(), None)
     }
 
-    pub fn unsupported(reason: impl Into<String>) -> Verdict {
-        Verdict::Unsupported {
-            reason: reason.into(),
-            op: None,
-        }
+    /// `unknown`, with an input on which the two may differ.
+    pub(crate) fn unconfirmed(reason: Reason, lead: Option<Vec<Binding>>) -> Verdict {
+        let op = reason.op().map(str::to_owned);
+        Verdict::Unknown { reason, lead, op }
+    }
+
+    pub fn unsupported(reason: impl Into<Reason>) -> Verdict {
+        let reason = reason.into();
+        let op = reason.op().map(str::to_owned);
+        Verdict::Unsupported { reason, op }
     }
 
     /// The word in reports and JSON.
@@ -262,8 +263,8 @@ impl Verdict {
             }
             Verdict::Tested { reason, .. }
             | Verdict::Unknown { reason, .. }
-            | Verdict::Unsupported { reason, .. }
-            | Verdict::Crashed { reason }
+            | Verdict::Unsupported { reason, .. } => Some(reason.to_string()),
+            Verdict::Crashed { reason }
             | Verdict::Hung { reason }
             | Verdict::Invalid { reason } => Some(reason.clone()),
         }

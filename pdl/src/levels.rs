@@ -183,7 +183,7 @@ fn summarise(context: &Context, name: &str, levels: Vec<Level<'_>>) -> RuleRepor
         if let Verdict::Unknown { reason, .. } | Verdict::Tested { reason, .. } =
             &mut report.verdict
         {
-            *reason = format!("at {}: {reason}", context.display_type(level.ty));
+            *reason = format!("at {}: {reason}", context.display_type(level.ty)).into();
         }
         if level.left_out.is_none() || !report.verdict.is_proved() {
             keep_worse(&mut worst, (report, witness));

@@ -9,7 +9,7 @@ use super::replay::Replay;
 use super::session::{Runs, Session, Stop, Substitution};
 use super::{goal, lead, shrink};
 use crate::prover::Answer;
-use crate::{Method, Verdict};
+use crate::{Method, Reason, Verdict};
 
 /// How many ways of choosing are tried for *before*, one after another, in one search.
 const MAX_CHOICE_ROUNDS: usize = 64;
@@ -74,7 +74,7 @@ pub(super) fn decide(
     }
     Ok(match suspicion {
         Answer::Unsatisfiable(_) => Bounded::AgreesWithinBound,
-        Answer::Unknown(reason) => Bounded::Open(Verdict::unknown(reason)),
+        Answer::Unknown(reason) => Bounded::Open(Verdict::unknown(Reason::GaveUp(reason))),
         Answer::Satisfiable(model, _) => {
             let replay = Replay::new(session, interface, runs, &model);
             Bounded::Open(lead::explain(replay, differences.diverges))

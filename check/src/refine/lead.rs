@@ -3,7 +3,7 @@
 use foldcheck_semantics::term::Term;
 
 use super::replay::Replay;
-use crate::{Binding, Verdict};
+use crate::{Binding, EventChange, Reason, Verdict};
 
 /// Describes an input on which the two seem to differ, and why that is not believed.
 pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
@@ -22,12 +22,9 @@ pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
             .iter()
             .find(|approximation| replay.holds(approximation.when))
         {
-            let op = function.module().op_name(approximation.op);
-            return Verdict::Unknown {
-                reason: format!("the two may differ, but {op} {}", approximation.reason),
-                lead,
-                op: Some(op.into()),
-            };
+            let op = function.module().op_name(approximation.op).to_owned();
+            let why = approximation.reason;
+            return Verdict::unconfirmed(Reason::Approximated { op, why }, lead);
         }
     }
     let stops = runs
@@ -36,17 +33,13 @@ pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
         .iter()
         .any(|event| replay.holds(event.when) && !replay.holds(event.returns));
     let reason = if stops {
-        "the two differ if a call does not return"
+        Reason::CallMayNotReturn
     } else if runs.after.inputs.is_empty() {
-        "the two differ on some dynamic shapes, which may not occur"
+        Reason::UnusualShape
     } else {
-        "the two may differ, but the ops that stand for inputs could not be matched"
+        Reason::InputsUnmatched
     };
-    Verdict::Unknown {
-        reason: reason.into(),
-        lead,
-        op: None,
-    }
+    Verdict::unconfirmed(reason, lead)
 }
 
 /// Names the first event in which the two traces differ.
@@ -72,37 +65,21 @@ fn divergence(mut replay: Replay<'_>, lead: Option<Vec<Binding>>) -> Verdict {
         .flatten()
         .find(|(function, op)| function.program.is_gap_in_model(*op))
     {
-        let name = function.module().op_name(op);
-        return Verdict::Unsupported {
-            reason: format!(
-                "{name} was rewritten, and has no meaning here; --semantics or --lower-with can give it one"
-            ),
-            op: Some(name.into()),
-        };
+        return Verdict::unsupported(Reason::NoMeaning(function.module().op_name(op).into()));
     }
     let mut events = first.into_iter().flatten();
     if let Some((function, op)) = events.find(|(function, op)| function.program.is_too_large(*op)) {
-        let name = function.module().op_name(op);
-        return Verdict::Unknown {
-            reason: format!(
-                "{name} was rewritten, and {}",
-                function.program.why_event(op)
-            ),
-            lead,
-            op: Some(name.into()),
-        };
+        let limit = function.program.why_event(op);
+        let op = function.module().op_name(op).to_owned();
+        return Verdict::unconfirmed(Reason::TooLarge { op, limit }, lead);
     }
-    let [old, new] = first.map(|event| event.map(|(function, op)| function.module().op_name(op)));
-    let change = match (old, new) {
-        (Some(old), Some(new)) if old == new => format!("{old} has other attributes or types"),
-        (Some(old), Some(new)) => format!("{new} runs in place of {old}"),
-        (Some(old), None) => format!("{old} no longer runs"),
-        (None, Some(new)) => format!("{new} now runs"),
-        (None, None) => "a failing assertion has another message".to_owned(),
+    let names = first.map(|event| event.map(|(side, op)| side.module().op_name(op).to_owned()));
+    let change = match names {
+        [Some(old), Some(new)] if old == new => EventChange::Altered(old),
+        [Some(old), Some(new)] => EventChange::Replaced { old, new },
+        [Some(old), None] => EventChange::Removed(old),
+        [None, Some(new)] => EventChange::Added(new),
+        [None, None] => EventChange::Message,
     };
-    Verdict::Unknown {
-        reason: format!("the events differ: {change}"),
-        lead,
-        op: old.or(new).map(str::to_owned),
-    }
+    Verdict::unconfirmed(Reason::EventsDiffer(change), lead)
 }

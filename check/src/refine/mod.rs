@@ -28,7 +28,7 @@ use foldcheck_semantics::symbolic::{Environment, Loops, Run};
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
 use crate::prover::{Answer, Prover};
-use crate::{Engine, Method, Verdict};
+use crate::{Engine, Method, Reason, Unrolled, Verdict};
 use bounded::Bounded;
 use interface::Interface;
 pub(crate) use session::Request;
@@ -132,7 +132,7 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
 
 /// Unrolls further and further, for a counterexample or until no loop goes on.
 fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, Stop> {
-    let mut evidence = String::from("no unrolling was decided");
+    let mut unrolled = Unrolled::Nothing;
     let mut undecided = None;
     let is_screening = session.request.options.engine == Engine::Screening;
     let depths = UNROLLED_TRIPS.len() - usize::from(is_screening);
@@ -148,10 +148,8 @@ fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, S
             Bounded::Proved(method) => return Ok(proved(session, interface, &runs.before, method)),
             Bounded::Refuted(verdict) => return Ok(verdict),
             Bounded::Open(verdict) => undecided = Some(verdict),
-            Bounded::AgreesWithinBound if out_of_budget => {
-                evidence = "they agree as far as the size limit lets them be unrolled".into()
-            }
-            Bounded::AgreesWithinBound => evidence = format!("they agree for up to {trips} trips"),
+            Bounded::AgreesWithinBound if out_of_budget => unrolled = Unrolled::ToSizeLimit,
+            Bounded::AgreesWithinBound => unrolled = Unrolled::Trips(trips),
         }
         if undecided.is_some() || out_of_budget || session.request.is_out_of_time() {
             break;
@@ -160,20 +158,14 @@ fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, S
     if !is_screening && let Some(verdict) = trials::search(&session.request, interface) {
         return Ok(verdict);
     }
-    Ok(match undecided {
-        Some(verdict @ (Verdict::Unknown { lead: Some(_), .. } | Verdict::Unsupported { .. })) => {
-            verdict
-        }
-        Some(verdict) => {
-            let reason = verdict.reason().unwrap_or_default();
-            Verdict::unknown(format!(
-                "the loops or recursion could not be matched; {evidence}; then: {reason}"
-            ))
-        }
-        None => Verdict::unknown(format!(
-            "the loops or recursion could not be matched; {evidence}"
-        )),
-    })
+    let then = match undecided {
+        Some(Verdict::Unknown {
+            reason, lead: None, ..
+        }) => Some(Box::new(reason)),
+        Some(verdict) => return Ok(verdict),
+        None => None,
+    };
+    Ok(Verdict::unknown(Reason::LoopsUnmatched { unrolled, then }))
 }
 
 /// The verdict for a proof, with a note if it holds only because *before* is never defined.

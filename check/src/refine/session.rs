@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::interface::Interface;
 use crate::prover::{Answer, Effort, OUT_OF_TIME, Prover};
-use crate::{Function, Options, Verdict};
+use crate::{Function, Options, Reason, Verdict};
 
 /// About this many terms are built and simplified in a second.
 const TERMS_PER_SECOND: f64 = 2e6;
@@ -70,6 +70,7 @@ impl Stop {
             Some(op) if !error.reason.contains(op) => format!("{op}: {}", error.reason),
             _ => error.reason,
         };
+        let reason = Reason::NotModelled(reason);
         Stop::Verdict(Verdict::Unsupported { reason, op })
     }
 }
@@ -150,7 +151,9 @@ impl Session<'_> {
     /// For the steps of a large function that cannot be cut short once they have begun.
     pub fn stop_if_out_of_time(&self) -> Result<(), Stop> {
         match self.request.is_out_of_time() {
-            true => Err(Stop::Verdict(Verdict::unknown(OUT_OF_TIME))),
+            true => Err(Stop::Verdict(Verdict::unknown(Reason::GaveUp(
+                OUT_OF_TIME.into(),
+            )))),
             false => Ok(()),
         }
     }

@@ -1,0 +1,131 @@
+//! Why a check ended with neither a proof nor a refutation.
+
+/// The reason of a verdict that is `unknown`, `unsupported` or `tested`. It displays as a clause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Reason {
+    // The two sides cannot be compared.
+    #[error("@{function} has no @{wanted} function to go with it")]
+    NoCounterpart {
+        function: String,
+        wanted: &'static str,
+    },
+    #[error("@{0} is missing from the transformed module, or has no body there")]
+    Missing(String),
+    #[error("the function has no body")]
+    NoBody,
+    #[error("{old} became {new}")]
+    OpChanged { old: String, new: String },
+    #[error("the signature changed from {old} to {new}")]
+    SignatureChanged { old: String, new: String },
+    #[error("the attributes of an argument or result changed")]
+    ValueAttributesChanged,
+    #[error("the attributes of an argument or result of @{0} changed")]
+    CalleeAttributesChanged(String),
+    #[error("the step changed code outside any function")]
+    StepOutsideFunction,
+
+    // The model does not cover what changed.
+    /// The executor refused an op, a type or a size, in these words.
+    #[error("{0}")]
+    NotModelled(String),
+    #[error(
+        "{0} was rewritten, and has no meaning here; --semantics or --lower-with can give it one"
+    )]
+    NoMeaning(String),
+    #[error("{op} was rewritten, and {limit}")]
+    TooLarge { op: String, limit: &'static str },
+    #[error("the events differ: {0}")]
+    EventsDiffer(EventChange),
+    #[error("the two agree, but a call to @{callee} may now break what {attribute} promises")]
+    PromiseUnchecked { callee: String, attribute: String },
+    #[error("the verdict may rest on {attribute} of {op}, which the lowering discards")]
+    DiscardedByLowering { op: String, attribute: String },
+
+    // The two differ on some input, but that may not count against the rewrite.
+    #[error("the two may differ, but {op} {why}")]
+    Approximated { op: String, why: &'static str },
+    #[error("the two differ if a call does not return")]
+    CallMayNotReturn,
+    #[error("the two differ on some dynamic shapes, which may not occur")]
+    UnusualShape,
+    #[error("the two may differ, but the ops that stand for inputs could not be matched")]
+    InputsUnmatched,
+    #[error("the two differ, but `{0}` may rule that out")]
+    RuledOutByAttribute(String),
+
+    // A limit was reached.
+    /// The prover gave up, and says which of its limits was reached.
+    #[error("{0}")]
+    GaveUp(String),
+    #[error(
+        "the loops or recursion could not be matched; {unrolled}{}",
+        then.as_ref().map_or(String::new(), |reason| format!("; then: {reason}"))
+    )]
+    LoopsUnmatched {
+        unrolled: Unrolled,
+        /// Why unrolling further decided nothing.
+        then: Option<Box<Reason>>,
+    },
+
+    /// A reason that arose outside the checker, as when a tool rejects its input.
+    #[error("{0}")]
+    Other(String),
+}
+
+/// The first difference between the events of two runs. Each names ops.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EventChange {
+    #[error("{0} has other attributes or types")]
+    Altered(String),
+    #[error("{new} runs in place of {old}")]
+    Replaced { old: String, new: String },
+    #[error("{0} no longer runs")]
+    Removed(String),
+    #[error("{0} now runs")]
+    Added(String),
+    #[error("a failing assertion has another message")]
+    Message,
+}
+
+/// How far two sides were shown to agree by unrolling their loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unrolled {
+    #[error("no unrolling was decided")]
+    Nothing,
+    #[error("they agree for up to {0} trips")]
+    Trips(usize),
+    #[error("they agree as far as the size limit lets them be unrolled")]
+    ToSizeLimit,
+}
+
+impl Reason {
+    /// The name of the op that stood in the way, if the reason is about one.
+    pub(crate) fn op(&self) -> Option<&str> {
+        match self {
+            Reason::NoMeaning(op)
+            | Reason::TooLarge { op, .. }
+            | Reason::DiscardedByLowering { op, .. }
+            | Reason::Approximated { op, .. }
+            | Reason::EventsDiffer(
+                EventChange::Altered(op)
+                | EventChange::Replaced { old: op, .. }
+                | EventChange::Removed(op)
+                | EventChange::Added(op),
+            ) => Some(op),
+            _ => None,
+        }
+    }
+}
+
+impl From<String> for Reason {
+    fn from(text: String) -> Reason {
+        Reason::Other(text)
+    }
+}
+
+impl From<&str> for Reason {
+    fn from(text: &str) -> Reason {
+        Reason::Other(text.to_owned())
+    }
+}
