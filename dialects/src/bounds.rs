@@ -2,9 +2,10 @@
 
 use foldcheck_ir::TypeConstraint::{Any, IntegerLike};
 use foldcheck_ir::{
-    AttrConstraint, Dialect, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
-    Presence, PropertyDef, RegistryError, Slot, Syntax, Type, ValueDef,
+    AttrConstraint, Dialect, Generating, Module, Op, OpDef, OpParser, OpPrinter, OpState,
+    ParseResult, Presence, PropertyDef, RegistryError, Slot, Syntax, Type, TypeKind, ValueDef,
 };
+use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Flow, Lane, Meaning, Semantics, Step, Unsupported};
 
 use crate::meaning::Comparison;
@@ -33,12 +34,18 @@ const fn bounded(name: &'static str, presence: Presence) -> OpDef {
 
 /// `test.with_bounds`: an input of the program that lies within its bounds.
 pub const WITH_BOUNDS: OpDef = bounded("test.with_bounds", Presence::Required)
-    .result(ValueDef::single("fakeVal", IntegerLike));
+    .result(ValueDef::single("fakeVal", IntegerLike))
+    .recipe(generate);
 
 /// `test.reflect_bounds`: its operand. A pass may write the bounds that it found on it.
 pub const REFLECT_BOUNDS: OpDef = bounded("test.reflect_bounds", Presence::Optional)
     .operand(ValueDef::single("value", IntegerLike))
-    .result(ValueDef::single("result", IntegerLike).same_as(Slot::Operand(0)));
+    .result(ValueDef::single("result", IntegerLike).same_as(Slot::Operand(0)))
+    // MLIR 22 refuses tensors, and vectors of rank 0.
+    .generated_if(|context, types| {
+        context.shape(types[0]) != Some(&[])
+            && !matches!(context.type_kind(types[0]), TypeKind::Tensor { .. })
+    });
 
 const OPS: Ops = &[
     (&WITH_BOUNDS, Meaning::new(with_bounds).input()),
@@ -98,4 +105,23 @@ fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
         printer.write(" ").operand(operand);
     }
     printer.write(" : ").types(&module.result_types(op));
+}
+
+/// The four bounds must describe one range.
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let (context, ty) = (body.context(), body.integer_type());
+    let mut ends = [(); 2].map(|()| body.number(ty));
+    let (width, signed) = (ends[0].width(), body.chance(50));
+    ends.sort_by(if signed { Bits::scmp } else { Bits::ucmp });
+    let mut ranges = [ends.clone(), ends.clone()];
+    match signed {
+        _ if ends[0].is_negative() == ends[1].is_negative() => {}
+        true => ranges[0] = [Bits::zero(width), Bits::ones(width)],
+        false => ranges[1] = [Bits::signed_min(width), Bits::signed_max(width)],
+    }
+    ends.into_iter().for_each(|end| body.favour(end));
+    let bounds = BOUNDS.iter().zip(ranges.concat());
+    let bounds = bounds.map(|((name, _), bound)| context.named(name, context.int_attr(ty, bound)));
+    let state = context.state(&WITH_BOUNDS).results(&[ty]);
+    body.define(state.attributes(&Vec::from_iter(bounds)))
 }

@@ -25,6 +25,7 @@ pub mod meaning;
 mod mixed;
 pub mod passes;
 pub mod pdl;
+mod recipes;
 pub mod scf;
 pub mod ub;
 pub mod vector;

@@ -50,5 +50,4 @@ pub use pipeline::{Pass, PassDef, PassError, PassOptions, PassRegistry, Pipeline
 pub use regions::RegionSimplification;
 pub use sccp::propagate_constants;
 
-/// A short list of values.
-pub type Values = smallvec::SmallVec<[foldcheck_ir::Value; 2]>;
+pub use foldcheck_ir::Values;

@@ -1,8 +1,8 @@
 //! The types and properties of an op, and whether it is valid with them.
 
 use foldcheck_ir::{
-    Context, InsertPoint, Module, NamedAttr, OpDef, OpKind, OpState, Presence, Trait, TypeKind,
-    Types, Value,
+    Context, InsertPoint, Module, NamedAttr, OpDef, OpKind, OpState, Presence, Slot, Trait, Type,
+    TypeRelation, Types, Value,
 };
 use smallvec::SmallVec;
 
@@ -47,7 +47,7 @@ impl Form {
             }
         });
         if !properties_hold
-            || self.is_unportable(def, context)
+            || !(def.generated_if)(context, &self.operands)
             || (def.has_trait(Trait::Elementwise) && !self.has_one_shape(context))
         {
             return false;
@@ -66,23 +66,6 @@ impl Form {
                 .all(|custom| custom.verify_op(module, op).is_ok())
     }
 
-    /// Whether this is a form that we read for the sake of some release, and that MLIR 22 refuses.
-    fn is_unportable(&self, def: &OpDef, context: &Context) -> bool {
-        let has_rank_zero = || {
-            context
-                .shape(self.operands[0])
-                .is_some_and(<[i64]>::is_empty)
-        };
-        match def.name {
-            "vector.insert" => has_rank_zero(),
-            "test.reflect_bounds" => {
-                has_rank_zero()
-                    || matches!(context.type_kind(self.operands[0]), TypeKind::Tensor { .. })
-            }
-            _ => false,
-        }
-    }
-
     /// Whether the results, and every operand that is not a scalar, are shaped alike.
     fn has_one_shape(&self, context: &Context) -> bool {
         let mut shaped = self.operands.iter().filter(|&&ty| context.is_shaped(ty));
@@ -92,5 +75,42 @@ impl Form {
         shaped
             .chain(&self.results)
             .all(|&ty| context.with_element_type(first, context.element_type(ty)) == ty)
+    }
+}
+
+/// The type of each group of operands and then of results, while a form is worked out.
+pub(crate) struct GroupTypes<'a> {
+    pub def: &'a OpDef,
+    pub types: SmallVec<[Option<Type>; 8]>,
+}
+
+impl GroupTypes<'_> {
+    pub fn slot(&mut self, slot: Slot) -> &mut Option<Type> {
+        match slot {
+            Slot::Operand(index) => &mut self.types[index],
+            Slot::Result(index) => &mut self.types[self.def.operands.len() + index],
+        }
+    }
+
+    /// The type of a group, if it meets its constraint. It follows from the group that its relation
+    /// reads, or is set already, or else `choose` gives it.
+    pub fn resolve(
+        &mut self,
+        context: &Context,
+        slot: Slot,
+        choose: &mut impl FnMut(Slot) -> Option<Type>,
+    ) -> Option<Type> {
+        let group = *self.def.group(slot);
+        let ty = match group
+            .relation
+            .zip(group.relation.and_then(TypeRelation::source))
+        {
+            Some((relation, source)) => {
+                relation.apply(context, self.resolve(context, source, choose)?)
+            }
+            None => self.slot(slot).or_else(|| choose(slot))?,
+        };
+        *self.slot(slot) = Some(ty);
+        group.constraint.accepts(context, ty).then_some(ty)
     }
 }

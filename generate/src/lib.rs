@@ -7,9 +7,11 @@ mod form;
 mod profile;
 mod random;
 pub mod reduce;
+mod retype;
 mod scaffold;
 pub mod specimen;
 pub mod sweep;
 
-pub use profile::{Construct, Profile};
+pub use foldcheck_ir::Construct;
+pub use profile::Profile;
 pub use random::{BYTES_PER_FUNCTION, Generator};

@@ -2,23 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use foldcheck_ir::{OpDef, OpKind, Registry, Trait};
+use foldcheck_ir::{Construct, OpDef, OpKind, Registry, Trait};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
-
-/// Something that is valid today, and that some releases or passes refuse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Construct {
-    UnreachableBlock,
-    /// An `scf.for` that counts in another type than `index`.
-    IntegerLoop,
-    /// An `scf.for` whose step is a constant below 1.
-    NonPositiveStep,
-    /// An elementwise op on vectors of rank 0.
-    RankZeroElementwise,
-    /// A position of -1, which stands for poison.
-    NegativePosition,
-}
 
 /// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
 /// context, so it serves every context of one registry.

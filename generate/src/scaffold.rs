@@ -7,20 +7,18 @@ use foldcheck_ir::{
     Presence, SYMBOL_NAME, Trait, Type, Value,
 };
 
-use crate::Profile;
-
 pub(crate) struct Scaffold {
     pub context: Arc<Context>,
     /// The ops that hold a number, whether or not the profile lists them.
     constants: Vec<(OpKind, &'static OpDef)>,
-    /// The profile's constant ops that need no number, such as `ub.poison`.
+    /// The allowed constant ops that need no number, such as poison.
     pub placeholders: Vec<(OpKind, &'static OpDef)>,
     function: OpKind,
     returns: OpKind,
 }
 
 impl Scaffold {
-    pub fn new(context: &Arc<Context>, profile: &Profile) -> Scaffold {
+    pub fn new(context: &Arc<Context>, allows: impl Fn(OpKind) -> bool) -> Scaffold {
         let registry = context.registry();
         let (function, function_def) = registry
             .ops()
@@ -40,7 +38,7 @@ impl Scaffold {
                     .first()
                     .is_some_and(|value| matches!(value.presence, Presence::Required))
             });
-        placeholders.retain(|&(kind, _)| profile.allows(kind));
+        placeholders.retain(|&(kind, _)| allows(kind));
         Scaffold {
             context: context.clone(),
             constants,

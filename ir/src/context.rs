@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::intern::Interner;
 use crate::segments::SegmentEnds;
-use crate::{AttrKind, OpDef, OpKind, Registry, TypeKind};
+use crate::{AttrKind, OpDef, OpKind, OpState, Registry, TypeKind};
 
 /// An interned name: of an attribute, a symbol or a dialect.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -62,6 +62,11 @@ impl Context {
         self.registry
             .kind_of(def)
             .unwrap_or_else(|| panic!("`{}` is not registered", def.name))
+    }
+
+    /// An op of a registered kind, with nothing in it yet.
+    pub fn state(&self, def: &OpDef) -> OpState {
+        OpState::new(self.kind_of(def))
     }
 
     /// The kind of the op called `name`, registered or not.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use foldcheck_numbers::Bits;
 use rustc_hash::FxHashMap;
 
-use crate::{AttrKind, Attribute, Context};
+use crate::{AttrKind, Attribute, Context, NamedAttr, OPERAND_SEGMENT_SIZES, Type};
 
 /// Up to here, adding the sizes again is quicker than looking up their sums.
 const FEW_SEGMENTS: usize = 16;
@@ -23,6 +23,11 @@ fn ends(sizes: &[Bits]) -> impl Iterator<Item = usize> {
 }
 
 impl Context {
+    /// The attribute that gives the size of each group of operands.
+    pub fn operand_segments(&self, sizes: &[i64]) -> NamedAttr {
+        self.named(OPERAND_SEGMENT_SIZES, self.int_array_attr(Type::I32, sizes))
+    }
+
     /// The positions in segment `index` of a list that the dense array `sizes` divides. It takes
     /// constant time, however many segments there are.
     pub fn segment(&self, sizes: Attribute, index: usize) -> Option<Range<usize>> {

@@ -138,7 +138,7 @@ impl DialectTest {
 
     /// The valid program that `bytes` choose.
     pub fn program(&self, bytes: &mut Unstructured<'_>) -> Generated {
-        Generated::new(&self.context, &self.generator, bytes)
+        Generated::new(&self.generator, bytes)
     }
 
     /// Checks the driver and the program that `bytes` choose. This is the body of a fuzz target.

@@ -1,12 +1,14 @@
 //! Generated programs, as proptest strategies.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
-use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use foldcheck_ir::{Context, Module, Op, PrintOptions, print};
-use proptest::prelude::{Rng, Strategy};
+use foldcheck_generate::specimen::Specimen;
+use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile, reduce};
+use foldcheck_ir::{Context, Module, Op};
+use foldcheck_semantics::Semantics;
+use proptest::prelude::{Rng, Strategy, any};
 use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::TestRunner;
 
@@ -19,7 +21,7 @@ pub struct Generated {
 
 impl fmt::Debug for Generated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\n{}", print(&self.module, &PrintOptions::default()))
+        write!(f, "\n{}", self.module)
     }
 }
 
@@ -33,25 +35,20 @@ impl Generated {
         Generated { module, function }
     }
 
-    pub(crate) fn new(
-        context: &Arc<Context>,
-        generator: &Generator,
-        bytes: &mut Unstructured<'_>,
-    ) -> Generated {
-        let mut module = Module::new(context);
+    /// The program that `bytes` choose.
+    pub fn new(generator: &Generator, bytes: &mut Unstructured<'_>) -> Generated {
+        let mut module = Module::new(generator.context());
         let function = generator.function(&mut module, "f", bytes);
         Generated { module, function }
     }
 }
 
-/// Valid programs over the ops and types of `profile`. They shrink toward fewer and simpler ops.
+/// Valid programs over the ops and types of `profile`. They shrink by the reducer's edits.
 pub fn programs(
     context: &Arc<Context>,
     profile: &Profile,
 ) -> impl Strategy<Value = Generated> + use<> {
-    let (context, generator) = (context.clone(), Generator::new(context, profile));
-    Choices
-        .prop_map(move |bytes| Generated::new(&context, &generator, &mut Unstructured::new(&bytes)))
+    Programs(Generator::new(context, profile))
 }
 
 /// A program, and a copy with one small change that keeps its signature, if one could be made.
@@ -59,73 +56,73 @@ pub fn mutated_pairs(
     context: &Arc<Context>,
     profile: &Profile,
 ) -> impl Strategy<Value = (Generated, Generated)> + use<> {
-    let (context, generator) = (context.clone(), Generator::new(context, profile));
-    (Choices, Choices).prop_map(move |(program, change)| {
-        let before = Generated::new(&context, &generator, &mut Unstructured::new(&program));
+    let generator = Generator::new(context, profile);
+    let change = any::<[u8; 512]>().no_shrink();
+    (programs(context, profile), change).prop_map(move |(before, change)| {
         let after = before.mutated(&generator, &mut Unstructured::new(&change));
         (before, after)
     })
 }
 
-/// The generator's input. proptest's own vectors would shrink every byte that is never read.
-#[derive(Debug)]
-struct Choices;
+struct Programs(Generator);
 
-impl Strategy for Choices {
+impl fmt::Debug for Programs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("generated programs")
+    }
+}
+
+impl Strategy for Programs {
     type Tree = Shrinking;
-    type Value = Vec<u8>;
+    type Value = Generated;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let mut bytes = vec![0; BYTES_PER_FUNCTION];
+        let mut bytes = [0; BYTES_PER_FUNCTION];
         runner.rng().fill_bytes(&mut bytes);
+        let Generated { module, function } =
+            Generated::new(&self.0, &mut Unstructured::new(&bytes));
         Ok(Shrinking {
-            failing: bytes.clone(),
-            current: bytes,
-            cut: BYTES_PER_FUNCTION / 2,
-            zeroed: 0,
+            failing: Specimen {
+                module,
+                main: function,
+            },
+            trial: None,
+            untried: Box::new(std::iter::empty()),
         })
     }
 }
 
-/// Cuts ever shorter pieces off the end, and then tries a zero in each place.
+/// The reducer, one step at a time, as proptest drives it.
 struct Shrinking {
-    failing: Vec<u8>,
-    current: Vec<u8>,
-    cut: usize,
-    zeroed: usize,
-}
-
-impl Shrinking {
-    fn try_next(&mut self) -> bool {
-        self.current.clone_from(&self.failing);
-        if self.cut > 0 {
-            self.current
-                .truncate(self.failing.len().saturating_sub(self.cut));
-            self.cut /= 2;
-            return true;
-        }
-        let Some(index) = (self.zeroed..self.current.len()).find(|&index| self.current[index] != 0)
-        else {
-            return false;
-        };
-        (self.current[index], self.zeroed) = (0, index + 1);
-        true
-    }
+    failing: Specimen,
+    /// The smaller program that is being tested.
+    trial: Option<Specimen>,
+    untried: Box<dyn Iterator<Item = Specimen>>,
 }
 
 impl ValueTree for Shrinking {
-    type Value = Vec<u8>;
+    type Value = Generated;
 
-    fn current(&self) -> Vec<u8> {
-        self.current.clone()
+    fn current(&self) -> Generated {
+        let Specimen { module, main } = self.trial.as_ref().unwrap_or(&self.failing).clone();
+        Generated {
+            module,
+            function: main,
+        }
     }
 
     fn simplify(&mut self) -> bool {
-        self.failing.clone_from(&self.current);
-        self.try_next()
+        // A strategy has no meanings at hand, so the one edit that evaluates an op never applies.
+        static NO_MEANINGS: LazyLock<Semantics> = LazyLock::new(Semantics::default);
+        if let Some(smaller) = self.trial.take() {
+            self.failing = smaller;
+        }
+        self.untried = Box::new(reduce::smaller(self.failing.clone(), &NO_MEANINGS));
+        self.complicate()
     }
 
     fn complicate(&mut self) -> bool {
-        self.try_next()
+        self.trial = self.untried.next();
+        self.trial.is_some()
     }
 }

@@ -34,7 +34,7 @@ pub fn round_trip(bytes: &[u8]) {
     let context = STANDARD.context();
     let generator = Generator::new(&context, &Profile::new(&STANDARD));
     properties::assert_round_trips(
-        &Generated::new(&context, &generator, &mut Unstructured::new(bytes)).module,
+        &Generated::new(&generator, &mut Unstructured::new(bytes)).module,
     );
 }
 
@@ -63,7 +63,7 @@ pub fn ladder(bytes: &[u8]) {
     let context = STANDARD.context();
     let generator = Generator::new(&context, &narrow_profile(&STANDARD));
     let (change, program) = bytes.split_at(bytes.len().min(32));
-    let before = Generated::new(&context, &generator, &mut Unstructured::new(program));
+    let before = Generated::new(&generator, &mut Unstructured::new(program));
     let after = before.mutated(&generator, &mut Unstructured::new(change));
     properties::assert_engines_agree(&STANDARD, &before, &after);
 }

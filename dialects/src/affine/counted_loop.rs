@@ -2,9 +2,10 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
-    AffineExpr, AffineMap, AttrConstraint, AttrKind, Attribute, Context, LoopInterface, Module,
-    NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
-    PropertyDef, RegionBranchInterface, RegionDef, Slot, Syntax, Trait, Type, ValueDef,
+    AffineExpr, AffineMap, AttrConstraint, AttrKind, Attribute, Context, Generating, LoopInterface,
+    Module, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState,
+    ParseResult, PropertyDef, RegionBranchInterface, RegionDef, Slot, Syntax, Trait, Type,
+    ValueDef,
 };
 use foldcheck_semantics::{Lane, Meaning, Step};
 
@@ -13,7 +14,7 @@ use super::maps::{map_of, parse_application, print_application, verify_map};
 use crate::checks::require;
 use crate::loops::{self, CarriedValues};
 use crate::meaning::{Comparison, CountedLoop};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, recipes};
 
 const LOWER: PropertyDef = PropertyDef::required("lowerBoundMap", AttrConstraint::AffineMap);
 const UPPER: PropertyDef = PropertyDef::required("upperBoundMap", AttrConstraint::AffineMap);
@@ -37,6 +38,7 @@ pub const FOR: OpDef = OpDef::new("affine.for")
         edges: loops::edges,
     })
     .loop_like(LoopInterface { regions: &[0] })
+    .recipe(generate)
     .syntax(Syntax::Custom { parse, print });
 
 /// `affine.yield`: ends a region.
@@ -143,11 +145,15 @@ fn parse_bound(
         }
         return Ok(map);
     };
-    Ok(parser.context().intern_attr(AttrKind::AffineMap(AffineMap {
+    Ok(bound_map(parser.context(), symbols, vec![result]))
+}
+
+fn bound_map(context: &Context, symbols: u32, results: Vec<AffineExpr>) -> Attribute {
+    context.intern_attr(AttrKind::AffineMap(AffineMap {
         dims: 0,
         symbols,
-        results: vec![result],
-    })))
+        results,
+    }))
 }
 
 fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
@@ -207,4 +213,27 @@ fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
         op,
         &[LOWER.name, UPPER.name, STEP.name, OPERAND_SEGMENT_SIZES],
     );
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let (context, mut state, mut sizes) = (body.context(), body.state(&FOR), Vec::new());
+    for (property, highest) in [(&LOWER, 2), (&UPPER, 7)] {
+        let constant = AffineExpr::Constant(body.between(-1, highest));
+        let (symbols, results) = match body.below(6) {
+            0..=3 => (0, vec![constant]),
+            4 => (1, vec![AffineExpr::Symbol(0), constant]),
+            _ => (1, vec![AffineExpr::Symbol(0)]),
+        };
+        // A function's arguments are valid symbols at any depth.
+        let operands = (0..symbols).map(|_| body.argument(Type::INDEX));
+        state.operands.extend(operands);
+        let map = bound_map(&context, symbols, results);
+        state.attributes.push(context.named(property.name, map));
+        sizes.push(symbols.into());
+    }
+    let step = context.i64_attr(Type::INDEX, body.one_of([1, 1, 2, 3]));
+    let state = recipes::with_loop_body(body, state, Type::INDEX, &YIELD);
+    sizes.push(state.result_types.len() as i64);
+    let sizes = context.operand_segments(&sizes);
+    body.define(state.attributes(&[context.named(STEP.name, step), sizes]))
 }

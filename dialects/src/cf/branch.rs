@@ -2,15 +2,16 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    AttrConstraint, BranchInterface, InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, Passed,
-    Pattern, PropertyDef, Rewriter, Slot, Trait, Type, ValueDef,
+    AttrConstraint, Block, BranchInterface, Generating, InsertPoint, Module, OPERAND_SEGMENT_SIZES,
+    Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value, ValueDef, Values,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
 
+use super::recipes::{branch, converging, jump, new_block};
 use super::successors::{Destination, SKIP_FORWARDING, edge};
 use crate::arith::SELECT;
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, recipes};
 
 pub(super) const WEIGHTS: PropertyDef =
     PropertyDef::optional("branch_weights", AttrConstraint::DenseArray(Type::I32));
@@ -20,6 +21,7 @@ pub const BR: OpDef = OpDef::new("cf.br")
     .operand(ValueDef::variadic("destOperands", Any))
     .successors(1)
     .syntax(super::syntax::BR)
+    .recipe(generate_jump)
     .traits(&[Trait::Pure, Trait::Terminator])
     .branch(BranchInterface {
         successor_operands: |module, op, _| 0..module.operands(op).len(),
@@ -38,6 +40,7 @@ pub const COND_BR: OpDef = OpDef::new("cf.cond_br")
     .traits(&[Trait::NoMemoryEffect, Trait::Terminator])
     .verify(verify_weights)
     .syntax(super::syntax::COND_BR)
+    .recipe(generate_diamond_or_loop)
     .branch(BranchInterface {
         successor_operands: |module, op, successor| {
             module
@@ -94,7 +97,7 @@ fn verify_weights(module: &Module, op: Op) -> Result<(), String> {
     }
 }
 
-fn set_successor_operands(module: &mut Module, op: Op, passed: &[Passed]) {
+fn set_successor_operands(module: &mut Module, op: Op, passed: &[Values]) {
     let groups = [module.operand_group(op, 0), &passed[0], &passed[1]];
     let (sizes, operands) = (groups.map(|group| group.len() as i64), groups.concat());
     module.set_operands(op, &operands);
@@ -153,4 +156,59 @@ fn same_successor(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
         }
     }
     then.replace(rewriter, op)
+}
+
+fn generate_jump(body: &mut dyn Generating) -> Option<()> {
+    let values = body.cursor().can_branch.then(|| body.carried(0))?;
+    let destination = new_block(body, values);
+    let next = jump(body, destination);
+    body.enter(next);
+    Some(())
+}
+
+fn generate_diamond_or_loop(body: &mut dyn Generating) -> Option<()> {
+    let is_loop = body.chance(35);
+    body.cursor().can_branch.then_some(())?;
+    let (condition, (edges, next)) = match is_loop {
+        true => generate_loop(body),
+        false => (body.passed(Type::I1), converging(body, 2)),
+    };
+    let sizes = [
+        1,
+        edges[0].values.len() as i64,
+        edges[1].values.len() as i64,
+    ];
+    let state = body
+        .state(&COND_BR)
+        .attributes(&[body.context().operand_segments(&sizes)]);
+    branch(body, state, condition, &edges, next)
+}
+
+/// A loop but for the branch that ends its header: the condition, both edges, and the exit.
+fn generate_loop(body: &mut dyn Generating) -> (Value, (Vec<Destination>, Block)) {
+    let (initial, limit) = recipes::first_trip(body);
+    let others = body.module().types_of(&initial[1..]);
+    let entry = new_block(body, initial);
+    let header = jump(body, entry);
+    let counter = body.module().block_arguments(header)[0];
+    body.enter(header);
+    body.grow_nested();
+    let goes_on = recipes::goes_on(body, counter, limit);
+    let back_edge = |body: &mut dyn Generating| Destination {
+        block: header,
+        values: recipes::next_trip(body, counter, &others),
+    };
+    let again = if body.chance(60) {
+        let latch = new_block(body, Values::new());
+        body.nested(latch.block, true, |body, _| {
+            let back = back_edge(body);
+            jump(body, back)
+        });
+        latch
+    } else {
+        back_edge(body)
+    };
+    let results = body.carried(1);
+    let exit = new_block(body, results);
+    (goes_on, (vec![again, exit.clone()], exit.block))
 }

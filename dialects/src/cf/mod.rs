@@ -2,6 +2,7 @@
 
 mod assert;
 mod branch;
+mod recipes;
 mod successors;
 mod switch;
 mod syntax;

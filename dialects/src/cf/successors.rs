@@ -1,6 +1,6 @@
 //! What all branches have in common: destinations, and the values passed to them.
 
-use foldcheck_ir::{Block, Module, Op, Passed, Pattern, Rewriter, ValueOwner};
+use foldcheck_ir::{Block, Module, Op, Pattern, Rewriter, ValueOwner, Values};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Edge, Step, Target};
 
@@ -16,7 +16,7 @@ pub(super) const SKIP_FORWARDING: Pattern = Pattern::new("skip-forwarding-blocks
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Destination {
     pub block: Block,
-    pub values: Passed,
+    pub values: Values,
 }
 
 impl Destination {

@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use foldcheck_ir::TypeConstraint::{Any, AnyInteger};
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Attribute, BranchInterface, Context, Module, NamedAttr,
-    OPERAND_SEGMENT_SIZES, Op, OpDef, Passed, Pattern, PropertyDef, Rewriter, Slot, Trait, Type,
-    Value, ValueDef,
+    AttrConstraint, AttrKind, Attribute, BranchInterface, Context, Generating, Module, NamedAttr,
+    OPERAND_SEGMENT_SIZES, Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value,
+    ValueDef, Values,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
 
+use super::recipes::{branch, converging};
 use super::successors::{Destination, SKIP_FORWARDING, edge};
 use crate::{Ops, meaning};
 
@@ -39,6 +40,7 @@ pub const SWITCH: OpDef = OpDef::new("cf.switch")
     .traits(&[Trait::NoMemoryEffect, Trait::Terminator])
     .verify(verify)
     .syntax(super::syntax::SWITCH)
+    .recipe(generate)
     .branch(BranchInterface {
         successor_operands,
         taken_successor,
@@ -155,7 +157,7 @@ fn taken_successor(module: &Module, op: Op, constants: &[Option<Attribute>]) -> 
 }
 
 /// Gives the op these case values, and these operands for each successor.
-fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, passed: &[Passed]) {
+fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, passed: &[Values]) {
     let flag = module.operand(op, 0);
     let operands: Vec<Value> = std::iter::once(flag)
         .chain(passed.iter().flatten().copied())
@@ -169,7 +171,7 @@ fn set_cases(module: &mut Module, op: Op, values: Vec<Bits>, passed: &[Passed]) 
     }
 }
 
-fn set_successor_operands(module: &mut Module, op: Op, passed: &[Passed]) {
+fn set_successor_operands(module: &mut Module, op: Op, passed: &[Values]) {
     let values = case_values(module, op).cloned().collect();
     set_cases(module, op, values, passed);
 }
@@ -202,4 +204,32 @@ fn drop_default_cases(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
             set_cases(module, op, values, &passed);
         })
     })
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let ty = match body.cursor().can_branch.then(|| body.integer_type())? {
+        Type::INDEX => Type::I32,
+        ty => ty,
+    };
+    let (context, flag) = (body.context(), body.passed(ty));
+    let (width, cases) = (context.int_width(ty)?, crate::recipes::cases(body, ty));
+    let (mut edges, join) = converging(body, cases.len() + 1);
+    for value in &mut edges[0].values {
+        // MLIR cannot read `%0#1` back on the default edge, though it prints it so.
+        let module = body.module();
+        let (ty, producer) = (module.value_type(*value), module.defining_op(*value));
+        if producer.is_some_and(|op| module.results(op).len() > 1) {
+            *value = body.argument(ty);
+        }
+    }
+    let values = cases.iter().map(|&case| Bits::from_i64(width, case));
+    let sizes: Vec<_> = edges.iter().map(|to| to.values.len() as i64).collect();
+    let attributes = layout_attributes(&context, ty, values.collect(), &sizes);
+    branch(
+        body,
+        context.state(&SWITCH).attributes(&attributes),
+        flag,
+        &edges,
+        join,
+    )
 }

@@ -175,11 +175,8 @@ impl TypeConverter for Halves {
     ) -> Option<Values> {
         let width = at.int_like(value, self.width.into())?;
         let shifted = at.build(&SHRUI, &[value, width]);
-        Some(
-            [value, shifted]
-                .map(|each| at.cast(&TRUNCI, each, types[0]))
-                .into(),
-        )
+        let halves = [value, shifted].map(|each| at.cast(&TRUNCI, each, types[0]));
+        Some(halves[..].into())
     }
 
     fn materialize_source(&self, at: &mut Rewriter, parts: &[Value], ty: Type) -> Option<Value> {

@@ -2,14 +2,14 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    Attribute, Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, RegionBranchInterface,
-    RegionDef, Replacement, Rewriter, Trait, Type, Types, Value, ValueDef,
+    Attribute, Fold, FoldRule, Generating, Module, Op, OpDef, OpView, Operand, Pattern,
+    RegionBranchInterface, RegionDef, Replacement, Rewriter, Trait, Type, Types, Value, ValueDef,
 };
 use foldcheck_semantics::{Data, Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
 
 use super::regions::{
-    Edges, inline_region, keeping_effects, passing_all, plain_edge, verify_alternatives,
-    yielded_results,
+    Edges, generate_alternatives, inline_region, keeping_effects, passing_all, plain_edge,
+    verify_alternatives, yielded_results,
 };
 use super::syntax;
 use crate::arith::{SELECT, complemented};
@@ -32,6 +32,7 @@ pub const IF: OpDef = OpDef::new("scf.if")
     .verify(verify)
     .syntax(syntax::IF)
     .region_branch(RegionBranchInterface { edges })
+    .recipe(generate)
     .folds(&[
         FoldRule::new("negated-condition", negated_condition),
         FoldRule::new("known-results", known_results),
@@ -192,4 +193,9 @@ fn empty_else(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let block = rewriter.entry_block(rewriter.regions(op)[1])?;
     (rewriter.results(op).is_empty() && rewriter.first_op(block) == rewriter.last_op(block))
         .then(|| rewriter.erase_block(block))
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let state = body.state(&IF).operands(&[body.passed(Type::I1)]);
+    generate_alternatives(body, state, 2, false)
 }

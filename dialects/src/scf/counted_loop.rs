@@ -2,15 +2,17 @@
 
 use foldcheck_ir::TypeConstraint::{Any, IntegerOrIndex};
 use foldcheck_ir::{
-    AttrConstraint, Fold, FoldRule, LoopInterface, Module, Op, OpDef, OpView, Pattern, PropertyDef,
-    RegionBranchInterface, RegionDef, Rewriter, Slot, Trait, ValueDef,
+    AttrConstraint, Attribute, Construct, Fold, FoldRule, Generating, LoopInterface, Module, Op,
+    OpDef, OpView, Pattern, PropertyDef, RegionBranchInterface, RegionDef, Rewriter, Slot, Trait,
+    Type, ValueDef,
 };
 use foldcheck_semantics::{Meaning, Step};
 
 use super::regions::keeping_effects;
 use super::{YIELD, syntax};
 use crate::meaning::CountedLoop;
-use crate::{Ops, loops};
+use crate::recipes::{bound, with_constant, with_loop_body};
+use crate::{Ops, arith, loops};
 
 pub(super) const UNSIGNED: PropertyDef = PropertyDef::optional("unsignedCmp", AttrConstraint::Unit);
 
@@ -35,6 +37,7 @@ pub const FOR: OpDef = OpDef::new("scf.for")
         edges: loops::edges,
     })
     .loop_like(LoopInterface { regions: &[0] })
+    .recipe(generate)
     .folds(&[FoldRule::new("unchanged-results", unchanged_results)])
     .patterns(&[Pattern::new("no-trips", no_trips)]);
 
@@ -100,4 +103,32 @@ fn no_trips(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     };
     let initial = is_empty.then(|| loops::initial_values(rewriter, op).to_vec())?;
     rewriter.replace(op, &initial)
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let ty = match body.has(Construct::IntegerLoop) {
+        true => body.integer_type(),
+        false => Type::INDEX,
+    };
+    let mut range = if body.chance(15) {
+        [(); 3].map(|()| body.operand(ty))
+    } else {
+        let (lower, upper) = (bound(body, ty, -1, 2), bound(body, ty, 0, 7));
+        let step = body.one_of([1, 1, 1, 2, 3, 4]);
+        [lower, upper, body.integer(ty, step)]
+    };
+    let (context, step) = (body.context(), body.module().constant_value(range[2]));
+    let step = step.and_then(|step| context.as_splat(step));
+    if step.is_some_and(|step| step.is_zero() || step.is_negative())
+        && !body.has(Construct::NonPositiveStep)
+    {
+        // Only a literal is refused.
+        let zero = body.integer(ty, 0);
+        range[2] = with_constant(body, &arith::ADDI, zero, 0);
+    }
+    let mut state = with_loop_body(body, context.state(&FOR).operands(&range), ty, &YIELD);
+    if body.chance(12) && !body.omits(&FOR, &UNSIGNED) {
+        state = state.attributes(&[context.named(UNSIGNED.name, Attribute::UNIT)]);
+    }
+    body.define(state)
 }

@@ -1,13 +1,14 @@
 //! `scf.execute_region`.
 
 use foldcheck_ir::{
-    AttrConstraint, Attribute, Module, Op, OpDef, Pattern, PropertyDef, RegionBranchInterface,
-    RegionDef, Rewriter, Trait, TypeConstraint, ValueDef,
+    AttrConstraint, Attribute, Generating, Module, Op, OpDef, Pattern, PropertyDef,
+    RegionBranchInterface, RegionDef, Rewriter, Trait, TypeConstraint, ValueDef,
 };
 use foldcheck_semantics::{Data, Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
 
 use super::regions::{
-    Edges, inline_region, passing_all, plain_edge, verify_no_arguments, yielded_results,
+    Edges, generate_alternatives, inline_region, passing_all, plain_edge, verify_no_arguments,
+    yielded_results,
 };
 use super::{YIELD, syntax};
 use crate::Ops;
@@ -26,6 +27,7 @@ pub const EXECUTE_REGION: OpDef = OpDef::new("scf.execute_region")
     .verify(|module, op| verify_no_arguments(module, module.regions(op)[0]))
     .syntax(syntax::EXECUTE_REGION)
     .region_branch(RegionBranchInterface { edges })
+    .recipe(generate)
     .patterns(&[Pattern::new("inline-single-block", inline_single_block)]);
 
 pub(super) const OPS: Ops = &[(
@@ -53,4 +55,9 @@ fn inline_single_block(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
         .single_block(rewriter.regions(op)[0])
         .filter(|_| rewriter.property(op, &NO_INLINE).is_none())?;
     inline_region(rewriter, op, 0)
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let state = body.state(&EXECUTE_REGION);
+    generate_alternatives(body, state, 1, true)
 }

@@ -4,14 +4,15 @@ use std::collections::HashSet;
 
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
-    AttrConstraint, Attribute, Module, Op, OpDef, Pattern, PropertyDef, RegionBranchInterface,
-    RegionDef, Rewriter, Trait, Type, ValueDef,
+    AttrConstraint, Attribute, Generating, Module, Op, OpDef, Pattern, PropertyDef,
+    RegionBranchInterface, RegionDef, Rewriter, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::{Data, Edge, Flow, Meaning, Step, Target, Unsupported};
 use smallvec::smallvec;
 
 use super::regions::{
-    Edges, inline_region, passing_all, plain_edge, verify_alternatives, yielded_results,
+    Edges, generate_alternatives, inline_region, passing_all, plain_edge, verify_alternatives,
+    yielded_results,
 };
 use crate::{Ops, checks, meaning};
 
@@ -32,6 +33,7 @@ pub const INDEX_SWITCH: OpDef = OpDef::new("scf.index_switch")
     .verify(verify)
     .syntax(super::syntax::INDEX_SWITCH)
     .region_branch(RegionBranchInterface { edges })
+    .recipe(generate)
     .patterns(&[Pattern::new("known-case", known_case)]);
 
 pub(super) const OPS: Ops = &[(&INDEX_SWITCH, Meaning::new(switch))];
@@ -96,4 +98,12 @@ fn edges(module: &Module, op: Op, from: Op, constants: &[Option<Attribute>]) -> 
 fn known_case(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let region = taken_region(rewriter, op, rewriter.view(op).operand(0).constant())?;
     inline_region(rewriter, op, region)
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let (context, cases) = (body.context(), crate::recipes::cases(body, Type::INDEX));
+    let values = context.named(CASES.name, context.int_array_attr(Type::I64, &cases));
+    let state = body.state(&INDEX_SWITCH).attributes(&[values]);
+    let state = state.operands(&[body.passed(Type::INDEX)]);
+    generate_alternatives(body, state, cases.len() + 1, false)
 }

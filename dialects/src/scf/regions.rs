@@ -1,7 +1,8 @@
 //! `scf.yield`, and what the ops with regions have in common.
 
 use foldcheck_ir::{
-    Fold, InsertPoint, Module, Op, OpDef, OpView, Region, RegionEdge, Replacement, Rewriter,
+    Fold, Generating, InsertPoint, Module, Op, OpDef, OpState, OpView, Region, RegionEdge,
+    Replacement, Rewriter,
 };
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step};
 use smallvec::{SmallVec, smallvec};
@@ -84,6 +85,30 @@ pub(super) fn inline_region(rewriter: &mut Rewriter<'_>, op: Op, index: usize) -
     rewriter.erase(end);
     rewriter.inline_block(block, InsertPoint::Before(op), &[]);
     rewriter.replace(op, &values)
+}
+
+/// Generates an op with `count` regions that yield its results. The first decides their types.
+pub(super) fn generate_alternatives(
+    body: &mut dyn Generating,
+    mut state: OpState,
+    count: usize,
+    can_branch: bool,
+) -> Option<()> {
+    for index in 0..count {
+        let (region, block) = body.new_region(&[]);
+        state.result_types = body.nested(block, can_branch, |body, start| {
+            let mut values = match index {
+                0 => body.outputs(start),
+                _ => body.all_passed(&state.result_types),
+            };
+            if index == 0 && (values.is_empty() || body.chance(25)) {
+                values.push(body.any_value());
+            }
+            body.terminate(&YIELD, &values)
+        });
+        state.regions.push(region);
+    }
+    body.define(state)
 }
 
 /// Folds the results of an op with regions. Replacing them all would erase the op, so one is kept

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    Attribute, LoopInterface, Module, Op, OpDef, Piece, RegionBranchInterface, RegionDef,
-    RegionEdge, Slot, Syntax, Trait, ValueDef,
+    Attribute, Generating, LoopInterface, Module, Op, OpDef, Piece, RegionBranchInterface,
+    RegionDef, RegionEdge, Slot, Syntax, Trait, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
@@ -11,7 +11,7 @@ use foldcheck_semantics::{Edge, Flow, IndexUse, Meaning, Step, Target, Unsupport
 use super::regions::{Edges, passing_all};
 use super::{YIELD, syntax};
 use crate::loops::verify_terminator;
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, recipes};
 
 /// `scf.while`: runs its first region, and then its second for as long as the first says so.
 pub const WHILE: OpDef = OpDef::new("scf.while")
@@ -25,7 +25,8 @@ pub const WHILE: OpDef = OpDef::new("scf.while")
     .verify(verify)
     .syntax(syntax::WHILE)
     .region_branch(RegionBranchInterface { edges })
-    .loop_like(LoopInterface { regions: &[0, 1] });
+    .loop_like(LoopInterface { regions: &[0, 1] })
+    .recipe(generate);
 
 /// `scf.condition`: ends the first region of an `scf.while`. A poison condition is UB.
 pub const CONDITION: OpDef = OpDef::new("scf.condition")
@@ -102,4 +103,33 @@ fn edges(module: &Module, _op: Op, from: Op, constants: &[Option<Attribute>]) ->
             first_input: 0,
         })
         .collect()
+}
+
+fn generate(body: &mut dyn Generating) -> Option<()> {
+    let (initial, limit) = recipes::first_trip(body);
+    let types = body.module().types_of(&initial);
+    let (before, block) = body.new_region(&types);
+    let counter = body.module().block_arguments(block)[0];
+    // A condition that comes first can steer the rest of the region too.
+    let early = body.chance(40).then(|| {
+        let outer = std::mem::replace(&mut body.cursor().block, block);
+        let goes_on = recipes::goes_on(body, counter, limit);
+        body.cursor().block = outer;
+        goes_on
+    });
+    body.cursor().scope.extend(early);
+    let passed = body.nested(block, false, |body, start| {
+        let goes_on = early.unwrap_or_else(|| recipes::goes_on(body, counter, limit));
+        let operands = [&[goes_on, counter], &body.outputs(start)[..]].concat();
+        body.terminate(&CONDITION, &operands)
+    });
+    body.cursor().scope.pop_if(|&mut last| Some(last) == early);
+    let (after, block) = body.new_region(&passed[1..]);
+    body.nested(block, false, |body, start| {
+        let counter = body.cursor().scope[start];
+        let values = recipes::next_trip(body, counter, &types[1..]);
+        body.terminate(&YIELD, &values);
+    });
+    let state = body.state(&WHILE).operands(&initial).results(&passed[1..]);
+    body.define(state.region(before).region(after))
 }

@@ -70,6 +70,8 @@ pub const INSERT: OpDef = positioned(
 )
 .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
 .syntax(INSERT_SYNTAX)
+// MLIR 22 refuses to insert a vector of rank 0.
+.generated_if(|context, types| context.shape(types[0]) != Some(&[]))
 .folds(&[
     POISON_POSITION,
     WHOLE_VECTOR,

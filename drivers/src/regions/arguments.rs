@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldcheck_ir::{Block, Module, Op, Passed, Region, Rewriter, StepKind, Stopped, Value};
+use foldcheck_ir::{Block, Module, Op, Region, Rewriter, StepKind, Stopped, Value, Values};
 
 /// Whether the arguments of a block come from known branches alone, so that they can change.
 pub(super) fn has_known_inputs(module: &Module, block: Block) -> bool {
@@ -33,7 +33,7 @@ pub(super) type Kept = BTreeMap<Block, Vec<bool>>;
 
 /// Removes the other arguments from those blocks, and from the branches to them.
 pub(super) fn retain_arguments(rewriter: &mut Rewriter, kept: &Kept) {
-    let retained = |values: &[Value], keep: &[bool]| -> Passed {
+    let retained = |values: &[Value], keep: &[bool]| -> Values {
         let flagged = values.iter().zip(keep);
         flagged
             .filter_map(|(&value, &keep)| keep.then_some(value))

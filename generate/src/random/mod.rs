@@ -1,21 +1,20 @@
 //! One generator of valid programs, for campaigns, property tests and fuzz targets alike.
 //!
-//! Ops without regions or successors come straight from their definitions: `form` proposes types
-//! and properties, and the op's own verifier has the last word, so a new dialect needs no code
-//! here. Control flow has recipes, since no definition says how to make a loop end.
+//! Most ops come straight from their definitions: `propose` draws types and properties, and the
+//! op's own verifier has the last word. An op with regions or successors brings a
+//! [`Recipe`](foldcheck_ir::Recipe).
 //!
 //! Programs are shaped like what rewrites match: short chains in which an op meets itself, its
 //! neighbours' operands and related constants. The generator knows ops, and no bugs.
 
 mod attributes;
 mod body;
-mod branches;
 mod dice;
+mod generating;
 mod mutate;
 mod operands;
 mod palette;
 mod propose;
-mod regions;
 mod style;
 
 use std::sync::Arc;
@@ -26,7 +25,7 @@ use foldcheck_ir::{Context, Module, Op, OpDef, OpKind};
 use crate::Profile;
 use crate::form::suffices_for;
 use crate::scaffold::Scaffold;
-use body::{Body, Recipe};
+use body::Body;
 pub(crate) use dice::{Dice, Weighted};
 use palette::Palette;
 pub(crate) use palette::corners;
@@ -39,8 +38,13 @@ pub const BYTES_PER_FUNCTION: usize = 2048;
 struct Candidate {
     kind: OpKind,
     def: &'static OpDef,
-    /// How to build it, if its definition is not enough.
-    recipe: Option<Recipe>,
+}
+
+impl Candidate {
+    /// Whether it takes more than types and properties to build it.
+    fn has_recipe(&self) -> bool {
+        self.def.recipe.is_some() || self.def.call.is_some()
+    }
 }
 
 /// Builds functions in the modules of one context.
@@ -60,16 +64,19 @@ impl Generator {
         let registry = context.registry();
         let candidates = profile.ops.iter().filter_map(|&(kind, weight)| {
             let def = registry.def(kind)?;
-            let recipe = body::recipe_for(def);
-            (recipe.is_some() || suffices_for(def))
-                .then_some((Candidate { kind, def, recipe }, weight))
+            let candidate = Candidate { kind, def };
+            (candidate.has_recipe() || suffices_for(def)).then_some((candidate, weight))
         });
         Generator {
-            scaffold: Scaffold::new(context, profile),
+            scaffold: Scaffold::new(context, |kind| profile.allows(kind)),
             profile: profile.clone(),
             palette: Palette::new(context, profile),
             candidates: candidates.collect(),
         }
+    }
+
+    pub fn context(&self) -> &Arc<Context> {
+        &self.scaffold.context
     }
 
     /// Appends a public function to the module, after any private ones that it calls, whose names

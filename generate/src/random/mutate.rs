@@ -2,16 +2,15 @@
 
 use arbitrary::Unstructured;
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Attribute, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op,
-    Trait, Type, Value, verify_op,
+    AttrConstraint, CloneMap, InsertPoint, Module, Op, Trait, Type, Value, verify_op,
 };
-use foldcheck_numbers::{Bits, Rounding};
 
 use super::Generator;
 use super::dice::Dice;
 use super::propose::Proposer;
 use crate::Construct;
 use crate::form::{Form, suffices_for};
+use crate::retype::{self, Constants};
 
 /// How many changes are tried before a function is given up on.
 const ATTEMPTS: usize = 24;
@@ -154,8 +153,8 @@ fn operand_to_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> O
         .generator
         .scaffold
         .constant(value, ty, module.def(op)?.dialect())?;
-    let constant = module.create_op_at(InsertPoint::Before(op), state);
-    module.set_operand(op, index, module.result(constant, 0));
+    let constant = module.create_value_at(InsertPoint::Before(op), state);
+    module.set_operand(op, index, constant);
     Some(())
 }
 
@@ -166,7 +165,7 @@ fn change_op(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> 
         .first()
         .filter(|_| module.def(op).is_some_and(suffices_for))?;
     let similar = propose.generator.candidates.iter().filter(|other| {
-        other.recipe.is_none()
+        !other.has_recipe()
             && other.kind != form.kind
             && (other.def.operands.len(), other.def.results.len())
                 == (form.operands.len(), form.results.len())
@@ -192,16 +191,7 @@ fn change_op(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> 
 
 fn change_type(propose: &mut Proposer, module: &mut Module, function: Op) -> Option<()> {
     let context = propose.context();
-    let ops: Vec<Op> = module.walk(function).collect();
-    let blocks = ops
-        .iter()
-        .flat_map(|&op| module.regions(op))
-        .flat_map(|&region| module.blocks(region));
-    let mut values: Vec<Value> = blocks
-        .flat_map(|block| module.block_arguments(block))
-        .copied()
-        .collect();
-    values.extend(ops.iter().flat_map(|&op| module.results(op)));
+    let values: Vec<Value> = module.walk_values(function).collect();
     let old = context.element_type(module.value_type(*propose.dice.pick(&values)?));
     let new = propose.generator.palette.scalar(propose.dice);
     let is_same_kind = context.float_format(old).is_some() == context.float_format(new).is_some();
@@ -211,66 +201,24 @@ fn change_type(propose: &mut Proposer, module: &mut Module, function: Op) -> Opt
     {
         return None;
     }
-    let retyped = |ty| {
-        if context.element_type(ty) == old {
-            context.with_element_type(ty, new)
-        } else {
-            ty
-        }
-    };
-    for &op in &ops[1..] {
+    let retyped = retype::element_type(context, old, new);
+    let keeps_index_loops =
+        old == Type::INDEX && !propose.generator.profile.has(Construct::IntegerLoop);
+    for op in module.walk(function).skip(1) {
         // Nothing says what an unknown op, a callee or a typed property needs of the types.
         let def = module.def(op).filter(|def| def.call.is_none())?;
-        if def.loop_like.is_some()
-            && old == Type::INDEX
-            && !propose.generator.profile.has(Construct::IntegerLoop)
+        let properties = def
+            .properties
+            .iter()
+            .filter(|each| each.enum_def().is_none());
+        let mut types =
+            properties.filter_map(|each| context.attr_type(module.attr(op, each.name)?));
+        if def.loop_like.is_some() && keeps_index_loops
+            || !def.has_trait(Trait::ConstantLike) && types.any(|ty| retyped(ty) != ty)
         {
             return None;
         }
-        for property in def
-            .properties
-            .iter()
-            .filter(|property| property.enum_def().is_none())
-        {
-            let Some(value) = module.attr(op, property.name) else {
-                continue;
-            };
-            if let Some(ty) = context.attr_type(value).filter(|&ty| retyped(ty) != ty) {
-                let converted = converted(context, value, old, retyped(ty))
-                    .filter(|_| def.has_trait(Trait::ConstantLike))?;
-                module.set_attr(op, property.name, converted);
-            }
-        }
     }
-    values
-        .into_iter()
-        .for_each(|value| module.set_value_type(value, retyped(module.value_type(value))));
-    let (inputs, results) = module.function_signature(function)?;
-    let [inputs, results] =
-        [inputs, results].map(|types| types.iter().map(|&ty| retyped(ty)).collect::<Vec<_>>());
-    module.set_attr(
-        function,
-        FUNCTION_TYPE,
-        context.type_attr(context.function_type(&inputs, &results)),
-    );
+    retype::map_types(module, function, Constants::ValueOrLimit, retyped);
     Some(())
-}
-
-/// A constant whose elements had the type `old`, in the type `ty`.
-fn converted(context: &Context, value: Attribute, old: Type, ty: Type) -> Option<Attribute> {
-    let new = context.element_type(ty);
-    let width = context.storage_width(new)?;
-    let convert = |number: &Bits| match context.float_format(old).zip(context.float_format(new)) {
-        Some((old, new)) => old.convert(number, new, Rounding::NearestEven).bits,
-        // The ends of the range stay its ends.
-        None if number.width() > 1 && number.is_signed_min() => Bits::signed_min(width),
-        None if number.width() > 2 && number.not().is_signed_min() => Bits::signed_max(width),
-        None => number.resize_signed(width),
-    };
-    Some(match context.attr_kind(value) {
-        AttrKind::Dense { values, .. } => {
-            context.dense_attr(ty, values.iter().map(convert).collect::<Vec<_>>())
-        }
-        _ => context.splat_attr(ty, convert(context.as_splat(value)?)),
-    })
 }

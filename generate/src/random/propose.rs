@@ -11,7 +11,7 @@ use super::Generator;
 use super::dice::Dice;
 use super::style::Style;
 use crate::Construct;
-use crate::form::Form;
+use crate::form::{Form, GroupTypes};
 
 /// How many forms are proposed before an op is given up on.
 const PROPOSALS: usize = 16;
@@ -27,21 +27,6 @@ pub(super) struct Proposer<'a, 'dice, 'bytes> {
     pub numbers: Vec<Bits>,
     pub enums: Vec<(&'static EnumDef, u64)>,
     scratch: Option<Module>,
-}
-
-/// The type of each group of operands and then of results, while a form is worked out.
-struct GroupTypes<'a> {
-    def: &'a OpDef,
-    types: SmallVec<[Option<Type>; 8]>,
-}
-
-impl GroupTypes<'_> {
-    fn slot(&mut self, slot: Slot) -> &mut Option<Type> {
-        match slot {
-            Slot::Operand(index) => &mut self.types[index],
-            Slot::Result(index) => &mut self.types[self.def.operands.len() + index],
-        }
-    }
 }
 
 impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
@@ -240,28 +225,6 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         self.anchor(groups, source, source_type);
     }
 
-    fn group_type(&mut self, groups: &mut GroupTypes, slot: Slot, near: Type) -> Option<Type> {
-        let (context, group) = (self.context(), *groups.def.group(slot));
-        let ty = match (
-            *groups.slot(slot),
-            group
-                .relation
-                .and_then(|relation| Some((relation, relation.source()?))),
-        ) {
-            (_, Some((relation, source))) => {
-                relation.apply(context, self.group_type(groups, source, near)?)
-            }
-            (Some(ty), None) => ty,
-            (None, None) => self.free_type(
-                &group.constraint,
-                near,
-                groups.def.has_trait(Trait::Elementwise),
-            )?,
-        };
-        *groups.slot(slot) = Some(ty);
-        group.constraint.accepts(context, ty).then_some(ty)
-    }
-
     /// The types of all operands, or of all results.
     fn values(
         &mut self,
@@ -275,7 +238,9 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         let context = self.context();
         let (mut types, mut sizes) = (Types::new(), SmallVec::<[i64; 4]>::new());
         for (index, group) in defs.iter().enumerate() {
-            let ty = self.group_type(groups, slot(index), near)?;
+            let (def, same_shape) = (groups.def, groups.def.has_trait(Trait::Elementwise));
+            let mut draw = |slot| self.free_type(&def.group(slot).constraint, near, same_shape);
+            let ty = groups.resolve(context, slot(index), &mut draw)?;
             let count = match (group.arity, group.relation) {
                 (Arity::Single, _) => 1,
                 (Arity::Optional, _) => self.dice.below(2),

@@ -1,14 +1,24 @@
 //! The edits that the reducer tries. They are hopeful: the verifier weeds out the invalid results.
 
 use foldcheck_ir::{
-    Attribute, Block, CloneMap, Ident, InsertPoint, Op, OpState, SymbolTables, Trait, Type, Value,
+    Attribute, Block, CloneMap, Context, Ident, InsertPoint, Op, OpDef, OpState, SymbolTables,
+    Trait, Type, Value,
 };
 use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Semantics};
 
-use crate::specimen::{Constants, Specimen, is_significant};
+use crate::retype::{self, Constants};
+use crate::scaffold::Scaffold;
+use crate::specimen::{Specimen, is_significant};
 
-/// What an op becomes when any op would do, so that such findings look alike.
-pub const PLAINEST_OP: &str = "arith.addi";
+/// What an op becomes when any op would do, so that such findings look alike. It is the first
+/// commutative op, which among the standard dialects is integer addition.
+pub fn plainest_op(context: &Context) -> Option<&'static OpDef> {
+    find_op(context, |def| def.has_trait(Trait::Commutative))
+}
+
+fn find_op(context: &Context, test: fn(&&OpDef) -> bool) -> Option<&'static OpDef> {
+    context.registry().ops().map(|(_, def)| def).find(test)
+}
 
 /// How many ops [`Edit::Evaluate`] runs.
 const EVALUATION_FUEL: u64 = 1000;
@@ -47,7 +57,7 @@ impl Edit {
     /// The edited program, if it is valid.
     pub fn apply(&self, original: &Specimen, semantics: &Semantics) -> Option<Specimen> {
         let mut specimen = original.clone();
-        let s = &mut specimen;
+        let (s, context, root) = (&mut specimen, original.context(), original.module.root());
         match *self {
             Edit::Nothing => {}
             Edit::Cone(value, depth) => keep_cone(s, value, depth)?,
@@ -62,14 +72,20 @@ impl Edit {
             Edit::Evaluate(op) => evaluate(s, op, semantics)?,
             Edit::Plainest(op) => to_plainest(s, op)?,
             Edit::SetAttribute(op, name, value) => {
-                let name = original.context().ident_str(name);
+                let name = context.ident_str(name);
                 match value {
                     Some(value) => s.module.set_attr(op, name, value),
                     None => s.module.remove_attr(op, name),
                 }
             }
-            Edit::Retype(from, to, constants) => s.change_element_type(from, to, constants),
-            Edit::Scalarize => s.scalarize(),
+            Edit::Retype(from, to, constants) => {
+                let map = retype::element_type(context, from, to);
+                retype::map_types(&mut s.module, root, constants, map)
+            }
+            Edit::Scalarize => {
+                let map = |ty| context.element_type(ty);
+                retype::map_types(&mut s.module, root, Constants::Value, map)
+            }
             Edit::InlineRegion(op, region) => inline_region(s, op, region, &[])?,
             Edit::FirstTrip(op, region) => {
                 inline_region(s, op, region, original.module.operands(op))?
@@ -83,10 +99,6 @@ impl Edit {
         specimen.update_signature();
         specimen.is_valid().then_some(specimen)
     }
-}
-
-fn state(s: &Specimen, name: &str) -> Option<OpState> {
-    s.context().registry().kind_named(name).map(OpState::new)
 }
 
 fn pass_in(s: &mut Specimen, value: Value) {
@@ -169,18 +181,17 @@ fn keep_cone(s: &mut Specimen, value: Value, depth: usize) -> Option<()> {
 
 /// Replaces the uses of a result by a number, or by poison.
 fn to_constant(s: &mut Specimen, value: Value, number: Option<Attribute>) -> Option<()> {
+    let (scaffold, ty) = (
+        Scaffold::new(s.context(), |_| true),
+        s.module.value_type(value),
+    );
     let state = match number {
-        Some(number) => {
-            state(s, "arith.constant")?.attributes(&[s.context().named("value", number)])
-        }
-        None => state(s, "ub.poison")?,
+        Some(number) => scaffold.constant(number, ty, "")?,
+        None => scaffold.placeholders_of(ty).next()?,
     };
     let point = InsertPoint::Before(s.module.defining_op(value)?);
-    let constant = s
-        .module
-        .create_op_at(point, state.results(&[s.module.value_type(value)]));
-    s.module
-        .replace_all_uses(value, s.module.result(constant, 0));
+    let constant = s.module.create_value_at(point, state);
+    s.module.replace_all_uses(value, constant);
     Some(())
 }
 
@@ -215,11 +226,13 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
 fn to_plainest(s: &mut Specimen, op: Op) -> Option<()> {
     let module = &s.module;
     (module.results(op).len() == 1 && module.operands(op).len() == 2).then_some(())?;
-    let state = state(s, PLAINEST_OP)?
+    let state = s
+        .context()
+        .state(plainest_op(s.context())?)
         .operands(module.operands(op))
         .results(&module.result_types(op));
-    let plain = s.module.create_op_at(InsertPoint::Before(op), state);
-    replace_op(s, op, &[s.module.result(plain, 0)])
+    let plain = s.module.create_value_at(InsertPoint::Before(op), state);
+    replace_op(s, op, &[plain])
 }
 
 fn replace_op(s: &mut Specimen, op: Op, values: &[Value]) -> Option<()> {
@@ -301,7 +314,13 @@ fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {
 }
 
 fn jump(s: &mut Specimen, op: Op, successor: usize) -> Option<()> {
-    let state = state(s, "cf.br")?.operands(s.module.successor_operands(op, successor)?);
+    let def = find_op(s.context(), |def| {
+        def.branch.is_some() && def.max_successors == 1
+    })?;
+    let state = s
+        .context()
+        .state(def)
+        .operands(s.module.successor_operands(op, successor)?);
     let state = state.successors(&[s.module.successors(op)[successor]]);
     s.module.create_op_at(InsertPoint::Before(op), state);
     replace_op(s, op, &[])
@@ -332,34 +351,4 @@ fn merge_block(s: &mut Specimen, block: Block) -> Option<()> {
     s.module
         .inline_block(block, InsertPoint::End(above), &passed);
     Some(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::specimen::defined_functions;
-    use crate::{Generator, Profile};
-
-    /// No edit may panic on any program: that would end a campaign.
-    #[test]
-    fn every_valid_result_of_an_edit_reads_back() {
-        let semantics = foldcheck_dialects::standard();
-        let context = semantics.context();
-        let scale: usize =
-            std::env::var("FOLDCHECK_CASES").map_or(1, |cases| cases.parse().unwrap());
-        let module = Generator::new(&context, &Profile::new(&semantics)).batch(1, 60 * scale);
-        let mut valid = 0;
-        for function in defined_functions(&module) {
-            let specimen = Specimen::extract(&module, function, &mut SymbolTables::default());
-            let edits = super::super::propose::edits(&specimen).concat();
-            let results = edits
-                .iter()
-                .filter_map(|edit| edit.apply(&specimen, &semantics));
-            for result in results.map(Specimen::tidy) {
-                foldcheck_ir::parse_and_verify(&context, "edited", &result.text()).unwrap();
-                valid += 1;
-            }
-        }
-        assert!(valid > 300, "{valid}");
-    }
 }

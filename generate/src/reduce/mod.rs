@@ -7,7 +7,7 @@ mod size;
 use foldcheck_semantics::Semantics;
 
 use crate::specimen::Specimen;
-pub use edit::{Edit, PLAINEST_OP};
+pub use edit::{Edit, plainest_op};
 pub use size::Size;
 
 /// All the edits of a program this small cost less to try than another start of the tool.
@@ -28,26 +28,25 @@ pub fn plan(specimen: &Specimen) -> Vec<(Vec<Edit>, bool)> {
     groups
 }
 
+/// Each valid program that one edit makes smaller, with the boldest edits first.
+pub fn smaller(specimen: Specimen, semantics: &Semantics) -> impl Iterator<Item = Specimen> {
+    let (size, groups) = (Size::of(&specimen), plan(&specimen).into_iter().rev());
+    let edits = groups.flat_map(|(edits, tidy)| edits.into_iter().map(move |edit| (edit, tidy)));
+    edits.filter_map(move |(edit, tidy)| {
+        let edited = edit.apply(&specimen, semantics)?;
+        let edited = if tidy { edited.tidy() } else { edited };
+        (Size::of(&edited) < size && edited.is_valid()).then_some(edited)
+    })
+}
+
 /// Reduces a program until no edit helps, where `fails` is cheap enough to ask one at a time.
 pub fn reduce_in_process(
     mut best: Specimen,
     semantics: &Semantics,
     fails: &dyn Fn(&Specimen) -> bool,
 ) -> Specimen {
-    loop {
-        let size = Size::of(&best);
-        let groups = plan(&best).into_iter().rev();
-        let edits =
-            groups.flat_map(|(edits, tidy)| edits.into_iter().map(move |edit| (edit, tidy)));
-        let edited = edits.filter_map(|(edit, tidy)| {
-            edit.apply(&best, semantics)
-                .map(|specimen| if tidy { specimen.tidy() } else { specimen })
-        });
-        match { edited }
-            .find(|specimen| Size::of(specimen) < size && specimen.is_valid() && fails(specimen))
-        {
-            Some(smaller) => best = smaller,
-            None => return best,
-        }
+    while let Some(next) = smaller(best.clone(), semantics).find(fails) {
+        best = next;
     }
+    best
 }

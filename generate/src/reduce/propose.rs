@@ -4,7 +4,8 @@ use foldcheck_ir::{AffineExpr, AffineMap, AttrKind, Attribute, Context, Op, Trai
 use foldcheck_numbers::Bits;
 
 use super::edit::Edit;
-use crate::specimen::{Constants, Specimen, is_significant};
+use crate::retype::Constants;
+use crate::specimen::{Specimen, is_significant};
 
 /// The most values that are each tried as the whole result, spread evenly over the function.
 const MAX_CONES: usize = 48;

@@ -3,7 +3,7 @@
 use foldcheck_ir::{AffineExpr, AttrKind, Attribute, Context, Trait, Type};
 use foldcheck_numbers::Bits;
 
-use super::edit::PLAINEST_OP;
+use super::edit::plainest_op;
 use crate::specimen::{Specimen, is_significant};
 
 /// Compared field by field.
@@ -31,10 +31,11 @@ impl Size {
             arguments: module.block_arguments(specimen.entry()).len(),
             ..Size::default()
         };
+        let plainest = plainest_op(context);
         for op in module.walk(module.root()) {
             size.structure += usize::from(is_significant(module, op));
             size.constants += usize::from(module.has_trait(op, Trait::ConstantLike));
-            size.unusual_ops += usize::from(module.op_name(op) != PLAINEST_OP);
+            size.unusual_ops += usize::from(module.def(op) != plainest);
             size.uses += module.operands(op).len() + module.successors(op).len();
             let costs = module
                 .attrs(op)

@@ -9,7 +9,7 @@ use foldcheck_ir::{
 
 use super::skeletons::MAX_OPERANDS;
 use crate::Profile;
-use crate::form::{Form, suffices_for};
+use crate::form::{Form, GroupTypes, suffices_for};
 
 /// Up to this many flags in a set, every combination is tried.
 const COMBINED_FLAGS: u32 = 3;
@@ -82,8 +82,7 @@ fn signatures(context: &Context, def: &OpDef, types: &[Type]) -> Vec<(Types, Typ
     } else {
         &def.results[..]
     };
-    let groups = || def.operands.iter().chain(results);
-    let choices = groups().map(|group| {
+    let choices = def.operands.iter().chain(results).map(|group| {
         if group.relation.is_some() {
             return vec![None];
         }
@@ -99,29 +98,17 @@ fn signatures(context: &Context, def: &OpDef, types: &[Type]) -> Vec<(Types, Typ
         }
     });
     let complete = |chosen: Vec<Option<Type>>| {
-        let slots = (0..def.operands.len())
-            .map(Slot::Operand)
-            .chain((0..results.len()).map(Slot::Result));
-        let all: Types = slots
-            .map(|slot| type_of(context, def, &chosen, slot))
-            .collect::<Option<_>>()?;
-        let (operands, results) = all.split_at(def.operands.len());
-        let accepted = groups()
-            .zip(&all)
-            .all(|(group, &ty)| group.constraint.accepts(context, ty));
-        accepted.then(|| (operands.into(), results.into()))
+        let mut types = smallvec::SmallVec::from(chosen);
+        types.resize(def.operands.len() + def.results.len(), None);
+        let mut groups = GroupTypes { def, types };
+        let mut resolve = |slot: fn(usize) -> Slot, count| -> Option<Types> {
+            (0..count)
+                .map(|index| groups.resolve(context, slot(index), &mut |_| None))
+                .collect()
+        };
+        resolve(Slot::Operand, def.operands.len()).zip(resolve(Slot::Result, results.len()))
     };
     product(choices).into_iter().filter_map(complete).collect()
-}
-
-fn type_of(context: &Context, def: &OpDef, chosen: &[Option<Type>], slot: Slot) -> Option<Type> {
-    match (def.group(slot).relation, slot) {
-        (Some(relation), _) => {
-            Some(relation.apply(context, type_of(context, def, chosen, relation.source()?)?))
-        }
-        (None, Slot::Operand(index)) => chosen[index],
-        (None, Slot::Result(index)) => *chosen.get(def.operands.len() + index)?,
-    }
 }
 
 /// The values of a property, where `None` leaves it out.

@@ -37,7 +37,7 @@ impl Parts {
                 types.push(ty);
             }
         }
-        let scaffold = Scaffold::new(context, profile);
+        let scaffold = Scaffold::new(context, |kind| profile.allows(kind));
         let forms = forms::enumerate(context, profile, &types);
         let mut constants = FxHashMap::default();
         for &ty in forms.iter().flat_map(|form| &form.operands) {

@@ -1,1 +1,3 @@
+mod generator;
+mod reduce;
 mod sweep;

@@ -11,7 +11,7 @@ use std::fmt;
 use std::time::Instant;
 
 use foldcheck_check::Report;
-use foldcheck_generate::reduce::PLAINEST_OP;
+use foldcheck_generate::reduce::plainest_op;
 use foldcheck_generate::specimen::{Specimen, is_significant};
 use foldcheck_ir::Trait;
 use foldcheck_tool::harness::{Error, Harness};
@@ -183,7 +183,8 @@ fn op_names(reduced: &Specimen) -> Vec<String> {
     names.sort();
     names.dedup();
     if names.len() > 1 {
-        names.retain(|name| name != PLAINEST_OP);
+        let plainest = plainest_op(reduced.context());
+        names.retain(|name| plainest.is_none_or(|def| def.name != name));
     }
     names
 }

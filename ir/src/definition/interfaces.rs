@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op, Value};
+use crate::{Attribute, Module, Op, Values};
 
 /// An op that calls a function by name, passing all its operands.
 #[derive(Clone, Copy)]
@@ -24,11 +24,8 @@ pub struct BranchInterface {
     pub taken_successor: fn(&Module, Op, constants: &[Option<Attribute>]) -> Option<usize>,
     /// Replaces what is passed to every successor, and updates any segment sizes. It takes them
     /// all at once, so that a branch with many successors is rebuilt only once.
-    pub set_successor_operands: fn(&mut Module, Op, &[Passed]),
+    pub set_successor_operands: fn(&mut Module, Op, &[Values]),
 }
-
-/// The values that a branch passes to one successor.
-pub type Passed = SmallVec<[Value; 4]>;
 
 /// One way for control to move into, between or out of an op's regions.
 #[derive(Clone, PartialEq, Eq, Debug)]

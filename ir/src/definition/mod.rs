@@ -9,6 +9,7 @@ mod interfaces;
 mod list;
 mod op;
 mod parts;
+mod recipe;
 mod shapes;
 mod syntax;
 mod traits;
@@ -17,7 +18,7 @@ pub use constraints::{AttrConstraint, AttrPredicate, TypeConstraint, TypePredica
 pub use dialect::{Dialect, ParametricDef};
 pub use enums::{EnumDef, EnumStorage};
 pub use interfaces::{
-    BranchInterface, CallInterface, LoopInterface, Passed, RegionBranchInterface, RegionEdge,
+    BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
 };
 pub use list::DefList;
 pub use op::{InferFn, OpDef, ResultNameFn, Types, UpgradeFn, VerifyFn, VerifySymbolsFn};
@@ -26,5 +27,6 @@ pub use parts::{
     Arity, OPERAND_SEGMENT_SIZES, Presence, PropertyDef, RESULT_SEGMENT_SIZES, RegionDef, Slot,
     TypeRelation, ValueDef,
 };
+pub use recipe::{Construct, Cursor, Generating, Recipe, Values};
 pub use syntax::{Piece, Syntax};
 pub use traits::{CustomTrait, Trait, TraitSet};

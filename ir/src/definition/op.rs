@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use crate::{
     Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, FoldRule, LoopInterface,
     Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, Pattern, PropertyDef,
-    RESULT_SEGMENT_SIZES, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax, Trait,
-    TraitSet, Type, ValueDef,
+    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax,
+    Trait, TraitSet, Type, ValueDef,
 };
 
 /// A short list of types.
@@ -70,6 +70,10 @@ pub struct OpDef {
     pub folds: &'static [FoldRule],
     /// What canonicalisation tries once the op does not fold.
     pub patterns: &'static [Pattern],
+    /// How to generate it, if the rest of the definition is not enough.
+    pub recipe: Option<Recipe>,
+    /// Whether to generate it with these operand types.
+    pub generated_if: fn(&Context, &[Type]) -> bool,
 }
 
 /// FNV-1a, which is simple enough to run in a `const`.
@@ -117,6 +121,8 @@ impl OpDef {
             loop_like: None,
             folds: &[],
             patterns: &[],
+            recipe: None,
+            generated_if: |_, _| true,
         }
     }
 
@@ -282,6 +288,18 @@ impl OpDef {
     /// Sets its canonicalisation patterns.
     pub const fn patterns(mut self, patterns: &'static [Pattern]) -> Self {
         self.patterns = patterns;
+        self
+    }
+
+    /// Says how to generate it. An op with regions or successors is not generated without this.
+    pub const fn recipe(mut self, recipe: Recipe) -> Self {
+        self.recipe = Some(recipe);
+        self
+    }
+
+    /// Keeps some operand types out of generated programs, such as those that only one release takes.
+    pub const fn generated_if(mut self, hook: fn(&Context, &[Type]) -> bool) -> Self {
+        self.generated_if = hook;
         self
     }
 

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{BlockData, RegionData};
-use crate::{Block, InsertPoint, Module, Op, Passed, Region, Type, Value, ValueOwner};
+use crate::{Block, InsertPoint, Module, Op, Region, Type, Value, ValueOwner, Values};
 
 impl Module {
     /// Makes an empty region that belongs to no op yet.
@@ -156,7 +156,7 @@ impl Module {
     }
 
     /// Changes what a known branch passes to each of its successors.
-    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Passed]) {
+    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Values]) {
         assert_eq!(
             passed.len(),
             self.successors(branch).len(),

@@ -90,6 +90,12 @@ impl Module {
         op
     }
 
+    /// Makes an op, inserts it, and gives its first result.
+    pub fn create_value_at(&mut self, point: InsertPoint, state: OpState) -> Value {
+        let op = self.create_op_at(point, state);
+        self.result(op, 0)
+    }
+
     pub(super) fn create_with_dictionary(&mut self, state: &OpState, attributes: Attribute) -> Op {
         self.context.registry().load_dialect_of(state.kind);
         let op = self.ops.push(OpData {

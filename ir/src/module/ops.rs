@@ -1,10 +1,9 @@
 //! Reading an op.
 
-use super::handles::ValueRange;
-
 use std::ops::Range;
 
-use crate::{Block, Module, Op, OpDef, OpKind, Passed, Region, Slot, Span, Trait, Types, Value};
+use super::handles::ValueRange;
+use crate::{Block, Module, Op, OpDef, OpKind, Region, Slot, Span, Trait, Types, Value, Values};
 
 impl Module {
     /// Which op this is, as an index for side tables.
@@ -135,7 +134,7 @@ impl Module {
     }
 
     /// The operands that an op passes to each successor, if it is a known branch.
-    pub fn passed_operands(&self, op: Op) -> Option<Vec<Passed>> {
+    pub fn passed_operands(&self, op: Op) -> Option<Vec<Values>> {
         (0..self.successors(op).len())
             .map(|successor| Some(self.successor_operands(op, successor)?.into()))
             .collect()

@@ -2,9 +2,25 @@
 
 use std::iter::successors;
 
-use crate::{Block, Module, Op, Region};
+use crate::{Block, Module, Op, Region, Value};
 
 impl Module {
+    /// Every block inside `root`, at any depth.
+    pub fn walk_blocks(&self, root: Op) -> impl Iterator<Item = Block> {
+        let regions = self.walk(root).flat_map(|op| self.regions(op));
+        regions.flat_map(|&region| self.blocks(region))
+    }
+
+    /// Every block argument inside `root`, and then every result.
+    pub fn walk_values(&self, root: Op) -> impl Iterator<Item = Value> {
+        let arguments = self
+            .walk_blocks(root)
+            .flat_map(|block| self.block_arguments(block));
+        arguments
+            .copied()
+            .chain(self.walk(root).flat_map(|op| self.results(op)))
+    }
+
     /// The ops directly inside an op's regions.
     pub fn child_ops(&self, op: Op) -> impl Iterator<Item = Op> {
         self.regions(op)

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::undo::Undo;
 use crate::{
-    Block, Change, CloneMap, InsertPoint, Listener, Module, Op, OpState, Passed, Region, Span,
-    Step, StepKind, Stopped, Type, Value,
+    Block, Change, CloneMap, InsertPoint, Listener, Module, Op, OpState, Region, Span, Step,
+    StepKind, Stopped, Type, Value, Values,
 };
 
 /// Changes a module, and keeps account for the driver, the listener and rollback. It reads as the
@@ -217,7 +217,7 @@ impl Rewriter<'_> {
     }
 
     /// Changes what a known branch passes to each of its successors.
-    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Passed]) {
+    pub fn set_passed_operands(&mut self, branch: Op, passed: &[Values]) {
         self.modify(branch, |module| module.set_passed_operands(branch, passed));
     }
 

@@ -19,7 +19,7 @@ use std::{fs, io};
 
 use arbitrary::Unstructured;
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Context, Module, Op, PrintOptions, print};
+use foldcheck_ir::{Context, Module, Op};
 use foldcheck_semantics::Semantics;
 use proptest::prelude::{Strategy, any};
 use proptest::test_runner::{Config, TestCaseError, TestError, TestRunner};
@@ -46,7 +46,7 @@ impl Failure {
         Self {
             driver: driver.name,
             reason: reason.to_string(),
-            program: print(module, &PrintOptions::default()),
+            program: module.to_string(),
         }
     }
 
@@ -106,9 +106,11 @@ impl<'a> DriverSuite<'a> {
     /// Checks the driver and the program that `bytes` choose. This is the body of a fuzz target.
     pub fn check_bytes(&self, bytes: &mut Unstructured<'_>) -> Result<Evidence, Failure> {
         let driver = bytes.choose(DRIVERS).unwrap_or(&DRIVERS[0]);
-        let mut module = Module::new(&self.context);
-        let function =
-            Generator::new(&self.context, &self.profile).function(&mut module, "f", bytes);
+        let generator = Generator::new(&self.context, &self.profile);
+        let Generated {
+            mut module,
+            function,
+        } = Generated::new(&generator, bytes);
         self.add_cycles(&mut module, function, bytes);
         self.check(driver, &module)
             .map_err(|violation| Failure::new(driver, violation, &module))

@@ -198,15 +198,7 @@ pub fn check_driver_on_cycles(
 /// Whether each value lists exactly the operands that name it, all of them in ops of the module.
 fn use_lists_hold(module: &Module) -> bool {
     let ops = || module.walk(module.root());
-    let blocks = ops()
-        .flat_map(|op| module.regions(op))
-        .flat_map(|&region| module.blocks(region));
-    let arguments = blocks
-        .flat_map(|block| module.block_arguments(block))
-        .copied();
-    let values: Vec<Value> = arguments
-        .chain(ops().flat_map(|op| module.results(op)))
-        .collect();
+    let values: Vec<Value> = module.walk_values(module.root()).collect();
     let uses = || {
         values
             .iter()

@@ -1,16 +1,12 @@
 //! One function with the symbols it needs: what is reduced, mutated and blamed.
 
-mod retype;
-
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    AttrKind, Attribute, Block, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr,
-    Op, PrintOptions, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
+    AttrKind, Attribute, Block, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op,
+    PrintOptions, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
 };
 use rustc_hash::FxHashSet;
-
-pub use retype::Constants;
 
 /// A module that holds `main` and whatever that refers to. A clone has the same handles.
 #[derive(Clone)]
@@ -84,10 +80,13 @@ impl Specimen {
                 module.set_attr(symbol, SYMBOL_NAME, context.string_attr(new));
             }
         }
-        self.map_attributes(|_, attr| {
-            let new = renamed.iter().find(|(old, _)| *old == attr);
-            new.map_or(attr, |&(_, new)| new)
-        });
+        for op in module.walk(module.root()).collect::<Vec<_>>() {
+            for entry in module.attrs(op).to_vec() {
+                if let Some(&(_, new)) = renamed.iter().find(|(old, _)| *old == entry.value) {
+                    module.set_attr(op, context.ident_str(entry.name), new);
+                }
+            }
+        }
     }
 
     /// Makes `main` public and the functions that it calls private.
@@ -97,20 +96,6 @@ impl Specimen {
             self.module.set_attr(function, SYMBOL_VISIBILITY, private);
         }
         self.module.remove_attr(self.main, SYMBOL_VISIBILITY);
-    }
-
-    fn map_attributes(&mut self, map: impl Fn(&Context, Attribute) -> Attribute) {
-        let module = &mut self.module;
-        for op in module.walk(module.root()).collect::<Vec<_>>() {
-            let mapped = module.attrs(op).iter().map(|entry| NamedAttr {
-                value: map(module.context(), entry.value),
-                ..*entry
-            });
-            let mapped: Vec<_> = mapped.collect();
-            if mapped != module.attrs(op) {
-                module.set_attrs(op, &mapped);
-            }
-        }
     }
 
     /// Every op inside a symbol, in printed order.
@@ -124,12 +109,14 @@ impl Specimen {
 
     /// Every block inside a symbol.
     pub fn blocks(&self) -> Vec<Block> {
-        let module = &self.module;
-        let regions = module
-            .walk(module.root())
-            .skip(1)
-            .flat_map(|op| module.regions(op));
-        regions.flat_map(|&region| module.blocks(region)).collect()
+        let blocks = self.module.walk_blocks(self.module.root());
+        blocks.skip(1).collect()
+    }
+
+    /// The type of each value.
+    pub fn value_types(&self) -> Vec<Type> {
+        let values = self.module.walk_values(self.module.root());
+        values.map(|value| self.module.value_type(value)).collect()
     }
 
     pub fn entry(&self) -> Block {
