@@ -28,8 +28,6 @@ mod function;
 mod lowering;
 mod options;
 mod pairing;
-#[cfg(test)]
-mod primitives;
 pub mod prover;
 #[cfg(test)]
 mod random_terms;

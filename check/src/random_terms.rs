@@ -3,9 +3,8 @@
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::batch::{BatchEvaluator, LANES};
+use foldcheck_semantics::term::PREDICATES;
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
-
-use crate::primitives::PREDICATES;
 
 /// `usual` seeds, times `FOLDCHECK_CASES` if that is set.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {

@@ -97,6 +97,32 @@ pub fn semantics() -> Semantics {
     semantics
 }
 
+/// [`semantics`], with `change` applied to the definition of the op called `name`.
+///
+/// # Panics
+/// If there is no such op.
+pub fn altered(name: &str, change: impl Fn(OpDef) -> OpDef) -> Semantics {
+    let (original, mut semantics) = (semantics(), Semantics::default());
+    let registry = original.registry();
+    assert!(registry.kind_named(name).is_some(), "there is no `{name}`");
+    for dialect in registry
+        .dialects()
+        .filter(|dialect| dialect.name != "builtin")
+    {
+        semantics.add_dialect(*dialect, &[]).unwrap();
+    }
+    for (kind, mut def) in registry.ops().skip(1) {
+        if def.name == name {
+            def = Box::leak(Box::new(change(*def)));
+        }
+        match original.meaning(kind) {
+            Some(&meaning) => semantics.add_ops(&[(def, meaning)]).unwrap(),
+            None => drop(semantics.registry_mut().add_op(def).unwrap()),
+        }
+    }
+    semantics
+}
+
 fn mix(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let width = step.result_layout(1)?.element.width();
     let five = Lane::defined(step.constant(Bits::from_i64(width, FIVE)));

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::batch::BatchEvaluator;
+use foldcheck_semantics::term::{ARITHMETIC, PREDICATES};
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::FxHashSet;
 
 use super::{Range, Simplifier, rules};
-use crate::primitives::{ARITHMETIC, PREDICATES};
 use crate::random_terms::{Generator, float_operations, holds_somewhere, seeds, show};
 
 /// One use of a rule.

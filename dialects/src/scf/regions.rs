@@ -126,12 +126,3 @@ pub(super) fn keeping_effects(
     }
     Some(Fold::results(results))
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_yield_may_end_a_parallel_loop_as_in_mlir_16() {
-        let text = r#""scf.parallel"() ({ "scf.yield"() : () -> () }) : () -> ()"#;
-        foldcheck_ir::parse_and_verify(&crate::standard().context(), "old.mlir", text).unwrap();
-    }
-}

@@ -6,11 +6,11 @@ use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Context, DiagnosticKind, PrintOptions, Source, print};
 use foldcheck_proptests::{cases, seed};
 
-use crate::syntax_corpus::{
-    CMATH, CMATH_INVALID, CMATH_VALID, INVALID, VALID, chunks, damage, read, with_cmath,
-};
+use crate::syntax_corpus::{CMATH, chunks, corpus, damage, read, with_cmath};
 use crate::tools::{Answer, MLIR_OPT, opt_each, run, upstream_files};
 
+/// The folders of the corpus that use only standard dialects.
+const STANDARD: &[&str] = &["syntax", "dialects"];
 const GENERIC: &str = "--mlir-print-op-generic";
 
 /// What the compiler says of input that we read on purpose, since it may come from a tool that
@@ -74,7 +74,7 @@ fn first_difference(ours: &str, theirs: &str) -> Option<String> {
 
 #[test]
 fn our_printing_is_the_compilers_to_the_letter() {
-    let (context, inputs) = (context(), chunks(VALID));
+    let (context, inputs) = (context(), corpus(STANDARD, "valid"));
     for (flags, options) in [
         (&[][..], PrintOptions::default()),
         (&[GENERIC], PrintOptions::GENERIC),
@@ -93,7 +93,10 @@ fn our_printing_is_the_compilers_to_the_letter() {
 
 #[test]
 fn the_compiler_refuses_our_invalid_files() {
-    assert_eq!(printed(opt_each(MLIR_OPT, &[], &chunks(INVALID))), [""; 0]);
+    assert_eq!(
+        printed(opt_each(MLIR_OPT, &[], &corpus(STANDARD, "invalid"))),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -175,7 +178,7 @@ fn we_agree_on_damaged_programs() {
     let originals = [
         printed(opt_each(MLIR_OPT, &[], &generated)),
         printed(opt_each(MLIR_OPT, &[GENERIC], &generated)),
-        vec![chunks(VALID); cases(15) as usize].concat(),
+        vec![corpus(STANDARD, "valid"); cases(15) as usize].concat(),
     ]
     .concat();
     let damaged: Vec<_> = originals
@@ -189,9 +192,12 @@ fn we_agree_on_damaged_programs() {
 
 #[test]
 fn we_agree_on_an_irdl_dialect() {
-    let inputs = [chunks(CMATH_VALID), chunks(CMATH_INVALID)].concat();
+    let inputs = [corpus(&["irdl"], "valid"), corpus(&["irdl"], "invalid")].concat();
     let answers = opt_each(MLIR_OPT, &["--irdl-file", CMATH], &inputs);
-    assert_eq!(printed(answers.clone()).len(), chunks(CMATH_VALID).len());
+    assert_eq!(
+        printed(answers.clone()).len(),
+        corpus(&["irdl"], "valid").len()
+    );
     assert_none(
         &disagreements(&with_cmath().context(), &inputs, &answers),
         inputs.len(),

@@ -1,4 +1,4 @@
-//! The suites that need generated inputs, or more than one crate.
+//! The tests of the harness, and the suites that need generated inputs.
 
 mod audit;
 mod back_ends;
@@ -6,13 +6,10 @@ mod dialect;
 mod drivers;
 mod engines;
 mod generator;
-mod meanings;
 mod monotony;
-mod notation;
-mod op_table;
+mod planted;
 mod primitives;
-mod rules;
-mod saved_inputs;
 mod solver;
 mod syntax;
+#[expect(dead_code, reason = "the other suites use the rest")]
 mod syntax_corpus;

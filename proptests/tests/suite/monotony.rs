@@ -5,9 +5,19 @@ use arbitrary::Unstructured;
 use foldcheck_check::Engine;
 use foldcheck_dialects::standard;
 use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use foldcheck_ir::{InsertPoint, Module, OpState, Trait};
+use foldcheck_ir::{InsertPoint, OpState, Trait};
 use foldcheck_proptests::properties::quick_verdict;
 use foldcheck_proptests::{Generated, cases, seed};
+
+/// The fewest programs with an op for which the property must be proved.
+const PROOFS_PER_OP: usize = 5;
+
+/// The ops that get no operand when they are generated alone, each with an op that gives it one.
+const SOURCES: [(&str, &str); 3] = [
+    ("func.call", "arith.addi"),
+    ("complex.re", "complex.create"),
+    ("complex.im", "complex.create"),
+];
 
 /// For each argument, the program with poison in its place.
 fn with_poison(program: &Generated) -> Vec<Generated> {
@@ -35,27 +45,33 @@ fn a_value_in_place_of_poison_never_adds_behaviour() {
     profile.formats.retain(|(format, _)| format.width() <= 16);
     profile.max_ops = 1;
     let mut random = fastrand::Rng::with_seed(seed());
-    let (mut bytes, mut proved) = ([0; BYTES_PER_FUNCTION], 0);
+    let (mut bytes, mut too_few) = ([0; BYTES_PER_FUNCTION], Vec::new());
     for &(kind, _) in &profile.ops {
-        if context.op_def(kind).unwrap().has_trait(Trait::Terminator) {
+        let (def, mut proved) = (context.op_def(kind).unwrap(), 0);
+        if def.has_trait(Trait::Terminator) || def.operands.is_empty() && def.regions.is_empty() {
             continue;
         }
-        let alone = Profile {
-            ops: vec![(kind, 1)],
-            ..profile.clone()
-        };
+        let mut alone = profile.clone();
+        alone.ops = vec![(kind, 1)];
+        if let Some(&(_, source)) = SOURCES.iter().find(|(name, _)| *name == def.name) {
+            alone.ops.push((context.op_kind(source), 1));
+            alone.max_ops = 6;
+        }
         let generator = Generator::new(&context, &alone);
         for _ in 0..cases(20) {
             random.fill(&mut bytes);
-            let mut module = Module::new(&context);
-            let function = generator.function(&mut module, "f", &mut Unstructured::new(&bytes));
-            let after = Generated { module, function };
+            let after = Generated::new(&generator, &mut Unstructured::new(&bytes));
             for before in with_poison(&after) {
                 let verdict = quick_verdict(&semantics, &before, &after, Engine::Screening);
                 assert!(!verdict.is_failure(), "{verdict:?}{before:?}{after:?}");
-                proved += usize::from(verdict.is_proved());
+                let has_op = after
+                    .module
+                    .walk(after.function)
+                    .any(|op| after.module.is(op, def));
+                proved += usize::from(has_op && verdict.is_proved());
             }
         }
+        too_few.extend((proved < PROOFS_PER_OP).then_some((def.name, proved)));
     }
-    assert!(proved > 1000, "{proved}");
+    assert_eq!(too_few, []);
 }

@@ -4,14 +4,11 @@ use foldcheck_check::smt::{self, Answer};
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::batch::{BatchEvaluator, LANES};
+use foldcheck_semantics::term::{ARITHMETIC, PREDICATES};
 use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms, evaluate_prim};
 use smallvec::SmallVec;
 
 use crate::solver::AMPLE;
-use lists::{ARITHMETIC, PREDICATES};
-
-#[path = "../../../check/src/primitives.rs"]
-mod lists;
 
 type Input = SmallVec<[Bits; 3]>;
 

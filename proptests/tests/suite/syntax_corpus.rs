@@ -6,22 +6,23 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Diagnostic, Module, Source, parse_and_verify, split_input};
 use foldcheck_semantics::Semantics;
 
-pub const VALID: &str = concat!(
-    include_str!("../../../corpus/syntax/valid.mlir"),
-    "// -----\n",
-    include_str!("../../../corpus/dialects/valid.mlir")
-);
-pub const INVALID: &str = concat!(
-    include_str!("../../../corpus/syntax/invalid.mlir"),
-    "// -----\n",
-    include_str!("../../../corpus/dialects/invalid.mlir")
-);
+const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus");
 pub const CMATH: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../corpus/irdl/cmath.irdl.mlir"
 );
-pub const CMATH_VALID: &str = include_str!("../../../corpus/irdl/valid.mlir");
-pub const CMATH_INVALID: &str = include_str!("../../../corpus/irdl/invalid.mlir");
+
+/// The chunks of each file in these folders of the corpus whose name starts with `kind`.
+pub fn corpus(folders: &[&str], kind: &str) -> Vec<String> {
+    let folders = folders.iter().map(|name| format!("{CORPUS}/{name}"));
+    let files = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name());
+    let wanted = files
+        .map(Result::unwrap)
+        .filter(|file| file.file_name().to_string_lossy().starts_with(kind));
+    wanted
+        .flat_map(|file| chunks(&std::fs::read_to_string(file.path()).unwrap()))
+        .collect()
+}
 
 pub fn chunks(text: &str) -> Vec<String> {
     let source = Source::new("chunks", text);
@@ -29,10 +30,6 @@ pub fn chunks(text: &str) -> Vec<String> {
         .into_iter()
         .map(|chunk| source.slice(chunk).to_owned())
         .collect()
-}
-
-pub fn read(context: &Arc<Context>, text: &str) -> Result<Module, Diagnostic> {
-    parse_and_verify(context, "chunk", text)
 }
 
 /// The standard dialects and the one in [`CMATH`].
@@ -84,4 +81,8 @@ pub fn damage(text: &str, random: &mut fastrand::Rng) -> String {
         (_, Some(other)) => tokens[other].clone(),
     };
     tokens.concat()
+}
+
+pub fn read(context: &Arc<Context>, text: &str) -> Result<Module, Diagnostic> {
+    parse_and_verify(context, "chunk", text)
 }

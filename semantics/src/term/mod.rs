@@ -16,7 +16,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use evaluate::{Assignment, Evaluator, evaluate_prim};
-pub use prim::{FloatPrim, Prim};
+pub use prim::{ARITHMETIC, FloatPrim, PREDICATES, Prim};
 
 /// A node of a [`Terms`] graph. Its arguments always have smaller handles.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

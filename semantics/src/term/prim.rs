@@ -148,3 +148,18 @@ impl FloatPrim {
         }
     }
 }
+
+/// The primitives on integers of one width whose result is as wide as their arguments.
+#[rustfmt::skip]
+pub const ARITHMETIC: [Prim; 18] = {
+    use Prim::*;
+    [Not, Neg, And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr,
+     LeadingZeros, TrailingZeros, CountOnes]
+};
+
+/// The primitives on integers of one width whose result is one bit.
+#[rustfmt::skip]
+pub const PREDICATES: [Prim; 8] = {
+    use Prim::*;
+    [Eq, Ult, Slt, UAddOverflows, SAddOverflows, SSubOverflows, UMulOverflows, SMulOverflows]
+};

@@ -1,5 +1,7 @@
 //! Each driver's rules for partial folds, on every shape of fold and every set of used results.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use foldcheck_dialects::func;
 use foldcheck_drivers::conversion::{Conversion, Legality, Mode, Target};
 use foldcheck_drivers::{
@@ -145,7 +147,8 @@ fn for_each_case(check: impl Fn(Case, &mut Rewriter, Op)) {
     let empty = read("");
     for case in Case::all() {
         let (mut module, op) = case.module(&empty);
-        check(case, &mut Rewriter::new(&mut module), op);
+        let check = || check(case, &mut Rewriter::new(&mut module), op);
+        assert!(catch_unwind(AssertUnwindSafe(check)).is_ok(), "{case:?}");
     }
 }
 
@@ -155,19 +158,14 @@ fn normalising_is_idempotent_and_leaves_no_entry_that_names_its_own_result() {
         let fold = (MIX.folds[0].apply)(module.view(op))
             .unwrap()
             .normalised(module, op);
-        assert_eq!(
-            fold.is_some(),
-            case.replaces_any() || case.edits > 0,
-            "{case:?}"
-        );
+        assert_eq!(fold.is_some(), case.replaces_any() || case.edits > 0);
         if let Some(fold) = fold {
-            assert_eq!(fold.is_in_place(), case.edits > 0, "{case:?}");
+            assert_eq!(fold.is_in_place(), case.edits > 0);
             assert_eq!(
                 fold.replacements().len(),
-                if case.replaces_any() { 3 } else { 0 },
-                "{case:?}"
+                if case.replaces_any() { 3 } else { 0 }
             );
-            assert_eq!(fold.clone().normalised(module, op), Some(fold), "{case:?}");
+            assert_eq!(fold.clone().normalised(module, op), Some(fold));
         }
     });
 }
@@ -178,14 +176,10 @@ fn the_greedy_driver_replaces_the_used_results_or_none() {
         let outcome = canonicalize(rewriter, rewriter.root()).unwrap();
         let expected = case.returns(!case.blocks_used_results());
         let is_needed = expected.iter().any(|seen| matches!(seen, Seen::Result(_)));
-        assert_eq!(
-            outcome.stop,
-            foldcheck_drivers::StopReason::Converged,
-            "{case:?}"
-        );
-        assert_eq!(returns(rewriter, op), expected, "{case:?}");
-        assert_eq!(rewriter.is_erased(op), !is_needed, "{case:?}");
-        assert!(!is_needed || edits(rewriter, op) == 0, "{case:?}");
+        assert_eq!(outcome.stop, foldcheck_drivers::StopReason::Converged);
+        assert_eq!(returns(rewriter, op), expected);
+        assert_eq!(rewriter.is_erased(op), !is_needed);
+        assert!(!is_needed || edits(rewriter, op) == 0);
     });
 }
 
@@ -201,13 +195,9 @@ fn the_folder_skips_unused_results_only_of_a_partial_fold() {
             true => FoldStatus::Updated,
             false => FoldStatus::Failed,
         };
-        assert_eq!(status, expected, "{case:?}");
-        assert_eq!(returns(rewriter, op), case.returns(is_applied), "{case:?}");
-        assert_eq!(
-            edits(rewriter, op),
-            case.edits_after_repeating(),
-            "{case:?}"
-        );
+        assert_eq!(status, expected);
+        assert_eq!(returns(rewriter, op), case.returns(is_applied));
+        assert_eq!(edits(rewriter, op), case.edits_after_repeating());
     });
 }
 
@@ -244,25 +234,18 @@ fn try_fold_follows_its_mode_and_never_erases_or_redirects() {
                     .map(|&value| see(rewriter, op, value))
                     .collect()
             });
-            assert_eq!(values, expected, "{mode:?} {case:?}");
-            assert!(
-                tried.is_none_or(
-                    |tried| (tried.in_place, tried.is_full) == (case.edits > 0, case.is_full())
-                ),
-                "{case:?}"
-            );
+            assert_eq!(values, expected, "{mode:?}");
+            assert!(tried.is_none_or(
+                |tried| (tried.in_place, tried.is_full) == (case.edits > 0, case.is_full())
+            ));
             let makes_five = expected.is_some_and(|values| values.contains(&Seen::Number(5)));
             assert_eq!(
                 rewriter.op_capacity(),
                 ops_before + usize::from(makes_five),
-                "{mode:?} {case:?}"
+                "{mode:?}"
             );
-            assert_eq!(returns(rewriter, op), case.returns(false), "{case:?}");
-            assert_eq!(
-                edits(rewriter, op),
-                case.edits_after_repeating(),
-                "{case:?}"
-            );
+            assert_eq!(returns(rewriter, op), case.returns(false));
+            assert_eq!(edits(rewriter, op), case.edits_after_repeating());
         });
     }
 }
@@ -288,14 +271,9 @@ fn create_or_fold_keeps_the_new_op_unless_the_fold_is_full() {
                 is_used: [true; 3],
                 ..case
             }
-            .returns(is_applied),
-            "{case:?}"
+            .returns(is_applied)
         );
-        assert_eq!(
-            rewriter.is_erased(new),
-            is_applied && case.is_full(),
-            "{case:?}"
-        );
+        assert_eq!(rewriter.is_erased(new), is_applied && case.is_full());
     });
 }
 
@@ -315,10 +293,10 @@ fn conversion_with_rollback_takes_a_full_fold_or_leaves_no_trace() {
         let before = show(rewriter);
         convert(rewriter, true);
         if case.is_full() && !case.is_unmaterializable() {
-            assert!(rewriter.is_erased(op), "{case:?}");
-            assert_eq!(returns(rewriter, op), case.returns(true), "{case:?}");
+            assert!(rewriter.is_erased(op));
+            assert_eq!(returns(rewriter, op), case.returns(true));
         } else {
-            assert_eq!(show(rewriter), before, "{case:?}");
+            assert_eq!(show(rewriter), before);
         }
     });
 }
@@ -328,12 +306,8 @@ fn conversion_without_rollback_replaces_the_used_results() {
     for_each_case(|case, rewriter, op| {
         convert(rewriter, false);
         let is_applied = !case.blocks_used_results();
-        assert_eq!(returns(rewriter, op), case.returns(is_applied), "{case:?}");
-        assert_eq!(
-            rewriter.is_erased(op),
-            is_applied && case.is_full(),
-            "{case:?}"
-        );
+        assert_eq!(returns(rewriter, op), case.returns(is_applied));
+        assert_eq!(rewriter.is_erased(op), is_applied && case.is_full());
     });
 }
 
@@ -347,10 +321,9 @@ fn sccp_takes_each_constant_alone_and_changes_no_op_in_place() {
         };
         assert_eq!(
             returns(rewriter, op),
-            case.used().map(seen).collect::<Vec<_>>(),
-            "{case:?}"
+            case.used().map(seen).collect::<Vec<_>>()
         );
-        assert_eq!(edits(rewriter, op), case.edits, "{case:?}");
+        assert_eq!(edits(rewriter, op), case.edits);
     });
 }
 

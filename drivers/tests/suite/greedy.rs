@@ -6,7 +6,7 @@ use foldcheck_drivers::{
 };
 use foldcheck_ir::{InsertPoint, Module, OpDef, Pattern, Rewriter, Step};
 
-use super::{SEMANTICS, assert_keeps, assert_reads_as, assert_rewrites, find, read, show};
+use super::{SEMANTICS, assert_reads_as, assert_rewrites, find, read, show};
 
 const TWO_OPS: &str = "func.func @f(%x: i8, %y: i8) -> i8 {
   %0 = arith.addi %x, %y : i8
@@ -230,134 +230,6 @@ fn nothing_outside_the_root_is_touched() {
             &text.replace("%dead = arith.muli %outer, %x : i8", ""),
         );
     }
-}
-
-#[test]
-fn constants_are_merged_at_the_top_but_never_leave_an_op_that_may_be_isolated() {
-    assert_rewrites(
-        "canonicalize",
-        r#"func.func @f(%x: i8) {
-          "probe.sink"(%x) : (i8) -> ()
-          %a = arith.constant 1 : i8
-          "probe.graph"() ({
-            %b = arith.constant 1 : i8
-            "probe.sink"(%a, %b) : (i8, i8) -> ()
-          }) : () -> ()
-          "other.region"() ({
-            "other.op"() : () -> ()
-            %c = arith.constant 1 : i8
-            "other.end"(%c) : (i8) -> ()
-          }) : () -> ()
-          return
-        }"#,
-        r#"func.func @f(%x: i8) {
-          %a = arith.constant 1 : i8
-          "probe.sink"(%x) : (i8) -> ()
-          "probe.graph"() ({
-            "probe.sink"(%a, %a) : (i8, i8) -> ()
-          }) : () -> ()
-          "other.region"() ({
-            %c = arith.constant 1 : i8
-            "other.op"() : () -> ()
-            "other.end"(%c) : (i8) -> ()
-          }) : () -> ()
-          return
-        }"#,
-    );
-}
-
-const DEAD_CYCLE: &str = r#"func.func @f(%x: i8, %c: i1) -> i8 {
-  cf.br ^loop(%x, %x : i8, i8)
-^loop(%dead: i8, %live: i8):
-  %next = arith.muli %dead, %dead : i8
-  %kept = arith.muli %live, %live : i8
-  cf.cond_br %c, ^loop(%next, %kept : i8, i8), ^end
-^unreachable:
-  "probe.sink"(%x) : (i8) -> ()
-  cf.br ^unreachable
-^end:
-  return %kept : i8
-}"#;
-
-#[test]
-fn unreachable_blocks_and_values_that_only_feed_each_other_go() {
-    assert_keeps("canonicalize{region-simplify=disabled}", DEAD_CYCLE);
-    assert_rewrites(
-        "canonicalize{test-convergence}",
-        DEAD_CYCLE,
-        "func.func @f(%x: i8, %c: i1) -> i8 {
-          cf.br ^loop(%x : i8)
-        ^loop(%live: i8):
-          %kept = arith.muli %live, %live : i8
-          cf.cond_br %c, ^loop(%kept : i8), ^end
-        ^end:
-          return %kept : i8
-        }",
-    );
-}
-
-#[test]
-fn an_argument_that_an_unknown_branch_may_pass_stays() {
-    assert_keeps(
-        "canonicalize{region-simplify=aggressive}",
-        r#"func.func @f(%x: i8) {
-          "other.branch"(%x)[^end] : (i8) -> ()
-        ^end(%unused: i8):
-          return
-        }"#,
-    );
-}
-
-#[test]
-fn aggressive_simplification_merges_blocks_and_drops_uniform_arguments() {
-    let text = r#"func.func @f(%x: i8, %y: i8) -> i8 {
-      "other.branch"()[^a, ^b, ^c] : () -> ()
-    ^a:
-      %0 = arith.muli %x, %y : i8
-      return %0 : i8
-    ^b:
-      %1 = arith.muli %x, %y : i8
-      return %1 : i8
-    ^c:
-      cf.br ^loop(%x : i8)
-    ^loop(%same: i8):
-      "probe.sink"(%same) : (i8) -> ()
-      cf.br ^loop(%same : i8)
-    }"#;
-    assert_keeps("canonicalize", text);
-    assert_rewrites(
-        "canonicalize{region-simplify=aggressive}",
-        text,
-        r#"func.func @f(%x: i8, %y: i8) -> i8 {
-          "other.branch"()[^a, ^a, ^c] : () -> ()
-        ^a:
-          %0 = arith.muli %x, %y : i8
-          return %0 : i8
-        ^c:
-          cf.br ^loop
-        ^loop:
-          "probe.sink"(%x) : (i8) -> ()
-          cf.br ^loop
-        }"#,
-    );
-}
-
-#[test]
-fn blocks_whose_values_are_used_elsewhere_are_not_merged() {
-    assert_keeps(
-        "canonicalize{region-simplify=aggressive}",
-        r#"func.func @f(%x: i8) {
-          "other.branch"()[^outer] : () -> ()
-        ^outer:
-          %first = "other.read"() : () -> i8
-          "other.branch"()[^body] : () -> ()
-        ^again:
-          %second = "other.read"() : () -> i8
-          "other.branch"()[^body] : () -> ()
-        ^body:
-          "other.branch"(%first)[^again] : (i8) -> ()
-        }"#,
-    );
 }
 
 #[test]

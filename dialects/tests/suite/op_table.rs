@@ -1,11 +1,9 @@
-//! `docs/ops.md` is written from the registry. Set `FOLDCHECK_BLESS=1` to write it again.
+//! `docs/ops.md` is written from the registry. Set `SNAPSHOTS=overwrite` to write it again.
 
 use std::fmt::Write;
 
 use foldcheck_ir::{OpDef, Trait};
 use foldcheck_semantics::Semantics;
-
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/ops.md");
 
 const INTRODUCTION: &str = "\
 # Supported ops
@@ -21,7 +19,7 @@ foldcheck reads these ops in custom form, as mlir-opt 16, 19 and 22 print them, 
 
 The transcendental `math` ops, `math.ipowi`, `math.fpowi` and `math.clampf` are unknown pure functions. That is enough to prove that a rewrite left them alone, and never refutes one.
 
-This page is generated: `FOLDCHECK_BLESS=1 cargo test -p foldcheck-proptests --test suite op_table`.
+This page is generated: `SNAPSHOTS=overwrite cargo test --test suite op_table`.
 ";
 
 fn row(semantics: &Semantics, def: &OpDef) -> String {
@@ -84,11 +82,5 @@ fn page(semantics: &Semantics) -> String {
 #[test]
 fn the_page_of_supported_ops_is_current() {
     let page = page(&foldcheck_dialects::standard());
-    if std::env::var_os("FOLDCHECK_BLESS").is_some() {
-        std::fs::write(PAGE, &page).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(PAGE).unwrap() == page,
-        "docs/ops.md is out of date; set FOLDCHECK_BLESS=1 to write it"
-    );
+    snapbox::assert_data_eq!(page, snapbox::file!["../../../docs/ops.md": Text].raw());
 }

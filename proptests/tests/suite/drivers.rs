@@ -1,9 +1,15 @@
 //! Every driver in every mode, on generated programs.
 
-use foldcheck_generate::Profile;
-use foldcheck_proptests::drivers::{DRIVERS, Driver, DriverSuite, Evidence};
+use std::sync::LazyLock;
 
-use super::SEMANTICS;
+use foldcheck_generate::Profile;
+use foldcheck_ir::{Rewriter, verify};
+use foldcheck_proptests::drivers::{DRIVERS, Driver, DriverSuite, Evidence};
+use foldcheck_proptests::{config, programs};
+use foldcheck_semantics::Semantics;
+use proptest::test_runner::TestRunner;
+
+pub static SEMANTICS: LazyLock<Semantics> = LazyLock::new(foldcheck_proptests::probe::semantics);
 
 /// Programs over `dialects`, with a few widths, so that ops meet each other often.
 fn profile(dialects: &[&str]) -> Profile {
@@ -35,17 +41,10 @@ fn probing() -> Profile {
 
 fn assert_drivers(suite: &DriverSuite, drivers: impl Iterator<Item = &'static Driver>, cases: u32) {
     for driver in drivers {
-        let Evidence {
-            proved_steps,
-            undecided_steps,
-            ..
-        } = suite.assert(driver, cases);
+        let evidence = suite.assert(driver, cases);
+        let (proved, undecided) = (evidence.proved_steps, evidence.undecided_steps);
         // Analysis undoes its steps, but takes them all the same.
-        assert!(
-            proved_steps > undecided_steps,
-            "{}: {proved_steps} steps proved, {undecided_steps} not",
-            driver.name
-        );
+        assert!(proved > undecided, "{}: {evidence:?}", driver.name);
     }
 }
 
@@ -110,4 +109,26 @@ fn any_bytes_choose_a_driver_and_a_program() {
         );
     }
     assert!(evidence.proved_steps > 0);
+}
+
+#[test]
+fn whatever_any_driver_did_rolls_back_to_the_same_text() {
+    let inputs = programs(&SEMANTICS.context(), &Profile::new(&SEMANTICS));
+    let changed = std::cell::Cell::new(0);
+    let outcome = TestRunner::new(config(150)).run(&inputs, |mut input| {
+        let (before, root) = (input.module.to_string(), input.module.root());
+        let rewriter = &mut Rewriter::new(&mut input.module);
+        for driver in DRIVERS {
+            let checkpoint = rewriter.checkpoint();
+            (driver.run)(rewriter, root).unwrap();
+            verify(rewriter).unwrap();
+            changed.update(|count| count + usize::from(rewriter.to_string() != before));
+            rewriter.roll_back(checkpoint);
+            verify(rewriter).unwrap();
+            proptest::prop_assert_eq!(&rewriter.to_string(), &before, "{}", driver.name);
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(changed.get() > 150);
 }

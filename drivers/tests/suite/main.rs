@@ -3,11 +3,9 @@
 mod contract;
 mod conversion;
 mod fixed_bugs;
-mod generated;
 mod greedy;
 mod passes;
 mod pipeline;
-mod planted;
 mod steps;
 
 use std::sync::LazyLock;
@@ -15,19 +13,14 @@ use std::sync::LazyLock;
 use foldcheck_check::{Options, StepChecker};
 use foldcheck_dialects::passes::standard_passes;
 use foldcheck_drivers::Pipeline;
-use foldcheck_ir::{
-    Module, Op, OpDef, ParseOptions, PrintOptions, Rewriter, Source, parse, print, verify,
-};
+use foldcheck_ir::{Module, Op, OpDef, Rewriter, parse_and_verify, verify};
+use foldcheck_proptests::probe::altered;
 use foldcheck_semantics::Semantics;
 
 static SEMANTICS: LazyLock<Semantics> = LazyLock::new(foldcheck_proptests::probe::semantics);
 
 fn read_with(semantics: &Semantics, text: &str) -> Module {
-    let source = Source::new("test.mlir", text);
-    let module = parse(&semantics.context(), &source, &ParseOptions::default());
-    let module = module.unwrap_or_else(|error| panic!("{error}"));
-    verify(&module).unwrap_or_else(|error| panic!("{error}"));
-    module
+    parse_and_verify(&semantics.context(), "test.mlir", text).unwrap()
 }
 
 fn read(text: &str) -> Module {
@@ -36,7 +29,7 @@ fn read(text: &str) -> Module {
 
 fn show(module: &Module) -> String {
     verify(module).unwrap_or_else(|error| panic!("{error}"));
-    print(module, &PrintOptions::default())
+    module.to_string()
 }
 
 #[track_caller]
@@ -78,32 +71,4 @@ fn run(passes: &str, text: &str) -> Module {
 #[track_caller]
 fn assert_rewrites(passes: &str, before: &str, after: &str) {
     assert_reads_as(&run(passes, before), after);
-}
-
-#[track_caller]
-fn assert_keeps(passes: &str, text: &str) {
-    assert_rewrites(passes, text, text);
-}
-
-/// The standard dialects, with `change` applied to the definition of the op called `name`.
-fn altered(name: &str, change: impl Fn(OpDef) -> OpDef) -> Semantics {
-    let mut semantics = Semantics::default();
-    let registry = SEMANTICS.registry();
-    assert!(registry.kind_named(name).is_some(), "there is no `{name}`");
-    for dialect in registry
-        .dialects()
-        .filter(|dialect| dialect.name != "builtin")
-    {
-        semantics.add_dialect(*dialect, &[]).unwrap();
-    }
-    for (kind, mut def) in registry.ops().skip(1) {
-        if def.name == name {
-            def = Box::leak(Box::new(change(*def)));
-        }
-        match SEMANTICS.meaning(kind) {
-            Some(&meaning) => semantics.add_ops(&[(def, meaning)]).unwrap(),
-            None => drop(semantics.registry_mut().add_op(def).unwrap()),
-        }
-    }
-    semantics
 }

@@ -72,18 +72,6 @@ fn no_fold_leaves_a_use_of_an_erased_result() {
 }
 
 #[test]
-fn a_fold_that_names_a_replaced_sibling_is_declined() {
-    let text = r#"func.func @f(%x: i8) {
-      "probe.graph"() ({
-        %r:2 = builtin.unrealized_conversion_cast %r#1, %x : i8, i8 to i8, i8
-        "probe.sink"(%r#0, %r#1) : (i8, i8) -> ()
-      }) : () -> ()
-      return
-    }"#;
-    assert_rewrites("canonicalize{test-convergence}", text, text);
-}
-
-#[test]
 fn the_constants_of_a_fold_are_the_drivers_so_a_conversion_legalizes_them() {
     let text = r#"func.func @f(%x: i8) -> i8 {
       %r:3 = "probe.mix"(%x) <{first = #probe.entry<forward>, middle = #probe.entry<forward>,
@@ -156,24 +144,4 @@ fn a_fold_that_looks_at_a_producer_minds_block_arguments_and_result_numbers() {
           return %x, %y, %z : i8, i8, i8
         }",
     ));
-}
-
-#[test]
-fn no_program_that_broke_mlir_breaks_a_driver() {
-    let corpus = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/miscompiles");
-    let paths = std::fs::read_dir(corpus)
-        .unwrap()
-        .map(|case| case.unwrap().path().join("before.mlir"));
-    let mut count = 0;
-    for path in paths.filter(|path| path.exists()) {
-        let module = read(&std::fs::read_to_string(&path).unwrap());
-        for driver in DRIVERS {
-            let outcome = check_driver(&SEMANTICS, driver, &module);
-            outcome.unwrap_or_else(|violation| {
-                panic!("{} on {}: {violation}", driver.name, path.display())
-            });
-        }
-        count += 1;
-    }
-    assert!(count >= 50);
 }

@@ -7,14 +7,10 @@ use foldcheck_drivers::conversion::{
     Conversion, ConversionError, ConversionPattern, ConversionReport, Legality, Mode, Target,
     TypeConverter,
 };
-use foldcheck_generate::Profile;
 use foldcheck_ir::{Context, Module, OpDef, Rewriter, Type, Types, Value};
-use foldcheck_proptests::drivers::DRIVERS;
 use foldcheck_proptests::probe::{GRAPH, SINK};
-use foldcheck_proptests::{config, programs};
-use proptest::test_runner::TestRunner;
 
-use super::{SEMANTICS, assert_reads_as, find, read, show};
+use super::{assert_reads_as, find, read};
 
 const PROGRAM: &str = "func.func @f(%x: i8, %y: i8) -> i8 {
   %0 = arith.addi %x, %y : i8
@@ -295,24 +291,4 @@ fn a_type_may_become_none_one_or_several() {
         apply(&conversion, &mut module, Mode::Partial).unwrap();
         assert_reads_as(&module, after);
     }
-}
-
-#[test]
-fn whatever_any_driver_did_rolls_back_to_the_same_text() {
-    let inputs = programs(&SEMANTICS.context(), &Profile::new(&SEMANTICS));
-    let changed = std::cell::Cell::new(0);
-    let outcome = TestRunner::new(config(150)).run(&inputs, |mut input| {
-        let (before, root) = (show(&input.module), input.module.root());
-        let rewriter = &mut Rewriter::new(&mut input.module);
-        for driver in DRIVERS {
-            let checkpoint = rewriter.checkpoint();
-            (driver.run)(rewriter, root).unwrap();
-            changed.set(changed.get() + usize::from(show(rewriter) != before));
-            rewriter.roll_back(checkpoint);
-            proptest::prop_assert_eq!(&show(rewriter), &before, "{}", driver.name);
-        }
-        Ok(())
-    });
-    outcome.unwrap();
-    assert!(changed.get() > 150);
 }

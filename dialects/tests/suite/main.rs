@@ -1,0 +1,7 @@
+//! The meanings, rules and syntax of the standard dialects.
+
+mod meanings;
+mod notation;
+mod op_table;
+mod rules;
+mod syntax;
