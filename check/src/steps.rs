@@ -5,7 +5,7 @@
 use std::fmt;
 
 use foldcheck_ir::{
-    Change, CloneMap, Diagnostic, InsertPoint, Listener, Module, Op, OpSnapshot, Span, Step,
+    Change, CloneMap, Diagnostic, InsertPoint, Listener, Module, Op, OpSnapshot, RewriteStep, Span,
     StepKind, Stopped, SymbolTable, Trait, verify_op,
 };
 use foldcheck_semantics::{Program, Semantics};
@@ -132,7 +132,11 @@ impl<'a> StepChecker<'a> {
     }
 
     /// Gives the worst report that is not a proof.
-    fn check(&mut self, module: &Module, step: &Step<'_>) -> Result<Option<Report>, StepFault> {
+    fn check(
+        &mut self,
+        module: &Module,
+        step: &RewriteStep<'_>,
+    ) -> Result<Option<Report>, StepFault> {
         if step.kind == StepKind::Declined {
             return Err(StepFault::Declined);
         }
@@ -201,7 +205,7 @@ impl<'a> StepChecker<'a> {
 }
 
 impl Listener for StepChecker<'_> {
-    fn step(&mut self, module: &Module, step: &Step<'_>) -> Result<(), Stopped> {
+    fn step(&mut self, module: &Module, step: &RewriteStep<'_>) -> Result<(), Stopped> {
         let culprit = || culprit(module, step.kind, step.rule, step.op);
         match self.check(module, step) {
             Ok(None) => self.tally.proved += 1,

@@ -29,26 +29,26 @@ pub fn propagate_constants(rewriter: &mut Rewriter, root: Op) -> Result<(), Stop
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
-enum Fact {
+enum Lattice {
     /// Nothing has reached the value yet.
     #[default]
     Unknown,
     /// With the kind of op that folded to it, whose dialect will materialise it.
     Constant(Attribute, OpKind),
-    Varying,
+    Overdefined,
 }
 
-impl Fact {
+impl Lattice {
     fn join(self, other: Self) -> Self {
         match (self, other) {
             (Self::Unknown, known) | (known, Self::Unknown) => known,
             (Self::Constant(ours, _), Self::Constant(theirs, _)) if ours == theirs => self,
-            _ => Self::Varying,
+            _ => Self::Overdefined,
         }
     }
 }
 
-type Facts = SideTable<Value, Fact>;
+type Facts = SideTable<Value, Lattice>;
 
 struct Solver<'a> {
     module: &'a Module,
@@ -78,7 +78,7 @@ impl<'a> Solver<'a> {
             forwarders: FxHashMap::default(),
             graph_blocks: Vec::new(),
         };
-        solver.enter_blindly(scope);
+        solver.enter_all_regions(scope);
         loop {
             while let Some(op) = solver.worklist.pop().or_else(|| solver.postponed.pop()) {
                 solver.visit(op);
@@ -88,25 +88,25 @@ impl<'a> Solver<'a> {
                 return solver.facts;
             };
             for result in module.ops(block).flat_map(|op| module.results(op)) {
-                if solver.facts.get(result) == Fact::Unknown {
-                    solver.join(result, Fact::Varying);
+                if solver.facts.get(result) == Lattice::Unknown {
+                    solver.join(result, Lattice::Overdefined);
                 }
             }
         }
     }
 
-    fn fact(&self, value: Value) -> Fact {
+    fn fact(&self, value: Value) -> Lattice {
         let fact = self.facts.get(value);
         let holder = || self.module.block_op(self.module.value_block(value)?);
-        if fact == Fact::Unknown
+        if fact == Lattice::Unknown
             && !holder().is_some_and(|op| self.module.is_ancestor(self.scope, op))
         {
-            return Fact::Varying;
+            return Lattice::Overdefined;
         }
         fact
     }
 
-    fn join(&mut self, value: Value, fact: Fact) {
+    fn join(&mut self, value: Value, fact: Lattice) {
         let joined = self.facts.get(value).join(fact);
         if self.facts.set(value, joined) == joined {
             return;
@@ -129,7 +129,7 @@ impl<'a> Solver<'a> {
                 .filter(|&&each| self.module.value_type(each) == self.module.value_type(input));
             self.join(
                 input,
-                source.map_or(Fact::Varying, |&source| self.fact(source)),
+                source.map_or(Lattice::Overdefined, |&source| self.fact(source)),
             );
         }
     }
@@ -152,7 +152,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes every region of an op to run, on any arguments.
-    fn enter_blindly(&mut self, holder: Op) {
+    fn enter_all_regions(&mut self, holder: Op) {
         let module = self.module;
         for entry in module
             .regions(holder)
@@ -163,10 +163,10 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn give_up(&mut self, op: Op) {
+    fn mark_overdefined(&mut self, op: Op) {
         self.pass(self.module.results(op), 0, &[]);
         if !is_isolated(self.module, op) {
-            self.enter_blindly(op);
+            self.enter_all_regions(op);
         }
     }
 
@@ -181,9 +181,9 @@ impl<'a> Solver<'a> {
         let mut constants = SmallVec::<[Option<Attribute>; 4]>::new();
         for &operand in module.operands(op) {
             constants.push(match self.fact(operand) {
-                Fact::Unknown => return,
-                Fact::Constant(value, _) => Some(value),
-                Fact::Varying => None,
+                Lattice::Unknown => return,
+                Lattice::Constant(value, _) => Some(value),
+                Lattice::Overdefined => None,
             });
         }
         if module.regions(op).is_empty() {
@@ -206,13 +206,13 @@ impl<'a> Solver<'a> {
             return;
         };
         if let Some(value) = module.constant_value(first) {
-            return self.join(first, Fact::Constant(value, module.kind(op)));
+            return self.join(first, Lattice::Constant(value, module.kind(op)));
         }
         let mut replacements = module.fold_speculatively(op, constants).into_iter();
         for result in module.results(op) {
             let fact = match replacements.next().unwrap_or(Replacement::Keep) {
-                Replacement::Keep => Fact::Varying,
-                Replacement::Constant(value) => Fact::Constant(value, module.kind(op)),
+                Replacement::Keep => Lattice::Overdefined,
+                Replacement::Constant(value) => Lattice::Constant(value, module.kind(op)),
                 Replacement::Value(value) => {
                     self.forwarders.entry(value).or_default().push(op);
                     self.fact(value)
@@ -247,7 +247,7 @@ impl<'a> Solver<'a> {
             .and_then(|def| def.region_branch)
             .filter(|_| is_understood)
         else {
-            return self.give_up(holder);
+            return self.mark_overdefined(holder);
         };
         for RegionEdge {
             target,
@@ -269,7 +269,7 @@ fn replace_constants(rewriter: &mut Rewriter, scope: Op, facts: &Facts) -> bool 
     let mut pool = ConstantPool::new(scope);
     let mut changed = false;
     let mut replace = |rewriter: &mut Rewriter, value: Value, place: Op| {
-        let Fact::Constant(attr, origin) = facts.get(value) else {
+        let Lattice::Constant(attr, origin) = facts.get(value) else {
             return false;
         };
         let ty = rewriter.value_type(value);

@@ -155,13 +155,13 @@ impl Profile {
             self.ops.iter().map(|op| op.1).enumerate().collect();
         let bytes: [u8; 32] = std::array::from_fn(|_| random.u8(..));
         let mut bytes = arbitrary::Unstructured::new(&bytes);
-        let mut dice = crate::random::Dice::new(&mut bytes);
-        for _ in 0..dice.below(4) {
-            let Some(&centre) = positions.pick(&mut dice) else {
+        let mut entropy = crate::random::Entropy::new(&mut bytes);
+        for _ in 0..entropy.below(4) {
+            let Some(&centre) = positions.pick(&mut entropy) else {
                 break;
             };
-            let run = centre.saturating_sub(dice.below(3))
-                ..self.ops.len().min(centre + 1 + dice.below(3));
+            let run = centre.saturating_sub(entropy.below(3))
+                ..self.ops.len().min(centre + 1 + entropy.below(3));
             for position in run {
                 varied.ops[position].1 = self.ops[position].1.saturating_mul(FAVOUR);
             }

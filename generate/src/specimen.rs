@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::{
     AttrKind, Attribute, Block, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op,
-    PrintOptions, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
+    PrintOptions, Rewriter, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -164,7 +164,7 @@ impl Specimen {
         let mut blocks: Vec<Block> = module.blocks(module.regions(self.main)[0]).collect();
         blocks.retain(|&block| !dominance.is_reachable(module, block));
         for block in blocks {
-            module.erase_block(block);
+            Rewriter::new(module).erase_block(block);
         }
         for op in self.ops().into_iter().rev() {
             if !self.module.is_erased(op) && self.module.is_trivially_dead(op) {

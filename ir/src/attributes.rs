@@ -402,7 +402,7 @@ impl Context {
     }
 
     /// The parameters of `attr`, if it is the dialect attribute with this full name.
-    pub fn as_dialect_attr(&self, attr: Attribute, full_name: &str) -> Option<&[Attribute]> {
+    pub(crate) fn as_dialect_attr(&self, attr: Attribute, full_name: &str) -> Option<&[Attribute]> {
         match self.attr_kind(attr) {
             AttrKind::Dialect { name, parameters } if self.ident_str(*name) == full_name => {
                 Some(parameters)

@@ -40,7 +40,14 @@ mod verifier;
 pub use affine::{AffineConstraint, AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attributes::{AttrKind, Attribute, Location, NamedAttr, NamedAttrs};
 pub use context::{Context, Ident};
-pub use definition::*;
+pub use definition::{
+    Arity, AttrConstraint, AttrPredicate, BranchInterface, CallInterface, Construct, Cursor,
+    CustomTrait, DefList, Dialect, EnumDef, EnumStorage, Generating, InferFn, LoopInterface,
+    OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, Piece, Presence, PropertyDef,
+    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, ResultNameFn, Slot,
+    Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation, Types, UpgradeFn,
+    ValueDef, Values, VerifyFn, VerifySymbolsFn,
+};
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use dominance::{Dominance, DominatorTree};
 pub use foldcheck_numbers::Signedness;
@@ -56,7 +63,11 @@ pub use parser::{
 };
 pub use printer::{OpPrinter, PrintOptions, RegionStyle, print, print_op};
 pub use registry::{OpKind, Registry, RegistryError};
-pub use rewrite::*;
+pub use rewrite::{
+    Change, Checkpoint, Constant, Fold, FoldRule, Folded, Listener, MaterializeFn, NewOp, OpView,
+    Operand, POISON_ATTRIBUTE, Pattern, Replacement, Replacements, RewriteStep, Rewriter, StepKind,
+    Stopped,
+};
 pub use source::{Position, Source, Span};
 pub use symbols::{FUNCTION_TYPE, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTable, SymbolTables};
 pub use types::{DYNAMIC, INDEX_ATTRIBUTE_WIDTH, Type, TypeKind};

@@ -165,7 +165,7 @@ impl Registry {
     }
 
     /// The dialect of a registered op.
-    pub fn dialect_of(&self, kind: OpKind) -> Option<&Dialect> {
+    pub(crate) fn dialect_of(&self, kind: OpKind) -> Option<&Dialect> {
         self.ops
             .get(kind.index())
             .map(|&(_, dialect)| &self.dialects[dialect].dialect)

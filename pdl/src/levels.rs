@@ -12,13 +12,13 @@ use rayon::prelude::*;
 use super::{Coverage, RuleReport, Witness};
 
 /// Once a width is undecided the rule cannot be proved, and wider ones would only take longer.
-/// They get this fraction of the time, which is enough to find most counterexamples.
-const HURRIED_LEVEL: u32 = 20;
+/// Their timeout is divided by this, which leaves enough to find most counterexamples.
+const SHORT_LEVEL_DIVISOR: u32 = 20;
 /// The same for each case of such a width.
-const HURRIED_CASE: u32 = 200;
+const SHORT_CASE_DIVISOR: u32 = 200;
 
-/// The position of the first level with each kind of bad news.
-struct News {
+/// The positions of the first level that failed, and of the first that was left undecided.
+struct FirstLevels {
     failed: AtomicUsize,
     undecided: AtomicUsize,
 }
@@ -28,7 +28,7 @@ pub(super) struct Level<'a> {
     pub ty: Type,
     pub name: &'a str,
     position: usize,
-    news: &'a News,
+    first: &'a FirstLevels,
     options: &'a Options,
     start: Instant,
     /// The worst so far.
@@ -38,17 +38,21 @@ pub(super) struct Level<'a> {
 }
 
 impl Level<'_> {
-    fn is_hurried(&self) -> bool {
-        self.news.undecided.load(Relaxed) <= self.position
+    fn has_short_timeout(&self) -> bool {
+        self.first.undecided.load(Relaxed) <= self.position
     }
 
     /// Whether there is reason and time to try another case.
     pub fn goes_on(&mut self) -> bool {
         let is_settled = matches!(&self.finding, Some((report, _)) if matches!(report.verdict, Verdict::Unsupported { .. }));
-        if is_settled || self.news.failed.load(Relaxed) <= self.position {
+        if is_settled || self.first.failed.load(Relaxed) <= self.position {
             return false;
         }
-        let share = if self.is_hurried() { HURRIED_LEVEL } else { 1 };
+        let share = if self.has_short_timeout() {
+            SHORT_LEVEL_DIVISOR
+        } else {
+            1
+        };
         let is_late = self.start.elapsed() > self.options.timeout / share;
         if is_late {
             self.conclude(Verdict::unknown("time ran out before every case was tried"));
@@ -72,7 +76,11 @@ impl Level<'_> {
         programs: [&Program<'_>; 2],
         functions: [Op; 2],
     ) -> Result<Report, InternalError> {
-        let share = if self.is_hurried() { HURRIED_CASE } else { 1 };
+        let share = if self.has_short_timeout() {
+            SHORT_CASE_DIVISOR
+        } else {
+            1
+        };
         let options = Options {
             timeout: self.options.timeout / share,
             ..self.options.clone()
@@ -83,9 +91,9 @@ impl Level<'_> {
     /// Notes the verdict on one case.
     pub fn record(&mut self, report: Report, witness: Option<Witness>) {
         if report.verdict.is_failure() {
-            self.news.failed.fetch_min(self.position, Relaxed);
+            self.first.failed.fetch_min(self.position, Relaxed);
         } else if report.verdict.is_open() {
-            self.news.undecided.fetch_min(self.position, Relaxed);
+            self.first.undecided.fetch_min(self.position, Relaxed);
         }
         keep_worse(&mut self.finding, (report, witness));
     }
@@ -139,7 +147,7 @@ pub(super) fn check_levels(
     options: &Options,
     decide: &(dyn Fn(&mut Level<'_>) -> Result<(), InternalError> + Sync),
 ) -> Result<RuleReport, InternalError> {
-    let news = News {
+    let first = FirstLevels {
         failed: usize::MAX.into(),
         undecided: usize::MAX.into(),
     };
@@ -149,14 +157,14 @@ pub(super) fn check_levels(
             ty,
             name,
             position,
-            news: &news,
+            first: &first,
             options,
             start: Instant::now(),
             finding,
             left_out,
             other_types,
         };
-        if position < news.failed.load(Relaxed) {
+        if position < first.failed.load(Relaxed) {
             decide(&mut level)?;
         }
         Ok(level)
@@ -168,7 +176,7 @@ pub(super) fn check_levels(
         .par_bridge()
         .map(run)
         .collect::<Result<_, _>>()?;
-    levels.retain(|level| level.position <= news.failed.load(Relaxed));
+    levels.retain(|level| level.position <= first.failed.load(Relaxed));
     levels.sort_by_key(|level| level.position);
     Ok(summarise(context, name, levels))
 }

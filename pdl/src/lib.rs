@@ -1,6 +1,6 @@
 //! Proves a rewrite rule at many widths: a PDL pattern, or `@src` and `@tgt` written over `!T`.
 //!
-//! `pattern` reads PDL into a list of steps. `case` turns those into a pair of functions for one
+//! `pattern` reads PDL into a list of actions. `case` turns those into a pair of functions for one
 //! choice of types and flags, with an unknown for each constant. `levels` checks the widths in
 //! parallel, and makes one verdict of theirs.
 

@@ -9,7 +9,7 @@ use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, print
 use foldcheck_semantics::{Assumptions, Program, Semantics};
 use foldcheck_tool::meanings::Template;
 
-use super::case::{self, Builder, Case, Choices, Halt, Returns, Setting};
+use super::case::{self, Builder, Case, Choices, NoCase, Returns, RuleContext};
 use super::levels::{Level, check_levels};
 use super::natives::{Instances, Natives};
 use super::pattern::{self, Attr, AttrId};
@@ -75,7 +75,7 @@ impl Rules {
         let assumptions = options
             .index_width
             .map_or_else(Assumptions::default, Assumptions::with_index_width);
-        let setting = Setting {
+        let rule = RuleContext {
             semantics: &self.semantics,
             context,
             natives: &self.natives,
@@ -86,13 +86,13 @@ impl Rules {
         check_levels(context, &name, &typings.levels, options, &|level| {
             let mut instances = Instances::default();
             for variables in typings.at(level.ty) {
-                let mut judge = Judge {
-                    setting,
+                let mut checker = CaseChecker {
+                    rule,
                     level,
                     variables: &variables,
                     instances: &mut instances,
                 };
-                if !judge.all_cases()? {
+                if !checker.all_cases()? {
                     break;
                 }
             }
@@ -102,17 +102,17 @@ impl Rules {
 }
 
 /// Decides the cases of one typing.
-struct Judge<'a, 'level> {
-    setting: Setting<'a>,
+struct CaseChecker<'a, 'level> {
+    rule: RuleContext<'a>,
     level: &'a mut Level<'level>,
     variables: &'a [Type],
     instances: &'a mut Instances,
 }
 
-impl Judge<'_, '_> {
+impl CaseChecker<'_, '_> {
     /// Gives false once the level is over.
     fn all_cases(&mut self) -> Result<bool, InternalError> {
-        let context = self.setting.context;
+        let context = self.rule.context;
         let is_other = |ty: &Type| context.int_width(*ty).is_none();
         let mut others =
             (0..self.variables.len()).filter(|&position| is_other(&self.variables[position]));
@@ -124,21 +124,23 @@ impl Judge<'_, '_> {
             if !self.level.goes_on() {
                 return Ok(false);
             }
-            match Builder::new(self.setting, self.variables, &mut choices, self.instances).build() {
+            match Builder::new(self.rule, self.variables, &mut choices, self.instances).build() {
                 Ok(case) => {
                     let types = self
                         .variables
                         .iter()
                         .copied()
-                        .chain(fixed_types(self.setting.pattern));
+                        .chain(fixed_types(self.rule.pattern));
                     types
                         .filter(is_other)
                         .for_each(|ty| self.level.involves(ty));
                     self.decide(case, &choices)?;
                 }
-                Err(Halt::LeftOut(reason)) => self.level.leave_out(reason),
-                Err(Halt::Unsupported(reason)) => self.level.conclude(Verdict::unsupported(reason)),
-                Err(Halt::NoMatch | Halt::Invalid(_)) => {}
+                Err(NoCase::LeftOut(reason)) => self.level.leave_out(reason),
+                Err(NoCase::Unsupported(reason)) => {
+                    self.level.conclude(Verdict::unsupported(reason))
+                }
+                Err(NoCase::NoMatch | NoCase::Invalid(_)) => {}
             }
         }
         Ok(true)
@@ -151,7 +153,7 @@ impl Judge<'_, '_> {
             variables[position] = ty;
             std::iter::from_fn(|| {
                 choices.advance().then(|| {
-                    Builder::new(self.setting, &variables, &mut choices, self.instances).matches()
+                    Builder::new(self.rule, &variables, &mut choices, self.instances).matches()
                 })
             })
             .any(|matches| matches)
@@ -160,7 +162,7 @@ impl Judge<'_, '_> {
     }
 
     fn check(&self, module: &Module, pair: [Op; 2]) -> Result<Report, InternalError> {
-        let program = Program::new(module, self.setting.semantics);
+        let program = Program::new(module, self.rule.semantics);
         self.level.check([&program; 2], pair)
     }
 
@@ -209,7 +211,7 @@ impl Judge<'_, '_> {
 
     /// The types and constants of a report's counterexample.
     fn witness(&self, case: &Case, report: &Report) -> Witness {
-        let (context, pattern) = (self.setting.context, self.setting.pattern);
+        let (context, pattern) = (self.rule.context, self.rule.pattern);
         let arguments = report
             .verdict
             .counterexample()
@@ -254,43 +256,39 @@ impl Judge<'_, '_> {
         };
         let assumptions = report
             .index_width
-            .map_or(self.setting.assumptions, Assumptions::with_index_width);
+            .map_or(self.rule.assumptions, Assumptions::with_index_width);
         let constants = self
             .constants(case, &witness, assumptions)
             .ok_or_else(|| internal(format!("no constants {witness}")))?;
         // The other matched results, and the bits of floats, are shown only if the fault needs them.
         for returns in [Returns::Root, Returns::Matched, Returns::Bits] {
-            let setting = Setting {
+            let rule = RuleContext {
                 assumptions,
-                ..self.setting
+                ..self.rule
             };
-            let mut plain = match Builder::new(
-                setting,
-                self.variables,
-                &mut choices.replay(),
-                self.instances,
-            )
-            .with_constants(&constants)
-            .build()
-            {
-                Ok(plain) => plain,
-                Err(Halt::Unsupported(reason)) => {
-                    return Ok((
-                        Report {
-                            verdict: Verdict::unsupported(reason),
-                            ..report
-                        },
-                        None,
-                    ));
-                }
-                Err(_) => break,
-            };
+            let mut plain =
+                match Builder::new(rule, self.variables, &mut choices.replay(), self.instances)
+                    .with_constants(&constants)
+                    .build()
+                {
+                    Ok(plain) => plain,
+                    Err(NoCase::Unsupported(reason)) => {
+                        return Ok((
+                            Report {
+                                verdict: Verdict::unsupported(reason),
+                                ..report
+                            },
+                            None,
+                        ));
+                    }
+                    Err(_) => break,
+                };
             let [_, after] = plain.rewrite(returns).map_err(internal)?;
             plain.tidy(after);
             // Once it has been read back, its ops have text for a report to show.
             let text = print(&plain.module, &Default::default());
             let module = parse(
-                self.setting.context,
+                self.rule.context,
                 &Source::new(self.level.name, text.as_str()),
                 &Default::default(),
             )
@@ -324,12 +322,12 @@ impl Judge<'_, '_> {
         witness: &Witness,
         assumptions: Assumptions,
     ) -> Option<Vec<(AttrId, Attribute)>> {
-        let program = Program::new(&case.module, self.setting.semantics);
+        let program = Program::new(&case.module, self.rule.semantics);
         let read = |(&(id, ty), binding): (&(AttrId, Type), &Binding)| {
             Some((
                 id,
                 case::parse_constant(
-                    self.setting.context,
+                    self.rule.context,
                     &binding.value,
                     ty,
                     program.layout(ty, assumptions).ok()?,

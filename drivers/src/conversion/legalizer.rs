@@ -13,7 +13,8 @@ use crate::limits::MAX_CONVERSION_DEPTH;
 use crate::plan::redirect;
 use crate::{Builder, FoldApplyMode};
 
-type Outcome = Result<bool, ConversionError>;
+/// Whether the op ended up legal.
+type Legalized = Result<bool, ConversionError>;
 
 pub(super) fn convert(
     conversion: &Conversion,
@@ -63,7 +64,7 @@ impl Legalizer<'_, '_> {
     /// `None` if the target does not say.
     fn is_legal(&mut self, module: &Module, op: Op) -> Option<bool> {
         let target = &self.conversion.target;
-        if self.remapping.is_materialization.get(op) || target.shelters(module, op) {
+        if self.remapping.is_materialization.get(op) || target.is_inside_legal_op(module, op) {
             return Some(true);
         }
         let legality = self.legalities.entry(module.kind(op));
@@ -71,7 +72,7 @@ impl Legalizer<'_, '_> {
         legality.map(|legality| legality.holds(module, op))
     }
 
-    fn legalize(&mut self, rewriter: &mut Rewriter, op: Op) -> Outcome {
+    fn legalize(&mut self, rewriter: &mut Rewriter, op: Op) -> Legalized {
         if rewriter.is_erased(op) || self.is_legal(rewriter, op) == Some(true) {
             return Ok(true);
         }
@@ -100,8 +101,8 @@ impl Legalizer<'_, '_> {
     fn undoing_failure(
         &mut self,
         rewriter: &mut Rewriter,
-        work: impl FnOnce(&mut Self, &mut Rewriter) -> Outcome,
-    ) -> Outcome {
+        work: impl FnOnce(&mut Self, &mut Rewriter) -> Legalized,
+    ) -> Legalized {
         let checkpoint = self.conversion.rollback.then(|| rewriter.checkpoint());
         let remapped = self.remapping.len();
         let succeeded = work(self, rewriter)?;
@@ -116,7 +117,7 @@ impl Legalizer<'_, '_> {
         Ok(succeeded)
     }
 
-    fn fold(&mut self, rewriter: &mut Rewriter, op: Op) -> Outcome {
+    fn fold(&mut self, rewriter: &mut Rewriter, op: Op) -> Legalized {
         // Rollback takes an op as replaced or not, so it has no use for a partial fold.
         let mode = match self.conversion.rollback {
             true => FoldApplyMode::AllOrNothing,
@@ -142,7 +143,7 @@ impl Legalizer<'_, '_> {
             && self.legalize(rewriter, op)?)
     }
 
-    fn apply(&mut self, rewriter: &mut Rewriter, pattern: &ConversionPattern, op: Op) -> Outcome {
+    fn apply(&mut self, rewriter: &mut Rewriter, pattern: &ConversionPattern, op: Op) -> Legalized {
         let first_new = rewriter.op_capacity();
         let body = |rewriter: &mut Rewriter| {
             let mut rewriter = ConversionRewriter {
@@ -162,7 +163,7 @@ impl Legalizer<'_, '_> {
         rewriter: &mut Rewriter,
         rule: &'static str,
         first_new: usize,
-    ) -> Outcome {
+    ) -> Legalized {
         let new_ops = rewriter.ops_since(first_new);
         self.legalize_all(rewriter, rule, new_ops)
     }
@@ -172,7 +173,7 @@ impl Legalizer<'_, '_> {
         rewriter: &mut Rewriter,
         rule: &'static str,
         ops: impl IntoIterator<Item = Op>,
-    ) -> Outcome {
+    ) -> Legalized {
         for op in ops {
             match self.legalize(rewriter, op)? {
                 true => {}

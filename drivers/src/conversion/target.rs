@@ -71,13 +71,13 @@ impl<'a> Target<'a> {
     }
 
     /// Whether `op` lies inside an op that is recursively legal.
-    pub(super) fn shelters(&self, module: &Module, op: Op) -> bool {
-        let is_shelter = |outer: Op| {
+    pub(super) fn is_inside_legal_op(&self, module: &Module, op: Op) -> bool {
+        let is_recursively_legal = |outer: Op| {
             self.recursive.iter().any(|def| module.is(outer, def))
                 && self
                     .legality(module.op_name(outer))
                     .is_some_and(|legality| legality.holds(module, outer))
         };
-        !self.recursive.is_empty() && module.ancestors(op).skip(1).any(is_shelter)
+        !self.recursive.is_empty() && module.ancestors(op).skip(1).any(is_recursively_legal)
     }
 }

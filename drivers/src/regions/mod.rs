@@ -26,15 +26,16 @@ pub(crate) fn simplify(
     level: RegionSimplification,
 ) -> Result<(), Stopped> {
     // Without branches or graphs there are no cycles, and erasing unused ops has done it all.
-    if level == RegionSimplification::Disabled || intricate_regions(rewriter, scope).is_empty() {
+    if level == RegionSimplification::Disabled || cfg_and_graph_regions(rewriter, scope).is_empty()
+    {
         return Ok(());
     }
-    for (holder, region) in intricate_regions(rewriter, scope) {
+    for (holder, region) in cfg_and_graph_regions(rewriter, scope) {
         erase_unreachable_blocks(rewriter, holder, region)?;
     }
     liveness::erase_dead_code(rewriter, scope)?;
     if level == RegionSimplification::Aggressive {
-        for (holder, region) in intricate_regions(rewriter, scope) {
+        for (holder, region) in cfg_and_graph_regions(rewriter, scope) {
             merge::merge_identical_blocks(rewriter, holder, region)?;
             arguments::drop_uniform_arguments(rewriter, holder, region)?;
         }
@@ -43,7 +44,7 @@ pub(crate) fn simplify(
 }
 
 /// The graph regions and those of several blocks, each with its op, inner ones first.
-fn intricate_regions(rewriter: &Rewriter, scope: Op) -> Vec<(Op, Region)> {
+fn cfg_and_graph_regions(rewriter: &Rewriter, scope: Op) -> Vec<(Op, Region)> {
     let inner = ops_of_scope(rewriter, scope, Nesting::InnerFirst).into_iter();
     inner
         .filter(|&op| !is_isolated(rewriter, op))

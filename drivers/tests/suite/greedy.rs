@@ -4,7 +4,7 @@ use foldcheck_dialects::arith::{ADDI, MULI, SUBI};
 use foldcheck_drivers::{
     GreedyConfig, GreedyOutcome, Order, PatternSet, StopReason, apply_greedily,
 };
-use foldcheck_ir::{InsertPoint, Module, OpDef, Pattern, Rewriter, Step};
+use foldcheck_ir::{InsertPoint, Module, OpDef, Pattern, RewriteStep, Rewriter};
 
 use super::{SEMANTICS, assert_reads_as, assert_rewrites, find, read, show};
 
@@ -41,7 +41,7 @@ fn apply(
         .iter()
         .for_each(|&(def, pattern)| set.add(SEMANTICS.registry(), def, pattern));
     let (mut rules, root) = (Vec::new(), module.root());
-    let mut note = |_: &Module, step: &Step| {
+    let mut note = |_: &Module, step: &RewriteStep| {
         rules.push(step.rule);
         Ok(())
     };
@@ -194,9 +194,10 @@ fn what_a_pattern_made_before_declining_is_removed() {
 fn a_shared_constant_moves_above_a_use_that_a_pattern_put_at_the_top() {
     const TO_THE_TOP: Pattern = Pattern::new("to-the-top", |rewriter, op| {
         let (x, ty) = (rewriter.operand(op, 0), rewriter.view(op).ty());
-        rewriter.set_insert_point(InsertPoint::Start(rewriter.parent_block(op)?));
-        let three = rewriter.int(ty, 3)?;
-        rewriter.new_op(&SUBI, &[three, x]).replacing(op)
+        rewriter.at(InsertPoint::Start(rewriter.parent_block(op)?), |at| {
+            let three = at.int(ty, 3)?;
+            at.new_op(&SUBI, &[three, x]).replacing(op)
+        })
     });
     let mut module = read(
         "func.func @f(%x: i8) -> (i8, i8) {
@@ -254,7 +255,7 @@ fn the_work_on_a_chain_grows_with_its_length_from_either_end() {
             let body: String = (0..links).map(link).collect();
             let mut module = read(&format!("func.func @f(%0: i8) -> i8 {{\n %one = arith.constant 1 : i8\n {body} return %{links} : i8\n}}"));
             let (mut changes, root) = (0, module.root());
-            let mut count = |_: &Module, step: &Step| {
+            let mut count = |_: &Module, step: &RewriteStep| {
                 changes += step.changes.len();
                 Ok(())
             };

@@ -15,19 +15,19 @@ impl Proposer<'_, '_, '_> {
     pub fn literal(&mut self, ty: Type) -> Option<Attribute> {
         let context = self.context();
         let element = context.element_type(ty);
-        let count = if context.is_shaped(ty) && self.dice.chance(40) {
+        let count = if context.is_shaped(ty) && self.entropy.chance(40) {
             context.element_count(ty)?
         } else {
             1
         };
         let mut numbers = Vec::new();
         for _ in 0..count.max(1) {
-            let number = self.generator.palette.number(
+            let number = self.generator.domain.number(
                 context,
                 element,
-                self.style.taste,
+                self.bias.distribution,
                 &self.numbers,
-                self.dice,
+                self.entropy,
             )?;
             self.numbers.push(number.clone());
             numbers.push(number);
@@ -57,9 +57,9 @@ impl Proposer<'_, '_, '_> {
                 .enum_def()
                 .is_some_and(|def| def.separator.is_none()) =>
             {
-                self.dice.chance(self.style.flag_share / 2)
+                self.entropy.chance(self.bias.flag_share / 2)
             }
-            _ => self.dice.chance(self.style.flag_share),
+            _ => self.entropy.chance(self.bias.flag_share),
         };
         if is_set {
             self.attribute(&property.constraint, form, near)
@@ -96,7 +96,7 @@ impl Proposer<'_, '_, '_> {
                 })
             }
             AttrConstraint::Array(each) => {
-                let elements = (0..self.dice.below(4)).map(|_| self.attribute(each, form, near));
+                let elements = (0..self.entropy.below(4)).map(|_| self.attribute(each, form, near));
                 context.array_attr(&elements.collect::<Option<Vec<_>>>()?)
             }
             AttrConstraint::AffineMap => {
@@ -110,14 +110,16 @@ impl Proposer<'_, '_, '_> {
             AttrConstraint::Symbol | AttrConstraint::Dictionary => return None,
             AttrConstraint::Dynamic(predicate)
                 if let Some(&example) = self
-                    .dice
+                    .entropy
                     .pick(&predicate.examples(&self.generator.scaffold.context)) =>
             {
                 example
             }
             // These say nothing of what they take, so guess; the form is checked afterwards.
             AttrConstraint::Any | AttrConstraint::Where(..) | AttrConstraint::Dynamic(_) => {
-                let ty = self.dice.one_of([near, Type::I64, Type::I32, Type::INDEX]);
+                let ty = self
+                    .entropy
+                    .one_of([near, Type::I64, Type::I32, Type::INDEX]);
                 self.literal(ty)?
             }
         })
@@ -130,16 +132,16 @@ impl Proposer<'_, '_, '_> {
             .iter()
             .rfind(|(earlier, _)| *earlier == def)
             .map(|&(_, value)| value);
-        if let Some(value) = earlier.filter(|_| self.dice.chance(50)) {
+        if let Some(value) = earlier.filter(|_| self.entropy.chance(50)) {
             return value;
         }
-        let nondets = if def.separator.is_some() {
-            1 + self.dice.below(3)
+        let draws = if def.separator.is_some() {
+            1 + self.entropy.below(3)
         } else {
             1
         };
-        let value = (0..nondets)
-            .filter_map(|_| self.dice.pick(def.cases))
+        let value = (0..draws)
+            .filter_map(|_| self.entropy.pick(def.cases))
             .fold(0, |all, case| all | case.1);
         self.enums.push((def, value));
         value
@@ -150,25 +152,25 @@ impl Proposer<'_, '_, '_> {
     fn positions(&mut self, form: &Form, near: Type) -> Vec<i64> {
         let rank = self.context().shape(near).map_or(2, <[i64]>::len);
         let dynamic = self.trailing_indices(form);
-        if dynamic == 0 && self.dice.chance(25) {
+        if dynamic == 0 && self.entropy.chance(25) {
             let mut order: Vec<i64> = (0..rank as i64).collect();
-            (1..rank).for_each(|last| order.swap(last, self.dice.below(last + 1)));
+            (1..rank).for_each(|last| order.swap(last, self.entropy.below(last + 1)));
             return order;
         }
-        let most = if self.dice.chance(50) { 4 } else { rank };
-        let length = most - self.dice.skewed(most + 1);
+        let most = if self.entropy.chance(50) { 4 } else { rank };
+        let length = most - self.entropy.skewed(most + 1);
         let odd = if self.generator.profile.has(Construct::NegativePosition) {
             -1
         } else {
             7
         };
-        let entry = |_| match self.dice.below(16) {
-            0..=14 => self.dice.skewed(6) as i64,
-            _ => self.dice.one_of([odd, 8, 16]),
+        let entry = |_| match self.entropy.below(16) {
+            0..=14 => self.entropy.skewed(6) as i64,
+            _ => self.entropy.one_of([odd, 8, 16]),
         };
         let mut entries: Vec<i64> = (dynamic..length).map(entry).collect();
         for _ in 0..dynamic {
-            entries.insert(self.dice.below(entries.len() + 1), DYNAMIC);
+            entries.insert(self.entropy.below(entries.len() + 1), DYNAMIC);
         }
         entries
     }
@@ -189,14 +191,14 @@ impl Proposer<'_, '_, '_> {
     }
 
     fn affine_map(&mut self, inputs: usize) -> AffineMap {
-        let symbols = self.dice.below(inputs + 1) as u32;
+        let symbols = self.entropy.below(inputs + 1) as u32;
         let mut map = AffineMap {
             dims: inputs as u32 - symbols,
             symbols,
             results: Vec::new(),
         };
-        for _ in 0..=self.dice.skewed(3) {
-            let depth = self.dice.one_of([1, 1, 2, 2, 3, 3, 4, 5]);
+        for _ in 0..=self.entropy.skewed(3) {
+            let depth = self.entropy.one_of([1, 1, 2, 2, 3, 3, 4, 5]);
             let result = self.affine_expr(&map, depth);
             map.results.push(result);
         }
@@ -206,26 +208,26 @@ impl Proposer<'_, '_, '_> {
     fn affine_expr(&mut self, map: &AffineMap, depth: usize) -> AffineExpr {
         use AffineOp::*;
         if depth == 0 {
-            let input = self.dice.below((map.dims + map.symbols) as usize) as u32;
+            let input = self.entropy.below((map.dims + map.symbols) as usize) as u32;
             return match input.checked_sub(map.dims) {
-                _ if map.dims + map.symbols == 0 || self.dice.chance(15) => {
-                    AffineExpr::Constant(self.dice.between(-4, 8))
+                _ if map.dims + map.symbols == 0 || self.entropy.chance(15) => {
+                    AffineExpr::Constant(self.entropy.between(-4, 8))
                 }
                 None => AffineExpr::Dim(input),
                 Some(symbol) => AffineExpr::Symbol(symbol),
             };
         }
         let op = self
-            .dice
+            .entropy
             .one_of([Add, Add, Mul, Mul, FloorDiv, CeilDiv, Mod]);
         let lhs = self.affine_expr(map, depth - 1);
         let rhs = if op == Add {
-            let depth = self.dice.below(depth);
+            let depth = self.entropy.below(depth);
             self.affine_expr(map, depth)
-        } else if map.symbols > 0 && self.dice.chance(35) {
-            AffineExpr::Symbol(self.dice.below(map.symbols as usize) as u32)
+        } else if map.symbols > 0 && self.entropy.chance(35) {
+            AffineExpr::Symbol(self.entropy.below(map.symbols as usize) as u32)
         } else {
-            AffineExpr::Constant(self.dice.one_of([
+            AffineExpr::Constant(self.entropy.one_of([
                 2,
                 4,
                 3,

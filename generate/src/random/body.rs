@@ -6,7 +6,7 @@ use foldcheck_ir::{
 };
 use smallvec::SmallVec;
 
-use super::dice::Dice;
+use super::entropy::Entropy;
 use super::propose::Proposer;
 use super::{Candidate, Generator};
 
@@ -20,8 +20,8 @@ const MAX_DEPTH: usize = 3;
 const COMPARED_SHARE: usize = 12;
 const CALLEE_OPS: usize = 3;
 
-pub(super) struct Body<'a, 'dice, 'bytes> {
-    pub propose: Proposer<'a, 'dice, 'bytes>,
+pub(super) struct Body<'a, 'e, 'bytes> {
+    pub propose: Proposer<'a, 'e, 'bytes>,
     pub module: &'a mut Module,
     name: &'a str,
     /// Arguments are added to this block as they are needed.
@@ -34,20 +34,20 @@ pub(super) struct Body<'a, 'dice, 'bytes> {
     pub depth: usize,
 }
 
-impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
+impl<'a, 'e, 'bytes> Body<'a, 'e, 'bytes> {
     /// Appends a function of up to about `max_ops` ops, which returns every value that nothing uses.
     pub fn function(
         generator: &'a Generator,
         module: &'a mut Module,
-        dice: &'a mut Dice<'dice, 'bytes>,
+        entropy: &'a mut Entropy<'e, 'bytes>,
         name: &'a str,
         max_ops: usize,
         depth: usize,
     ) -> Op {
         let region = module.create_region();
         let entry = module.append_new_block(region, &[]);
-        let propose = Proposer::new(generator, dice, max_ops);
-        let size = propose.style.size;
+        let propose = Proposer::new(generator, entropy, max_ops);
+        let size = propose.bias.size;
         let mut body = Body {
             propose,
             module,
@@ -73,8 +73,8 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
             .finish_function(body.module, name, body.cursor.block, &results)
     }
 
-    pub fn dice(&mut self) -> &mut Dice<'dice, 'bytes> {
-        self.propose.dice
+    pub fn entropy(&mut self) -> &mut Entropy<'e, 'bytes> {
+        self.propose.entropy
     }
 
     /// Draws up to `count` ops.
@@ -85,7 +85,7 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
             }
             self.budget -= 1;
             self.step();
-            if self.dice().is_spent() {
+            if self.entropy().is_exhausted() {
                 self.budget = 0;
             }
         }
@@ -104,19 +104,22 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
                     .first()
                     .is_some_and(|lhs| lhs.constraint.accepts(context, ty))
         });
-        let comparison = **self.propose.dice.pick(&comparisons.collect::<Vec<_>>())?;
-        self.propose.style.constant_share = 100;
+        let comparison = **self
+            .propose
+            .entropy
+            .pick(&comparisons.collect::<Vec<_>>())?;
+        self.propose.bias.constant_share = 100;
         self.plain_op(comparison, Some(last))
     }
 
     fn step(&mut self) {
-        let style = self.propose.style;
+        let bias = self.propose.bias;
         let latest = self.cursor.scope.last().copied();
         // The arguments of a block are all equally new.
         let follows_op = latest.is_some_and(|value| self.module.defining_op(value).is_some());
         let anchor = match self.chance(if follows_op { 20 } else { 60 }) {
-            _ if self.chance(style.loose_share) => None,
-            true => self.propose.dice.recent(&self.cursor.scope).copied(),
+            _ if self.chance(bias.new_chain_share) => None,
+            true => self.propose.entropy.recent(&self.cursor.scope).copied(),
             false => latest,
         };
         for attempt in 0..OP_DRAWS {
@@ -125,7 +128,7 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
             let anchor = anchor.filter(|_| attempt < OP_DRAWS - 2);
             let built = match candidate.def.recipe {
                 _ if !candidate.has_recipe() => self.plain_op(candidate, anchor),
-                _ if self.depth >= MAX_DEPTH || style.folding_share == 100 => None,
+                _ if self.depth >= MAX_DEPTH || bias.folding_share == 100 => None,
                 Some(recipe) => recipe(self),
                 None => call(self, candidate.kind),
             };
@@ -138,33 +141,33 @@ impl<'a, 'dice, 'bytes> Body<'a, 'dice, 'bytes> {
     fn draw(&mut self) -> Option<Candidate> {
         let Proposer {
             generator,
-            dice,
-            style,
+            entropy,
+            bias,
             ..
         } = &mut self.propose;
-        if self.drawn.is_empty() || !dice.chance(style.kin_share) {
-            return generator.candidates.pick(dice).copied();
+        if self.drawn.is_empty() || !entropy.chance(bias.related_share) {
+            return generator.candidates.pick(entropy).copied();
         }
-        let kin = dice.recent(&self.drawn)?;
-        if kin.def.has_trait(Trait::Cast) && dice.chance(60) {
+        let earlier = entropy.recent(&self.drawn)?;
+        if earlier.def.has_trait(Trait::Cast) && entropy.chance(60) {
             // Any two casts may merge into one.
             let casts = generator
                 .candidates
                 .iter()
                 .filter(|other| other.def.has_trait(Trait::Cast));
-            return dice.pick(&casts.collect::<Vec<_>>()).map(|&&cast| cast);
+            return entropy.pick(&casts.collect::<Vec<_>>()).map(|&&cast| cast);
         }
-        if dice.chance(25) {
-            let dialect = kin.def.dialect();
-            let mut draws = (0..DIALECT_DRAWS).filter_map(|_| generator.candidates.pick(dice));
+        if entropy.chance(25) {
+            let dialect = earlier.def.dialect();
+            let mut draws = (0..DIALECT_DRAWS).filter_map(|_| generator.candidates.pick(entropy));
             return draws
                 .find(|other| other.def.dialect() == dialect)
-                .or(Some(kin))
+                .or(Some(earlier))
                 .copied();
         }
         // Ops that are registered side by side, such as an op and its inverse, are rewritten together.
-        let kin = kin.kind.index();
-        let wanted = kin.saturating_add_signed(dice.one_of([0, 0, 0, 1, -1, 1, -1, 2, -2]));
+        let earlier = earlier.kind.index();
+        let wanted = earlier.saturating_add_signed(entropy.one_of([0, 0, 0, 1, -1, 1, -1, 2, -2]));
         generator
             .candidates
             .iter()
@@ -233,7 +236,7 @@ fn call(body: &mut Body, kind: OpKind) -> Option<()> {
     let callee = Body::function(
         generator,
         body.module,
-        body.propose.dice,
+        body.propose.entropy,
         &name,
         CALLEE_OPS,
         body.depth + 1,
@@ -242,7 +245,7 @@ fn call(body: &mut Body, kind: OpKind) -> Option<()> {
         .set_attr(callee, SYMBOL_VISIBILITY, context.string_attr("private"));
     let (inputs, results) =
         context.signature(context.as_type(body.module.attr(callee, FUNCTION_TYPE)?)?)?;
-    for _ in 0..=body.dice().skewed(2) {
+    for _ in 0..=body.entropy().skewed(2) {
         let operands = body.operands(inputs, None, None, "");
         let callee = context.named(property, context.symbol_ref_attr(&name));
         body.define(

@@ -5,8 +5,8 @@ use foldcheck_ir::{
 };
 use foldcheck_numbers::Bits;
 
+use super::bias::Distribution;
 use super::body::Body;
-use super::style::Taste;
 
 /// Past this many arguments, a function gets a new one only for a type that it lacks.
 const USUAL_ARGUMENTS: usize = 4;
@@ -35,26 +35,26 @@ impl Generating for Body<'_, '_, '_> {
     }
 
     fn below(&mut self, bound: usize) -> usize {
-        self.propose.dice.below(bound)
+        self.propose.entropy.below(bound)
     }
 
     fn chance(&mut self, percent: usize) -> bool {
-        self.propose.dice.chance(percent)
+        self.propose.entropy.chance(percent)
     }
 
     fn integer_type(&mut self) -> Type {
         let has_index = self.propose.generator.profile.index;
         let drawn = (!has_index || !self.chance(25)).then(|| self.propose.scalar());
-        let is_roomy = |&ty: &Type| self.propose.context().int_width(ty) >= Some(4);
+        let is_wide_enough = |&ty: &Type| self.propose.context().int_width(ty) >= Some(4);
         let fallback = if has_index { Type::INDEX } else { Type::I32 };
-        let ty = drawn.filter(is_roomy).unwrap_or(fallback);
+        let ty = drawn.filter(is_wide_enough).unwrap_or(fallback);
         self.propose.scalars.push(ty);
         ty
     }
 
     fn number(&mut self, ty: Type) -> Bits {
-        let (context, palette) = (self.propose.context(), &self.propose.generator.palette);
-        let number = palette.number(context, ty, Taste::Mixed, &[], self.dice());
+        let (context, domain) = (self.propose.context(), &self.propose.generator.domain);
+        let number = domain.number(context, ty, Distribution::Mixed, &[], self.entropy());
         number.expect("an integer type")
     }
 
@@ -78,7 +78,7 @@ impl Generating for Body<'_, '_, '_> {
             arguments.len() >= USUAL_ARGUMENTS,
             self.of_type(arguments, ty),
         );
-        match self.dice().pick(&existing) {
+        match self.entropy().pick(&existing) {
             Some(&value) if is_full || self.chance(25) => value,
             _ => self.module.add_block_argument(self.entry, ty),
         }
@@ -101,7 +101,7 @@ impl Generating for Body<'_, '_, '_> {
     }
 
     fn any_value(&mut self) -> Value {
-        match self.propose.dice.recent(&self.cursor.scope).copied() {
+        match self.propose.entropy.recent(&self.cursor.scope).copied() {
             Some(value) if self.chance(70) => value,
             _ => {
                 let ty = self.propose.scalar();
@@ -122,7 +122,7 @@ impl Generating for Body<'_, '_, '_> {
             outputs.remove(self.below(outputs.len()));
         }
         if outputs.is_empty() || self.chance(10) {
-            outputs.extend(self.propose.dice.pick(&self.cursor.scope).copied());
+            outputs.extend(self.propose.entropy.pick(&self.cursor.scope).copied());
         }
         let is_nested = self.cursor.block != self.entry;
         if is_nested && !outputs.is_empty() && self.chance(20) {
@@ -133,7 +133,7 @@ impl Generating for Body<'_, '_, '_> {
     }
 
     fn grow_nested(&mut self) {
-        let count = self.dice().one_of([0, 1, 1, 1, 2, 2, 3]);
+        let count = self.entropy().one_of([0, 1, 1, 1, 2, 2, 3]);
         // Even the last op of a function should have something in it.
         self.budget = self.budget.max(count.min(1));
         self.depth += 1;

@@ -8,14 +8,14 @@
 //! neighbours' operands and related constants. The generator knows ops, and no bugs.
 
 mod attributes;
+mod bias;
 mod body;
-mod dice;
+mod domain;
+mod entropy;
 mod generating;
 mod mutate;
 mod operands;
-mod palette;
 mod propose;
-mod style;
 
 use std::sync::Arc;
 
@@ -26,9 +26,9 @@ use crate::Profile;
 use crate::form::suffices_for;
 use crate::scaffold::Scaffold;
 use body::Body;
-pub(crate) use dice::{Dice, Weighted};
-use palette::Palette;
-pub(crate) use palette::corners;
+use domain::Domain;
+pub(crate) use domain::corners;
+pub(crate) use entropy::{Entropy, Weighted};
 
 /// More random bytes than all but the largest functions read. One that runs out ends early.
 pub const BYTES_PER_FUNCTION: usize = 2048;
@@ -51,7 +51,7 @@ impl Candidate {
 pub struct Generator {
     scaffold: Scaffold,
     profile: Profile,
-    palette: Palette,
+    domain: Domain,
     candidates: Weighted<Candidate>,
 }
 
@@ -70,7 +70,7 @@ impl Generator {
         Generator {
             scaffold: Scaffold::new(context, |kind| profile.allows(kind)),
             profile: profile.clone(),
-            palette: Palette::new(context, profile),
+            domain: Domain::new(context, profile),
             candidates: candidates.collect(),
         }
     }
@@ -82,8 +82,8 @@ impl Generator {
     /// Appends a public function to the module, after any private ones that it calls, whose names
     /// start with its own. Every byte string gives a valid function, and zeros give a simple one.
     pub fn function(&self, module: &mut Module, name: &str, bytes: &mut Unstructured<'_>) -> Op {
-        let mut dice = Dice::new(bytes);
-        Body::function(self, module, &mut dice, name, self.profile.max_ops, 0)
+        let mut entropy = Entropy::new(bytes);
+        Body::function(self, module, &mut entropy, name, self.profile.max_ops, 0)
     }
 
     /// A module of `count` functions, `@f0` onwards, that depends only on the profile and `seed`.

@@ -6,7 +6,7 @@ use foldcheck_ir::{
 };
 
 use super::Generator;
-use super::dice::Dice;
+use super::entropy::Entropy;
 use super::propose::Proposer;
 use crate::Construct;
 use crate::form::{Form, suffices_for};
@@ -32,7 +32,7 @@ impl Generator {
                 .walk(copy)
                 .filter(|&op| op != copy && module.def(op).is_some())
                 .collect();
-            let op = *propose.dice.pick(&ops)?;
+            let op = *propose.entropy.pick(&ops)?;
             if module.has_trait(op, Trait::ConstantLike) {
                 return change_constant(propose, module, op);
             }
@@ -44,7 +44,7 @@ impl Generator {
                 operand_to_constant,
                 change_op,
             ];
-            propose.dice.one_of(changes)(propose, module, op)
+            propose.entropy.one_of(changes)(propose, module, op)
         })
     }
 
@@ -66,9 +66,9 @@ impl Generator {
         bytes: &mut Unstructured<'_>,
         change: Change,
     ) -> Option<Op> {
-        let mut dice = Dice::new(bytes);
-        let mut propose = Proposer::new(self, &mut dice, 1);
-        propose.style.flag_share = 70;
+        let mut entropy = Entropy::new(bytes);
+        let mut propose = Proposer::new(self, &mut entropy, 1);
+        propose.bias.flag_share = 70;
         for _ in 0..ATTEMPTS {
             let copy = module.clone_op(function, &mut CloneMap::default());
             module.insert_op(copy, InsertPoint::After(function));
@@ -105,7 +105,7 @@ fn form_of(module: &Module, op: Op) -> Form {
 
 fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
     let def = module.def(op).filter(|def| def.regions.is_empty())?;
-    let property = propose.dice.pick(&def.properties)?;
+    let property = propose.entropy.pick(&def.properties)?;
     if !matches!(
         property.constraint,
         AttrConstraint::Unit | AttrConstraint::Enum(_)
@@ -122,7 +122,7 @@ fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()
 
 fn swap_operands(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
     let mut operands = module.operands(op).to_vec();
-    let first = propose.dice.below(operands.len());
+    let first = propose.entropy.below(operands.len());
     let (lhs, rhs) = (*operands.get(first)?, *operands.get(first + 1)?);
     operands.swap(first, first + 1);
     (lhs != rhs && module.value_type(lhs) == module.value_type(rhs))
@@ -130,7 +130,7 @@ fn swap_operands(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<
 }
 
 fn change_operand(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
-    let index = propose.dice.below(module.operands(op).len());
+    let index = propose.entropy.below(module.operands(op).len());
     let (old, block) = (*module.operands(op).get(index)?, module.parent_block(op)?);
     let earlier = module
         .ops(block)
@@ -140,13 +140,13 @@ fn change_operand(propose: &mut Proposer, module: &mut Module, op: Op) -> Option
     let others: Vec<Value> = others
         .filter(|&value| value != old && module.value_type(value) == module.value_type(old))
         .collect();
-    module.set_operand(op, index, *propose.dice.pick(&others)?);
+    module.set_operand(op, index, *propose.entropy.pick(&others)?);
     Some(())
 }
 
 fn operand_to_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
     module.regions(op).is_empty().then_some(())?;
-    let index = propose.dice.below(module.operands(op).len());
+    let index = propose.entropy.below(module.operands(op).len());
     let ty = module.value_type(*module.operands(op).get(index)?);
     let value = propose.literal(ty)?;
     let state = propose
@@ -171,7 +171,7 @@ fn change_op(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> 
                 == (form.operands.len(), form.results.len())
             && other.def.operands[0].constraint.accepts(context, first)
     });
-    let other = **propose.dice.pick(&similar.collect::<Vec<_>>())?;
+    let other = **propose.entropy.pick(&similar.collect::<Vec<_>>())?;
     form.kind = other.kind;
     for property in other.def.properties.iter() {
         let value = propose.property(property, &form, first);
@@ -192,8 +192,8 @@ fn change_op(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> 
 fn change_type(propose: &mut Proposer, module: &mut Module, function: Op) -> Option<()> {
     let context = propose.context();
     let values: Vec<Value> = module.walk_values(function).collect();
-    let old = context.element_type(module.value_type(*propose.dice.pick(&values)?));
-    let new = propose.generator.palette.scalar(propose.dice);
+    let old = context.element_type(module.value_type(*propose.entropy.pick(&values)?));
+    let new = propose.generator.domain.scalar(propose.entropy);
     let is_same_kind = context.float_format(old).is_some() == context.float_format(new).is_some();
     if old == new
         || !is_same_kind

@@ -16,7 +16,7 @@ impl Body<'_, '_, '_> {
     ) -> Values {
         let lead = position.map(|position| match anchor {
             Some(value) if self.module.value_type(value) == types[position] => value,
-            _ if self.propose.dice.chance(self.propose.style.folding_share) => {
+            _ if self.propose.entropy.chance(self.propose.bias.folding_share) => {
                 self.operand_beside(types[position], None, dialect)
             }
             _ => self.argument(types[position]),
@@ -30,10 +30,10 @@ impl Body<'_, '_, '_> {
 
     /// A value of type `ty`, often one that is related to `beside`, another operand of its user.
     pub fn operand_beside(&mut self, ty: Type, beside: Option<Value>, dialect: &str) -> Value {
-        let style = self.propose.style;
+        let bias = self.propose.bias;
         // A constant condition mostly makes the rest of an op dead.
-        let constant_share = style.constant_share
-            / if ty == Type::I1 && style.folding_share < 100 {
+        let constant_share = bias.constant_share
+            / if ty == Type::I1 && bias.folding_share < 100 {
                 3
             } else {
                 1
@@ -66,7 +66,7 @@ impl Body<'_, '_, '_> {
     pub fn earlier(&mut self, ty: Type) -> Option<Value> {
         let mut values = self.of_type(self.module.block_arguments(self.entry), ty);
         values.extend(self.of_type(&self.cursor.scope, ty));
-        self.dice().recent(&values).copied()
+        self.entropy().recent(&values).copied()
     }
 
     pub fn constant(&mut self, value: Attribute, ty: Type, dialect: &str) -> Option<Value> {
@@ -77,14 +77,14 @@ impl Body<'_, '_, '_> {
     fn placeholder(&mut self, ty: Type) -> Option<Value> {
         let scaffold = &self.propose.generator.scaffold;
         let states: Vec<OpState> = scaffold.placeholders_of(ty).collect();
-        let state = self.dice().pick(&states)?.clone();
+        let state = self.entropy().pick(&states)?.clone();
         Some(self.build(state))
     }
 
     /// The `y` of `(x + y) - y`.
     fn operand_of_producer(&mut self, value: Value, ty: Type) -> Option<Value> {
         let operands = self.of_type(self.module.operands(self.module.defining_op(value)?), ty);
-        self.dice().pick(&operands).copied()
+        self.entropy().pick(&operands).copied()
     }
 
     /// The op that made `value`, once more with an operand changed: the `f(y)` of `f(x) + f(y)`.

@@ -8,8 +8,8 @@ use foldcheck_numbers::Bits;
 use smallvec::{SmallVec, smallvec};
 
 use super::Generator;
-use super::dice::Dice;
-use super::style::Style;
+use super::bias::Bias;
+use super::entropy::Entropy;
 use crate::Construct;
 use crate::form::{Form, GroupTypes};
 
@@ -19,27 +19,27 @@ const PROPOSALS: usize = 16;
 const TYPE_DRAWS: usize = 8;
 
 /// Proposes the types and attributes of one function, and remembers them so that they recur.
-pub(super) struct Proposer<'a, 'dice, 'bytes> {
+pub(super) struct Proposer<'a, 'e, 'bytes> {
     pub generator: &'a Generator,
-    pub dice: &'a mut Dice<'dice, 'bytes>,
-    pub style: Style,
+    pub entropy: &'a mut Entropy<'e, 'bytes>,
+    pub bias: Bias,
     pub scalars: Vec<Type>,
     pub numbers: Vec<Bits>,
     pub enums: Vec<(&'static EnumDef, u64)>,
     scratch: Option<Module>,
 }
 
-impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
+impl<'a, 'e, 'bytes> Proposer<'a, 'e, 'bytes> {
     pub fn new(
         generator: &'a Generator,
-        dice: &'a mut Dice<'dice, 'bytes>,
+        entropy: &'a mut Entropy<'e, 'bytes>,
         max_ops: usize,
     ) -> Self {
-        let style = Style::draw(dice, max_ops);
+        let bias = Bias::draw(entropy, max_ops);
         Proposer {
             generator,
-            dice,
-            style,
+            entropy,
+            bias,
             scalars: Vec::new(),
             numbers: Vec::new(),
             enums: Vec::new(),
@@ -53,9 +53,9 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
 
     /// A scalar type; often one that the function has already, so that casts go there and back.
     pub fn scalar(&mut self) -> Type {
-        match self.dice.pick(&self.scalars) {
-            Some(&ty) if self.dice.chance(50) => ty,
-            _ => self.generator.palette.scalar(self.dice),
+        match self.entropy.pick(&self.scalars) {
+            Some(&ty) if self.entropy.chance(50) => ty,
+            _ => self.generator.domain.scalar(self.entropy),
         }
     }
 
@@ -66,12 +66,12 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         near: Type,
         same_shape: bool,
     ) -> Option<Type> {
-        let (context, palette) = (self.context(), &self.generator.palette);
+        let (context, domain) = (self.context(), &self.generator.domain);
         if let Some(only) = constraint.only_type(context) {
             return Some(only);
         }
         let element = context.element_type(near);
-        let mut draw = |attempt| match self.dice.below(if same_shape { 5 } else { 18 }) {
+        let mut draw = |attempt| match self.entropy.below(if same_shape { 5 } else { 18 }) {
             _ if attempt == TYPE_DRAWS => context.with_element_type(near, Type::I1),
             0..=3 => {
                 let scalar = self.scalar();
@@ -84,9 +84,9 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             4 => self.scalar(),
             5 | 6 => near,
             7 => element,
-            8..=10 => palette.shaped(context, element, self.dice),
-            11 => palette.shaped(context, self.scalar(), self.dice),
-            _ => palette.reshaped(context, near, self.dice),
+            8..=10 => domain.shaped(context, element, self.entropy),
+            11 => domain.shaped(context, self.scalar(), self.entropy),
+            _ => domain.reshaped(context, near, self.entropy),
         };
         (0..=TYPE_DRAWS)
             .map(&mut draw)
@@ -99,18 +99,18 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
         let TypeConstraint::Dynamic(predicate) = constraint else {
             return None;
         };
-        self.dice
+        self.entropy
             .pick(&predicate.examples(&self.generator.scaffold.context))
             .copied()
     }
 
     /// A type for a value that starts a chain.
     pub fn first_type(&mut self, constraint: &TypeConstraint) -> Option<Type> {
-        let (context, palette) = (self.context(), &self.generator.palette);
-        let wants_shape = self.dice.chance(12);
+        let (context, domain) = (self.context(), &self.generator.domain);
+        let wants_shape = self.entropy.chance(12);
         let draw = |attempt| match self.scalar() {
             scalar if wants_shape || attempt >= 2 * TYPE_DRAWS => {
-                palette.shaped(context, scalar, self.dice)
+                domain.shaped(context, scalar, self.entropy)
             }
             scalar => scalar,
         };
@@ -218,7 +218,7 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             }
             Some(TypeRelation::ElementOf(source)) => (
                 source,
-                self.generator.palette.shaped(context, ty, self.dice),
+                self.generator.domain.shaped(context, ty, self.entropy),
             ),
             Some(TypeRelation::OfProperty(_)) | None => return,
         };
@@ -243,12 +243,12 @@ impl<'a, 'dice, 'bytes> Proposer<'a, 'dice, 'bytes> {
             let ty = groups.resolve(context, slot(index), &mut draw)?;
             let count = match (group.arity, group.relation) {
                 (Arity::Single, _) => 1,
-                (Arity::Optional, _) => self.dice.below(2),
+                (Arity::Optional, _) => self.entropy.below(2),
                 (Arity::Variadic, Some(TypeRelation::ElementOf(source))) => {
                     context.element_count((*groups.slot(source))?).unwrap_or(1) as usize
                 }
                 (Arity::Variadic, _) => {
-                    self.dice.skewed(4) + usize::from(matches!(slot(index), Slot::Result(_)))
+                    self.entropy.skewed(4) + usize::from(matches!(slot(index), Slot::Result(_)))
                 }
             };
             let count = count.max(usize::from(slot(index) == anchor));

@@ -1,8 +1,8 @@
 //! The edits that the reducer tries. They are hopeful: the verifier weeds out the invalid results.
 
 use foldcheck_ir::{
-    Attribute, Block, CloneMap, Context, Ident, InsertPoint, Op, OpDef, OpState, SymbolTables,
-    Trait, Type, Value,
+    Attribute, Block, CloneMap, Context, Ident, InsertPoint, Op, OpDef, OpState, Rewriter,
+    SymbolTables, Trait, Type, Value,
 };
 use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Semantics};
 
@@ -175,7 +175,7 @@ fn keep_cone(s: &mut Specimen, value: Value, depth: usize) -> Option<()> {
     );
     old_blocks
         .into_iter()
-        .for_each(|block| s.module.erase_block(block));
+        .for_each(|block| Rewriter::new(&mut s.module).erase_block(block));
     Some(())
 }
 
@@ -249,8 +249,7 @@ fn splice(s: &mut Specimen, op: Op, block: Block, arguments: &[Value]) -> Option
         .module
         .last_op(block)
         .filter(|&last| s.module.has_trait(last, Trait::Terminator))?;
-    s.module
-        .inline_block(block, InsertPoint::Before(op), arguments);
+    Rewriter::new(&mut s.module).inline_block(block, InsertPoint::Before(op), arguments);
     let yielded = s.module.operands(terminator);
     let values = yielded[yielded.len().checked_sub(s.module.results(op).len())?..].to_vec();
     s.module.erase_op_unchecked(terminator);
@@ -296,7 +295,7 @@ fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {
             s.module.erase_block_argument(block, index);
         }
         let moved = s.module.create_region();
-        s.module.move_blocks(region, moved, None);
+        Rewriter::new(&mut s.module).move_blocks(region, moved, None);
         state = state.region(moved);
     }
     if s.module.def(op)?.loop_like.is_some() {
@@ -348,7 +347,6 @@ fn merge_block(s: &mut Specimen, block: Block) -> Option<()> {
     (s.module.successors(branch).len() == 1).then_some(())?;
     let passed = s.module.successor_operands(branch, 0)?.to_vec();
     s.module.erase_op(branch);
-    s.module
-        .inline_block(block, InsertPoint::End(above), &passed);
+    Rewriter::new(&mut s.module).inline_block(block, InsertPoint::End(above), &passed);
     Some(())
 }

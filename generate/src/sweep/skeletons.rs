@@ -143,7 +143,7 @@ impl Skeletons {
                 &mut Sources::new(),
                 &mut |prefix, sources| {
                     let earlier = prefix.feeds.len();
-                    let loose = (0..earlier)
+                    let unused = (0..earlier)
                         .filter(|&op| !prefix.feeds[op] && !prefix.uses(sources, op))
                         .count();
                     let is_repeat = (commutes && !sources.is_sorted())
@@ -153,7 +153,7 @@ impl Skeletons {
                             only_constants
                                 || (index < previous && !prefix.uses(sources, earlier - 1))
                         });
-                    if !is_repeat && loose <= remaining.saturating_mul(MAX_OPERANDS - 1) {
+                    if !is_repeat && unused <= remaining.saturating_mul(MAX_OPERANDS - 1) {
                         let sources = std::array::from_fn(|index| {
                             *sources.get(index).unwrap_or(&Source::Constant)
                         });
@@ -161,7 +161,7 @@ impl Skeletons {
                             parent,
                             form: index,
                             sources,
-                            is_complete: loose == 0,
+                            is_complete: unused == 0,
                         });
                     }
                 },

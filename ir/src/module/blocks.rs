@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{BlockData, RegionData};
-use crate::{Block, InsertPoint, Module, Op, Region, Type, Value, ValueOwner, Values};
+use crate::{Block, Module, Op, Region, Type, Value, ValueOwner, Values};
 
 impl Module {
     /// Makes an empty region that belongs to no op yet.
@@ -108,14 +108,9 @@ impl Module {
 
     /// Adds an argument after the others.
     pub fn add_block_argument(&mut self, block: Block, ty: Type) -> Value {
-        self.insert_block_argument(block, self.block_arguments(block).len(), ty)
-    }
-
-    /// Adds an argument at a position.
-    pub fn insert_block_argument(&mut self, block: Block, index: usize, ty: Type) -> Value {
-        let argument = self.create_value(ty, ValueOwner::Argument(block, index as u32));
-        self.blocks[block].arguments.insert(index, argument);
-        self.renumber_arguments(block, index + 1);
+        let index = self.block_arguments(block).len() as u32;
+        let argument = self.create_value(ty, ValueOwner::Argument(block, index));
+        self.blocks[block].arguments.push(argument);
         argument
     }
 
@@ -237,60 +232,6 @@ impl Module {
         match next {
             Some(next) => self.blocks[next].previous = previous.into(),
             None => self.regions[region].last_block = previous.into(),
-        }
-    }
-
-    /// Erases a block and its ops. Whatever still uses it or its values must be erased too.
-    pub fn erase_block(&mut self, block: Block) {
-        while let Some(op) = self.last_op(block) {
-            self.erase_op_unchecked(op);
-        }
-        self.detach_block(block);
-    }
-
-    /// Moves `op` and the ops after it to a new block, which follows their old one.
-    pub fn split_block_before(&mut self, op: Op) -> Block {
-        let old = self.parent_block(op).expect("the op is in a block");
-        let new = self.create_block(&[]);
-        if let Some(region) = self.block_region(old) {
-            self.insert_block_before(new, region, self.next_block(old));
-        }
-        let mut next = Some(op);
-        while let Some(moved) = next {
-            next = self.next_op(moved);
-            self.insert_op(moved, InsertPoint::End(new));
-        }
-        new
-    }
-
-    /// Moves the ops of a block to `point`, with `arguments` in place of its arguments, and takes
-    /// the empty block out of its region.
-    pub fn inline_block(&mut self, block: Block, mut point: InsertPoint, arguments: &[Value]) {
-        assert_eq!(
-            arguments.len(),
-            self.block_arguments(block).len(),
-            "one value for each argument"
-        );
-        assert_ne!(
-            self.insert_block(point),
-            block,
-            "a block cannot be inlined into itself"
-        );
-        for (index, &value) in arguments.iter().enumerate() {
-            self.replace_all_uses(self.block_arguments(block)[index], value);
-        }
-        while let Some(op) = self.first_op(block) {
-            self.insert_op(op, point);
-            point = InsertPoint::After(op);
-        }
-        self.detach_block(block);
-    }
-
-    /// Moves all the blocks of `from` into another region, before `next` or at the end.
-    pub fn move_blocks(&mut self, from: Region, to: Region, next: Option<Block>) {
-        assert_ne!(from, to, "a region cannot be moved into itself");
-        while let Some(block) = self.entry_block(from) {
-            self.insert_block_before(block, to, next);
         }
     }
 }

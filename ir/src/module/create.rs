@@ -174,7 +174,7 @@ impl Module {
     }
 
     /// Removes all the operands and successors of an op.
-    pub fn drop_references(&mut self, op: Op) {
+    pub(crate) fn drop_references(&mut self, op: Op) {
         self.set_operands(op, &[]);
         if !self.successors(op).is_empty() {
             self.set_successors(op, &[]);

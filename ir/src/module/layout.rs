@@ -82,7 +82,7 @@ impl Module {
     }
 
     /// The block that a place is in.
-    pub fn insert_block(&self, point: InsertPoint) -> Block {
+    pub(crate) fn insert_block(&self, point: InsertPoint) -> Block {
         match point {
             InsertPoint::Before(op) | InsertPoint::After(op) => {
                 self.parent_block(op).expect("the op is in a block")

@@ -20,13 +20,12 @@ use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
+use crate::{Attribute, Context, OpKind, Source, Span, Type, builtin};
 pub use clone::CloneMap;
 pub use create::OpState;
 pub use handles::{Block, Op, Region, Use, Value, ValueOwner, ValueRange};
 pub use layout::InsertPoint;
 pub use snapshot::OpSnapshot;
-
-use crate::{Attribute, Context, OpKind, Source, Span, Type, builtin};
 
 #[derive(Clone)]
 struct OpData {
@@ -167,7 +166,7 @@ impl Module {
     }
 
     /// Makes an op that is in no block the outermost one.
-    pub fn set_root(&mut self, op: Op) {
+    pub(crate) fn set_root(&mut self, op: Op) {
         self.root = op;
     }
 

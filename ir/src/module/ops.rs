@@ -52,11 +52,6 @@ impl Module {
         self.ops[op].span
     }
 
-    /// The text that an op was read from.
-    pub fn op_text(&self, op: Op) -> Option<&str> {
-        self.text_at(self.span(op))
-    }
-
     /// The operands of an op.
     #[inline]
     pub fn operands(&self, op: Op) -> &[Value] {

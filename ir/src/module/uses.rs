@@ -109,7 +109,7 @@ impl Module {
     }
 
     /// Points one use at another value.
-    pub fn set_use(&mut self, used: Use, value: Value) {
+    pub(crate) fn set_use(&mut self, used: Use, value: Value) {
         self.unlink_use(used);
         self.link_use(used, value);
     }

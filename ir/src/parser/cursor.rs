@@ -149,7 +149,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// The next token if it is a keyword, or else nothing. It is not consumed.
-    pub fn peek_keyword(&self) -> &'a str {
+    pub(crate) fn peek_keyword(&self) -> &'a str {
         if !is_keyword_start(self.byte_at(0)) {
             return "";
         }
@@ -220,7 +220,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// A name: a keyword, or a string that is UTF-8.
-    pub fn keyword_or_string(&mut self) -> ParseResult<Cow<'a, str>> {
+    pub(crate) fn keyword_or_string(&mut self) -> ParseResult<Cow<'a, str>> {
         if self.byte_at(0) != b'"' {
             return self
                 .keyword()

@@ -123,7 +123,7 @@ impl<'a> OpParser<'a> {
     }
 
     /// An enum without its name: `<value>` if it is bracketed, and otherwise the bare value.
-    pub fn enum_attribute(&mut self, def: &'static EnumDef) -> ParseResult<Attribute> {
+    pub(crate) fn enum_attribute(&mut self, def: &'static EnumDef) -> ParseResult<Attribute> {
         let is_bracketed = def.storage == EnumStorage::Bracketed;
         if is_bracketed {
             self.expect("<")?;

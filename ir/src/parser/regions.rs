@@ -29,7 +29,7 @@ impl OpParser<'_> {
     }
 
     /// `%name: type`.
-    pub fn typed_argument(&mut self) -> ParseResult<Argument> {
+    pub(crate) fn typed_argument(&mut self) -> ParseResult<Argument> {
         Ok(Argument {
             name: self.value_name()?,
             ty: self.colon_type()?,

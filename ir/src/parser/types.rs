@@ -23,7 +23,7 @@ fn split_integer_type(word: &str) -> Option<(Signedness, &str)> {
 
 impl OpParser<'_> {
     /// Whether a type is next.
-    pub fn at_type(&self) -> bool {
+    pub(crate) fn at_type(&self) -> bool {
         let word = self.peek_keyword();
         matches!(self.byte_at(0), b'(' | b'!')
             || matches!(

@@ -64,7 +64,7 @@ impl Module {
     }
 
     /// For each operand of `op`, the constant that it is.
-    pub fn constant_operands(&self, op: Op) -> SmallVec<[Option<Attribute>; 4]> {
+    pub(crate) fn constant_operands(&self, op: Op) -> SmallVec<[Option<Attribute>; 4]> {
         let operands = self.operands(op).iter();
         operands.map(|&value| self.constant_value(value)).collect()
     }

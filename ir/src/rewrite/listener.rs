@@ -29,7 +29,7 @@ pub enum StepKind {
 
 /// One rewrite. The IR should be valid before and after it, and keep its meaning.
 #[derive(Clone, Copy, Debug)]
-pub struct Step<'a> {
+pub struct RewriteStep<'a> {
     pub kind: StepKind,
     pub rule: &'static str,
     /// The op that the rule was applied to. It may be erased by now.
@@ -45,14 +45,14 @@ pub struct Stopped;
 /// Sees each step that a driver takes.
 pub trait Listener {
     /// Called with the IR as the step left it.
-    fn step(&mut self, module: &Module, step: &Step<'_>) -> Result<(), Stopped>;
+    fn step(&mut self, module: &Module, step: &RewriteStep<'_>) -> Result<(), Stopped>;
 
     /// Called when steps have been undone, with the IR as it was before them.
     fn rolled_back(&mut self, _module: &Module) {}
 }
 
-impl<F: FnMut(&Module, &Step<'_>) -> Result<(), Stopped>> Listener for F {
-    fn step(&mut self, module: &Module, step: &Step<'_>) -> Result<(), Stopped> {
+impl<F: FnMut(&Module, &RewriteStep<'_>) -> Result<(), Stopped>> Listener for F {
+    fn step(&mut self, module: &Module, step: &RewriteStep<'_>) -> Result<(), Stopped> {
         self(module, step)
     }
 }

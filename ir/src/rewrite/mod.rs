@@ -19,7 +19,7 @@ pub use build::NewOp;
 pub use constants::{Constant, MaterializeFn, POISON_ATTRIBUTE};
 pub use fold::{Fold, FoldRule, Replacement, Replacements};
 pub use folding::Folded;
-pub use listener::{Change, Listener, Step, StepKind, Stopped};
+pub use listener::{Change, Listener, RewriteStep, StepKind, Stopped};
 pub use pattern::Pattern;
 pub use rewriter::Rewriter;
 pub use undo::Checkpoint;

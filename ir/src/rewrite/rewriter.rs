@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::undo::Undo;
 use crate::{
-    Block, Change, CloneMap, InsertPoint, Listener, Module, Op, OpState, Region, Span, Step,
-    StepKind, Stopped, Type, Value, Values,
+    Block, Change, InsertPoint, Listener, Module, Op, OpState, Region, RewriteStep, Span, StepKind,
+    Stopped, Type, Value, Values,
 };
 
 /// Changes a module, and keeps account for the driver, the listener and rollback. It reads as the
@@ -76,7 +76,7 @@ impl<'a> Rewriter<'a> {
         if self.is_inside_step {
             return Ok(());
         }
-        let step = Step {
+        let step = RewriteStep {
             kind,
             rule,
             op,
@@ -129,51 +129,20 @@ impl<'a> Rewriter<'a> {
 
 /// Ops and values.
 impl Rewriter<'_> {
-    /// Says where new ops go. They follow each other there, in the order of their making.
-    pub fn set_insert_point(&mut self, point: InsertPoint) {
-        self.point = Some(point);
-    }
-
-    /// Where the next new op goes.
-    ///
-    /// # Panics
-    /// If that has not been said.
-    pub fn insert_point(&self) -> InsertPoint {
-        self.point.expect("an insertion point is set")
-    }
-
-    /// Makes an op at the insertion point.
+    /// Makes an op at the insertion point. Ops follow each other there in the order of their making.
     pub fn create(&mut self, mut state: OpState) -> Op {
         if state.span == Span::NONE {
             state.span = self.span(self.origin);
         }
         let op = self.module.create_op(state);
-        self.note_created(op);
-        self.place(op);
-        op
-    }
-
-    /// Copies an op, with everything inside it, to the insertion point.
-    pub fn clone_op(&mut self, op: Op, map: &mut CloneMap) -> Op {
-        let copy = self.module.clone_op(op, map);
-        for each in self.nested(copy) {
-            self.note_created(each);
-        }
-        self.place(copy);
-        copy
-    }
-
-    fn note_created(&mut self, op: Op) {
         self.record(|_| Undo::Created(op));
         self.changes.push(Change::Created(op));
-    }
-
-    fn place(&mut self, op: Op) {
-        let point = self.insert_point();
+        let point = self.point.expect("an insertion point is set");
         self.module.insert_op(op, point);
         if let InsertPoint::After(_) | InsertPoint::Start(_) = point {
             self.point = Some(InsertPoint::After(op));
         }
+        op
     }
 
     fn nested(&self, op: Op) -> SmallVec<[Op; 4]> {
@@ -309,7 +278,7 @@ impl Rewriter<'_> {
     }
 
     /// Moves a block into a region, before `next` or to the end.
-    pub fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
+    pub(crate) fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         self.note_block_leaves(block);
         self.module.insert_block_before(block, region, next);
     }
@@ -353,19 +322,6 @@ impl Rewriter<'_> {
             point = InsertPoint::After(op);
         }
         self.erase_block(block);
-    }
-
-    /// Moves `op` and the ops after it to a new block, which follows their old one.
-    pub fn split_block_before(&mut self, op: Op) -> Block {
-        let old = self.parent_block(op).expect("the op is in a block");
-        let region = self.block_region(old).expect("the block is in a region");
-        let new = self.create_block(region, self.next_block(old), &[]);
-        let mut next = Some(op);
-        while let Some(moved) = next {
-            next = self.next_op(moved);
-            self.move_op(moved, InsertPoint::End(new));
-        }
-        new
     }
 
     /// Adds an argument to a block, after the others.

@@ -3,7 +3,7 @@
 use foldcheck_numbers::{Bits, FloatFormat};
 
 use crate::limits::MAX_CHECKED_WIDTH;
-use crate::{Attribute, Context, Fold, Module, Op, OpDef, PropertyDef, Type, Value, ValueOwner};
+use crate::{Attribute, Context, Fold, Module, Op, OpDef, PropertyDef, Type, Value};
 
 /// An op, with what is known of its operands.
 #[derive(Clone, Copy)]
@@ -275,7 +275,7 @@ impl<'a> Operand<'a> {
         self.splat().is_some_and(Bits::is_ones)
     }
 
-    /// The op that it is a result of. For an op with several, see [`Operand::result_of`].
+    /// The op that it is a result of.
     #[inline]
     pub fn producer(self) -> Option<OpView<'a>> {
         Some(self.module.view(self.module.defining_op(self.value)?))
@@ -285,16 +285,6 @@ impl<'a> Operand<'a> {
     #[inline]
     pub fn defined_by(self, def: &OpDef) -> Option<OpView<'a>> {
         self.producer().filter(|producer| producer.is(def))
-    }
-
-    /// The `def` op that it is a result of, and which result it is.
-    pub fn result_of(self, def: &OpDef) -> Option<(OpView<'a>, usize)> {
-        match self.module.value_owner(self.value) {
-            ValueOwner::Result(op, index) if self.module.is(op, def) => {
-                Some((self.module.view(op), index as usize))
-            }
-            _ => None,
-        }
     }
 
     /// Whether it has exactly one use.

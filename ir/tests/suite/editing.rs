@@ -203,18 +203,6 @@ fn a_copy_in_another_module_prints_the_same_and_keeps_its_names() {
 }
 
 #[test]
-fn splitting_and_inlining_a_block_undo_each_other() {
-    let mut module =
-        read("%a = \"u.a\"() : () -> i8\n\"u.b\"(%a) : (i8) -> ()\n\"u.c\"() : () -> ()").unwrap();
-    let (before, body) = (module.to_string(), module.body());
-    let second = module.ops(body).nth(1).unwrap();
-    let tail = module.split_block_before(second);
-    assert_eq!((module.ops(body).count(), module.ops(tail).count()), (1, 2));
-    module.inline_block(tail, InsertPoint::End(body), &[]);
-    assert_eq!(module.to_string(), before);
-}
-
-#[test]
 fn a_use_of_an_erased_op_is_invalid() {
     let mut module = read("%a = \"u.a\"() : () -> i8\n\"u.b\"(%a) : (i8) -> ()").unwrap();
     module.erase_op_unchecked(module.first_op(module.body()).unwrap());

@@ -192,7 +192,7 @@ fn ops_and_values_remember_their_text() {
     let module = read("%p:2, %q = \"u.op\"() : () -> (i1, i1, i1) loc(unknown) // note").unwrap();
     let op = module.first_op(module.body()).unwrap();
     assert_eq!(
-        module.op_text(op),
+        module.source().map(|text| text.slice(module.span(op))),
         Some("%p:2, %q = \"u.op\"() : () -> (i1, i1, i1)")
     );
     assert_eq!(

@@ -9,13 +9,13 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Assumptions, Semantics};
 use rustc_hash::FxHashMap;
 
-use super::{Case, Choices, Halt, Side, numbers, unknowns};
+use super::{Case, Choices, NoCase, Side, numbers, unknowns};
 use crate::natives::{Instances, Natives};
-use crate::pattern::{Attr, AttrId, OpName, Operation, Pattern, Step, ValueId};
+use crate::pattern::{Action, Attr, AttrId, OpName, Operation, Pattern, ValueId};
 
 /// What all the cases of a pattern have in common.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
+pub(crate) struct RuleContext<'a> {
     pub semantics: &'a Semantics,
     pub context: &'a Arc<Context>,
     pub natives: &'a Natives,
@@ -25,7 +25,7 @@ pub(crate) struct Setting<'a> {
 
 /// An attribute of one case.
 #[derive(Clone, Copy)]
-pub(super) enum Held {
+pub(super) enum AttrValue {
     Absent,
     Known(Attribute),
     /// A number that depends on the unknown constants.
@@ -33,13 +33,13 @@ pub(super) enum Held {
 }
 
 pub(crate) struct Builder<'a> {
-    pub(super) setting: Setting<'a>,
+    pub(super) rule: RuleContext<'a>,
     pub(super) variables: &'a [Type],
     pub(super) instances: &'a mut Instances,
     choices: &'a mut Choices,
     pub(super) case: Case,
     pub(super) values: Vec<Option<Value>>,
-    pub(super) attributes: Vec<Option<Held>>,
+    pub(super) attributes: Vec<Option<AttrValue>>,
     /// The name of each function that was copied into the case, by its own name and `!T`.
     pub(super) imported: FxHashMap<(String, Option<Type>), String>,
 }
@@ -47,13 +47,13 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// A builder for the case with these types, which takes its flags from `choices`.
     pub fn new(
-        setting: Setting<'a>,
+        rule: RuleContext<'a>,
         variables: &'a [Type],
         choices: &'a mut Choices,
         instances: &'a mut Instances,
     ) -> Builder<'a> {
-        let pattern = setting.pattern;
-        let mut module = Module::new(setting.context);
+        let pattern = rule.pattern;
+        let mut module = Module::new(rule.context);
         let region = module.create_region();
         let block = module.append_new_block(region, &[]);
         let mut values = vec![None; pattern.value_count];
@@ -63,7 +63,7 @@ impl<'a> Builder<'a> {
         }
         let (ops, constants, root_results, inner_results, risky_calls) = Default::default();
         Builder {
-            setting,
+            rule,
             variables,
             instances,
             choices,
@@ -86,7 +86,7 @@ impl<'a> Builder<'a> {
     /// Gives values to constants that would be unknowns.
     pub fn with_constants(mut self, constants: &[(AttrId, Attribute)]) -> Self {
         for &(id, value) in constants {
-            self.attributes[id.0] = Some(Held::Known(value));
+            self.attributes[id.0] = Some(AttrValue::Known(value));
         }
         self
     }
@@ -96,31 +96,31 @@ impl<'a> Builder<'a> {
         self.add_match().is_ok()
     }
 
-    pub fn build(mut self) -> Result<Case, Halt> {
+    pub fn build(mut self) -> Result<Case, NoCase> {
         self.add_match()?;
         self.case.replacement = match self.add_rewrite() {
-            Err(Halt::Invalid(reason)) => Err(reason),
+            Err(NoCase::Invalid(reason)) => Err(reason),
             replacement => Ok(replacement?),
         };
         Ok(self.case)
     }
 
     pub(super) fn context(&self) -> &'a Context {
-        self.setting.context
+        self.rule.context
     }
 
-    fn add_match(&mut self) -> Result<(), Halt> {
+    fn add_match(&mut self) -> Result<(), NoCase> {
         let (root, inner) = self
-            .setting
+            .rule
             .pattern
             .matched
             .split_last()
             .expect("a pattern has a root");
-        let unless_invalid = |halt| {
-            if matches!(halt, Halt::Invalid(_)) {
-                Halt::NoMatch
+        let unless_invalid = |error| {
+            if matches!(error, NoCase::Invalid(_)) {
+                NoCase::NoMatch
             } else {
-                halt
+                error
             }
         };
         for operation in inner {
@@ -138,24 +138,26 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn add_rewrite(&mut self) -> Result<Vec<Value>, Halt> {
-        for step in &self.setting.pattern.steps {
-            match step {
-                Step::Constraint { call, is_negated } => self.add_constraint(call, *is_negated)?,
-                Step::Compute(call) => self.add_computation(call)?,
-                Step::Build(call, results) => {
+    fn add_rewrite(&mut self) -> Result<Vec<Value>, NoCase> {
+        for action in &self.rule.pattern.actions {
+            match action {
+                Action::Constraint { call, is_negated } => {
+                    self.add_constraint(call, *is_negated)?
+                }
+                Action::Compute(call) => self.add_computation(call)?,
+                Action::Build(call, results) => {
                     let values =
                         self.call_at_run_time(&call.function, &call.arguments, None, Side::After)?;
                     self.define(results, &values);
                 }
-                Step::Create(operation) => drop(self.add_operation(operation, Side::After)?),
+                Action::Create(operation) => drop(self.add_operation(operation, Side::After)?),
             }
         }
-        let replacement = self.operands(&self.setting.pattern.replacement, Side::After)?;
+        let replacement = self.operands(&self.rule.pattern.replacement, Side::After)?;
         let [old, new] =
             [&self.case.root_results, &replacement].map(|values| self.case.module.types_of(values));
         if old != new {
-            return Err(Halt::Invalid(format!(
+            return Err(NoCase::Invalid(format!(
                 "it replaces results of type ({}) by ({})",
                 self.context().display_types(&old),
                 self.context().display_types(&new)
@@ -179,15 +181,15 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn operands(&self, ids: &[ValueId], side: Side) -> Result<Vec<Value>, Halt> {
+    pub(super) fn operands(&self, ids: &[ValueId], side: Side) -> Result<Vec<Value>, NoCase> {
         let root = self
-            .setting
+            .rule
             .pattern
             .matched
             .last()
             .expect("a pattern has a root");
         if side == Side::After && ids.iter().any(|id| root.results.contains(id)) {
-            return Err(Halt::Invalid(
+            return Err(NoCase::Invalid(
                 "it uses a result of the op that it replaces".into(),
             ));
         }
@@ -198,36 +200,36 @@ impl<'a> Builder<'a> {
     }
 
     /// The value of an attribute, which is chosen when it is first needed.
-    pub(super) fn attribute(&mut self, id: AttrId) -> Result<Held, Halt> {
-        if let Some(held) = self.attributes[id.0] {
-            return Ok(held);
+    pub(super) fn attribute(&mut self, id: AttrId) -> Result<AttrValue, NoCase> {
+        if let Some(attr) = self.attributes[id.0] {
+            return Ok(attr);
         }
-        let (context, pattern) = (self.context(), self.setting.pattern);
-        let held = match &pattern.attributes[id.0] {
-            Attr::Literal(value) => Held::Known(*value),
+        let (context, pattern) = (self.context(), self.rule.pattern);
+        let attr = match &pattern.attributes[id.0] {
+            Attr::Literal(value) => AttrValue::Known(*value),
             Attr::OneOf(values, ty) => {
-                let value = *self.choices.pick(values).ok_or(Halt::NoMatch)?;
+                let value = *self.choices.pick(values).ok_or(NoCase::NoMatch)?;
                 if ty.is_some_and(|ty| {
                     value.and_then(|value| context.attr_type(value))
                         != Some(pattern.resolve(ty, self.variables))
                 }) {
-                    return Err(Halt::NoMatch);
+                    return Err(NoCase::NoMatch);
                 }
-                value.map_or(Held::Absent, Held::Known)
+                value.map_or(AttrValue::Absent, AttrValue::Known)
             }
             Attr::Constant(_, ty) => {
-                Held::Unknown(self.add_unknown(id, pattern.resolve(*ty, self.variables))?)
+                AttrValue::Unknown(self.add_unknown(id, pattern.resolve(*ty, self.variables))?)
             }
             Attr::Computed => unreachable!("definitions come first"),
         };
-        self.attributes[id.0] = Some(held);
-        Ok(held)
+        self.attributes[id.0] = Some(attr);
+        Ok(attr)
     }
 
-    fn add_unknown(&mut self, id: AttrId, ty: Type) -> Result<Value, Halt> {
+    fn add_unknown(&mut self, id: AttrId, ty: Type) -> Result<Value, NoCase> {
         let context = self.context();
         if !numbers::has_constants(context, ty) {
-            return Err(Halt::Unsupported(format!(
+            return Err(NoCase::Unsupported(format!(
                 "any constant of type {}",
                 context.display_type(ty)
             )));
@@ -254,8 +256,8 @@ impl<'a> Builder<'a> {
         );
     }
 
-    fn add_operation(&mut self, operation: &Operation, side: Side) -> Result<Vec<Value>, Halt> {
-        let resolve = |&ty| self.setting.pattern.resolve(ty, self.variables);
+    fn add_operation(&mut self, operation: &Operation, side: Side) -> Result<Vec<Value>, NoCase> {
+        let resolve = |&ty| self.rule.pattern.resolve(ty, self.variables);
         let types: Option<Types> = operation
             .result_types
             .as_ref()
@@ -267,7 +269,7 @@ impl<'a> Builder<'a> {
             }
         };
         if results.len() != operation.results.len() {
-            return Err(Halt::Invalid(format!(
+            return Err(NoCase::Invalid(format!(
                 "{} has {} results",
                 operation.name.as_str(),
                 results.len()
@@ -283,23 +285,23 @@ impl<'a> Builder<'a> {
         operation: &Operation,
         types: Option<Types>,
         side: Side,
-    ) -> Result<Vec<Value>, Halt> {
+    ) -> Result<Vec<Value>, NoCase> {
         let context = self.context();
         let mut state =
             OpState::new(context.kind_of(def)).operands(&self.operands(&operation.operands, side)?);
         let mut unknown = None;
         for (name, id) in &operation.attributes {
             let value = match self.property(def.property_named(name), *id)? {
-                Held::Absent => continue,
-                Held::Known(value) => value,
+                AttrValue::Absent => continue,
+                AttrValue::Known(value) => value,
                 // The op is made with 0 in its place, but only to be verified.
-                Held::Unknown(value)
+                AttrValue::Unknown(value)
                     if def.has_trait(Trait::ConstantLike) && def.properties[0].name == name =>
                 {
                     numbers::zero(context, self.case.module.value_type(*unknown.insert(value)))
                 }
-                Held::Unknown(_) => {
-                    return Err(Halt::Unsupported(format!(
+                AttrValue::Unknown(_) => {
+                    return Err(NoCase::Unsupported(format!(
                         "{} with any value for `{name}`",
                         def.name
                     )));
@@ -315,7 +317,7 @@ impl<'a> Builder<'a> {
             )
         };
         state.result_types = types.or_else(inferred).ok_or_else(|| {
-            Halt::Invalid(format!(
+            NoCase::Invalid(format!(
                 "the result types of {} cannot be inferred",
                 def.name
             ))
@@ -323,7 +325,7 @@ impl<'a> Builder<'a> {
         let op = self.insert(state, side);
         let module = &self.case.module;
         let verified =
-            verify_op(module, op).map_err(|error| Halt::Invalid(error.message().to_owned()));
+            verify_op(module, op).map_err(|error| NoCase::Invalid(error.message().to_owned()));
         let results = module.results(op).collect();
         if verified.is_err() || unknown.is_some() {
             self.case.ops.pop();
@@ -334,21 +336,25 @@ impl<'a> Builder<'a> {
 
     /// An attribute as the value of a property. Where a function gives flags, each value that it
     /// might give is a case of its own, and so is its giving none of them.
-    fn property(&mut self, property: Option<&PropertyDef>, id: AttrId) -> Result<Held, Halt> {
-        let (context, held) = (self.context(), self.attribute(id)?);
-        let is_computed = matches!(self.setting.pattern.attributes[id.0], Attr::Computed);
+    fn property(
+        &mut self,
+        property: Option<&PropertyDef>,
+        id: AttrId,
+    ) -> Result<AttrValue, NoCase> {
+        let (context, attr) = (self.context(), self.attribute(id)?);
+        let is_computed = matches!(self.rule.pattern.attributes[id.0], Attr::Computed);
         let Some((property, values)) = property
             .filter(|_| is_computed)
             .and_then(|property| Some((property, numbers::numbered_values(context, property)?)))
         else {
-            return Ok(held);
+            return Ok(attr);
         };
-        let ty = self.type_of(held);
+        let ty = self.type_of(attr);
         let in_type = |(number, value)| Some((numbers::integer(context, ty?, number)?, value));
         let values: Vec<(Attribute, Option<Attribute>)> =
             values.into_iter().filter_map(in_type).collect();
-        let chosen = match held {
-            Held::Unknown(unknown) => {
+        let chosen = match attr {
+            AttrValue::Unknown(unknown) => {
                 let chosen = self
                     .choices
                     .position(values.len() + 1)
@@ -363,22 +369,22 @@ impl<'a> Builder<'a> {
             }
             _ => values
                 .iter()
-                .find(|(number, _)| matches!(held, Held::Known(known) if known == *number)),
+                .find(|(number, _)| matches!(attr, AttrValue::Known(known) if known == *number)),
         };
         let (_, value) = chosen.ok_or_else(|| {
-            Halt::Invalid(format!(
+            NoCase::Invalid(format!(
                 "a function gives a number that is no value of `{}`",
                 property.name
             ))
         })?;
-        Ok(value.map_or(Held::Absent, Held::Known))
+        Ok(value.map_or(AttrValue::Absent, AttrValue::Known))
     }
 
-    pub(super) fn type_of(&self, held: Held) -> Option<Type> {
-        match held {
-            Held::Absent => None,
-            Held::Known(value) => self.context().attr_type(value),
-            Held::Unknown(value) => Some(self.case.module.value_type(value)),
+    pub(super) fn type_of(&self, attr: AttrValue) -> Option<Type> {
+        match attr {
+            AttrValue::Absent => None,
+            AttrValue::Known(value) => self.context().attr_type(value),
+            AttrValue::Unknown(value) => Some(self.case.module.value_type(value)),
         }
     }
 }

@@ -6,8 +6,8 @@ use foldcheck_dialects::{arith, func};
 use foldcheck_ir::{Attribute, CloneMap, InsertPoint, OpState, SYMBOL_NAME, Type, Value};
 use foldcheck_semantics::{Concrete, Interpreter, Outcome, Program};
 
-use super::build::{Builder, Held};
-use super::{Halt, Side, numbers, unknowns};
+use super::build::{AttrValue, Builder};
+use super::{NoCase, Side, numbers, unknowns};
 use crate::natives::Instance;
 use crate::pattern::{Argument, Attr, Call};
 
@@ -15,11 +15,11 @@ use crate::pattern::{Argument, Attr, Call};
 struct Callee {
     instance: Rc<Instance>,
     ty: Option<Type>,
-    arguments: Vec<Held>,
+    arguments: Vec<AttrValue>,
 }
 
 impl Builder<'_> {
-    pub(super) fn add_constraint(&mut self, call: &Call, is_negated: bool) -> Result<(), Halt> {
+    pub(super) fn add_constraint(&mut self, call: &Call, is_negated: bool) -> Result<(), NoCase> {
         // A compiler's failing to show something about a value says nothing about that value.
         if is_negated && call.takes_values() {
             return Ok(());
@@ -33,26 +33,26 @@ impl Builder<'_> {
         let wanted = self.context().bool_attr(!is_negated);
         match results[0] {
             holds if self.type_of(holds) != Some(Type::I1) => {
-                return Err(Halt::Unsupported(format!(
+                return Err(NoCase::Unsupported(format!(
                     "the first result of @{} must be i1",
                     call.function
                 )));
             }
-            Held::Unknown(holds) => self.assume(&unknowns::ASSUME_EQUAL, holds, wanted),
-            Held::Known(holds) if holds == wanted => {}
-            _ => return Err(Halt::NoMatch),
+            AttrValue::Unknown(holds) => self.assume(&unknowns::ASSUME_EQUAL, holds, wanted),
+            AttrValue::Known(holds) if holds == wanted => {}
+            _ => return Err(NoCase::NoMatch),
         }
         self.keep_results(call, &results[1..]);
         Ok(())
     }
 
-    pub(super) fn add_computation(&mut self, call: &Call) -> Result<(), Halt> {
+    pub(super) fn add_computation(&mut self, call: &Call) -> Result<(), NoCase> {
         let results = self.call_at_compile_time(call, Side::Both)?;
         self.keep_results(call, &results);
         Ok(())
     }
 
-    fn keep_results(&mut self, call: &Call, results: &[Held]) {
+    fn keep_results(&mut self, call: &Call, results: &[AttrValue]) {
         for (id, &result) in call.results.iter().zip(results) {
             self.attributes[id.0] = Some(result);
         }
@@ -65,13 +65,13 @@ impl Builder<'_> {
         arguments: &[Argument],
         results: Option<&[Type]>,
         side: Side,
-    ) -> Result<Vec<Value>, Halt> {
+    ) -> Result<Vec<Value>, NoCase> {
         let callee = self.callee(function, arguments, results, side)?;
         Ok(self.add_call(function, &callee, side))
     }
 
     /// Runs the function now if its arguments are known.
-    fn call_at_compile_time(&mut self, call: &Call, side: Side) -> Result<Vec<Held>, Halt> {
+    fn call_at_compile_time(&mut self, call: &Call, side: Side) -> Result<Vec<AttrValue>, NoCase> {
         let callee = self.callee(&call.function, &call.arguments, None, side)?;
         if !callee
             .instance
@@ -80,13 +80,13 @@ impl Builder<'_> {
             .iter()
             .all(|&ty| numbers::has_constants(self.context(), ty))
         {
-            return Err(Halt::Unsupported(format!(
+            return Err(NoCase::Unsupported(format!(
                 "@{} must give numbers",
                 call.function
             )));
         }
         let known = callee.arguments.iter().map(|&argument| match argument {
-            Held::Known(value) => Some(value),
+            AttrValue::Known(value) => Some(value),
             _ => None,
         });
         if let Some(arguments) = known.collect::<Option<Vec<_>>>() {
@@ -97,7 +97,7 @@ impl Builder<'_> {
                         .iter()
                         .map(|&value| self.context().display_attr(value).to_string())
                         .collect();
-                    Halt::Unsupported(format!(
+                    NoCase::Unsupported(format!(
                         "@{}({}) {fault}",
                         call.function,
                         arguments.join(", ")
@@ -110,12 +110,16 @@ impl Builder<'_> {
                 .risky_calls
                 .push((self.case.ops.len() - 1, call.function.clone()));
         }
-        Ok(results.into_iter().map(Held::Unknown).collect())
+        Ok(results.into_iter().map(AttrValue::Unknown).collect())
     }
 
-    fn evaluate(&self, instance: &Instance, arguments: &[Attribute]) -> Result<Vec<Held>, String> {
-        let (context, assumptions) = (self.context(), self.setting.assumptions);
-        let program = Program::new(&instance.module, self.setting.semantics);
+    fn evaluate(
+        &self,
+        instance: &Instance,
+        arguments: &[Attribute],
+    ) -> Result<Vec<AttrValue>, String> {
+        let (context, assumptions) = (self.context(), self.rule.assumptions);
+        let program = Program::new(&instance.module, self.rule.semantics);
         let (parameters, types) = instance.signature();
         let cannot_run = |error: &dyn std::error::Error| format!("cannot be run: {error}");
         let concrete = |(&value, &ty)| {
@@ -138,7 +142,7 @@ impl Builder<'_> {
         let constants = results
             .iter()
             .zip(types)
-            .map(|(value, &ty)| numbers::constant(context, value, ty).map(Held::Known));
+            .map(|(value, &ty)| numbers::constant(context, value, ty).map(AttrValue::Known));
         constants
             .collect::<Option<_>>()
             .ok_or_else(|| "gives poison, which no attribute is".into())
@@ -152,15 +156,15 @@ impl Builder<'_> {
         arguments: &[Argument],
         results: Option<&[Type]>,
         side: Side,
-    ) -> Result<Callee, Halt> {
-        let pattern = self.setting.pattern;
+    ) -> Result<Callee, NoCase> {
+        let pattern = self.rule.pattern;
         // Flags and literals take the type of their parameter. Anything else has one of its own.
         let (mut passed, mut named) = (Vec::new(), Vec::new());
         for &argument in arguments {
             match argument {
                 Argument::Type(ty) => named.push(pattern.resolve(ty, self.variables)),
                 Argument::Value(id) => {
-                    passed.push((Held::Unknown(self.operands(&[id], side)?[0]), true))
+                    passed.push((AttrValue::Unknown(self.operands(&[id], side)?[0]), true))
                 }
                 Argument::Attr(id) => passed.push((
                     self.attribute(id)?,
@@ -176,7 +180,7 @@ impl Builder<'_> {
             passed
                 .iter()
                 .filter(move |argument| argument.1 == is_typed)
-                .filter_map(|&(held, _)| self.type_of(held))
+                .filter_map(|&(attr, _)| self.type_of(attr))
         };
         let candidates: Vec<Option<Type>> = match named[..] {
             [] => types_of(true)
@@ -187,7 +191,7 @@ impl Builder<'_> {
                 .collect(),
             [ty] => vec![Some(ty)],
             _ => {
-                return Err(Halt::LeftOut(format!(
+                return Err(NoCase::LeftOut(format!(
                     "`{function}` is given the types {}, but there is only one !T",
                     self.context().display_types(&named)
                 )));
@@ -196,7 +200,7 @@ impl Builder<'_> {
         let mut first_error = None;
         for ty in candidates {
             let callee = self
-                .setting
+                .rule
                 .natives
                 .instance(self.instances, function, ty)
                 .and_then(|instance| {
@@ -214,35 +218,35 @@ impl Builder<'_> {
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        Err(Halt::LeftOut(first_error.expect("there was a candidate")))
+        Err(NoCase::LeftOut(first_error.expect("there was a candidate")))
     }
 
     fn fit(
         &self,
         instance: &Instance,
-        passed: &[(Held, bool)],
+        passed: &[(AttrValue, bool)],
         results: Option<&[Type]>,
         is_op: bool,
-    ) -> Option<Vec<Held>> {
+    ) -> Option<Vec<AttrValue>> {
         let (parameters, returned) = instance.signature();
         if parameters.len() != passed.len() || results.is_some_and(|results| results != returned) {
             return None;
         }
-        let fit = |(&(held, is_typed), &ty): (&(Held, bool), &Type)| match held {
-            Held::Known(value) if !is_typed => {
-                numbers::convert(self.context(), value, ty, is_op).map(Held::Known)
+        let fit = |(&(attr, is_typed), &ty): (&(AttrValue, bool), &Type)| match attr {
+            AttrValue::Known(value) if !is_typed => {
+                numbers::convert(self.context(), value, ty, is_op).map(AttrValue::Known)
             }
-            _ => (self.type_of(held) == Some(ty)).then_some(held),
+            _ => (self.type_of(attr) == Some(ty)).then_some(attr),
         };
         passed.iter().zip(parameters).map(fit).collect()
     }
 
-    fn misfit(&self, function: &str, instance: &Instance, passed: &[(Held, bool)]) -> String {
-        let describe = |&(held, is_typed): &(Held, bool)| match held {
-            Held::Known(value) if !is_typed => self.context().display_attr(value).to_string(),
+    fn misfit(&self, function: &str, instance: &Instance, passed: &[(AttrValue, bool)]) -> String {
+        let describe = |&(attr, is_typed): &(AttrValue, bool)| match attr {
+            AttrValue::Known(value) if !is_typed => self.context().display_attr(value).to_string(),
             _ => self
                 .context()
-                .display_types(self.type_of(held).as_slice())
+                .display_types(self.type_of(attr).as_slice())
                 .to_string(),
         };
         let (parameters, results) = instance.signature();
@@ -264,8 +268,8 @@ impl Builder<'_> {
             .attributes(&[context.named(callee_property(), context.symbol_ref_attr(&symbol))]);
         for (&argument, &ty) in callee.arguments.iter().zip(parameters) {
             state.operands.push(match argument {
-                Held::Unknown(value) => value,
-                Held::Known(value) => {
+                AttrValue::Unknown(value) => value,
+                AttrValue::Known(value) => {
                     let value = context.named(arith::CONSTANT.properties[0].name, value);
                     let constant = self.insert(
                         OpState::new(context.kind_of(&arith::CONSTANT))
@@ -275,7 +279,7 @@ impl Builder<'_> {
                     );
                     self.case.module.result(constant, 0)
                 }
-                Held::Absent => unreachable!("it has a type"),
+                AttrValue::Absent => unreachable!("it has a type"),
             });
         }
         let call = self.insert(state, side);

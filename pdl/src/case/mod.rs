@@ -15,13 +15,13 @@ use foldcheck_ir::{
 };
 
 use super::pattern::AttrId;
-pub(super) use build::{Builder, Setting};
+pub(super) use build::{Builder, RuleContext};
 pub(super) use choices::Choices;
 pub(super) use numbers::parse_constant;
 pub(super) use unknowns::register;
 
 /// Why there is no case to check.
-pub(super) enum Halt {
+pub(super) enum NoCase {
     /// The pattern does not apply with these types and flags.
     NoMatch,
     /// A function of the semantics file does not serve these types.

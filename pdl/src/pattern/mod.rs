@@ -1,4 +1,4 @@
-//! A PDL pattern as a list of steps, with its ranges spread out and its types unified.
+//! A PDL pattern as a list of actions, with its ranges spread out and its types unified.
 
 mod operation;
 mod read;
@@ -42,7 +42,7 @@ pub(super) struct Pattern {
     /// The matched ops, each after those that it uses. The last is the root.
     pub matched: Vec<Operation>,
     /// The constraints, then the rewrite.
-    pub steps: Vec<Step>,
+    pub actions: Vec<Action>,
     /// What takes the place of the root's results.
     pub replacement: Vec<ValueId>,
 }
@@ -75,7 +75,7 @@ pub(super) struct Operation {
     pub result_types: Option<Vec<TypeId>>,
 }
 
-pub(super) enum Step {
+pub(super) enum Action {
     Constraint {
         call: Call,
         is_negated: bool,
@@ -108,9 +108,9 @@ impl Pattern {
         let is_named = |op: &Operation| op.name.as_str() == name;
         self.matched.iter().any(is_named)
             || self
-                .steps
+                .actions
                 .iter()
-                .any(|step| matches!(step, Step::Create(op) if is_named(op)))
+                .any(|action| matches!(action, Action::Create(op) if is_named(op)))
     }
 
     /// A type, given one for each variable.

@@ -5,7 +5,7 @@ use foldcheck_ir::{Context, Module, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::types::Unifier;
-use super::{Argument, Attr, AttrId, Call, OpName, Pattern, Step, TypeId, ValueId};
+use super::{Action, Argument, Attr, AttrId, Call, OpName, Pattern, TypeId, ValueId};
 use crate::natives::Natives;
 
 /// The most ops in a PDL pattern that is proved.
@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
             self.handles.push(handle);
             self.pattern.matched.push(operation);
         } else {
-            self.pattern.steps.push(Step::Create(operation));
+            self.pattern.actions.push(Action::Create(operation));
         }
         Ok(())
     }
@@ -220,19 +220,19 @@ impl<'a> Reader<'a> {
                 "@{function} must have {expected} results, not {result_count}"
             ));
         }
-        let step = if gives(Handle::Attribute) && (kinds.is_empty() || !call.takes_values()) {
+        let action = if gives(Handle::Attribute) && (kinds.is_empty() || !call.takes_values()) {
             for handle in module.results(op) {
                 call.results.push(self.add_attr(Attr::Computed));
                 self.bound
                     .insert(handle, Bound::Attr(call.results[call.results.len() - 1]));
             }
             if is_constraint {
-                Step::Constraint {
+                Action::Constraint {
                     call,
                     is_negated: pdl::is_negated(module, op),
                 }
             } else {
-                Step::Compute(call)
+                Action::Compute(call)
             }
         } else if !is_constraint && (is_list || gives(Handle::Value)) {
             let values: Vec<ValueId> = (0..result_count).map(|_| self.add_value(None)).collect();
@@ -242,13 +242,13 @@ impl<'a> Reader<'a> {
                     .results(op)
                     .zip(lists.map(|list| Bound::Op(list.to_vec(), None))),
             );
-            Step::Build(call, values)
+            Action::Build(call, values)
         } else {
             return Err(format!(
                 "`{function}` neither computes attributes from attributes and types, nor builds values in the rewrite"
             ));
         };
-        self.pattern.steps.push(step);
+        self.pattern.actions.push(action);
         Ok(())
     }
 

@@ -46,7 +46,7 @@ impl fmt::Display for Claim {
     }
 }
 
-pub(super) enum Outcome {
+pub(super) enum Decision {
     Proved,
     Disputed,
     Undecided,
@@ -59,7 +59,7 @@ pub(super) enum Test {
     /// `@tgt` refines `@src`.
     Refinement(Module),
     /// Something that holds of a function that only runs the op.
-    Alone(Module, Op, fn(&Program<'_>, Op) -> Outcome),
+    Alone(Module, Op, fn(&Program<'_>, Op) -> Decision),
 }
 
 type Write<'a> = &'a dyn Fn(&mut Body<'_>, Vec<Value>) -> Vec<Value>;
@@ -140,7 +140,7 @@ fn pair(site: Site<'_>, surroundings: Surroundings, before: Write<'_>, after: Wr
     module
 }
 
-fn alone(site: Site<'_>, judge: fn(&Program<'_>, Op) -> Outcome) -> Test {
+fn alone(site: Site<'_>, judge: fn(&Program<'_>, Op) -> Decision) -> Test {
     let mut module = Module::new(site.module.context());
     let function = site.function(&mut module, "f", Surroundings::Nothing, |body, operands| {
         body.apply(&operands)
@@ -177,7 +177,7 @@ impl Test {
         print(module, &Default::default())
     }
 
-    pub fn run(&self, semantics: &Semantics) -> Outcome {
+    pub fn run(&self, semantics: &Semantics) -> Decision {
         match self {
             Test::Refinement(module) => refines(module, semantics),
             Test::Alone(module, function, judge) => {
@@ -187,9 +187,9 @@ impl Test {
     }
 }
 
-fn refines(module: &Module, semantics: &Semantics) -> Outcome {
+fn refines(module: &Module, semantics: &Semantics) -> Decision {
     if let Err(error) = verify(module) {
-        return Outcome::Refuted(format!(
+        return Decision::Refuted(format!(
             "relying on that makes invalid IR: {}",
             error.message()
         ));
@@ -204,20 +204,20 @@ fn refines(module: &Module, semantics: &Semantics) -> Outcome {
     let report = check_pair(&program, &program, &pair_src_tgt(module)[0], &options)
         .unwrap_or_else(|error| panic!("{error}"));
     match report.verdict {
-        Verdict::Proved { .. } => Outcome::Proved,
-        Verdict::Disputed { .. } => Outcome::Disputed,
+        Verdict::Proved { .. } => Decision::Proved,
+        Verdict::Disputed { .. } => Decision::Disputed,
         Verdict::Refuted(found) => {
             let arguments: Vec<_> = found
                 .arguments
                 .iter()
                 .map(|argument| &*argument.value)
                 .collect();
-            Outcome::Refuted(format!(
+            Decision::Refuted(format!(
                 "in @tgt {} on the arguments ({})",
                 found.headline(),
                 arguments.join(", ")
             ))
         }
-        _ => Outcome::Undecided,
+        _ => Decision::Undecided,
     }
 }

@@ -15,7 +15,7 @@ use foldcheck_ir::{Module, Op, OpDef, Trait};
 use foldcheck_semantics::Semantics;
 
 pub use claims::Claim;
-use claims::Outcome;
+use claims::Decision;
 use site::Site;
 
 /// A claim that does not hold.
@@ -131,13 +131,13 @@ impl Auditor<'_> {
             .find(|found| (found.op, found.claim) == (def.name, claim))
     }
 
-    fn record(&mut self, def: &'static OpDef, claim: Claim, outcome: Outcome, program: String) {
+    fn record(&mut self, def: &'static OpDef, claim: Claim, outcome: Decision, program: String) {
         let standing = self.audit.standings.entry((def.name, claim)).or_default();
         match outcome {
-            Outcome::Proved => standing.proved += 1,
-            Outcome::Disputed => standing.disputed += 1,
-            Outcome::Undecided => standing.undecided += 1,
-            Outcome::Refuted(reason) => {
+            Decision::Proved => standing.proved += 1,
+            Decision::Disputed => standing.disputed += 1,
+            Decision::Undecided => standing.undecided += 1,
+            Decision::Refuted(reason) => {
                 let found = FalseClaim {
                     op: def.name,
                     claim,

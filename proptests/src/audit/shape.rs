@@ -3,9 +3,9 @@
 use foldcheck_ir::{Module, Op};
 use foldcheck_semantics::symbolic::{self, Environment, Loops};
 use foldcheck_semantics::term::Terms;
-use foldcheck_semantics::{Assumptions, Interpreter, Outcome as Ending, Program, Unsupported};
+use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Unsupported};
 
-use super::claims::Outcome;
+use super::claims::Decision;
 
 /// The op just before a function's return.
 pub(super) fn last_op(module: &Module, function: Op) -> Op {
@@ -16,9 +16,9 @@ pub(super) fn last_op(module: &Module, function: Op) -> Op {
 }
 
 /// Whether the op's meaning gives each result as many lanes, of as many bits, as its type has.
-pub(super) fn fits_result_types(program: &Program<'_>, function: Op) -> Outcome {
-    misfit(program, function).map_or(Outcome::Undecided, |reason| {
-        reason.map_or(Outcome::Proved, Outcome::Refuted)
+pub(super) fn fits_result_types(program: &Program<'_>, function: Op) -> Decision {
+    misfit(program, function).map_or(Decision::Undecided, |reason| {
+        reason.map_or(Decision::Proved, Decision::Refuted)
     })
 }
 
@@ -76,21 +76,21 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
 }
 
 /// Whether the op always gives one value, which is the one that folds read from its attribute.
-pub(super) fn gives_its_constant(program: &Program<'_>, function: Op) -> Outcome {
+pub(super) fn gives_its_constant(program: &Program<'_>, function: Op) -> Decision {
     let (module, op) = (program.module(), last_op(program.module(), function));
     let constant = module
         .results(op)
         .next()
         .and_then(|result| module.constant_value(result));
     let (Some(constant), [], 1) = (constant, module.operands(op), module.results(op).len()) else {
-        return Outcome::Refuted("it needs a property, one result and no operands".into());
+        return Decision::Refuted("it needs a property, one result and no operands".into());
     };
     let Ok(execution) = Interpreter::new(program, Assumptions::default()).run(function, &[]) else {
-        return Outcome::Undecided;
+        return Decision::Undecided;
     };
-    let (Ending::Returned(results), false) = (execution.outcome, execution.is_one_of_several)
+    let (Outcome::Returned(results), false) = (execution.outcome, execution.is_one_of_several)
     else {
-        return Outcome::Refuted("it does not always give the same value".into());
+        return Decision::Refuted("it does not always give the same value".into());
     };
     let (context, lanes) = (module.context(), results[0].lanes());
     let agrees = match context.as_elements(constant) {
@@ -112,8 +112,8 @@ pub(super) fn gives_its_constant(program: &Program<'_>, function: Op) -> Outcome
             .all(|lane| lane.is_none() == context.is_poison(constant)),
     };
     if agrees {
-        Outcome::Proved
+        Decision::Proved
     } else {
-        Outcome::Refuted("its value is not the one in its attribute".into())
+        Decision::Refuted("its value is not the one in its attribute".into())
     }
 }

@@ -9,8 +9,8 @@
 //! ```
 
 mod catalogue;
+mod cycles;
 mod properties;
-mod tangle;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -163,7 +163,7 @@ impl<'a> DriverSuite<'a> {
 
     fn add_cycles(&self, module: &mut Module, function: Op, bytes: &mut Unstructured<'_>) {
         if self.has_cycles {
-            tangle::tangle(module, function, bytes);
+            cycles::add(module, function, bytes);
         }
     }
 

@@ -8,8 +8,8 @@ use foldcheck_check::{
 };
 use foldcheck_drivers::PassError;
 use foldcheck_ir::{
-    Diagnostic, Listener, Module, OpKind, PrintOptions, Rewriter, Step, Stopped, Value, print,
-    verify,
+    Diagnostic, Listener, Module, OpKind, PrintOptions, RewriteStep, Rewriter, Stopped, Value,
+    print, verify,
 };
 use foldcheck_semantics::{Program, Semantics};
 
@@ -73,7 +73,7 @@ struct Counter<'a> {
 }
 
 impl Listener for Counter<'_> {
-    fn step(&mut self, module: &Module, step: &Step<'_>) -> Result<(), Stopped> {
+    fn step(&mut self, module: &Module, step: &RewriteStep<'_>) -> Result<(), Stopped> {
         *self
             .rules
             .entry((module.kind(step.op), step.rule))

@@ -17,7 +17,9 @@ use foldcheck_check::{
 use foldcheck_drivers::{StopReason, canonicalize};
 use foldcheck_generate::sweep::{Bounds, Sweep};
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Context, Module, Op, PrintOptions, Rewriter, Step, StepKind, print_op, verify};
+use foldcheck_ir::{
+    Context, Module, Op, PrintOptions, RewriteStep, Rewriter, StepKind, print_op, verify,
+};
 use foldcheck_semantics::{Program, Semantics};
 
 use variants::Variants;
@@ -185,7 +187,7 @@ impl<'a> RuleSuite<'a> {
     pub fn check(&mut self, before: &Module, engine: Engine) -> Result<Module, BrokenRule> {
         let mut after = before.clone();
         let (root, mut changed) = (after.root(), Vec::new());
-        let mut listener = |module: &Module, step: &Step<'_>| {
+        let mut listener = |module: &Module, step: &RewriteStep<'_>| {
             if self.note_firing(module, step) {
                 // Only a rule makes an op that a rule can fire on, so the first firing is on an old one.
                 let is_original = step.op.index() < before.op_capacity();
@@ -229,7 +231,7 @@ impl<'a> RuleSuite<'a> {
     }
 
     /// Counts a step, and says whether a fold or pattern made it.
-    fn note_firing(&mut self, module: &Module, step: &Step<'_>) -> bool {
+    fn note_firing(&mut self, module: &Module, step: &RewriteStep<'_>) -> bool {
         let Some(def) = module
             .def(step.op)
             .filter(|_| step.kind != StepKind::Driver)

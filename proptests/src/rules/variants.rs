@@ -7,7 +7,7 @@ use foldcheck_numbers::Bits;
 const EXHAUSTIVE_WIDTH: u32 = 4;
 
 /// A property that may change.
-struct Knob {
+struct Parameter {
     /// The position of its op in a walk of the function.
     op: usize,
     name: &'static str,
@@ -20,13 +20,13 @@ struct Knob {
 pub(super) struct Variants<'a> {
     module: &'a Module,
     function: Op,
-    knobs: Vec<Knob>,
+    parameters: Vec<Parameter>,
 }
 
 impl<'a> Variants<'a> {
     /// Finds each number, splat, flag and enum in `function`.
     pub fn new(module: &'a Module, function: Op) -> Self {
-        let (context, mut knobs) = (module.context(), Vec::new());
+        let (context, mut parameters) = (module.context(), Vec::new());
         for (position, op) in module.walk(function).enumerate().skip(1) {
             let Some(def) = module.def(op) else { continue };
             for (index, property) in def.properties.iter().enumerate() {
@@ -37,7 +37,7 @@ impl<'a> Variants<'a> {
                     _ => property.all_values(context),
                 };
                 let others = others.into_iter().flatten().filter(|&other| other != own);
-                knobs.push(Knob {
+                parameters.push(Parameter {
                     op: position,
                     name: property.name,
                     is_constant,
@@ -45,42 +45,50 @@ impl<'a> Variants<'a> {
                 });
             }
         }
-        knobs.retain(|knob| knob.values.len() > 1);
+        parameters.retain(|parameter| parameter.values.len() > 1);
         Self {
             module,
             function,
-            knobs,
+            parameters,
         }
     }
 
-    /// A setting of the knobs for each variant, or for `limit` of them: every choice of constants
-    /// if those are few enough, and then a sample. That leaves each knob alone half the time, since
+    /// A setting of the parameters for each variant, or for `limit` of them: every choice of constants
+    /// if those are few enough, and then a sample. That leaves each parameter alone half the time, since
     /// the function was written so that a rule fires on it.
     pub fn choices(&self, limit: usize) -> Vec<Vec<usize>> {
         if let Some(all) = self.combinations(limit, |_| true) {
             return all;
         }
         let mut choices = self
-            .combinations(limit, |knob| knob.is_constant)
-            .unwrap_or_else(|| vec![vec![0; self.knobs.len()]]);
+            .combinations(limit, |parameter| parameter.is_constant)
+            .unwrap_or_else(|| vec![vec![0; self.parameters.len()]]);
         let mut random = fastrand::Rng::with_seed(crate::seed());
-        let mut draw = |knob: &Knob| {
+        let mut draw = |parameter: &Parameter| {
             if random.bool() {
                 0
             } else {
-                random.usize(..knob.values.len())
+                random.usize(..parameter.values.len())
             }
         };
-        choices.resize_with(limit, || self.knobs.iter().map(&mut draw).collect());
+        choices.resize_with(limit, || self.parameters.iter().map(&mut draw).collect());
         choices
     }
 
-    /// Every setting of the knobs that `turn`, unless there are more than `limit`.
-    fn combinations(&self, limit: usize, turn: fn(&Knob) -> bool) -> Option<Vec<Vec<usize>>> {
+    /// Every setting of the parameters that `varies` accepts, unless there are more than `limit`.
+    fn combinations(
+        &self,
+        limit: usize,
+        varies: fn(&Parameter) -> bool,
+    ) -> Option<Vec<Vec<usize>>> {
         let sizes = || {
-            self.knobs
-                .iter()
-                .map(|knob| if turn(knob) { knob.values.len() } else { 1 })
+            self.parameters.iter().map(|parameter| {
+                if varies(parameter) {
+                    parameter.values.len()
+                } else {
+                    1
+                }
+            })
         };
         let count = sizes()
             .try_fold(1, usize::checked_mul)
@@ -107,10 +115,10 @@ impl<'a> Variants<'a> {
                 batch.context().string_attr(format!("f{number}")),
             );
             let ops: Vec<Op> = batch.walk(copy).collect();
-            for (knob, &setting) in self.knobs.iter().zip(choice) {
-                match knob.values[setting] {
-                    Some(value) => batch.set_attr(ops[knob.op], knob.name, value),
-                    None => batch.remove_attr(ops[knob.op], knob.name),
+            for (parameter, &setting) in self.parameters.iter().zip(choice) {
+                match parameter.values[setting] {
+                    Some(value) => batch.set_attr(ops[parameter.op], parameter.name, value),
+                    None => batch.remove_attr(ops[parameter.op], parameter.name),
                 }
             }
             if foldcheck_ir::verify_op(&batch, copy).is_err() {

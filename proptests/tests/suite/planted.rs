@@ -240,8 +240,8 @@ const PATTERNS: &[(&str, Pattern)] = &[
     }),
     pattern("xori", "result-after-its-use", |at, op| {
         let operands = Values::from_slice(at.operands(op));
-        at.set_insert_point(InsertPoint::End(at.parent_block(op)?));
-        at.new_op(&XORI, &operands).replacing(op)
+        let end = InsertPoint::End(at.parent_block(op)?);
+        at.at(end, |at| at.new_op(&XORI, &operands).replacing(op))
     }),
 ];
 

@@ -8,7 +8,7 @@ use crate::probe;
 
 /// Copies the plain ops at the start of `function` to where dominance is not asked for, a graph
 /// region or an unreachable block, and rewires their operands at random. Neither ever runs.
-pub fn tangle(module: &mut Module, function: Op, bytes: &mut Unstructured<'_>) {
+pub fn add(module: &mut Module, function: Op, bytes: &mut Unstructured<'_>) {
     let context = module.context().clone();
     let state = |def| OpState::new(context.kind_of(def));
     let body = module.regions(function)[0];

@@ -3,14 +3,14 @@
 use arbitrary::Unstructured;
 use foldcheck_numbers::Bits;
 
-pub(crate) struct Dice<'a, 'bytes>(&'a mut Unstructured<'bytes>);
+pub(crate) struct Entropy<'a, 'bytes>(&'a mut Unstructured<'bytes>);
 
-impl<'a, 'bytes> Dice<'a, 'bytes> {
+impl<'a, 'bytes> Entropy<'a, 'bytes> {
     pub fn new(bytes: &'a mut Unstructured<'bytes>) -> Self {
-        Dice(bytes)
+        Entropy(bytes)
     }
 
-    pub fn is_spent(&self) -> bool {
+    pub fn is_exhausted(&self) -> bool {
         self.0.is_empty()
     }
 
@@ -81,8 +81,8 @@ impl<T> FromIterator<(T, u32)> for Weighted<T> {
 }
 
 impl<T> Weighted<T> {
-    pub fn pick(&self, dice: &mut Dice) -> Option<&T> {
-        let point = dice.below(self.0.last()?.1);
+    pub fn pick(&self, entropy: &mut Entropy) -> Option<&T> {
+        let point = entropy.below(self.0.last()?.1);
         Some(&self.0[self.0.partition_point(|(_, end)| *end <= point)].0)
     }
 

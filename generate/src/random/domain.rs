@@ -4,8 +4,8 @@ use foldcheck_ir::{AttrConstraint, Attribute, Context, ParametricDef, Type, Type
 use foldcheck_numbers::{Bits, FloatFormat};
 use rustc_hash::FxHashMap;
 
-use super::dice::{Dice, Weighted};
-use super::style::Taste;
+use super::bias::Distribution;
+use super::entropy::{Entropy, Weighted};
 use crate::Profile;
 
 const INDEX_WEIGHT: u32 = 16;
@@ -15,15 +15,15 @@ const DIALECT_TYPE_WEIGHT: u32 = 16;
 const MAX_RANK: usize = 3;
 const MAX_ELEMENTS: i64 = 12;
 
-pub(super) struct Palette {
+pub(super) struct Domain {
     scalars: Weighted<Type>,
     shapes: Vec<Vec<i64>>,
     tensors: bool,
     corners: FxHashMap<Type, Vec<Bits>>,
 }
 
-impl Palette {
-    pub fn new(context: &Context, profile: &Profile) -> Palette {
+impl Domain {
+    pub fn new(context: &Context, profile: &Profile) -> Domain {
         let integers = profile
             .widths
             .iter()
@@ -55,7 +55,7 @@ impl Palette {
             .iter()
             .map(|&ty| (ty, corners(context, ty)))
             .collect();
-        Palette {
+        Domain {
             scalars,
             shapes: profile.shapes.clone(),
             tensors: profile.tensors,
@@ -63,18 +63,18 @@ impl Palette {
         }
     }
 
-    pub fn scalar(&self, dice: &mut Dice) -> Type {
-        *self.scalars.pick(dice).unwrap_or(&Type::I1)
+    pub fn scalar(&self, entropy: &mut Entropy) -> Type {
+        *self.scalars.pick(entropy).unwrap_or(&Type::I1)
     }
 
     /// A vector or tensor of `element`, or else `element` itself.
-    pub fn shaped(&self, context: &Context, element: Type, dice: &mut Dice) -> Type {
+    pub fn shaped(&self, context: &Context, element: Type, entropy: &mut Entropy) -> Type {
         // MLIR has no vectors of `i0`, nor of most dialects' types.
         let is_element = context
             .storage_width(element)
             .is_some_and(|width| width > 0);
-        match dice.pick(&self.shapes) {
-            Some(shape) if is_element && self.tensors && dice.chance(12) => {
+        match entropy.pick(&self.shapes) {
+            Some(shape) if is_element && self.tensors && entropy.chance(12) => {
                 context.tensor_type(shape, element)
             }
             Some(shape) if is_element => context.vector_type(shape, element),
@@ -83,18 +83,18 @@ impl Palette {
     }
 
     /// A vector whose shape is one step from that of `near`, as reshaping ops and broadcasts need.
-    pub fn reshaped(&self, context: &Context, near: Type, dice: &mut Dice) -> Type {
+    pub fn reshaped(&self, context: &Context, near: Type, entropy: &mut Entropy) -> Type {
         let is_vector = matches!(context.type_kind(near), TypeKind::Vector { .. });
         let Some(mut shape) = context
             .shape(near)
             .filter(|_| is_vector)
             .map(<[i64]>::to_vec)
         else {
-            return self.shaped(context, context.element_type(near), dice);
+            return self.shaped(context, context.element_type(near), entropy);
         };
-        let at = dice.below(shape.len());
-        match (dice.below(5), shape.len()) {
-            (0, _) | (_, 0) => shape.insert(dice.below(shape.len() + 1), 1),
+        let at = entropy.below(shape.len());
+        match (entropy.below(5), shape.len()) {
+            (0, _) | (_, 0) => shape.insert(entropy.below(shape.len() + 1), 1),
             (1, _) => shape.insert(0, 2),
             (2, _) if shape.contains(&1) => shape.iter_mut().for_each(|size| *size = 2.max(*size)),
             (2 | 3, 2..) => {
@@ -115,29 +115,29 @@ impl Palette {
         &self,
         context: &Context,
         ty: Type,
-        taste: Taste,
+        distribution: Distribution,
         earlier: &[Bits],
-        dice: &mut Dice,
+        entropy: &mut Entropy,
     ) -> Option<Bits> {
         let width = context.storage_width(ty)?;
         let format = context.float_format(ty);
-        if taste == Taste::Uniform && format.is_none() {
-            return Some(dice.bits(width));
+        if distribution == Distribution::Uniform && format.is_none() {
+            return Some(entropy.bits(width));
         }
-        if !earlier.is_empty() && dice.chance(25) {
-            return Some(related(dice.recent(earlier)?, width, format, dice));
+        if !earlier.is_empty() && entropy.chance(25) {
+            return Some(related(entropy.recent(earlier)?, width, format, entropy));
         }
-        if taste == Taste::Mixed
+        if distribution == Distribution::Mixed
             && format.is_none()
-            && dice.chance(if ty == Type::INDEX { 25 } else { 8 })
+            && entropy.chance(if ty == Type::INDEX { 25 } else { 8 })
         {
             // Rewrites look for zero most of all, and positions must be small.
-            return Some(Bits::from_u64(width, dice.one_of([0, 0, 0, 1, 2])));
+            return Some(Bits::from_u64(width, entropy.one_of([0, 0, 0, 1, 2])));
         }
-        if taste != Taste::Corners && dice.chance(60) {
+        if distribution != Distribution::Corners && entropy.chance(60) {
             return Some(match format {
-                Some(format) => float(format, dice),
-                None => integer(width, dice),
+                Some(format) => float(format, entropy),
+                None => integer(width, entropy),
             });
         }
         let uncached;
@@ -148,7 +148,7 @@ impl Palette {
                 &uncached
             }
         };
-        Some(corners[dice.skewed(corners.len())].clone())
+        Some(corners[entropy.skewed(corners.len())].clone())
     }
 }
 
@@ -183,34 +183,34 @@ fn instances<'a>(context: &'a Context, def: &'a ParametricDef) -> impl Iterator<
         })
 }
 
-fn integer(width: u32, dice: &mut Dice) -> Bits {
-    let position = dice.below(width as usize) as u32;
+fn integer(width: u32, entropy: &mut Entropy) -> Bits {
+    let position = entropy.below(width as usize) as u32;
     let power = Bits::power_of_two(width, position);
-    match dice.below(8) {
-        0 => Bits::from_i64(width, dice.between(0, 2)),
-        1 => Bits::from_i64(width, dice.between(-8, 8)),
+    match entropy.below(8) {
+        0 => Bits::from_i64(width, entropy.between(0, 2)),
+        1 => Bits::from_i64(width, entropy.between(-8, 8)),
         2 => Bits::from_u64(width, position.into()),
         3 => power,
         4 => power.wrapping_sub(&Bits::one(width)),
         5 => power.wrapping_neg(),
-        _ => dice.bits(width),
+        _ => entropy.bits(width),
     }
 }
 
-fn float(format: FloatFormat, dice: &mut Dice) -> Bits {
-    if dice.chance(30) {
+fn float(format: FloatFormat, entropy: &mut Entropy) -> Bits {
+    if entropy.chance(30) {
         // Through a conversion, because not every pattern of `f80` is a number that MLIR keeps.
-        let bits = dice.bits(format.width());
+        let bits = entropy.bits(format.width());
         return format.convert(&bits, format, Default::default()).bits;
     }
-    let denominator = dice.one_of([1.0, 2.0, 4.0, 10.0]);
+    let denominator = entropy.one_of([1.0, 2.0, 4.0, 10.0]);
     format
-        .convert_from_f64(dice.between(-16, 16) as f64 / denominator)
+        .convert_from_f64(entropy.between(-16, 16) as f64 / denominator)
         .bits
 }
 
-fn related(other: &Bits, width: u32, format: Option<FloatFormat>, dice: &mut Dice) -> Bits {
-    let same = if dice.chance(50) {
+fn related(other: &Bits, width: u32, format: Option<FloatFormat>, entropy: &mut Entropy) -> Bits {
+    let same = if entropy.chance(50) {
         other.resize_unsigned(width)
     } else {
         other.resize_signed(width)
@@ -219,10 +219,10 @@ fn related(other: &Bits, width: u32, format: Option<FloatFormat>, dice: &mut Dic
         let nearest = Default::default();
         let same = format.convert(&same, format, nearest).bits;
         let reciprocal = format.div(&format.one(false), &same, nearest).bits;
-        return dice.one_of([same.clone(), format.negate(&same), reciprocal]);
+        return entropy.one_of([same.clone(), format.negate(&same), reciprocal]);
     }
     let one = Bits::one(width);
-    match dice.below(8) {
+    match entropy.below(8) {
         0..=2 => same,
         3 => same.wrapping_neg(),
         4 => same.not(),
