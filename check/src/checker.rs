@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints};
 
-use crate::function::{Sides, interface_change};
+use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{
-    Assumption, Counterexample, Function, InternalError, Options, Reason, Report, Verdict,
-    lowering, value_attributes,
+    Assumption, Counterexample, Engine, Function, InternalError, Options, Reason, Report, Verdict,
+    attributes, lowering,
 };
 
 /// Checks functions one after another. It keeps memory and solver answers between them.
@@ -20,6 +20,9 @@ pub struct Checker {
 
 impl Checker {
     /// Decides whether `after` refines `before`. Their modules must share a context.
+    ///
+    /// It takes any symbol that they name but do not call to be the same on both sides.
+    /// [`check_pair`](crate::check_pair) makes sure of that too.
     pub fn check(
         &mut self,
         name: &str,
@@ -31,79 +34,108 @@ impl Checker {
             Arc::ptr_eq(before.module().context(), after.module().context()),
             "two contexts"
         );
+        let mut report = Report::new(name, Verdict::identical(None));
+        report.assumes.clone_from(&options.assume);
         if let Some(change) = interface_change(before, after) {
-            return Ok(Report::new(name, Verdict::unsupported(change)));
+            report.verdict = Verdict::unsupported(change);
+            return Ok(report);
         }
-        let ops = [before, after].map(|function| {
-            (
-                function.program,
-                function.program.reachable_ops(function.op),
-            )
-        });
-        let deadline = Instant::now() + options.timeout;
-        let mut verdict_at = |index_width| {
+        let sides = [before, after].map(|side| (side.program, side.program.reachable_ops(side.op)));
+        let is_identical = are_identical(&sides);
+        if !is_identical || options.engine == Engine::Smt {
             let request = Request {
                 name,
                 before,
                 after,
                 assumptions: Assumptions {
-                    index_width,
                     alternatives: Assumption::alternatives(&options.assume),
+                    ..Assumptions::default()
                 },
+                pinned: None,
                 options,
-                deadline,
+                deadline: Instant::now() + options.timeout,
             };
-            self.refute_or_prove(request)
-                .map_err(|reason| InternalError {
-                    function: name.into(),
-                    reason,
-                })
-        };
-
-        let index_use = index_use(&ops);
-        let width = options.index_width.unwrap_or(64);
-        let mut report = Report::new(name, verdict_at(width)?);
-        report.assumes.clone_from(&options.assume);
-        if index_use != IndexUse::Neutral {
-            report.index_width = Some(width);
+            let internal = |reason| InternalError {
+                function: name.into(),
+                reason,
+            };
+            (report.verdict, report.index_width) =
+                self.check_index_widths(request, &sides).map_err(internal)?;
+            lowering::qualify(&mut report, &sides, is_identical);
         }
-        if index_use == IndexUse::Portable
-            && options.index_width.is_none()
-            && !report.verdict.is_failure()
-        {
-            let narrow = verdict_at(32)?;
-            if narrow.severity() > report.verdict.severity() {
-                (report.verdict, report.index_width) = (narrow, Some(32));
-            } else if report.verdict.is_proved() {
-                report.index_width = None;
-            }
-        }
-        if matches!(
-            report.verdict,
-            Verdict::Proved { .. } | Verdict::Tested { .. }
-        ) && let Some(verdict) = value_attributes::objection_to_proof(&ops)
+        if report.verdict.is_favourable()
+            && let Some(verdict) = attributes::objection_to_proof(&sides, is_identical)
         {
             report.verdict = verdict;
         }
-        lowering::qualify(&mut report, &ops);
         Ok(report)
     }
 
-    fn refute_or_prove(&mut self, request: Request<'_>) -> Result<Verdict, String> {
+    /// Gives the verdict, and the width of `index` if another width might change it.
+    fn check_index_widths(
+        &mut self,
+        request: Request<'_>,
+        sides: &Sides<'_>,
+    ) -> Result<(Verdict, Option<u32>), String> {
+        let Function { program, op } = request.before;
+        let given = match (
+            request.options.index_width,
+            program.declared_index_width(op),
+        ) {
+            (Some(width), _) => Some(width),
+            (None, Ok(declared)) => declared,
+            (None, Err(error)) => {
+                return Ok((
+                    Verdict::unsupported(Reason::NotModelled(error.reason)),
+                    None,
+                ));
+            }
+        };
+        let mut verdict_at = |index_width| {
+            let assumptions = Assumptions {
+                index_width,
+                ..request.assumptions
+            };
+            self.refute_or_prove(
+                Request {
+                    assumptions,
+                    ..request
+                },
+                sides,
+            )
+        };
+        let width = given.unwrap_or(request.assumptions.index_width);
+        let verdict = verdict_at(width)?;
+        Ok(match index_use(sides) {
+            IndexUse::Neutral => (verdict, None),
+            IndexUse::Portable if given.is_none() && !verdict.is_failure() => match verdict_at(32)?
+            {
+                narrow if narrow.severity() > verdict.severity() => (narrow, Some(32)),
+                _ if verdict.is_proved() => (verdict, None),
+                _ => (verdict, Some(width)),
+            },
+            _ => (verdict, Some(width)),
+        })
+    }
+
+    fn refute_or_prove(
+        &mut self,
+        request: Request<'_>,
+        sides: &Sides<'_>,
+    ) -> Result<Verdict, String> {
         let Conclusion { verdict, consulted } = self.workspace.compare(request)?;
         let Verdict::Refuted(counterexample) = verdict else {
             return Ok(verdict);
         };
-        let Function { program, op } = request.before;
-        let promise = |op| value_attributes::llvm_attribute(program.module(), op);
-        if let Some(attribute) = program.reachable_ops(op).into_iter().find_map(promise) {
+        if let Some(attribute) = attributes::objection_to_refutation(sides, &counterexample) {
             let reason = Reason::RuledOutByAttribute(attribute.into());
             return Ok(Verdict::unconfirmed(reason, Some(counterexample.arguments)));
         }
         self.dispute(request, consulted, counterexample)
     }
 
-    /// Checks a refuted function again under each set of alternatives that could matter.
+    /// Checks a refuted function again under each set of alternatives that could matter: first on
+    /// the arguments that refuted it, which needs no search, and then on all.
     fn dispute(
         &mut self,
         request: Request<'_>,
@@ -112,24 +144,24 @@ impl Checker {
     ) -> Result<Verdict, String> {
         let assumed = request.assumptions.alternatives;
         for points in consulted.without(assumed).subsets() {
-            // A refutation found late must not pass for disputed only because time ran out.
-            let deadline = request
-                .deadline
-                .max(Instant::now() + request.options.timeout / 2);
             let assumptions = Assumptions {
                 alternatives: points.union(assumed),
                 ..request.assumptions
             };
-            if !self
-                .workspace
-                .compare(Request {
+            let mut is_refuted = |pinned| {
+                // A refutation found late must not pass for disputed only because time ran out.
+                let deadline = request
+                    .deadline
+                    .max(Instant::now() + request.options.timeout / 2);
+                let again = Request {
                     assumptions,
+                    pinned,
                     deadline,
                     ..request
-                })?
-                .verdict
-                .is_failure()
-            {
+                };
+                Ok::<_, String>(self.workspace.compare(again)?.verdict.is_failure())
+            };
+            if !is_refuted(Some(&counterexample.arguments))? && !is_refuted(None)? {
                 return Ok(Verdict::Disputed {
                     points,
                     counterexample,

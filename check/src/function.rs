@@ -1,7 +1,7 @@
 //! A function in its program, and the interface that two must share to be compared.
 
 use foldcheck_ir::{ARGUMENT_ATTRS, Attribute, Module, Op, RESULT_ATTRS, Type, Types, Value};
-use foldcheck_semantics::Program;
+use foldcheck_semantics::{Program, Unsupported};
 
 use crate::Reason;
 use crate::equivalence::are_equivalent;
@@ -28,13 +28,9 @@ impl<'a> Function<'a> {
             .map_or(&[], |entry| module.block_arguments(entry))
     }
 
-    /// None for a dialect's own function op, whose terminator is an event.
+    /// None for a function with no known return, whose terminators are events.
     pub(crate) fn result_types(self) -> &'a [Type] {
-        let module = self.module();
-        module
-            .def(self.op)
-            .and(module.function_signature(self.op))
-            .map_or(&[], |(_, results)| results)
+        self.program.result_types(self.op).unwrap_or_default()
     }
 
     fn signature(self) -> (Types, &'a [Type]) {
@@ -64,10 +60,17 @@ pub(crate) fn are_identical([(before, old), (after, new)]: &Sides<'_>) -> bool {
 
 /// Why the two cannot be given the same arguments, if they cannot.
 pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Option<Reason> {
-    let [old, new] = [before, after].map(|function| function.module().op_name(function.op));
-    if old != new {
-        let (old, new) = (old.into(), new.into());
-        return Some(Reason::OpChanged { old, new });
+    let own = [before, after].map(|function| Some(function.op));
+    let returns = [before, after].map(|function| function.program.return_op(function.op));
+    for ops in [own, returns] {
+        let [Some(old), Some(new)] = ops else {
+            continue;
+        };
+        let (old, new) = (before.module().op_name(old), after.module().op_name(new));
+        if old != new {
+            let (old, new) = (old.into(), new.into());
+            return Some(Reason::OpChanged { old, new });
+        }
     }
     if before.program.is_declaration(before.op) || after.program.is_declaration(after.op) {
         return Some(Reason::NoBody);
@@ -82,13 +85,22 @@ pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Opt
         });
         return Some(Reason::SignatureChanged { old, new });
     }
+    let index_width = |function: Function<'_>| {
+        Ok::<_, Unsupported>(
+            function
+                .program
+                .declared_index_width(function.op)?
+                .unwrap_or(64),
+        )
+    };
+    if index_width(before) != index_width(after) {
+        return Some(Reason::IndexWidthChanged);
+    }
     (before.value_attributes() != after.value_attributes())
         .then_some(Reason::ValueAttributesChanged)
 }
 
 /// The attributes that `op` gives to arguments, and those it gives to results.
 pub(crate) fn value_attributes(module: &Module, op: Op) -> [Option<Attribute>; 2] {
-    let all = module.own_attributes(op);
-    let named = |wanted| all.iter().find(|&&(name, _)| name == wanted);
-    [ARGUMENT_ATTRS, RESULT_ATTRS].map(|name| Some(named(name)?.1))
+    [ARGUMENT_ATTRS, RESULT_ATTRS].map(|name| module.attr_or_property(op, name))
 }

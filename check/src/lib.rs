@@ -21,13 +21,14 @@
 //! ```
 
 mod assumption;
+mod attributes;
 mod batch;
 mod checker;
 mod equivalence;
 mod function;
 mod lowering;
+mod module;
 mod options;
-mod pairing;
 pub mod prover;
 #[cfg(test)]
 mod random_terms;
@@ -37,15 +38,14 @@ mod simplify;
 pub mod smt;
 mod steps;
 pub mod trace;
-mod value_attributes;
 mod verdict;
 
 pub use assumption::{Assumption, UnknownAssumption};
-pub use batch::{Observer, check_pair, check_pairs, stream_pairs};
+pub use batch::{check_pair, check_pairs, stream_pairs};
 pub use checker::Checker;
 pub use function::Function;
+pub use module::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use options::{Options, QueryObserver};
-pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 pub use prover::{Engine, Method};
 pub use reason::{EventChange, Reason, Unrolled};
 pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};

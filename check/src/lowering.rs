@@ -6,10 +6,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::function::{Sides, are_identical};
+use crate::function::Sides;
 use crate::{Reason, Report, Verdict};
 
-pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
+pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>, is_identical: bool) {
     let mut discarded = FxHashMap::default();
     let mut by_text = FxHashMap::default();
     let mut conflated = None;
@@ -42,9 +42,7 @@ pub(crate) fn qualify(report: &mut Report, sides: &Sides<'_>) {
             (name, format!("`{attribute}`"), lead)
         }
         (verdict, Some(name))
-            if (matches!(verdict, Verdict::Proved { .. } | Verdict::Tested { .. })
-                || verdict.counterexample().is_some())
-                && !are_identical(sides) =>
+            if (verdict.is_favourable() || verdict.counterexample().is_some()) && !is_identical =>
         {
             let lead = verdict
                 .counterexample()

@@ -12,6 +12,10 @@ pub enum Reason {
     },
     #[error("@{0} is missing from the transformed module, or has no body there")]
     Missing(String),
+    #[error("only the transformed module has @{0}, so there is nothing to compare it with")]
+    Added(String),
+    #[error("it uses a value that is defined outside it")]
+    UsesOuterValues,
     #[error("the function has no body")]
     NoBody,
     #[error("{old} became {new}")]
@@ -20,10 +24,30 @@ pub enum Reason {
     SignatureChanged { old: String, new: String },
     #[error("the attributes of an argument or result changed")]
     ValueAttributesChanged,
-    #[error("the attributes of an argument or result of @{0} changed")]
-    CalleeAttributesChanged(String),
+    #[error("its attribute `{0}` changed")]
+    AttributeChanged(String),
+    #[error("its visibility changed")]
+    VisibilityChanged,
+    #[error("its regions changed")]
+    RegionsChanged,
+    #[error("the symbols that it holds were moved")]
+    SymbolsMoved,
+    #[error("the width of index in the data layout changed")]
+    IndexWidthChanged,
     #[error("the step changed code outside any function")]
     StepOutsideFunction,
+
+    // The code agrees, but something that it names does not.
+    #[error("it calls @{callee}, whose attribute `{attribute}` changed")]
+    CalleeAttributeChanged { callee: String, attribute: String },
+    #[error("it depends on @{0}, which changed")]
+    DependencyChanged(String),
+    #[error("it depends on @{0}, which changed and is not proved")]
+    DependencyUnproved(String),
+    #[error("it names {0}, which only one side defines")]
+    DependencyMissing(String),
+    #[error("the resource `{0}` changed")]
+    ResourceChanged(String),
 
     // The model does not cover what changed.
     /// The executor refused an op, a type or a size, in these words.
@@ -53,6 +77,12 @@ pub enum Reason {
     InputsUnmatched,
     #[error("the two differ, but `{0}` may rule that out")]
     RuledOutByAttribute(String),
+    #[error(
+        "the two differ, but it is private, and the ops that may call it need not pass this input"
+    )]
+    CallersUnknown,
+    #[error("the two differ, but nothing calls it, so @{0} may be fitted to other callers")]
+    DeadCaller(String),
 
     // A limit was reached.
     /// The prover gave up, and says which of its limits was reached.

@@ -185,6 +185,12 @@ impl Verdict {
         "refuted",
     ];
 
+    /// `proved`, with no search.
+    pub(crate) fn identical(note: Option<String>) -> Verdict {
+        let method = Method::Identity;
+        Verdict::Proved { method, note }
+    }
+
     pub fn unknown(reason: impl Into<Reason>) -> Verdict {
         Verdict::unconfirmed(reason.into(), None)
     }
@@ -208,6 +214,11 @@ impl Verdict {
 
     pub fn is_proved(&self) -> bool {
         matches!(self, Verdict::Proved { .. })
+    }
+
+    /// Whether it speaks for the rewrite, by a proof or by tests.
+    pub(crate) fn is_favourable(&self) -> bool {
+        matches!(self, Verdict::Proved { .. } | Verdict::Tested { .. })
     }
 
     /// Whether the search for a proof and for a counterexample both came to nothing.

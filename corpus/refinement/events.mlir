@@ -1,4 +1,5 @@
 // Calls to declarations and unknown ops are ordered events with fresh results.
+// ALSO WITH: --engine smt
 
 func.func private @rand() -> i8
 func.func private @use(i8)

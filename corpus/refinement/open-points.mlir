@@ -1,4 +1,5 @@
 // A refutation that rests on one reading of MLIR is disputed.
+// ALSO WITH: --engine smt
 
 // Only MIN rem -1 tells these apart.
 // EXPECT: disputed "O2"

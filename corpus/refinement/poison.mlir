@@ -1,4 +1,5 @@
 // Poison and undefined behaviour may be refined away, and never added.
+// ALSO WITH: --engine smt
 
 // 1 + 1 overflows i2.
 // EXPECT: refuted poison arguments=1
@@ -96,6 +97,7 @@ func.func @src_unknown_flag(%x: i8) -> i8 {
   return %s : i8
 }
 func.func @tgt_unknown_flag(%x: i8) -> i8 {
+  %unused = arith.constant 0 : i8
   %s = arith.addi %x, %x {saturate} : i8
   return %s : i8
 }

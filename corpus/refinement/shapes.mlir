@@ -1,4 +1,5 @@
 // Dynamic and scalable shapes are proved on one arbitrary element.
+// ALSO WITH: --engine smt
 
 // Elementwise ops are checked.
 // EXPECT: proved

@@ -384,6 +384,42 @@ impl Context {
         }
     }
 
+    /// The names in a symbol reference, outermost first. Any other attribute has none.
+    pub fn symbol_path(&self, attr: Attribute) -> &[Ident] {
+        match self.attr_kind(attr) {
+            AttrKind::SymbolRef(path) => path,
+            _ => &[],
+        }
+    }
+
+    /// The numbers of a `dense_resource` whose data the file holds, if each fills whole bytes or is
+    /// a boolean, and the data has the size of the type.
+    pub fn resource_elements(&self, attr: Attribute) -> Option<Vec<Bits>> {
+        let AttrKind::DenseResource { ty, data, .. } = *self.attr_kind(attr) else {
+            return None;
+        };
+        let AttrKind::String { bytes, .. } = self.attr_kind(data?) else {
+            return None;
+        };
+        let number = match *self.type_kind(self.element_type(ty)) {
+            TypeKind::Complex(part) => part,
+            _ => self.element_type(ty),
+        };
+        let width = self.storage_width(number)?;
+        let is_plain =
+            matches!(width, 8 | 16 | 32 | 64) || width == 1 && bytes.iter().all(|&byte| byte <= 1);
+        let stride = width.div_ceil(8) as usize;
+        let size = self
+            .element_count(ty)?
+            .checked_mul((self.numbers_per_element(ty) * stride) as u64)?;
+        let numbers = || {
+            bytes
+                .chunks(stride)
+                .map(|bytes| Bits::from_le_bytes(width, bytes))
+        };
+        (is_plain && size == bytes.len() as u64).then(|| numbers().collect())
+    }
+
     /// The map in an affine map attribute.
     pub fn as_affine_map(&self, attr: Attribute) -> Option<&AffineMap> {
         match self.attr_kind(attr) {

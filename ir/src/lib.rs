@@ -29,6 +29,7 @@ pub mod limits;
 mod module;
 mod parser;
 mod printer;
+mod references;
 mod registry;
 mod rewrite;
 mod segments;
@@ -62,6 +63,7 @@ pub use parser::{
     split_input_at,
 };
 pub use printer::{OpPrinter, PrintOptions, RegionStyle, print, print_op};
+pub use references::Resource;
 pub use registry::{OpKind, Registry, RegistryError};
 pub use rewrite::{
     Change, Checkpoint, Constant, Fold, FoldRule, Folded, Listener, MaterializeFn, NewOp, OpView,

@@ -1,8 +1,9 @@
 //! Symbols: ops that are found by name.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::{AttrKind, Attribute, Module, Op, Trait, Type};
+use crate::{Attribute, Module, Op, Trait, Type};
 
 /// The property that names a symbol.
 pub const SYMBOL_NAME: &str = "sym_name";
@@ -13,7 +14,7 @@ pub const FUNCTION_TYPE: &str = "function_type";
 
 impl Module {
     /// The attribute called `name`, which an unknown op may hold among its properties.
-    fn attr_or_unknown_property(&self, op: Op, name: &str) -> Option<Attribute> {
+    pub fn attr_or_property(&self, op: Op, name: &str) -> Option<Attribute> {
         let context = self.context();
         self.attr(op, name).or_else(|| {
             context.find_attr(context.as_dictionary(self.unknown_properties(op)?)?, name)
@@ -23,46 +24,25 @@ impl Module {
     /// The name of the symbol that an op defines, without `@`.
     pub fn symbol_name(&self, op: Op) -> Option<&str> {
         self.context()
-            .as_str(self.attr_or_unknown_property(op, SYMBOL_NAME)?)
+            .as_str(self.attr_or_property(op, SYMBOL_NAME)?)
     }
 
     /// Whether a symbol may be used from outside the module.
     pub fn is_public(&self, op: Op) -> bool {
-        let visibility = self.attr_or_unknown_property(op, SYMBOL_VISIBILITY);
+        let visibility = self.attr_or_property(op, SYMBOL_VISIBILITY);
         visibility.is_none_or(|attr| self.context().as_str(attr) == Some("public"))
     }
 
     /// The argument and result types of a function.
     pub fn function_signature(&self, op: Op) -> Option<(&[Type], &[Type])> {
         let context = self.context();
-        context.signature(context.as_type(self.attr_or_unknown_property(op, FUNCTION_TYPE)?)?)
+        context.signature(context.as_type(self.attr_or_property(op, FUNCTION_TYPE)?)?)
     }
 
-    /// Every name in a symbol reference among the attributes of `ops`.
-    pub fn referenced_symbols(&self, ops: impl Iterator<Item = Op>) -> FxHashSet<&str> {
-        let context = self.context();
-        let attributes = |op| [Some(self.attr_dictionary(op)), self.unknown_properties(op)];
-        let mut stack: Vec<Attribute> = ops.flat_map(attributes).flatten().collect();
-        let mut seen = FxHashSet::default();
-        let mut names = FxHashSet::default();
-        while let Some(attr) = stack.pop() {
-            match context.attr_kind(attr) {
-                _ if !seen.insert(attr) => {}
-                AttrKind::SymbolRef(path) => {
-                    names.extend(path.iter().map(|&name| context.ident_str(name)))
-                }
-                AttrKind::Dictionary(entries) => {
-                    stack.extend(entries.iter().map(|entry| entry.value))
-                }
-                AttrKind::Array(elements)
-                | AttrKind::Dialect {
-                    parameters: elements,
-                    ..
-                } => stack.extend(elements),
-                _ => {}
-            }
-        }
-        names
+    /// Whether `op` is a function of any dialect, with or without a body.
+    pub fn is_function(&self, op: Op) -> bool {
+        self.has_trait(op, Trait::Function)
+            || self.attr_or_property(op, FUNCTION_TYPE).is_some() && self.symbol_name(op).is_some()
     }
 
     /// The nearest op around `op` that is a symbol table, or is unknown and holds the symbol that
@@ -126,12 +106,42 @@ impl SymbolTables {
     /// The op that a symbol reference, perhaps nested, means to `user`.
     pub fn resolve(&mut self, module: &Module, user: Op, reference: Attribute) -> Option<Op> {
         let context = module.context();
-        let AttrKind::SymbolRef(path) = context.attr_kind(reference) else {
-            return None;
-        };
-        path.iter()
-            .try_fold(module.enclosing_symbol_table(user)?, |table, &name| {
-                self.table(module, table).get(context.ident_str(name))
-            })
+        let (first, rest) = context.symbol_path(reference).split_first()?;
+        let outermost = self.lookup(module, user, context.ident_str(*first))?;
+        rest.iter().try_fold(outermost, |table, &name| {
+            self.table(module, table).get(context.ident_str(name))
+        })
+    }
+
+    /// Every op that a reference might mean to `user`, innermost first.
+    ///
+    /// Any unknown op around `user` may be a symbol table, and its dialect may look further out. A
+    /// nested reference that leads only part of the way gives the last op that it reached.
+    pub fn candidates(
+        &mut self,
+        module: &Module,
+        user: Op,
+        reference: Attribute,
+    ) -> SmallVec<[Op; 1]> {
+        let context = module.context();
+        let mut found = SmallVec::new();
+        for outer in module.ancestors(user) {
+            let is_table = module.has_trait(outer, Trait::SymbolTable);
+            if module.regions(outer).is_empty() || !is_table && !module.has_unknown_traits(outer) {
+                continue;
+            }
+            let path = context.symbol_path(reference).iter();
+            let reached = path.scan(outer, |table, &name| {
+                *table = self.table(module, *table).get(context.ident_str(name))?;
+                Some(*table)
+            });
+            if let Some(symbol) = reached.last() {
+                found.push(symbol);
+                if is_table && outer != user {
+                    break;
+                }
+            }
+        }
+        found
     }
 }

@@ -23,6 +23,7 @@ mod concrete;
 mod datum;
 mod definitions;
 mod elementwise;
+mod functions;
 mod interpreter;
 
 mod assumptions;

@@ -6,8 +6,10 @@ use std::sync::{LazyLock, Mutex};
 use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
 use foldcheck_ir::{Attribute, Module, Op, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::definitions::{self, DEFINED, Linked, Links};
+use crate::functions::RETURN;
 use crate::limits::{MAX_LANES, MAX_VALUE_BITS};
 use crate::{
     Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Semantics, Unsupported,
@@ -19,18 +21,52 @@ pub struct Program<'a> {
     semantics: &'a Semantics,
     links: Links,
     symbols: Mutex<SymbolTables>,
+    /// Functions whose bodies their callers may not rely on.
+    hidden: FxHashSet<Op>,
 }
 
 impl<'a> Program<'a> {
     /// `module` must belong to a context made by [`Semantics::context`].
     pub fn new(module: &'a Module, semantics: &'a Semantics) -> Program<'a> {
         let (module, links) = definitions::link(module, semantics);
+        Program::linked(module, semantics, links)
+    }
+
+    fn linked(module: Cow<'a, Module>, semantics: &'a Semantics, links: Links) -> Program<'a> {
         Program {
             module,
             semantics,
             links,
             symbols: Mutex::default(),
+            hidden: FxHashSet::default(),
         }
+    }
+
+    /// The program of an edited copy of the module. Ops that `edit` adds get no definitions.
+    pub fn edited(&self, edit: impl FnOnce(&mut Module)) -> Program<'a> {
+        let mut module = self.module().clone();
+        edit(&mut module);
+        Program::linked(Cow::Owned(module), self.semantics, self.links.clone())
+    }
+
+    /// The same program, in which `functions` count as [interposable](Self::is_interposable).
+    pub fn hiding(&self, functions: impl IntoIterator<Item = Op>) -> Program<'_> {
+        Program {
+            hidden: functions.into_iter().collect(),
+            ..Program::linked(
+                Cow::Borrowed(self.module()),
+                self.semantics,
+                self.links.clone(),
+            )
+        }
+    }
+
+    pub(crate) fn is_hidden(&self, function: Op) -> bool {
+        self.hidden.contains(&function)
+    }
+
+    pub(crate) fn semantics(&self) -> &'a Semantics {
+        self.semantics
     }
 
     /// The module as it was given, with any [definitions](crate::Definitions) outside its root.
@@ -53,6 +89,18 @@ impl<'a> Program<'a> {
             .lock()
             .expect("no lookup panics")
             .resolve(&self.module, user, reference)
+    }
+
+    /// [Every op](SymbolTables::candidates) that a symbol reference might mean to `user`.
+    pub fn candidates(&self, user: Op, reference: Attribute) -> SmallVec<[Op; 1]> {
+        let mut symbols = self.symbols.lock().expect("no lookup panics");
+        symbols.candidates(&self.module, user, reference)
+    }
+
+    /// The function that `op` calls, if the symbolic executor runs its body in place of the call.
+    pub fn inlined_callee(&self, op: Op) -> Option<Op> {
+        self.callee(op)
+            .filter(|&callee| !self.is_declaration(callee) && !self.is_interposable(callee))
     }
 
     /// The function that `op` calls, if it is a call.
@@ -154,7 +202,7 @@ impl<'a> Program<'a> {
         let module = self.module();
         let (Some(meaning), Some(def)) = (self.semantics.meaning(module.kind(op)), module.def(op))
         else {
-            return Ok(None);
+            return Ok(self.is_return(op).then_some(&RETURN));
         };
         // Any attribute that is not declared may be a flag from a newer release.
         let is_undeclared = |name: &&str| !def.is_stored_as_property(name);

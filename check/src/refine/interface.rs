@@ -5,7 +5,7 @@
 use foldcheck_semantics::term::{Evaluator, Terms};
 use foldcheck_semantics::{Assumptions, Concrete, Datum, Layout, Unsupported};
 
-use crate::Function;
+use crate::{Binding, Function};
 
 #[derive(Clone)]
 pub(super) struct Interface {
@@ -33,6 +33,17 @@ impl Interface {
             parameters,
             results: layouts(function.result_types())?,
         })
+    }
+
+    /// Replaces the unknowns by the values that a counterexample gave them.
+    pub fn pin(&mut self, terms: &mut Terms, values: &[Binding]) {
+        for ((argument, &layout), binding) in
+            self.arguments.iter_mut().zip(&self.parameters).zip(values)
+        {
+            if let Ok(value) = Concrete::parse(&binding.value, layout) {
+                *argument = value.to_datum(layout, terms);
+            }
+        }
     }
 
     pub fn arguments_with_layouts(&self) -> impl Iterator<Item = (&Datum, Layout)> {

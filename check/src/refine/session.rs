@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::interface::Interface;
 use crate::prover::{Answer, Effort, OUT_OF_TIME, Prover};
-use crate::{Function, Options, Reason, Verdict};
+use crate::{Binding, Function, Options, Reason, Verdict};
 
 /// About this many terms are built and simplified in a second.
 const TERMS_PER_SECOND: f64 = 2e6;
@@ -24,6 +24,8 @@ pub(crate) struct Request<'a> {
     pub before: Function<'a>,
     pub after: Function<'a>,
     pub assumptions: Assumptions,
+    /// If set, only these arguments are tried, so a proof says nothing of others.
+    pub pinned: Option<&'a [Binding]>,
     pub options: &'a Options,
     pub deadline: Instant,
 }
@@ -92,7 +94,9 @@ impl Session<'_> {
         self.prover.reset();
         self.prover
             .allow(self.request.work(), self.request.deadline);
-        self.declare_interface()
+        let mut interface = self.declare_interface()?;
+        interface.pin(self.terms, self.request.pinned.unwrap_or_default());
+        Ok(interface)
     }
 
     pub fn declare_interface(&mut self) -> Result<Interface, Stop> {

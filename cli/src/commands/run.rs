@@ -45,15 +45,20 @@ impl Arguments {
             &common.parse_options(),
         )?;
         let program = Program::new(&module, semantics);
-        let assumptions = common
-            .index_width
-            .map_or_else(Assumptions::default, Assumptions::with_index_width);
         let function = self.choose_function(&module)?;
+        let index_width = match common.index_width {
+            None => program
+                .declared_index_width(function.op)
+                .map_err(Error::usage)?,
+            given => given,
+        };
+        let assumptions =
+            index_width.map_or_else(Assumptions::default, Assumptions::with_index_width);
         let at = |op: Op| location(&module, op).unwrap_or_default();
 
         let (word, detail, status) = match self.interpret(&program, &function, assumptions)? {
             Ok(Outcome::Returned(values)) => {
-                let types = module.function_signature(function.op).unwrap_or_default().1;
+                let types = program.result_types(function.op).unwrap_or_default();
                 let mut results = Vec::new();
                 for (value, &ty) in values.iter().zip(types) {
                     results.push(

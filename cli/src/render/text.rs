@@ -62,8 +62,10 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
             );
         }
     }
-    let index_width = report.index_width.filter(|_| !report.verdict.is_proved());
-    detail("index width", index_width.map(|bits| bits.to_string()));
+    detail(
+        "index width",
+        report.index_width.map(|bits| bits.to_string()),
+    );
     detail(
         "checked through",
         report.through.as_ref().map(|caller| format!("@{caller}")),

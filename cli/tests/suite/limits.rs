@@ -61,11 +61,23 @@ fn assert_undecided_alone(before: &str, after: &str, verdict: &str, words: &str)
     );
 }
 
+/// The same program with a change to `@f`, since an unchanged function meets no limit.
+fn with_dead_op(text: &str) -> String {
+    let header = text.find("func.func @f(").unwrap();
+    let (start, body) = text.split_at(header + text[header..].find('{').unwrap() + 1);
+    format!("{start} %dead = arith.constant 0 : i8 {body}")
+}
+
+#[track_caller]
+fn assert_proved(text: &str) {
+    capped("check a.mlir b.mlir", text, &with_dead_op(text)).exits(0);
+}
+
 #[track_caller]
 fn assert_unsupported(text: &str, limit: usize) {
     assert_undecided_alone(
         text,
-        text,
+        &with_dead_op(text),
         "unsupported",
         &format!("past the limit of {limit} "),
     );
@@ -88,7 +100,7 @@ fn nesting() {
         ))
     };
     assert_refused(&nest(100_000), MAX_NESTING_DEPTH);
-    capped("check a.mlir a.mlir", &nest(MAX_NESTING_DEPTH - 2), "").exits(0);
+    assert_proved(&nest(MAX_NESTING_DEPTH - 2));
 }
 
 #[test]
@@ -109,7 +121,7 @@ fn integer_width() {
         &too_wide,
         &format!("limit of {MAX_CHECKED_WIDTH} "),
     );
-    capped("check a.mlir a.mlir", &through(MAX_CHECKED_WIDTH), "").exits(0);
+    assert_proved(&through(MAX_CHECKED_WIDTH));
 }
 
 #[test]

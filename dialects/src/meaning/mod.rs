@@ -11,7 +11,7 @@ pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
 pub use integer::{Comparison, Shift, Wrapping};
 
-use foldcheck_ir::{Attribute, Type};
+use foldcheck_ir::{AttrKind, Attribute, Type};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Datum, Element, Extent, Flow, Lane, Step, Unsupported};
@@ -46,9 +46,22 @@ pub fn binary(
 /// The flow of an op whose one result is the number or the dense elements in `value`.
 pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupported> {
     let layout = step.result_layout(0)?;
-    let numbers = step.context().as_elements(value).ok_or_else(|| {
-        Unsupported::new("a constant whose elements are not written out as numbers")
-    })?;
+    if !layout.is_exact()
+        && matches!(
+            step.context().attr_kind(value),
+            AttrKind::DenseResource { data: Some(_), .. }
+        )
+    {
+        return Ok(Flow::Event);
+    }
+    let blob = step.context().resource_elements(value);
+    let numbers = step
+        .context()
+        .as_elements(value)
+        .or(blob.as_deref())
+        .ok_or_else(|| {
+            Unsupported::new("a constant whose elements are not written out as numbers")
+        })?;
     let parts = match layout.element {
         Element::Integer(_) | Element::Float(_) => 1,
         Element::Complex(_) => 2,

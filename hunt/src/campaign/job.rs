@@ -93,7 +93,8 @@ impl JobResult {
         let mut seen = FxHashSet::default();
         let mut symbols = SymbolTables::default();
         for pair in pair_by_name(before, after) {
-            let (Some(source), Some(target)) = (pair.before, pair.after) else {
+            let function = pair.before.filter(|&op| before.is_function(op));
+            let (Some(source), Some(target)) = (function, pair.after) else {
                 continue;
             };
             let (old, new) = (pairs_in(before, source), pairs_in(after, target));

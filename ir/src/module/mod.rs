@@ -20,7 +20,7 @@ use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Context, OpKind, Source, Span, Type, builtin};
+use crate::{Attribute, Context, OpKind, Resource, Source, Span, Type, builtin};
 pub use clone::CloneMap;
 pub use create::OpState;
 pub use handles::{Block, Op, Region, Use, Value, ValueOwner, ValueRange};
@@ -111,6 +111,7 @@ pub struct Module {
     uses: PrimaryMap<Use, UseData>,
     /// The text of each `{-# ... #-}` section, which is printed back as it was read.
     pub(crate) file_metadata: Vec<Arc<str>>,
+    pub(crate) resources: Vec<Resource>,
 }
 
 impl Module {
@@ -124,6 +125,7 @@ impl Module {
     pub fn empty_like(&self) -> Self {
         Self {
             file_metadata: self.file_metadata.clone(),
+            resources: self.resources.clone(),
             ..Self::with_source(&self.context, self.source.clone())
         }
     }
@@ -141,6 +143,7 @@ impl Module {
             operands: Vec::new(),
             uses: PrimaryMap::new(),
             file_metadata: Vec::new(),
+            resources: Vec::new(),
         };
         let region = module.create_region();
         module.append_new_block(region, &[]);

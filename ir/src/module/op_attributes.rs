@@ -35,30 +35,30 @@ impl Module {
         self.context.find_attr(self.attrs(op), name)
     }
 
-    /// The properties and attributes that may bear on what an op does, by name. Left out are
-    /// attributes with another dialect's prefix, which any pass may drop.
-    pub fn own_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
+    /// The properties and attributes of an op, known or not, sorted by name.
+    pub fn all_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
         let context = self.context();
+        let named = |entry: &NamedAttr| (context.ident_str(entry.name), entry.value);
+        let mut all: SmallVec<[_; 4]> = self.attrs(op).iter().map(named).collect();
+        if let Some(properties) = self.unknown_properties(op) {
+            match context.as_dictionary(properties) {
+                Some(entries) => all.extend(entries.iter().map(named)),
+                None => all.push(("properties", properties)),
+            }
+            all.sort_unstable();
+        }
+        all
+    }
+
+    /// Those that may bear on what an op does. Left out are those with another dialect's prefix,
+    /// which any pass may drop.
+    pub fn own_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
         let is_foreign = |name: &str| {
             let prefix = name.split_once('.').map(|(prefix, _)| prefix);
             prefix.is_some() && prefix != self.op_name(op).split('.').next()
         };
-        let properties = self
-            .unknown_properties(op)
-            .map(|all| (all, context.as_dictionary(all)));
-        let entries = self.attrs(op).iter().chain(
-            properties
-                .and_then(|(_, entries)| entries)
-                .unwrap_or_default(),
-        );
-        let mut own: SmallVec<[_; 4]> = entries
-            .map(|entry| (context.ident_str(entry.name), entry.value))
-            .filter(|&(name, _)| !is_foreign(name))
-            .collect();
-        if let Some((all, None)) = properties {
-            own.push(("properties", all));
-        }
-        own.sort_unstable();
+        let mut own = self.all_attributes(op);
+        own.retain(|&mut (name, _)| !is_foreign(name));
         own
     }
 

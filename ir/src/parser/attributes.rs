@@ -84,7 +84,7 @@ impl OpParser<'_> {
         Ok(self.context.splat_attr(ty, self.literal_bits(literal, ty)?))
     }
 
-    fn symbol_reference(&mut self) -> ParseResult<Attribute> {
+    pub(super) fn symbol_reference(&mut self) -> ParseResult<Attribute> {
         let mut path = vec![self.context.ident(&self.symbol_name()?)];
         while self.eat("::") {
             path.push(self.context.ident(&self.symbol_name()?));

@@ -92,6 +92,28 @@ pub fn parse_attribute(context: &Arc<Context>, text: &str) -> ParseResult<Attrib
     parse_fragment(context, text, |parser| parser.attribute())
 }
 
+/// The symbol references in the text of an attribute or a type that has no definition.
+pub(crate) fn symbol_references_in(context: &Arc<Context>, text: &str) -> Vec<Attribute> {
+    let mut references = Vec::new();
+    if text.contains('@') {
+        let source = Source::new("<text>", text);
+        let mut parser = OpParser::new(context, &source, source.whole(), ParseOptions::default());
+        let mut next = 0;
+        while let Some(distance) = source.text()[next..].find('@') {
+            parser.position = next + distance;
+            next += distance + 1;
+            if let Ok(reference) = parser.symbol_reference() {
+                references.push(reference);
+                // A quoted name may really be the end of one string and the start of the next.
+                if !source.text()[next..parser.previous_end].contains('"') {
+                    next = parser.previous_end;
+                }
+            }
+        }
+    }
+    references
+}
+
 fn parse_fragment<T>(
     context: &Arc<Context>,
     text: &str,

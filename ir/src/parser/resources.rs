@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::elements::decode_hex;
-use crate::{Attribute, Ident, OpParser, ParseResult};
+use crate::{Attribute, Ident, OpParser, ParseResult, Resource};
 
 const OPEN: &str = "{-#";
 
@@ -18,7 +18,8 @@ impl OpParser<'_> {
     /// A section, which is kept so that it can be printed back.
     pub(super) fn file_metadata(&mut self) -> ParseResult<()> {
         let start = self.position;
-        self.resource_section()?;
+        let resources = self.resource_section()?;
+        self.module.resources.extend(resources);
         self.module
             .file_metadata
             .push(self.text[start..self.previous_end].replace('\r', "").into());
@@ -31,8 +32,13 @@ impl OpParser<'_> {
             let here = (self.position, self.previous_end);
             while let Some(distance) = self.rest().find(OPEN) {
                 self.position += distance;
-                // This may be inside a comment. A real fault is reported when it is reached.
-                self.resource_section().ok();
+                let line = self.text[..self.position].rsplit('\n').next();
+                if line.is_some_and(|line| line.trim_start().starts_with("//")) {
+                    self.position += OPEN.len();
+                } else {
+                    // This may be inside a string. A real fault is reported when it is reached.
+                    self.resource_section().ok();
+                }
             }
             (self.position, self.previous_end) = here;
         }
@@ -40,15 +46,23 @@ impl OpParser<'_> {
     }
 
     /// `{-# kind: { owner: { key: value } } #-}`.
-    fn resource_section(&mut self) -> ParseResult<()> {
+    fn resource_section(&mut self) -> ParseResult<Vec<Resource>> {
+        let mut resources = Vec::new();
         self.list(OPEN, "#-}", |parser| {
-            if !(parser.eat("dialect_resources") || parser.eat("external_resources")) {
+            let is_for_dialects = parser.eat("dialect_resources");
+            if !is_for_dialects && !parser.eat("external_resources") {
                 return Err(parser.expected("`dialect_resources` or `external_resources`"));
             }
             parser.keyed_entries(|parser, owner| {
-                parser.keyed_entries(|parser, key| parser.resource(owner, key))
+                parser.keyed_entries(|parser, key| {
+                    let [dialect, key] = [owner, key].map(|name| parser.context.ident(name));
+                    let data = parser.resource(owner, key)?;
+                    resources.extend(is_for_dialects.then_some(Resource { dialect, key, data }));
+                    Ok(())
+                })
             })
-        })
+        })?;
+        Ok(resources)
     }
 
     /// `: { key ..., key ... }`.
@@ -63,17 +77,19 @@ impl OpParser<'_> {
         })
     }
 
-    fn resource(&mut self, owner: &str, key: &str) -> ParseResult<()> {
+    fn resource(&mut self, owner: &str, key: Ident) -> ParseResult<Attribute> {
         self.expect(":")?;
-        if owner != "builtin" {
-            return if self.eat("true") || self.eat("false") {
-                Ok(())
-            } else {
-                self.string().map(drop)
-            };
+        if let Some(word) = ["true", "false"]
+            .into_iter()
+            .find(|word| owner != "builtin" && self.eat(word))
+        {
+            return Ok(self.context.bool_attr(word == "true"));
         }
         let start = self.position;
-        self.string()?;
+        let text = self.string()?;
+        if owner != "builtin" {
+            return Ok(self.context.string_attr(text));
+        }
         let blob = decode_hex(&self.text[start..self.previous_end]).unwrap_or_default();
         let Some((_, data)) = blob
             .split_first_chunk()
@@ -81,9 +97,8 @@ impl OpParser<'_> {
         else {
             return Err(self.error_at(start, "expected `0x`, four bytes of alignment (a power of two) and the data, in hexadecimal"));
         };
-        self.resources
-            .data
-            .insert(self.context.ident(key), self.context.string_attr(data));
-        Ok(())
+        let data = self.context.string_attr(data);
+        self.resources.data.insert(key, data);
+        Ok(data)
     }
 }

@@ -3,7 +3,7 @@
 use foldcheck_ir::Op;
 
 use super::executor::{Executor, results_or_dead_end};
-use super::{Kind, Loops};
+use super::{Approximation, Kind, Loops};
 use crate::datum::{Data, Datum};
 use crate::limits::MAX_EXECUTION_DEPTH;
 use crate::term::Term;
@@ -11,8 +11,28 @@ use crate::{Flow, Unsupported};
 
 impl Executor<'_, '_> {
     pub fn call(&mut self, op: Op, callee: Op, arguments: Data) -> Result<Flow, Unsupported> {
+        let flow = self.run_callee(op, callee, arguments)?;
+        if matches!(flow, Flow::Results(_)) && self.program.is_noreturn(callee) {
+            // The interpreter does not know this, so it could not replay such a run.
+            let (when, reason) = (self.when(Term::TRUE), "must not return");
+            self.run.ub.push(when);
+            self.run
+                .approximations
+                .push(Approximation { when, op, reason });
+        }
+        Ok(flow)
+    }
+
+    fn run_callee(&mut self, op: Op, callee: Op, arguments: Data) -> Result<Flow, Unsupported> {
         if self.program.is_declaration(callee) {
             return self.event(op, &arguments);
+        }
+        if self.program.is_interposable(callee) {
+            return self.approximate_event(
+                op,
+                &arguments,
+                "calls a function that the linker may replace",
+            );
         }
         let active = self
             .calls

@@ -76,7 +76,7 @@ impl<'a, 't> Executor<'a, 't> {
     }
 
     pub fn run_function(mut self, function: Op, arguments: &[Datum]) -> Result<Run, Unsupported> {
-        if self.module().def(function).is_none() {
+        if self.program.result_types(function).is_none() {
             self.unknown_parent = Some(function);
             self.run.approximations.push(Approximation {
                 when: Term::TRUE,

@@ -17,14 +17,8 @@ pub fn check_saved(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Vec<Checked>, InternalError> {
-    let mut checked = check_modules(
-        semantics,
-        before,
-        after,
-        &pair_by_name(before, after),
-        options,
-        progress,
-    )?;
+    let pairs = pair_by_name(before, after);
+    let mut checked = check_modules(semantics, before, after, &pairs, options, progress)?;
     let is_refuted = |one: &Checked| one.report.verdict.counterexample().is_some();
     let has_wide_floats = |text: &str| text.contains("f80") || text.contains("f128");
     let source = after
@@ -42,7 +36,8 @@ pub fn check_saved(
         Program::new(before, semantics),
         Program::new(&printed, semantics),
     );
-    for (one, pair) in checked.iter_mut().zip(pair_by_name(before, &printed)) {
+    // The text is the same, so its ops have the same handles.
+    for (one, pair) in checked.iter_mut().zip(pairs) {
         if is_refuted(one)
             && check_pair(&source, &target, &pair, options)?
                 .verdict

@@ -251,7 +251,7 @@ fn a_lowering_decides_what_does_not_rest_on_an_attribute_it_discards() {
         let report = report(&semantics, "i8", before, after);
         assert_eq!(
             (report.verdict.name(), report.rests_on_lowering),
-            (expected, true),
+            (expected, before != after),
             "{before} to {after}"
         );
     }
