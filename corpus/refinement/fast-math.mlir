@@ -103,8 +103,8 @@ func.func @tgt_sine_kept(%a: f32, %b: f32) -> (f32, f32) {
   return %x, %x : f32, f32
 }
 
-// It is never grounds to refute.
-// EXPECT: unknown "math.sin"
+// The cases that C fixes are exact.
+// EXPECT: proved
 func.func @src_sine_folded() -> f32 {
   %z = arith.constant 0.0 : f32
   %x = math.sin %z : f32
@@ -115,7 +115,7 @@ func.func @tgt_sine_folded() -> f32 {
   return %z : f32
 }
 
-// Nor is a result that the type cannot hold.
+// A result that the type cannot hold is never grounds to refute.
 // EXPECT: unknown "cannot hold"
 func.func @src_unrepresentable() -> f4E2M1FN {
   %inf = arith.constant 0x7C00 : f16

@@ -24,6 +24,7 @@ mod datum;
 mod definitions;
 mod elementwise;
 mod functions;
+mod host;
 mod interpreter;
 
 mod assumptions;
@@ -41,7 +42,9 @@ pub use assumptions::{Assumptions, OpenPoint, OpenPoints};
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
-pub use interpreter::{Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine};
+pub use interpreter::{
+    Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,
+};
 pub use layout::{Element, Extent, Layout};
 pub use meaning::{
     Edge, ElementFn, Flow, IndexUse, InvariantFn, Meaning, MeaningFn, Semantics, Target,
@@ -49,4 +52,4 @@ pub use meaning::{
 };
 pub use program::Program;
 pub use signature::Signature;
-pub use step::{ChoiceKey, Resumed, Step};
+pub use step::{ChoiceKey, RealFn, Resumed, Step};

@@ -27,10 +27,16 @@ pub const MAX_OPTIONAL_EVENTS: usize = 128;
 pub const MAX_OPAQUE_COMPARISONS: usize = 32;
 
 /// How many ops the interpreter runs, unless told otherwise.
-pub const DEFAULT_FUEL: u64 = 10_000_000;
+pub const DEFAULT_FUEL: u64 = 100_000_000;
 
 /// How deeply calls may nest in the interpreter.
 pub const MAX_CALL_DEPTH: usize = 100_000;
+
+/// How much memory the interpreter may hold for the values of recursive calls, in bytes.
+pub const MAX_SAVED_BYTES: usize = 256 << 20;
+
+/// How many instructions, and how many registers, the interpreter compiles a program to.
+pub const MAX_INSTRUCTIONS: usize = 8_000_000;
 
 /// How many executed ops a trace shows.
 pub const MAX_TRACE_LINES: usize = 200;

@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type};
-use foldcheck_numbers::FloatFormat;
+use foldcheck_numbers::{FloatFormat, Rounding};
 
 use crate::datum::{Datum, Lane};
 use crate::symbolic::{Environment, OpaqueFunction};
-use crate::term::{Prim, Term, Terms};
+use crate::term::{FloatPrim, Prim, Term, Terms};
 use crate::{Assumptions, Element, Flow, Layout, OpenPoint, OpenPoints, Program, Unsupported};
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
@@ -51,6 +51,19 @@ pub(crate) enum Unknown {
     Opaque(Term, Term),
 }
 
+/// A function of one or two real numbers, as nearly as the host computes it.
+pub type RealFn = fn(f64, f64) -> f64;
+
+/// A call of a [`RealFn`], whose operands and result are `f64` terms.
+#[derive(Clone, Copy)]
+pub(crate) struct RealCall {
+    pub function: RealFn,
+    pub operands: [Term; 2],
+    pub result: Term,
+    /// What the result is rounded to afterwards.
+    pub format: FloatFormat,
+}
+
 /// What one step does besides giving results: conditions, each with its explanation.
 #[derive(Default)]
 pub(crate) struct Effects {
@@ -60,8 +73,11 @@ pub(crate) struct Effects {
     pub excluded: Vec<(Term, &'static str)>,
     pub approximations: Vec<(Term, &'static str)>,
     pub unknowns: Vec<Unknown>,
-    /// Unlike the rest, this is kept from step to step.
+    pub real_calls: Vec<RealCall>,
+    /// This field and the next are kept from step to step.
     pub consulted: OpenPoints,
+    /// See [`Step::wants_one_result`].
+    pub wants_one_result: bool,
 }
 
 impl Effects {
@@ -72,6 +88,7 @@ impl Effects {
         self.excluded.clear();
         self.approximations.clear();
         self.unknowns.clear();
+        self.real_calls.clear();
     }
 }
 
@@ -215,6 +232,40 @@ impl<'a> Step<'a> {
         let choice = offered.unwrap_or_else(|| self.terms.variable(width));
         self.effects.unknowns.push(Unknown::Choice(choice, key));
         choice
+    }
+
+    /// Whether the op is being run or tested, not proved or replayed. An op that has no exact
+    /// meaning then gives its likeliest result, in place of an [opaque](Step::opaque) one.
+    pub fn wants_one_result(&self) -> bool {
+        self.effects.wants_one_result
+    }
+
+    /// `function` of one or two floats, computed in `f64` and rounded to `format`. Only for a step
+    /// that [wants one result](Step::wants_one_result).
+    pub fn estimate(
+        &mut self,
+        function: RealFn,
+        operands: &[(Term, FloatFormat)],
+        format: FloatFormat,
+    ) -> Term {
+        assert!(self.wants_one_result(), "a proof cannot use an estimate");
+        let convert = |terms: &mut Terms, value, from, to| {
+            terms.float(
+                FloatPrim::Convert(to, Rounding::NearestEven),
+                from,
+                &[value],
+            )
+        };
+        let operands = [operands[0], operands[operands.len() - 1]]
+            .map(|(value, from)| convert(self.terms, value, from, FloatFormat::F64));
+        let result = self.terms.variable(FloatFormat::F64.width());
+        self.effects.real_calls.push(RealCall {
+            function,
+            operands,
+            result,
+            format,
+        });
+        convert(self.terms, result, FloatFormat::F64, format)
     }
 
     /// An unknown pure function of `arguments`, which is the same function for all ops of this

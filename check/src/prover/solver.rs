@@ -9,13 +9,10 @@ use smallvec::SmallVec;
 
 use super::ladder::Ladder;
 use super::{Answer, Method, bdd, exhaustion};
-use crate::smt::{self, Limits, Undecided, integers};
+use crate::smt::{self, Limits, MAX_GATES, Undecided, integers};
 
 /// The cache is emptied when its queries have this many nodes in all.
 const MAX_CACHED_NODES: usize = 1 << 18;
-
-/// No query of more gates is asked, however long the timeout: it could not fit in Z3's memory.
-const MAX_GATES: u64 = 4_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {

@@ -6,11 +6,7 @@ use std::time::Instant;
 use z3::ast::Bool;
 use z3::{Model, Params, SatResult, Solver, StatisticsValue, Tactic};
 
-use super::{Limits, Undecided};
-
-/// How far Z3's memory may grow during one query, in MiB. Z3 looks at the cap only between steps,
-/// and one step can double a table, so the process takes up to about 850 MB.
-const MAX_MEMORY: u32 = 384;
+use super::{Limits, MAX_SOLVER_MEMORY, Undecided};
 
 /// How many queries have started in this process, and how many have ended.
 static STARTED: AtomicU64 = AtomicU64::new(0);
@@ -79,7 +75,7 @@ fn check(assertion: &Bool, logic: Logic, limits: &Limits) -> Result<Option<Model
     params.set_u32("rlimit", limits.resources.max(1));
     params.set_u32("timeout", milliseconds as u32);
     // Unlike the global `memory_max_size`, this ends the query and leaves the context usable.
-    params.set_u32("max_memory", memory_in_use(&solver) + MAX_MEMORY);
+    params.set_u32("max_memory", memory_in_use(&solver) + MAX_SOLVER_MEMORY);
     // By default Z3 takes over Ctrl-C during a check, and only gives up on that check.
     params.set_bool("ctrl_c", false);
     solver.set_params(&params);

@@ -165,7 +165,7 @@ impl Arguments {
         let inputs = input_ops
             .into_iter()
             .zip(values.split_off(parameters.len()));
-        let interpreter = Interpreter::new(program, assumptions)
+        let mut interpreter = Interpreter::new(program, assumptions)
             .with_fuel(self.fuel)
             .with_inputs(inputs);
         Ok(interpreter.run(function.op, &values).map(|execution| {

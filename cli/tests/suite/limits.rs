@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use foldcheck_check::smt::{MAX_GATES, MAX_SOLVER_MEMORY};
 use foldcheck_ir::limits::*;
 use foldcheck_semantics::limits::*;
 
@@ -299,8 +300,12 @@ fn the_manual_states_each_limit_as_it_is() {
         MAX_TERMS,
         MAX_UNROLLED_OPS,
         MAX_OPTIONAL_EVENTS,
+        MAX_GATES,
+        MAX_SOLVER_MEMORY,
         DEFAULT_FUEL,
         MAX_CALL_DEPTH,
+        MAX_SAVED_BYTES,
+        MAX_INSTRUCTIONS,
         ELEMENTS_PER_OP
     ];
     let rows = source.lines().filter(|line| line.starts_with('|')).skip(2);

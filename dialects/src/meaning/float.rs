@@ -5,6 +5,7 @@ use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use foldcheck_semantics::{Flow, Lane, OpenPoint, Step, Unsupported};
 use smallvec::SmallVec;
 
+use super::RealFunction;
 use super::nan::{is_signaling, with_any_nan};
 use crate::arith::{FAST_MATH, FastMath};
 
@@ -160,26 +161,39 @@ impl FloatOp {
         })
     }
 
-    /// An unknown pure function of `operands`, such as the sine. Each stage has its own.
+    /// A function of `operands`, and perhaps of an integer, that has no exact meaning. Each stage
+    /// has its own.
+    ///
+    /// A proof sees an unknown pure function, but for the exact cases of `real`. Those never count
+    /// against a rewrite, since an approximation may miss them. A run computes `real`.
     pub fn transcendental(
         self,
         step: &mut Step<'_>,
+        real: Option<RealFunction>,
         operands: &[Lane],
         integer: Option<Lane>,
     ) -> Lane {
         // Each set of flags has its own unknown function, which covers any approximation.
+        let is_loose = self.flags.intersects(FastMath::INEXACT);
         let flags = FastMath(self.flags.0 & !FastMath::INEXACT.0);
+        let (format, integer_bits) = (self.from, integer.map(|integer| integer.bits));
         let result = Self { flags, ..self }.apply(step, operands, &|step, bits| {
-            let mut arguments = self.arguments(step, bits);
-            arguments.extend(integer.map(|integer| integer.bits));
-            let width = self.from.width();
-            let exact = step.opaque(
-                2 * self.stage + 1,
-                &arguments,
-                width,
-                Term::TRUE,
-                "is not computed exactly",
-            );
+            let estimate = real.and_then(|real| real.estimate(step, format, bits, integer_bits));
+            if estimate.is_some() && is_loose {
+                step.approximate_if(Term::TRUE, NO_EXACT_MEANING);
+            }
+            let exact = estimate.unwrap_or_else(|| {
+                let mut arguments = self.arguments(step, bits);
+                arguments.extend(integer_bits);
+                let (function, reason) = (2 * self.stage + 1, "is not computed exactly");
+                let unknown = step.opaque(function, &arguments, format.width(), Term::TRUE, reason);
+                match real {
+                    Some(real) if !is_loose => {
+                        real.with_exact_cases(step, format, &arguments, unknown)
+                    }
+                    _ => unknown,
+                }
+            });
             self.with_any_nan(step, bits, exact)
         });
         result.tainted_by(step, integer.as_slice())
@@ -236,6 +250,8 @@ impl FloatOp {
         let mut result = compute(step, &bits);
         if self.flags.intersects(FastMath::INEXACT) {
             step.approximate_if(Term::TRUE, NO_EXACT_MEANING);
+        }
+        if self.flags.intersects(FastMath::INEXACT) && !step.wants_one_result() {
             let (arguments, deviates) = (self.arguments(step, &bits), step.choose(1, result));
             let unknown = step.opaque(
                 2 * self.stage,

@@ -5,11 +5,13 @@ mod division;
 mod float;
 mod integer;
 mod nan;
+mod real;
 
 pub use control::{CountedLoop, branch_condition, steer};
 pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
 pub use integer::{Comparison, Shift, Wrapping};
+pub use real::{ExactCases, RealFunction};
 
 use foldcheck_ir::{AttrKind, Attribute, Type};
 use foldcheck_numbers::Bits;

@@ -208,7 +208,7 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
             .ok()
             .filter(|layout| layout.is_exact())?;
         s.context().storage_width(s.context().element_type(ty))?;
-        let interpreter =
+        let mut interpreter =
             Interpreter::new(&program, Assumptions::default()).with_fuel(EVALUATION_FUEL);
         let Outcome::Returned(values) = interpreter.run(cone.main, &[]).ok()?.outcome else {
             return None;

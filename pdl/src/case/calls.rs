@@ -136,6 +136,9 @@ impl Builder<'_> {
         let execution = Interpreter::new(&program, assumptions)
             .run(instance.function, &arguments)
             .map_err(|error| cannot_run(&error))?;
+        if execution.variation.is_estimated {
+            return Err("uses a function that is not computed exactly".into());
+        }
         let Outcome::Returned(results) = execution.outcome else {
             return Err("has undefined behaviour, or aborts".into());
         };

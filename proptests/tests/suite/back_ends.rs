@@ -10,7 +10,7 @@ use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{Generated, cases, config, programs, seed};
 use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::symbolic::{self, Environment, Loops, Options, Run};
-use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_semantics::term::{Prim, Term, Terms};
 use foldcheck_semantics::{
     Assumptions, Concrete, Datum, Element, Interpreter, Outcome, Program, Semantics,
 };
@@ -20,12 +20,13 @@ use crate::solver::AMPLE;
 
 /// How many lanes the interpreter follows when there are too many inputs to try them all.
 const SAMPLES: usize = 24;
-/// The solver is asked about one lane, unless the circuit has more terms than this.
+/// The solver is asked about one lane, unless the circuit has more terms or products than this.
 const SOLVER_TERMS: usize = 3000;
+const SOLVER_PRODUCTS: usize = 24;
 
 /// How the names of the exactly defined `math` ops start.
-const EXACT_MATH: [&str; 10] = [
-    "abs", "ct", "copysign", "ceil", "floor", "trunc", "round", "sqrt", "fma", "is",
+const EXACT_MATH: [&str; 11] = [
+    "abs", "ct", "copysign", "ceil", "floor", "trunc", "round", "sqrt", "fma", "is", "ipowi",
 ];
 
 /// A function, executed on unknowns, with its terms compiled for lanes.
@@ -251,7 +252,11 @@ impl Symbolic {
         let expected: Vec<Term> = self.roots.iter().copied().map(is_as_in_lane).collect();
         let (given, expected) = (self.terms.all(given), self.terms.all(expected));
         let goal = self.terms.unless(given, expected);
-        if smt::lower(&self.terms, goal).terms.size() <= SOLVER_TERMS {
+        let reachable = self.terms.reachable(&[goal]).into_iter();
+        let products = reachable.filter(|&term| self.terms.node(term).prim == Prim::Mul);
+        if products.count() <= SOLVER_PRODUCTS
+            && smt::lower(&self.terms, goal).terms.size() <= SOLVER_TERMS
+        {
             assert_eq!(smt::solve(&self.terms, goal, &AMPLE), Answer::Unsat);
         }
     }

@@ -3,10 +3,11 @@
 use multiversion::multiversion;
 
 use super::LANES;
-use super::registers::{Lane, Register, Registers, each_lane, with_lane_type};
+use super::registers::{Lane, Register, Registers, with_lane_type};
+use crate::host::{each_lane, integer};
 use crate::term::Prim;
 
-/// Runs one step, or gives `None` if a value is too wide for a machine integer.
+/// Runs one step, or gives `None` if it is not about values that fit machine integers.
 pub(super) fn run(
     registers: &mut Registers,
     prim: Prim,
@@ -16,6 +17,7 @@ pub(super) fn run(
     use Prim::*;
     let (first, last) = (args[0], args[args.len() - 1]);
     match prim {
+        Float(..) => return None,
         Eq | Ult | Slt | UAddOverflows | SAddOverflows | SSubOverflows | UMulOverflows
         | SMulOverflows => {
             with_lane_type!(first.width, T => registers.write(result, |from, out| {
@@ -38,67 +40,6 @@ pub(super) fn run(
     Some(())
 }
 
-/// A width within a lane type.
-#[derive(Clone, Copy)]
-struct Field<T> {
-    mask: T,
-    sign: T,
-}
-
-impl<T: Lane> Field<T> {
-    #[inline(always)]
-    fn new(width: u32) -> Self {
-        Field {
-            mask: T::mask(width),
-            sign: T::mask(width) ^ T::mask(width.saturating_sub(1)),
-        }
-    }
-
-    #[inline(always)]
-    fn is_negative(self, value: T) -> bool {
-        value & self.sign != T::zero()
-    }
-
-    #[inline(always)]
-    fn negated_if(self, negate: bool, value: T) -> T {
-        (if negate { value.wrapping_neg() } else { value }) & self.mask
-    }
-
-    #[inline(always)]
-    fn abs(self, value: T) -> T {
-        self.negated_if(self.is_negative(value), value)
-    }
-}
-
-/// The quotient, or all ones for a zero divisor.
-///
-/// No SIMD unit divides integers. A float with over half as many bits again does it exactly, and
-/// adding a power of two moves the integer to the low bits, where a cast would not vectorise.
-#[inline(always)]
-fn quotient<T: Lane>(dividend: T, divisor: T) -> T {
-    let (lhs, rhs) = (dividend.widen(), divisor.max(T::one()).widen());
-    let quotient = match T::BITS {
-        0..=16 => ((lhs as f32 / rhs as f32).trunc() + (1 << 23) as f32)
-            .to_bits()
-            .into(),
-        17..=32 => ((lhs as f64 / rhs as f64).trunc() + (1u64 << 52) as f64)
-            .to_bits()
-            .into(),
-        _ => lhs / rhs,
-    };
-    if divisor == T::zero() {
-        T::max_value()
-    } else {
-        T::truncate(quotient)
-    }
-}
-
-#[inline(always)]
-fn remainder<T: Lane>(dividend: T, divisor: T) -> T {
-    dividend.wrapping_sub(&quotient(dividend, divisor).wrapping_mul(&divisor))
-}
-
-/// A primitive whose result has its arguments' width. A unary one ignores `b`.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn arithmetic<T: Lane>(
     prim: Prim,
@@ -107,57 +48,7 @@ fn arithmetic<T: Lane>(
     b: &[T; LANES],
     out: &mut [T; LANES],
 ) {
-    let field = Field::<T>::new(width);
-    let mask = field.mask;
-    let number = |count: u32| T::truncate(count.into());
-    let in_range = |i: usize, shifted: T| {
-        if b[i] < number(width) {
-            shifted
-        } else {
-            T::zero()
-        }
-    };
-    let shifted_right = |i: usize, value: T| in_range(i, value.wrapping_shr(b[i].widen() as u32));
-    match prim {
-        Prim::Not => each_lane(out, |i| a[i] ^ mask),
-        Prim::Neg => each_lane(out, |i| a[i].wrapping_neg() & mask),
-        Prim::And => each_lane(out, |i| a[i] & b[i]),
-        Prim::Or => each_lane(out, |i| a[i] | b[i]),
-        Prim::Xor => each_lane(out, |i| a[i] ^ b[i]),
-        Prim::Add => each_lane(out, |i| a[i].wrapping_add(&b[i]) & mask),
-        Prim::Sub => each_lane(out, |i| a[i].wrapping_sub(&b[i]) & mask),
-        Prim::Mul => each_lane(out, |i| a[i].wrapping_mul(&b[i]) & mask),
-        Prim::UDiv => each_lane(out, |i| quotient(a[i], b[i]) & mask),
-        Prim::URem => each_lane(out, |i| remainder(a[i], b[i])),
-        Prim::SDiv => each_lane(out, |i| {
-            field.negated_if(
-                field.is_negative(a[i] ^ b[i]),
-                quotient(field.abs(a[i]), field.abs(b[i])),
-            )
-        }),
-        Prim::SRem => each_lane(out, |i| {
-            field.negated_if(
-                field.is_negative(a[i]),
-                remainder(field.abs(a[i]), field.abs(b[i])),
-            )
-        }),
-        Prim::Shl => each_lane(out, |i| {
-            in_range(i, a[i].wrapping_shl(b[i].widen() as u32)) & mask
-        }),
-        Prim::LShr => each_lane(out, |i| shifted_right(i, a[i])),
-        Prim::AShr => each_lane(out, |i| {
-            let fill = if field.is_negative(a[i]) {
-                mask
-            } else {
-                T::zero()
-            };
-            shifted_right(i, a[i] ^ fill) ^ fill
-        }),
-        Prim::LeadingZeros => each_lane(out, |i| number(a[i].leading_zeros() - (T::BITS - width))),
-        Prim::TrailingZeros => each_lane(out, |i| number((a[i] | !mask).trailing_zeros())),
-        Prim::CountOnes => each_lane(out, |i| number(a[i].count_ones())),
-        _ => unreachable!("{prim:?} is not arithmetic"),
-    }
+    integer::arithmetic(prim, width, a, b, out);
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
@@ -168,36 +59,7 @@ fn predicate<T: Lane>(
     b: &[T; LANES],
     out: &mut [u8; LANES],
 ) {
-    let field = Field::<T>::new(width);
-    let Field { mask, sign } = field;
-    let product_exceeds = |lhs: T, rhs: T, limit: T| {
-        (lhs.mul_high(rhs) != T::zero()) | (lhs.wrapping_mul(&rhs) > limit)
-    };
-    match prim {
-        Prim::Eq => each_lane(out, |i| (a[i] == b[i]).into()),
-        Prim::Ult => each_lane(out, |i| (a[i] < b[i]).into()),
-        Prim::Slt => each_lane(out, |i| (a[i] ^ sign < b[i] ^ sign).into()),
-        Prim::UAddOverflows => each_lane(out, |i| (a[i] > b[i] ^ mask).into()),
-        Prim::SAddOverflows => each_lane(out, |i| {
-            let sum = a[i].wrapping_add(&b[i]);
-            field.is_negative((sum ^ a[i]) & (sum ^ b[i])).into()
-        }),
-        Prim::SSubOverflows => each_lane(out, |i| {
-            field
-                .is_negative((a[i] ^ b[i]) & (a[i] ^ a[i].wrapping_sub(&b[i])))
-                .into()
-        }),
-        Prim::UMulOverflows => each_lane(out, |i| product_exceeds(a[i], b[i], mask).into()),
-        Prim::SMulOverflows => each_lane(out, |i| {
-            let limit = if field.is_negative(a[i] ^ b[i]) {
-                sign
-            } else {
-                mask ^ sign
-            };
-            product_exceeds(field.abs(a[i]), field.abs(b[i]), limit).into()
-        }),
-        _ => unreachable!("{prim:?} is not a predicate"),
-    }
+    integer::predicate(prim, width, a, b, out);
 }
 
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
@@ -222,7 +84,7 @@ fn change_width<T: Lane>(
     };
     match prim {
         Prim::Extract { low } => convert(first, low, T::zero(), out),
-        Prim::SExt => convert(first, 0, Field::new(first.width).sign, out),
+        Prim::SExt => convert(first, 0, integer::sign(first.width), out),
         Prim::Concat => {
             let mut high = [T::zero(); LANES];
             convert(first, 0, T::zero(), &mut high);
@@ -235,12 +97,9 @@ fn change_width<T: Lane>(
     }
 }
 
-/// Takes the bits from `low` up, and extends from the bit `sign`, which may be none.
 #[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2+lzcnt+popcnt"))]
 fn resize<S: Lane, T: Lane>(a: &[S; LANES], low: u32, sign: T, mask: T, out: &mut [T; LANES]) {
-    each_lane(out, |i| {
-        (T::truncate(a[i].wrapping_shr(low).widen()) ^ sign).wrapping_sub(&sign) & mask
-    });
+    each_lane(out, |i| integer::resize(a[i], low, sign, mask));
 }
 
 /// Writes `first | lane >> low_bit`, wrapped to `width`.

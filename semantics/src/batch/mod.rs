@@ -18,7 +18,6 @@
 //! assert_eq!(batch.first_true(is_49), Some(7));
 //! ```
 
-mod float;
 mod integer;
 mod registers;
 mod tape;
@@ -28,9 +27,11 @@ use std::hash::BuildHasher;
 use std::time::Instant;
 
 use foldcheck_numbers::Bits;
+use multiversion::multiversion;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use crate::host::float::FloatKernel;
 use crate::term::{Assignment, Prim, Term, Terms, evaluate_prim};
 use registers::{Register, Registers, with_lane_type};
 use tape::{Instruction, Tape};
@@ -145,14 +146,13 @@ impl BatchEvaluator {
         for instruction in &self.tape.instructions {
             match instruction {
                 Instruction::Constant { result, value } => registers.fill(*result, value),
+                Instruction::Float {
+                    kernel,
+                    result,
+                    args,
+                } => run_float(registers, kernel, *result, args),
                 Instruction::Apply { prim, result, args } => {
-                    let vectorised = match *prim {
-                        Prim::Float(prim, format) => {
-                            float::run(registers, prim, format, *result, args)
-                        }
-                        prim => integer::run(registers, prim, *result, args),
-                    };
-                    if vectorised.is_none() {
+                    if integer::run(registers, *prim, *result, args).is_none() {
                         run_reference(registers, *prim, *result, args);
                         if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                             return false;
@@ -211,6 +211,17 @@ impl BatchEvaluator {
             FxBuildHasher.hash_one(values)
         })
     }
+}
+
+#[multiversion(targets("x86_64+avx2+fma"))]
+fn run_float(registers: &mut Registers, kernel: &FloatKernel, result: Register, args: &[Register]) {
+    let mut operands = [[0; LANES]; 3];
+    for (words, &arg) in operands.iter_mut().zip(args) {
+        registers.load_words(arg, words);
+    }
+    let mut out = [0; LANES];
+    kernel.run(&operands, &mut out);
+    registers.store_words(result, &out);
 }
 
 fn run_reference(registers: &mut Registers, prim: Prim, result: Register, args: &[Register]) {

@@ -1,13 +1,9 @@
 //! Where values live: a bank of registers for each machine integer, and one for wider values.
 
-use std::hash::Hash;
-
 use foldcheck_numbers::Bits;
-use num_traits::{
-    PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingShl, WrappingShr, WrappingSub,
-};
 
 use super::LANES;
+use crate::host::Word;
 
 /// Evaluates `$narrow` with `$lane` naming the lane type of a width, or else `$wide`.
 macro_rules! with_lane_type {
@@ -89,46 +85,18 @@ pub(super) struct Registers {
 }
 
 /// A machine integer that holds one lane.
-pub(super) trait Lane:
-    PrimInt
-    + WrappingAdd
-    + WrappingSub
-    + WrappingMul
-    + WrappingNeg
-    + WrappingShl
-    + WrappingShr
-    + Hash
-    + 'static
-{
-    const BITS: u32;
+pub(super) trait Lane: Word {
     fn bank(registers: &Registers) -> &Bank<Self>;
     fn bank_mut(registers: &mut Registers) -> &mut Bank<Self>;
-    fn truncate(value: u128) -> Self;
-    fn widen(self) -> u128;
-    /// The half of the product that does not fit.
-    fn mul_high(self, other: Self) -> Self;
-
-    /// The low `width` bits set.
-    #[inline(always)]
-    fn mask(width: u32) -> Self {
-        Self::truncate(u128::MAX.unbounded_shr(u128::BITS - width))
-    }
 }
 
 macro_rules! lane_types {
     ($($lane:ident),+) => {$(
         impl Lane for $lane {
-            const BITS: u32 = $lane::BITS;
             #[inline(always)]
             fn bank(registers: &Registers) -> &Bank<Self> { &registers.$lane }
             #[inline(always)]
             fn bank_mut(registers: &mut Registers) -> &mut Bank<Self> { &mut registers.$lane }
-            #[inline(always)]
-            fn truncate(value: u128) -> Self { value as $lane }
-            #[inline(always)]
-            fn widen(self) -> u128 { self.into() }
-            #[inline(always)]
-            fn mul_high(self, other: Self) -> Self { self.carrying_mul(other, 0).1 }
         }
     )+};
 }
@@ -207,14 +175,12 @@ impl Registers {
 
     /// The lanes of a register of at most 64 bits.
     #[inline(always)]
-    pub fn load_words(&self, register: Register) -> [u64; LANES] {
-        let mut words = [0; LANES];
+    pub fn load_words(&self, register: Register, words: &mut [u64; LANES]) {
         with_lane_type!(register.width, T => {
             for (word, lane) in words.iter_mut().zip(self.lanes::<T>(register)) {
                 *word = lane.widen() as u64;
             }
         }, wide => unreachable!("wider than a word"));
-        words
     }
 
     /// Wraps `words` into a register of at most 64 bits.
@@ -226,13 +192,5 @@ impl Registers {
                 *lane = T::truncate(word.into()) & mask;
             }
         }, wide => unreachable!("wider than a word"));
-    }
-}
-
-/// The loop that every kernel is made of.
-#[inline(always)]
-pub(super) fn each_lane<T>(out: &mut [T; LANES], value: impl Fn(usize) -> T) {
-    for (lane, slot) in out.iter_mut().enumerate() {
-        *slot = value(lane);
     }
 }

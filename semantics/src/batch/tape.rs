@@ -4,11 +4,17 @@ use foldcheck_numbers::Bits;
 use smallvec::SmallVec;
 
 use super::registers::{Register, Registers};
+use crate::host::float::FloatKernel;
 use crate::term::{Prim, Term, Terms};
 
 pub(super) enum Instruction {
     /// Writing a constant on every run costs little, and lets its register be reused.
     Constant { result: Register, value: Bits },
+    Float {
+        kernel: Box<FloatKernel>,
+        result: Register,
+        args: SmallVec<[Register; 3]>,
+    },
     /// The result may share a register with an argument.
     Apply {
         prim: Prim,
@@ -66,18 +72,28 @@ impl Tape {
                 registers.allocate_new(node.width)
             } else {
                 let result = registers.allocate(node.width);
-                let args = arguments[user].iter().map(|&arg| assigned[arg]).collect();
-                tape.instructions.push(match terms.as_constant(term) {
-                    Some(value) => Instruction::Constant {
-                        result,
-                        value: value.clone(),
-                    },
-                    None => Instruction::Apply {
-                        prim: node.prim,
-                        result,
-                        args,
-                    },
-                });
+                let args: SmallVec<[Register; 3]> =
+                    arguments[user].iter().map(|&arg| assigned[arg]).collect();
+                let kernel = args
+                    .first()
+                    .and_then(|first| FloatKernel::new(node.prim, first.width, node.width));
+                tape.instructions
+                    .push(match (terms.as_constant(term), kernel) {
+                        (Some(value), _) => Instruction::Constant {
+                            result,
+                            value: value.clone(),
+                        },
+                        (_, Some(kernel)) => Instruction::Float {
+                            kernel: Box::new(kernel),
+                            result,
+                            args,
+                        },
+                        _ => Instruction::Apply {
+                            prim: node.prim,
+                            result,
+                            args,
+                        },
+                    });
                 result
             };
             assigned.push(result);

@@ -1,18 +1,32 @@
-//! The reference interpreter: one input, one path, one op at a time.
+//! The reference interpreter: one input, along one path.
 //!
-//! Each op's meaning is built on constants and evaluated at once, with no simplifying. It shares
-//! nothing but the meanings with the symbolic executor, whose counterexamples it replays.
+//! Each function is compiled once, when it is first called, to a flat program on registers. An op's
+//! instructions are the terms of its meaning, unsimplified, so the interpreter shares nothing but
+//! the meanings with the symbolic executor, whose counterexamples it replays.
+//!
+//! Where an op is free to choose, the interpreter takes the usual choice, and follows which bits
+//! the other choices could change. So a run says exactly what it fixes, in its [`Variation`].
 
-mod one_op;
+mod code;
+mod compile;
+mod lower;
+mod machine;
+mod registers;
+mod ternary;
 
-use foldcheck_ir::{Attribute, Block, Module, Op, Value};
-use foldcheck_numbers::Bits;
+use std::time::Instant;
+
+use foldcheck_ir::{Attribute, Op};
+use foldcheck_numbers::{Bits, FloatFormat};
 use rustc_hash::FxHashMap;
 
-use crate::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_TRACE_LINES};
-use crate::step::Effects;
-use crate::term::Terms;
-use crate::{Assumptions, Concrete, Program, Unsupported};
+use crate::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_INSTRUCTIONS};
+use crate::{Assumptions, Concrete, OpenPoints, Program, Unsupported};
+use code::{Code, Progress};
+use compile::Compiler;
+use lower::Scratch;
+use machine::Machine;
+use registers::Registers;
 
 /// How a program ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +50,7 @@ pub enum InterpretError {
     Unsupported(#[from] Unsupported),
     #[error("still running after {0} ops")]
     OutOfFuel(u64),
-    #[error("more than {MAX_CALL_DEPTH} calls deep")]
+    #[error("more than {MAX_CALL_DEPTH} calls deep, or too deep for the size of their values")]
     TooDeep,
 }
 
@@ -64,289 +78,199 @@ pub struct Execution {
     /// The first ops that ran, if a trace was asked for.
     pub trace: Vec<TraceLine>,
     pub calls: Vec<ExternalCall>,
-    /// Whether the program made a choice, or ran an op with no exact meaning. If so, another
-    /// outcome may be just as right.
+    /// Whether another outcome may be just as right. `variation` says in what way.
     pub is_one_of_several: bool,
+    pub variation: Variation,
 }
 
-/// Runs a function on concrete values.
+/// How other runs on the same input may differ from one that was made.
+#[derive(Clone, Debug, Default)]
+pub struct Variation {
+    /// Whether a choice decided a branch, undefined behaviour or an abort. Then nothing is fixed.
+    pub path: bool,
+    /// For each lane that was returned, a mask of the bits that other choices could change, or
+    /// `None` if they could change whether it is poison.
+    pub results: Vec<Concrete>,
+    /// Whether an op was run whose model may be stricter than the op is, as under `reassoc`.
+    pub is_approximate: bool,
+    /// Whether any [`Estimate`] was made.
+    pub is_estimated: bool,
+}
+
+impl Variation {
+    fn is_none(&self) -> bool {
+        let mut lanes = self.results.iter().flat_map(Concrete::lanes);
+        !(self.path || self.is_approximate || self.is_estimated)
+            && lanes.all(|open| open.as_ref().is_some_and(Bits::is_zero))
+    }
+}
+
+/// One use of a transcendental function, which each library computes a little differently.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub op: Op,
+    /// What `value` will be rounded to.
+    pub format: FloatFormat,
+    /// The only operand is there twice.
+    pub operands: [f64; 2],
+    /// Whether the operands are the same on every input.
+    pub is_constant: bool,
+    pub value: f64,
+}
+
+/// All that compiled code depends on.
+struct Settings {
+    assumptions: Assumptions,
+    traces: bool,
+    replays: bool,
+    max_instructions: usize,
+}
+
+/// Runs functions on concrete values. It keeps their compiled code from run to run.
 pub struct Interpreter<'a> {
     program: &'a Program<'a>,
-    assumptions: Assumptions,
+    settings: Settings,
     fuel: u64,
-    spent: u64,
+    deadline: Option<Instant>,
     inputs: FxHashMap<Op, Concrete>,
-    nondets: Option<std::vec::IntoIter<Bits>>,
-    trace_limit: usize,
-    /// The values of each function that is running.
-    frames: Vec<FxHashMap<Value, Concrete>>,
-    /// The ops that wait for a region or a callee to yield.
-    waiting: Vec<Waiting>,
-    trace: Vec<TraceLine>,
-    calls: Vec<ExternalCall>,
-    is_one_of_several: bool,
-    terms: Terms,
-    effects: Effects,
-}
-
-enum Waiting {
-    Call(Op),
-    Region {
-        op: Op,
-        region: usize,
-        arguments: Vec<Concrete>,
-    },
-}
-
-/// A [`Flow`](crate::Flow), evaluated.
-enum Action {
-    Results(Vec<Concrete>, Option<&'static str>),
-    Jump(Block, Vec<Concrete>),
-    Enter(usize, Vec<Concrete>),
-    Yield(Vec<Concrete>),
-    Call(Op, Vec<Concrete>),
-    End(Outcome),
-}
-
-/// A region that has yielded: its position, its arguments, and its terminator with the values.
-struct Yielded {
-    region: usize,
-    arguments: Vec<Concrete>,
-    terminator: Op,
-    values: Vec<Concrete>,
+    nondets: Vec<Bits>,
+    code: Code,
+    registers: Registers,
+    scratch: Scratch,
+    progress: Progress,
 }
 
 impl<'a> Interpreter<'a> {
     /// An interpreter that makes every choice the usual way.
     pub fn new(program: &'a Program<'a>, assumptions: Assumptions) -> Interpreter<'a> {
+        let settings = Settings {
+            assumptions,
+            traces: false,
+            replays: false,
+            max_instructions: MAX_INSTRUCTIONS,
+        };
+        let (inputs, nondets, code, registers, scratch, progress) = Default::default();
         Interpreter {
             program,
-            assumptions,
+            settings,
             fuel: DEFAULT_FUEL,
-            spent: 0,
-            inputs: FxHashMap::default(),
-            nondets: None,
-            trace_limit: 0,
-            frames: Vec::new(),
-            waiting: Vec::new(),
-            trace: Vec::new(),
-            calls: Vec::new(),
-            is_one_of_several: false,
-            terms: Terms::new(),
-            effects: Effects::default(),
+            deadline: None,
+            inputs,
+            nondets,
+            code,
+            registers,
+            scratch,
+            progress,
         }
     }
 
-    /// Gives up after this many ops. One on many elements counts as several.
-    pub fn with_fuel(self, fuel: u64) -> Self {
-        Interpreter { fuel, ..self }
+    /// Gives up a run after this many ops. One on many elements counts as several.
+    pub fn with_fuel(mut self, fuel: u64) -> Self {
+        self.set_fuel(fuel);
+        self
+    }
+
+    /// As [`Interpreter::with_fuel`], for the runs to come.
+    pub fn set_fuel(&mut self, fuel: u64) {
+        self.fuel = fuel;
+    }
+
+    /// Also gives up a run that has slow ops at `deadline`, and compiles only so many instructions.
+    pub fn with_limits(mut self, deadline: Instant, max_instructions: usize) -> Self {
+        self.deadline = Some(deadline);
+        self.settings.max_instructions = max_instructions.min(MAX_INSTRUCTIONS);
+        self
     }
 
     /// Gives values to the ops of [`Program::input_ops`].
-    pub fn with_inputs(self, inputs: impl IntoIterator<Item = (Op, Concrete)>) -> Self {
-        Interpreter {
-            inputs: inputs.into_iter().collect(),
-            ..self
-        }
+    pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = (Op, Concrete)>) -> Self {
+        self.set_inputs(inputs);
+        self
     }
 
-    /// Replays the [nondeterministic values](crate::symbolic::Nondet) along one path of a symbolic run: choices,
-    /// opaque results and the results of calls to declarations.
-    pub fn with_nondets(self, nondets: Vec<Bits>) -> Self {
-        Interpreter {
-            nondets: Some(nondets.into_iter()),
-            ..self
-        }
+    /// As [`Interpreter::with_inputs`], for the runs to come.
+    pub fn set_inputs(&mut self, inputs: impl IntoIterator<Item = (Op, Concrete)>) {
+        self.inputs.clear();
+        self.inputs.extend(inputs);
     }
 
-    /// Fills [`Execution::trace`].
-    pub fn with_trace(self) -> Self {
-        Interpreter {
-            trace_limit: MAX_TRACE_LINES,
-            ..self
-        }
+    /// Replays the [nondeterministic values](crate::symbolic::Nondet) along one path of a symbolic
+    /// run: choices, opaque results and the results of calls to declarations.
+    pub fn with_nondets(mut self, nondets: Vec<Bits>) -> Self {
+        (self.nondets, self.settings.replays) = (nondets, true);
+        self.code.routine_ids.clear();
+        self
+    }
+
+    /// Fills [`Execution::trace`], and computes with the reference evaluator alone, which is slower.
+    pub fn with_trace(mut self) -> Self {
+        self.settings.traces = true;
+        self.code.routine_ids.clear();
+        self
     }
 
     /// Runs `function`. Each argument must have the layout of its type.
     pub fn run(
-        mut self,
+        &mut self,
         function: Op,
         arguments: &[Concrete],
     ) -> Result<Execution, InterpretError> {
-        let mut outcome = self.run_to_end(function, arguments);
-        if let Some(defined) = self.running_definition() {
-            match &mut outcome {
-                Ok(Outcome::Ub { op, .. } | Outcome::Aborted { op, .. }) => *op = defined,
-                Err(InterpretError::Unsupported(unsupported)) => unsupported.op = Some(defined),
-                _ => {}
-            }
-        }
-        let outcome = outcome?;
-        Ok(Execution {
-            outcome,
-            trace: self.trace,
-            calls: self.calls,
-            is_one_of_several: self.is_one_of_several,
-        })
+        self.run_estimating(function, arguments, &mut |estimate| estimate.value)
     }
 
-    fn run_to_end(
+    /// As [`Interpreter::run`], with what `on_estimate` returns as the value of each estimate.
+    pub fn run_estimating(
         &mut self,
         function: Op,
         arguments: &[Concrete],
-    ) -> Result<Outcome, InterpretError> {
-        let module = self.module();
-        self.frames.push(FxHashMap::default());
-        let mut op = self.enter(function, 0, arguments.to_vec())?;
-        let mut finished = None;
-        while self.spent < self.fuel {
-            self.spent += 1;
-            let action = match finished.take() {
-                Some(action) => action,
-                None => self.step(op, None)?,
-            };
-            op = match action {
-                Action::Results(results, poison) => self.finish(op, results, poison)?,
-                Action::Jump(block, arguments) => self.start(block, arguments)?,
-                Action::Enter(region, arguments) => {
-                    self.waiting.push(Waiting::Region {
-                        op,
-                        region,
-                        arguments: arguments.clone(),
-                    });
-                    self.enter(op, region, arguments)?
-                }
-                Action::Call(callee, arguments) if self.program.is_declaration(callee) => {
-                    let results = self.call_out(op, callee, arguments)?;
-                    self.finish(op, results, None)?
-                }
-                Action::Call(..) if self.frames.len() > MAX_CALL_DEPTH => {
-                    return Err(InterpretError::TooDeep);
-                }
-                Action::Call(callee, arguments) => {
-                    self.waiting.push(Waiting::Call(op));
-                    self.frames.push(FxHashMap::default());
-                    self.enter(callee, 0, arguments)?
-                }
-                Action::Yield(values) => match self.waiting.pop() {
-                    None => return Ok(Outcome::Returned(values)),
-                    Some(Waiting::Call(call)) => {
-                        self.frames.pop();
-                        self.finish(call, values, None)?
-                    }
-                    Some(Waiting::Region {
-                        op: parent,
-                        region,
-                        arguments,
-                    }) => {
-                        debug_assert_eq!(module.parent_op(op), Some(parent));
-                        let yielded = Yielded {
-                            region,
-                            arguments,
-                            terminator: op,
-                            values,
-                        };
-                        finished = Some(self.step(parent, Some(&yielded))?);
-                        parent
-                    }
-                },
-                Action::End(outcome) => return Ok(outcome),
-            };
+        on_estimate: &mut dyn FnMut(Estimate) -> f64,
+    ) -> Result<Execution, InterpretError> {
+        self.progress.reached.fill(false);
+        (self.progress.fuel_left, self.progress.is_path_open) = (self.fuel, false);
+        Machine::new(self, on_estimate).run(function, arguments)
+    }
+
+    /// The fuel that the last run used.
+    pub fn spent(&self) -> u64 {
+        self.fuel.saturating_sub(self.progress.fuel_left)
+    }
+
+    /// The ops that the last run executed, if it returned or aborted. Some may be named twice.
+    pub fn reached(&self) -> impl Iterator<Item = Op> {
+        let segments = self.code.segments.iter().zip(&self.progress.reached);
+        segments
+            .filter(|(_, reached)| **reached)
+            .flat_map(|(ops, _)| ops)
+            .copied()
+    }
+
+    /// The constants in the functions that have run, and in the meanings of their ops.
+    pub fn constants(&self) -> impl Iterator<Item = Bits> {
+        self.registers.constants()
+    }
+
+    /// The open points that the meanings in those functions asked about.
+    pub fn consulted(&self) -> OpenPoints {
+        self.scratch.effects.consulted
+    }
+
+    /// The place of a function in [`Code::routines`].
+    fn routine(&mut self, function: Op) -> Result<usize, Unsupported> {
+        if let Some(&known) = self.code.routine_ids.get(&function) {
+            return Ok(known);
         }
-        Err(InterpretError::OutOfFuel(self.fuel))
+        let Interpreter {
+            program,
+            settings,
+            code,
+            registers,
+            scratch,
+            ..
+        } = self;
+        let routine =
+            Compiler::new(program, function, settings, code, registers, scratch).compile()?;
+        code.routine_ids.insert(function, code.routines.len());
+        code.routines.push(routine);
+        Ok(code.routines.len() - 1)
     }
-
-    fn module(&self) -> &'a Module {
-        self.program.module()
-    }
-
-    /// The op of the program whose definition is running. What happens inside is shown as its doing.
-    fn running_definition(&self) -> Option<Op> {
-        self.waiting.iter().find_map(|waiting| match *waiting {
-            Waiting::Call(op) if self.program.link(op).is_some() => Some(op),
-            _ => None,
-        })
-    }
-
-    fn define(&mut self, values: impl Iterator<Item = Value>, contents: Vec<Concrete>) {
-        self.frames
-            .last_mut()
-            .expect("a function is running")
-            .extend(values.zip(contents));
-    }
-
-    /// Gives the first op of a region of `op`.
-    fn enter(
-        &mut self,
-        op: Op,
-        region: usize,
-        arguments: Vec<Concrete>,
-    ) -> Result<Op, Unsupported> {
-        let entry = self.module().entry_block(self.module().regions(op)[region]);
-        self.start(
-            entry.ok_or_else(|| Unsupported::new("there is no body to run").at(op))?,
-            arguments,
-        )
-    }
-
-    /// Gives the first op of `block`.
-    fn start(&mut self, block: Block, arguments: Vec<Concrete>) -> Result<Op, Unsupported> {
-        self.define(
-            self.module().block_arguments(block).iter().copied(),
-            arguments,
-        );
-        self.module().first_op(block).ok_or_else(no_terminator)
-    }
-
-    /// Gives the op after `op`.
-    fn finish(
-        &mut self,
-        op: Op,
-        results: Vec<Concrete>,
-        poison: Option<&'static str>,
-    ) -> Result<Op, Unsupported> {
-        if self.trace.len() < self.trace_limit
-            && !results.is_empty()
-            && self.running_definition().is_none()
-        {
-            self.trace.push(TraceLine {
-                op,
-                results: results.clone(),
-                poison,
-            });
-        }
-        self.define(self.module().results(op), results);
-        self.module()
-            .next_op(op)
-            .ok_or_else(|| no_terminator().at(op))
-    }
-
-    fn call_out(
-        &mut self,
-        op: Op,
-        callee: Op,
-        arguments: Vec<Concrete>,
-    ) -> Result<Vec<Concrete>, Unsupported> {
-        let name = self.module().symbol_name(callee).unwrap_or_default();
-        let no_body = || Unsupported::new(format!("a call to @{name}, which has no body")).at(op);
-        let nondets = self.nondets.as_mut().ok_or_else(no_body)?;
-        let mut results = Vec::new();
-        for ty in self.program.module().result_types(op) {
-            let lanes = self.program.layout(ty, self.assumptions)?.lanes().map(|_| {
-                let (bits, poison) = (nondets.next()?, nondets.next()?);
-                Some(poison.is_zero().then_some(bits))
-            });
-            results.push(lanes.collect::<Option<Concrete>>().ok_or_else(no_body)?);
-        }
-        self.calls.push(ExternalCall {
-            op,
-            arguments,
-            results: results.clone(),
-        });
-        Ok(results)
-    }
-}
-
-fn no_terminator() -> Unsupported {
-    Unsupported::new("a block that ends in no known terminator")
 }

@@ -1,0 +1,337 @@
+//! Compiles a function: its blocks, regions and calls become jumps between straight runs of code.
+//!
+//! Only code that some edge leads to is compiled. An op that cannot be run becomes an instruction
+//! that fails, so it does no harm on paths that are not taken.
+
+use foldcheck_ir::{Block, Module, Op, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Settings;
+use super::code::{Action, Address, Code, Instruction, Kernel, Routine};
+use super::lower::{Exit, Scratch, Yielded};
+use super::registers::{Register, Registers, Slots};
+use crate::term::Prim;
+use crate::{Program, Target, Unsupported};
+
+/// Where a jump may lead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Label {
+    Block(Block),
+    /// Just past an op whose results are set.
+    After(Op),
+}
+
+pub(super) struct Compiler<'c, 'a> {
+    pub program: &'a Program<'a>,
+    pub settings: &'c Settings,
+    pub code: &'c mut Code,
+    pub registers: &'c mut Registers,
+    pub scratch: &'c mut Scratch,
+    /// A value that an op only passes on shares the registers of its source. That is safe in SSA
+    /// form, where a source cannot be defined again between the op and a use of its result.
+    pub values: FxHashMap<Value, Slots>,
+    /// The ops since the last [`Instruction::Count`], and their fuel.
+    pub segment: (Vec<Op>, u32),
+    function: Op,
+    addresses: FxHashMap<Label, Address>,
+    pending: Vec<Label>,
+    /// The jumps that wait for the address of their label.
+    jumps: Vec<(usize, Label)>,
+}
+
+impl<'c, 'a> Compiler<'c, 'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        function: Op,
+        settings: &'c Settings,
+        code: &'c mut Code,
+        registers: &'c mut Registers,
+        scratch: &'c mut Scratch,
+    ) -> Self {
+        let (values, segment, addresses, pending, jumps) = Default::default();
+        Compiler {
+            program,
+            settings,
+            code,
+            registers,
+            scratch,
+            values,
+            segment,
+            function,
+            addresses,
+            pending,
+            jumps,
+        }
+    }
+
+    pub fn module(&self) -> &'a Module {
+        self.program.module()
+    }
+
+    pub fn compile(mut self) -> Result<Routine, Unsupported> {
+        let mut window = self.registers.open_window();
+        let entry = self.address();
+        let label = self.label(self.function, Target::Region(0))?;
+        let parameters = self.inputs(label)?;
+        while let Some(label) = self.pending.pop() {
+            self.addresses.insert(label, self.address());
+            if let Err(unsupported) = self.compile_from(label) {
+                self.segment = Default::default();
+                self.act(Action::Fail(unsupported));
+            }
+        }
+        for &(position, label) in &self.jumps {
+            self.code.instructions[position] = Instruction::Jump(self.addresses[&label]);
+        }
+        self.registers.close_window(&mut window);
+        Ok(Routine {
+            entry,
+            parameters,
+            window,
+        })
+    }
+
+    /// Compiles ops until control leaves them.
+    fn compile_from(&mut self, label: Label) -> Result<(), Unsupported> {
+        let module = self.module();
+        let no_terminator = || Unsupported::new("a block that ends in no known terminator");
+        let next = |op| module.next_op(op).ok_or_else(|| no_terminator().at(op));
+        let mut op = match label {
+            Label::Block(block) => module.first_op(block).ok_or_else(no_terminator)?,
+            Label::After(op) => {
+                self.trace(op, Vec::new());
+                next(op)?
+            }
+        };
+        let mut yielded = None;
+        loop {
+            let exit = self
+                .lower(op, yielded.take())
+                .map_err(|error| error.at(op))?;
+            match exit {
+                Exit::Results(results, poison) if module.regions(op).is_empty() => {
+                    self.values.extend(module.results(op).zip(results));
+                    self.trace(op, poison);
+                }
+                Exit::Results(results, _) => {
+                    return self.branch(op, vec![(Register::TRUE, Target::Exit, results)]);
+                }
+                Exit::Branch(edges) => return self.branch(op, edges),
+                Exit::Call(callee, arguments) => self.call(op, callee, arguments)?,
+                Exit::Yield(values) => {
+                    let parent = module.parent_op(op).expect("the op is inside the function");
+                    if parent == self.function {
+                        self.count();
+                        self.act(Action::Return(values));
+                        return Ok(());
+                    }
+                    let holds_op = |&region: &_| module.parent_region(op) == Some(region);
+                    let region = module
+                        .regions(parent)
+                        .iter()
+                        .position(holds_op)
+                        .expect("the op is in its parent");
+                    (yielded, op) = (Some(Yielded { region, values }), parent);
+                    continue;
+                }
+            }
+            op = next(op)?;
+        }
+    }
+
+    fn branch(
+        &mut self,
+        op: Op,
+        edges: Vec<(Register, Target, Vec<Slots>)>,
+    ) -> Result<(), Unsupported> {
+        self.count();
+        for (condition, target, values) in edges {
+            if condition == Register::FALSE {
+                continue;
+            }
+            let test = self.code.instructions.len();
+            if condition != Register::TRUE {
+                self.emit(Instruction::JumpUnless { condition, to: 0 });
+            }
+            if let Err(unsupported) = self.jump(op, target, &values) {
+                self.act(Action::Fail(unsupported.at(op)));
+            }
+            if condition == Register::TRUE {
+                return Ok(());
+            }
+            self.code.instructions[test] = Instruction::JumpUnless {
+                condition,
+                to: self.address(),
+            };
+        }
+        let name = self.module().op_name(op);
+        Err(Unsupported::new(format!("the meaning of {name} takes no edge")).at(op))
+    }
+
+    fn jump(&mut self, op: Op, target: Target, values: &[Slots]) -> Result<(), Unsupported> {
+        let label = self.label(op, target)?;
+        let inputs = self.inputs(label)?;
+        let pairs = inputs
+            .iter()
+            .flatten()
+            .flatten()
+            .zip(values.iter().flatten().flatten());
+        let mut moves: Vec<(Register, Register)> = pairs
+            .map(|(&to, &from)| (to, from))
+            .filter(|(to, from)| to != from)
+            .collect();
+        // The moves happen at once, so a source that an earlier one overwrites is copied first.
+        let mut overwritten = FxHashSet::default();
+        for (to, from) in &mut moves {
+            if overwritten.contains(from) {
+                let copy = self.registers.add_zero(self.registers.width(*from));
+                self.copy(copy, *from);
+                *from = copy;
+            }
+            overwritten.insert(*to);
+        }
+        moves.into_iter().for_each(|(to, from)| self.copy(to, from));
+        self.jumps.push((self.code.instructions.len(), label));
+        self.emit(Instruction::Jump(0));
+        Ok(())
+    }
+
+    fn copy(&mut self, to: Register, from: Register) {
+        self.emit(match self.registers.is_wide(to) {
+            true => Instruction::Apply {
+                kernel: Kernel::Reference,
+                prim: Prim::Ite,
+                result: to,
+                args: [Register::TRUE, from, from],
+            },
+            false => Instruction::Move { to, from },
+        });
+    }
+
+    fn label(&self, op: Op, target: Target) -> Result<Label, Unsupported> {
+        let module = self.module();
+        Ok(match target {
+            Target::Exit => Label::After(op),
+            Target::Block(block) => Label::Block(block),
+            Target::Region(region) => Label::Block(
+                module
+                    .entry_block(module.regions(op)[region])
+                    .ok_or_else(|| Unsupported::new("there is no body to run").at(op))?,
+            ),
+        })
+    }
+
+    /// The registers that an edge to `label` must fill. The first edge has its code compiled.
+    fn inputs(&mut self, label: Label) -> Result<Vec<Slots>, Unsupported> {
+        let module = self.module();
+        let values: Vec<Value> = match label {
+            Label::Block(block) => module.block_arguments(block).to_vec(),
+            Label::After(op) => module.results(op).collect(),
+        };
+        if !self.addresses.contains_key(&label) {
+            self.define_anew(&values)?;
+            self.addresses.insert(label, 0);
+            self.pending.push(label);
+        }
+        self.slots(&values)
+    }
+
+    fn call(&mut self, op: Op, callee: Op, arguments: Vec<Slots>) -> Result<(), Unsupported> {
+        let results: Vec<Value> = self.module().results(op).collect();
+        self.define_anew(&results).map_err(|error| error.at(op))?;
+        let results = self.slots(&results)?;
+        self.count();
+        if self.program.is_interposable(callee) {
+            self.act(Action::Approximate);
+        }
+        self.act(match self.program.is_declaration(callee) {
+            true => Action::CallDeclaration {
+                op,
+                callee,
+                arguments,
+                results,
+            },
+            false => Action::Call {
+                op,
+                callee,
+                arguments,
+                results,
+            },
+        });
+        if self.program.is_noreturn(callee) {
+            self.act(Action::Approximate);
+        }
+        self.trace(op, Vec::new());
+        Ok(())
+    }
+
+    fn define_anew(&mut self, values: &[Value]) -> Result<(), Unsupported> {
+        for &value in values {
+            let slots = self.new_slots(value)?;
+            self.values.insert(value, slots);
+        }
+        Ok(())
+    }
+
+    /// New registers for a value of the type of `value`.
+    pub fn new_slots(&mut self, value: Value) -> Result<Slots, Unsupported> {
+        let layout = self
+            .program
+            .layout(self.module().value_type(value), self.settings.assumptions)?;
+        let lanes = layout
+            .lanes()
+            .map(|lane| [lane.width(), 1].map(|width| self.registers.add_zero(width)));
+        Ok(lanes.collect())
+    }
+
+    pub fn slots(&self, values: &[Value]) -> Result<Vec<Slots>, Unsupported> {
+        let slots = values.iter().map(|value| self.values.get(value).cloned());
+        slots
+            .collect::<Option<_>>()
+            .ok_or_else(Unsupported::used_before_definition)
+    }
+
+    fn trace(&mut self, op: Op, poison: Vec<(Register, &'static str)>) {
+        if self.settings.traces && !self.module().results(op).is_empty() {
+            let results = self
+                .module()
+                .results(op)
+                .map(|value| self.values[&value].clone());
+            self.act(Action::Trace {
+                op,
+                results: results.collect(),
+                poison,
+            });
+        }
+    }
+
+    /// Ends the segment.
+    pub fn count(&mut self) {
+        let (ops, fuel) = std::mem::take(&mut self.segment);
+        let segment = self.code.segments.len() as u32;
+        self.code.segments.push(ops);
+        self.emit(Instruction::Count { segment, fuel });
+    }
+
+    pub fn address(&self) -> Address {
+        self.code.instructions.len() as Address
+    }
+
+    pub fn emit(&mut self, instruction: Instruction) {
+        self.code.instructions.push(instruction);
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.act_if(Register::TRUE, action);
+    }
+
+    pub fn act_if(&mut self, condition: Register, action: Action) {
+        if condition != Register::FALSE {
+            self.emit(Instruction::ActIf {
+                condition,
+                action: self.code.actions.len() as u32,
+            });
+            self.code.actions.push(action);
+        }
+    }
+}
