@@ -197,7 +197,7 @@ fn hunt(
         time: Some(Duration::from_secs(arguments.seconds)),
         screens: true,
     };
-    let counts = campaign.run(&mut UntilAllFound(fuzz, &score), &score)?;
+    let counts = campaign.run(&mut UntilAllFound(fuzz, &score), &campaign.record(), &score)?;
     Ok((score.cases.into_inner()?, counts.programs))
 }
 

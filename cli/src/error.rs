@@ -5,7 +5,7 @@ use std::fmt::Display;
 use foldcheck_check::InternalError;
 use foldcheck_hunt::{campaign, findings};
 use foldcheck_ir::Diagnostic;
-use foldcheck_tool::{harness, lit};
+use foldcheck_tool::{RunError, harness, lit};
 
 use crate::console;
 
@@ -52,7 +52,9 @@ impl From<harness::Error> for Error {
     fn from(error: harness::Error) -> Self {
         match error {
             harness::Error::Internal(error) => Self::Internal(error),
-            harness::Error::Refused(ref fault) | harness::Error::Rejected { ref fault, .. } => {
+            harness::Error::Refused(ref fault)
+            | harness::Error::Rejected { ref fault, .. }
+            | harness::Error::SetUp(RunError::StartUp(ref fault)) => {
                 let quoted = fault
                     .log
                     .lines()
@@ -60,7 +62,7 @@ impl From<harness::Error> for Error {
                     .map(|line| format!("\n  | {line}"));
                 Self::usage(format_args!("{error}{}", quoted.collect::<String>()))
             }
-            harness::Error::Start(_) => Self::usage(error),
+            harness::Error::SetUp(_) => Self::usage(error),
         }
     }
 }

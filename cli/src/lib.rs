@@ -23,9 +23,11 @@ mod commands;
 mod console;
 mod error;
 mod input;
+mod interrupt;
 mod meanings;
 mod options;
 mod output;
+mod printer;
 mod progress;
 mod queries;
 mod render;
@@ -68,6 +70,7 @@ pub fn main_with_arguments(
         }
     }));
     output::survive_size_limits();
+    interrupt::listen();
     let run = AssertUnwindSafe(|| commands::run(semantics, passes, arguments));
     let status = match panic::catch_unwind(run) {
         Ok(outcome) => outcome.unwrap_or_else(Error::report),

@@ -68,7 +68,7 @@ pub struct Common {
     #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
     tool_timeout: Option<Duration>,
     /// Memory for one run of a tool, in MiB
-    #[arg(long, global = true, value_name = "MIB", default_value_t = (MAX_TOOL_MEMORY >> 20) as u32)]
+    #[arg(long, global = true, value_name = "MIB", default_value_t = (MAX_TOOL_MEMORY >> 20) as u32, value_parser = clap::value_parser!(u32).range(1..))]
     tool_memory: u32,
     /// Read a file as one op, with no module around it
     #[arg(long, global = true)]

@@ -1,9 +1,10 @@
 //! Writes the files named on the command line.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::Path;
+
+use foldcheck_tool::temporary::Temporary;
 
 use crate::Error;
 
@@ -18,7 +19,7 @@ pub fn survive_size_limits() {
 pub fn write(path: &Path, contents: &str) -> Result<(), Error> {
     let written = match fs::metadata(path) {
         Ok(old) if old.is_file() => replace(path, contents, old.permissions()),
-        Err(_) if !path.is_symlink() => draft(path, contents).and_then(|draft| keep(draft, path)),
+        Err(_) if !path.is_symlink() => draft(path, contents).and_then(|draft| draft.rename(path)),
         // A device or a pipe, or a link to a file that is yet to be made.
         _ => fs::write(path, contents),
     };
@@ -30,19 +31,10 @@ fn replace(path: &Path, contents: &str, permissions: Permissions) -> io::Result<
     // Renaming would get past a file that is read-only.
     File::options().write(true).open(&target)?;
     let draft = draft(&target, contents)?;
-    draft.as_file().set_permissions(permissions)?;
-    keep(draft, &target)
+    fs::set_permissions(draft.path(), permissions)?;
+    draft.rename(&target)
 }
 
-/// A hidden file beside `target`, which goes when it is dropped.
-fn draft(target: &Path, contents: &str) -> io::Result<tempfile::NamedTempFile> {
-    let mut draft = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(target.parent().unwrap_or(target))?;
-    draft.as_file_mut().write_all(contents.as_bytes())?;
-    Ok(draft)
-}
-
-fn keep(draft: tempfile::NamedTempFile, target: &Path) -> io::Result<()> {
-    Ok(draft.persist(target).map(drop)?)
+fn draft(target: &Path, contents: &str) -> io::Result<Temporary> {
+    Temporary::file_in(target.parent().unwrap_or(target), contents)
 }

@@ -1,14 +1,17 @@
 //! A progress bar on standard error. It shows only on a terminal, and is gone when dropped.
 
-use foldcheck_tool::harness::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+#[derive(Clone)]
 pub struct Bar(ProgressBar);
 
 impl Bar {
-    /// Counts checked functions.
-    pub fn of_functions() -> Self {
-        Self::new("{spinner} checking {wide_bar} {pos}/{len} functions, {elapsed}")
+    pub fn of_verdicts() -> Self {
+        Self::new("{spinner} {human_pos} checked, {elapsed}")
+    }
+
+    pub fn of_rounds() -> Self {
+        Self::new("{spinner} reduced {pos} times, {elapsed}")
     }
 
     /// Counts the programs of a campaign, out of `total` if that is known.
@@ -25,6 +28,10 @@ impl Bar {
         self.0.inc(count);
     }
 
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+
     /// Hides the bar while `print` runs.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
         self.0.suspend(print)
@@ -37,15 +44,5 @@ impl Bar {
             bar.enable_steady_tick(std::time::Duration::from_millis(100));
         }
         Self(bar)
-    }
-}
-
-impl Progress for Bar {
-    fn expect(&self, functions: usize) {
-        self.0.inc_length(functions as u64);
-    }
-
-    fn advance(&self) {
-        self.0.inc(1);
     }
 }

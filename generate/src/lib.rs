@@ -11,7 +11,9 @@ mod retype;
 mod scaffold;
 pub mod specimen;
 pub mod sweep;
+mod type_class;
 
 pub use foldcheck_ir::Construct;
 pub use profile::Profile;
 pub use random::{BYTES_PER_FUNCTION, Generator};
+pub use type_class::TypeClass;

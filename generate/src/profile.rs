@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use foldcheck_ir::{Construct, OpDef, OpKind, Registry, Trait};
+use foldcheck_ir::{Construct, Context, OpDef, OpKind, Registry, Trait};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
+
+use crate::TypeClass;
+use crate::form::Form;
 
 /// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
 /// context, so it serves every context of one registry.
@@ -25,6 +28,8 @@ pub struct Profile {
     pub tensors: bool,
     /// Optional properties that are never set, such as flags that a tool does not know.
     pub omitted_properties: Vec<(OpKind, &'static str)>,
+    /// The classes of type that an op is never given. Ops with a recipe choose their own types.
+    pub omitted_types: Vec<(OpKind, TypeClass)>,
     /// Constructs that are never built.
     pub omitted_constructs: Vec<Construct>,
     /// The most ops in a function, apart from constants and what control flow needs.
@@ -86,6 +91,7 @@ impl Profile {
             .into(),
             tensors: true,
             omitted_properties: Vec::new(),
+            omitted_types: Vec::new(),
             omitted_constructs: Vec::new(),
 
             max_ops: 7,
@@ -139,6 +145,19 @@ impl Profile {
 
     pub(crate) fn omits(&self, kind: OpKind, property: &str) -> bool {
         self.omitted_properties.contains(&(kind, property))
+    }
+
+    pub(crate) fn omits_types_of(&self, context: &Context, form: &Form) -> bool {
+        let omitted = self
+            .omitted_types
+            .iter()
+            .filter(|(kind, _)| *kind == form.kind);
+        { omitted }.any(|&(_, omitted)| {
+            let types = form.operands.iter().chain(&form.results);
+            types
+                .flat_map(|&ty| TypeClass::of(context, ty))
+                .any(|class| class == omitted)
+        })
     }
 
     /// The same profile with another mix, for one batch. Ops that are registered side by side tend

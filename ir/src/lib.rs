@@ -58,9 +58,9 @@ pub use module::{
     ValueRange,
 };
 pub use parser::{
-    Argument, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand, SPLIT_MARKER,
-    check_readable, parse, parse_and_verify, parse_attribute, parse_chunk, parse_type, split_input,
-    split_input_at,
+    Argument, BYTECODE_MAGIC, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand,
+    SPLIT_MARKER, check_readable, parse, parse_and_verify, parse_attribute, parse_chunk,
+    parse_type, split_input, split_input_at,
 };
 pub use printer::{OpPrinter, PrintOptions, RegionStyle, print, print_op};
 pub use references::Resource;

@@ -29,8 +29,11 @@ pub mod limits;
 pub mod lit;
 pub mod meanings;
 mod names;
+pub mod order;
 pub mod outline;
+mod output;
 pub mod process;
+pub mod temporary;
 
-pub use command::{Fault, FaultKind, RunError, TimeLimit, Tool, flags};
+pub use command::{EMPTY_MODULE, Fault, FaultKind, RunError, TimeLimit, Tool, flags};
 pub use names::{file_name, shell_line, stable_hash};

@@ -1,7 +1,7 @@
 //! What `fuzz` and `sweep` share: their options, their progress and their results.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
@@ -9,12 +9,12 @@ use foldcheck_generate::Profile;
 use foldcheck_hunt::campaign::{self, Campaign, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Finding, Folder, coverage::Counts};
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::{self, Harness};
+use foldcheck_tool::harness::Harness;
 
 use crate::options::{Common, Format, duration};
 use crate::progress::Bar;
 use crate::render::{self, counted};
-use crate::{Error, Status, console};
+use crate::{Error, Status, console, interrupt};
 
 #[derive(clap::Args)]
 pub struct CampaignArguments {
@@ -71,7 +71,18 @@ impl CampaignArguments {
         if !self.dialects.is_empty() {
             profile = profile.only_dialects(registry, &self.dialects);
         }
-        let profile = probe::accepted(harness, profile).map_err(harness::Error::from)?;
+        let wanted = profile;
+        let profile = probe::accepted(harness, wanted.clone())?;
+        let left_out = probe::left_out(harness, &wanted, &profile);
+        if !left_out.is_empty() {
+            let lists = left_out
+                .iter()
+                .map(|(title, names)| format!("\n  {title}: {}", names.join(", ")));
+            console::note(format_args!(
+                "left out, since the tool refuses them:{}",
+                lists.collect::<String>()
+            ));
+        }
         if profile.ops.is_empty() {
             return Err(Error::usage(
                 "nothing to try: the tool reads no op of these dialects",
@@ -111,7 +122,22 @@ impl CampaignArguments {
             out: &campaign.out,
             first_error: OnceLock::new(),
         };
-        let counts = campaign.run(programs, &printer)?;
+        let record = Arc::new(campaign.record());
+        let guard = interrupt::on_interrupt({
+            let (record, bar) = (Arc::clone(&record), printer.bar.clone());
+            let (format, out) = (common.format, campaign.out.clone());
+            move || {
+                bar.clear();
+                console::note("interrupted");
+                let printed =
+                    render::summary(format, summary(record.counts(), started.elapsed(), &out));
+                printed
+                    .and(record.save().map_err(Error::from))
+                    .unwrap_or_else(console::note);
+            }
+        });
+        let counts = campaign.run(programs, &record, &printer)?;
+        drop(guard);
         printer.into_result()?;
         render::summary(
             common.format,

@@ -3,16 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use foldcheck_check::Verdict;
+use foldcheck_check::trace::one_line;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::FaultKind;
-use foldcheck_tool::lit::{self, LineResult};
+use foldcheck_tool::harness::Checked;
+use foldcheck_tool::lit::{self, Event, Line, Skip};
+use foldcheck_tool::order::InOrder;
 
 use crate::options::{Common, Format};
-use crate::progress::Bar;
+use crate::printer::Printer;
 use crate::render::{self, Origin, Tally, counted};
-use crate::{Error, Status, console};
+use crate::{Error, Status};
 
 /// How many of the ops that stood in the way are listed.
 const LISTED_OPS: usize = 12;
@@ -26,7 +30,7 @@ pub struct Arguments {
     /// Test files, or folders of `.mlir` files
     #[arg(required = true)]
     paths: Vec<PathBuf>,
-    /// The program that stands in for each RUN line's first `*-opt`
+    /// The program that stands in for each `*-opt` of the RUN lines
     #[arg(long)]
     tool: String,
     /// Print every verdict, not only those with a fault or a counterexample
@@ -42,85 +46,135 @@ impl Arguments {
         let command = [std::slice::from_ref(&self.tool), &self.arguments].concat();
         let harness = common.harness(semantics, &command, common.check_options())?;
         let files = lit::find_files(&self.paths)?;
-        let lines = lit::check_files(&harness, &files, &Bar::of_functions())?;
+        let printer = Printer::new(common);
+        let totals = Arc::new(Mutex::new(Totals {
+            files: files.len(),
+            ..Totals::default()
+        }));
+        let results = InOrder::new({
+            let (printer, totals, verbose) = (printer.clone(), Arc::clone(&totals), self.verbose);
+            move |(line, event)| {
+                totals
+                    .lock()
+                    .expect("printing does not panic")
+                    .take(line, event, &printer, verbose)
+            }
+        });
+        printer.run(
+            common,
+            results,
+            |results| Ok(lit::check_files(&harness, &files, results)?),
+            move |tally| {
+                totals
+                    .lock()
+                    .expect("printing does not panic")
+                    .tables(tally)
+            },
+            "nothing to check: no RUN line runs a pass on a function",
+        )
+    }
+}
 
-        let mut tally = Tally::default();
+/// What the closing tables count, beside verdicts.
+#[derive(Default)]
+struct Totals {
+    files: usize,
+    lines: usize,
+    last_line: Option<Arc<Line>>,
+    /// Chunk after chunk may fail for one reason, which is printed once.
+    last_problem: String,
+    not_checked: usize,
+    skipped: BTreeMap<String, usize>,
+    obstacles: BTreeMap<String, usize>,
+}
+
+impl Totals {
+    fn take(&mut self, line: Arc<Line>, event: Event, printer: &Printer, verbose: bool) {
+        let last = self.last_line.replace(Arc::clone(&line));
+        let is_same_line =
+            last.is_some_and(|last| (&last.file, last.number) == (&line.file, line.number));
+        self.lines += usize::from(line.number.is_some() && !is_same_line);
+        match event {
+            Event::Started => {}
+            Event::Skipped(skip) if skip.is_harmless() => {
+                *self.skipped.entry(skip.to_string()).or_default() += 1
+            }
+            Event::Skipped(skip) => self.take_problem(&line, &skip, printer),
+            Event::Checked(judged) => match *judged {
+                Ok(checked) => self.take_verdict(&line, &checked, printer, verbose),
+                Err(error) => printer.internal_error(error),
+            },
+        }
+    }
+
+    fn take_problem(&mut self, line: &Line, skip: &Skip, printer: &Printer) {
+        let problem = match line.number {
+            Some(number) => format!("{}:{number}: {skip}", line.file.display()),
+            None => skip.to_string(),
+        };
+        if problem != self.last_problem {
+            printer.not_checked(&one_line(&problem));
+            self.not_checked += 1;
+            self.last_problem = problem;
+        }
+    }
+
+    fn take_verdict(&mut self, line: &Line, checked: &Checked, printer: &Printer, verbose: bool) {
+        let verdict = &checked.report.verdict;
+        let obstacle = match (verdict, checked.fault.as_ref().map(|fault| fault.kind)) {
+            (Verdict::Unsupported { op, .. } | Verdict::Unknown { op, .. }, None) => op.as_deref(),
+            (_, Some(FaultKind::Rejected)) => Some("(rejected by the tool)"),
+            (_, Some(FaultKind::Declined)) => Some("(declined by the pass)"),
+            _ => None,
+        };
+        if let Some(obstacle) = obstacle {
+            *self.obstacles.entry(obstacle.to_owned()).or_default() += 1;
+        }
+        let origin = Origin {
+            culprit: None,
+            file: Some(line.file.display().to_string()),
+            run_line: line.number,
+            command: Some(&line.command),
+        };
+        let is_notable = verdict.is_failure() || verdict.counterexample().is_some();
+        let is_shown = is_notable || verbose || printer.format == Format::Json;
+        let text = is_shown.then(|| render::entry(printer.format, checked, &origin));
+        printer.verdict(verdict, &text.unwrap_or_default());
+    }
+
+    fn tables(&self, tally: &Tally) -> String {
         let mut text = String::new();
-        for line in &lines {
-            let origin = Origin {
-                culprit: None,
-                file: Some(line.file.display().to_string()),
-                run_line: Some(line.line),
-                command: Some(&line.command),
-            };
-            for checked in &line.checked {
-                let verdict = &checked.report.verdict;
-                tally.add(verdict);
-                let is_notable = verdict.is_failure() || verdict.counterexample().is_some();
-                if is_notable || self.verbose || common.format == Format::Json {
-                    text += &render::entry(common.format, checked, &origin);
-                }
+        for (title, rows) in [
+            ("Verdicts", tally.rows().collect()),
+            ("Skipped", ranked(&self.skipped)),
+            ("Most often in the way", ranked(&self.obstacles)),
+        ] {
+            if !rows.is_empty() {
+                text += &format!("{title}\n");
+                text.extend(
+                    rows.iter()
+                        .take(LISTED_OPS)
+                        .map(|(name, count)| format!("{count:>7}  {name}\n")),
+                );
             }
         }
-        console::print(text)?;
-        render::summary(common.format, tables(files.len(), &lines, &tally))?;
-        if tally.total() == 0 {
-            return Err(Error::usage(
-                "nothing to check: no RUN line runs a pass on a function",
-            ));
+        text += &format!(
+            "{}, {}, {tally}",
+            counted(self.files, "file"),
+            counted(self.lines, "RUN line")
+        );
+        match self.not_checked {
+            0 => text,
+            count => format!("{text}; lines or files not checked: {count}"),
         }
-        Ok(tally.status(&common.allow))
     }
 }
 
-fn tables(files: usize, lines: &[LineResult], tally: &Tally) -> String {
-    let checked = || lines.iter().flat_map(|line| &line.checked);
-    let skips = lines
+fn ranked(counts: &BTreeMap<String, usize>) -> Vec<(&str, usize)> {
+    let mut rows: Vec<_> = counts
         .iter()
-        .flat_map(|line| &line.skipped)
-        .map(ToString::to_string);
-    let obstacles = checked().filter_map(|one| match (&one.report.verdict, &one.fault) {
-        (Verdict::Unsupported { op, .. } | Verdict::Unknown { op, .. }, None) => op.clone(),
-        (_, Some(fault)) if fault.kind == FaultKind::Rejected => {
-            Some("(rejected by the tool)".into())
-        }
-        (_, Some(fault)) if fault.kind == FaultKind::Declined => {
-            Some("(declined by the pass)".into())
-        }
-        _ => None,
-    });
-    let verdicts = tally
-        .rows()
-        .map(|(name, count)| (name.to_owned(), count))
+        .map(|(name, &count)| (name.as_str(), count))
         .collect();
-    let mut text = String::new();
-    for (title, rows) in [
-        ("Verdicts", verdicts),
-        ("Skipped", ranked(skips)),
-        ("Most often in the way", ranked(obstacles)),
-    ] {
-        if !rows.is_empty() {
-            text += &format!("{title}\n");
-            text.extend(
-                rows.iter()
-                    .take(LISTED_OPS)
-                    .map(|(name, count)| format!("{count:>7}  {name}\n")),
-            );
-        }
-    }
-    text + &format!(
-        "{}, {}, {tally}",
-        counted(files, "file"),
-        counted(lines.len(), "RUN line")
-    )
-}
-
-fn ranked(names: impl Iterator<Item = String>) -> Vec<(String, usize)> {
-    let mut counts = BTreeMap::new();
-    for name in names {
-        *counts.entry(name).or_default() += 1;
-    }
-    let mut rows: Vec<_> = counts.into_iter().collect();
     rows.sort_by_key(|&(_, count)| Reverse(count));
     rows
 }

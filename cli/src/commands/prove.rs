@@ -7,12 +7,12 @@ use foldcheck_check::{InternalError, Options};
 use foldcheck_ir::Source;
 use foldcheck_pdl::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::Progress;
+use foldcheck_tool::order::InOrder;
 
 use crate::options::Common;
-use crate::progress::Bar;
+use crate::printer::Printer;
 use crate::render::{self, Tally};
-use crate::{Error, Status, console, input};
+use crate::{Error, Status, input};
 
 /// Prove PDL rewrite patterns for all constants and flags, at every integer width
 #[derive(clap::Args)]
@@ -47,16 +47,14 @@ impl Arguments {
             )));
         }
         let rules = Rules::new(semantics, &input::read(&self.rules)?, natives)?;
-        if rules.count() == 0 {
-            return Err(Error::usage(format_args!(
-                "nothing to prove: {file} has no pdl.pattern; for @src and @tgt use `check --widths`"
-            )));
-        }
         let options = common.check_options();
+        let reports = (0..rules.count()).map(|index| rules.prove(index, &self.widths, &options));
         report(
             common,
-            rules.count(),
-            (0..rules.count()).map(|index| rules.prove(index, &self.widths, &options)),
+            reports,
+            &format!(
+                "nothing to prove: {file} has no pdl.pattern; for @src and @tgt use `check --widths`"
+            ),
         )
     }
 }
@@ -73,37 +71,43 @@ pub fn check_widths(
         .iter()
         .map(|chunk| GenericPairs::new(semantics, chunk, widths));
     let chunks: Vec<GenericPairs<'_>> = chunks.collect::<Result<_, _>>()?;
-    let count = chunks.iter().map(GenericPairs::count).sum();
-    if count == 0 {
-        return Err(Error::usage(format_args!(
-            "nothing to check: {} has no @src and @tgt functions",
-            file.display()
-        )));
-    }
+    let reports = chunks
+        .iter()
+        .flat_map(|pairs| (0..pairs.count()).map(|index| pairs.check(index, options)));
     report(
         common,
-        count,
-        chunks
-            .iter()
-            .flat_map(|pairs| (0..pairs.count()).map(|index| pairs.check(index, options))),
+        reports,
+        &format!(
+            "nothing to check: {} has no @src and @tgt functions",
+            file.display()
+        ),
     )
 }
 
 /// Prints each verdict as it comes, since one rule can take a while.
 fn report(
     common: &Common,
-    count: usize,
     rules: impl Iterator<Item = Result<RuleReport, InternalError>>,
+    nothing: &str,
 ) -> Result<Status, Error> {
-    let (bar, mut tally) = (Bar::of_functions(), Tally::default());
-    bar.expect(count);
-    for rule in rules {
-        let rule = rule?;
-        tally.add(&rule.report.verdict);
-        bar.aside(|| console::print(render::rule(common.format, &rule)))?;
-        bar.advance();
-    }
-    drop(bar);
-    render::summary(common.format, tally.of("rule"))?;
-    Ok(tally.status(&common.allow))
+    let printer = Printer::new(common);
+    let results = InOrder::new({
+        let printer = printer.clone();
+        move |rule: RuleReport| {
+            printer.verdict(&rule.report.verdict, &render::rule(printer.format, &rule))
+        }
+    });
+    let work = |results: &InOrder<RuleReport>| {
+        for (index, rule) in rules.enumerate() {
+            results.put((0, index), rule?);
+        }
+        Ok(())
+    };
+    printer.run(
+        common,
+        results,
+        work,
+        |tally: &Tally| tally.of("rule"),
+        nothing,
+    )
 }

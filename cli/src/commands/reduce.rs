@@ -1,10 +1,12 @@
 //! `foldcheck reduce`.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use foldcheck_generate::specimen::Specimen;
 use foldcheck_hunt::blame::Bisection;
-use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce};
+use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce_reporting};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{Checked, Harness};
 use foldcheck_tool::outline::Outline;
@@ -13,7 +15,7 @@ use serde::Serialize;
 use crate::options::{Common, Format, duration};
 use crate::progress::Bar;
 use crate::render::{self, Origin};
-use crate::{Error, Status, console, input};
+use crate::{Error, Status, console, input, interrupt};
 
 /// Print the smallest program that still fails in the same way
 #[derive(clap::Args)]
@@ -46,12 +48,12 @@ impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = common.harness(semantics, &self.tool, common.check_options())?;
         let source = input::read(&self.file)?;
-        let bar = Bar::of_functions();
+        let bar = Bar::of_rounds();
         let wanted = self
             .function
             .as_deref()
             .map(|name| name.trim_start_matches('@'));
-        let mut checked = harness.check(&source, &bar)?;
+        let mut checked = harness.check(&source)?;
         checked.retain(|one| wanted.is_none_or(|name| name == one.report.function));
         let outline = Outline::new(source.text());
         let failure = checked.iter().find_map(|one| {
@@ -74,7 +76,31 @@ impl Arguments {
         };
 
         let alone = outline.extract(&[item]);
-        let reduced = self.reduce(&harness, &alone, name, &symptom)?;
+        let best = Arc::new(Mutex::new(alone.clone()));
+        let guard = interrupt::on_interrupt({
+            let (best, bar) = (Arc::clone(&best), bar.clone());
+            let (format, report) = (common.format, original.report.clone());
+            move || {
+                bar.clear();
+                console::note("interrupted: this is the smallest program so far");
+                let program = &*best.lock().expect("no assignment panics");
+                // The counterexample belongs to the original, so only the verdict is given.
+                let text = match format {
+                    Format::Json => render::json_line(&serde_json::json!({
+                        "function": report.function, "verdict": report.verdict.name(), "program": program
+                    })),
+                    Format::Text => program.clone(),
+                };
+                console::print(text).unwrap_or_else(console::note);
+            }
+        });
+        let on_smaller = |smaller: &Specimen, name: &str| {
+            let mut smaller = smaller.clone();
+            smaller.rename(name);
+            *best.lock().expect("no assignment panics") = smaller.text();
+            bar.add(1);
+        };
+        let reduced = self.reduce(&harness, &alone, name, &symptom, &on_smaller)?;
         let text = reduced
             .as_ref()
             .map_or(alone, |(failing, _)| failing.specimen.text());
@@ -83,7 +109,8 @@ impl Arguments {
         let culprit = Bisection::run(&harness, &text, function, &symptom)?
             .culprit(specimen)
             .to_string();
-        drop(bar);
+        drop(guard);
+        bar.clear();
 
         if reduced.is_none() {
             console::note(
@@ -115,11 +142,14 @@ impl Arguments {
         text: &str,
         name: &str,
         symptom: &Symptom,
+        on_smaller: &dyn Fn(&Specimen, &str),
     ) -> Result<Option<(Failing, Checked)>, Error> {
         let deadline = self.time.map(|time| Instant::now() + time);
         // A function of a nested module is moved to the top.
         let failing = Failing::read(&harness.for_searching(), text, name, symptom.clone())?;
-        let Some(reduced) = reduce(harness, failing.into_iter().collect(), deadline)?.pop() else {
+        let Some(reduced) =
+            reduce_reporting(harness, failing.into_iter().collect(), deadline, on_smaller)?.pop()
+        else {
             return Ok(None);
         };
         Ok(confirm(harness, &reduced.specimen, symptom)?.map(|checked| (reduced, checked)))

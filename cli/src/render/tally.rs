@@ -13,6 +13,9 @@ pub struct Tally {
     counts: BTreeMap<(u8, &'static str), usize>,
     /// The verdicts that show a fault.
     failures: BTreeSet<&'static str>,
+    /// Whether some code got no verdict at all. No allowance covers that.
+    pub has_unchecked: bool,
+    pub has_internal_error: bool,
 }
 
 impl Tally {
@@ -41,9 +44,10 @@ impl Tally {
             .filter(|name| !allowed.iter().any(|allowed| allowed == name))
             .last()
         {
-            None | Some("proved") => Status::Success,
+            _ if self.has_internal_error => Status::Internal,
+            None | Some("proved") if !self.has_unchecked => Status::Success,
             Some(worst) if self.failures.contains(worst) => Status::Failure,
-            Some(_) => Status::Undecided,
+            _ => Status::Undecided,
         }
     }
 
@@ -53,7 +57,8 @@ impl Tally {
             .rows()
             .map(|(name, count)| format!("{count} {name}"))
             .collect();
-        format!("{}: {}", counted(self.total(), noun), rows.join(", "))
+        let colon = if rows.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", counted(self.total(), noun), rows.join(", "))
     }
 }
 

@@ -112,6 +112,42 @@ fn shards_add_up_and_merge_into_a_page_of_text() {
 }
 
 #[test]
+fn campaigns_that_share_a_folder_keep_their_coverage() {
+    let project = Project::new();
+    project.tool("emit");
+    for dialect in ["arith", "math", "math"] {
+        project
+            .run(&format!(
+                "fuzz --dialects {dialect} --programs 20 -- sh tool.sh --pass"
+            ))
+            .exits(0);
+    }
+    let run = project.run("report findings").exits(0);
+    assert_eq!(run.err, "0 findings from 3 campaigns\n");
+    assert!(run.out.contains("<span>arith.") && run.out.contains("<span>math."));
+}
+
+#[test]
+fn what_the_tool_does_not_read_is_left_out_and_named() {
+    let project = Project::new();
+    project.write(
+        "tool.sh",
+        r#"input=$(cat); printf '%s\n' "$input" | grep -qE 'math.ctlz|math.absi.*vector|i128' && exit 1; printf '%s\n' "$input""#,
+    );
+    let run = project
+        .run("fuzz --dialects math --programs 20 -- sh tool.sh --pass")
+        .exits(0);
+    for line in [
+        "types: i128\n",
+        "ops: math.ctlz\n",
+        "ops on 1-D vectors: math.absi\n",
+    ] {
+        assert!(run.err.contains(line), "{}", run.err);
+    }
+    assert!(!run.out.contains("rejected"), "{}", run.out);
+}
+
+#[test]
 fn a_failure_that_gives_no_finding_is_saved() {
     let project = Project::new();
     // It never fails on a function called `f`, as every reduced one is.
@@ -189,6 +225,10 @@ fn a_campaign_that_can_check_nothing_is_not_green() {
         .refuses("the tool fails");
     project
         .run("fuzz --programs 10 -- true")
+        .refuses("printed nothing");
+    project
+        .tool("echo 'module {}'")
+        .run("fuzz --programs 10 -- sh tool.sh --pass")
         .refuses("no program got a verdict");
     project
         .run("fuzz --dialects toy -- cat")

@@ -3,6 +3,7 @@
 mod campaigns;
 mod faulty_passes;
 mod files;
+mod interrupts;
 mod limits;
 mod lit;
 mod manual;
@@ -13,6 +14,7 @@ mod project;
 mod prove;
 mod reduce;
 mod run;
+mod set_up;
 mod tools;
 mod transcripts;
 mod writes;

@@ -96,7 +96,7 @@ fn a_finding_quotes_what_the_user_and_the_tool_wrote() {
 fn a_command_that_is_shown_can_be_pasted() {
     let project = Project::new();
     project.run("prove $(x).pdll").refuses("mlir '$(x).pdll' |");
-    let test = "// RUN: toy-opt --pass '--note=$(x) y'\n".to_owned() + &function("f", "addi");
+    let test = "// RUN: toy-opt %s --pass '--note=$(x) y'\n".to_owned() + &function("f", "addi");
     project.write("a.mlir", test).tool("emit");
     let script = project.path("tool.sh");
     let run = project.run(&format!("lit a.mlir -v --tool sh -- {}", script.display()));

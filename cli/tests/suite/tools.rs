@@ -77,14 +77,6 @@ fn a_tool_that_always_fails() {
         check(&text, "kill -KILL $$").exits(1).verdicts(),
         "addi:crashed subi:crashed"
     );
-    assert_eq!(
-        check(&text, "echo garbage").exits(1).verdicts(),
-        "addi:invalid subi:invalid"
-    );
-    assert_eq!(
-        check(&text, "true").exits(3).verdicts(),
-        "addi:unsupported subi:unsupported"
-    );
     check(&text, "echo 'Unknown pass' >&2; exit 1").refuses("Unknown pass");
     let flood = check(&functions("addi"), "yes").exits(1);
     assert_eq!(flood.json()[0]["verdict"], "hung");
@@ -95,15 +87,14 @@ fn a_tool_that_will_not_read_or_end_gets_a_verdict() {
     let project = Project::new();
     // More than a pipe holds.
     project.write("p.mlir", functions("addi") + &"// filler\n".repeat(10_000));
-    for (script, verdict) in [
-        ("exit 0", "unsupported"),
-        ("sleep 600 & cat", "proved"),
-        ("yes >&2", "hung"),
-    ] {
+    for (script, verdict) in [("sleep 600 & cat", "proved"), ("yes >&2", "hung")] {
         project.write("tool.sh", script);
         let run = project.run("check p.mlir --format json --no-blame -- sh tool.sh");
         assert_eq!(run.verdicts(), format!("addi:{verdict}"), "{script}");
     }
+    project
+        .run("check p.mlir -- true")
+        .refuses("printed nothing");
 }
 
 #[test]
@@ -192,6 +183,52 @@ fn the_culprit_is_the_first_pass_and_attempt_that_fail() {
         .exits(1)
         .json();
     assert_eq!(json[1]["culprit"], "pattern Guilty in bad");
+}
+
+#[test]
+fn a_failure_that_needs_no_pass_is_not_blamed_on_one() {
+    let project = Project::new();
+    let wrong = "sed s/arith.subi/arith.addi/";
+    project.write("p.mlir", functions("subi"));
+    for (script, culprit) in [
+        (
+            wrong.to_owned(),
+            "arith.subi in parsing or printing with no pass",
+        ),
+        (
+            format!("echo 'Pass Manager with 1 passes:' >&2; {wrong}"),
+            "arith.subi in sh",
+        ),
+    ] {
+        let run = project
+            .write("tool.sh", script)
+            .run("check p.mlir --format json -- sh tool.sh --a --b");
+        assert_eq!(run.exits(1).json()[0]["culprit"], culprit);
+    }
+}
+
+#[test]
+fn a_python_traceback_is_a_crash_or_an_error() {
+    let body = r#"raise() { printf 'Traceback (most recent call last):\n  File "x.py", line 1, in fold\n    raise\n%b\n' "$1" >&2; exit 1; }
+        has arith.muli && raise 'ZeroDivisionError: division by zero'
+        has arith.subi && raise 'toy.PassFailedException: not today'
+        emit"#;
+    let run = check(&functions("addi muli subi"), body).exits(1);
+    assert_eq!(run.verdicts(), "addi:proved muli:crashed subi:unsupported");
+    assert_eq!(
+        run.json()[1]["reason"],
+        "died with ZeroDivisionError in fold"
+    );
+    assert_eq!(run.json()[2]["reason"], "the pass declined it: not today");
+}
+
+#[test]
+fn a_fault_in_a_file_with_no_function_is_reported() {
+    let run = check(
+        "\"toy.op\"() : () -> ()\n",
+        "has toy.op && kill -SEGV $$; emit",
+    );
+    assert_eq!(run.exits(1).verdicts(), "<module>:crashed");
 }
 
 #[test]

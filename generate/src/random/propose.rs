@@ -145,7 +145,9 @@ impl<'a, 'e, 'bytes> Proposer<'a, 'e, 'bytes> {
         let is_omitted = !self.generator.profile.has(Construct::RankZeroElementwise)
             && def.has_trait(Trait::Elementwise)
             && form.results.iter().any(has_rank_zero);
-        !is_omitted && form.is_valid(def, &mut self.scratch, &self.generator.scaffold.context)
+        !is_omitted
+            && !self.generator.profile.omits_types_of(self.context(), form)
+            && form.is_valid(def, &mut self.scratch, &self.generator.scaffold.context)
     }
 
     fn propose(&mut self, kind: OpKind, def: &OpDef, anchor: Slot, ty: Type) -> Option<Form> {

@@ -44,7 +44,9 @@ pub(super) fn enumerate(context: &Arc<Context>, profile: &Profile, types: &[Type
                     };
                     form.results = results;
                 }
-                if form.is_valid(def, &mut scratch, context) {
+                if !profile.omits_types_of(context, &form)
+                    && form.is_valid(def, &mut scratch, context)
+                {
                     forms.push(form);
                 }
             }

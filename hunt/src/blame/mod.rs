@@ -6,6 +6,7 @@
 
 mod actions;
 mod passes;
+mod schedule;
 
 use std::fmt;
 use std::time::Instant;
@@ -16,15 +17,13 @@ use foldcheck_generate::specimen::{Specimen, is_significant};
 use foldcheck_ir::Trait;
 use foldcheck_tool::harness::{Error, Harness};
 use foldcheck_tool::outline::Outline;
-use foldcheck_tool::{TimeLimit, Tool, bisect};
+use foldcheck_tool::{EMPTY_MODULE, RunError, TimeLimit, Tool, bisect};
 use serde::{Deserialize, Serialize};
 
 use crate::reduce::{Failing, Symptom, reduce};
 use actions::Actions;
-use passes::Stage;
-
-/// How many failures of one `check` get a culprit. Each costs several runs of the tool.
-pub const MAX_BLAMED_FUNCTIONS: usize = 32;
+use passes::{NO_PASS, Stage};
+pub use schedule::{Blamed, MAX_BLAMED_FUNCTIONS, check_and_blame, in_order};
 
 /// A pass, and the rule in it that is at fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,10 +88,23 @@ impl Bisection {
             symptom,
         };
         let mut stages = passes::stages(&harness.tool);
+        // A stage that the tool does not take may be the guilty one as well as any after it.
+        let mut untried = Vec::new();
         let guilty = bisect::first(0..stages.len() - 1, |stage| {
-            case.fails_under(&stages[stage].tool)
+            let fails = case.fails_under(&stages[stage].tool)?;
+            untried.extend(fails.is_none().then_some(stage));
+            Ok::<_, Error>(fails == Some(true))
         })?;
-        let Stage { pass, tool } = stages.remove(guilty);
+        let Stage { mut pass, tool } = stages.remove(guilty);
+        if pass == NO_PASS && harness.tool.print_unchanged(EMPTY_MODULE)?.is_none() {
+            pass = passes::program_name(&tool).to_owned();
+        }
+        for earlier in (1..guilty)
+            .rev()
+            .take_while(|stage| untried.contains(stage))
+        {
+            pass = format!("{} or {pass}", stages[earlier].pass);
+        }
         let actions = case.actions(&tool)?;
         let attempt = match symptom {
             Symptom::Crashed(_) => actions
@@ -104,6 +116,7 @@ impl Bisection {
             _ => {
                 let earlier = guilty
                     .checked_sub(1)
+                    .filter(|&previous| stages[previous].pass != NO_PASS)
                     .map(|previous| case.actions(&stages[previous].tool));
                 let earlier = earlier
                     .transpose()?
@@ -119,7 +132,7 @@ impl Bisection {
                         "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={}",
                         counts[position]
                     );
-                    case.fails_under(&tool.with_more(&[&counter]))
+                    Ok::<_, Error>(case.fails_under(&tool.with_more(&[&counter]))? == Some(true))
                 })?;
                 (needed > 0).then(|| counts[needed] - 1)
             }
@@ -197,18 +210,20 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn fails_under(&self, tool: &Tool) -> Result<bool, Error> {
+    /// `None` if the tool does not take this command line.
+    fn fails_under(&self, tool: &Tool) -> Result<Option<bool>, Error> {
         match self.harness.with_tool(tool.clone()).check_text(self.text) {
-            Ok(checked) => Ok(checked.iter().any(|one| {
+            Ok(checked) => Ok(Some(checked.iter().any(|one| {
                 one.report.function == self.function
                     && self
                         .symptom
                         .clone()
                         .of_any_kind()
                         .is_shown_by(&one.report.verdict)
-            })),
-            // The tool does not take this command line.
-            Err(Error::Refused(_)) => Ok(false),
+            }))),
+            Err(Error::Refused(_) | Error::SetUp(RunError::NoOutput | RunError::StrayText(_))) => {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }
@@ -245,7 +260,7 @@ pub fn culprit_in(
     let (Some(symptom), Some(item)) = (Symptom::of(&report.verdict), source.item_with(name)) else {
         return Ok(None);
     };
-    let text = source.extract(&[item]);
+    let text = source.part(&[item]);
     let bisection = Bisection::run(harness, &text, name, &symptom)?;
     if bisection.pattern.is_some() && !bisection.is_for_any_op || symptom == Symptom::Hung {
         return Ok(Some(bisection.culprit(None)));

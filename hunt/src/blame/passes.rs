@@ -9,13 +9,24 @@ pub struct Stage {
     pub tool: Tool,
 }
 
-/// The last stage is the whole command. A command with no pass flag is named after its program.
+/// What is blamed if the tool only reads and prints.
+pub const NO_PASS: &str = "parsing or printing with no pass";
+
+/// What is blamed for passes that no flag names.
+pub fn program_name(tool: &Tool) -> &str {
+    tool.program().rsplit('/').next().unwrap_or_default()
+}
+
+/// The first stage has no pass flag, and the last is the whole command.
 pub fn stages(tool: &Tool) -> Vec<Stage> {
     let (launcher, own) = flags::after_launcher(tool.arguments());
     let (passes, others): (Vec<Flag<'_>>, Vec<_>) =
         own.into_iter().partition(|flag| flag.runs_passes());
     let mut words = flags::join(launcher.into_iter().chain(others));
-    let mut stages = Vec::new();
+    let mut stages = Vec::from_iter(tool.reader().map(|tool| Stage {
+        pass: NO_PASS.into(),
+        tool,
+    }));
     for flag in passes {
         let mut add = |pass: &str, last: &[String]| {
             let tool = tool.with_arguments([&words, last].concat());
@@ -27,15 +38,16 @@ pub fn stages(tool: &Tool) -> Vec<Stage> {
         match flag.value().filter(|_| flag.is_pipeline()) {
             Some(pipeline) => {
                 for (pass, prefix) in pipeline_prefixes(pipeline) {
-                    add(pass, &[format!("--pass-pipeline={prefix}")]);
+                    add(pass, &flag.with_value(&prefix));
                 }
             }
             None => add(flag.name().unwrap_or_default(), flag.words),
         }
         words.extend_from_slice(flag.words);
     }
-    let program = tool.program().rsplit('/').next().unwrap_or_default();
-    let pass = stages.pop().map_or(program.to_owned(), |last| last.pass);
+    let pass = stages
+        .pop()
+        .map_or(program_name(tool).to_owned(), |last| last.pass);
     stages.push(Stage {
         pass,
         tool: tool.clone(),
@@ -81,7 +93,11 @@ mod tests {
             std::time::Duration::ZERO,
         );
         let show = |stage: &Stage| format!("{}: {}", stage.pass, stage.tool.arguments().join(" "));
-        stages(&tool).iter().map(show).collect()
+        stages(&tool)
+            .iter()
+            .filter(|stage| stage.pass != NO_PASS)
+            .map(show)
+            .collect()
     }
 
     #[test]
@@ -101,10 +117,11 @@ mod tests {
         assert_eq!(
             cut("-p 'm(f(a{x=1,2 y=(}, b),c)'"),
             [
-                "a: --pass-pipeline=m(f(a{x=1,2 y=(}))",
-                "b: --pass-pipeline=m(f(a{x=1,2 y=(}, b))",
+                "a: -p m(f(a{x=1,2 y=(}))",
+                "b: -p m(f(a{x=1,2 y=(}, b))",
                 "c: -p m(f(a{x=1,2 y=(}, b),c)"
             ]
         );
+        assert_eq!(cut("--passes=a,b"), ["a: --passes=a", "b: --passes=a,b"]);
     }
 }

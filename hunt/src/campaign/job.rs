@@ -71,7 +71,10 @@ pub fn run(
 
     if harness.stops_at_fatal && parts.iter().any(Part::is_fatal) {
         parts.retain(Part::is_fatal);
-        result.note_verdicts(&module, &harness.judge(&parts, &())?);
+        result.note_verdicts(
+            &module,
+            &harness::collect(|sink| harness.judge(&source, &parts, sink))?,
+        );
         return Ok(JobResult {
             is_interrupted: true,
             failures: result.failures,
@@ -84,7 +87,10 @@ pub fn run(
             result.note_rewrites(sides, feedback);
         }
     }
-    result.note_verdicts(&module, &harness.judge(&parts, &())?);
+    result.note_verdicts(
+        &module,
+        &harness::collect(|sink| harness.judge(&source, &parts, sink))?,
+    );
     Ok(result)
 }
 

@@ -9,6 +9,7 @@ mod fuzz;
 mod job;
 mod known_failures;
 pub mod probe;
+mod record;
 mod triage;
 
 use std::fmt;
@@ -21,10 +22,11 @@ use foldcheck_ir::Module;
 use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
 
-use crate::findings::coverage::{Counts, Coverage};
+use crate::findings::coverage::Counts;
 use crate::findings::{self, Finding, Folder};
 use feedback::Feedback;
 pub use fuzz::{Fuzz, read_seeds};
+pub use record::Record;
 use triage::Triage;
 
 /// The first rounds are small, because a crash is expensive until it is known and avoided.
@@ -159,9 +161,16 @@ pub struct Campaign<'a> {
 }
 
 impl Campaign<'_> {
+    /// An empty record, for [`Self::run`] to fill.
+    pub fn record(&self) -> Record {
+        let run = format!("{} {}", self.seed, self.shard);
+        Record::new(self.out.clone(), self.harness.tool.command(), run)
+    }
+
     pub fn run(
         &self,
         programs: &mut dyn Programs,
+        record: &Record,
         observer: &dyn Observer,
     ) -> Result<Counts, Error> {
         let started = Instant::now();
@@ -170,16 +179,15 @@ impl Campaign<'_> {
         let triage_deadline = self
             .time
             .map(|time| started + time + MIN_GRACE.max(time / 10));
-        let mut triage = Triage::new(self, observer, triage_deadline)?;
+        let mut triage = Triage::new(self, record, observer, triage_deadline)?;
         let mut feedback = Feedback::default();
-        let mut coverage = Coverage::new(self.harness.tool.command());
         let mut next_batch = 0;
         let mut is_last = false;
         for round in 0.. {
             let length = MAX_BATCHES_PER_JOB.min(1 + round);
             let count = MAX_JOBS_PER_ROUND.min(2 + round);
             let mut jobs: Vec<u64> = (0..count).collect();
-            let earlier_programs = coverage.counts.programs;
+            let earlier_programs = record.counts().programs;
             for attempt in 0..=MAX_INTERRUPTIONS {
                 let run = |&job: &u64| {
                     let first = next_batch + job * length;
@@ -191,6 +199,8 @@ impl Campaign<'_> {
                         batches.take_while(|_| !is_over()),
                         &feedback,
                     )?;
+                    let registry = self.harness.semantics.registry();
+                    record.update(|coverage| coverage.add(result.counts, &result.pairs, registry));
                     observer.programs_done(result.counts.programs);
                     Ok(result)
                 };
@@ -200,32 +210,26 @@ impl Campaign<'_> {
                 for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
                     jobs.extend(result.is_interrupted.then_some(job));
                     is_last |= !result.is_interrupted && result.batches < length;
-                    coverage.add(
-                        result.counts,
-                        &result.pairs,
-                        self.harness.semantics.registry(),
-                    );
                     feedback.avoid_rejected(result.rejected);
                     feedback
                         .novel(result.rewritten)
                         .for_each(|program| programs.learn(program));
                     failures.extend(result.failures);
                 }
-                coverage.counts += triage.process(failures)?;
+                triage.process(failures)?;
                 triage.known_failures.apply_bans(&mut feedback);
             }
             triage
                 .known_failures
-                .decay(coverage.counts.programs - earlier_programs);
+                .decay(record.counts().programs - earlier_programs);
             triage.known_failures.apply_bans(&mut feedback);
             next_batch += count * length;
-            self.out
-                .save_coverage(&coverage, &format!("{} {}", self.seed, self.shard))?;
+            record.save()?;
             if is_last {
                 break;
             }
         }
-        Ok(coverage.counts)
+        Ok(record.counts())
     }
 
     fn harness_for(&self, turn: u64, attempt: u32) -> Harness<'_> {

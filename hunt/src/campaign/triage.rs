@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::known_failures::KnownFailures;
-use super::{Campaign, Error, Observer};
+use super::{Campaign, Error, Observer, Record};
 use crate::blame::{Bisection, Culprit};
-use crate::findings::coverage::Counts;
 use crate::findings::{Cause, Finding};
 use crate::reduce::{Failing, reduce};
 use crate::shape::Shape;
@@ -27,7 +26,7 @@ const AUDITS_PER_ROUND: usize = 6;
 const SMALL_PROGRAM: usize = 8;
 
 /// The most failures without a finding that one campaign saves.
-const MAX_SAVED_UNEXPLAINED: usize = 16;
+const MAX_SAVED_UNEXPLAINED: u64 = 16;
 
 pub struct Triage<'a> {
     campaign: &'a Campaign<'a>,
@@ -36,15 +35,13 @@ pub struct Triage<'a> {
     /// Each cause, and whether this campaign has met it.
     causes: Vec<(Cause, bool)>,
     pub known_failures: KnownFailures,
-
-    /// In all rounds, unlike `counts`.
-    unexplained: usize,
-    counts: Counts,
+    record: &'a Record,
 }
 
 impl<'a> Triage<'a> {
     pub fn new(
         campaign: &'a Campaign<'a>,
+        record: &'a Record,
         observer: &'a dyn Observer,
         deadline: Option<Instant>,
     ) -> Result<Self, Error> {
@@ -59,14 +56,12 @@ impl<'a> Triage<'a> {
             deadline,
             causes: causes.collect(),
             known_failures: KnownFailures::default(),
-            unexplained: 0,
-
-            counts: Counts::default(),
+            record,
         })
     }
 
     /// Deals with the failures of one round, and counts what they came to.
-    pub fn process(&mut self, mut failures: Vec<Failing>) -> Result<Counts, Error> {
+    pub fn process(&mut self, mut failures: Vec<Failing>) -> Result<(), Error> {
         failures.sort_by_cached_key(|failing| failing.specimen.ops().len());
         let mut wave = Vec::new();
         let mut audits = AUDITS_PER_ROUND;
@@ -106,14 +101,14 @@ impl<'a> Triage<'a> {
                 break;
             }
         }
-        Ok(std::mem::take(&mut self.counts))
+        Ok(())
     }
 
     /// Keeps a failure that has no finding, for `foldcheck reduce`.
     fn leave_unexplained(&mut self, failing: &Failing) -> Result<(), Error> {
-        self.counts.unexplained += 1;
-        self.unexplained += 1;
-        if self.unexplained <= MAX_SAVED_UNEXPLAINED {
+        self.record
+            .update(|coverage| coverage.counts.unexplained += 1);
+        if self.record.counts().unexplained <= MAX_SAVED_UNEXPLAINED {
             self.campaign
                 .out
                 .save_unexplained(&failing.specimen.text())?;
@@ -143,13 +138,14 @@ impl<'a> Triage<'a> {
             .par_iter_mut()
             .map(blame)
             .collect::<Result<_, Error>>()?;
-        let causes_met = |counts: Counts| counts.new_findings + counts.known_findings;
+        let causes_met =
+            |record: &Record| record.counts().new_findings + record.counts().known_findings;
         for ((failure, failing), culprit) in new.into_iter().zip(culprits) {
-            let earlier = causes_met(self.counts);
-            if !self.record(&failing, culprit, is_minimal)? {
+            let earlier = causes_met(self.record);
+            if !self.save_if_new(&failing, culprit, is_minimal)? {
                 self.leave_unexplained(&failing)?;
             }
-            if causes_met(self.counts) == earlier {
+            if causes_met(self.record) == earlier {
                 self.known_failures.charge_for_reduction(failure);
             }
         }
@@ -157,7 +153,7 @@ impl<'a> Triage<'a> {
     }
 
     /// Saves a finding if the cause is new. Returns whether the cause is settled.
-    fn record(
+    fn save_if_new(
         &mut self,
         failing: &Failing,
         culprit: Culprit,
@@ -172,7 +168,9 @@ impl<'a> Triage<'a> {
             .iter_mut()
             .find(|(known, _)| known.explains(&cause))
         {
-            self.counts.known_findings += u64::from(!std::mem::replace(is_met, true));
+            let is_first = !std::mem::replace(is_met, true);
+            self.record
+                .update(|coverage| coverage.counts.known_findings += u64::from(is_first));
             return Ok(true);
         }
         // An unfinished reduction cannot tell this cause from earlier ones with the same verdict.
@@ -192,10 +190,12 @@ impl<'a> Triage<'a> {
             return Ok(false);
         };
         if campaign.out.save(&finding)? {
-            self.counts.new_findings += 1;
+            self.record
+                .update(|coverage| coverage.counts.new_findings += 1);
             self.observer.found(&finding);
         } else {
-            self.counts.known_findings += 1;
+            self.record
+                .update(|coverage| coverage.counts.known_findings += 1);
         }
         self.causes.push((cause, true));
         Ok(true)

@@ -2,10 +2,11 @@
 //! and several campaigns can share it.
 
 use std::fs;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::{Path, PathBuf};
 
+use foldcheck_tool::stable_hash;
+use foldcheck_tool::temporary::Temporary;
 use serde::de::DeserializeOwned;
 
 use super::coverage::Coverage;
@@ -125,7 +126,7 @@ impl Folder {
     pub fn save(&self, finding: &Finding) -> Result<bool, Error> {
         let target = self.0.join(&finding.id);
         let write = || {
-            let draft = tempfile::Builder::new().tempdir_in(&self.0)?;
+            let draft = Temporary::folder_in(&self.0)?;
             let json = serde_json::to_string_pretty(finding)? + "\n";
             fs::write(draft.path().join("before.mlir"), &finding.before)?;
             if let Some(after) = &finding.after {
@@ -134,7 +135,7 @@ impl Folder {
             fs::write(draft.path().join("test.mlir"), write_up::lit_test(finding))?;
             fs::write(draft.path().join("report.md"), write_up::markdown(finding))?;
             fs::write(draft.path().join(FINDING), json)?;
-            fs::rename(draft.path(), &target)
+            draft.rename(&target)
         };
         match write() {
             Ok(()) => Ok(true),
@@ -143,34 +144,48 @@ impl Folder {
         }
     }
 
-    /// Replaces what the same command, seed and shard wrote before.
-    pub(crate) fn save_coverage(&self, coverage: &Coverage, run: &str) -> Result<(), Error> {
-        let run = foldcheck_tool::stable_hash(&format!("{:?} {run}", coverage.command));
-        let json = serde_json::to_vec(coverage).expect("counts are JSON");
-        self.save_file(&format!("{COVERAGE_PREFIX}{run:08x}.json"), &json)
+    /// Starts a file for the coverage of one campaign, under a name that no other has.
+    pub(crate) fn add_coverage(&self, coverage: &Coverage, run: &str) -> Result<PathBuf, Error> {
+        let hash = stable_hash(&format!("{:?} {run}", coverage.command));
+        let name = |number| {
+            self.0
+                .join(format!("{COVERAGE_PREFIX}{hash:08x}-{number}.json"))
+        };
+        let mut number = 1;
+        loop {
+            let target = name(number);
+            match self
+                .draft(coverage)
+                .and_then(|draft| draft.rename_to_new(&target))
+            {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                saved => {
+                    return saved
+                        .map(|()| name(number))
+                        .map_err(failed("write", &target));
+                }
+            }
+        }
+    }
+
+    /// Updates a file from [`Self::add_coverage`].
+    pub(crate) fn save_coverage(&self, coverage: &Coverage, target: &Path) -> Result<(), Error> {
+        self.draft(coverage)
+            .and_then(|draft| draft.rename(target))
+            .map_err(failed("write", target))
+    }
+
+    fn draft(&self, coverage: &Coverage) -> io::Result<Temporary> {
+        Temporary::file_in(&self.0, serde_json::to_vec(coverage)?)
     }
 
     /// Keeps a failing program that no finding accounts for.
     pub(crate) fn save_unexplained(&self, program: &str) -> Result<(), Error> {
-        let name = format!(
-            "unexplained-{:08x}.mlir",
-            foldcheck_tool::stable_hash(program)
-        );
-        self.save_file(&name, program.as_bytes())
-    }
-
-    fn save_file(&self, name: &str, contents: &[u8]) -> Result<(), Error> {
-        let target = self.0.join(name);
-        let write = || {
-            let readable = fs::Permissions::from_mode(0o666);
-            let mut draft = tempfile::Builder::new()
-                .permissions(readable)
-                .tempfile_in(&self.0)?;
-            draft.write_all(contents)?;
-            draft.persist(&target)?;
-            Ok(())
-        };
-        write().map_err(failed("write", &target))
+        let target = self
+            .0
+            .join(format!("unexplained-{:08x}.mlir", stable_hash(program)));
+        let saved = Temporary::file_in(&self.0, program).and_then(|draft| draft.rename(&target));
+        saved.map_err(failed("write", &target))
     }
 }
 

@@ -89,8 +89,10 @@ impl Finding {
             tolerates_rejection: true,
             ..harness.clone()
         };
-        let parts = harness.compile(&foldcheck_ir::Source::new("before.mlir", before.as_str()))?;
-        let mut checked = harness.judge(&parts, &())?.into_iter();
+        let source = foldcheck_ir::Source::new("before.mlir", before.as_str());
+        let parts = harness.compile(&source)?;
+        let mut checked =
+            harness::collect(|sink| harness.judge(&source, &parts, sink))?.into_iter();
         let Some(checked) = checked.find(|one| {
             one.report.through.is_none() && failing.symptom.is_shown_by(&one.report.verdict)
         }) else {

@@ -58,6 +58,17 @@ pub fn reduce(
     programs: Vec<Failing>,
     deadline: Option<Instant>,
 ) -> Result<Vec<Failing>, Error> {
+    reduce_reporting(harness, programs, deadline, &|_, _| ())
+}
+
+/// [`reduce`], which calls `on_smaller` with each program that is the best so far. That has a name
+/// of the reducer's choosing, so the original name is given too.
+pub fn reduce_reporting(
+    harness: &Harness<'_>,
+    programs: Vec<Failing>,
+    deadline: Option<Instant>,
+    on_smaller: &dyn Fn(&Specimen, &str),
+) -> Result<Vec<Failing>, Error> {
     let harness = &harness.for_searching();
     let mut searches: Vec<Search> = programs.into_iter().map(Search::new).collect();
     while deadline.is_none_or(|deadline| Instant::now() < deadline) {
@@ -72,6 +83,9 @@ pub fn reduce(
         let firsts = first_failing(harness, &symptoms.zip(&rounds).collect::<Vec<_>>())?;
         for ((search, mut candidates), first) in searches.iter_mut().zip(rounds).zip(firsts) {
             let winner = first.and_then(|first| candidates.drain(first..).next());
+            if let Some(winner) = &winner {
+                on_smaller(&winner.specimen, &search.name);
+            }
             search.settle(winner, &candidates);
         }
     }

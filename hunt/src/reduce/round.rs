@@ -8,7 +8,7 @@ use foldcheck_tool::{Fault, FaultKind, TimeLimit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Candidate, Symptom};
+use super::{Candidate, Symptom, confirm};
 
 /// For each list of candidates, the position of the first that shows its symptom.
 pub fn first_failing(
@@ -124,6 +124,14 @@ fn first_named(
     let Err(fault) = harness.tool.run(&joined(candidates), TimeLimit::Short)? else {
         return Ok(None);
     };
+    if fault.errors.is_empty() {
+        let texts = candidates.iter().map(|candidate| candidate.text.clone());
+        for position in harness.tool.unlocated_failures(texts)? {
+            if confirm(harness, &candidates[position].specimen, symptom)?.is_some() {
+                return Ok(Some(position));
+            }
+        }
+    }
     let alike = fault.errors.into_iter().filter_map(|(line, reason)| {
         symptom
             .is_shown_by(&Verdict::Invalid { reason })

@@ -2,7 +2,7 @@
 
 use foldcheck_check::{Options, pair_by_name};
 use foldcheck_ir::parse_and_verify;
-use foldcheck_tool::harness::check_modules;
+use foldcheck_tool::harness::{check_modules, collect};
 
 #[path = "../cases/mod.rs"]
 mod cases;
@@ -21,6 +21,9 @@ fn each_saved_output_gets_its_verdict() {
             ..Options::default()
         };
         let pairs = pair_by_name(&before, &after);
-        vec![check_modules(&semantics, &before, &after, &pairs, &options, &()).unwrap()]
+        vec![
+            collect(|sink| check_modules(&semantics, &before, &after, &pairs, &options, sink))
+                .unwrap(),
+        ]
     });
 }

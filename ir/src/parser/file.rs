@@ -8,7 +8,7 @@ use crate::{Diagnostic, DiagnosticKind, Module, OpParser, ParseResult, Source, S
 pub const SPLIT_MARKER: &str = "// -----";
 
 /// The magic number of bytecode, `ML\xefR`, after decoding as UTF-8.
-const BYTECODE_MAGIC: &str = "ML\u{fffd}R";
+pub const BYTECODE_MAGIC: &str = "ML\u{fffd}R";
 
 /// The parts of a file between `// -----` markers, as `--split-input-file` divides it.
 pub fn split_input(source: &Source) -> Vec<Span> {
@@ -21,8 +21,11 @@ pub fn split_input_at(source: &Source, separator: &str) -> Vec<Span> {
     let mut chunks = Vec::new();
     let text = &source.text().as_bytes()[..end as usize];
     for marker in memchr::memmem::find_iter(text, separator) {
-        // As in MLIR, a longer run of dashes is an ordinary comment.
-        if text.get(marker + separator.len()) != Some(&b'-') {
+        // As in MLIR, only a `0` after it cancels a marker. Further dashes start the next chunk.
+        if text
+            .get(marker + separator.len())
+            .is_some_and(|&next| next != b'0')
+        {
             chunks.push(Span {
                 start,
                 end: marker as u32,

@@ -70,7 +70,7 @@ fn an_unknown_custom_form_is_told_apart() {
 fn chunks_keep_the_positions_of_the_file() {
     let source = Source::new(
         "f",
-        "#a = 1\r\n// -----\r\n// ----------\r\n\"u.op\"() {k = #a} : () -> ()",
+        "#a = 1\r\n// -----//\r\n// -----0\r\n\"u.op\"() {k = #a} : () -> ()",
     );
     let results: Vec<_> = split_input(&source)
         .into_iter()

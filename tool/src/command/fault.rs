@@ -3,6 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
+use super::python::Exception;
 use crate::process::{Caps, Exceeded};
 
 /// The most of a tool's standard error that is kept with a fault.
@@ -66,15 +67,28 @@ impl Fault {
 
     pub(super) fn of_run(status: Result<ExitStatus, Exceeded>, stderr: &[u8], caps: Caps) -> Self {
         let log = String::from_utf8_lossy(stderr);
+        let exception = Exception::in_log(&log);
         let (kind, reason) = match status {
             Err(cap) => (FaultKind::Hung, describe_cap(cap, caps)),
-            Ok(status) => match crash_reason(status, &log) {
-                Some(reason) => (FaultKind::Crashed, reason),
-                None => (FaultKind::Error, error_reason(status, &log)),
+            Ok(status) => match (
+                crash_reason(status, &log).or_else(|| exception.as_ref()?.crash()),
+                &exception,
+            ) {
+                (Some(reason), _) => (FaultKind::Crashed, reason),
+                (None, Some(exception)) => (FaultKind::Error, shorten(exception.message())),
+                (None, None) => (FaultKind::Error, error_reason(status, &log)),
             },
         };
+        // The frames of a traceback only matter for a crash.
+        let exception = exception.filter(|_| kind == FaultKind::Error);
+        let log = exception.as_ref().map_or(&*log, |exception| exception.text);
+        let raised_at = exception.and_then(|exception| Some((exception.line()?, reason.clone())));
         Self {
-            errors: log.lines().filter_map(located_error).collect(),
+            errors: log
+                .lines()
+                .filter_map(located_error)
+                .chain(raised_at)
+                .collect(),
             log: log[..log.floor_char_boundary(KEPT_LOG_BYTES)].to_owned(),
             ..Self::new(kind, reason)
         }

@@ -62,10 +62,7 @@ impl Tool {
 
     /// Gives `None` if the tool does not split files, or does not quote errors as MLIR does.
     fn split_run(&self, files: Vec<String>) -> Result<Option<FatalInput>, RunError> {
-        let Some(extra) = self.learnt.extra_flags.get().filter(|_| files.len() > 1) else {
-            return Ok(None);
-        };
-        if self.learnt.cannot_split.get().is_some() {
+        if files.len() < 2 || self.learnt.cannot_split.get().is_some() {
             return Ok(None);
         }
         let chunks: Vec<&str> = files.iter().flat_map(|file| [SENTINEL, file]).collect();
@@ -77,10 +74,10 @@ impl Tool {
             .max_by_key(|file| file.len())
             .map_or("", |file| file);
         caps.silence = self.caps(longest, TimeLimit::Short)?.time;
-        caps.time += self.start_up()? * files.len() as u32 / GROUPS_PER_START_UP;
+        caps.time += self.start_up()?.waited * files.len() as u32 / GROUPS_PER_START_UP;
         let run = self
             .with_more(&["--split-input-file"])
-            .start(extra, &input, caps)?;
+            .start(self.family(), &input, caps)?;
         let log = String::from_utf8_lossy(&run.stderr);
         let reached = log.lines().filter(|&line| line == SENTINEL).count();
         Ok(match outcome(run, caps) {

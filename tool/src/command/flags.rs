@@ -1,14 +1,54 @@
-//! What we know about `mlir-opt`'s command line.
+//! What we know about the command lines of `mlir-opt`, the tools built like it, and `xdsl-opt`.
 
-pub const GENERIC_FORM: &str = "--mlir-print-op-generic";
+const GENERIC_FORM: &str = "--mlir-print-op-generic";
 /// Some crashes come and go with threads.
-pub const NO_THREADS: &str = "--mlir-disable-threading";
+const NO_THREADS: &str = "--mlir-disable-threading";
+
+/// How a family of tools spells the flags that we add.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Family {
+    /// Added to every run.
+    pub always: &'static [&'static str],
+    /// Prints the output even if it fails verification.
+    pub no_verifier: &'static str,
+    /// Reads the chunks of a file separately, and goes on after one that has an error.
+    pub each_chunk: &'static [&'static str],
+    /// Whether an error from a pass or the verifier says where in the input it is.
+    pub locates_errors: bool,
+}
+
+const fn like_mlir(always: &'static [&'static str]) -> Family {
+    Family {
+        always,
+        no_verifier: "--verify-each=false",
+        each_chunk: &["--split-input-file"],
+        locates_errors: true,
+    }
+}
+
+/// A tool belongs to the first family whose flags it takes.
+pub(super) const FAMILIES: &[Family] = &[
+    like_mlir(&[GENERIC_FORM, NO_THREADS]),
+    like_mlir(&[GENERIC_FORM]),
+    like_mlir(&[NO_THREADS]),
+    Family {
+        always: &["--print-op-generic"],
+        no_verifier: "--disable-verify",
+        each_chunk: &[
+            "--split-input-file",
+            "--parsing-diagnostics",
+            "--verify-diagnostics",
+        ],
+        locates_errors: false,
+    },
+    like_mlir(&[]),
+];
 
 /// Makes the tool say how many passes it runs.
 pub const LIST_PASSES: &str = "--dump-pass-pipeline";
 
 /// Flags that decide how the input is read.
-const READING: [&str; 6] = [
+const READING: &[&str] = &[
     "allow-unregistered-dialect",
     "no-implicit-module",
     "irdl-file",
@@ -18,8 +58,13 @@ const READING: [&str; 6] = [
 ];
 
 /// Flags whose value may be the next argument.
-const WITH_VALUE: [&str; 10] = [
+const WITH_VALUE: &[&str] = &[
     "o",
+    "output-file",
+    "t",
+    "target",
+    "passes",
+    "debug-only",
     "log-actions-to",
     "profile-actions-to",
     "output-split-marker",
@@ -50,12 +95,20 @@ impl<'a> Flag<'a> {
         attached.or(self.words.get(1).map(String::as_str))
     }
 
+    /// The same flag, spelt the same way, with another value.
+    pub fn with_value(self, value: &str) -> Vec<String> {
+        match self.words[0].split_once('=') {
+            Some((flag, _)) => vec![format!("{flag}={value}")],
+            None => vec![self.words[0].clone(), value.to_owned()],
+        }
+    }
+
     pub fn is_for_reading(self) -> bool {
         self.name().is_some_and(|name| READING.contains(&name))
     }
 
     pub fn is_pipeline(self) -> bool {
-        matches!(self.name(), Some("p" | "pass-pipeline"))
+        matches!(self.name(), Some("p" | "pass-pipeline" | "passes"))
     }
 
     /// Whether it controls the driver (printing, verifying, debugging) rather than adds a pass.
@@ -71,7 +124,7 @@ impl<'a> Flag<'a> {
             "pass-remarks",
             "load-",
         ];
-        const NAMES: [&str; 9] = [
+        const NAMES: &[&str] = &[
             "",
             "o",
             "color",
@@ -81,6 +134,17 @@ impl<'a> Flag<'a> {
             "show-dialects",
             "list-passes",
             "profile-actions-to",
+            "output-file",
+            "t",
+            "target",
+            "disable-verify",
+            "parsing-diagnostics",
+            "print-op-generic",
+            "print-no-properties",
+            "print-debuginfo",
+            "print-between-passes",
+            "time-passes",
+            "syntax-highlight",
         ];
         self.name().is_some_and(|name| {
             NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))

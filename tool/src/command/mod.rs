@@ -1,41 +1,56 @@
 //! A compiler under test: a program that reads MLIR on standard input and prints MLIR.
 
+mod each;
 mod fault;
 mod first_fatal;
 pub mod flags;
+mod python;
 mod reading;
+mod start_up;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+use std::{fs, io};
 
 use crate::limits::{MAX_TOOL_MEMORY, MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT_GROWTH};
-use crate::process::{self, Caps, Finished};
+use crate::process::{self, Caps, Exceeded, Finished};
+use crate::temporary::Temporary;
 pub use fault::{Fault, FaultKind};
-use flags::{GENERIC_FORM, NO_THREADS};
+use flags::{FAMILIES, Family};
+use start_up::{StartUp, Throughput};
 
-/// The flags that we would like to add, best first.
-const EXTRA_FLAGS: [&[&str]; 4] = [
-    &[GENERIC_FORM, NO_THREADS],
-    &[GENERIC_FORM],
-    &[NO_THREADS],
-    &[],
-];
+/// A program that every tool reads. Some refuse an empty file.
+pub const EMPTY_MODULE: &str = "module {}\n";
 
 /// Time allowed for each byte of input, on top of the time for a run. `mlir-opt` needs a fiftieth.
 const TIME_PER_BYTE: Duration = Duration::from_micros(10);
 
+/// A slower tool gets this many times what it has needed for a byte so far.
+const SLOWDOWN_ALLOWED: u32 = 20;
+
 /// The least time that a quick run gets.
 const QUICK_TIME: Duration = Duration::from_millis(120);
 
-/// The tool could not be run at all.
+/// A mistake in how the tool is set up. It says nothing about any function or pass.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot start `{program}`: {source}")]
-pub struct RunError {
-    pub program: String,
-    pub source: io::Error,
+pub enum RunError {
+    #[error("cannot start `{program}`: {source}")]
+    Start { program: String, source: io::Error },
+    #[error("the tool fails even on an empty module with no pass: {}{}", .0.reason, match .0.kind {
+        FaultKind::Hung => "; if it needs more to start, raise --tool-timeout or --tool-memory",
+        _ => "",
+    })]
+    StartUp(Box<Fault>),
+    #[error("the tool needs more than {0} MiB for any input; raise --tool-memory")]
+    Memory(u64),
+    #[error("the tool printed nothing; it must write the program to standard output")]
+    NoOutput,
+    #[error("the tool printed bytecode; it must print text, so leave out --emit-bytecode")]
+    Bytecode,
+    #[error("the tool printed text that is no part of the program: `{0}`")]
+    StrayText(String),
 }
 
 /// What a run printed, or what went wrong.
@@ -53,8 +68,11 @@ pub enum TimeLimit {
 /// What is learnt about a program once, whichever passes it runs.
 #[derive(Debug, Default)]
 struct Learnt {
-    extra_flags: OnceLock<&'static [&'static str]>,
-    start_up: OnceLock<Duration>,
+    start_up: OnceLock<Result<StartUp, Box<Fault>>>,
+    /// Held while the start-up is measured, so that only one thread does it.
+    measuring: Mutex<()>,
+    throughput: Throughput,
+    reads_each_chunk: OnceLock<bool>,
     has_verifier: OnceLock<bool>,
     cannot_split: OnceLock<()>,
 }
@@ -65,6 +83,7 @@ pub struct Tool {
     program: String,
     arguments: Vec<String>,
     directory: Option<PathBuf>,
+    uses_output_file: bool,
     time: Duration,
     memory: u64,
     learnt: Arc<Learnt>,
@@ -77,6 +96,7 @@ impl Tool {
             program: program.into(),
             arguments,
             directory: None,
+            uses_output_file: false,
             time,
             memory: MAX_TOOL_MEMORY,
             learnt: Arc::default(),
@@ -112,6 +132,15 @@ impl Tool {
         Ok(tool)
     }
 
+    /// The same command, but the program is taken from `-o FILE` in its
+    /// [directory](Self::in_directory). It may then print what it likes.
+    pub fn with_output_file(&self) -> Self {
+        Self {
+            uses_output_file: true,
+            ..self.clone()
+        }
+    }
+
     pub fn program(&self) -> &str {
         &self.program
     }
@@ -136,39 +165,50 @@ impl Tool {
 
     /// Runs the tool on `input`, asking for generic form where it can give that.
     ///
-    /// The first run is also the probe for the flags that we add, so a tool that takes them is
-    /// never started just to find that out.
+    /// Until a run fails, the tool is taken to be like `mlir-opt`, and is started for nothing else.
+    /// The first failure that could come from our flags or limits has its start-up measured.
     pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<RunResult, RunError> {
-        let caps = self.caps(input, time_limit)?;
-        if let Some(extra) = self.learnt.extra_flags.get() {
-            return Ok(outcome(self.start(extra, input, caps)?, caps));
-        }
-        let mut refused: Vec<&str> = Vec::new();
-        let mut last = None;
-        for extra in EXTRA_FLAGS {
-            if extra.iter().any(|flag| refused.contains(flag)) {
-                continue;
+        let (caps, family) = (self.caps(input, time_limit)?, self.family());
+        let run = self.start(family, input, caps)?;
+        let status = run.status;
+        let result = outcome(run, caps);
+        // An error that points into the input means that the flags got through.
+        if result
+            .as_ref()
+            .is_err_and(|fault| fault.kind.is_fatal() || fault.errors.is_empty())
+        {
+            let start_up = self.start_up()?;
+            if status == Err(Exceeded::Memory) && self.memory < start_up.least_memory() {
+                return Err(RunError::Memory(self.memory >> 20));
             }
-            match outcome(self.start(extra, input, caps)?, caps) {
-                // An error that points into the input means that the flags got through.
-                Err(fault) if fault.kind == FaultKind::Error && fault.errors.is_empty() => {
-                    refused.extend(extra.iter().filter(|&&flag| fault.reason.contains(flag)));
-                    last = Some(fault);
-                }
-                accepted => {
-                    self.learnt.extra_flags.get_or_init(|| extra);
-                    return Ok(accepted);
-                }
+            let has_more_time = status == Err(Exceeded::Time)
+                && self.caps(input, time_limit)?.time > caps.time + caps.time / 4;
+            if start_up.family != family || has_more_time {
+                return self.run(input, time_limit);
             }
         }
-        Ok(Err(last.expect("the last choice adds no flag")))
+        Ok(result)
+    }
+
+    fn family(&self) -> &'static Family {
+        self.known_start_up()
+            .map_or(&FAMILIES[0], |known| known.family)
     }
 
     fn caps(&self, input: &str, time_limit: TimeLimit) -> Result<Caps, RunError> {
-        let for_input = TIME_PER_BYTE.mul_f64(input.len() as f64);
+        let per_byte = TIME_PER_BYTE.max(self.learnt.throughput.time_per_byte() * SLOWDOWN_ALLOWED);
+        let for_input = per_byte.mul_f64(input.len() as f64);
+        // A slow launcher must not use up the time that is meant for the passes.
+        let to_start = self
+            .known_start_up()
+            .map(|known| known.waited)
+            .filter(|&time| time > self.time / 4);
+        let base = self.time.saturating_add(2 * to_start.unwrap_or_default());
         let time = match time_limit {
-            TimeLimit::Full => self.time.saturating_add(for_input),
-            TimeLimit::Short => self.time.min(QUICK_TIME.max(self.start_up()? * 3)) + for_input / 5,
+            TimeLimit::Full => base.saturating_add(for_input),
+            TimeLimit::Short => {
+                base.min(QUICK_TIME.max(self.start_up()?.waited * 3)) + for_input / 5
+            }
         };
         Ok(Caps {
             time,
@@ -178,22 +218,14 @@ impl Tool {
         })
     }
 
-    fn start_up(&self) -> Result<Duration, RunError> {
-        if let Some(&time) = self.learnt.start_up.get() {
-            return Ok(time);
-        }
-        let started = Instant::now();
-        self.start(&[], "", self.caps("", TimeLimit::Full)?)?;
-        Ok(*self.learnt.start_up.get_or_init(|| started.elapsed()))
-    }
-
-    fn start(&self, extra: &[&str], input: &str, caps: Caps) -> Result<Finished, RunError> {
+    fn start(&self, family: &Family, input: &str, caps: Caps) -> Result<Finished, RunError> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         command.args(
-            extra
+            family
+                .always
                 .iter()
-                .filter(|extra| self.flag(&extra[2..]).is_none()),
+                .filter(|flag| self.flag(&flag[2..]).is_none()),
         );
         // Symbolising a backtrace takes seconds.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
@@ -201,11 +233,45 @@ impl Tool {
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
-        process::run(command, input.as_bytes(), caps).map_err(|source| RunError {
+        let run = match self.directory.as_ref().filter(|_| self.uses_output_file) {
+            Some(directory) => run_with_output_file(command, directory, input, caps),
+            None => process::run(command, input.as_bytes(), caps),
+        };
+        let run = run.map_err(|source| RunError::Start {
             program: self.program.clone(),
             source,
-        })
+        })?;
+        if let Some(start_up) = self
+            .known_start_up()
+            .filter(|_| run.status.is_ok_and(|status| status.success()))
+        {
+            self.learnt.throughput.add(
+                input.len(),
+                run.used.time.saturating_sub(start_up.used.time),
+            );
+        }
+        Ok(run)
     }
+}
+
+fn run_with_output_file(
+    mut command: Command,
+    directory: &Path,
+    input: &str,
+    caps: Caps,
+) -> io::Result<Finished> {
+    let file = Temporary::file_in(directory, "")?;
+    command.arg("-o").arg(file.path());
+    let mut run = process::run(command, input.as_bytes(), caps)?;
+    // A tool that fails removes the file.
+    run.stdout.clear();
+    if let Ok(written) = fs::File::open(file.path()) {
+        io::copy(
+            &mut io::Read::take(written, caps.output as u64),
+            &mut run.stdout,
+        )?;
+    }
+    Ok(run)
 }
 
 fn outcome(run: Finished, caps: Caps) -> RunResult {

@@ -1,7 +1,7 @@
 //! Runs a tool with no passes, to read what we cannot and to learn whose fault an error is.
 
 use super::flags::{self, LIST_PASSES};
-use super::{EXTRA_FLAGS, Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
+use super::{Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
 
 /// Text that every tool with a verifier rejects.
 const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
@@ -24,13 +24,9 @@ impl Tool {
             return Ok(None);
         };
         let caps = self.caps(input, TimeLimit::Full)?;
-        let extra = self
-            .learnt
-            .extra_flags
-            .get()
-            .copied()
-            .unwrap_or(EXTRA_FLAGS[0]);
-        let run = reader.with_more(&[LIST_PASSES]).start(extra, input, caps)?;
+        let run = reader
+            .with_more(&[LIST_PASSES])
+            .start(self.family(), input, caps)?;
         let log = String::from_utf8_lossy(&run.stderr);
         let mut counts = log
             .lines()
@@ -78,7 +74,7 @@ impl Tool {
             fault.kind = FaultKind::Rejected;
             return Ok(fault);
         }
-        let unverified = self.with_more(&["--verify-each=false"]);
+        let unverified = self.with_more(&[self.family().no_verifier]);
         fault.kind = match unverified.run(input, TimeLimit::Full)? {
             Ok(output) => {
                 fault.output = Some(output);

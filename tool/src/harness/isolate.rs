@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Error, Harness, Part, Sides, unreadable};
 use crate::outline::Outline;
-use crate::{Fault, FaultKind, RunError, TimeLimit, bisect};
+use crate::{EMPTY_MODULE, Fault, FaultKind, RunError, TimeLimit, bisect, output};
 
 /// A parser reports one error a run. Past this many functions the rest is halved as well, so that
 /// many errors do not take quadratic time.
@@ -15,6 +15,9 @@ const MAX_UNSPLIT_REST: usize = 64;
 
 /// How many unreadable functions are looked for in one output. Each costs reading it again.
 const MAX_OUTPUT_ERRORS: usize = 48;
+
+/// What a fault is reported under in a file that has no function.
+const WHOLE_FILE: &str = "<module>";
 
 type Attempt = Result<Box<Sides>, Fault>;
 
@@ -59,6 +62,19 @@ fn attempt(
         Ok(output) => Source::new("the tool's output", output),
         Err(fault) => return Ok(Err(fault)),
     };
+    match output::check(source.text(), output.text()) {
+        // With this flag, a tool succeeds by failing as the input says it should.
+        Err(RunError::NoOutput)
+            if harness.tool.flag("verify-diagnostics").is_some()
+                && source.text().contains("expected-error") =>
+        {
+            return Ok(Err(Fault::new(
+                FaultKind::Declined,
+                "it gave the error that the input expects",
+            )));
+        }
+        checked => checked?,
+    }
     let (before, after) = rayon::join(
         || match printed {
             Some(module) => Ok(Ok(module.clone())),
@@ -66,13 +82,19 @@ fn attempt(
         },
         || harness.read_output(context, &output),
     );
-    Ok(before?.and_then(|before| match after {
-        Ok(after) => Ok(Box::new(Sides { before, after })),
-        Err(problem) => Err(Fault {
-            output: Some(output.text().to_owned()),
-            ..unreadable("output", &problem)
-        }),
-    }))
+    Ok(match (before?, after) {
+        (Ok(before), Ok(after)) => Ok(Box::new(Sides { before, after })),
+        (Err(fault), _) => Err(fault),
+        (Ok(_), Err(problem)) => {
+            if let Some(position) = problem.position() {
+                output::check_error_is_in_op(output.text(), position.line)?;
+            }
+            Err(Fault {
+                output: Some(output.text().to_owned()),
+                ..unreadable("output", &problem)
+            })
+        }
+    })
 }
 
 struct Search<'a> {
@@ -87,6 +109,9 @@ impl Search<'_> {
     fn start(&self, fault: Fault) -> Result<Vec<Part>, Error> {
         let roots = self.outline.roots();
         let tool = &self.harness.tool;
+        if fault.kind == FaultKind::Declined {
+            return self.attribute(&roots, fault);
+        }
         if self.harness.stops_at_fatal && fault.kind.is_fatal() {
             return self.narrow(&roots, fault, self.harness.time_limit);
         }
@@ -94,7 +119,7 @@ impl Search<'_> {
         if self.suspects(&roots, &fault).is_empty()
             && (is_error || roots.len() > 1)
             && let Err(general) =
-                tool.run(&self.outline.part(&[]), self.time_limit_after(&fault))?
+                tool.run(&self.without_functions(), self.time_limit_after(&fault))?
         {
             return match general.kind {
                 FaultKind::Error if general.errors.is_empty() => {
@@ -111,6 +136,15 @@ impl Search<'_> {
             return Err(self.rejection(fault));
         }
         self.narrow(&roots, fault, self.harness.time_limit)
+    }
+
+    fn without_functions(&self) -> String {
+        let rest = self.outline.part(&[]);
+        if output::has_code(&rest) {
+            rest
+        } else {
+            EMPTY_MODULE.into()
+        }
     }
 
     /// Blames the first of `roots` that crashes or hangs the tool by itself, if one does.
@@ -213,12 +247,30 @@ impl Search<'_> {
         {
             return Ok(parts);
         }
+        let mut unlocated = Vec::new();
+        if fault.kind == FaultKind::Error && suspects.is_empty() {
+            let alone = roots.iter().map(|&root| self.outline.extract(&[root]));
+            unlocated.extend(
+                self.harness
+                    .tool
+                    .unlocated_failures(alone)?
+                    .iter()
+                    .map(|&position| roots[position]),
+            );
+        }
         let mut rest = roots.to_vec();
-        rest.retain(|root| suspects.binary_search(root).is_err());
-        let mut groups = match suspects.is_empty() || rest.len() > MAX_UNSPLIT_REST {
+        rest.retain(|root| {
+            [&suspects, &unlocated]
+                .iter()
+                .all(|list| list.binary_search(root).is_err())
+        });
+        let is_halved =
+            unlocated.is_empty() && (suspects.is_empty() || rest.len() > MAX_UNSPLIT_REST);
+        let mut groups: Vec<&[usize]> = match is_halved {
             true => bisect::halves(&rest).collect(),
-            false => vec![&rest[..]],
+            false => Vec::from_iter(Some(&rest[..]).filter(|rest| !rest.is_empty())),
         };
+        groups.extend(unlocated.chunks(1));
         // In a search, the error locations are trusted and the suspects are not run alone.
         let is_settled =
             fault.kind == FaultKind::Error && self.harness.time_limit == TimeLimit::Short;
@@ -278,6 +330,14 @@ impl Search<'_> {
     /// Blames each of `roots` for `fault`.
     fn attribute(&self, roots: &[usize], fault: Fault) -> Result<Vec<Part>, Error> {
         let fault = self.explain(roots, fault)?;
+        if roots.is_empty() {
+            let (functions, callees) = (vec![WHOLE_FILE.into()], Vec::new());
+            return Ok(vec![Part::Failed {
+                functions,
+                callees,
+                fault,
+            }]);
+        }
         let part = |&root: &usize| {
             let mut errors = fault.errors.iter();
             let own = errors.find(|(line, _)| self.outline.item_at_line(*line) == Some(root));

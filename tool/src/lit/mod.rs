@@ -1,33 +1,62 @@
 //! Checks what existing lit tests run, without running them.
 
+mod run;
 mod run_lines;
 mod script;
+mod shell;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldcheck_ir::{ParseOptions, Source};
-use rayon::prelude::*;
+use foldcheck_ir::Source;
 
-use crate::TimeLimit;
-use crate::harness::{self, Checked, Harness, Progress};
-use crate::outline::Outline;
-pub use run_lines::{Invocation, run_lines};
+use crate::harness::{self, Harness, Judged};
+use crate::order::InOrder;
+use crate::temporary::Temporary;
+use run::Run;
+pub use run_lines::{Pipeline, Stage, run_lines};
 
-/// Why a `RUN:` line or a chunk was not checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+/// Why a file, a `RUN:` line or a chunk was not checked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Skip {
+    #[error("files with no RUN line")]
+    NoRunLine,
     #[error("RUN lines that run no pass")]
     NoPass,
-    #[error("RUN lines whose flags the tool rejects")]
-    FlagsRejected,
+    #[error("RUN lines that give the tool no input")]
+    NoInput,
     #[error("RUN lines that expect a crash")]
     ExpectsCrash,
-    #[error("RUN lines or chunks that could write files or load code")]
-    Unsafe,
-    #[error("chunks that expect diagnostics")]
-    ExpectsDiagnostics,
+    #[error("chunks that expect an error")]
+    ExpectsError,
+
+    #[error("a quote is not closed")]
+    OpenQuote,
+    #[error("`{0}` could write files or load code")]
+    Unsafe(String),
+    #[error("its input comes from `{0}`, which foldcheck cannot follow")]
+    UnknownInput(String),
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("the tool rejects its flags: {0}")]
+    FlagsRejected(String),
+    #[error("{0}")]
+    ToolFailed(String),
+}
+
+impl Skip {
+    /// Whether there was nothing to check. Otherwise a pass has gone unchecked.
+    pub fn is_harmless(&self) -> bool {
+        matches!(
+            self,
+            Self::NoRunLine
+                | Self::NoPass
+                | Self::NoInput
+                | Self::ExpectsCrash
+                | Self::ExpectsError
+        )
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,52 +69,97 @@ pub enum Error {
     Harness(#[from] harness::Error),
 }
 
-/// What one `RUN:` line gave.
+/// A `RUN:` line, or a whole file.
 #[derive(Debug)]
-pub struct LineResult {
+pub struct Line {
     pub file: PathBuf,
-    pub line: usize,
-    /// The tool's command line. Empty if the line was skipped unread.
+    pub number: Option<usize>,
+    /// The tool's command line. Empty if it did not come to that.
     pub command: Vec<String>,
-    pub checked: Vec<Checked>,
-    pub skipped: Vec<Skip>,
+}
+
+/// What a line gave.
+#[derive(Debug)]
+pub enum Event {
+    /// It is checked, though it may have no function.
+    Started,
+    Checked(Box<Judged>),
+    Skipped(Skip),
 }
 
 /// The files given, and the `.mlir` files below the folders given, in a fixed order.
 pub fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let entry = entry.map_err(|error| Error::Read {
-                path: error.path().unwrap_or(path).to_owned(),
-                source: error.into_io_error().unwrap_or(io::ErrorKind::Other.into()),
-            })?;
-            let is_test =
-                entry.depth() == 0 || entry.path().extension().is_some_and(|end| end == "mlir");
-            if is_test && entry.path().is_file() {
-                files.push(entry.into_path());
+        for entry in walkdir::WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name()
+        {
+            let is_test = |path: &Path| path.extension().is_some_and(|end| end == "mlir");
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.depth() == 0 || is_test(entry.path()) => {
+                    files.push(entry.into_path())
+                }
+                Ok(_) => {}
+                Err(error) if error.depth() == 0 => {
+                    let source = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    return Err(Error::Read {
+                        path: path.clone(),
+                        source,
+                    });
+                }
+                Err(error) if error.loop_ancestor().is_some() => {}
+                // Reading it will fail too, and say why.
+                Err(error) => files.extend(
+                    error
+                        .path()
+                        .filter(|path| is_test(path) || path.is_dir())
+                        .map(PathBuf::from),
+                ),
             }
         }
     }
     Ok(files)
 }
 
+/// Reads a regular file of UTF-8 text.
 pub fn read_file(path: &Path) -> Result<Arc<Source>, Error> {
-    let bytes = std::fs::read(path).map_err(|source| Error::Read {
+    let read = || {
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other(
+                "it is not a regular file that can be opened",
+            ));
+        }
+        let source = Source::new(path.display().to_string(), std::fs::read(path)?);
+        // ASCII has a zero byte beside it in UTF-16, and bytecode starts with one after its version.
+        if source.text().chars().take(16).any(|c| c == '\0') {
+            return Err(io::Error::other(
+                "it is UTF-16 or binary; save it as UTF-8 text",
+            ));
+        }
+        Ok(source)
+    };
+    read().map_err(|source| Error::Read {
         path: path.to_owned(),
         source,
-    })?;
-    Ok(Source::new(path.display().to_string(), bytes))
+    })
+}
+
+enum Job<'a> {
+    Skip(Arc<Line>, Skip),
+    /// A chunk, by its number.
+    Check(Arc<Run<'a>>, usize),
 }
 
 /// Checks each `RUN:` line of each file. The flags of a line follow those that the tool has.
 pub fn check_files(
     harness: &Harness<'_>,
     files: &[PathBuf],
-    progress: &dyn Progress,
-) -> Result<Vec<LineResult>, Error> {
+    results: &InOrder<(Arc<Line>, Event)>,
+) -> Result<(), Error> {
     // Whatever a flag makes the tool write lands here.
-    let scratch = tempfile::tempdir().map_err(Error::Scratch)?;
+    let scratch = Temporary::folder_in(&std::env::temp_dir()).map_err(Error::Scratch)?;
     let tool = harness
         .tool
         .in_directory(scratch.path())
@@ -94,107 +168,54 @@ pub fn check_files(
         tolerates_rejection: true,
         ..harness.with_tool(tool)
     };
-    let check_file = |file: &PathBuf| {
-        let source = read_file(file)?;
-        let mut lines = run_lines(source.text());
-        // Lines often differ only in what they tell FileCheck.
-        let mut seen = Vec::new();
-        lines.retain(|(_, line)| {
-            line.is_err()
-                || !seen.contains(line) && {
-                    seen.push(line.clone());
-                    true
-                }
-        });
-        let check = |(line, invocation): (usize, Result<Invocation, Skip>)| {
-            let mut result = LineResult {
-                file: file.clone(),
-                line,
-                command: Vec::new(),
-                checked: Vec::new(),
-                skipped: Vec::new(),
-            };
-            match invocation {
-                Ok(invocation) => {
-                    check_line(&harness, &source, &invocation, progress, &mut result)?
-                }
-                Err(skip) => result.skipped.push(skip),
-            }
-            Ok(result)
-        };
-        lines
-            .into_par_iter()
-            .map(check)
-            .collect::<Result<Vec<_>, Error>>()
-    };
-    let results: Result<Vec<_>, Error> = files.par_iter().map(check_file).collect();
-    Ok(results?.into_iter().flatten().collect())
+    let jobs = files.iter().flat_map(|file| jobs_of(&harness, file));
+    results.run(jobs, |number, job| {
+        match job {
+            Job::Skip(line, skip) => results.put((number, 0), (line, Event::Skipped(skip))),
+            Job::Check(run, chunk) => run.check(chunk, &|index, event| {
+                results.put((number, index), (Arc::clone(&run.line), event));
+            })?,
+        }
+        Ok(())
+    })
 }
 
-fn check_line(
-    harness: &Harness<'_>,
-    source: &Arc<Source>,
-    invocation: &Invocation,
-    progress: &dyn Progress,
-    result: &mut LineResult,
-) -> Result<(), harness::Error> {
-    let tool = harness
-        .tool
-        .with_arguments([harness.tool.arguments(), &invocation.arguments].concat());
-    result.command = tool.command();
-    // Without an implicit module, a tool rejects empty input.
-    let nothing = if invocation.implicit_module {
-        ""
-    } else {
-        "module {}"
+fn jobs_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Job<'a>> {
+    let skipped = |number, skip| {
+        let (file, command) = (file.to_owned(), Vec::new());
+        Job::Skip(
+            Arc::new(Line {
+                file,
+                number,
+                command,
+            }),
+            skip,
+        )
     };
-    if tool
-        .run(nothing, TimeLimit::Full)?
-        .is_err_and(|fault| fault.errors.is_empty())
-    {
-        result.skipped.push(Skip::FlagsRejected);
-        return Ok(());
-    }
-    let harness = Harness {
-        parse: ParseOptions {
-            implicit_module: invocation.implicit_module,
-            ..ParseOptions::default()
-        },
-        ..harness.with_tool(tool)
+    let lines = match read_file(file) {
+        Ok(source) => run_lines(source.text()),
+        Err(error) => return vec![skipped(None, Skip::Unreadable(error.to_string()))],
     };
-    let chunks = match &invocation.split_marker {
-        Some(marker) => harness::chunks(source, marker),
-        None => vec![Arc::clone(source)],
-    };
-    let check = |chunk: &Arc<Source>| match reason_to_skip(chunk.text()) {
-        Some(skip) => Ok(Err(skip)),
-        None if Outline::new(chunk.text()).roots().is_empty() => Ok(Ok(Vec::new())),
-        None => harness.check(chunk, progress).map(Ok),
-    };
-    for outcome in chunks.par_iter().map(check).collect::<Vec<_>>() {
-        match outcome {
-            Ok(Ok(checked)) => result.checked.extend(checked),
-            Ok(Err(skip)) => result.skipped.push(skip),
-            Err(harness::Error::Refused(_)) => result.skipped.push(Skip::FlagsRejected),
-            Err(error) => return Err(error),
+    let mut jobs = Vec::from_iter(lines.is_empty().then(|| skipped(None, Skip::NoRunLine)));
+    for (position, (number, pipeline)) in lines.iter().enumerate() {
+        // Lines often differ only in what they tell FileCheck.
+        if pipeline.is_ok()
+            && lines[..position]
+                .iter()
+                .any(|(_, earlier)| earlier == pipeline)
+        {
+            continue;
+        }
+        match pipeline
+            .clone()
+            .and_then(|pipeline| Run::new(harness, file, *number, &pipeline))
+        {
+            Ok(run) => {
+                let run = Arc::new(run);
+                jobs.extend((0..run.chunks.len()).map(|chunk| Job::Check(Arc::clone(&run), chunk)));
+            }
+            Err(skip) => jobs.push(skipped(Some(*number), skip)),
         }
     }
-    Ok(())
-}
-
-fn reason_to_skip(chunk: &str) -> Option<Skip> {
-    let diagnostics = [
-        "expected-error",
-        "expected-warning",
-        "expected-remark",
-        "expected-note",
-    ];
-    if diagnostics.iter().any(|word| chunk.contains(word)) {
-        Some(Skip::ExpectsDiagnostics)
-    } else {
-        // This transform op runs any pass with any options, from inside the file.
-        chunk
-            .contains("apply_registered_pass")
-            .then_some(Skip::Unsafe)
-    }
+    jobs
 }

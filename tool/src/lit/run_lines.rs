@@ -1,8 +1,11 @@
-//! Reads the `RUN:` lines of a lit test for the flags that they give to a `*-opt`.
+//! Reads the `RUN:` lines of a lit test for what each `*-opt` in them is given: flags and input.
 //!
-//! A test file is data. Nothing in it is run, and only flags that cannot reach outside the tool's
+//! A test file is data. Nothing in it is run, and only flags that cannot write outside the tool's
 //! scratch directory are passed on.
 
+use rustc_hash::FxHashMap;
+
+use super::shell::{self, Command};
 use super::{Skip, script};
 use crate::flags::{self, Flag};
 
@@ -17,55 +20,140 @@ const DANGEROUS: [&str; 7] = [
     "snapshot-op-locations",
 ];
 
-/// What one `RUN:` line does with its file.
+/// Flags that only read files, each with what stands before its list of paths.
+const READ_FILES: [(&str, &str); 2] = [
+    ("transform-preload-library", "transform-library-paths="),
+    ("irdl-file", ""),
+];
+
+/// A `*-opt` command that runs passes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Invocation {
+pub struct Stage {
     /// The flags for reading the input, and the passes.
     pub arguments: Vec<String>,
-    /// The line that separates independent chunks, if the file has any.
-    pub split_marker: Option<String>,
+    /// The files that those flags read, as they are written there.
+    pub reads: Vec<String>,
     pub implicit_module: bool,
+    /// Whether it is under `not`.
+    pub expects_failure: bool,
+    pub verifies_diagnostics: bool,
 }
 
-/// Each `RUN:` line of `text`, by the line on which it starts. One with an `%if` may come twice.
-pub fn run_lines(text: &str) -> Vec<(usize, Result<Invocation, Skip>)> {
+/// A file, and the stages that it goes through. The last is the one to check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pipeline {
+    /// `%s`, or a path that starts with `%S/` or `%p/`.
+    pub input: String,
+    /// What separates independent chunks, if the file has any.
+    pub split_marker: Option<String>,
+    pub stages: Vec<Stage>,
+}
+
+/// What is in a pipe or a temporary file, or why that is not known.
+type Contents = Result<Pipeline, Skip>;
+
+/// Each `*-opt` command of `text` that runs a pass, by the line on which its `RUN:` starts. A line
+/// that has none comes once, with the reason.
+pub fn run_lines(text: &str) -> Vec<(usize, Contents)> {
     let mut lines = Vec::new();
+    let mut files = FxHashMap::default();
     for (line, variants) in script::commands(text) {
-        match variants.map(|command| invocation(&command)) {
-            [Err(Skip::NoPass), only] | [only, Err(Skip::NoPass)] => lines.push((line, only)),
-            [first, second] if first == second => lines.push((line, first)),
-            both => lines.extend(both.map(|variant| (line, variant))),
+        let mut found = Vec::new();
+        for pipeline in variants
+            .iter()
+            .flat_map(|variant| pipelines(variant, &mut files))
+        {
+            if !found.contains(&pipeline) {
+                found.push(pipeline);
+            }
         }
+        found.extend(found.is_empty().then_some(Err(Skip::NoPass)));
+        lines.extend(found.into_iter().map(|pipeline| (line, pipeline)));
     }
     lines
 }
 
-/// Cuts a shell line at each unquoted `|`, `;` and `&`, and around a subshell. A redirection is set
-/// apart from the word before it. Other parentheses belong to their word, as in lit's own shell.
-fn simple_commands(line: &str) -> Vec<String> {
-    let (mut commands, mut command) = (Vec::new(), String::new());
-    let (mut quote, mut previous, mut nesting) = (None, ' ', 0_usize);
-    for c in line.chars() {
-        let is_escaped = previous == '\\' && quote != Some('\'');
-        let is_redirection = c == '&' && previous == '>';
-        previous = if is_escaped { ' ' } else { c };
-        match (quote, c) {
-            _ if is_escaped || is_redirection => {}
-            (None, '"' | '\'') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            (None, '<' | '>') => command.push(' '),
-            (None, '(') if !command.trim_start().is_empty() => nesting += 1,
-            (None, ')') if nesting > 0 => nesting -= 1,
-            (None, '|' | ';' | '&' | '(' | ')') => {
-                commands.push(std::mem::take(&mut command));
-                continue;
+/// Follows the data through one line. `files` holds what earlier commands wrote.
+fn pipelines(line: &str, files: &mut FxHashMap<String, Contents>) -> Vec<Contents> {
+    let Some(commands) = shell::commands(line) else {
+        return Vec::from_iter(line.contains("-opt").then_some(Err(Skip::OpenQuote)));
+    };
+    let mut found = Vec::new();
+    let mut pipe = Err(Skip::NoInput);
+    for Command {
+        words,
+        is_piped,
+        input,
+        mut output,
+    } in commands
+    {
+        let open = |name: &str| match files.get(name) {
+            Some(contents) => contents.clone(),
+            None if is_test_file(name) => Ok(Pipeline {
+                input: name.to_owned(),
+                split_marker: None,
+                stages: Vec::new(),
+            }),
+            None => Err(Skip::UnknownInput(name.to_owned())),
+        };
+        let stdin = match input {
+            Some(name) => open(&name),
+            None if is_piped => pipe,
+            None => Err(Skip::NoInput),
+        };
+        pipe = match (words.iter().position(|word| is_opt(word)), &words[..]) {
+            (Some(program), _) => {
+                let all = flags::split(&words[program + 1..]);
+                let positional = all
+                    .iter()
+                    .filter(|flag| flag.name().is_none())
+                    .map(|flag| &flag.words[0]);
+                let file = { positional }
+                    .find(|word| word.contains(['%', '/', '.']) && !word.starts_with('@'));
+                output = named(&all, "o")
+                    .and_then(Flag::value)
+                    .filter(|&name| name != "-")
+                    .map(String::from)
+                    .or(output);
+                let input = file.map_or(stdin, |name| open(name));
+                let stage = stage(&words[..program], &all);
+                let runs_passes = stage.is_some();
+                let result = extended(input, &all, stage);
+                found.extend(runs_passes.then(|| result.clone()));
+                result
             }
-            _ => {}
+            (None, [cat]) if cat == "cat" => stdin,
+            (None, [cat, name]) if cat == "cat" => open(name),
+            (None, _) => Err(Skip::UnknownInput(
+                words.first().cloned().unwrap_or_default(),
+            )),
+        };
+        if let Some(name) = output {
+            files.insert(name, pipe.clone());
         }
-        command.push(c);
     }
-    commands.push(command);
-    commands
+    found
+}
+
+fn extended(input: Contents, flags: &[Flag<'_>], stage: Option<Result<Stage, Skip>>) -> Contents {
+    let (stage, mut pipeline) = (stage.transpose()?, input?);
+    // A marker is a comment, so it only reaches a later stage if the first one splits.
+    if pipeline.stages.is_empty() && pipeline.split_marker.is_none() {
+        let split = named(flags, "split-input-file");
+        pipeline.split_marker = split.map(|flag| flag.value().unwrap_or_default().to_owned());
+    }
+    pipeline.stages.extend(stage);
+    Ok(pipeline)
+}
+
+fn named<'a>(flags: &[Flag<'a>], name: &str) -> Option<Flag<'a>> {
+    flags.iter().copied().find(|flag| flag.name() == Some(name))
+}
+
+fn is_test_file(word: &str) -> bool {
+    let path = word.strip_prefix("%S/").or(word.strip_prefix("%p/"));
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./+".contains(c);
+    word == "%s" || path.is_some_and(|path| path.chars().all(is_plain))
 }
 
 fn is_opt(word: &str) -> bool {
@@ -76,40 +164,46 @@ fn is_opt(word: &str) -> bool {
     !word.starts_with('-') && !word.contains('=') && unversioned.ends_with("-opt")
 }
 
-fn invocation(line: &str) -> Result<Invocation, Skip> {
-    let commands = simple_commands(line);
-    let words = commands.iter().find_map(|command| {
-        let mut launcher = shlex::split(command)?;
-        let own = launcher.split_off(launcher.iter().position(|word| is_opt(word))? + 1);
-        Some((launcher, own))
-    });
-    let (launcher, words) = words.ok_or(Skip::NoPass)?;
+/// `None` if the command runs no pass.
+fn stage(launcher: &[String], all: &[Flag<'_>]) -> Option<Result<Stage, Skip>> {
+    let is_response_file = |flag: &Flag<'_>| flag.words[0].starts_with('@');
+    let adds_passes = |flag: &Flag<'_>| flag.runs_passes() || is_response_file(flag);
+    all.iter().find(|flag| adds_passes(flag))?;
     if launcher.windows(2).any(|pair| pair == ["not", "--crash"]) {
-        return Err(Skip::ExpectsCrash);
+        return Some(Err(Skip::ExpectsCrash));
     }
-    let all = flags::split(&words);
-    let named = |name| all.iter().find(|flag| flag.name() == Some(name));
-    let is_wanted = |flag: &&Flag<'_>| flag.runs_passes() || flag.is_for_reading();
-    let kept: Vec<Flag<'_>> = all.iter().filter(is_wanted).copied().collect();
-    if !kept.iter().any(|flag| flag.runs_passes()) {
-        return Err(Skip::NoPass);
+    let kept = all
+        .iter()
+        .copied()
+        .filter(|flag| adds_passes(flag) || flag.is_for_reading());
+    let mut reads = Vec::new();
+    for flag in kept.clone() {
+        match (
+            files_read(flag),
+            flag.words.iter().find(|word| is_unsafe(word)),
+        ) {
+            (Some(files), _) => reads.extend(files),
+            (None, Some(word)) => return Some(Err(Skip::Unsafe(word.clone()))),
+            (None, None) => {}
+        }
     }
-    let arguments = flags::join(kept);
-    if arguments.iter().any(|word| is_unsafe(word)) {
-        return Err(Skip::Unsafe);
-    }
-    let marker = |flag: &Flag<'_>| {
-        flag.value()
-            .unwrap_or(foldcheck_ir::SPLIT_MARKER)
-            .to_owned()
-    };
-    Ok(Invocation {
-        arguments,
-        split_marker: named("split-input-file")
-            .map(marker)
-            .filter(|marker| !marker.is_empty()),
-        implicit_module: named("no-implicit-module").is_none(),
-    })
+    Some(Ok(Stage {
+        arguments: flags::join(kept),
+        reads,
+        implicit_module: named(all, "no-implicit-module").is_none(),
+        expects_failure: launcher.iter().any(|word| word == "not"),
+        verifies_diagnostics: named(all, "verify-diagnostics").is_some(),
+    }))
+}
+
+fn files_read(flag: Flag<'_>) -> Option<Vec<String>> {
+    let (_, prefix) = READ_FILES
+        .iter()
+        .find(|(name, _)| flag.name() == Some(name))?;
+    let files = flag.value()?.strip_prefix(prefix)?.split(',');
+    files
+        .map(|file| is_test_file(file).then(|| file.to_owned()))
+        .collect()
 }
 
 /// Whether an argument could name a file outside the working directory, or run foreign code.

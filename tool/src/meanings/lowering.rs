@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::file::SEGMENT_SIZES;
 use crate::outline::Outline;
-use crate::{RunError, TimeLimit, Tool};
+use crate::{EMPTY_MODULE, RunError, TimeLimit, Tool};
 
 /// The name of every probe, outside the batch that the tool sees.
 const PROBE: &str = "probe";
@@ -49,13 +49,13 @@ pub enum LowerWithError {
 impl LowerWith {
     /// Tries the tool once, so that a mistake in its command line is not blamed on every op.
     pub fn new(tool: Tool) -> Result<LowerWith, LowerWithError> {
-        tool.run("", TimeLimit::Full)?
+        tool.run(EMPTY_MODULE, TimeLimit::Full)?
             .map_err(|fault| LowerWithError::Fails(fault.reason))?;
         let cached = |tool| Cached {
             tool,
             results: Mutex::default(),
         };
-        let can_only_read = tool.print_unchanged("")?.is_some();
+        let can_only_read = tool.print_unchanged(EMPTY_MODULE)?.is_some();
         Ok(LowerWith {
             reader: tool.reader().filter(|_| can_only_read).map(cached),
             lowering: cached(tool),

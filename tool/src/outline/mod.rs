@@ -12,7 +12,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use ops::{
-    MAX_MODULE_DEPTH, body_ops, functions_in, is_module, is_private, split_ops, symbol_name,
+    MAX_MODULE_DEPTH, body_ops, functions_in, is_code, is_module, is_private, split_ops,
+    symbol_name,
 };
 use tokens::{Token, tokenize};
 
@@ -30,10 +31,12 @@ pub struct Item {
 }
 
 /// The items of a text. Everything between them (aliases, resources, the enclosing module)
-/// belongs to every part.
+/// belongs to every part, and so do the items that no function needs.
 pub struct Outline<'a> {
     text: &'a str,
     items: Vec<Item>,
+    /// The items that no function needs, such as transform scripts. The tool may need them.
+    shared: Vec<usize>,
 }
 
 impl<'a> Outline<'a> {
@@ -55,17 +58,27 @@ impl<'a> Outline<'a> {
             let (first, last) = (&op[0], &op[op.len() - 1]);
             let mentioned = op.iter().filter_map(Token::symbol);
             let uses = mentioned.filter_map(|name| by_name.get(&*name).copied());
+            let mut functions = functions_in(op);
+            if functions.is_empty() && is_code(op) {
+                functions.push(name.clone());
+            }
             Item {
                 name: name.clone(),
-                functions: functions_in(op),
+                functions,
                 is_private: is_private(op),
                 bytes: first.offset..last.offset + last.text.len(),
                 lines: first.line..last.line + 1,
                 uses: uses.filter(|&used| used != own).collect(),
             }
         });
-        let items = items.collect();
-        Self { text, items }
+        let mut outline = Self {
+            text,
+            items: items.collect(),
+            shared: Vec::new(),
+        };
+        let reached = outline.closure(&outline.roots());
+        outline.shared = (0..reached.len()).filter(|&item| !reached[item]).collect();
+        outline
     }
 
     pub fn items(&self) -> &[Item] {
@@ -136,11 +149,17 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The text with only `roots` and what they need, each on its original lines.
+    /// The text without the functions that `roots` do not need. The rest keeps its lines.
     pub fn part(&self, roots: &[usize]) -> String {
+        let mut kept = self.closure(roots);
+        self.mark_reached(&self.shared, &mut kept);
+        self.text_of(kept)
+    }
+
+    fn text_of(&self, kept: Vec<bool>) -> String {
         let mut part = String::new();
         let mut copied = 0;
-        for (item, keep) in self.items.iter().zip(self.closure(roots)) {
+        for (item, keep) in self.items.iter().zip(kept) {
             if !keep {
                 part.push_str(&self.text[copied..item.bytes.start]);
                 part.extend(std::iter::repeat_n('\n', item.lines.len() - 1));
@@ -151,9 +170,9 @@ impl<'a> Outline<'a> {
         part
     }
 
-    /// [`Self::part`] as a file of its own, without the gaps.
+    /// Only `roots` and what they need, as a file of its own without gaps.
     pub fn extract(&self, roots: &[usize]) -> String {
-        let part = self.part(roots);
+        let part = self.text_of(self.closure(roots));
         let lines = part.lines().filter(|line| !line.trim().is_empty());
         lines.flat_map(|line| [line, "\n"]).collect()
     }

@@ -91,6 +91,25 @@ fn is_defined(function: &[Token<'_>]) -> bool {
     pairs.any(|pair| opens(pair) && !pair[0].is("attributes"))
 }
 
+/// Whether braces follow that hold ops, not attributes.
+fn has_body(op: &[Token<'_>]) -> bool {
+    if is_generic(op) {
+        return is_defined(op);
+    }
+    let opens = |run: &[Token<'_>]| run[0].is("{") && run[0].depth == op[0].depth;
+    let is_attribute = |run: &[Token<'_>]| {
+        run[1].is("}") || !run[1].text.starts_with(b"%") && b"=,}".contains(&run[2].text[0])
+    };
+    op.windows(3).any(|run| opens(run) && !is_attribute(run))
+}
+
+/// Whether `op` is a symbol with code of its own, such as `hw.module`. A transform script is not
+/// one: it is part of the pass.
+pub fn is_code(op: &[Token<'_>]) -> bool {
+    let name = op[0].text.strip_prefix(b"\"").unwrap_or(op[0].text);
+    !is_module(op) && !name.starts_with(b"transform.") && !name.starts_with(b"pdl") && has_body(op)
+}
+
 pub fn functions_in(op: &[Token<'_>]) -> Vec<String> {
     let mut functions = Vec::new();
     let mut pending = vec![(op, String::new())];

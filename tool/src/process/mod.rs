@@ -20,10 +20,18 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as unix, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
+pub use usage::Usage;
 use watchdog::Watchdog;
 
 /// How often a running program's time and memory are measured.
 const TICK: Duration = Duration::from_millis(25);
+
+/// The first measurements come sooner, so that a short run has some too.
+const FIRST_TICK: Duration = Duration::from_millis(2);
+
+/// A longer gap between two looks at the program means that we were suspended, as by Ctrl-Z. The
+/// program may have been waiting for us, so the rest of the gap does not count against it.
+const MAX_COUNTED_GAP: Duration = Duration::from_millis(100);
 
 /// Time is counted on the CPU, so that a busy machine does not look like a hang. A program that
 /// sleeps is stopped by the wall clock, after this many times its limit.
@@ -63,6 +71,10 @@ pub struct Finished {
     pub status: Result<ExitStatus, Exceeded>,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// Its CPU time, and the most memory that it was seen to hold.
+    pub used: Usage,
+    /// Its wall time.
+    pub waited: Duration,
 }
 
 /// Runs `command` with `input` on its standard input.
@@ -75,8 +87,8 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
     let mut stdout = Drain::new(group.leader.stdout.take(), caps.output)?;
     let mut stderr = Drain::new(group.leader.stderr.take(), KEPT_STDERR_BYTES)?;
 
-    let started = Instant::now();
-    let mut next_measurement = TICK;
+    let (mut last_look, mut waited) = (Instant::now(), Duration::ZERO);
+    let (mut next_measurement, mut used) = (FIRST_TICK, Usage::default());
     // How much of standard error had come at the last sign of life, and the CPU time by then.
     let mut last_heard = (0, Duration::ZERO);
     let mut pause = Duration::from_micros(50);
@@ -89,18 +101,23 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
         if stdout.total.max(stderr.total) > caps.output {
             break Some(Exceeded::Output);
         }
+        waited += std::mem::replace(&mut last_look, Instant::now())
+            .elapsed()
+            .min(MAX_COUNTED_GAP);
+        if exited || waited >= next_measurement {
+            next_measurement = waited + waited.min(TICK);
+            let now = usage::of_tree(group.leader.id());
+            used.time = used.time.max(now.time);
+            used.memory = used.memory.max(now.memory);
+        }
         if exited {
             break None;
         }
-        if started.elapsed() >= next_measurement {
-            next_measurement = started.elapsed() + TICK;
-            let used = usage::of_tree(group.leader.id());
-            if stderr.total > last_heard.0 {
-                last_heard = (stderr.total, used.time);
-            }
-            if let Some(cap) = exceeded_cap(&used, started.elapsed(), last_heard.1, caps) {
-                break Some(cap);
-            }
+        if stderr.total > last_heard.0 {
+            last_heard = (stderr.total, used.time);
+        }
+        if let Some(cap) = exceeded_cap(&used, waited, last_heard.1, caps) {
+            break Some(cap);
         }
         let readable = PollFlags::IN;
         let mut pipes: Vec<PollFd<'_>> = [
@@ -120,7 +137,10 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
             pause = (pause * 2).min(TICK);
         } else {
             // A signal only ends the wait early.
-            let _ = poll(&mut pipes, Timespec::try_from(TICK).ok().as_ref());
+            let _ = poll(
+                &mut pipes,
+                Timespec::try_from(next_measurement - waited).ok().as_ref(),
+            );
         }
     };
     let status = group.end()?;
@@ -128,11 +148,13 @@ pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finishe
         status: exceeded.map_or(Ok(status), Err),
         stdout: stdout.kept,
         stderr: stderr.kept,
+        used,
+        waited,
     })
 }
 
 fn exceeded_cap(
-    used: &usage::Usage,
+    used: &Usage,
     elapsed: Duration,
     heard_at: Duration,
     caps: Caps,
@@ -195,6 +217,9 @@ fn prepare_for_children() {
         ..unix::getrlimit(Resource::Core)
     };
     unix::setrlimit(Resource::Core, no_core_dumps).expect("a limit may be lowered");
+    // Whoever started us may have left SIGCHLD ignored, and then no exit status can be read.
+    signal_hook::flag::register(signal_hook::consts::SIGCHLD, Default::default())
+        .expect("this signal may be handled");
 }
 
 impl Drop for Group {

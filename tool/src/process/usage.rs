@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use rustix::param::{clock_ticks_per_second, page_size};
 
-#[derive(Default)]
+/// CPU time, and resident memory in bytes.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub time: Duration,
     pub memory: u64,

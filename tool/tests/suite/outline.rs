@@ -60,7 +60,7 @@ fn a_part_keeps_what_it_needs_on_the_same_lines() {
     let part = outline.part(&roots[..1]);
     assert_eq!(functions(&part), ["helper", "caller"]);
     assert!(part.contains("@table :") && part.contains("#map =") && part.contains("#here ="));
-    assert!(!part.contains("@declared"));
+    assert!(!outline.extract(&roots[..1]).contains("@declared"));
     assert_eq!(part.lines().count(), FILE.lines().count());
     assert_eq!(outline.item_at_line(10), Some(roots[0]));
     assert_eq!(outline.item_at_line(1), None);
@@ -73,4 +73,19 @@ fn every_truncation_can_be_outlined() {
         let outline = Outline::new(&text[..end]);
         assert!(outline.part(&outline.roots()).len() <= end);
     }
+}
+
+#[test]
+fn other_code_is_a_function_and_a_script_goes_with_every_part() {
+    let text = "memref.global @g : memref<2xi8> = dense<0> {alignment = 64}
+hw.module @m(in %a: i8) attributes {keep} {
+  %b = comb.add %a, %a : i8
+}
+transform.named_sequence @main(%root: !transform.any_op) {
+  transform.yield
+}
+func.func @f() { return }";
+    assert_eq!(functions(text), ["m", "f"]);
+    let part = Outline::new(text).part(&[]);
+    assert!(part.contains("@g") && part.contains("@main") && !part.contains("@m("));
 }

@@ -1,10 +1,15 @@
 use foldcheck_tool::lit::{Skip, run_lines};
 
-/// The arguments of each `RUN:` line, joined by `|`.
+/// The arguments of each stage that is checked, joined by `|`. Commands read `%s` unless they say more.
 fn arguments(text: &str) -> Vec<Result<String, Skip>> {
-    let lines = run_lines(text).into_iter();
+    let text = if text.contains("%s") {
+        text.to_owned()
+    } else {
+        text.replace("-opt ", "-opt %s ")
+    };
+    let lines = run_lines(&text).into_iter();
     lines
-        .map(|(_, line)| Ok(line?.arguments.join("|")))
+        .map(|(_, line)| Ok(line?.stages.last().unwrap().arguments.join("|")))
         .collect()
 }
 
@@ -13,7 +18,54 @@ fn one(line: &str) -> Result<String, Skip> {
 }
 
 #[test]
-fn takes_the_flags_of_the_first_opt_command() {
+fn data_is_followed_through_pipes_and_temporary_files() {
+    let unknown = |name: &str| Err(Skip::UnknownInput(name.into()));
+    for (lines, expected) in [
+        (
+            "x-opt %s -a | x-opt -b | FileCheck %s",
+            vec![Ok("%s -a"), Ok("%s -a -b")],
+        ),
+        ("x-opt %s | x-opt - -b", vec![Ok("%s -b")]),
+        (
+            "x-opt %s -a 2>&1 |& (cat | y-opt -b)",
+            vec![Ok("%s -a"), Ok("%s -a -b")],
+        ),
+        (
+            "x-opt %s -a && x-opt %S/Inputs/b.mlir -b",
+            vec![Ok("%s -a"), Ok("%S/Inputs/b.mlir -b")],
+        ),
+        (
+            "x-opt %s -a -o %t\nRUN: x-opt -b < %t",
+            vec![Ok("%s -a"), Ok("%s -a -b")],
+        ),
+        (
+            "x-opt %s > %t.1 2> %t.2; x-opt %t.1 -a; x-opt %t.2 -b",
+            vec![Ok("%s -a"), unknown("%t.2")],
+        ),
+        ("sed s/a/b/ %s | x-opt -a", vec![unknown("sed")]),
+        ("x-opt other.mlir -a", vec![unknown("other.mlir")]),
+        ("x-opt %s || x-opt -a", vec![Err(Skip::NoInput)]),
+        ("x-opt %s '-a", vec![Err(Skip::OpenQuote)]),
+    ] {
+        let found = run_lines(&format!("RUN: {lines}"))
+            .into_iter()
+            .map(|(_, pipeline)| {
+                let pipeline = pipeline?;
+                let flags = pipeline
+                    .stages
+                    .iter()
+                    .map(|stage| format!(" {}", stage.arguments[0]));
+                Ok(pipeline.input.clone() + &flags.collect::<String>())
+            });
+        let expected = expected
+            .into_iter()
+            .map(|expected| expected.map(String::from));
+        assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{lines}");
+    }
+}
+
+#[test]
+fn takes_the_flags_for_passes_and_for_reading() {
     for (line, expected) in [
         ("mlir-opt %s -cse | mlir-opt -sccp | FileCheck %s", "-cse"),
         ("cat %s|not env A=1 %bin/iree-opt -cse 2>&1 >%t", "-cse"),
@@ -29,7 +81,7 @@ fn takes_the_flags_of_the_first_opt_command() {
             "-a=x=1 y=2",
         ),
         (
-            "mlir-opt -allow-unregistered-dialect -cse @more --log-actions-to=/x",
+            "mlir-opt -allow-unregistered-dialect -cse --log-actions-to=/x",
             "-allow-unregistered-dialect|-cse",
         ),
     ] {
@@ -114,23 +166,22 @@ fn a_crash_that_the_test_expects_is_no_fault() {
 #[test]
 fn the_split_marker_is_read() {
     let marker = |flag: &str| {
-        run_lines(&format!("RUN: x-opt -cse {flag}"))
+        run_lines(&format!("RUN: x-opt %s {flag} | x-opt -cse"))
             .remove(0)
             .1
             .unwrap()
             .split_marker
     };
     assert_eq!(marker(""), None);
-    assert_eq!(marker("-split-input-file").unwrap(), "// -----");
+    assert_eq!(marker("-split-input-file").unwrap(), "");
     assert_eq!(marker("--split-input-file='// ='").unwrap(), "// =");
 }
 
 #[test]
 fn lines_without_a_pass_are_skipped() {
     for line in [
-        "mlir-opt %s -split-input-file | mlir-opt -cse",
+        "mlir-opt %s -split-input-file | mlir-opt",
         "mlir-translate --to-x %s",
-        "mlir-opt '-cse",
         "",
     ] {
         assert_eq!(one(line), Err(Skip::NoPass), "{line}");
@@ -149,11 +200,10 @@ fn flags_that_reach_files_or_code_are_refused() {
         "--dump=..",
         "--dump=%t",
         "-p @file",
+        "@more",
+        "--transform-preload-library=transform-library-paths=/etc/x",
     ] {
-        assert_eq!(
-            one(&format!("mlir-opt -cse {flag}")),
-            Err(Skip::Unsafe),
-            "{flag}"
-        );
+        let line = one(&format!("mlir-opt -cse {flag}"));
+        assert!(matches!(line, Err(Skip::Unsafe(_))), "{flag}: {line:?}");
     }
 }

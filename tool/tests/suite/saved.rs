@@ -2,7 +2,7 @@
 
 use foldcheck_check::Options;
 use foldcheck_ir::{ParseOptions, parse_and_verify};
-use foldcheck_tool::harness::check_saved;
+use foldcheck_tool::harness::{check_saved, collect};
 
 #[test]
 fn a_wide_float_that_was_printed_in_full_is_no_false_alarm() {
@@ -20,13 +20,15 @@ fn a_wide_float_that_was_printed_in_full_is_no_false_alarm() {
         ("0.3", "refuted"),
     ] {
         let after = function(&format!("%r = arith.constant {third}"));
-        let checked = check_saved(
-            &semantics,
-            [&before, &after],
-            &ParseOptions::default(),
-            &Options::default(),
-            &(),
-        );
+        let checked = collect(|sink| {
+            check_saved(
+                &semantics,
+                [&before, &after],
+                &ParseOptions::default(),
+                &Options::default(),
+                sink,
+            )
+        });
         assert_eq!(checked.unwrap()[0].report.verdict.name(), expected);
     }
 }

@@ -1,0 +1,13 @@
+//! The command line with real compilers: LLVM's tools, `xdsl-opt` and `iree-opt`. It fails without them.
+
+#[path = "../suite/project.rs"]
+#[expect(dead_code, reason = "the other suite uses the rest")]
+mod project;
+mod tools;
+#[path = "../suite/transcripts.rs"]
+mod transcripts;
+
+#[test]
+fn the_manual_shows_what_its_commands_print() {
+    transcripts::assert_pages_are_true(true);
+}

@@ -1,0 +1,271 @@
+//! Finds which ops a tool reads, on which types and with which properties.
+//!
+//! Each question is asked with small programs that use little else. A feature is left out only if
+//! several of them fail, since one may fail for another reason.
+
+mod samples;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldcheck_generate::{Profile, TypeClass};
+use foldcheck_ir::{Construct, OpKind, Presence, Registry};
+use foldcheck_tool::harness::{Error, Harness};
+use foldcheck_tool::{EMPTY_MODULE, FaultKind, RunError, TimeLimit, Tool};
+use rayon::prelude::*;
+
+use samples::{Sample, Sampler};
+
+/// How many samples of a feature the tool must refuse before the feature is left out.
+const TRIES: usize = 5;
+
+/// The arguments and body of a function that has each construct.
+const CONSTRUCTS: [(Construct, &str); 5] = [
+    (
+        Construct::NonPositiveStep,
+        "(%n: index) { %s = arith.constant -1 : index scf.for %i = %n to %n step %s {} return }",
+    ),
+    (Construct::UnreachableBlock, "() { return ^dead: return }"),
+    (
+        Construct::IntegerLoop,
+        "(%n: i8) { scf.for %i = %n to %n step %n : i8 {} return }",
+    ),
+    (
+        Construct::RankZeroElementwise,
+        "(%v: vector<i8>) { %r = arith.addi %v, %v : vector<i8> return }",
+    ),
+    (
+        Construct::NegativePosition,
+        "(%v: vector<2xi8>) { %r = vector.extract %v[-1] : i8 from vector<2xi8> return }",
+    ),
+];
+
+/// `profile` without what the tool refuses. Each refusal would cost a campaign several runs.
+pub fn accepted(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, Error> {
+    let tool = &harness.tool;
+    if let Err(fault) = tool.run(EMPTY_MODULE, TimeLimit::Full)?
+        && fault.kind == FaultKind::Error
+        && fault.errors.is_empty()
+    {
+        return Err(Error::Refused(Box::new(fault)));
+    }
+    // Some passes decline these, so they are tried with the passes.
+    let refusal = |&(construct, function): &(Construct, &str)| {
+        let result = tool.run(&format!("func.func @f{function}"), TimeLimit::Short)?;
+        Ok(result
+            .is_err_and(|fault| fault.kind == FaultKind::Error)
+            .then_some(construct))
+    };
+    let refused: Result<Vec<_>, RunError> = CONSTRUCTS.par_iter().map(refusal).collect();
+    profile
+        .omitted_constructs
+        .extend(refused?.into_iter().flatten());
+
+    keep_readable_scalars(harness, &mut profile)?;
+    keep_readable_ops(harness, &mut profile)?;
+    keep_readable_properties(harness, &mut profile)?;
+    Ok(profile)
+}
+
+fn keep_readable_scalars(harness: &Harness<'_>, profile: &mut Profile) -> Result<(), RunError> {
+    let context = harness.semantics.context();
+    let integers = profile
+        .widths
+        .iter()
+        .map(|(width, _)| format!("0 : i{width}"));
+    let floats = profile.formats.iter().map(|&(format, _)| {
+        // Old releases read no more than 64 bits of a number in hexadecimal.
+        let bits = "1".repeat(format.width() as usize / 4);
+        format!(
+            "0x{bits} : {}",
+            context.display_type(context.float_type(format))
+        )
+    });
+    let function = |(number, constant)| {
+        format!("func.func @f{number}() {{ %x = arith.constant {constant} return }}\n")
+    };
+    let texts: Vec<String> = integers.chain(floats).enumerate().map(function).collect();
+    let read = harness
+        .tool
+        .reads_each(&Vec::from_iter(texts.iter().map(String::as_str)))?;
+    // A tool with no `arith.constant` has said nothing about types.
+    if read.contains(&true) {
+        let mut read = read.into_iter();
+        profile.widths.retain(|_| read.next() == Some(true));
+        profile.formats.retain(|_| read.next() == Some(true));
+    }
+    Ok(())
+}
+
+/// What is known about one op.
+struct Trial {
+    kind: OpKind,
+    /// Those that have not been tried, shortest first.
+    samples: Vec<Sample>,
+    /// The classes of type that its samples have, and those in a sample that the tool read.
+    classes: BTreeSet<TypeClass>,
+    accepted: Option<BTreeSet<TypeClass>>,
+}
+
+impl Trial {
+    /// Up to `count` samples for the op itself and for each class, if that is not yet accepted.
+    fn next_samples(&mut self, count: usize) -> Vec<Sample> {
+        let accepted = self.accepted.clone().unwrap_or_default();
+        // A sample with two doubtful classes cannot tell which of them is refused.
+        self.samples
+            .sort_by_key(|sample| sample.classes.difference(&accepted).count());
+        let doubtful = self.classes.difference(&accepted).map(Some);
+        let mut chosen: Vec<Sample> = Vec::new();
+        for class in doubtful.chain(self.accepted.is_none().then_some(None)) {
+            let shows = |sample: &Sample| class.is_none_or(|class| sample.classes.contains(class));
+            let missing =
+                count.saturating_sub(chosen.iter().filter(|sample| shows(sample)).count());
+            chosen.extend(
+                self.samples
+                    .extract_if(.., |sample| shows(sample))
+                    .take(missing),
+            );
+        }
+        chosen
+    }
+}
+
+fn keep_readable_ops(harness: &Harness<'_>, profile: &mut Profile) -> Result<(), RunError> {
+    let sampler = Sampler::new(harness.semantics, profile);
+    let trial = |&(kind, _): &(OpKind, u32)| {
+        let samples = sampler.of_op(kind);
+        let classes = samples
+            .iter()
+            .flat_map(|sample| &sample.classes)
+            .copied()
+            .collect();
+        // An op that is never generated by itself, such as a terminator, cannot be asked about.
+        (!samples.is_empty()).then_some(Trial {
+            kind,
+            samples,
+            classes,
+            accepted: None,
+        })
+    };
+    let mut trials: Vec<Trial> = profile.ops.par_iter().filter_map(trial).collect();
+    for count in [1, TRIES - 1] {
+        let samples: Vec<_> = trials
+            .iter_mut()
+            .map(|trial| trial.next_samples(count))
+            .collect();
+        for (trial, read) in trials.iter_mut().zip(read_among(&harness.tool, &samples)?) {
+            for sample in read {
+                trial
+                    .accepted
+                    .get_or_insert_default()
+                    .extend(&sample.classes);
+            }
+        }
+    }
+    for Trial {
+        kind,
+        classes,
+        accepted,
+        ..
+    } in trials
+    {
+        match accepted {
+            Some(accepted) => profile
+                .omitted_types
+                .extend(classes.difference(&accepted).map(|&class| (kind, class))),
+            None => profile.ops.retain(|&(listed, _)| listed != kind),
+        }
+    }
+    Ok(())
+}
+
+fn keep_readable_properties(harness: &Harness<'_>, profile: &mut Profile) -> Result<(), RunError> {
+    let properties = optional_properties(harness.semantics.registry(), profile);
+    let sampler = Sampler::new(harness.semantics, profile);
+    let samples: Vec<_> = properties
+        .par_iter()
+        .map(|&(kind, name)| sampler.of_property(kind, name, TRIES))
+        .collect();
+    let read = read_among(&harness.tool, &samples)?;
+    for ((property, samples), read) in properties.into_iter().zip(&samples).zip(read) {
+        // A few refused values are no reason to lose the rest: a campaign learns to avoid them.
+        if 2 * read.len() < samples.len() {
+            profile.omitted_properties.push(property);
+        }
+    }
+    Ok(())
+}
+
+fn optional_properties(registry: &Registry, profile: &Profile) -> Vec<(OpKind, &'static str)> {
+    let mut optional = Vec::new();
+    for &(kind, _) in &profile.ops {
+        let properties = registry
+            .def(kind)
+            .into_iter()
+            .flat_map(|def| def.properties.iter());
+        let properties =
+            properties.filter(|property| !matches!(property.presence, Presence::Required));
+        optional.extend(properties.map(|property| (kind, property.name)));
+    }
+    optional
+}
+
+/// The samples of each group that the tool reads.
+fn read_among<'a>(
+    tool: &Tool,
+    groups: &'a [Vec<Sample>],
+) -> Result<Vec<Vec<&'a Sample>>, RunError> {
+    let texts: Vec<&str> = groups
+        .iter()
+        .flatten()
+        .map(|sample| &*sample.text)
+        .collect();
+    let mut read = tool.reads_each(&texts)?.into_iter();
+    let of_group =
+        |group: &'a Vec<Sample>| group.iter().filter(|_| read.next() == Some(true)).collect();
+    Ok(groups.iter().map(of_group).collect())
+}
+
+/// What [`accepted`] took out of `wanted`: each kind of thing, with the names of those left out.
+pub fn left_out(
+    harness: &Harness<'_>,
+    wanted: &Profile,
+    accepted: &Profile,
+) -> BTreeMap<String, Vec<String>> {
+    let context = harness.semantics.context();
+    let name = |kind| {
+        harness
+            .semantics
+            .registry()
+            .def(kind)
+            .map_or("", |def| def.name)
+    };
+    let mut lists: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut add =
+        |title: &str, entry: String| lists.entry(title.to_owned()).or_default().push(entry);
+    for &(kind, _) in missing(&wanted.ops, &accepted.ops) {
+        add("ops", name(kind).into());
+    }
+    for (width, _) in missing(&wanted.widths, &accepted.widths) {
+        add("types", format!("i{width}"));
+    }
+    for &(format, _) in missing(&wanted.formats, &accepted.formats) {
+        add(
+            "types",
+            context.display_type(context.float_type(format)).to_string(),
+        );
+    }
+    for &(kind, class) in missing(&accepted.omitted_types, &wanted.omitted_types) {
+        add(&format!("ops on {class}"), name(kind).into());
+    }
+    for &(kind, property) in missing(&accepted.omitted_properties, &wanted.omitted_properties) {
+        add(&format!("property {property} of"), name(kind).into());
+    }
+    for construct in missing(&accepted.omitted_constructs, &wanted.omitted_constructs) {
+        add("constructs", format!("{construct:?}"));
+    }
+    lists
+}
+
+fn missing<'a, T: PartialEq>(all: &'a [T], some: &'a [T]) -> impl Iterator<Item = &'a T> {
+    all.iter().filter(|item| !some.contains(item))
+}

@@ -1,0 +1,43 @@
+//! What a campaign has done so far, kept where an interruption can report it and save it.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::findings::coverage::{Counts, Coverage};
+use crate::findings::{Error, Folder};
+
+/// The coverage of one campaign, and the file that holds it.
+pub struct Record {
+    folder: Folder,
+    /// Tells this campaign from others with the same command.
+    run: String,
+    /// There is no file until the first save.
+    state: Mutex<(Coverage, Option<PathBuf>)>,
+}
+
+impl Record {
+    pub(super) fn new(folder: Folder, command: Vec<String>, run: String) -> Self {
+        let state = Mutex::new((Coverage::new(command), None));
+        Self { folder, run, state }
+    }
+
+    fn state(&self) -> MutexGuard<'_, (Coverage, Option<PathBuf>)> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn update(&self, change: impl FnOnce(&mut Coverage)) {
+        change(&mut self.state().0);
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.state().0.counts
+    }
+
+    pub fn save(&self) -> Result<(), Error> {
+        match &mut *self.state() {
+            (coverage, Some(file)) => self.folder.save_coverage(coverage, file)?,
+            (coverage, file) => *file = Some(self.folder.add_coverage(coverage, &self.run)?),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Takes the chunks of a file through the stages of one pipeline, and checks the last stage.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use foldcheck_ir::{ParseOptions, Source};
+
+use super::{Event, Line, Pipeline, Skip, Stage, read_file};
+use crate::harness::{self, Error, Harness, Part};
+use crate::{EMPTY_MODULE, FaultKind, RunError, TimeLimit, output};
+
+/// This transform op runs any pass with any options, from inside the file.
+const RUNS_ANY_PASS: &str = "apply_registered_pass";
+
+/// An input, and what became of it.
+type Compiled = (Arc<Source>, Vec<Part>);
+
+pub struct Run<'a> {
+    pub line: Arc<Line>,
+    pub chunks: Vec<Arc<Source>>,
+    /// The stages that only make the input of `last`.
+    earlier: Vec<Harness<'a>>,
+    last: Harness<'a>,
+    expects_failure: bool,
+    verifies_diagnostics: bool,
+    /// The tool's error, if it does not take the flags of some stage.
+    refusal: OnceLock<Option<String>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        harness: &Harness<'a>,
+        file: &Path,
+        number: usize,
+        pipeline: &Pipeline,
+    ) -> Result<Self, Skip> {
+        let source = read(file, &pipeline.input)?;
+        let stages = pipeline
+            .stages
+            .iter()
+            .map(|stage| harness_for(harness, file, stage));
+        let mut earlier: Vec<_> = stages.collect::<Result<_, _>>()?;
+        let last = earlier.pop().ok_or(Skip::NoPass)?;
+        let line = Line {
+            file: file.to_owned(),
+            number: Some(number),
+            command: last.tool.command(),
+        };
+        Ok(Self {
+            line: Arc::new(line),
+            chunks: match &pipeline.split_marker {
+                Some(marker) => harness::chunks(&source, marker),
+                None => vec![source],
+            },
+            earlier,
+            last,
+            expects_failure: pipeline.stages.iter().any(|stage| stage.expects_failure),
+            verifies_diagnostics: pipeline
+                .stages
+                .iter()
+                .any(|stage| stage.verifies_diagnostics),
+            refusal: OnceLock::new(),
+        })
+    }
+
+    /// Gives `sink` each event of one chunk, with its number among them.
+    pub fn check(&self, chunk: usize, sink: &(dyn Fn(usize, Event) + Sync)) -> Result<(), Error> {
+        let count = AtomicUsize::new(0);
+        let append = |event| sink(count.fetch_add(1, Ordering::Relaxed), event);
+        let refusal = self
+            .refusal
+            .get_or_init(|| self.earlier.iter().chain([&self.last]).find_map(refusal));
+        if chunk == 0 {
+            append(match refusal {
+                Some(_) if self.expects_failure => Event::Skipped(Skip::ExpectsError),
+                Some(error) => Event::Skipped(Skip::FlagsRejected(error.clone())),
+                None => Event::Started,
+            });
+        }
+        let text = self.chunks[chunk].text();
+        if refusal.is_some() || !output::has_code(text) {
+            return Ok(());
+        }
+        let compiled = if self.verifies_diagnostics && text.contains("expected-error") {
+            Err(Skip::ExpectsError)
+        } else if text.contains(RUNS_ANY_PASS) {
+            Err(Skip::Unsafe(RUNS_ANY_PASS.into()))
+        } else {
+            match self.compile(&self.chunks[chunk]) {
+                Ok(compiled) => Ok(compiled),
+                Err(Error::Refused(_)) if self.expects_failure => Err(Skip::ExpectsError),
+                Err(
+                    error @ (Error::Refused(_)
+                    | Error::SetUp(
+                        RunError::NoOutput | RunError::Bytecode | RunError::StrayText(_),
+                    )),
+                ) => Err(Skip::ToolFailed(error.to_string())),
+                Err(error) => return Err(error),
+            }
+        };
+        for (input, mut parts) in compiled
+            .map_err(|skip| append(Event::Skipped(skip)))
+            .unwrap_or_default()
+        {
+            let is_expected = |part: &mut Part| {
+                self.expects_failure
+                    && matches!(part, Part::Failed { fault, .. } if !fault.kind.is_fatal())
+            };
+            if parts.extract_if(.., is_expected).count() > 0 {
+                append(Event::Skipped(Skip::ExpectsError));
+            }
+            let first = count.load(Ordering::Relaxed);
+            self.last.judge(&input, &parts, &|index, judged| {
+                count.fetch_add(1, Ordering::Relaxed);
+                sink(first + index, Event::Checked(Box::new(judged)));
+            });
+        }
+        Ok(())
+    }
+
+    /// Runs all the stages. What an earlier one fails on is left out, since that stage is checked
+    /// in its own right.
+    fn compile(&self, chunk: &Arc<Source>) -> Result<Vec<Compiled>, Error> {
+        let mut inputs = vec![Arc::clone(chunk)];
+        for (number, stage) in (1..).zip(&self.earlier) {
+            let name = format!("{} (after stage {number})", chunk.name());
+            for input in std::mem::take(&mut inputs) {
+                inputs.extend(
+                    compile(stage, &input)?
+                        .iter()
+                        .filter_map(|part| match part {
+                            Part::Compiled { sides, .. } => {
+                                Some(Source::new(&name, sides.after.source()?.text()))
+                            }
+                            Part::Failed { .. } => None,
+                        }),
+                );
+            }
+        }
+        let with_parts = |input| compile(&self.last, &input).map(|parts| (input, parts));
+        inputs.into_iter().map(with_parts).collect()
+    }
+}
+
+/// Tests often have a pass print for FileCheck. The program is then taken from a file.
+fn compile(harness: &Harness<'_>, input: &Arc<Source>) -> Result<Vec<Part>, Error> {
+    match harness.compile(input) {
+        Err(stray @ Error::SetUp(RunError::StrayText(_))) => {
+            let to_file = harness.with_tool(harness.tool.with_output_file());
+            to_file.compile(input).map_err(|_| stray)
+        }
+        compiled => compiled,
+    }
+}
+
+/// An error in starting the tool is left for the run of a chunk to meet.
+fn refusal(harness: &Harness<'_>) -> Option<String> {
+    let fault = harness
+        .tool
+        .run(EMPTY_MODULE, TimeLimit::Full)
+        .ok()?
+        .err()?;
+    (fault.kind == FaultKind::Error && fault.errors.is_empty()).then_some(fault.reason)
+}
+
+fn harness_for<'a>(harness: &Harness<'a>, file: &Path, stage: &Stage) -> Result<Harness<'a>, Skip> {
+    let mut arguments = stage.arguments.clone();
+    for name in &stage.reads {
+        if read(file, name)?.text().contains(RUNS_ANY_PASS) {
+            return Err(Skip::Unsafe(RUNS_ANY_PASS.into()));
+        }
+        let path = std::path::absolute(resolve(file, name))
+            .map_err(|error| Skip::Unreadable(error.to_string()))?;
+        for word in &mut arguments {
+            *word = word.replace(name, &path.to_string_lossy());
+        }
+    }
+    let tool = harness
+        .tool
+        .with_arguments([harness.tool.arguments(), &arguments].concat());
+    Ok(Harness {
+        parse: ParseOptions {
+            implicit_module: stage.implicit_module,
+            ..ParseOptions::default()
+        },
+        ..harness.with_tool(tool)
+    })
+}
+
+/// The path that `%s`, or a name below `%S` or `%p`, stands for in the test `file`.
+fn resolve(file: &Path, name: &str) -> PathBuf {
+    match name.split_once('/') {
+        Some((_, below)) => file.with_file_name(below.trim_start_matches('/')),
+        None => file.to_owned(),
+    }
+}
+
+fn read(file: &Path, name: &str) -> Result<Arc<Source>, Skip> {
+    read_file(&resolve(file, name)).map_err(|error| Skip::Unreadable(error.to_string()))
+}
