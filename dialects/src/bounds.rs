@@ -2,7 +2,7 @@
 
 use foldcheck_ir::TypeConstraint::{Any, IntegerLike};
 use foldcheck_ir::{
-    AttrConstraint, Dialect, Generating, Module, Op, OpDef, OpParser, OpPrinter, OpState,
+    AttrConstraint, Context, Dialect, Generating, Module, Op, OpDef, OpParser, OpPrinter, OpState,
     ParseResult, Presence, PropertyDef, RegistryError, Slot, Syntax, Type, TypeKind, ValueDef,
 };
 use foldcheck_numbers::Bits;
@@ -20,7 +20,7 @@ const BOUNDS: [(&str, Comparison); 4] = [
 ];
 
 const fn bounded(name: &'static str, presence: Presence) -> OpDef {
-    let mut def = OpDef::new(name).syntax(Syntax::Custom { parse, print });
+    let mut def = OpDef::new(name).syntax(Syntax::custom(parse, print));
     let mut rest = BOUNDS.as_slice();
     while let [(bound, _), tail @ ..] = rest {
         def = def.property(PropertyDef {
@@ -64,8 +64,7 @@ fn with_bounds(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     for (name, beyond) in BOUNDS {
         let bound = step
             .module()
-            .attr(step.op(), name)
-            .and_then(|bound| step.context().as_int(bound))
+            .attr_as(step.op(), name, Context::as_int)
             .expect("a required property");
         let width = layout.element.width();
         let is_signed = matches!(beyond, Comparison::Slt | Comparison::Sgt);
@@ -87,11 +86,7 @@ fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
     parser.attr_dict(state)?;
     let has_operand = parser.context().op_def(state.kind) == Some(&REFLECT_BOUNDS);
     let operand = has_operand.then(|| parser.operand()).transpose()?;
-    let ty = if parser.eat(":") {
-        parser.ty()?
-    } else {
-        Type::INDEX
-    };
+    let ty = parser.after(":", OpParser::ty)?.unwrap_or(Type::INDEX);
     if let Some(operand) = operand {
         state.operands.push(parser.resolve(operand, ty)?);
     }

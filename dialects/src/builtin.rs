@@ -2,7 +2,7 @@
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, Piece, RegistryError, Slot, Syntax, Trait, Value, ValueDef,
+    Fold, FoldRule, Module, Op, OpDef, RegistryError, Trait, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::limits::MAX_VALUE_BITS;
 use foldcheck_semantics::term::Term;
@@ -26,16 +26,9 @@ pub const CAST: OpDef = OpDef::new("builtin.unrealized_conversion_cast")
             Ok(())
         }
     })
-    .syntax(Syntax::Format(&[
-        Piece::IfOperands(&[
-            Piece::Operands,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(0)),
-        ]),
-        Piece::Token("to"),
-        Piece::TypeOf(Slot::Result(0)),
-        Piece::AttrDict,
-    ]))
+    .syntax(assembly_format! {
+        IfOperands(&[Operands, Token(":"), TypeOf(Operand(0))]), "to", TypeOf(Result(0)), AttrDict,
+    })
     .folds(&[FoldRule::new("inverse-pair", |op| {
         let module = op.module();
         let inverse = producer(module, module.operands(op.op()))?;

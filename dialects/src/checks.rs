@@ -24,9 +24,7 @@ pub(crate) fn require(holds: bool, problem: &str) -> Result<(), String> {
 
 /// The numbers in a required property that is a dense array.
 pub(crate) fn integers(module: &Module, op: Op, property: &PropertyDef) -> Vec<i64> {
-    let numbers = module
-        .property(op, property)
-        .and_then(|array| module.context().as_int_array(array));
+    let numbers = module.attr_as(op, property.name, Context::as_int_array);
     numbers.expect("a required property")
 }
 

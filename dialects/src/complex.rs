@@ -4,8 +4,8 @@
 use foldcheck_ir::TypeConstraint::{self, Float};
 use foldcheck_ir::{
     AttrConstraint, Context, Dialect, Fold, FoldRule, Module, Op, OpDef, OpParser, OpPrinter,
-    OpState, OpView, ParseResult, Piece, PropertyDef, RegistryError, Slot, Syntax, Trait, Type,
-    TypeKind, ValueDef,
+    OpState, OpView, ParseResult, PropertyDef, RegistryError, Slot, Syntax, Trait, Type, TypeKind,
+    ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Flow, Lane, Meaning, Semantics, Step, Unsupported};
 use smallvec::smallvec;
@@ -50,10 +50,7 @@ pub const CREATE: OpDef = OpDef::new("complex.create")
             context.intern_type(TypeKind::Complex(*operands.first()?))
         ])
     })
-    .syntax(Syntax::Custom {
-        parse: parse_create,
-        print: print_create,
-    })
+    .syntax(Syntax::custom(parse_create, print_create))
     .folds(&[FoldRule::new(OF_PARTS, reassemble)]);
 /// `complex.re`: the real part.
 pub const RE: OpDef =
@@ -71,12 +68,7 @@ pub const CONSTANT: OpDef = OpDef::new("complex.constant")
     .traits(&[Trait::Pure, Trait::ConstantLike])
     .verify(verify_constant)
     .result_name(|_, _, _| Some("cst".into()))
-    .syntax(Syntax::Format(&[
-        Piece::Property(0),
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Result(0)),
-    ]));
+    .syntax(assembly_format! { Property(0), AttrDict, ":", TypeOf(Result(0)) });
 
 const DIALECT: Dialect =
     Dialect::new("complex")
@@ -147,8 +139,7 @@ fn verify_constant(module: &Module, op: Op) -> Result<(), String> {
     let context = module.context();
     let wanted = part_type(context, module.value_type(module.result(op, 0)));
     let parts = module
-        .property(op, &VALUE)
-        .and_then(|parts| context.as_array(parts))
+        .attr_as(op, VALUE.name, Context::as_array)
         .unwrap_or_default();
     if parts.len() == 2
         && parts

@@ -2,10 +2,10 @@
 
 use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::{
-    ARGUMENT_ATTRS, AttrConstraint, Block, CallInterface, Dialect, FUNCTION_TYPE, InsertPoint,
-    Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Piece, PropertyDef, RESULT_ATTRS,
-    RegionDef, RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, Slot, SymbolTables, Syntax, Trait,
-    Type, Value, ValueDef,
+    ARGUMENT_ATTRS, AttrConstraint, Block, CallInterface, Context, Dialect, FUNCTION_TYPE, Module,
+    Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, RESULT_ATTRS, RegionDef,
+    RegistryError, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Syntax, Trait, Type, Value,
+    ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Lane, Meaning, Semantics, Step, Unsupported};
@@ -57,10 +57,7 @@ pub const CALL: OpDef = OpDef::new("func.call")
             .function_type(&module.operand_types(op), &module.result_types(op));
         verify_reference(module, op, symbols, &CALLEE, ty)
     })
-    .syntax(Syntax::Custom {
-        parse: parse_call,
-        print: print_call,
-    });
+    .syntax(Syntax::custom(parse_call, print_call));
 
 /// `func.call_indirect`: a call to a function value, which is an event.
 pub const CALL_INDIRECT: OpDef = OpDef::new("func.call_indirect")
@@ -69,10 +66,7 @@ pub const CALL_INDIRECT: OpDef = OpDef::new("func.call_indirect")
     .result(ValueDef::variadic("results", Any))
     .properties(&[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES])
     .verify(verify_indirect_call)
-    .syntax(Syntax::Custom {
-        parse: parse_indirect_call,
-        print: print_indirect_call,
-    });
+    .syntax(Syntax::custom(parse_indirect_call, print_indirect_call));
 
 /// `func.constant`: a function as a value.
 pub const CONSTANT: OpDef = OpDef::new("func.constant")
@@ -89,12 +83,7 @@ pub const CONSTANT: OpDef = OpDef::new("func.constant")
         )
     })
     .result_name(|_, _, _| Some("f".into()))
-    .syntax(Syntax::Format(&[
-        Piece::AttrDict,
-        Piece::Property(0),
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Result(0)),
-    ]));
+    .syntax(assembly_format! { AttrDict, Property(0), ":", TypeOf(Result(0)) });
 
 const DIALECT: Dialect = Dialect::new("func");
 
@@ -125,25 +114,11 @@ pub fn build(
     parameters: &[Type],
     body: impl FnOnce(&mut Module, Block) -> Vec<Value>,
 ) -> Op {
-    let (context, region) = (module.context().clone(), module.create_region());
+    let region = module.create_region();
     let entry = module.append_new_block(region, parameters);
     let results = body(module, entry);
-    module.create_op_at(
-        InsertPoint::End(entry),
-        OpState::new(context.kind_of(&RETURN)).operands(&results),
-    );
-    let ty = context.function_type(
-        &module.types_of(module.block_arguments(entry)),
-        &module.types_of(&results),
-    );
-    let attributes = [
-        context.named(SYMBOL_NAME, context.string_attr(name)),
-        context.named(FUNCTION_TYPE, context.type_attr(ty)),
-    ];
-    let state = OpState::new(context.kind_of(&FUNC))
-        .region(region)
-        .attributes(&attributes);
-    module.create_op_at(InsertPoint::End(module.body()), state)
+    let kinds = [&FUNC, &RETURN].map(|def| module.context().kind_of(def));
+    module.finish_function(kinds, name, entry, &results)
 }
 
 fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
@@ -178,19 +153,15 @@ fn verify_reference(
     property: &PropertyDef,
     ty: Type,
 ) -> Result<(), String> {
-    let context = module.context();
     let name = module
-        .property(op, property)
-        .and_then(|reference| context.as_symbol(reference))
+        .attr_as(op, property.name, Context::as_symbol)
         .expect("a required property");
     let function = symbols
         .lookup(module, op, name)
         .filter(|&symbol| module.is(symbol, &FUNC));
     let function =
         function.ok_or_else(|| format!("refers to `@{name}`, which is not a function"))?;
-    let declared = module
-        .attr(function, FUNCTION_TYPE)
-        .and_then(|declared| context.as_type(declared));
+    let declared = module.attr_as(function, FUNCTION_TYPE, Context::as_type);
     same_types(
         module,
         "has the type",

@@ -11,11 +11,7 @@ use crate::checks::same_types;
 
 /// The induction variable, then the carried values.
 pub(crate) fn body_arguments(module: &Module, op: Op) -> &[Value] {
-    module.block_arguments(
-        module
-            .entry_block(module.regions(op)[0])
-            .expect("the region has a block"),
-    )
+    module.entry_arguments(module.regions(op)[0])
 }
 
 /// The initial value of each result.

@@ -127,11 +127,7 @@ pub(crate) fn parse(
         numbers.push(DYNAMIC);
         Ok(())
     })?;
-    parser.add_attribute(
-        state,
-        property.name,
-        parser.context().int_array_attr(Type::I64, &numbers),
-    )?;
+    parser.add_integers(state, property.name, Type::I64, &numbers)?;
     Ok(values)
 }
 

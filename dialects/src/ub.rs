@@ -2,8 +2,8 @@
 
 use foldcheck_ir::{
     AttrConstraint, AttrKind, Dialect, Module, Op, OpDef, OpParser, OpPrinter, OpState,
-    POISON_ATTRIBUTE, ParametricDef, ParseResult, Piece, PropertyDef, RegistryError, Syntax, Trait,
-    TypeConstraint, ValueDef,
+    POISON_ATTRIBUTE, ParametricDef, ParseResult, PropertyDef, RegistryError, Syntax, Trait,
+    TypeConstraint, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Semantics, Step, Unsupported};
@@ -31,12 +31,12 @@ pub const POISON: OpDef = OpDef::new("ub.poison")
     .property(VALUE)
     .result(ValueDef::single("result", TypeConstraint::Any))
     .traits(&[Trait::Pure, Trait::ConstantLike])
-    .syntax(Syntax::Custom { parse, print });
+    .syntax(Syntax::custom(parse, print));
 
 /// `ub.unreachable`: reaching it is undefined behaviour.
 pub const UNREACHABLE: OpDef = OpDef::new("ub.unreachable")
     .traits(&[Trait::Terminator])
-    .syntax(Syntax::Format(&[Piece::AttrDict]));
+    .syntax(assembly_format! { AttrDict });
 
 const OPS: Ops = &[
     (&POISON, Meaning::new(poison).index_use(IndexUse::Neutral)),

@@ -32,13 +32,8 @@ pub fn hoist_loop_invariants(rewriter: &mut Rewriter, root: Op) -> Result<(), St
 }
 
 fn can_hoist(module: &Module, op: Op, looping: Op) -> bool {
-    let is_defined_in = |outer: Op, value: Value| {
-        let holder = module
-            .value_block(value)
-            .and_then(|block| module.block_op(block));
-        holder.is_some_and(|holder| module.is_ancestor(outer, holder))
-    };
-    let is_invariant = |&value: &Value| !is_defined_in(looping, value) || is_defined_in(op, value);
+    let is_invariant =
+        |&value: &Value| !module.is_defined_in(looping, value) || module.is_defined_in(op, value);
     !module.has_trait(op, Trait::Terminator)
         && module.def(op).is_some_and(|def| def.parents.is_empty())
         && module

@@ -97,10 +97,7 @@ impl<'a> Solver<'a> {
 
     fn fact(&self, value: Value) -> Lattice {
         let fact = self.facts.get(value);
-        let holder = || self.module.block_op(self.module.value_block(value)?);
-        if fact == Lattice::Unknown
-            && !holder().is_some_and(|op| self.module.is_ancestor(self.scope, op))
-        {
+        if fact == Lattice::Unknown && !self.module.is_defined_in(self.scope, value) {
             return Lattice::Overdefined;
         }
         fact

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use foldcheck_ir::{
-    Attribute, Block, Context, FUNCTION_TYPE, InsertPoint, Module, Op, OpDef, OpKind, OpState,
-    Presence, SYMBOL_NAME, Trait, Type, Value,
-};
+use foldcheck_ir::{Attribute, Context, OpDef, OpKind, OpState, Presence, Trait, Type};
 
 pub(crate) struct Scaffold {
     pub context: Arc<Context>,
@@ -13,8 +10,8 @@ pub(crate) struct Scaffold {
     constants: Vec<(OpKind, &'static OpDef)>,
     /// The allowed constant ops that need no number, such as poison.
     pub placeholders: Vec<(OpKind, &'static OpDef)>,
-    function: OpKind,
-    returns: OpKind,
+    /// The op that defines a function, and the one that returns from it.
+    pub function_kinds: [OpKind; 2],
 }
 
 impl Scaffold {
@@ -43,8 +40,7 @@ impl Scaffold {
             context: context.clone(),
             constants,
             placeholders,
-            function,
-            returns,
+            function_kinds: [function, returns],
         }
     }
 
@@ -55,12 +51,8 @@ impl Scaffold {
             def.properties[0].constraint.accepts(context, value)
                 && def.results[0].constraint.accepts(context, ty)
         });
-        let (kind, def) = holders.min_by_key(|(_, def)| def.dialect() != dialect)?;
-        Some(
-            OpState::new(*kind)
-                .results(&[ty])
-                .attributes(&[context.named(def.properties[0].name, value)]),
-        )
+        let (_, def) = holders.min_by_key(|(_, def)| def.dialect() != dialect)?;
+        Some(context.constant_state(def, value, ty))
     }
 
     pub fn placeholders_of(&self, ty: Type) -> impl Iterator<Item = OpState> {
@@ -69,33 +61,5 @@ impl Scaffold {
             .iter()
             .filter(move |(_, def)| def.results[0].constraint.accepts(&self.context, ty));
         fitting.map(move |&(kind, _)| OpState::new(kind).results(&[ty]))
-    }
-
-    /// Ends `block` by returning `results`, and appends its region to the module as a function.
-    pub fn finish_function(
-        &self,
-        module: &mut Module,
-        name: &str,
-        block: Block,
-        results: &[Value],
-    ) -> Op {
-        let context = &*self.context;
-        module.create_op_at(
-            InsertPoint::End(block),
-            OpState::new(self.returns).operands(results),
-        );
-        let region = module
-            .block_region(block)
-            .expect("the block is in a region");
-        let entry = module.entry_block(region).expect("the region has a block");
-        let ty = context.function_type(
-            &module.types_of(module.block_arguments(entry)),
-            &module.types_of(results),
-        );
-        let state = OpState::new(self.function).region(region).attributes(&[
-            context.named(SYMBOL_NAME, context.string_attr(name)),
-            context.named(FUNCTION_TYPE, context.type_attr(ty)),
-        ]);
-        module.create_op_at(InsertPoint::End(module.body()), state)
     }
 }

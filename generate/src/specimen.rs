@@ -72,10 +72,7 @@ impl Specimen {
                 true => name.to_owned(),
                 false => format!("{name}_{}", position + 1),
             };
-            if let Some(old) = module
-                .attr(symbol, SYMBOL_NAME)
-                .and_then(|old| context.as_str(old))
-            {
+            if let Some(old) = module.attr_as(symbol, SYMBOL_NAME, Context::as_str) {
                 renamed.push((context.symbol_ref_attr(old), context.symbol_ref_attr(&new)));
                 module.set_attr(symbol, SYMBOL_NAME, context.string_attr(new));
             }

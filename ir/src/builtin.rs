@@ -21,10 +21,7 @@ pub const MODULE: OpDef = OpDef::new("builtin.module")
     ])
     .default_dialect("builtin")
     .verify(verify_module)
-    .syntax(Syntax::Custom {
-        parse: parse_module,
-        print: print_module,
-    });
+    .syntax(Syntax::custom(parse_module, print_module));
 
 fn parse_module(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
     if parser.peek("@") {
@@ -51,10 +48,7 @@ fn print_module(printer: &mut OpPrinter, module: &Module, op: Op) {
 }
 
 fn verify_module(module: &Module, op: Op) -> Result<(), String> {
-    if module
-        .blocks(module.regions(op)[0])
-        .any(|block| !module.block_arguments(block).is_empty())
-    {
+    if !module.entry_arguments(module.regions(op)[0]).is_empty() {
         return Err("cannot have arguments".into());
     }
     let mut names = module

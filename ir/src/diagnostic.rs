@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::{Position, Source, Span};
+use crate::{Module, Op, Position, Source, Span};
 
 /// How many bytes of a line are shown on either side of the place of an error.
 const CONTEXT_BYTES: usize = 4096;
@@ -52,6 +52,14 @@ impl Diagnostic {
             message: message.into(),
             place,
         }))
+    }
+
+    /// The error that `op` is invalid. `problem` is worded to follow the op's name.
+    #[cold]
+    pub fn invalid_op(module: &Module, op: Op, problem: &str) -> Self {
+        let message = format!("`{}` {problem}", module.op_name(op));
+        let (source, span) = (module.source(), module.span(op));
+        Self::new(DiagnosticKind::Invalid, message, source, span)
     }
 
     /// What sort of error it is.

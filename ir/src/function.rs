@@ -1,8 +1,9 @@
 //! The syntax and rules that ops with [`Trait::Function`](crate::Trait::Function) share.
 
 use crate::{
-    Argument, Attribute, FUNCTION_TYPE, Module, Op, OpParser, OpPrinter, OpState, ParseResult,
-    RegionStyle, SYMBOL_NAME, SYMBOL_VISIBILITY, Syntax, Type, Types,
+    Argument, Attribute, Block, Context, FUNCTION_TYPE, InsertPoint, Module, Op, OpKind, OpParser,
+    OpPrinter, OpState, ParseResult, RegionStyle, SYMBOL_NAME, SYMBOL_VISIBILITY, Syntax, Type,
+    Types, Value,
 };
 
 /// The property that holds a dictionary for each argument of a function.
@@ -15,6 +16,29 @@ pub(crate) const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 impl Syntax {
     /// `private @name(%a: type {attributes}) -> type attributes {...} { body }`.
     pub const FUNCTION: Self = Self::Custom { parse, print };
+}
+
+impl Module {
+    /// Ends `block` with a `returns` op of `results`, and appends its region to the module as a
+    /// public `function` op.
+    pub fn finish_function(
+        &mut self,
+        [function, returns]: [OpKind; 2],
+        name: &str,
+        block: Block,
+        results: &[Value],
+    ) -> Op {
+        let (context, state) = (self.context().clone(), OpState::new(returns));
+        self.create_op_at(InsertPoint::End(block), state.operands(results));
+        let region = self.block_region(block).expect("the block is in a region");
+        let inputs = self.types_of(self.entry_arguments(region));
+        let ty = context.function_type(&inputs, &self.types_of(results));
+        let state = OpState::new(function).region(region).attributes(&[
+            context.named(SYMBOL_NAME, context.string_attr(name)),
+            context.named(FUNCTION_TYPE, context.type_attr(ty)),
+        ]);
+        self.create_op_at(InsertPoint::End(self.body()), state)
+    }
 }
 
 /// The arguments or the results in a signature.
@@ -105,8 +129,7 @@ fn parse_header(parser: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<A
 
 fn dictionaries<'a>(module: &'a Module, op: Op, name: &str) -> &'a [Attribute] {
     module
-        .attr(op, name)
-        .and_then(|array| module.context().as_array(array))
+        .attr_as(op, name, Context::as_array)
         .unwrap_or_default()
 }
 
@@ -115,37 +138,32 @@ fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
     let body = module.regions(op)[0];
     let entry = module.entry_block(body);
     printer.write(" ");
-    if let Some(visibility) = module
-        .attr(op, SYMBOL_VISIBILITY)
-        .and_then(|attr| module.context().as_str(attr))
-    {
+    if let Some(visibility) = module.attr_as(op, SYMBOL_VISIBILITY, Context::as_str) {
         printer.write(visibility).write(" ");
     }
     printer.symbol_name(module.symbol_name(op).unwrap_or_default());
-    let print_side = |printer: &mut OpPrinter,
-                      types: &[Type],
-                      names: &[crate::Value],
-                      dictionaries: &[Attribute]| {
-        printer
-            .write("(")
-            .separated(types.iter().enumerate(), |printer, (index, &ty)| {
-                if let Some(&name) = names.get(index) {
-                    printer.operand(name).write(": ");
-                }
-                printer.ty(ty);
-                if let Some(&dictionary) = dictionaries
-                    .get(index)
-                    .filter(|&&each| each != Attribute::EMPTY_DICTIONARY)
-                {
-                    printer.write(" ").attribute(dictionary);
-                }
-            });
-        printer.write(")");
-    };
+    let print_side =
+        |printer: &mut OpPrinter, types: &[Type], names: &[Value], dictionaries: &[Attribute]| {
+            printer
+                .write("(")
+                .separated(types.iter().enumerate(), |printer, (index, &ty)| {
+                    if let Some(&name) = names.get(index) {
+                        printer.operand(name).write(": ");
+                    }
+                    printer.ty(ty);
+                    if let Some(&dictionary) = dictionaries
+                        .get(index)
+                        .filter(|&&each| each != Attribute::EMPTY_DICTIONARY)
+                    {
+                        printer.write(" ").attribute(dictionary);
+                    }
+                });
+            printer.write(")");
+        };
     print_side(
         printer,
         inputs,
-        entry.map_or(&[], |entry| module.block_arguments(entry)),
+        module.entry_arguments(body),
         dictionaries(module, op, ARGUMENT_ATTRS),
     );
     match dictionaries(module, op, RESULT_ATTRS) {
@@ -163,13 +181,7 @@ fn print(printer: &mut OpPrinter, module: &Module, op: Op) {
         ],
     );
     if entry.is_some() {
-        printer.write(" ").region(
-            body,
-            RegionStyle {
-                entry_arguments: false,
-                terminators: true,
-            },
-        );
+        printer.write(" ").region(body, RegionStyle::BODY);
     }
 }
 
@@ -204,10 +216,10 @@ pub(crate) fn verify(module: &Module, op: Op) -> Result<(), String> {
         .and_then(|&body| module.entry_block(body))
     {
         None if module.is_public(op) => Err("has no body, so it cannot be public".into()),
-        Some(entry) if *module.types_of(module.block_arguments(entry)) != *inputs => Err(format!(
+        Some(entry) if *module.argument_types(entry) != *inputs => Err(format!(
             "takes ({}), but its entry block takes ({})",
             context.display_types(inputs),
-            context.display_types(&module.types_of(module.block_arguments(entry)))
+            context.display_types(&module.argument_types(entry))
         )),
         _ => Ok(()),
     }

@@ -7,7 +7,7 @@ use foldcheck_ir::{
 };
 
 use super::TRAITS_ATTRIBUTE;
-use super::reader::{Body, Entry, fault, full_name};
+use super::reader::{Body, Entry, full_name};
 use super::rules::{OpRules, ParameterRules};
 use super::syntax::{
     ATTRIBUTE, ATTRIBUTES, DIALECT, OPERANDS, OPERATION, PARAMETERS, REGION, REGIONS, RESULTS, TYPE,
@@ -71,14 +71,15 @@ impl Loader<'_> {
         let name = module
             .symbol_name(dialect)
             .filter(|name| !name.is_empty() && !name.contains('.'));
-        let name = name.ok_or_else(|| fault(module, dialect, "needs a name without `.`"))?;
+        let name = name
+            .ok_or_else(|| Diagnostic::invalid_op(module, dialect, "needs a name without `.`"))?;
         let (mut types, mut attributes, mut ops) = (Vec::new(), Vec::new(), Vec::new());
         for op in module.child_ops(dialect) {
             if module
                 .symbol_name(op)
                 .is_some_and(|name| self.symbols.table(module, dialect).get(name) != Some(op))
             {
-                return Err(fault(
+                return Err(Diagnostic::invalid_op(
                     module,
                     op,
                     "repeats the name of an earlier definition",
@@ -89,7 +90,13 @@ impl Loader<'_> {
                 Some(def) if *def == TYPE => types.extend(self.parametric(&body)?),
                 Some(def) if *def == ATTRIBUTE => attributes.extend(self.parametric(&body)?),
                 Some(def) if *def == OPERATION => ops.push((op, self.operation(&body)?)),
-                _ => return Err(fault(module, op, "cannot be part of an IRDL dialect")),
+                _ => {
+                    return Err(Diagnostic::invalid_op(
+                        module,
+                        op,
+                        "cannot be part of an IRDL dialect",
+                    ));
+                }
             }
         }
         if registry.dialect(name).is_none() {
@@ -102,9 +109,9 @@ impl Loader<'_> {
         }
         for (op, def) in ops {
             if registry.kind_named(def.name).is_none() {
-                registry
-                    .add_op(Box::leak(Box::new(def)))
-                    .map_err(|error| fault(module, op, &format!("cannot be added: {error}")))?;
+                registry.add_op(Box::leak(Box::new(def))).map_err(|error| {
+                    Diagnostic::invalid_op(module, op, &format!("cannot be added: {error}"))
+                })?;
             }
         }
         Ok(())
@@ -178,7 +185,9 @@ impl Loader<'_> {
                     .context()
                     .as_i64(size)
                     .and_then(|size| usize::try_from(size).ok());
-                size.ok_or_else(|| fault(module, op, "needs a size that is not negative"))
+                size.ok_or_else(|| {
+                    Diagnostic::invalid_op(module, op, "needs a size that is not negative")
+                })
             });
             let any = RegionDef::any(name);
             regions.push(size.transpose()?.map_or(any, |size| RegionDef {
@@ -206,7 +215,7 @@ impl Loader<'_> {
                 .collect::<Option<Vec<_>>>()
         });
         for name in names.ok_or_else(|| {
-            fault(
+            Diagnostic::invalid_op(
                 module,
                 op,
                 &format!("needs `{TRAITS_ATTRIBUTE}` to be an array of strings"),
@@ -225,7 +234,7 @@ impl Loader<'_> {
                     .iter()
                     .map(|named| named.0)
                     .chain(self.custom_traits.iter().map(|custom| custom.name()));
-                return Err(fault(
+                return Err(Diagnostic::invalid_op(
                     module,
                     op,
                     &format!(

@@ -16,26 +16,17 @@ use super::syntax::{
 /// The most constraints that one IRDL constraint may be made of, counting each use of a shared one.
 const MAX_IRDL_CONSTRAINTS: usize = 10_000;
 
-pub fn fault(module: &Module, op: Op, problem: &str) -> Diagnostic {
-    Diagnostic::new(
-        DiagnosticKind::Invalid,
-        format!("`{}` {problem}", module.op_name(op)),
-        module.source(),
-        module.span(op),
-    )
-}
-
 /// The name of a definition with that of its dialect. `tblgen-to-irdl` puts a sigil in front of
 /// the names of types and attributes, which is not part of them.
 pub fn full_name(module: &Module, definition: Op) -> Result<String, Diagnostic> {
     let name_of = |op| {
         module
             .symbol_name(op)
-            .ok_or_else(|| fault(module, op, "needs a name"))
+            .ok_or_else(|| Diagnostic::invalid_op(module, op, "needs a name"))
     };
     let dialect = module
         .parent_op(definition)
-        .ok_or_else(|| fault(module, definition, "must be in a dialect"))?;
+        .ok_or_else(|| Diagnostic::invalid_op(module, definition, "must be in a dialect"))?;
     Ok(format!(
         "{}.{}",
         name_of(dialect)?,
@@ -90,7 +81,7 @@ impl<'a> Body<'a> {
             let result = module
                 .results(op)
                 .next()
-                .ok_or_else(|| fault(module, op, "needs a result"))?;
+                .ok_or_else(|| Diagnostic::invalid_op(module, op, "needs a result"))?;
             let parts = || {
                 module
                     .operands(op)
@@ -130,14 +121,14 @@ impl<'a> Body<'a> {
     ) -> Result<ConstraintKind, Diagnostic> {
         let (module, context) = (self.module, self.module.context());
         let attr = |name: &str| {
-            module
-                .attr(op, name)
-                .ok_or_else(|| fault(module, op, &format!("needs the attribute `{name}`")))
+            module.attr(op, name).ok_or_else(|| {
+                Diagnostic::invalid_op(module, op, &format!("needs the attribute `{name}`"))
+            })
         };
         let string = |name: &str| {
             context
                 .as_str(attr(name)?)
-                .ok_or_else(|| fault(module, op, "needs a string"))
+                .ok_or_else(|| Diagnostic::invalid_op(module, op, "needs a string"))
         };
         let mut referenced = |name: &str| {
             let reference = attr(name)?;
@@ -150,7 +141,7 @@ impl<'a> Body<'a> {
                 Some(target) if module.is(target, &ATTRIBUTE) => {
                     Ok(format!("#{}", full_name(module, target)?))
                 }
-                _ => Err(fault(
+                _ => Err(Diagnostic::invalid_op(
                     module,
                     op,
                     &format!(
@@ -177,21 +168,27 @@ impl<'a> Body<'a> {
             Some(def) if *def == BASE => match string("base_name")? {
                 name if name.starts_with(['!', '#']) => ConstraintKind::Base(name.to_owned()),
                 _ => {
-                    return Err(fault(
+                    return Err(Diagnostic::invalid_op(
                         module,
                         op,
                         "needs a name that starts with `!` or `#`",
                     ));
                 }
             },
-            _ => return Err(fault(module, op, "cannot be part of an IRDL definition")),
+            _ => {
+                return Err(Diagnostic::invalid_op(
+                    module,
+                    op,
+                    "cannot be part of an IRDL definition",
+                ));
+            }
         })
     }
 
     /// The constraint that `user` takes as `value`.
     pub fn constraint(&self, user: Op, value: Value) -> Result<&'static Constraint, Diagnostic> {
         let measured = self.constraints.get(&value).ok_or_else(|| {
-            fault(
+            Diagnostic::invalid_op(
                 self.module,
                 user,
                 "must use constraints that are defined before it",
@@ -215,7 +212,7 @@ impl<'a> Body<'a> {
             .child_ops(self.definition)
             .filter(|&op| self.module.is(op, def));
         match (lists.next(), lists.next()) {
-            (_, Some(second)) => Err(fault(
+            (_, Some(second)) => Err(Diagnostic::invalid_op(
                 self.module,
                 second,
                 "may appear only once in a definition",
@@ -253,7 +250,7 @@ impl<'a> Body<'a> {
                 Some("optional") => Arity::Optional,
                 Some("variadic") => Arity::Variadic,
                 Some(other) => {
-                    return Err(fault(
+                    return Err(Diagnostic::invalid_op(
                         module,
                         list,
                         &format!("needs `single`, `optional` or `variadic`, not `{other}`"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldcheck_check::trace::Traces;
 use foldcheck_check::{Binding, InternalError, Options, Report, Verdict, pair_src_tgt};
 use foldcheck_dialects::pdl;
-use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, print, verify};
+use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, verify};
 use foldcheck_semantics::{Assumptions, Program, Semantics};
 use foldcheck_tool::meanings::Template;
 
@@ -286,7 +286,7 @@ impl CaseChecker<'_, '_> {
             let [_, after] = plain.rewrite(returns).map_err(internal)?;
             plain.tidy(after);
             // Once it has been read back, its ops have text for a report to show.
-            let text = print(&plain.module, &Default::default());
+            let text = plain.module.to_string();
             let module = parse(
                 self.rule.context,
                 &Source::new(self.level.name, text.as_str()),

@@ -10,7 +10,7 @@ use foldcheck_semantics::{Data, Datum, Flow, Lane, Meaning, Step, Unsupported};
 use super::arithmetic::{combine, require_positive};
 use super::basis_syntax::{DELINEARIZE_SYNTAX, LINEARIZE_SYNTAX, upgrade_basis, upgrade_disjoint};
 use crate::checks::{integers, require};
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::{Ops, meaning, mixed};
 
 pub(super) const BASIS: PropertyDef =
@@ -35,7 +35,7 @@ pub const DELINEARIZE_INDEX: OpDef = OpDef::new("affine.delinearize_index")
     .syntax(DELINEARIZE_SYNTAX)
     .folds(&[
         ONE_DIGIT,
-        FoldRule::new(CONSTANTS, split_constant),
+        on_constants(split_constant),
         CONSTANT_BASIS,
         FoldRule::new("unit-basis", unit_basis),
     ]);
@@ -53,11 +53,7 @@ pub const LINEARIZE_INDEX: OpDef = OpDef::new("affine.linearize_index")
     .upgrade(upgrade_disjoint)
     .verify(verify)
     .syntax(LINEARIZE_SYNTAX)
-    .folds(&[
-        ONE_DIGIT,
-        FoldRule::new(CONSTANTS, join_constants),
-        CONSTANT_BASIS,
-    ]);
+    .folds(&[ONE_DIGIT, on_constants(join_constants), CONSTANT_BASIS]);
 
 pub(super) const OPS: Ops = &[
     (&DELINEARIZE_INDEX, Meaning::new(split)),

@@ -11,15 +11,9 @@ use crate::mixed;
 const PARENTHESES: [&str; 2] = ["(", ")"];
 
 /// `%index into (4, %n) : index, index`.
-pub(super) const DELINEARIZE_SYNTAX: Syntax = Syntax::Custom {
-    parse: parse_delinearize,
-    print: print_delinearize,
-};
+pub(super) const DELINEARIZE_SYNTAX: Syntax = Syntax::custom(parse_delinearize, print_delinearize);
 /// `disjoint [%i, %j] by (4, %n) : index`.
-pub(super) const LINEARIZE_SYNTAX: Syntax = Syntax::Custom {
-    parse: parse_linearize,
-    print: print_linearize,
-};
+pub(super) const LINEARIZE_SYNTAX: Syntax = Syntax::custom(parse_linearize, print_linearize);
 
 /// Up to MLIR 19 the whole basis is operands.
 pub(super) fn upgrade_basis(context: &Context, operand_count: usize, attributes: &mut NamedAttrs) {
@@ -63,8 +57,7 @@ fn print_tail(printer: &mut OpPrinter, module: &Module, op: Op) {
 }
 
 fn parse_delinearize(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    let index = parser.operand()?;
-    state.operands.push(parser.resolve(index, Type::INDEX)?);
+    parser.add_operand(state, Type::INDEX)?;
     parser.expect("into")?;
     parse_tail(parser, state)
 }
@@ -89,11 +82,7 @@ fn parse_linearize(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()
     parser.expect("by")?;
     parse_tail(parser, state)?;
     let sizes = [digits.len(), state.operands.len() - digits.len()].map(|size| size as i64);
-    parser.add_attribute(
-        state,
-        OPERAND_SEGMENT_SIZES,
-        parser.context().int_array_attr(Type::I32, &sizes),
-    )
+    parser.add_integers(state, OPERAND_SEGMENT_SIZES, Type::I32, &sizes)
 }
 
 fn print_linearize(printer: &mut OpPrinter, module: &Module, op: Op) {

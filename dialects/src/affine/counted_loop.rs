@@ -39,7 +39,7 @@ pub const FOR: OpDef = OpDef::new("affine.for")
     })
     .loop_like(LoopInterface { regions: &[0] })
     .recipe(generate)
-    .syntax(Syntax::Custom { parse, print });
+    .syntax(Syntax::custom(parse, print));
 
 /// `affine.yield`: ends a region.
 pub const YIELD: OpDef =
@@ -56,17 +56,14 @@ pub(super) const OPS: Ops = &[
 
 fn stride(module: &Module, op: Op) -> i64 {
     module
-        .property(op, &STEP)
-        .and_then(|stride| module.context().as_i64(stride))
+        .attr_as(op, STEP.name, Context::as_i64)
         .expect("a required property")
 }
 
 fn counted(step: &mut Step<'_>) -> CountedLoop {
     let (module, op, width) = (step.module(), step.op(), step.index_width());
     let [lower, upper] = [(0, Comparison::Sgt), (1, Comparison::Slt)].map(|(bound, wins)| {
-        let operands = &step.operands()[module
-            .group_range(op, Slot::Operand(bound))
-            .expect("the op is verified")];
+        let operands = &step.operands()[module.operand_range(op, bound)];
         extreme_result(step, map_of(module, op, BOUNDS[bound].0), operands, wins)
     });
     CountedLoop {
@@ -108,12 +105,9 @@ fn upgrade(context: &Context, operand_count: usize, attributes: &mut NamedAttrs)
         }
     }
     if let [lower, upper] = sizes[..] {
-        let sizes = context.int_array_attr(
-            Type::I32,
-            &[lower, upper, operand_count as i64 - lower - upper],
-        );
+        let sizes = [lower, upper, operand_count as i64 - lower - upper];
         attributes.retain(|entry| context.ident_str(entry.name) != OPERAND_SEGMENT_SIZES);
-        attributes.push(context.named(OPERAND_SEGMENT_SIZES, sizes));
+        attributes.push(context.operand_segments(&sizes));
     }
 }
 
@@ -125,8 +119,7 @@ fn parse_bound(
 ) -> ParseResult<Attribute> {
     let (start, has_keyword) = (parser.position(), parser.eat(keyword));
     let (symbols, result) = if parser.at_operand() {
-        let operand = parser.operand()?;
-        state.operands.push(parser.resolve(operand, Type::INDEX)?);
+        parser.add_operand(state, Type::INDEX)?;
         (1, AffineExpr::Symbol(0))
     } else if parser.at_number() {
         (0, AffineExpr::Constant(parser.integer()?))
@@ -164,19 +157,11 @@ fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
         parser.add_attribute(state, property.name, map)?;
         sizes.push((state.operands.len() - before) as i64);
     }
-    let stride = if parser.eat("step") {
-        parser.integer()?
-    } else {
-        1
-    };
+    let stride = parser.after("step", OpParser::integer)?.unwrap_or(1);
     parser.add_attribute(state, STEP.name, context.i64_attr(Type::INDEX, stride))?;
     CarriedValues::parse(parser)?.parse_body(parser, state, counter, Type::INDEX, &YIELD)?;
     sizes.push(state.result_types.len() as i64);
-    parser.add_attribute(
-        state,
-        OPERAND_SEGMENT_SIZES,
-        context.int_array_attr(Type::I32, &sizes),
-    )
+    parser.add_integers(state, OPERAND_SEGMENT_SIZES, Type::I32, &sizes)
 }
 
 fn print(printer: &mut OpPrinter, module: &Module, op: Op) {

@@ -2,15 +2,15 @@
 
 use foldcheck_ir::TypeConstraint::Index;
 use foldcheck_ir::{
-    AffineExpr, AffineMap, AffineOp, AttrConstraint, Attribute, Fold, FoldRule, Module, Op, OpDef,
-    OpParser, OpPrinter, OpState, OpView, ParseResult, PropertyDef, Syntax, Trait, Type, Value,
-    ValueDef,
+    AffineExpr, AffineMap, AffineOp, AttrConstraint, Attribute, Context, Fold, FoldRule, Module,
+    Op, OpDef, OpParser, OpPrinter, OpState, OpView, ParseResult, PropertyDef, Syntax, Trait, Type,
+    Value, ValueDef,
 };
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
 use super::arithmetic::extreme_result;
 use crate::checks::require;
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::meaning::Comparison;
 use crate::{Ops, meaning};
 
@@ -24,21 +24,17 @@ const fn mapping(name: &'static str) -> OpDef {
         .property(MAP)
         .traits(&[Trait::NoMemoryEffect])
         .verify(verify)
-        .syntax(Syntax::Custom { parse, print })
+        .syntax(Syntax::custom(parse, print))
 }
 
 /// `affine.apply`: the one result of a map.
 pub const APPLY: OpDef = mapping("affine.apply").folds(MIN.folds);
 /// `affine.min`: the smallest result of a map.
-pub const MIN: OpDef = mapping("affine.min").folds(&[
-    ONE_OPERAND,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, i64::min)),
-]);
+pub const MIN: OpDef =
+    mapping("affine.min").folds(&[ONE_OPERAND, on_constants(|op| fold_constants(op, i64::min))]);
 /// `affine.max`: the largest result of a map.
-pub const MAX: OpDef = mapping("affine.max").folds(&[
-    ONE_OPERAND,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, i64::max)),
-]);
+pub const MAX: OpDef =
+    mapping("affine.max").folds(&[ONE_OPERAND, on_constants(|op| fold_constants(op, i64::max))]);
 
 pub(super) const OPS: Ops = &[
     (&APPLY, Meaning::new(|step| apply(step, Comparison::Slt))),
@@ -49,8 +45,7 @@ pub(super) const OPS: Ops = &[
 /// The map in a required property.
 pub(super) fn map_of<'a>(module: &'a Module, op: Op, property: &PropertyDef) -> &'a AffineMap {
     module
-        .property(op, property)
-        .and_then(|map| module.context().as_affine_map(map))
+        .attr_as(op, property.name, Context::as_affine_map)
         .expect("a required property")
 }
 

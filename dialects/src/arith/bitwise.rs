@@ -10,8 +10,8 @@ use super::compare::predicate;
 use super::integer_casts::extended_alike;
 use super::{CMPI, CMPI_PREDICATE};
 use crate::folding::{
-    CONSTANTS, MERGE_CONSTANTS, ONES_ABSORB, ONES_ARE_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS,
-    ZERO_IS_NEUTRAL, associate, other_operand, total, twin,
+    ONES_ABSORB, ONES_ARE_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL, associate,
+    merge_constants, on_constants, other_operand, total, twin,
 };
 use crate::{Ops, meaning};
 
@@ -32,14 +32,12 @@ pub const ANDI: OpDef = bitwise("arith.andi")
     .folds(&[
         ZERO_ABSORBS,
         ONES_ARE_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::and)),
+        on_constants(|op| total(op, Bits::and)),
         FoldRule::new(WITH_COMPLEMENT, |op| with_complement(op, 0)),
         REPEATED_OPERAND,
     ])
     .patterns(&[
-        Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-            associate(rewriter, op, Bits::and)
-        }),
+        merge_constants(|at, op| associate(at, op, Bits::and)),
         BEFORE_EXTENSION,
     ]);
 /// `arith.ori`.
@@ -48,14 +46,12 @@ pub const ORI: OpDef = bitwise("arith.ori")
     .folds(&[
         ZERO_IS_NEUTRAL,
         ONES_ABSORB,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::or)),
+        on_constants(|op| total(op, Bits::or)),
         FoldRule::new(WITH_COMPLEMENT, |op| with_complement(op, -1)),
         REPEATED_OPERAND,
     ])
     .patterns(&[
-        Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-            associate(rewriter, op, Bits::or)
-        }),
+        merge_constants(|at, op| associate(at, op, Bits::or)),
         BEFORE_EXTENSION,
     ]);
 /// `arith.xori`.
@@ -63,15 +59,13 @@ pub const XORI: OpDef = bitwise("arith.xori")
     .folds(&[
         ZERO_IS_NEUTRAL,
         SELF_IS_ZERO,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::xor)),
+        on_constants(|op| total(op, Bits::xor)),
         FoldRule::new("cancel-operand", |op| {
             nested(op).map(|(_, rest)| Fold::to(rest))
         }),
     ])
     .patterns(&[
-        Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-            associate(rewriter, op, Bits::xor)
-        }),
+        merge_constants(|at, op| associate(at, op, Bits::xor)),
         BEFORE_EXTENSION,
         Pattern::new("invert-comparison", invert_comparison),
     ]);

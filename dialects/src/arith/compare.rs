@@ -9,8 +9,8 @@ use foldcheck_semantics::Meaning;
 
 use super::integer_casts::{extended_alike, extension_of};
 use crate::Ops;
-use crate::folding::CONSTANTS;
 use crate::folding::integer::Predicate;
+use crate::folding::on_constants;
 use crate::meaning::Comparison;
 
 const PREDICATES: EnumDef = EnumDef::cases(
@@ -30,7 +30,7 @@ pub const CMPI: OpDef = OpDef::compare("arith.cmpi", &PREDICATES, TypeConstraint
         FoldRule::new("with-itself", |op| {
             (op.lhs() == op.rhs()).then(|| op.to_int(predicate(op).equal.into()))?
         }),
-        FoldRule::new(CONSTANTS, |op| {
+        on_constants(|op| {
             op.to_computed(|[lhs, rhs]| Some(Bits::from_bool(predicate(op).holds(lhs, rhs))))
         }),
         FoldRule::new("test-of-bool", test_of_bool),

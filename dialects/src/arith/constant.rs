@@ -1,8 +1,8 @@
 //! `arith.constant`.
 
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Attribute, Context, Module, Op, OpDef, Piece, PropertyDef,
-    Signedness, Syntax, Trait, Type, TypeConstraint, TypeKind, TypeRelation, ValueDef,
+    AttrConstraint, AttrKind, Attribute, Context, Module, Op, OpDef, PropertyDef, Signedness,
+    Trait, Type, TypeConstraint, TypeKind, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
 
@@ -21,7 +21,7 @@ pub const CONSTANT: OpDef = OpDef::new("arith.constant")
     .traits(&[Trait::Pure, Trait::ConstantLike])
     .verify(verify)
     .result_name(result_name)
-    .syntax(Syntax::Format(&[Piece::AttrDict, Piece::Property(0)]));
+    .syntax(assembly_format! { AttrDict, Property(0) });
 
 pub(super) const OPS: Ops = &[(
     &CONSTANT,

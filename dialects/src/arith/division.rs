@@ -7,7 +7,7 @@ use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 use super::{EXACT, MULI, Overflow};
 use crate::Ops;
 use crate::folding::{
-    CONSTANTS, OF_ZERO, ONE_IS_NEUTRAL, SELF_IS_ZERO, integer, other_operand, partial,
+    OF_ZERO, ONE_IS_NEUTRAL, SELF_IS_ZERO, integer, on_constants, other_operand, partial,
 };
 use crate::meaning::Division;
 
@@ -36,7 +36,7 @@ const fn signed(name: &'static str) -> OpDef {
 
 /// `arith.divui`: the unsigned quotient.
 pub const DIVUI: OpDef = unsigned("arith.divui").property(EXACT).folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_unsigned)),
+    on_constants(|op| partial(op, integer::divide_unsigned)),
     ONE_IS_NEUTRAL,
     SELF_IS_ONE,
     OF_ZERO,
@@ -44,7 +44,7 @@ pub const DIVUI: OpDef = unsigned("arith.divui").property(EXACT).folds(&[
 ]);
 /// `arith.divsi`: the signed quotient, rounded toward zero.
 pub const DIVSI: OpDef = signed("arith.divsi").property(EXACT).folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_signed)),
+    on_constants(|op| partial(op, integer::divide_signed)),
     ONE_IS_NEUTRAL,
     SELF_IS_ONE,
     OF_ZERO,
@@ -52,35 +52,35 @@ pub const DIVSI: OpDef = signed("arith.divsi").property(EXACT).folds(&[
 ]);
 /// `arith.ceildivui`: the unsigned quotient, rounded up.
 pub const CEILDIVUI: OpDef = unsigned("arith.ceildivui").folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_unsigned)),
+    on_constants(|op| partial(op, integer::ceil_divide_unsigned)),
     ONE_IS_NEUTRAL,
     SELF_IS_ONE,
     OF_ZERO,
 ]);
 /// `arith.ceildivsi`: the signed quotient, rounded up.
 pub const CEILDIVSI: OpDef = signed("arith.ceildivsi").folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_signed)),
+    on_constants(|op| partial(op, integer::ceil_divide_signed)),
     ONE_IS_NEUTRAL,
     SELF_IS_ONE,
     OF_ZERO,
 ]);
 /// `arith.floordivsi`: the signed quotient, rounded down.
 pub const FLOORDIVSI: OpDef = signed("arith.floordivsi").folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::floor_divide_signed)),
+    on_constants(|op| partial(op, integer::floor_divide_signed)),
     ONE_IS_NEUTRAL,
     SELF_IS_ONE,
     OF_ZERO,
 ]);
 /// `arith.remui`: the unsigned remainder.
 pub const REMUI: OpDef = unsigned("arith.remui").folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::remainder_unsigned)),
+    on_constants(|op| partial(op, integer::remainder_unsigned)),
     ONE_LEAVES_NOTHING,
     SELF_IS_ZERO,
     OF_ZERO,
 ]);
 /// `arith.remsi`: the signed remainder, with the dividend's sign.
 pub const REMSI: OpDef = signed("arith.remsi").folds(&[
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::remainder_signed)),
+    on_constants(|op| partial(op, integer::remainder_signed)),
     ONE_LEAVES_NOTHING,
     SELF_IS_ZERO,
     OF_ZERO,

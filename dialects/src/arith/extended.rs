@@ -3,8 +3,8 @@
 use foldcheck_ir::Trait::{Commutative, Pure};
 use foldcheck_ir::TypeConstraint::{BoolLike, IntegerLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Op, OpDef, OpView, Pattern, Piece, Replacement, Rewriter, Slot, Syntax, Type,
-    TypeRelation, ValueDef,
+    Fold, FoldRule, Op, OpDef, OpView, Pattern, Replacement, Rewriter, Slot, Type, TypeRelation,
+    ValueDef, assembly_format,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Terms;
@@ -12,7 +12,7 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::{ADDI, MULI, SHRSI, SUBI};
 use crate::Ops;
-use crate::folding::{CONSTANTS, integer};
+use crate::folding::{integer, on_constants};
 use crate::meaning::Wrapping;
 
 const NEVER_CARRIES: FoldRule = FoldRule::new("zero-is-neutral", |op| {
@@ -28,14 +28,9 @@ const fn with_flag(name: &'static str, flag: &'static str) -> OpDef {
             ValueDef::single(flag, BoolLike).related(TypeRelation::BoolOfShape(Slot::Operand(0))),
         )
         .traits(&[Pure])
-        .syntax(Syntax::Format(&[
-            Piece::Operands,
-            Piece::AttrDict,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(0)),
-            Piece::Token(","),
-            Piece::TypeOf(Slot::Result(1)),
-        ]))
+        .syntax(assembly_format! {
+            Operands, AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Result(1)),
+        })
 }
 
 const fn full_product(name: &'static str) -> OpDef {
@@ -51,9 +46,7 @@ pub const ADDUI_EXTENDED: OpDef = with_flag("arith.addui_extended", "overflow")
     .result_name(|_, _, result| Some(["sum", "overflow"][result].into()))
     .folds(&[
         NEVER_CARRIES,
-        FoldRule::new(CONSTANTS, |op| {
-            fold_with_flag(op, Bits::wrapping_add, Bits::uadd_overflows)
-        }),
+        on_constants(|op| fold_with_flag(op, Bits::wrapping_add, Bits::uadd_overflows)),
     ])
     .patterns(&[Pattern::new(LOW_ONLY, |rewriter, op| {
         narrow(rewriter, op, &ADDI)
@@ -66,9 +59,7 @@ pub const SUBUI_EXTENDED: OpDef = with_flag("arith.subui_extended", "borrow")
         FoldRule::new("self-is-zero", |op| {
             (op.lhs() == op.rhs()).then(|| zeros(op))
         }),
-        FoldRule::new(CONSTANTS, |op| {
-            fold_with_flag(op, Bits::wrapping_sub, Bits::usub_overflows)
-        }),
+        on_constants(|op| fold_with_flag(op, Bits::wrapping_sub, Bits::usub_overflows)),
     ])
     .patterns(&[Pattern::new(LOW_ONLY, |rewriter, op| {
         narrow(rewriter, op, &SUBI)
@@ -77,7 +68,7 @@ pub const SUBUI_EXTENDED: OpDef = with_flag("arith.subui_extended", "borrow")
 pub const MULSI_EXTENDED: OpDef = full_product("arith.mulsi_extended")
     .folds(&[
         ZERO_PRODUCT,
-        FoldRule::new(CONSTANTS, |op| fold_product(op, true)),
+        on_constants(|op| fold_product(op, true)),
         // At i1 the constant is -1, but the low bit is the same.
         FoldRule::new("low-of-one", |op| {
             op.rhs()
@@ -93,7 +84,7 @@ pub const MULSI_EXTENDED: OpDef = full_product("arith.mulsi_extended")
 pub const MULUI_EXTENDED: OpDef = full_product("arith.mului_extended")
     .folds(&[
         ZERO_PRODUCT,
-        FoldRule::new(CONSTANTS, |op| fold_product(op, false)),
+        on_constants(|op| fold_product(op, false)),
         FoldRule::new("one-is-neutral", |op| {
             op.rhs().is_one().then(|| lhs_and_zero(op))
         }),

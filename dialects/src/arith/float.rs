@@ -10,7 +10,7 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 use super::flags::rounding;
 use super::{FAST_MATH, FastMath, ROUNDING};
 use crate::Ops;
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::meaning::FloatOp;
 
 const ZERO_IS_NEUTRAL: &str = "zero-is-neutral";
@@ -31,31 +31,31 @@ const fn rounded(name: &'static str) -> OpDef {
 /// `arith.addf`.
 pub const ADDF: OpDef = rounded("arith.addf").traits(&[Commutative]).folds(&[
     FoldRule::new(ZERO_IS_NEUTRAL, |op| skip_zero(op, true)),
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, FloatFormat::add)),
+    on_constants(|op| fold_constants(op, FloatFormat::add)),
 ]);
 /// `arith.subf`.
 pub const SUBF: OpDef = rounded("arith.subf").folds(&[
     FoldRule::new(ZERO_IS_NEUTRAL, |op| skip_zero(op, false)),
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, FloatFormat::sub)),
+    on_constants(|op| fold_constants(op, FloatFormat::sub)),
 ]);
 /// `arith.mulf`.
 pub const MULF: OpDef = rounded("arith.mulf").traits(&[Commutative]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, FloatFormat::mul)),
+    on_constants(|op| fold_constants(op, FloatFormat::mul)),
     FoldRule::new("zero-absorbs", multiply_by_zero),
     BOTH_NEGATED,
 ]);
 /// `arith.divf`.
 pub const DIVF: OpDef = rounded("arith.divf").folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, FloatFormat::div)),
+    on_constants(|op| fold_constants(op, FloatFormat::div)),
     BOTH_NEGATED,
 ]);
 /// `arith.remf`: C's `fmod`, which takes the dividend's sign.
 pub const REMF: OpDef = OpDef::binary("arith.remf", FloatLike)
     .property(FAST_MATH)
     .traits(&[Pure])
-    .folds(&[FoldRule::new(CONSTANTS, |op| {
+    .folds(&[on_constants(|op| {
         fold_constants(op, |format, lhs, rhs, _| format.fmod(lhs, rhs))
     })]);
 /// `arith.negf`: flips the sign bit, even of a NaN.
@@ -64,7 +64,7 @@ pub const NEGF: OpDef = OpDef::unary("arith.negf", FloatLike)
     .traits(&[Pure])
     .folds(&[
         FoldRule::new("double-negation", |op| negated(op.operand(0)).map(Fold::to)),
-        FoldRule::new(CONSTANTS, |op| {
+        on_constants(|op| {
             op.to_computed(|[value]| {
                 Some(
                     op.float_format()
@@ -78,7 +78,7 @@ pub const NEGF: OpDef = OpDef::unary("arith.negf", FloatLike)
 pub const FLUSH_DENORMALS: OpDef = OpDef::unary("arith.flush_denormals", FloatLike)
     .property(FAST_MATH)
     .traits(&[Pure])
-    .folds(&[FoldRule::new(CONSTANTS, flush_constant)]);
+    .folds(&[on_constants(flush_constant)]);
 
 pub(super) const OPS: Ops = &[
     (&ADDF, Meaning::new(|step| round(step, FloatPrim::Add))),

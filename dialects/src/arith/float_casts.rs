@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use foldcheck_ir::TypeConstraint::{self, FixedIntegerLike, FloatLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Piece, Presence, PropertyDef,
-    Rewriter, Slot, Syntax, Trait, ValueDef,
+    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Presence, PropertyDef, Rewriter,
+    Trait, ValueDef, assembly_format,
 };
 use foldcheck_numbers::{FloatFormat, Rounding};
 use foldcheck_semantics::term::FloatPrim;
@@ -17,7 +17,7 @@ use super::integer_casts::{
     element_types, poison_if_negative, recast, verify_same_shape, verify_width,
 };
 use super::{FAST_MATH, FastMath, NON_NEGATIVE, ROUNDING, representable};
-use crate::folding::{CONSTANTS, bypass};
+use crate::folding::{bypass, on_constants};
 use crate::meaning::FloatOp;
 use crate::{Ops, meaning};
 
@@ -34,7 +34,7 @@ const OPTIONAL_FAST_MATH: PropertyDef = PropertyDef {
     ..FAST_MATH
 };
 
-const CONVERTED: FoldRule = FoldRule::new(CONSTANTS, |op| {
+const CONVERTED: FoldRule = on_constants(|op| {
     op.to_computed(|[value]| {
         representable(op.operand(0).float_format()?.convert(
             value,
@@ -56,17 +56,10 @@ const fn scaling(name: &'static str) -> OpDef {
         .operand(ValueDef::single("scale", FloatLike))
         .result(ValueDef::single("out", FloatLike))
         .traits(&[Trait::Pure, Trait::Elementwise])
-        .syntax(Syntax::Format(&[
-            Piece::Operands,
-            Piece::Modifiers,
-            Piece::AttrDict,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(0)),
-            Piece::Token(","),
-            Piece::TypeOf(Slot::Operand(1)),
-            Piece::Token("to"),
-            Piece::TypeOf(Slot::Result(0)),
-        ]))
+        .syntax(assembly_format! {
+            Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(1)), "to",
+            TypeOf(Result(0)),
+        })
 }
 
 /// `arith.extf`: conversion to a format with more bits, which may still have less range.
@@ -101,22 +94,22 @@ pub const SCALING_TRUNCF: OpDef = scaling("arith.scaling_truncf")
     .verify(|module, op| verify_width(module, op, Ordering::Less));
 /// `arith.sitofp`: the float nearest to a signed integer.
 pub const SITOFP: OpDef = cast("arith.sitofp", FixedIntegerLike, FloatLike)
-    .folds(&[FoldRule::new(CONSTANTS, |op| fold_from_integer(op, true))]);
+    .folds(&[on_constants(|op| fold_from_integer(op, true))]);
 /// `arith.uitofp`: the float nearest to an unsigned integer.
 pub const UITOFP: OpDef = cast("arith.uitofp", FixedIntegerLike, FloatLike)
     .property(NON_NEGATIVE)
-    .folds(&[FoldRule::new(CONSTANTS, |op| fold_from_integer(op, false))]);
+    .folds(&[on_constants(|op| fold_from_integer(op, false))]);
 /// `arith.fptosi`: rounds toward zero, and is poison unless that is a signed integer of the type.
 pub const FPTOSI: OpDef = cast("arith.fptosi", FloatLike, FixedIntegerLike)
-    .folds(&[FoldRule::new(CONSTANTS, |op| fold_to_integer(op, true))]);
+    .folds(&[on_constants(|op| fold_to_integer(op, true))]);
 /// `arith.fptoui`: rounds toward zero, and is poison unless that is an unsigned integer of the type.
 pub const FPTOUI: OpDef = cast("arith.fptoui", FloatLike, FixedIntegerLike)
-    .folds(&[FoldRule::new(CONSTANTS, |op| fold_to_integer(op, false))]);
+    .folds(&[on_constants(|op| fold_to_integer(op, false))]);
 /// `arith.bitcast`: the same bits in another type.
 pub const BITCAST: OpDef = cast("arith.bitcast", BITCASTABLE, BITCASTABLE)
     .verify(|module, op| verify_width(module, op, Ordering::Equal))
     .folds(&[
-        FoldRule::new(CONSTANTS, |op| op.to_computed(|[bits]| Some(bits.clone()))),
+        on_constants(|op| op.to_computed(|[bits]| Some(bits.clone()))),
         FoldRule::new("of-bitcast", |op| {
             op.operand(0).defined_by(&BITCAST).map(bypass)
         }),

@@ -13,8 +13,8 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 use super::float_casts::conversion_from_integer;
 use super::{CMPI, CMPI_PREDICATE, FAST_MATH};
 use crate::Ops;
-use crate::folding::CONSTANTS;
 use crate::folding::integer::Predicate;
+use crate::folding::on_constants;
 use crate::meaning::FloatOp;
 
 const PREDICATES: EnumDef = EnumDef::cases(
@@ -49,7 +49,7 @@ pub const CMPF: OpDef = OpDef::compare("arith.cmpf", &PREDICATES, TypeConstraint
     .property(FAST_MATH)
     .traits(&[Trait::Pure])
     .folds(&[
-        FoldRule::new(CONSTANTS, fold_constants),
+        on_constants(fold_constants),
         FoldRule::new("with-nan", with_nan),
     ])
     .patterns(&[Pattern::new("of-integer", compare_integer)]);

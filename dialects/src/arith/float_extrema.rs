@@ -8,7 +8,7 @@ use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
 use super::FAST_MATH;
 use crate::Ops;
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::meaning::Extremum::{self, Maximum, Minimum};
 use crate::meaning::{FloatOp, NanRule};
 
@@ -28,32 +28,32 @@ const fn extremum(name: &'static str) -> OpDef {
 /// `arith.maximumf`: NaN if either operand is; -0 is below +0.
 pub const MAXIMUMF: OpDef = extremum("arith.maximumf").folds(&[
     FoldRule::new(INFINITY_LOSES, |op| skip_infinity(op, true)),
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, true)),
+    on_constants(|op| fold_constants(op, Ordering::Greater, true)),
 ]);
 /// `arith.minimumf`: NaN if either operand is; -0 is below +0.
 pub const MINIMUMF: OpDef = extremum("arith.minimumf").folds(&[
     FoldRule::new(INFINITY_LOSES, |op| skip_infinity(op, false)),
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, true)),
+    on_constants(|op| fold_constants(op, Ordering::Less, true)),
 ]);
 /// `arith.maxnumf`: ignores a quiet NaN; either zero may win.
 pub const MAXNUMF: OpDef = extremum("arith.maxnumf").folds(&[
     NAN_LOSES,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, false)),
+    on_constants(|op| fold_constants(op, Ordering::Greater, false)),
 ]);
 /// `arith.minnumf`: ignores a quiet NaN; either zero may win.
 pub const MINNUMF: OpDef = extremum("arith.minnumf").folds(&[
     NAN_LOSES,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, false)),
+    on_constants(|op| fold_constants(op, Ordering::Less, false)),
 ]);
 /// `arith.maximumnumf`: ignores any NaN; -0 is below +0.
 pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf").folds(&[
     NAN_LOSES,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Greater, false)),
+    on_constants(|op| fold_constants(op, Ordering::Greater, false)),
 ]);
 /// `arith.minimumnumf`: ignores any NaN; -0 is below +0.
 pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf").folds(&[
     NAN_LOSES,
-    FoldRule::new(CONSTANTS, |op| fold_constants(op, Ordering::Less, false)),
+    on_constants(|op| fold_constants(op, Ordering::Less, false)),
 ]);
 
 pub(super) const OPS: Ops = &[

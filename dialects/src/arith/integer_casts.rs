@@ -12,15 +12,15 @@ use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 use super::flags::OVERFLOW_FLAGS;
 use super::{NON_NEGATIVE, OVERFLOW, Overflow, SHRSI, SHRUI};
 use crate::Ops;
-use crate::folding::{CONSTANTS, bypass, integer, twin};
+use crate::folding::{bypass, integer, on_constants, twin};
 
 const INDEX_CASTABLE: TypeConstraint = TypeConstraint::AnyOf(&[
     TypeConstraint::IntegerLike,
     TypeConstraint::MemRef(&TypeConstraint::IntegerOrIndex),
 ]);
 
-const ZERO_FILLED: FoldRule = FoldRule::new(CONSTANTS, |op| fold_constant(op, false));
-const SIGN_FILLED: FoldRule = FoldRule::new(CONSTANTS, |op| fold_constant(op, true));
+const ZERO_FILLED: FoldRule = on_constants(|op| fold_constant(op, false));
+const SIGN_FILLED: FoldRule = on_constants(|op| fold_constant(op, true));
 const OF_EXTSI: FoldRule = FoldRule::new("of-extsi", |op| {
     op.operand(0).defined_by(&EXTSI).map(bypass)
 });

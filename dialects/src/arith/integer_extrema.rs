@@ -7,7 +7,7 @@ use foldcheck_semantics::Meaning;
 
 use crate::Ops;
 use crate::folding::{
-    CONSTANTS, ONES_ABSORB, ONES_ARE_NEUTRAL, ZERO_ABSORBS, ZERO_IS_NEUTRAL, integer, total,
+    ONES_ABSORB, ONES_ARE_NEUTRAL, ZERO_ABSORBS, ZERO_IS_NEUTRAL, integer, on_constants, total,
 };
 use crate::meaning::Comparison;
 
@@ -22,26 +22,26 @@ pub const MAXSI: OpDef = extremum("arith.maxsi").folds(&[
     FoldRule::new(SIGNED_LIMIT, |op| {
         fold_limit(op, Bits::signed_min, Bits::signed_max)
     }),
-    FoldRule::new(CONSTANTS, |op| total(op, integer::max_signed)),
+    on_constants(|op| total(op, integer::max_signed)),
 ]);
 /// `arith.minsi`: the signed minimum.
 pub const MINSI: OpDef = extremum("arith.minsi").folds(&[
     FoldRule::new(SIGNED_LIMIT, |op| {
         fold_limit(op, Bits::signed_max, Bits::signed_min)
     }),
-    FoldRule::new(CONSTANTS, |op| total(op, integer::min_signed)),
+    on_constants(|op| total(op, integer::min_signed)),
 ]);
 /// `arith.maxui`: the unsigned maximum.
 pub const MAXUI: OpDef = extremum("arith.maxui").folds(&[
     ZERO_IS_NEUTRAL,
     ONES_ABSORB,
-    FoldRule::new(CONSTANTS, |op| total(op, integer::max_unsigned)),
+    on_constants(|op| total(op, integer::max_unsigned)),
 ]);
 /// `arith.minui`: the unsigned minimum.
 pub const MINUI: OpDef = extremum("arith.minui").folds(&[
     ONES_ARE_NEUTRAL,
     ZERO_ABSORBS,
-    FoldRule::new(CONSTANTS, |op| total(op, integer::min_unsigned)),
+    on_constants(|op| total(op, integer::min_unsigned)),
 ]);
 
 pub(super) const OPS: Ops = &[

@@ -9,7 +9,7 @@ use foldcheck_semantics::{Datum, Flow, IndexUse, Lane, Meaning, Step, Unsupporte
 
 use super::compare::predicate;
 use super::{CMPI, EXTUI, XORI, complemented};
-use crate::folding::{CONSTANTS, other_operand};
+use crate::folding::{on_constants, other_operand};
 use crate::{Ops, meaning};
 
 /// `arith.select`: poison if the condition or the chosen arm is. A shaped condition chooses for
@@ -21,7 +21,7 @@ pub const SELECT: OpDef = OpDef::new("arith.select")
     .result(ValueDef::single("result", Any).same_as(Slot::Operand(1)))
     .traits(&[Trait::Pure, Trait::Elementwise])
     .verify(verify)
-    .syntax(Syntax::Custom { parse, print })
+    .syntax(Syntax::custom(parse, print))
     .folds(&[
         FoldRule::new("same-arms", |op| {
             (op.operand(1) == op.operand(2)).then(|| Fold::to(op.operand(1)))
@@ -40,7 +40,7 @@ pub const SELECT: OpDef = OpDef::new("arith.select")
             is_identity.then(|| Fold::to(op.operand(0)))
         }),
         FoldRule::new("equal-arms", equal_arms),
-        FoldRule::new(CONSTANTS, fold_constants),
+        on_constants(fold_constants),
         FoldRule::new("negated-condition", |op| {
             Some(Fold::in_place().set_operands([
                 complemented(op.operand(0))?,

@@ -1,11 +1,11 @@
 //! Shifts. Each is poison if the amount is not below the width.
 
-use foldcheck_ir::{FoldRule, OpDef, Trait, TypeConstraint};
+use foldcheck_ir::{OpDef, Trait, TypeConstraint};
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
 use super::{EXACT, OVERFLOW, Overflow};
 use crate::Ops;
-use crate::folding::{CONSTANTS, OF_ZERO, ZERO_IS_NEUTRAL, integer, partial};
+use crate::folding::{OF_ZERO, ZERO_IS_NEUTRAL, integer, on_constants, partial};
 use crate::meaning::Shift;
 
 const fn shift(name: &'static str) -> OpDef {
@@ -16,19 +16,19 @@ const fn shift(name: &'static str) -> OpDef {
 pub const SHLI: OpDef = shift("arith.shli").property(OVERFLOW).folds(&[
     ZERO_IS_NEUTRAL,
     OF_ZERO,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_left)),
+    on_constants(|op| partial(op, integer::shift_left)),
 ]);
 /// `arith.shrui`: a right shift that fills with zeros.
 pub const SHRUI: OpDef = shift("arith.shrui").property(EXACT).folds(&[
     ZERO_IS_NEUTRAL,
     OF_ZERO,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_right_unsigned)),
+    on_constants(|op| partial(op, integer::shift_right_unsigned)),
 ]);
 /// `arith.shrsi`: a right shift that fills with the sign.
 pub const SHRSI: OpDef = shift("arith.shrsi").property(EXACT).folds(&[
     ZERO_IS_NEUTRAL,
     OF_ZERO,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_right_signed)),
+    on_constants(|op| partial(op, integer::shift_right_signed)),
 ]);
 
 pub(super) const OPS: Ops = &[

@@ -10,8 +10,8 @@ use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 use super::{OVERFLOW, Overflow};
 use crate::Ops;
 use crate::folding::{
-    CONSTANTS, MERGE_CONSTANTS, ONE_IS_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL,
-    earlier_operand, integer, other_operand, total,
+    ONE_IS_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL, earlier_operand, integer,
+    merge_constants, on_constants, other_operand, total,
 };
 use crate::meaning::Wrapping;
 
@@ -26,11 +26,11 @@ pub const ADDI: OpDef = wrapping("arith.addi")
     .traits(&[Commutative])
     .folds(&[
         ZERO_IS_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_add)),
+        on_constants(|op| total(op, Bits::wrapping_add)),
         FoldRule::new("cancel-subtraction", cancel_subtraction),
     ])
     .patterns(&[
-        Pattern::new(MERGE_CONSTANTS, merge_offsets),
+        merge_constants(merge_offsets),
         Pattern::new("subtract-negated", subtract_negated),
     ]);
 /// `arith.subi`: wrapping subtraction, poison if an overflow flag is violated.
@@ -38,7 +38,7 @@ pub const SUBI: OpDef = wrapping("arith.subi")
     .folds(&[
         ZERO_IS_NEUTRAL,
         SELF_IS_ZERO,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_sub)),
+        on_constants(|op| total(op, Bits::wrapping_sub)),
         FoldRule::new("cancel-addition", |op| {
             other_operand(op.lhs().defined_by(&ADDI)?, op.rhs()).map(Fold::to)
         }),
@@ -48,7 +48,7 @@ pub const SUBI: OpDef = wrapping("arith.subi")
         }),
     ])
     .patterns(&[
-        Pattern::new(MERGE_CONSTANTS, merge_offsets),
+        merge_constants(merge_offsets),
         Pattern::new("negate-subtrahend", negate_subtrahend),
     ]);
 /// `arith.muli`: wrapping multiplication, poison if an overflow flag is violated.
@@ -57,9 +57,9 @@ pub const MULI: OpDef = wrapping("arith.muli")
     .folds(&[
         ZERO_ABSORBS,
         ONE_IS_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_mul)),
+        on_constants(|op| total(op, Bits::wrapping_mul)),
     ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, merge_factors)]);
+    .patterns(&[merge_constants(merge_factors)]);
 
 pub(super) const OPS: Ops = &[
     (&ADDI, Meaning::new(|step| wrap(step, Wrapping::Add))),

@@ -1,8 +1,8 @@
 //! `cf.assert`.
 
 use foldcheck_ir::{
-    AttrConstraint, Op, OpDef, Pattern, Piece, PropertyDef, Rewriter, Syntax, TypeConstraint,
-    ValueDef,
+    AttrConstraint, Op, OpDef, Pattern, PropertyDef, Rewriter, TypeConstraint, ValueDef,
+    assembly_format,
 };
 use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 
@@ -14,12 +14,7 @@ const MESSAGE: PropertyDef = PropertyDef::required("msg", AttrConstraint::String
 pub const ASSERT: OpDef = OpDef::new("cf.assert")
     .operand(ValueDef::single("arg", TypeConstraint::Bool))
     .property(MESSAGE)
-    .syntax(Syntax::Format(&[
-        Piece::Operands,
-        Piece::Token(","),
-        Piece::Property(0),
-        Piece::AttrDict,
-    ]))
+    .syntax(assembly_format! { Operands, ",", Property(0), AttrDict })
     .patterns(&[Pattern::new("always-holds", always_holds)]);
 
 pub(super) const OPS: Ops = &[(&ASSERT, Meaning::new(assert))];

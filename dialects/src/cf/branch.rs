@@ -2,8 +2,9 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    AttrConstraint, Block, BranchInterface, Generating, InsertPoint, Module, OPERAND_SEGMENT_SIZES,
-    Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value, ValueDef, Values,
+    AttrConstraint, Block, BranchInterface, Context, Generating, InsertPoint, Module,
+    OPERAND_SEGMENT_SIZES, Op, OpDef, Pattern, PropertyDef, Rewriter, Trait, Type, Value, ValueDef,
+    Values,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Meaning, Step, Unsupported};
@@ -42,11 +43,7 @@ pub const COND_BR: OpDef = OpDef::new("cf.cond_br")
     .syntax(super::syntax::COND_BR)
     .recipe(generate_diamond_or_loop)
     .branch(BranchInterface {
-        successor_operands: |module, op, successor| {
-            module
-                .group_range(op, Slot::Operand(successor + 1))
-                .expect("the op is verified")
-        },
+        successor_operands: |module, op, successor| module.operand_range(op, successor + 1),
         taken_successor: |module, _, constants| {
             Some(
                 module
@@ -87,8 +84,7 @@ fn branch_on_condition(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 
 fn verify_weights(module: &Module, op: Op) -> Result<(), String> {
     match module
-        .property(op, &WEIGHTS)
-        .and_then(|weights| module.context().as_int_array(weights))
+        .attr_as(op, WEIGHTS.name, Context::as_int_array)
         .as_deref()
     {
         Some([0, 0]) => Err("needs a branch weight that is not zero".into()),

@@ -22,7 +22,7 @@ pub(super) fn new_block(body: &mut dyn Generating, values: Values) -> Destinatio
 
 fn existing_block(body: &mut dyn Generating, block: Block) -> Destination {
     let module = body.module();
-    let types = module.types_of(module.block_arguments(block));
+    let types = module.argument_types(block);
     let values = body.all_passed(&types);
     Destination { block, values }
 }

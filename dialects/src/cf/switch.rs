@@ -5,8 +5,7 @@ use std::ops::Range;
 use foldcheck_ir::TypeConstraint::{Any, AnyInteger};
 use foldcheck_ir::{
     AttrConstraint, AttrKind, Attribute, BranchInterface, Context, Generating, Module, NamedAttr,
-    OPERAND_SEGMENT_SIZES, Op, OpDef, Pattern, PropertyDef, Rewriter, Slot, Trait, Type, Value,
-    ValueDef, Values,
+    Op, OpDef, Pattern, PropertyDef, Rewriter, Trait, Type, Value, ValueDef, Values,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Term;
@@ -68,9 +67,7 @@ fn switch(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 
 /// The value of each case, in order.
 pub(super) fn case_values(module: &Module, op: Op) -> impl Iterator<Item = &Bits> {
-    let values = module
-        .property(op, &CASE_VALUES)
-        .and_then(|values| module.context().as_elements(values));
+    let values = module.attr_as(op, CASE_VALUES.name, Context::as_elements);
     values
         .unwrap_or_default()
         .iter()
@@ -87,10 +84,7 @@ pub(super) fn layout_attributes(
 ) -> Vec<NamedAttr> {
     let groups = [1, sizes[0], sizes[1..].iter().sum()];
     let mut attributes = vec![
-        context.named(
-            OPERAND_SEGMENT_SIZES,
-            context.int_array_attr(Type::I32, &groups),
-        ),
+        context.operand_segments(&groups),
         context.named(
             CASE_SEGMENTS.name,
             context.int_array_attr(Type::I32, &sizes[1..]),
@@ -118,9 +112,7 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
             "needs `case_operand_segments` to divide the case operands among the cases".into(),
         );
     }
-    let ty = module
-        .property(op, &CASE_VALUES)
-        .and_then(|values| context.attr_type(values));
+    let ty = module.attr_as(op, CASE_VALUES.name, Context::attr_type);
     if ty.map_or(Some(0), |ty| context.element_count(ty)) != Some(cases as u64) {
         return Err(format!("needs one value for each of its {cases} cases"));
     }
@@ -131,9 +123,7 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
 }
 
 fn successor_operands(module: &Module, op: Op, successor: usize) -> Range<usize> {
-    let default = module
-        .group_range(op, Slot::Operand(1))
-        .expect("the op is verified");
+    let default = module.operand_range(op, 1);
     let Some(case) = successor.checked_sub(1) else {
         return default;
     };

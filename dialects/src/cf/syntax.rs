@@ -8,18 +8,9 @@ use foldcheck_numbers::Bits;
 use super::branch::WEIGHTS;
 use super::switch::{CASE_SEGMENTS, CASE_VALUES, case_values, layout_attributes};
 
-pub(super) const BR: Syntax = Syntax::Custom {
-    parse: parse_branch,
-    print: print_branch,
-};
-pub(super) const COND_BR: Syntax = Syntax::Custom {
-    parse: parse_conditional,
-    print: print_conditional,
-};
-pub(super) const SWITCH: Syntax = Syntax::Custom {
-    parse: parse_switch,
-    print: print_switch,
-};
+pub(super) const BR: Syntax = Syntax::custom(parse_branch, print_branch);
+pub(super) const COND_BR: Syntax = Syntax::custom(parse_conditional, print_conditional);
+pub(super) const SWITCH: Syntax = Syntax::custom(parse_switch, print_switch);
 
 /// Adds a successor and its operands to the op, and gives how many of those there are.
 fn parse_destination(parser: &mut OpParser, state: &mut OpState) -> ParseResult<i64> {
@@ -47,8 +38,7 @@ fn print_branch(printer: &mut OpPrinter, module: &Module, op: Op) {
 }
 
 fn parse_conditional(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    let condition = parser.operand()?;
-    state.operands.push(parser.resolve(condition, Type::I1)?);
+    parser.add_operand(state, Type::I1)?;
     if parser.eat("weights") {
         parser.expect("(")?;
         let weights = parser.bare_property(&WEIGHTS)?;
@@ -60,11 +50,7 @@ fn parse_conditional(parser: &mut OpParser, state: &mut OpState) -> ParseResult<
         parser.expect(",")?;
         *size = parse_destination(parser, state)?;
     }
-    parser.add_attribute(
-        state,
-        OPERAND_SEGMENT_SIZES,
-        parser.context().int_array_attr(Type::I32, &sizes),
-    )?;
+    parser.add_integers(state, OPERAND_SEGMENT_SIZES, Type::I32, &sizes)?;
     parser.attr_dict(state)
 }
 

@@ -3,7 +3,7 @@
 
 pub(crate) mod integer;
 
-use foldcheck_ir::{Fold, FoldRule, Op, OpView, Operand, Rewriter, Value};
+use foldcheck_ir::{Fold, FoldRule, Op, OpView, Operand, Pattern, Rewriter, Value};
 use foldcheck_numbers::Bits;
 
 /// `x op 0` is `x`.
@@ -40,11 +40,15 @@ pub(crate) const POISON_OPERAND: FoldRule = FoldRule::new("poison-operand", |op|
         .then(|| op.to_poison())
 });
 
-/// The name of each rule that computes an op on constants.
-pub(crate) const CONSTANTS: &str = "constants";
+/// The rule that computes an op on constants.
+pub(crate) const fn on_constants(apply: fn(OpView<'_>) -> Option<Fold>) -> FoldRule {
+    FoldRule::new("constants", apply)
+}
 
-/// The name of each rule that makes one op with a constant out of two.
-pub(crate) const MERGE_CONSTANTS: &str = "merge-constants";
+/// The pattern that makes one op with a constant out of two.
+pub(crate) const fn merge_constants(apply: fn(&mut Rewriter<'_>, Op) -> Option<()>) -> Pattern {
+    Pattern::new("merge-constants", apply)
+}
 
 /// Folds an op of two constants that always has a result.
 pub(crate) fn total(op: OpView<'_>, compute: fn(&Bits, &Bits) -> Bits) -> Option<Fold> {

@@ -1,15 +1,15 @@
 //! The `index` ops of two operands. They mean what the `arith` ops do, with no flags.
 
 use foldcheck_ir::Trait::{self, Commutative, Idempotent, NoMemoryEffect, Pure};
-use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Pattern, Syntax, TypeConstraint};
+use foldcheck_ir::{Fold, OpDef, OpView, Syntax, TypeConstraint};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Terms;
 
 use super::{narrow, portable};
 use crate::arith::Overflow;
 use crate::folding::{
-    CONSTANTS, MERGE_CONSTANTS, ONE_IS_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL,
-    associate, integer,
+    ONE_IS_NEUTRAL, SELF_IS_ZERO, ZERO_ABSORBS, ZERO_IS_NEUTRAL, associate, integer,
+    merge_constants, on_constants,
 };
 use crate::meaning::{Comparison, Division, Shift, Wrapping};
 use crate::{Ops, meaning};
@@ -24,129 +24,101 @@ const fn binary(name: &'static str, traits: &[Trait]) -> OpDef {
 pub const ADD: OpDef = binary("index.add", &[Pure, Commutative])
     .folds(&[
         ZERO_IS_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_add)),
+        on_constants(|op| total(op, Bits::wrapping_add)),
     ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-        associate(rewriter, op, Bits::wrapping_add)
+    .patterns(&[merge_constants(|at, op| {
+        associate(at, op, Bits::wrapping_add)
     })]);
 /// `index.sub`: the wrapping difference.
 pub const SUB: OpDef = binary("index.sub", &[Pure]).folds(&[
     ZERO_IS_NEUTRAL,
     SELF_IS_ZERO,
-    FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_sub)),
+    on_constants(|op| total(op, Bits::wrapping_sub)),
 ]);
 /// `index.mul`: the wrapping product.
 pub const MUL: OpDef = binary("index.mul", &[Pure, Commutative])
     .folds(&[
         ZERO_ABSORBS,
         ONE_IS_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::wrapping_mul)),
+        on_constants(|op| total(op, Bits::wrapping_mul)),
     ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-        associate(rewriter, op, Bits::wrapping_mul)
+    .patterns(&[merge_constants(|at, op| {
+        associate(at, op, Bits::wrapping_mul)
     })]);
 /// `index.divs`: the signed quotient, rounded toward zero.
 pub const DIVS: OpDef = binary("index.divs", &[NoMemoryEffect]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_signed)),
+    on_constants(|op| partial(op, integer::divide_signed)),
 ]);
 /// `index.divu`: the unsigned quotient.
 pub const DIVU: OpDef = binary("index.divu", &[NoMemoryEffect]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::divide_unsigned)),
+    on_constants(|op| partial(op, integer::divide_unsigned)),
 ]);
 /// `index.ceildivs`: the signed quotient, rounded up.
 pub const CEILDIVS: OpDef = binary("index.ceildivs", &[NoMemoryEffect]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_signed)),
+    on_constants(|op| partial(op, integer::ceil_divide_signed)),
 ]);
 /// `index.ceildivu`: the unsigned quotient, rounded up.
 pub const CEILDIVU: OpDef = binary("index.ceildivu", &[NoMemoryEffect]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::ceil_divide_unsigned)),
+    on_constants(|op| partial(op, integer::ceil_divide_unsigned)),
 ]);
 /// `index.floordivs`: the signed quotient, rounded down.
 pub const FLOORDIVS: OpDef = binary("index.floordivs", &[NoMemoryEffect]).folds(&[
     ONE_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::floor_divide_signed)),
+    on_constants(|op| partial(op, integer::floor_divide_signed)),
 ]);
 /// `index.rems`: the signed remainder, with the dividend's sign.
 pub const REMS: OpDef = binary("index.rems", &[NoMemoryEffect])
-    .folds(&[FoldRule::new(CONSTANTS, |op| {
-        partial(op, integer::remainder_signed)
-    })]);
+    .folds(&[on_constants(|op| partial(op, integer::remainder_signed))]);
 /// `index.remu`: the unsigned remainder.
 pub const REMU: OpDef = binary("index.remu", &[NoMemoryEffect])
-    .folds(&[FoldRule::new(CONSTANTS, |op| {
-        partial(op, integer::remainder_unsigned)
-    })]);
+    .folds(&[on_constants(|op| partial(op, integer::remainder_unsigned))]);
 /// `index.maxs`: the signed maximum.
-pub const MAXS: OpDef =
-    binary("index.maxs", &[Pure, Commutative, Idempotent])
-        .folds(&[FoldRule::new(CONSTANTS, |op| {
-            total(op, integer::max_signed)
-        })]);
+pub const MAXS: OpDef = binary("index.maxs", &[Pure, Commutative, Idempotent])
+    .folds(&[on_constants(|op| total(op, integer::max_signed))]);
 /// `index.maxu`: the unsigned maximum.
-pub const MAXU: OpDef =
-    binary("index.maxu", &[Pure, Commutative, Idempotent])
-        .folds(&[FoldRule::new(CONSTANTS, |op| {
-            total(op, integer::max_unsigned)
-        })]);
+pub const MAXU: OpDef = binary("index.maxu", &[Pure, Commutative, Idempotent])
+    .folds(&[on_constants(|op| total(op, integer::max_unsigned))]);
 /// `index.mins`: the signed minimum.
-pub const MINS: OpDef =
-    binary("index.mins", &[Pure, Commutative, Idempotent])
-        .folds(&[FoldRule::new(CONSTANTS, |op| {
-            total(op, integer::min_signed)
-        })]);
+pub const MINS: OpDef = binary("index.mins", &[Pure, Commutative, Idempotent])
+    .folds(&[on_constants(|op| total(op, integer::min_signed))]);
 /// `index.minu`: the unsigned minimum.
-pub const MINU: OpDef =
-    binary("index.minu", &[Pure, Commutative, Idempotent])
-        .folds(&[FoldRule::new(CONSTANTS, |op| {
-            total(op, integer::min_unsigned)
-        })]);
+pub const MINU: OpDef = binary("index.minu", &[Pure, Commutative, Idempotent])
+    .folds(&[on_constants(|op| total(op, integer::min_unsigned))]);
 /// `index.shl`: a left shift.
 pub const SHL: OpDef = binary("index.shl", &[Pure]).folds(&[
     ZERO_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_left)),
+    on_constants(|op| partial(op, integer::shift_left)),
 ]);
 /// `index.shrs`: a right shift that fills with the sign.
 pub const SHRS: OpDef = binary("index.shrs", &[Pure]).folds(&[
     ZERO_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_right_signed)),
+    on_constants(|op| partial(op, integer::shift_right_signed)),
 ]);
 /// `index.shru`: a right shift that fills with zeros.
 pub const SHRU: OpDef = binary("index.shru", &[Pure]).folds(&[
     ZERO_IS_NEUTRAL,
-    FoldRule::new(CONSTANTS, |op| partial(op, integer::shift_right_unsigned)),
+    on_constants(|op| partial(op, integer::shift_right_unsigned)),
 ]);
 /// `index.and`: bitwise and.
 pub const AND: OpDef = binary("index.and", &[Pure, Commutative, Idempotent])
-    .folds(&[
-        ZERO_ABSORBS,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::and)),
-    ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-        associate(rewriter, op, Bits::and)
-    })]);
+    .folds(&[ZERO_ABSORBS, on_constants(|op| total(op, Bits::and))])
+    .patterns(&[merge_constants(|at, op| associate(at, op, Bits::and))]);
 /// `index.or`: bitwise or.
 pub const OR: OpDef = binary("index.or", &[Pure, Commutative, Idempotent])
-    .folds(&[
-        ZERO_IS_NEUTRAL,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::or)),
-    ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-        associate(rewriter, op, Bits::or)
-    })]);
+    .folds(&[ZERO_IS_NEUTRAL, on_constants(|op| total(op, Bits::or))])
+    .patterns(&[merge_constants(|at, op| associate(at, op, Bits::or))]);
 /// `index.xor`: bitwise exclusive or.
 pub const XOR: OpDef = binary("index.xor", &[Pure, Commutative])
     .folds(&[
         ZERO_IS_NEUTRAL,
         SELF_IS_ZERO,
-        FoldRule::new(CONSTANTS, |op| total(op, Bits::xor)),
+        on_constants(|op| total(op, Bits::xor)),
     ])
-    .patterns(&[Pattern::new(MERGE_CONSTANTS, |rewriter, op| {
-        associate(rewriter, op, Bits::xor)
-    })]);
+    .patterns(&[merge_constants(|at, op| associate(at, op, Bits::xor))]);
 
 pub(super) const OPS: Ops = &[
     (

@@ -1,11 +1,11 @@
 //! Casts between `index` and integers.
 
-use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Trait, Type, TypeConstraint};
+use foldcheck_ir::{Fold, OpDef, OpView, Trait, Type, TypeConstraint};
 
 use super::{narrow, portable};
 use crate::Ops;
 use crate::arith::{resize, verify_index_cast};
-use crate::folding::{CONSTANTS, integer};
+use crate::folding::{integer, on_constants};
 
 const CASTABLE: TypeConstraint =
     TypeConstraint::AnyOf(&[TypeConstraint::AnyInteger, TypeConstraint::Index]);
@@ -17,11 +17,9 @@ const fn cast(name: &'static str) -> OpDef {
 }
 
 /// `index.casts`: truncation or sign extension.
-pub const CASTS: OpDef =
-    cast("index.casts").folds(&[FoldRule::new(CONSTANTS, |op| fold_constant(op, true))]);
+pub const CASTS: OpDef = cast("index.casts").folds(&[on_constants(|op| fold_constant(op, true))]);
 /// `index.castu`: truncation or zero extension.
-pub const CASTU: OpDef =
-    cast("index.castu").folds(&[FoldRule::new(CONSTANTS, |op| fold_constant(op, false))]);
+pub const CASTU: OpDef = cast("index.castu").folds(&[on_constants(|op| fold_constant(op, false))]);
 
 pub(super) const OPS: Ops = &[
     (&CASTS, portable(|step| resize(step, true))),

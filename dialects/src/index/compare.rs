@@ -2,15 +2,15 @@
 
 use foldcheck_ir::TypeConstraint::{Bool, Index};
 use foldcheck_ir::{
-    AttrConstraint, EnumDef, EnumStorage, Fold, FoldRule, OpDef, OpView, Piece, PropertyDef,
-    Syntax, Trait, ValueDef,
+    AttrConstraint, EnumDef, EnumStorage, Fold, FoldRule, OpDef, OpView, PropertyDef, Trait,
+    ValueDef, assembly_format,
 };
 use foldcheck_numbers::Bits;
 
 use super::{SUB, narrow, portable};
 use crate::Ops;
-use crate::folding::CONSTANTS;
 use crate::folding::integer::Predicate;
+use crate::folding::on_constants;
 use crate::meaning::Comparison;
 
 pub(super) const PREDICATES: EnumDef = EnumDef::cases(
@@ -27,18 +27,12 @@ pub const CMP: OpDef = OpDef::new("index.cmp")
     .result(ValueDef::single("result", Bool))
     .property(PREDICATE)
     .traits(&[Trait::Pure])
-    .syntax(Syntax::Format(&[
-        Piece::Property(0),
-        Piece::Token("("),
-        Piece::Operands,
-        Piece::Token(")"),
-        Piece::AttrDict,
-    ]))
+    .syntax(assembly_format! { Property(0), "(", Operands, ")", AttrDict })
     .folds(&[
         FoldRule::new("with-itself", |op| {
             (op.lhs() == op.rhs()).then(|| op.to_int(predicate(op).equal.into()))?
         }),
-        FoldRule::new(CONSTANTS, fold_constants),
+        on_constants(fold_constants),
         FoldRule::new("difference-with-zero", difference_with_zero),
     ]);
 

@@ -1,8 +1,8 @@
 //! The `index` ops with no operands.
 
 use foldcheck_ir::{
-    AttrConstraint, Attribute, Context, OpDef, Piece, PropertyDef, Syntax, Trait, Type,
-    TypeConstraint, ValueDef,
+    AttrConstraint, Attribute, Context, OpDef, PropertyDef, Trait, Type, TypeConstraint, ValueDef,
+    assembly_format,
 };
 use foldcheck_semantics::{Flow, Lane, Step, Unsupported};
 
@@ -16,7 +16,7 @@ const fn constant(name: &'static str, ty: TypeConstraint) -> OpDef {
         .property(PropertyDef::required(VALUE, AttrConstraint::Integer(ty)))
         .result(ValueDef::single("result", ty))
         .traits(&[Trait::Pure, Trait::ConstantLike])
-        .syntax(Syntax::Format(&[Piece::AttrDict, Piece::Property(0)]))
+        .syntax(assembly_format! { AttrDict, Property(0) })
 }
 
 /// `index.constant`, which is truncated where `index` has 32 bits.
@@ -34,7 +34,7 @@ pub const BOOL_CONSTANT: OpDef = constant("index.bool.constant", TypeConstraint:
 pub const SIZEOF: OpDef = OpDef::new("index.sizeof")
     .result(ValueDef::single("result", TypeConstraint::Index))
     .traits(&[Trait::Pure])
-    .syntax(Syntax::Format(&[Piece::AttrDict]));
+    .syntax(assembly_format! { AttrDict });
 
 pub(super) const OPS: Ops = &[
     (&CONSTANT, portable(value)),

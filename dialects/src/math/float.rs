@@ -2,7 +2,7 @@
 
 use foldcheck_ir::TypeConstraint::{BoolLike, FloatLike};
 use foldcheck_ir::{
-    Fold, FoldRule, OpDef, OpView, Piece, Slot, Syntax, Trait, TypeRelation, ValueDef,
+    Fold, OpDef, OpView, Slot, Syntax, Trait, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_numbers::Rounding::{self, Downward, NearestAway, NearestEven, TowardZero, Upward};
 use foldcheck_numbers::{Bits, FloatClass, FloatFormat};
@@ -12,7 +12,7 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 use super::{binary, unary};
 use crate::Ops;
 use crate::arith::{FAST_MATH, representable};
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::meaning::FloatOp;
 
 const fn classifier(name: &'static str) -> OpDef {
@@ -26,40 +26,34 @@ const fn classifier(name: &'static str) -> OpDef {
 }
 
 /// Unlike the other ops, these write their flags among the attributes.
-const CLASSIFIER_SYNTAX: Syntax = Syntax::Format(&[
-    Piece::Operands,
-    Piece::AttrDict,
-    Piece::Token(":"),
-    Piece::TypeOf(Slot::Operand(0)),
-]);
+const CLASSIFIER_SYNTAX: Syntax = assembly_format! {
+    Operands, AttrDict, ":", TypeOf(Operand(0)),
+};
 
 /// `math.absf`: clears the sign bit, even of a NaN.
-pub const ABSF: OpDef = unary("math.absf").folds(&[FoldRule::new(CONSTANTS, |op| {
+pub const ABSF: OpDef = unary("math.absf").folds(&[on_constants(|op| {
     op.to_computed(|[value]| Some(with_sign(op.float_format()?, value, false)))
 })]);
 /// `math.copysign`: the first operand with the sign bit of the second.
-pub const COPYSIGN: OpDef = binary("math.copysign").folds(&[FoldRule::new(CONSTANTS, |op| {
+pub const COPYSIGN: OpDef = binary("math.copysign").folds(&[on_constants(|op| {
     op.to_computed(|[value, sign]| Some(with_sign(op.float_format()?, value, sign.is_negative())))
 })]);
 /// `math.ceil`.
-pub const CEIL: OpDef =
-    unary("math.ceil").folds(&[FoldRule::new(CONSTANTS, |op| fold_rounding(op, Upward))]);
+pub const CEIL: OpDef = unary("math.ceil").folds(&[on_constants(|op| fold_rounding(op, Upward))]);
 /// `math.floor`.
 pub const FLOOR: OpDef =
-    unary("math.floor").folds(&[FoldRule::new(CONSTANTS, |op| fold_rounding(op, Downward))]);
+    unary("math.floor").folds(&[on_constants(|op| fold_rounding(op, Downward))]);
 /// `math.trunc`: rounds toward zero.
 pub const TRUNC: OpDef =
-    unary("math.trunc").folds(&[FoldRule::new(CONSTANTS, |op| fold_rounding(op, TowardZero))]);
+    unary("math.trunc").folds(&[on_constants(|op| fold_rounding(op, TowardZero))]);
 /// `math.round`: a tie goes away from zero.
-pub const ROUND: OpDef = unary("math.round").folds(&[FoldRule::new(CONSTANTS, |op| {
-    fold_rounding(op, NearestAway)
-})]);
+pub const ROUND: OpDef =
+    unary("math.round").folds(&[on_constants(|op| fold_rounding(op, NearestAway))]);
 /// `math.roundeven`: a tie goes to the even integer.
-pub const ROUNDEVEN: OpDef = unary("math.roundeven").folds(&[FoldRule::new(CONSTANTS, |op| {
-    fold_rounding(op, NearestEven)
-})]);
+pub const ROUNDEVEN: OpDef =
+    unary("math.roundeven").folds(&[on_constants(|op| fold_rounding(op, NearestEven))]);
 /// `math.sqrt`, correctly rounded.
-pub const SQRT: OpDef = unary("math.sqrt").folds(&[FoldRule::new(CONSTANTS, |op| {
+pub const SQRT: OpDef = unary("math.sqrt").folds(&[on_constants(|op| {
     op.to_computed(|[value]| representable(op.float_format()?.sqrt(value, NearestEven)))
 })]);
 /// `math.fma`: `a * b + c`, rounded once.
@@ -67,24 +61,21 @@ pub const FMA: OpDef = OpDef::ternary("math.fma", FloatLike)
     .property(FAST_MATH)
     .traits(&[Trait::Pure]);
 /// `math.isnan`.
-pub const ISNAN: OpDef = classifier("math.isnan").folds(&[FoldRule::new(CONSTANTS, |op| {
-    fold_class(op, &[FloatClass::Nan])
-})]);
+pub const ISNAN: OpDef =
+    classifier("math.isnan").folds(&[on_constants(|op| fold_class(op, &[FloatClass::Nan]))]);
 /// `math.isinf`.
-pub const ISINF: OpDef = classifier("math.isinf").folds(&[FoldRule::new(CONSTANTS, |op| {
-    fold_class(op, &[FloatClass::Infinite])
-})]);
+pub const ISINF: OpDef =
+    classifier("math.isinf").folds(&[on_constants(|op| fold_class(op, &[FloatClass::Infinite]))]);
 /// `math.isfinite`.
-pub const ISFINITE: OpDef = classifier("math.isfinite").folds(&[FoldRule::new(CONSTANTS, |op| {
+pub const ISFINITE: OpDef = classifier("math.isfinite").folds(&[on_constants(|op| {
     fold_class(
         op,
         &[FloatClass::Zero, FloatClass::Subnormal, FloatClass::Normal],
     )
 })]);
 /// `math.isnormal`: finite, and neither zero nor subnormal.
-pub const ISNORMAL: OpDef = classifier("math.isnormal").folds(&[FoldRule::new(CONSTANTS, |op| {
-    fold_class(op, &[FloatClass::Normal])
-})]);
+pub const ISNORMAL: OpDef =
+    classifier("math.isnormal").folds(&[on_constants(|op| fold_class(op, &[FloatClass::Normal]))]);
 
 pub(super) const OPS: Ops = &[
     (&ABSF, Meaning::new(absolute)),

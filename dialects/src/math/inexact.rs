@@ -4,7 +4,7 @@
 //! interpreter computes it with `libm`.
 
 use foldcheck_ir::TypeConstraint::{FloatLike, IntegerLike};
-use foldcheck_ir::{OpDef, Piece, Slot, Syntax, Trait, ValueDef};
+use foldcheck_ir::{OpDef, Slot, Trait, ValueDef, assembly_format};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
@@ -70,34 +70,18 @@ const FPOWI: OpDef = OpDef::unary("math.fpowi", FloatLike)
         });
         crate::checks::require(base == power, "needs operands of one shape")
     })
-    .syntax(Syntax::Format(&[
-        Piece::Operands,
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-        Piece::Token(","),
-        Piece::TypeOf(Slot::Operand(1)),
-    ]));
+    .syntax(assembly_format! {
+        Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(1)),
+    });
 
 /// Its document gives the bounds in the opposite order to its name, so neither reading is taken.
 const CLAMPF: OpDef = OpDef::ternary("math.clampf", FloatLike)
     .property(FAST_MATH)
     .traits(&[Trait::Pure])
-    .syntax(Syntax::Format(&[
-        Piece::OperandGroup(0),
-        Piece::Token("to"),
-        Piece::Space,
-        Piece::Token("["),
-        Piece::OperandGroup(1),
-        Piece::Token(","),
-        Piece::OperandGroup(2),
-        Piece::Token("]"),
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-    ]));
+    .syntax(assembly_format! {
+        OperandGroup(0), "to", Space, "[", OperandGroup(1), ",", OperandGroup(2), "]", Modifiers,
+        AttrDict, ":", TypeOf(Operand(0)),
+    });
 
 const IPOWI: OpDef = OpDef::binary("math.ipowi", IntegerLike).traits(&[Trait::Pure]);
 

@@ -6,8 +6,8 @@ mod syntax;
 mod verify;
 
 use foldcheck_ir::{
-    AttrConstraint, Attribute, Dialect, Module, Op, OpDef, PropertyDef, RegionDef, RegistryError,
-    SYMBOL_NAME, Trait, TypeConstraint, Value, ValueDef,
+    AttrConstraint, Attribute, Context, Dialect, Module, Op, OpDef, PropertyDef, RegionDef,
+    RegistryError, SYMBOL_NAME, Trait, TypeConstraint, Value, ValueDef,
 };
 use foldcheck_semantics::Semantics;
 
@@ -231,8 +231,7 @@ pub fn is_in_rewrite(module: &Module, op: Op) -> bool {
 
 fn attribute_names(module: &Module, op: Op) -> &[Attribute] {
     module
-        .attr(op, ATTRIBUTE_NAMES.name)
-        .and_then(|names| module.context().as_array(names))
+        .attr_as(op, ATTRIBUTE_NAMES.name, Context::as_array)
         .unwrap_or_default()
 }
 

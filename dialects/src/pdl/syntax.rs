@@ -7,11 +7,6 @@ use foldcheck_ir::{
 
 use super::{ATTRIBUTE_NAMES, BENEFIT, Handle, INDEX, NAME, OP_NAME, VALUE, attribute_names};
 
-const BODY: RegionStyle = RegionStyle {
-    entry_arguments: false,
-    terminators: true,
-};
-
 fn def(parser: &OpParser, state: &OpState) -> &'static OpDef {
     parser
         .context()
@@ -29,15 +24,8 @@ fn implied_result(parser: &OpParser, state: &mut OpState) {
 
 /// An operand of the group at this position, without its type.
 fn handle(parser: &mut OpParser, state: &mut OpState, group: usize) -> ParseResult<()> {
-    let (operand, ty) = (
-        parser.operand()?,
-        Handle::first_of(
-            parser.context(),
-            def(parser, state).operands[group].constraint,
-        ),
-    );
-    state.operands.push(parser.resolve(operand, ty)?);
-    Ok(())
+    let constraint = def(parser, state).operands[group].constraint;
+    parser.add_operand(state, Handle::first_of(parser.context(), constraint))
 }
 
 /// `(%a, %b : type, type)` if it is next. Gives the number of operands.
@@ -67,11 +55,7 @@ fn string(parser: &mut OpParser) -> ParseResult<Attribute> {
 
 fn segments(parser: &OpParser, state: &mut OpState, sizes: &[usize]) -> ParseResult<()> {
     let sizes: Vec<i64> = sizes.iter().map(|&size| size as i64).collect();
-    parser.add_attribute(
-        state,
-        OPERAND_SEGMENT_SIZES,
-        parser.context().int_array_attr(Type::I32, &sizes),
-    )
+    parser.add_integers(state, OPERAND_SEGMENT_SIZES, Type::I32, &sizes)
 }
 
 /// Writes `prefix` and a property, if the op has it.
@@ -109,7 +93,7 @@ pub(super) const PATTERN: Syntax = Syntax::Custom {
         printer
             .attr_dict_with_keyword(op, &[SYMBOL_NAME, BENEFIT.name])
             .write(" ")
-            .region(module.regions(op)[0], BODY);
+            .region(module.regions(op)[0], RegionStyle::BODY);
     },
 };
 
@@ -144,7 +128,9 @@ pub(super) const REWRITE: Syntax = Syntax::Custom {
         print_property(printer, module, op, " with ", NAME.name);
         print_list(printer, "", module.operand_group(op, 1));
         if module.attr(op, NAME.name).is_none() {
-            printer.write(" ").region(module.regions(op)[0], BODY);
+            printer
+                .write(" ")
+                .region(module.regions(op)[0], RegionStyle::BODY);
         }
         printer.attr_dict_with_keyword(op, &[NAME.name, OPERAND_SEGMENT_SIZES]);
     },
@@ -227,17 +213,13 @@ pub(super) const OPERATION: Syntax = Syntax::Custom {
                 handle(parser, state, 1)
             })?;
         }
-        let types = if parser.eat("->") {
-            optional_list(parser, state)?
-        } else {
-            0
-        };
+        let types = parser.after("->", |parser| optional_list(parser, state))?;
         parser.add_attribute(
             state,
             ATTRIBUTE_NAMES.name,
             parser.context().array_attr(&names),
         )?;
-        segments(parser, state, &[operands, names.len(), types])?;
+        segments(parser, state, &[operands, names.len(), types.unwrap_or(0)])?;
         parser.attr_dict(state)
     },
     print: |printer, module, op| {

@@ -1,6 +1,6 @@
 //! What makes a pattern well formed, beyond the types of its handles.
 
-use foldcheck_ir::{Module, Op};
+use foldcheck_ir::{Context, Module, Op};
 
 use super::{
     Handle, INDEX, NAME, OPERATION, REWRITE, VALUE, attribute_names, is_in_rewrite,
@@ -18,18 +18,13 @@ fn handles(module: &Module, types: &[foldcheck_ir::Type]) -> Vec<Handle> {
 }
 
 fn has_no_arguments(module: &Module, op: Op) -> Check {
-    let entry = module.entry_block(module.regions(op)[0]);
-    require(
-        entry.is_none_or(|entry| module.block_arguments(entry).is_empty()),
-        "needs a body without arguments",
-    )
+    let arguments = module.entry_arguments(module.regions(op)[0]);
+    require(arguments.is_empty(), "needs a body without arguments")
 }
 
 pub(super) fn pattern(module: &Module, op: Op) -> Check {
     has_no_arguments(module, op)?;
-    let benefit = module
-        .attr(op, super::BENEFIT.name)
-        .and_then(|benefit| module.context().as_i64(benefit));
+    let benefit = module.attr_as(op, super::BENEFIT.name, Context::as_i64);
     require(benefit >= Some(0), "needs a benefit that is not negative")?;
     if let Some(foreign) = module
         .walk(op)

@@ -61,9 +61,7 @@ pub(super) fn verify_alternatives(module: &Module, op: Op) -> Result<(), String>
 }
 
 pub(super) fn verify_no_arguments(module: &Module, region: Region) -> Result<(), String> {
-    let has_none = module
-        .entry_block(region)
-        .is_none_or(|entry| module.block_arguments(entry).is_empty());
+    let has_none = module.entry_arguments(region).is_empty();
     require(has_none, "needs regions that take no arguments")
 }
 
@@ -76,10 +74,7 @@ pub(super) fn inline_region(rewriter: &mut Rewriter<'_>, op: Op, index: usize) -
         .last_op(block)
         .filter(|&end| rewriter.is(end, &YIELD))?;
     let values = rewriter.operands(end).to_vec();
-    if values
-        .iter()
-        .any(|&value| rewriter.defining_op(value) == Some(op))
-    {
+    if rewriter.defines_any(op, &values) {
         return None;
     }
     rewriter.erase(end);

@@ -13,31 +13,11 @@ use super::index_switch::CASES;
 use crate::checks::integers;
 use crate::loops::{self, CarriedValues};
 
-pub(super) const IF: Syntax = Syntax::Custom {
-    parse: parse_if,
-    print: print_if,
-};
-pub(super) const FOR: Syntax = Syntax::Custom {
-    parse: parse_for,
-    print: print_for,
-};
-pub(super) const WHILE: Syntax = Syntax::Custom {
-    parse: parse_while,
-    print: print_while,
-};
-pub(super) const INDEX_SWITCH: Syntax = Syntax::Custom {
-    parse: parse_switch,
-    print: print_switch,
-};
-pub(super) const EXECUTE_REGION: Syntax = Syntax::Custom {
-    parse: parse_execute,
-    print: print_execute,
-};
-
-const WITH_TERMINATORS: RegionStyle = RegionStyle {
-    entry_arguments: false,
-    terminators: true,
-};
+pub(super) const IF: Syntax = Syntax::custom(parse_if, print_if);
+pub(super) const FOR: Syntax = Syntax::custom(parse_for, print_for);
+pub(super) const WHILE: Syntax = Syntax::custom(parse_while, print_while);
+pub(super) const INDEX_SWITCH: Syntax = Syntax::custom(parse_switch, print_switch);
+pub(super) const EXECUTE_REGION: Syntax = Syntax::custom(parse_execute, print_execute);
 
 /// A region with no arguments, whose `scf.yield` may be left out.
 fn parse_yielding(parser: &mut OpParser) -> ParseResult<Region> {
@@ -46,15 +26,8 @@ fn parse_yielding(parser: &mut OpParser) -> ParseResult<Region> {
     Ok(region)
 }
 
-fn parse_operand(parser: &mut OpParser, state: &mut OpState, ty: Type) -> ParseResult<()> {
-    let operand = parser.operand()?;
-    parser
-        .resolve(operand, ty)
-        .map(|value| state.operands.push(value))
-}
-
 fn parse_if(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    parse_operand(parser, state, Type::I1)?;
+    parser.add_operand(state, Type::I1)?;
     state.result_types = parser.optional_arrow_types()?;
     state.regions.push(parse_yielding(parser)?);
     state.regions.push(if parser.eat("else") {
@@ -90,11 +63,7 @@ fn parse_for(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
         control.push(parser.operand()?);
     }
     let carried = CarriedValues::parse(parser)?;
-    let ty = if parser.eat(":") {
-        parser.ty()?
-    } else {
-        Type::INDEX
-    };
+    let ty = parser.after(":", OpParser::ty)?.unwrap_or(Type::INDEX);
     state.operands = parser.resolve_all(&control, &[ty; 3])?;
     carried.parse_body(parser, state, counter, ty, &YIELD)
 }
@@ -144,19 +113,13 @@ fn print_while(printer: &mut OpPrinter, module: &Module, op: Op) {
     printer
         .write(" : ")
         .signature(&module.operand_types(op), &module.result_types(op));
-    printer.write(" ").region(regions[0], WITH_TERMINATORS);
-    printer.write(" do ").region(
-        regions[1],
-        RegionStyle {
-            entry_arguments: true,
-            terminators: true,
-        },
-    );
+    printer.write(" ").region(regions[0], RegionStyle::BODY);
+    printer.write(" do ").region(regions[1], RegionStyle::FULL);
     printer.attr_dict_with_keyword(op, &[]);
 }
 
 fn parse_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    parse_operand(parser, state, Type::INDEX)?;
+    parser.add_operand(state, Type::INDEX)?;
     parser.attr_dict(state)?;
     if parser.eat("->") {
         state.result_types = parser.types()?;
@@ -168,11 +131,7 @@ fn parse_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
     }
     parser.expect("default")?;
     state.regions.insert(0, parse_yielding(parser)?);
-    parser.add_attribute(
-        state,
-        CASES.name,
-        parser.context().int_array_attr(Type::I64, &cases),
-    )
+    parser.add_integers(state, CASES.name, Type::I64, &cases)
 }
 
 fn print_switch(printer: &mut OpPrinter, module: &Module, op: Op) {
@@ -193,7 +152,7 @@ fn print_switch(printer: &mut OpPrinter, module: &Module, op: Op) {
             .write("case ")
             .display(case)
             .write(" ")
-            .region(region, WITH_TERMINATORS);
+            .region(region, RegionStyle::BODY);
     }
     loops::print_region(
         printer.newline().write("default"),
@@ -218,6 +177,6 @@ fn print_execute(printer: &mut OpPrinter, module: &Module, op: Op) {
     }
     printer
         .write(" ")
-        .region(module.regions(op)[0], WITH_TERMINATORS)
+        .region(module.regions(op)[0], RegionStyle::BODY)
         .attr_dict(op, &[NO_INLINE.name]);
 }

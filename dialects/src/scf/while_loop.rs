@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    Attribute, Generating, LoopInterface, Module, Op, OpDef, Piece, RegionBranchInterface,
-    RegionDef, RegionEdge, Slot, Syntax, Trait, ValueDef,
+    Attribute, Generating, LoopInterface, Module, Op, OpDef, RegionBranchInterface, RegionDef,
+    RegionEdge, Trait, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
@@ -34,17 +34,10 @@ pub const CONDITION: OpDef = OpDef::new("scf.condition")
     .operand(ValueDef::variadic("args", Any))
     .traits(&[Trait::NoMemoryEffect, Trait::Terminator])
     .parents(&[WHILE.name])
-    .syntax(Syntax::Format(&[
-        Piece::Token("("),
-        Piece::OperandGroup(0),
-        Piece::Token(")"),
-        Piece::AttrDict,
-        Piece::IfOperands(&[
-            Piece::OperandGroup(1),
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(1)),
-        ]),
-    ]));
+    .syntax(assembly_format! {
+        "(", OperandGroup(0), ")", AttrDict,
+        IfOperands(&[OperandGroup(1), Token(":"), TypeOf(Operand(1))]),
+    });
 
 pub(super) const OPS: Ops = &[
     (

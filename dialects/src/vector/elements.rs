@@ -3,23 +3,18 @@
 use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::limits::MAX_DENSE_ELEMENTS;
 use foldcheck_ir::{
-    Context, Fold, FoldRule, Module, NamedAttr, Op, OpDef, OpView, Operand, Pattern, Piece,
-    Rewriter, Slot, Syntax, Trait, Type, TypeRelation, Types, ValueDef,
+    Context, Fold, FoldRule, Module, NamedAttr, Op, OpDef, OpView, Operand, Pattern, Rewriter,
+    Slot, Syntax, Trait, Type, TypeRelation, Types, ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::position::static_offset;
 use super::{BROADCAST, INSERT, SHAPE_CAST, VECTOR, dimensions, if_exact};
 use crate::checks::require;
-use crate::folding::{CONSTANTS, POISON_OPERAND, bypass};
+use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
 
-const RESULT_TYPE: Syntax = Syntax::Format(&[
-    Piece::Operands,
-    Piece::AttrDict,
-    Piece::Token(":"),
-    Piece::TypeOf(Slot::Result(0)),
-]);
+const RESULT_TYPE: Syntax = assembly_format! { Operands, AttrDict, ":", TypeOf(Result(0)) };
 
 /// `vector.from_elements`.
 pub const FROM_ELEMENTS: OpDef = OpDef::new("vector.from_elements")
@@ -29,7 +24,7 @@ pub const FROM_ELEMENTS: OpDef = OpDef::new("vector.from_elements")
     .verify(verify_count)
     .syntax(RESULT_TYPE)
     .folds(&[
-        FoldRule::new(CONSTANTS, gather_constants),
+        on_constants(gather_constants),
         FoldRule::new("of-to-elements", reassemble),
     ])
     .patterns(&[Pattern::new("all-the-same", all_the_same)]);
@@ -43,7 +38,7 @@ pub const TO_ELEMENTS: OpDef = OpDef::new("vector.to_elements")
     .syntax(Syntax::OPERAND_TYPE)
     .folds(&[
         POISON_OPERAND,
-        FoldRule::new(CONSTANTS, scatter_constant),
+        on_constants(scatter_constant),
         FoldRule::new("of-from-elements", |op| {
             Some(Fold::results(
                 op.operand(0).defined_by(&FROM_ELEMENTS)?.operands(),

@@ -12,7 +12,7 @@ use super::MAX_EXPANDED_SPLAT;
 use super::position_syntax::{EXTRACT_SYNTAX, INSERT_SYNTAX, part_type};
 use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, if_exact};
 use crate::checks::{integers, require, upgrade_array};
-use crate::folding::CONSTANTS;
+use crate::folding::on_constants;
 use crate::{Ops, meaning, mixed};
 
 pub(super) const POSITION: PropertyDef =
@@ -55,7 +55,7 @@ pub const EXTRACT: OpDef =
                 op.operand(0).is_poison().then(|| op.to_poison())
             }),
             WHOLE_VECTOR,
-            FoldRule::new(CONSTANTS, extract_constant),
+            on_constants(extract_constant),
             FoldRule::new("of-broadcast", extract_broadcast),
             FoldRule::new("of-from-elements", extract_element),
             FoldRule::new("of-insert", extract_inserted),
@@ -75,7 +75,7 @@ pub const INSERT: OpDef = positioned(
 .folds(&[
     POISON_POSITION,
     WHOLE_VECTOR,
-    FoldRule::new(CONSTANTS, insert_constant),
+    on_constants(insert_constant),
     FoldRule::new("overwrite", overwrite),
     CONSTANT_POSITION,
 ]);

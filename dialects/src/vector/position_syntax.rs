@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, IntegerOrIndex};
 use foldcheck_ir::{
-    Context, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Piece, Slot, Syntax,
-    Trait, Type, TypeRelation, ValueDef,
+    Context, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Slot, Syntax, Trait,
+    Type, TypeRelation, ValueDef, assembly_format,
 };
 
 use super::position::POSITION;
@@ -14,15 +14,9 @@ use crate::mixed;
 const BRACKETS: [&str; 2] = ["[", "]"];
 
 /// `%v[1, %i] : type from type`.
-pub(super) const EXTRACT_SYNTAX: Syntax = Syntax::Custom {
-    parse: parse_extract,
-    print: print_extract,
-};
+pub(super) const EXTRACT_SYNTAX: Syntax = Syntax::custom(parse_extract, print_extract);
 /// `%x, %v [1, %i] : type into type`.
-pub(super) const INSERT_SYNTAX: Syntax = Syntax::Custom {
-    parse: parse_insert,
-    print: print_insert,
-};
+pub(super) const INSERT_SYNTAX: Syntax = Syntax::custom(parse_insert, print_insert);
 
 /// Ops that MLIR 22 no longer has. They can be read, but have no meaning here.
 pub(super) const RETIRED: &[OpDef] = &[
@@ -32,19 +26,10 @@ pub(super) const RETIRED: &[OpDef] = &[
         .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
         .traits(&[Trait::Pure])
         .verify(|module, op| verify_element(module, op, 0))
-        .syntax(Syntax::Format(&[
-            Piece::OperandGroup(0),
-            Piece::Token("["),
-            Piece::IfOperands(&[
-                Piece::OperandGroup(1),
-                Piece::Token(":"),
-                Piece::TypeOf(Slot::Operand(1)),
-            ]),
-            Piece::Token("]"),
-            Piece::AttrDict,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(0)),
-        ])),
+        .syntax(assembly_format! {
+            OperandGroup(0), "[", IfOperands(&[OperandGroup(1), Token(":"), TypeOf(Operand(1))]),
+            "]", AttrDict, ":", TypeOf(Operand(0)),
+        }),
     OpDef::new("vector.insertelement")
         .operand(ValueDef::single("source", Any).related(TypeRelation::ElementOf(Slot::Operand(1))))
         .operand(ValueDef::single("dest", VECTOR))
@@ -52,21 +37,11 @@ pub(super) const RETIRED: &[OpDef] = &[
         .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
         .traits(&[Trait::Pure])
         .verify(|module, op| verify_element(module, op, 1))
-        .syntax(Syntax::Format(&[
-            Piece::OperandGroup(0),
-            Piece::Token(","),
-            Piece::OperandGroup(1),
-            Piece::Token("["),
-            Piece::IfOperands(&[
-                Piece::OperandGroup(2),
-                Piece::Token(":"),
-                Piece::TypeOf(Slot::Operand(2)),
-            ]),
-            Piece::Token("]"),
-            Piece::AttrDict,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(1)),
-        ])),
+        .syntax(assembly_format! {
+            OperandGroup(0), ",", OperandGroup(1), "[",
+            IfOperands(&[OperandGroup(2), Token(":"), TypeOf(Operand(2))]), "]", AttrDict, ":",
+            TypeOf(Operand(1)),
+        }),
 ];
 
 /// `vector` is the number of that operand, which any position follows.

@@ -1,8 +1,8 @@
 //! `vector.shuffle` and `vector.transpose`.
 
 use foldcheck_ir::{
-    AttrConstraint, Context, Fold, FoldRule, Module, NamedAttr, Op, OpDef, OpView, Piece,
-    PropertyDef, Slot, Syntax, Trait, Type, Types, ValueDef,
+    AttrConstraint, Context, Fold, FoldRule, Module, NamedAttr, Op, OpDef, OpView, PropertyDef,
+    Trait, Type, Types, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
@@ -12,7 +12,7 @@ use super::{
     POISON_INDEX, VECTOR, dimensions, fold_splat, gather, if_exact, strides, with_dimensions,
 };
 use crate::checks::{integers, require, upgrade_array};
-use crate::folding::{CONSTANTS, POISON_OPERAND, bypass};
+use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
 
 const MASK: PropertyDef = PropertyDef::required("mask", AttrConstraint::DenseArray(Type::I64));
@@ -29,18 +29,12 @@ pub const SHUFFLE: OpDef = OpDef::new("vector.shuffle")
     .upgrade(|context, _, attributes| upgrade_array(context, attributes, MASK.name, &MASK))
     .infer(shuffled_type)
     .verify(verify_shuffle)
-    .syntax(Syntax::Format(&[
-        Piece::Operands,
-        Piece::Property(0),
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-        Piece::Token(","),
-        Piece::TypeOf(Slot::Operand(1)),
-    ]))
+    .syntax(assembly_format! {
+        Operands, Property(0), AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(1)),
+    })
     .folds(&[
         FoldRule::new("one-operand", shuffle_nothing),
-        FoldRule::new(CONSTANTS, shuffle_constants),
+        on_constants(shuffle_constants),
     ]);
 
 /// `vector.transpose`: dimension `i` of the result is dimension `permutation[i]` of the source.
@@ -51,19 +45,12 @@ pub const TRANSPOSE: OpDef = OpDef::new("vector.transpose")
     .traits(&[Trait::Pure])
     .upgrade(|context, _, attributes| upgrade_array(context, attributes, "transp", &PERMUTATION))
     .infer(transposed_type)
-    .syntax(Syntax::Format(&[
-        Piece::Operands,
-        Piece::Token(","),
-        Piece::Property(0),
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-        Piece::Token("to"),
-        Piece::TypeOf(Slot::Result(0)),
-    ]))
+    .syntax(assembly_format! {
+        Operands, ",", Property(0), AttrDict, ":", TypeOf(Operand(0)), "to", TypeOf(Result(0)),
+    })
     .folds(&[
         POISON_OPERAND,
-        FoldRule::new(CONSTANTS, fold_splat),
+        on_constants(fold_splat),
         FoldRule::new("identity", |op| {
             permutation(op).is_sorted().then(|| Fold::to(op.operand(0)))
         }),

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    AttrConstraint, EnumDef, EnumStorage, Fold, FoldRule, Module, Op, OpDef, OpView, Pattern,
-    Piece, PropertyDef, Rewriter, Slot, Syntax, Trait, Type, TypeRelation, ValueDef,
+    AttrConstraint, EnumDef, EnumStorage, Fold, Module, Op, OpDef, OpView, Pattern, PropertyDef,
+    Rewriter, Slot, Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
@@ -14,7 +14,7 @@ use super::position::POSITION;
 use super::{EXTRACT, VECTOR, dimensions, if_exact};
 use crate::arith::FAST_MATH;
 use crate::checks::require;
-use crate::folding::{CONSTANTS, POISON_OPERAND, integer};
+use crate::folding::{POISON_OPERAND, integer, on_constants};
 use crate::meaning::{Comparison, Extremum, FloatOp, NanRule};
 use crate::{Ops, meaning};
 
@@ -88,18 +88,11 @@ pub const REDUCTION: OpDef = OpDef::new("vector.reduction")
     .property(FAST_MATH)
     .traits(&[Trait::Pure])
     .verify(verify)
-    .syntax(Syntax::Format(&[
-        Piece::Property(0),
-        Piece::Token(","),
-        Piece::Operands,
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-        Piece::Token("into"),
-        Piece::TypeOf(Slot::Result(0)),
-    ]))
-    .folds(&[POISON_OPERAND, FoldRule::new(CONSTANTS, fold_integers)])
+    .syntax(assembly_format! {
+        Property(0), ",", Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)), "into",
+        TypeOf(Result(0)),
+    })
+    .folds(&[POISON_OPERAND, on_constants(fold_integers)])
     .patterns(&[Pattern::new("one-element", one_element)]);
 
 pub(super) const OPS: Ops = &[(&REDUCTION, Meaning::new(|step| if_exact(step, reduce)))];

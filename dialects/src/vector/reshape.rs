@@ -8,7 +8,7 @@ use foldcheck_semantics::{Datum, Element, Extent, Flow, Lane, Meaning, Step, Uns
 
 use super::{VECTOR, dimensions, fold_splat, gather, if_exact, strides};
 use crate::checks::require;
-use crate::folding::{CONSTANTS, POISON_OPERAND, bypass, twin};
+use crate::folding::{POISON_OPERAND, bypass, on_constants, twin};
 use crate::{Ops, meaning};
 
 /// Two of these ops in a row do what one does.
@@ -25,27 +25,15 @@ const fn reshaping(name: &'static str, source: TypeConstraint) -> OpDef {
 /// `vector.broadcast`: repeats its source along new leading dimensions, and those of size 1.
 pub const BROADCAST: OpDef = reshaping("vector.broadcast", TypeConstraint::Any)
     .verify(verify_broadcast)
-    .folds(&[
-        POISON_OPERAND,
-        FoldRule::new(CONSTANTS, fold_splat),
-        REPEATED,
-    ]);
+    .folds(&[POISON_OPERAND, on_constants(fold_splat), REPEATED]);
 /// `vector.shape_cast`: the same elements in the same order.
 pub const SHAPE_CAST: OpDef = reshaping("vector.shape_cast", VECTOR)
     .verify(verify_shape_cast)
-    .folds(&[
-        POISON_OPERAND,
-        FoldRule::new(CONSTANTS, reshape_constant),
-        REPEATED,
-    ]);
+    .folds(&[POISON_OPERAND, on_constants(reshape_constant), REPEATED]);
 /// `vector.bitcast`: the same bits, low ones first. An element is poison if any of its bits was.
 pub const BITCAST: OpDef = reshaping("vector.bitcast", VECTOR)
     .verify(verify_bitcast)
-    .folds(&[
-        POISON_OPERAND,
-        FoldRule::new(CONSTANTS, bitcast_splat),
-        REPEATED,
-    ]);
+    .folds(&[POISON_OPERAND, on_constants(bitcast_splat), REPEATED]);
 
 pub(super) const OPS: Ops = &[
     (&BROADCAST, Meaning::new(broadcast)),

@@ -133,10 +133,7 @@ impl ConversionRewriter<'_, '_> {
         for (result, parts) in self.results(op).zip(parts) {
             joined.push(self.join(InsertPoint::Before(op), result, parts)?);
         }
-        if joined
-            .iter()
-            .any(|&value| self.defining_op(value) == Some(op))
-        {
+        if self.defines_any(op, &joined) {
             return None;
         }
         for ((result, parts), joined) in self.results(op).zip(parts).zip(joined) {

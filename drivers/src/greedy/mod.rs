@@ -6,7 +6,7 @@
 mod config;
 mod patterns;
 
-use foldcheck_ir::{Change, Constant, Folded, Op, Replacement, Rewriter, Stopped, Value};
+use foldcheck_ir::{Change, Constant, Folded, Op, Replacement, Rewriter, Stopped};
 
 use crate::constants::ConstantPool;
 use crate::folder::{erase_if_dead, replace_results};
@@ -226,8 +226,7 @@ impl Driver<'_> {
     fn apply_pattern(&mut self, rewriter: &mut Rewriter, op: Op) -> Result<bool, Stopped> {
         let patterns = self.patterns.for_kind(rewriter.kind(op));
         // A pattern that merges an op with its producer would merge such an op with itself for ever.
-        let is_own = |&operand: &Value| rewriter.defining_op(operand) == Some(op);
-        if patterns.is_empty() || rewriter.operands(op).iter().any(is_own) {
+        if patterns.is_empty() || rewriter.defines_any(op, rewriter.operands(op)) {
             return Ok(false);
         }
         for pattern in patterns {

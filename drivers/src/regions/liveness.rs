@@ -27,10 +27,7 @@ impl Liveness {
                 continue;
             }
             // The root of a driver need not be isolated, and what lies outside is not its business.
-            let holder = module
-                .value_block(value)
-                .and_then(|block| module.block_op(block));
-            if !holder.is_some_and(|holder| module.is_ancestor(scope, holder)) {
+            if !module.is_defined_in(scope, value) {
                 continue;
             }
             match module.value_owner(value) {
@@ -47,11 +44,7 @@ impl Liveness {
     }
 
     fn enter(&mut self, module: &Module, holder: Op) {
-        for block in module
-            .regions(holder)
-            .iter()
-            .flat_map(|&region| module.blocks(region))
-        {
+        for block in module.child_blocks(holder) {
             if has_known_inputs(module, block) {
                 self.is_flexible.set(block, true);
                 self.flexible_blocks.push(block);

@@ -68,9 +68,9 @@ impl<'a, 'e, 'bytes> Body<'a, 'e, 'bytes> {
         }
 
         let results = body.outputs(0);
-        generator
-            .scaffold
-            .finish_function(body.module, name, body.cursor.block, &results)
+        let kinds = generator.scaffold.function_kinds;
+        body.module
+            .finish_function(kinds, name, body.cursor.block, &results)
     }
 
     pub fn entropy(&mut self) -> &mut Entropy<'e, 'bytes> {

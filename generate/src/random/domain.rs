@@ -153,13 +153,26 @@ impl Domain {
 }
 
 /// The interesting numbers of a scalar type, simplest first.
-pub(crate) fn corners(context: &Context, ty: Type) -> Vec<Bits> {
+fn corners(context: &Context, ty: Type) -> Vec<Bits> {
     match context.float_format(ty) {
         Some(format) => format.corners(),
         None => context
             .storage_width(ty)
             .map(Bits::corners)
             .unwrap_or_default(),
+    }
+}
+
+/// Up to this width, every constant of a type is tried.
+pub(crate) const EXHAUSTIVE_WIDTH: u32 = 4;
+
+/// Every number of a narrow scalar type, or else up to `limit` of its corners.
+pub fn numbers_to_try(context: &Context, ty: Type, limit: usize) -> Vec<Bits> {
+    match context.storage_width(ty) {
+        Some(width @ ..=EXHAUSTIVE_WIDTH) => {
+            Vec::from_iter((0..1 << width).map(|n| Bits::from_u64(width, n)))
+        }
+        _ => corners(context, ty).into_iter().take(limit).collect(),
     }
 }
 

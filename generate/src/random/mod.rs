@@ -27,7 +27,8 @@ use crate::form::suffices_for;
 use crate::scaffold::Scaffold;
 use body::Body;
 use domain::Domain;
-pub(crate) use domain::corners;
+pub(crate) use domain::EXHAUSTIVE_WIDTH;
+pub use domain::numbers_to_try;
 pub(crate) use entropy::{Entropy, Weighted};
 
 /// More random bytes than all but the largest functions read. One that runs out ends early.

@@ -153,12 +153,7 @@ fn keep_cone(s: &mut Specimen, value: Value, depth: usize) -> Option<()> {
     for op in ops {
         let used = s.module.walk(op).flat_map(|inner| s.module.operands(inner));
         for used in used.copied().collect::<Vec<_>>() {
-            let owner = s
-                .module
-                .value_block(used)
-                .and_then(|block| s.module.block_op(block));
-            let is_inside = owner.is_some_and(|owner| s.module.is_ancestor(op, owner));
-            if !is_inside && !map.values.contains_key(&used) {
+            if !s.module.is_defined_in(op, used) && !map.values.contains_key(&used) {
                 let argument = s
                     .module
                     .add_block_argument(entry, s.module.value_type(used));
@@ -258,7 +253,7 @@ fn splice(s: &mut Specimen, op: Op, block: Block, arguments: &[Value]) -> Option
 
 fn inline_region(s: &mut Specimen, op: Op, region: usize, last: &[Value]) -> Option<()> {
     let block = s.module.single_block(s.module.regions(op)[region])?;
-    let types = s.module.types_of(s.module.block_arguments(block));
+    let types = s.module.argument_types(block);
     let mut last = last.iter().rev();
     let argument = |&ty: &Type| match last.next() {
         Some(&value) if s.module.value_type(value) == ty => value,

@@ -9,14 +9,12 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Module};
 
 use crate::Profile;
+use crate::random::EXHAUSTIVE_WIDTH;
 use parts::Parts;
 use skeletons::Skeletons;
 
 /// How many programs a sweep may have when their constants are left blank. Each takes some memory.
 const MAX_SWEEP_SHAPES: usize = 8_000_000;
-
-/// Up to this width, a sweep tries every constant.
-const EXHAUSTIVE_WIDTH: u32 = 4;
 
 /// How large a sweep is, beside the ops that its profile allows.
 #[derive(Clone, Debug)]

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use foldcheck_ir::{Context, InsertPoint, Module, OpState, Trait, Type, Value, parse_type};
-use foldcheck_numbers::Bits;
 use rustc_hash::FxHashMap;
 
 use super::skeletons::{Skeletons, Source};
-use super::{Bounds, EXHAUSTIVE_WIDTH, Error, forms};
+use super::{Bounds, Error, forms};
 use crate::Profile;
 use crate::form::Form;
-use crate::random::corners;
+use crate::random::numbers_to_try;
 use crate::scaffold::Scaffold;
 
 /// Everything is listed in the same order in every context, so skeletons can refer to it by position.
@@ -108,8 +107,7 @@ impl Parts {
                     let constants = &self.constants[ty];
                     let state = constants[(choice % constants.len() as u64) as usize].clone();
                     choice /= constants.len() as u64;
-                    let op = module.create_op_at(InsertPoint::End(block), state);
-                    module.result(op, 0)
+                    module.create_value_at(InsertPoint::End(block), state)
                 }
             };
             let operands: Vec<Value> = sources.iter().zip(&form.operands).map(operand).collect();
@@ -117,22 +115,13 @@ impl Parts {
             results.extend(module.results(op));
         }
         results.retain(|&result| !module.has_uses(result));
-        self.scaffold.finish_function(module, name, block, &results);
+        module.finish_function(self.scaffold.function_kinds, name, block, &results);
     }
 }
 
 fn constants_of(scaffold: &Scaffold, ty: Type, corner_count: usize) -> Vec<OpState> {
     let context = &scaffold.context;
-    let element = context.element_type(ty);
-    let numbers: Vec<Bits> = match context.storage_width(element) {
-        Some(width @ ..=EXHAUSTIVE_WIDTH) => (0..1 << width)
-            .map(|value| Bits::from_u64(width, value))
-            .collect(),
-        _ => corners(context, element)
-            .into_iter()
-            .take(corner_count)
-            .collect(),
-    };
+    let numbers = numbers_to_try(context, context.element_type(ty), corner_count);
     let constants = numbers
         .into_iter()
         .filter_map(|number| scaffold.constant(context.splat_attr(ty, number), ty, ""));

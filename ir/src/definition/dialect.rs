@@ -83,39 +83,18 @@ impl Dialect {
         }
     }
 
-    /// Names the dialects that are loaded with this one.
-    pub const fn depends_on(self, dependencies: &'static [&'static str]) -> Self {
-        Self {
-            dependencies,
-            ..self
-        }
-    }
-
-    /// Says which op stands for a constant.
-    pub const fn materialize(self, hook: MaterializeFn) -> Self {
-        Self {
-            materialize: Some(hook),
-            ..self
-        }
-    }
-
-    /// Lists the folds that serve all its ops.
-    pub const fn folds(self, folds: &'static [FoldRule]) -> Self {
-        Self { folds, ..self }
-    }
-
-    /// Lists its enum attributes.
-    pub const fn enums(self, enums: &'static [&'static EnumDef]) -> Self {
-        Self { enums, ..self }
-    }
-
-    /// Lists its other attributes.
-    pub const fn attributes(self, attributes: &'static [ParametricDef]) -> Self {
-        Self { attributes, ..self }
-    }
-
-    /// Lists its types.
-    pub const fn types(self, types: &'static [ParametricDef]) -> Self {
-        Self { types, ..self }
+    setters! {
+        /// Names the dialects that are loaded with this one.
+        depends_on(dependencies: &'static [&'static str]) => dependencies = dependencies;
+        /// Says which op stands for a constant.
+        materialize(hook: MaterializeFn) => materialize = Some(hook);
+        /// Lists the folds that serve all its ops.
+        folds(folds: &'static [FoldRule]) => folds = folds;
+        /// Lists its enum attributes.
+        enums(enums: &'static [&'static EnumDef]) => enums = enums;
+        /// Lists its other attributes.
+        attributes(attributes: &'static [ParametricDef]) => attributes = attributes;
+        /// Lists its types.
+        types(types: &'static [ParametricDef]) => types = types;
     }
 }

@@ -1,6 +1,17 @@
 //! Definitions of dialects and ops, from which parsing, printing, verifying, type inference and
 //! program generation all derive.
 
+/// Defines builder methods that each set one field.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident($($parameter:tt)*) => $field:ident = $value:expr;)*) => {$(
+        $(#[$doc])*
+        pub const fn $name(mut self, $($parameter)*) -> Self {
+            self.$field = $value;
+            self
+        }
+    )*};
+}
+
 mod constraints;
 mod dialect;
 mod enums;

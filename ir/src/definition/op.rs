@@ -132,21 +132,9 @@ impl OpDef {
         self
     }
 
-    /// Sets all the operands at once.
-    pub const fn operands(mut self, defs: &'static [ValueDef]) -> Self {
-        self.operands = DefList::of(defs);
-        self
-    }
-
     /// Adds a group of results, up to four in all.
     pub const fn result(mut self, def: ValueDef) -> Self {
         self.results = self.results.with(def);
-        self
-    }
-
-    /// Sets all the results at once.
-    pub const fn results(mut self, defs: &'static [ValueDef]) -> Self {
-        self.results = DefList::of(defs);
         self
     }
 
@@ -156,16 +144,53 @@ impl OpDef {
         self
     }
 
-    /// Sets all the properties at once.
-    pub const fn properties(mut self, defs: &'static [PropertyDef]) -> Self {
-        self.properties = DefList::of(defs);
-        self
-    }
-
-    /// Sets the regions.
-    pub const fn regions(mut self, defs: &'static [RegionDef]) -> Self {
-        self.regions = defs;
-        self
+    setters! {
+        /// Sets all the operands at once.
+        operands(defs: &'static [ValueDef]) => operands = DefList::of(defs);
+        /// Sets all the results at once.
+        results(defs: &'static [ValueDef]) => results = DefList::of(defs);
+        /// Sets all the properties at once.
+        properties(defs: &'static [PropertyDef]) => properties = DefList::of(defs);
+        /// Sets the regions.
+        regions(defs: &'static [RegionDef]) => regions = defs;
+        /// Sets the traits that its dialect defines.
+        custom_traits(traits: &'static [&'static dyn CustomTrait]) => custom_traits = traits;
+        /// Allows it only directly inside the ops with these names.
+        parents(names: &'static [&'static str]) => parents = names;
+        /// Makes it speculatable where `hook` says so.
+        speculatable_if(hook: fn(&Module, Op) -> bool) => speculatable_if = Some(hook);
+        /// Adds a check of the op itself.
+        verify(hook: VerifyFn) => verify = Some(hook);
+        /// Adds a check that looks into its regions.
+        verify_regions(hook: VerifyFn) => verify_regions = Some(hook);
+        /// Adds a check of the symbols it refers to.
+        verify_symbols(hook: VerifySymbolsFn) => verify_symbols = Some(hook);
+        /// Says how to compute its result types.
+        infer(hook: InferFn) => infer = Some(hook);
+        /// Says what to call its results in print.
+        result_name(hook: ResultNameFn) => result_name = Some(hook);
+        /// Says how to read the attributes that other releases give it.
+        upgrade(hook: UpgradeFn) => upgrade = Some(hook);
+        /// Sets its custom form.
+        syntax(syntax: Syntax) => syntax = syntax;
+        /// Lets the ops of `dialect` drop their prefix directly inside it.
+        default_dialect(dialect: &'static str) => default_dialect = dialect;
+        /// Makes it a call.
+        call(interface: CallInterface) => call = Some(interface);
+        /// Makes it a branch.
+        branch(interface: BranchInterface) => branch = Some(interface);
+        /// Says how control moves through its regions.
+        region_branch(interface: RegionBranchInterface) => region_branch = Some(interface);
+        /// Makes it a loop.
+        loop_like(interface: LoopInterface) => loop_like = Some(interface);
+        /// Sets its folds.
+        folds(rules: &'static [FoldRule]) => folds = rules;
+        /// Sets its canonicalisation patterns.
+        patterns(patterns: &'static [Pattern]) => patterns = patterns;
+        /// Says how to generate it. An op with regions or successors is not generated without this.
+        recipe(recipe: Recipe) => recipe = Some(recipe);
+        /// Keeps operand types out of generated programs, such as those of only one release.
+        generated_if(hook: fn(&Context, &[Type]) -> bool) => generated_if = hook;
     }
 
     /// Gives it exactly `count` successors.
@@ -186,120 +211,6 @@ impl OpDef {
             self.traits = self.traits.with(*first);
             traits = rest;
         }
-        self
-    }
-
-    /// Sets the traits that its dialect defines.
-    pub const fn custom_traits(mut self, traits: &'static [&'static dyn CustomTrait]) -> Self {
-        self.custom_traits = traits;
-        self
-    }
-
-    /// Allows it only directly inside the ops with these names.
-    pub const fn parents(mut self, names: &'static [&'static str]) -> Self {
-        self.parents = names;
-        self
-    }
-
-    /// Makes it speculatable where `hook` says so.
-    pub const fn speculatable_if(mut self, hook: fn(&Module, Op) -> bool) -> Self {
-        self.speculatable_if = Some(hook);
-        self
-    }
-
-    /// Adds a check of the op itself.
-    pub const fn verify(mut self, hook: VerifyFn) -> Self {
-        self.verify = Some(hook);
-        self
-    }
-
-    /// Adds a check that looks into its regions.
-    pub const fn verify_regions(mut self, hook: VerifyFn) -> Self {
-        self.verify_regions = Some(hook);
-        self
-    }
-
-    /// Adds a check of the symbols it refers to.
-    pub const fn verify_symbols(mut self, hook: VerifySymbolsFn) -> Self {
-        self.verify_symbols = Some(hook);
-        self
-    }
-
-    /// Says how to compute its result types.
-    pub const fn infer(mut self, hook: InferFn) -> Self {
-        self.infer = Some(hook);
-        self
-    }
-
-    /// Says what to call its results in print.
-    pub const fn result_name(mut self, hook: ResultNameFn) -> Self {
-        self.result_name = Some(hook);
-        self
-    }
-
-    /// Says how to read the attributes that other releases give it.
-    pub const fn upgrade(mut self, hook: UpgradeFn) -> Self {
-        self.upgrade = Some(hook);
-        self
-    }
-
-    /// Sets its custom form.
-    pub const fn syntax(mut self, syntax: Syntax) -> Self {
-        self.syntax = syntax;
-        self
-    }
-
-    /// Lets the ops of `dialect` drop their prefix directly inside it.
-    pub const fn default_dialect(mut self, dialect: &'static str) -> Self {
-        self.default_dialect = dialect;
-        self
-    }
-
-    /// Makes it a call.
-    pub const fn call(mut self, interface: CallInterface) -> Self {
-        self.call = Some(interface);
-        self
-    }
-
-    /// Makes it a branch.
-    pub const fn branch(mut self, interface: BranchInterface) -> Self {
-        self.branch = Some(interface);
-        self
-    }
-
-    /// Says how control moves through its regions.
-    pub const fn region_branch(mut self, interface: RegionBranchInterface) -> Self {
-        self.region_branch = Some(interface);
-        self
-    }
-
-    /// Makes it a loop.
-    pub const fn loop_like(mut self, interface: LoopInterface) -> Self {
-        self.loop_like = Some(interface);
-        self
-    }
-
-    /// Sets its folds.
-    pub const fn folds(mut self, rules: &'static [FoldRule]) -> Self {
-        self.folds = rules;
-        self
-    }
-
-    /// Sets its canonicalisation patterns.
-    pub const fn patterns(mut self, patterns: &'static [Pattern]) -> Self {
-        self.patterns = patterns;
-        self
-    }
-
-    /// Says how to generate it. An op with regions or successors is not generated without this.
-    pub const fn recipe(mut self, recipe: Recipe) -> Self {
-        self.recipe = Some(recipe);
-        self
-    }
-
-    /// Keeps some operand types out of generated programs, such as those that only one release takes.
-    pub const fn generated_if(mut self, hook: fn(&Context, &[Type]) -> bool) -> Self {
-        self.generated_if = hook;
         self
     }
 

@@ -85,13 +85,15 @@ impl ValueDef {
     }
 }
 
+type DefaultFn = fn(&Context, &PropertyDef) -> Attribute;
+
 /// Whether an op must have a property.
 #[derive(Clone, Copy)]
 pub enum Presence {
     Required,
     Optional,
     /// Absent means this value. An op never stores its default, so equal ops have equal attributes.
-    Default(fn(&Context, &PropertyDef) -> Attribute),
+    Default(DefaultFn),
 }
 
 /// An attribute that belongs to an op's definition.
@@ -138,20 +140,11 @@ impl PropertyDef {
             })
     }
 
-    /// Sets the field [`keyword`](Self#structfield.keyword).
-    pub const fn keyword(self, keyword: &'static str) -> Self {
-        Self {
-            keyword: Some(keyword),
-            ..self
-        }
-    }
-
-    /// Gives the property a value for when it is absent.
-    pub const fn default_value(self, make: fn(&Context, &PropertyDef) -> Attribute) -> Self {
-        Self {
-            presence: Presence::Default(make),
-            ..self
-        }
+    setters! {
+        /// Sets the field [`keyword`](Self#structfield.keyword).
+        keyword(keyword: &'static str) => keyword = Some(keyword);
+        /// Gives the property a value for when it is absent.
+        default_value(make: DefaultFn) => presence = Presence::Default(make);
     }
 
     /// The value that stands when the property is absent.
@@ -242,19 +235,10 @@ impl RegionDef {
         }
     }
 
-    /// Makes this stand for any number of regions.
-    pub const fn variadic(self) -> Self {
-        Self {
-            is_variadic: true,
-            ..self
-        }
-    }
-
-    /// Makes this a graph region.
-    pub const fn graph(self) -> Self {
-        Self {
-            is_graph: true,
-            ..self
-        }
+    setters! {
+        /// Makes this stand for any number of regions.
+        variadic() => is_variadic = true;
+        /// Makes this a graph region.
+        graph() => is_graph = true;
     }
 }

@@ -2,6 +2,9 @@
 
 use crate::{Module, Op, OpParser, OpPrinter, OpState, ParseResult, Slot};
 
+type ParseFn = fn(&mut OpParser, &mut OpState) -> ParseResult<()>;
+type PrintFn = fn(&mut OpPrinter, &Module, Op);
+
 /// How an op is written after its name.
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -10,12 +13,22 @@ pub enum Syntax {
     /// A sequence of pieces. Types that it leaves out follow from the definition.
     Format(&'static [Piece]),
     /// A hook that reads a custom form. The op is printed in generic form.
-    ReadOnly(fn(&mut OpParser, &mut OpState) -> ParseResult<()>),
+    ReadOnly(ParseFn),
     /// Hooks. `parse` fills in all but the kind and the position; `print` sees only verified ops.
-    Custom {
-        parse: fn(&mut OpParser, &mut OpState) -> ParseResult<()>,
-        print: fn(&mut OpPrinter, &Module, Op),
-    },
+    Custom { parse: ParseFn, print: PrintFn },
+}
+
+/// A [`Syntax::Format`], written much as TableGen's `assemblyFormat` is. Each entry is a [`Piece`]
+/// without its prefix, or a string for a token.
+#[macro_export]
+macro_rules! assembly_format {
+    (@piece $token:literal) => { $crate::Piece::Token($token) };
+    (@piece $piece:expr) => { $piece };
+    ($($piece:expr),* $(,)?) => {{
+        #[allow(unused_imports)]
+        use $crate::{Piece::*, Slot::*};
+        $crate::Syntax::Format(&[$($crate::assembly_format!(@piece $piece)),*])
+    }};
 }
 
 /// One step of a [`Syntax::Format`]. Spaces fall where TableGen's `assemblyFormat` puts them.
@@ -43,47 +56,31 @@ pub enum Piece {
 }
 
 impl Syntax {
+    /// Short for [`Syntax::Custom`].
+    pub const fn custom(parse: ParseFn, print: PrintFn) -> Self {
+        Self::Custom { parse, print }
+    }
+
     /// `%a, %b modifiers {attributes} : type`, with the type of the first operand.
-    pub const OPERAND_TYPE: Self = Self::Format(&[
-        Piece::Operands,
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-    ]);
+    pub const OPERAND_TYPE: Self = assembly_format! {
+        Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)),
+    };
 
     /// `%a, %b modifiers {attributes}`, where the definition fixes every type.
-    pub const NO_TYPE: Self = Self::Format(&[Piece::Operands, Piece::Modifiers, Piece::AttrDict]);
+    pub const NO_TYPE: Self = assembly_format! { Operands, Modifiers, AttrDict };
 
     /// `%a modifiers {attributes} : type to type`.
-    pub const CAST: Self = Self::Format(&[
-        Piece::Operands,
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-        Piece::Token("to"),
-        Piece::TypeOf(Slot::Result(0)),
-    ]);
+    pub const CAST: Self = assembly_format! {
+        Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)), "to", TypeOf(Result(0)),
+    };
 
     /// `predicate, %a, %b modifiers {attributes} : type`.
-    pub const COMPARE: Self = Self::Format(&[
-        Piece::Property(0),
-        Piece::Token(","),
-        Piece::Operands,
-        Piece::Modifiers,
-        Piece::AttrDict,
-        Piece::Token(":"),
-        Piece::TypeOf(Slot::Operand(0)),
-    ]);
+    pub const COMPARE: Self = assembly_format! {
+        Property(0), ",", Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)),
+    };
 
     /// `{attributes} %a, %b : type, type`, with nothing after the attributes if there is no operand.
-    pub const RETURN: Self = Self::Format(&[
-        Piece::AttrDict,
-        Piece::IfOperands(&[
-            Piece::Operands,
-            Piece::Token(":"),
-            Piece::TypeOf(Slot::Operand(0)),
-        ]),
-    ]);
+    pub const RETURN: Self = assembly_format! {
+        AttrDict, IfOperands(&[Operands, Token(":"), TypeOf(Operand(0))]),
+    };
 }

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{BlockData, RegionData};
-use crate::{Block, Module, Op, Region, Type, Value, ValueOwner, Values};
+use crate::{Block, Module, Op, Region, Type, Types, Value, ValueOwner, Values};
 
 impl Module {
     /// Makes an empty region that belongs to no op yet.
@@ -104,6 +104,17 @@ impl Module {
     #[inline]
     pub fn block_arguments(&self, block: Block) -> &[Value] {
         &self.blocks[block].arguments
+    }
+
+    /// The types of a block's arguments.
+    pub fn argument_types(&self, block: Block) -> Types {
+        self.types_of(self.block_arguments(block))
+    }
+
+    /// The arguments of a region's first block. An empty region has none.
+    pub fn entry_arguments(&self, region: Region) -> &[Value] {
+        let entry = self.entry_block(region);
+        entry.map_or(&[], |entry| self.block_arguments(entry))
     }
 
     /// Adds an argument after the others.

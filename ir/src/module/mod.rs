@@ -147,8 +147,7 @@ impl Module {
         };
         let region = module.create_region();
         module.append_new_block(region, &[]);
-        module.root =
-            module.create_op(OpState::new(context.kind_of(&builtin::MODULE)).region(region));
+        module.root = module.create_op(context.state(&builtin::MODULE).region(region));
         module
     }
 

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
+use crate::{Attribute, Context, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
 
 impl Module {
     /// The attributes of an op, sorted by name.
@@ -33,6 +33,16 @@ impl Module {
     /// The property or other attribute called `name`. One with its default value is absent.
     pub fn attr(&self, op: Op, name: &str) -> Option<Attribute> {
         self.context.find_attr(self.attrs(op), name)
+    }
+
+    /// [`Module::attr`], read with one of the context's `as_` methods.
+    pub fn attr_as<'a, T>(
+        &'a self,
+        op: Op,
+        name: &str,
+        read: impl FnOnce(&'a Context, Attribute) -> Option<T>,
+    ) -> Option<T> {
+        read(&self.context, self.attr(op, name)?)
     }
 
     /// The properties and attributes of an op, known or not, sorted by name.

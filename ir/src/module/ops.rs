@@ -103,11 +103,21 @@ impl Module {
             .group_range(&self.context, slot, count, self.attrs(op))
     }
 
+    /// The positions of the operands in one group of a verified op's definition.
+    pub fn operand_range(&self, op: Op, group: usize) -> Range<usize> {
+        let range = self.group_range(op, Slot::Operand(group));
+        range.expect("the op fits its definition")
+    }
+
     /// The operands in one group of a verified op's definition.
     pub fn operand_group(&self, op: Op, group: usize) -> &[Value] {
-        &self.operands(op)[self
-            .group_range(op, Slot::Operand(group))
-            .expect("the op fits its definition")]
+        &self.operands(op)[self.operand_range(op, group)]
+    }
+
+    /// Whether one of `values` is a result of `op`, as can be in a graph or an unreachable block.
+    pub fn defines_any(&self, op: Op, values: &[Value]) -> bool {
+        let is_result = |&value| self.defining_op(value) == Some(op);
+        values.iter().any(is_result)
     }
 
     /// The regions of an op.

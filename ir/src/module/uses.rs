@@ -46,6 +46,13 @@ impl Module {
         }
     }
 
+    /// Whether a value is defined in a region of `op`, at any depth.
+    pub fn is_defined_in(&self, op: Op, value: Value) -> bool {
+        let block = self.value_block(value);
+        let holder = block.and_then(|block| self.block_op(block));
+        holder.is_some_and(|holder| self.is_ancestor(op, holder))
+    }
+
     /// The name that a value has in the source, such as `%x` or `%pair#1`.
     pub fn value_name(&self, value: Value) -> Option<String> {
         let span = self.values[value].name;

@@ -5,10 +5,15 @@ use std::iter::successors;
 use crate::{Block, Module, Op, Region, Value};
 
 impl Module {
+    /// The blocks of an op's regions.
+    pub fn child_blocks(&self, op: Op) -> impl Iterator<Item = Block> {
+        let regions = self.regions(op).iter();
+        regions.flat_map(|&region| self.blocks(region))
+    }
+
     /// Every block inside `root`, at any depth.
     pub fn walk_blocks(&self, root: Op) -> impl Iterator<Item = Block> {
-        let regions = self.walk(root).flat_map(|op| self.regions(op));
-        regions.flat_map(|&region| self.blocks(region))
+        self.walk(root).flat_map(|op| self.child_blocks(op))
     }
 
     /// Every block argument inside `root`, and then every result.
@@ -23,10 +28,7 @@ impl Module {
 
     /// The ops directly inside an op's regions.
     pub fn child_ops(&self, op: Op) -> impl Iterator<Item = Op> {
-        self.regions(op)
-            .iter()
-            .flat_map(|&region| self.blocks(region))
-            .flat_map(|block| self.ops(block))
+        self.child_blocks(op).flat_map(|block| self.ops(block))
     }
 
     /// An op and every op inside it, in the order in which they are printed.

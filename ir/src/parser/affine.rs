@@ -23,12 +23,7 @@ fn negate(expr: AffineExpr) -> AffineExpr {
 impl<'a> OpParser<'a> {
     pub(super) fn affine_map_attribute(&mut self) -> ParseResult<Attribute> {
         let (names, dims, symbols) = self.affine_header("->")?;
-        let mut results = Vec::new();
-        self.list("(", ")", |parser| {
-            parser
-                .affine_sum(&names)
-                .map(|(expr, _)| results.push(expr))
-        })?;
+        let results = self.list_of("(", ")", |parser| Ok(parser.affine_sum(&names)?.0))?;
         self.expect(">")?;
         Ok(self.context.intern_attr(AttrKind::AffineMap(AffineMap {
             dims,
@@ -39,12 +34,8 @@ impl<'a> OpParser<'a> {
 
     pub(super) fn integer_set_attribute(&mut self) -> ParseResult<Attribute> {
         let (names, dims, symbols) = self.affine_header(":")?;
-        let mut constraints = Vec::new();
-        self.list("(", ")", |parser| {
-            parser
-                .affine_constraint(&names)
-                .map(|constraint| constraints.push(constraint))
-        })?;
+        let mut constraints: Vec<_> =
+            self.list_of("(", ")", |parser| parser.affine_constraint(&names))?;
         self.expect(">")?;
         if constraints.is_empty() {
             constraints.push(AffineConstraint {

@@ -26,10 +26,7 @@ impl OpParser<'_> {
             b'@' => self.symbol_reference(),
             b'#' => self.nested(|parser| parser.dialect_attribute(ty)),
             b'[' => self.nested(|parser| {
-                let mut elements = Vec::new();
-                parser.list("[", "]", |parser| {
-                    parser.attribute().map(|element| elements.push(element))
-                })?;
+                let elements: Vec<_> = parser.list_of("[", "]", |parser| parser.attribute())?;
                 Ok(parser.context.array_attr(&elements))
             }),
             b'{' => {
@@ -65,10 +62,9 @@ impl OpParser<'_> {
 
     /// The type that is implied, or else `: type` if that is next. `none` is the same as no type.
     pub(super) fn trailing_type(&mut self, implied: Option<Type>) -> ParseResult<Option<Type>> {
-        let ty = if implied.is_none() && self.eat(":") {
-            Some(self.ty()?)
-        } else {
-            implied
+        let ty = match implied {
+            None => self.after(":", Self::ty)?,
+            _ => implied,
         };
         Ok(ty.filter(|&ty| ty != Type::NONE))
     }
@@ -111,11 +107,8 @@ impl OpParser<'_> {
                         parser.error_at(start, format!("the attribute `{text}` is given twice"))
                     );
                 }
-                let value = if parser.eat("=") {
-                    parser.attribute()?
-                } else {
-                    Attribute::UNIT
-                };
+                let value = parser.after("=", Self::attribute)?;
+                let value = value.unwrap_or(Attribute::UNIT);
                 entries.push(NamedAttr { name, value });
                 Ok(())
             })
@@ -194,11 +187,8 @@ impl OpParser<'_> {
                 parser.integer()
             }
         };
-        let (mut strides, mut offset) = (Vec::new(), 0);
         self.expect("<")?;
-        self.list("[", "]", |parser| {
-            extent(parser).map(|stride| strides.push(stride))
-        })?;
+        let (strides, mut offset): (Vec<_>, _) = (self.list_of("[", "]", extent)?, 0);
         if self.eat(",") {
             self.expect("offset")?;
             self.expect(":")?;

@@ -270,6 +270,39 @@ impl<'a> OpParser<'a> {
         self.expect(close)
     }
 
+    /// [`OpParser::list`], for items that are kept.
+    pub fn list_of<T, C: Default + Extend<T>>(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<C> {
+        let mut items = C::default();
+        self.list(open, close, |this| item(this).map(|it| items.extend([it])))?;
+        Ok(items)
+    }
+
+    /// One item inside `open` and `close`.
+    pub fn enclosed<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<T> {
+        self.expect(open)?;
+        let item = item(self)?;
+        self.expect(close).map(|()| item)
+    }
+
+    /// `token` and then an item, if `token` is next.
+    pub fn after<T>(
+        &mut self,
+        token: &str,
+        item: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Option<T>> {
+        self.eat(token).then(|| item(self)).transpose()
+    }
+
     /// Reads something that may contain more of its own kind.
     pub(super) fn nested<T>(
         &mut self,

@@ -124,25 +124,17 @@ impl<'a> OpParser<'a> {
 
     /// An enum without its name: `<value>` if it is bracketed, and otherwise the bare value.
     pub(crate) fn enum_attribute(&mut self, def: &'static EnumDef) -> ParseResult<Attribute> {
-        let is_bracketed = def.storage == EnumStorage::Bracketed;
-        if is_bracketed {
-            self.expect("<")?;
-        }
-        let value = self.enum_value(def)?;
-        if is_bracketed {
-            self.expect(">")?;
-        }
+        let value = match def.storage {
+            EnumStorage::Bracketed => self.enclosed("<", ">", |it| it.enum_value(def))?,
+            _ => self.enum_value(def)?,
+        };
         Ok(self.context.enum_attr(def, value))
     }
 
     fn parameters(&mut self, def: &ParametricDef, head: &Head<'a>) -> ParseResult<Vec<Attribute>> {
         let mut parameters = Vec::new();
         if head.has_body && self.peek("<") {
-            self.list("<", ">", |parser| {
-                parser
-                    .attribute()
-                    .map(|parameter| parameters.push(parameter))
-            })?;
+            parameters = self.list_of("<", ">", Self::attribute)?;
         }
         def.check(self.context, &parameters)
             .map_err(|problem| self.error_at(head.start, format!("`{}` {problem}", def.name)))?;

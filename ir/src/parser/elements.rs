@@ -35,9 +35,7 @@ pub(super) fn decode_hex(quoted: &str) -> Option<Vec<u8>> {
 
 impl<'a> OpParser<'a> {
     pub(super) fn dense_elements(&mut self, implied: Option<Type>) -> ParseResult<Attribute> {
-        self.expect("<")?;
-        let elements = self.elements()?;
-        self.expect(">")?;
+        let elements = self.enclosed("<", ">", Self::elements)?;
         let ty = self.elements_type(implied)?;
         self.typed_elements(&elements, ty)
     }

@@ -149,6 +149,17 @@ impl OpParser<'_> {
         Ok(())
     }
 
+    /// [`OpParser::add_attribute`], for a dense array of the integer type `element`.
+    pub fn add_integers(
+        &self,
+        state: &mut OpState,
+        name: &str,
+        element: Type,
+        values: &[i64],
+    ) -> ParseResult<()> {
+        self.add_attribute(state, name, self.context.int_array_attr(element, values))
+    }
+
     fn all_operands(&mut self, written: &mut Written) -> ParseResult<()> {
         let (start, def) = (self.position, written.def);
         written.operands = self.operands()?;
@@ -198,12 +209,8 @@ impl OpParser<'_> {
         match property.constraint {
             AttrConstraint::Enum(def) if !self.peek("#") => self.enum_attribute(def),
             AttrConstraint::DenseArray(element) => {
-                let mut values = Vec::new();
-                self.list("[", "]", |parser| {
-                    parser
-                        .number_of_type(element)
-                        .map(|value| values.push(value))
-                })?;
+                let values: Vec<_> =
+                    self.list_of("[", "]", |parser| parser.number_of_type(element))?;
                 Ok(self.context.intern_attr(AttrKind::DenseArray {
                     element,
                     values: values.into(),
@@ -223,10 +230,7 @@ impl OpParser<'_> {
                 (None | Some(""), _) => continue,
                 (Some(keyword), _) if !self.eat(keyword) => continue,
                 (Some(_), Some(cases)) if cases.storage != EnumStorage::Bracketed => {
-                    self.expect("<")?;
-                    let value = self.enum_attribute(cases)?;
-                    self.expect(">")?;
-                    value
+                    self.enclosed("<", ">", |parser| parser.enum_attribute(cases))?
                 }
                 (Some(_), _) if matches!(property.constraint, AttrConstraint::Unit) => {
                     Attribute::UNIT
@@ -276,11 +280,7 @@ impl OpParser<'_> {
                 .iter()
                 .map(|range| range.len() as i64)
                 .collect();
-            self.add_attribute(
-                state,
-                OPERAND_SEGMENT_SIZES,
-                self.context.int_array_attr(Type::I32, &sizes),
-            )?;
+            self.add_integers(state, OPERAND_SEGMENT_SIZES, Type::I32, &sizes)?;
         }
         Ok(())
     }
@@ -318,11 +318,7 @@ impl OpParser<'_> {
             state.result_types.extend_from_slice(&types);
         }
         if def.has_result_segments() {
-            self.add_attribute(
-                state,
-                RESULT_SEGMENT_SIZES,
-                context.int_array_attr(Type::I32, &sizes),
-            )?;
+            self.add_integers(state, RESULT_SEGMENT_SIZES, Type::I32, &sizes)?;
         }
         Ok(())
     }

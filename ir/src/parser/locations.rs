@@ -24,10 +24,7 @@ impl OpParser<'_> {
     }
 
     pub(super) fn parenthesised_location(&mut self) -> ParseResult<Attribute> {
-        self.expect("(")?;
-        let location = self.location()?;
-        self.expect(")")?;
-        Ok(location)
+        self.enclosed("(", ")", Self::location)
     }
 
     /// Whether an attribute is a location, or is unknown and so may be one.
@@ -73,14 +70,9 @@ impl OpParser<'_> {
     }
 
     fn fused_location(&mut self) -> ParseResult<Location> {
-        let (mut metadata, mut parts) = (None, Vec::new());
-        if self.eat("<") {
-            metadata = Some(self.attribute()?);
-            self.expect(">")?;
-        }
-        self.list("[", "]", |parser| {
-            parser.location().map(|part| parts.push(part))
-        })?;
+        let read_metadata = |parser: &mut Self| parser.enclosed("<", ">", Self::attribute);
+        let metadata = self.peek("<").then(|| read_metadata(self)).transpose()?;
+        let parts: Vec<_> = self.list_of("[", "]", Self::location)?;
         Ok(Location::Fused {
             metadata,
             parts: parts.into(),

@@ -84,11 +84,7 @@ impl OpParser<'_> {
         if self.at_operand() {
             self.separated(|parser| {
                 let name = parser.value_name()?;
-                let count = if parser.eat(":") {
-                    parser.unsigned()?
-                } else {
-                    1
-                };
+                let count = parser.after(":", Self::unsigned)?.unwrap_or(1);
                 if count == 0 {
                     return Err(parser
                         .error_at(name.start as usize, "a name must cover at least one result"));

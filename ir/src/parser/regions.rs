@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::values::ValueScope;
 use crate::{
-    Block, InsertPoint, OpDef, OpParser, OpState, Operands, ParseResult, ParsedOperand, Region,
-    Span, Trait, Type, Value,
+    Block, InsertPoint, OpDef, OpParser, Operands, ParseResult, ParsedOperand, Region, Span, Trait,
+    Type, Value,
 };
 
 /// An argument of a region's entry block that the op's own syntax declares.
@@ -106,7 +106,7 @@ impl OpParser<'_> {
         {
             module.create_op_at(
                 InsertPoint::End(block),
-                OpState::new(self.context.kind_of(terminator)).at(span),
+                self.context.state(terminator).at(span),
             );
         }
     }

@@ -93,24 +93,14 @@ impl OpParser<'_> {
         self.ty()
     }
 
-    fn enclosed_types(&mut self, open: &str, close: &str) -> ParseResult<Types> {
-        let mut types = Types::new();
-        self.list(open, close, |parser| parser.ty().map(|ty| types.push(ty)))?;
-        Ok(types)
-    }
-
     /// `-> type` or `-> (types)`. No arrow means no types.
     pub fn optional_arrow_types(&mut self) -> ParseResult<Types> {
-        if self.eat("->") {
-            self.result_types()
-        } else {
-            Ok(Types::new())
-        }
+        Ok(self.after("->", Self::result_types)?.unwrap_or_default())
     }
 
     fn result_types(&mut self) -> ParseResult<Types> {
         if self.peek("(") {
-            self.enclosed_types("(", ")")
+            self.list_of("(", ")", Self::ty)
         } else {
             Ok(Types::from_elem(self.ty()?, 1))
         }
@@ -126,7 +116,7 @@ impl OpParser<'_> {
                 .ok_or_else(|| self.error_at(start, "expected a function type"))?;
             return Ok((inputs.into(), results.into()));
         }
-        let inputs = self.enclosed_types("(", ")")?;
+        let inputs = self.list_of("(", ")", Self::ty)?;
         self.expect("->")?;
         Ok((inputs, self.result_types()?))
     }
@@ -139,7 +129,7 @@ impl OpParser<'_> {
     fn composite_type(&mut self) -> ParseResult<Type> {
         let word = self.keyword()?;
         if word == "tuple" {
-            let elements = self.enclosed_types("<", ">")?;
+            let elements: Types = self.list_of("<", ">", Self::ty)?;
             return Ok(self
                 .context
                 .intern_type(TypeKind::Tuple(elements[..].into())));

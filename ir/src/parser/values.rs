@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Diagnostic, OpParser, ParseResult, Span, Type, Value};
+use crate::{Diagnostic, OpParser, OpState, ParseResult, Span, Type, Value};
 
 /// `%name` or `%name#1`, not yet looked up because its type is not yet known.
 #[derive(Clone, Copy, Debug)]
@@ -94,10 +94,7 @@ impl<'a> OpParser<'a> {
 
     /// Operands inside `open` and `close`.
     pub fn enclosed_operands(&mut self, open: &str, close: &str) -> ParseResult<Operands> {
-        self.expect(open)?;
-        let operands = self.operands()?;
-        self.expect(close)?;
-        Ok(operands)
+        self.enclosed(open, close, Self::operands)
     }
 
     /// The value that an operand names, which must have type `ty`.
@@ -125,6 +122,13 @@ impl<'a> OpParser<'a> {
             return Err(self.type_mismatch(operand.name, ty, self.module.value_type(value)));
         }
         Ok(value)
+    }
+
+    /// An operand of type `ty`, added to the op.
+    pub fn add_operand(&mut self, state: &mut OpState, ty: Type) -> ParseResult<()> {
+        let operand = self.operand()?;
+        state.operands.push(self.resolve(operand, ty)?);
+        Ok(())
     }
 
     /// The values that operands name, given one type for each.

@@ -18,15 +18,12 @@ fn as_scaled(expr: &AffineExpr) -> Option<(i64, &AffineExpr)> {
 impl Text<'_> {
     pub fn affine_map(&mut self, map: &AffineMap) {
         self.affine_header("affine_map<", map.dims, map.symbols);
-        self.enclosed(" -> (", ")>", |text| {
-            text.separated(&map.results, Self::affine_expr)
-        });
+        self.list(" -> (", ")>", &map.results, Self::affine_expr);
     }
 
     pub fn integer_set(&mut self, set: &IntegerSet) {
         self.affine_header("affine_set<", set.dims, set.symbols);
-        self.write(" : (");
-        self.separated(&set.constraints, |text, constraint| {
+        self.list(" : (", ")>", &set.constraints, |text, constraint| {
             text.affine_expr(&constraint.expr);
             text.write(if constraint.is_equality {
                 " == 0"
@@ -34,17 +31,14 @@ impl Text<'_> {
                 " >= 0"
             });
         });
-        self.write(")>");
     }
 
     fn affine_header(&mut self, open: &str, dims: u32, symbols: u32) {
         self.write(open);
-        self.enclosed("(", ")", |text| {
-            text.separated(0..dims, |text, dim| text.affine_expr(&Dim(dim)))
-        });
+        self.list("(", ")", 0..dims, |text, dim| text.affine_expr(&Dim(dim)));
         if symbols > 0 {
-            self.enclosed("[", "]", |text| {
-                text.separated(0..symbols, |text, symbol| text.affine_expr(&Symbol(symbol)))
+            self.list("[", "]", 0..symbols, |text, symbol| {
+                text.affine_expr(&Symbol(symbol))
             });
         }
     }

@@ -47,11 +47,9 @@ impl Text<'_> {
             AttrKind::String { bytes, .. } => self.string(bytes),
             AttrKind::Type(ty) => self.ty(*ty),
             AttrKind::Array(elements) => {
-                self.write("[");
-                self.separated(elements, |text, &element| {
+                self.list("[", "]", elements, |text, &element| {
                     text.attribute_without_default_type(element)
                 });
-                self.write("]");
             }
             AttrKind::Dictionary(entries) => self.dictionary(&mut entries.iter()),
             AttrKind::SymbolRef(path) => {
@@ -106,21 +104,17 @@ impl Text<'_> {
     }
 
     pub fn dictionary(&mut self, entries: &mut dyn Iterator<Item = &NamedAttr>) {
-        self.write("{");
-        self.separated(entries, |text, entry| {
+        self.list("{", "}", entries, |text, entry| {
             text.keyword_or_string(text.context.ident_str(entry.name));
             if entry.value != Attribute::UNIT {
                 text.write(" = ");
                 text.attribute(entry.value);
             }
         });
-        self.write("}");
     }
 
     fn strided(&mut self, strides: &[i64], offset: i64) {
-        self.enclosed("[", "]", |text| {
-            text.separated(strides, |text, &stride| text.extent(stride))
-        });
+        self.list("[", "]", strides, |text, &stride| text.extent(stride));
         if offset != 0 {
             self.write(", offset: ");
             self.extent(offset);
@@ -185,9 +179,7 @@ impl Text<'_> {
                 if let Some(metadata) = metadata {
                     self.enclosed("<", ">", |text| text.attribute(*metadata));
                 }
-                self.enclosed("[", "]", |text| {
-                    text.separated(parts, |text, &part| text.location(part))
-                });
+                self.list("[", "]", parts, |text, &part| text.location(part));
             }
         }
     }

@@ -99,8 +99,8 @@ impl Text<'_> {
             *next += 1;
             return element(self, *next - 1);
         };
-        self.enclosed("[", "]", |text| {
-            text.separated(0..size, |text, _| text.nested_lists(inner, next, element))
+        self.list("[", "]", 0..size, |text, _| {
+            text.nested_lists(inner, next, element)
         });
     }
 

@@ -117,9 +117,7 @@ impl<'a> OpPrinter<'a> {
                 text.enclosed(open, close, |text| text.enum_value(def, case));
             }
             (AttrConstraint::DenseArray(_), AttrKind::DenseArray { element, values }) => {
-                text.enclosed("[", "]", |text| {
-                    text.separated(values, |text, value| text.scalar(*element, value))
-                });
+                text.list("[", "]", values, |text, value| text.scalar(*element, value));
             }
             _ if property.implied_type(context).is_some() => text.attribute_without_type(value),
             _ => text.attribute(value),

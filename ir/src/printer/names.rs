@@ -29,6 +29,15 @@ struct Name {
     place_in_pack: u32,
 }
 
+impl Stem {
+    fn at(self, place_in_pack: u32) -> Name {
+        Name {
+            stem: self,
+            place_in_pack,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Counters {
     value: u32,
@@ -111,13 +120,7 @@ impl Names {
                 } else {
                     Stem::Number(next(&mut counters.value))
                 };
-                self.set(
-                    argument,
-                    Name {
-                        stem,
-                        place_in_pack: 0,
-                    },
-                );
+                self.set(argument, stem.at(0));
             }
             for op in module.ops(block) {
                 self.name_results(module, op, is_generic, counters);
@@ -138,36 +141,12 @@ impl Names {
                 .and_then(|suggest| suggest(module, op, index))
                 .filter(|word| !word.is_empty());
             let name = match (word, previous) {
-                (Some(word), _) => Name {
-                    stem: self.unique_word(word, counters),
-                    place_in_pack: 0,
-                },
-                (None, None) => Name {
-                    stem: Stem::Number(next(&mut counters.value)),
-                    place_in_pack: 0,
-                },
-                (
-                    None,
-                    Some((
-                        value,
-                        Name {
-                            stem,
-                            place_in_pack,
-                        },
-                    )),
-                ) => {
-                    let place_in_pack = place_in_pack.max(1);
-                    self.set(
-                        value,
-                        Name {
-                            stem,
-                            place_in_pack,
-                        },
-                    );
-                    Name {
-                        stem,
-                        place_in_pack: place_in_pack + 1,
-                    }
+                (Some(word), _) => self.unique_word(word, counters).at(0),
+                (None, None) => Stem::Number(next(&mut counters.value)).at(0),
+                (None, Some((value, name))) => {
+                    let place = name.place_in_pack.max(1);
+                    self.set(value, name.stem.at(place));
+                    name.stem.at(place + 1)
                 }
             };
             self.set(result, name);
@@ -177,16 +156,8 @@ impl Names {
 
     fn unique_word(&mut self, mut word: String, counters: &mut Counters) -> Stem {
         if !word.bytes().all(is_name_byte) {
-            word = word
-                .bytes()
-                .map(|byte| {
-                    if is_name_byte(byte) {
-                        char::from(byte)
-                    } else {
-                        '_'
-                    }
-                })
-                .collect();
+            let replaced = |byte| if is_name_byte(byte) { byte } else { b'_' };
+            word = word.bytes().map(replaced).map(char::from).collect();
         }
         // These would clash with the numbered names.
         if word

@@ -12,6 +12,12 @@ pub struct RegionStyle {
 }
 
 impl RegionStyle {
+    /// Everything but the entry block's arguments, which the op's own syntax names.
+    pub const BODY: Self = Self {
+        entry_arguments: false,
+        terminators: true,
+    };
+
     /// Everything is printed.
     pub const FULL: Self = Self {
         entry_arguments: true,

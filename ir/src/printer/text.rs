@@ -80,6 +80,17 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Items with commas between them, inside `open` and `close`.
+    pub fn list<I: IntoIterator>(
+        &mut self,
+        open: &str,
+        close: &str,
+        items: I,
+        each: impl FnMut(&mut Self, I::Item),
+    ) {
+        self.enclosed(open, close, |text| text.separated(items, each));
+    }
+
     pub fn hex_byte(&mut self, byte: u8) {
         const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
         self.out

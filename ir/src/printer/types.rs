@@ -112,9 +112,9 @@ impl Text<'_> {
         self.write(sigil);
         self.write(self.context.ident_str(name));
         if !parameters.is_empty() {
-            self.write("<");
-            self.separated(parameters, |text, &parameter| text.attribute(parameter));
-            self.write(">");
+            self.list("<", ">", parameters, |text, &parameter| {
+                text.attribute(parameter)
+            });
         }
     }
 }

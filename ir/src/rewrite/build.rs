@@ -19,7 +19,7 @@ impl<'a> Rewriter<'a> {
     /// Starts to describe an op for the insertion point.
     pub fn new_op<'r>(&'r mut self, def: &'r OpDef, operands: &[Value]) -> NewOp<'r, 'a> {
         NewOp {
-            state: OpState::new(self.context().kind_of(def)).operands(operands),
+            state: self.context().state(def).operands(operands),
             rewriter: self,
             def,
             has_result_types: false,

@@ -52,13 +52,17 @@ impl Constant {
     /// What the op is made from.
     pub fn state(self, context: &Context) -> OpState {
         let def = context.op_def(self.kind).expect("constants are registered");
-        OpState::new(self.kind)
-            .results(&[self.ty])
-            .attributes(&[context.named(def.properties[0].name, self.value)])
+        context.constant_state(def, self.value, self.ty)
     }
 }
 
 impl Context {
+    /// A constant-like op of `def` that holds `value`, and gives a `ty`.
+    pub fn constant_state(&self, def: &OpDef, value: Attribute, ty: Type) -> OpState {
+        let value = self.named(def.properties[0].name, value);
+        self.state(def).results(&[ty]).attributes(&[value])
+    }
+
     /// `#ub.poison`.
     pub fn poison_attr(&self) -> Attribute {
         self.dialect_attr(POISON_ATTRIBUTE, &[])

@@ -220,10 +220,7 @@ impl Rewriter<'_> {
     pub fn replace(&mut self, op: Op, values: &[Value]) -> Option<()> {
         let results = self.results(op);
         assert_eq!(results.len(), values.len(), "one value for each result");
-        if values
-            .iter()
-            .any(|&value| self.defining_op(value) == Some(op))
-        {
+        if self.defines_any(op, values) {
             return None;
         }
         for (result, &value) in results.zip(values) {

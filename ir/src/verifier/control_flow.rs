@@ -49,12 +49,9 @@ pub(super) fn check_branch(module: &Module, op: Op, def: &OpDef) -> Check {
         let passed = module
             .successor_operands(op, index)
             .ok_or_else(|| format!("lacks the operands of successor #{index}"))?;
-        check_passed(
-            module,
-            passed,
-            &module.types_of(module.block_arguments(successor)),
-            || format!("successor #{index}"),
-        )?;
+        check_passed(module, passed, &module.argument_types(successor), || {
+            format!("successor #{index}")
+        })?;
     }
     Ok(())
 }
@@ -63,21 +60,16 @@ pub(super) fn check_region_branch(module: &Module, op: Op, def: &OpDef) -> Check
     let Some(interface) = def.region_branch else {
         return Ok(());
     };
-    let regions = module.regions(op);
-    let last_ops = regions
-        .iter()
-        .flat_map(|&region| module.blocks(region))
-        .filter_map(|block| module.last_op(block));
+    let last_ops = module
+        .child_blocks(op)
+        .flat_map(|block| module.last_op(block));
     let exits = last_ops.filter(|&last| {
         module.has_trait(last, Trait::Terminator) && module.successors(last).is_empty()
     });
     for from in std::iter::once(op).chain(exits) {
         for edge in (interface.edges)(module, op, from, &[]) {
             let inputs: Types = match edge.target {
-                Some(index) => module
-                    .entry_block(regions[index])
-                    .map(|entry| module.types_of(module.block_arguments(entry)))
-                    .unwrap_or_default(),
+                Some(index) => module.types_of(module.entry_arguments(module.regions(op)[index])),
                 None => module.result_types(op),
             };
             let passed = module.operands(from).get(edge.operands).unwrap_or_default();

@@ -6,10 +6,7 @@ mod control_flow;
 mod structure;
 mod traits;
 
-use crate::{
-    Block, Diagnostic, DiagnosticKind, Dominance, Module, Op, OpDef, Region, SymbolTables, Trait,
-    Value,
-};
+use crate::{Block, Diagnostic, Dominance, Module, Op, OpDef, Region, SymbolTables, Trait, Value};
 
 /// What is wrong with an op, worded to follow its name.
 type Check = Result<(), String>;
@@ -32,11 +29,7 @@ pub fn verify_each(module: &Module) -> Result<Vec<(Op, Diagnostic)>, Diagnostic>
         .before_regions(root, true)
         .map_err(|problem| verifier.fault(root, &problem))?;
     let mut faults = Vec::new();
-    for block in module
-        .regions(root)
-        .iter()
-        .flat_map(|&region| module.blocks(region))
-    {
+    for block in module.child_blocks(root) {
         let is_reachable = verifier.dominance.is_reachable(module, block);
         faults.extend(
             module
@@ -75,15 +68,8 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    #[cold]
     fn fault(&self, op: Op, problem: &str) -> Diagnostic {
-        let module = self.module;
-        Diagnostic::new(
-            DiagnosticKind::Invalid,
-            format!("`{}` {problem}", module.op_name(op)),
-            module.source(),
-            module.span(op),
-        )
+        Diagnostic::invalid_op(self.module, op, problem)
     }
 
     fn op(&mut self, op: Op, is_reachable: bool) -> Result<(), Diagnostic> {

@@ -7,8 +7,8 @@ use rustc_hash::FxBuildHasher;
 use super::Check;
 use super::traits::check_elementwise;
 use crate::{
-    Arity, Attribute, Module, Op, OpDef, OpKind, Presence, Slot, Trait, Type, TypeRelation, Types,
-    ValueDef,
+    Arity, Attribute, Context, Module, Op, OpDef, OpKind, Presence, Slot, Trait, Type,
+    TypeRelation, Types, ValueDef,
 };
 
 /// An op's kind, attributes, number of operands, and the types of its operands and results.
@@ -64,20 +64,15 @@ pub(super) fn check(module: &Module, op: Op, def: &OpDef, known: &mut KnownSigna
 /// The checks that depend on nothing but the op's kind, attributes and types.
 fn check_signature(module: &Module, op: Op, def: &OpDef) -> Check {
     check_properties(module, op, def)?;
-    let values = Values {
+    let types = [module.operand_types(op), module.result_types(op)];
+    let checker = Groups {
         module,
         op,
         def,
-        operands: module.operand_types(op),
-        results: module.result_types(op),
+        types,
     };
-    values.check_side(
-        "operand",
-        &def.operands,
-        Slot::Operand,
-        values.operands.len(),
-    )?;
-    values.check_side("result", &def.results, Slot::Result, values.results.len())?;
+    checker.check_side("operand", &def.operands, Slot::Operand)?;
+    checker.check_side("result", &def.results, Slot::Result)?;
     if def.has_trait(Trait::Elementwise) {
         check_elementwise(module, op)
     } else {
@@ -158,37 +153,25 @@ pub(super) fn check_inferred_types(module: &Module, op: Op, def: &OpDef) -> Chec
     }
 }
 
-struct Values<'a> {
+struct Groups<'a> {
     module: &'a Module,
     op: Op,
     def: &'a OpDef,
-    operands: Types,
-    results: Types,
+    /// Those of the operands, and those of the results.
+    types: [Types; 2],
 }
 
-impl Values<'_> {
-    fn types(&self, slot: Slot) -> Option<&[Type]> {
-        let all = match slot {
-            Slot::Operand(_) => &self.operands,
-            Slot::Result(_) => &self.results,
-        };
-        Some(
-            &all[self.def.group_range(
-                self.module.context(),
-                slot,
-                all.len(),
-                self.module.attrs(self.op),
-            )?],
-        )
+impl Groups<'_> {
+    fn side(&self, slot: Slot) -> &[Type] {
+        &self.types[usize::from(matches!(slot, Slot::Result(_)))]
     }
 
-    fn check_side(
-        &self,
-        what: &str,
-        groups: &[ValueDef],
-        slot_of: fn(usize) -> Slot,
-        count: usize,
-    ) -> Check {
+    fn types(&self, slot: Slot) -> Option<&[Type]> {
+        Some(&self.side(slot)[self.module.group_range(self.op, slot)?])
+    }
+
+    fn check_side(&self, what: &str, groups: &[ValueDef], slot_of: fn(usize) -> Slot) -> Check {
+        let count = self.side(slot_of(0)).len();
         let with_arity = |arity| groups.iter().filter(|group| group.arity == arity).count();
         let max = if with_arity(Arity::Variadic) > 0 {
             usize::MAX
@@ -236,10 +219,7 @@ impl Values<'_> {
         let of_property;
         let (source, is_pairwise) = match (relation, relation.source()) {
             (TypeRelation::OfProperty(name), _) => {
-                of_property = self
-                    .module
-                    .attr(self.op, name)
-                    .and_then(|value| context.attr_type(value));
+                of_property = self.module.attr_as(self.op, name, Context::attr_type);
                 (of_property.as_slice(), false)
             }
             (_, slot) => (

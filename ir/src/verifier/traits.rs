@@ -92,33 +92,14 @@ pub(super) fn check_elementwise(module: &Module, op: Op) -> Check {
 
 fn have_compatible_shapes(context: &Context, first: Type, second: Type) -> bool {
     use TypeKind::{Tensor, Vector};
-    match (context.type_kind(first), context.type_kind(second)) {
-        (
-            Vector {
-                shape, scalable, ..
-            },
-            Vector {
-                shape: other_shape,
-                scalable: other_scalable,
-                ..
-            },
-        ) => shape == other_shape && scalable == other_scalable,
-        (Tensor { shape: None, .. }, Tensor { shape: None, .. }) => true,
-        (
-            Tensor {
-                shape: Some(first), ..
-            },
-            Tensor {
-                shape: Some(second),
-                ..
-            },
-        ) => {
-            first.len() == second.len()
-                && first
-                    .iter()
-                    .zip(second)
-                    .all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
+    let is_compatible = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC;
+    let is_same_kind = match (context.type_kind(first), context.type_kind(second)) {
+        (Vector { scalable: a, .. }, Vector { scalable: b, .. }) => a == b,
+        (a, b) => matches!((a, b), (Tensor { .. }, Tensor { .. })),
+    };
+    is_same_kind
+        && match (context.shape(first), context.shape(second)) {
+            (Some(a), Some(b)) => a.len() == b.len() && a.iter().zip(b).all(is_compatible),
+            (a, b) => a == b,
         }
-        _ => false,
-    }
 }

@@ -236,7 +236,8 @@ impl<'a> Builder<'a> {
         }
         let name = context.named(unknowns::ID.name, context.i64_attr(Type::I64, id.0 as i64));
         let op = self.insert(
-            OpState::new(context.kind_of(&unknowns::CONSTANT))
+            context
+                .state(&unknowns::CONSTANT)
                 .results(&[ty])
                 .attributes(&[name]),
             Side::Both,
@@ -249,7 +250,8 @@ impl<'a> Builder<'a> {
     pub(super) fn assume(&mut self, assumption: &OpDef, value: Value, number: Attribute) {
         let number = self.context().named(unknowns::NUMBER.name, number);
         self.insert(
-            OpState::new(self.context().kind_of(assumption))
+            self.context()
+                .state(assumption)
                 .operands(&[value])
                 .attributes(&[number]),
             Side::Before,
@@ -287,8 +289,9 @@ impl<'a> Builder<'a> {
         side: Side,
     ) -> Result<Vec<Value>, NoCase> {
         let context = self.context();
-        let mut state =
-            OpState::new(context.kind_of(def)).operands(&self.operands(&operation.operands, side)?);
+        let mut state = context
+            .state(def)
+            .operands(&self.operands(&operation.operands, side)?);
         let mut unknown = None;
         for (name, id) in &operation.attributes {
             let value = match self.property(def.property_named(name), *id)? {

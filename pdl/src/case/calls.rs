@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use foldcheck_dialects::{arith, func};
-use foldcheck_ir::{Attribute, CloneMap, InsertPoint, OpState, SYMBOL_NAME, Type, Value};
+use foldcheck_ir::{Attribute, CloneMap, InsertPoint, SYMBOL_NAME, Type, Value};
 use foldcheck_semantics::{Concrete, Interpreter, Outcome, Program};
 
 use super::build::{AttrValue, Builder};
@@ -266,20 +266,16 @@ impl Builder<'_> {
         let context = self.context();
         let symbol = self.import(function, callee);
         let (parameters, results) = callee.instance.signature();
-        let mut state = OpState::new(context.kind_of(&func::CALL))
+        let mut state = context
+            .state(&func::CALL)
             .results(results)
             .attributes(&[context.named(callee_property(), context.symbol_ref_attr(&symbol))]);
         for (&argument, &ty) in callee.arguments.iter().zip(parameters) {
             state.operands.push(match argument {
                 AttrValue::Unknown(value) => value,
                 AttrValue::Known(value) => {
-                    let value = context.named(arith::CONSTANT.properties[0].name, value);
-                    let constant = self.insert(
-                        OpState::new(context.kind_of(&arith::CONSTANT))
-                            .results(&[ty])
-                            .attributes(&[value]),
-                        side,
-                    );
+                    let constant =
+                        self.insert(context.constant_state(&arith::CONSTANT, value, ty), side);
                     self.case.module.result(constant, 0)
                 }
                 AttrValue::Absent => unreachable!("it has a type"),

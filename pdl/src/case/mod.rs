@@ -10,9 +10,7 @@ mod numbers;
 mod unknowns;
 
 use foldcheck_dialects::{arith, complex, func, ub};
-use foldcheck_ir::{
-    Block, CloneMap, InsertPoint, Module, Op, OpDef, OpState, Type, TypeKind, Value,
-};
+use foldcheck_ir::{Block, CloneMap, InsertPoint, Module, Op, OpDef, Type, TypeKind, Value};
 
 use super::pattern::AttrId;
 pub(super) use build::{Builder, RuleContext};
@@ -93,9 +91,7 @@ impl Case {
     fn bits_of(&mut self, value: Value, ops: &mut Vec<Op>) -> Vec<Value> {
         let (context, ty) = (self.module.context().clone(), self.module.value_type(value));
         let mut convert = |def: &OpDef, to| {
-            let state = OpState::new(context.kind_of(def))
-                .operands(&[value])
-                .results(&[to]);
+            let state = context.state(def).operands(&[value]).results(&[to]);
             let op = self
                 .module
                 .create_op_at(InsertPoint::End(self.block), state);
@@ -141,7 +137,7 @@ impl Case {
             .child_ops(after)
             .last()
             .expect("it has a terminator");
-        let unreachable = OpState::new(self.module.context().kind_of(&ub::UNREACHABLE));
+        let unreachable = self.module.context().state(&ub::UNREACHABLE);
         self.module
             .create_op_at(InsertPoint::Before(returns), unreachable);
         self.module.erase_op(returns);

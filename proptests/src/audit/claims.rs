@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use foldcheck_check::{Options, Verdict, check_pair, pair_src_tgt};
-use foldcheck_ir::{Module, Op, OpDef, Trait, Value, print, verify};
+use foldcheck_ir::{Module, Op, OpDef, Trait, Value, verify};
 use foldcheck_semantics::{Program, Semantics};
 
 use super::shape;
@@ -174,7 +174,7 @@ fn speculation(site: Site<'_>) -> Option<Test> {
 impl Test {
     pub fn text(&self) -> String {
         let (Test::Refinement(module) | Test::Alone(module, ..)) = self;
-        print(module, &Default::default())
+        module.to_string()
     }
 
     pub fn run(&self, semantics: &Semantics) -> Decision {

@@ -79,19 +79,10 @@ impl Body<'_> {
     /// Imports what the regions of `op` use from outside it.
     fn import_captures(&mut self, op: Op) {
         let source = self.site.module;
-        let is_outside = |&&value: &&Value| {
-            source
-                .value_block(value)
-                .and_then(|block| source.block_op(block))
-                .is_none_or(|owner| !source.is_ancestor(op, owner))
-        };
-        for &value in source
-            .walk(op)
-            .skip(1)
-            .flat_map(|inner| source.operands(inner))
-            .filter(is_outside)
-        {
-            self.import(value);
+        for &value in source.walk(op).skip(1).flat_map(|op| source.operands(op)) {
+            if !source.is_defined_in(op, value) {
+                self.import(value);
+            }
         }
     }
 

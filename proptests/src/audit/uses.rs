@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldcheck_dialects::{arith, func};
 use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{
-    Attribute, CloneMap, Context, InsertPoint, Module, Op, OpDef, OpState, Trait, Type, verify_op,
+    Attribute, CloneMap, Context, InsertPoint, Module, Op, OpDef, Trait, Type, verify_op,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::Semantics;
@@ -61,12 +61,6 @@ fn corners(context: &Context, ty: Type) -> Vec<Attribute> {
         .collect()
 }
 
-fn constant(context: &Context, def: &OpDef, value: Attribute, ty: Type) -> OpState {
-    OpState::new(context.kind_of(def))
-        .results(&[ty])
-        .attributes(&[context.named(def.properties[0].name, value)])
-}
-
 fn erase_if_invalid(module: &mut Module, op: Op) {
     if verify_op(module, op).is_err() {
         module.erase_op(op);
@@ -80,7 +74,7 @@ fn add_constant_operands(module: &mut Module, op: Op) {
         for value in corners(&context, ty) {
             let operand = module.create_op_at(
                 InsertPoint::Before(op),
-                constant(&context, &arith::CONSTANT, value, ty),
+                context.constant_state(&arith::CONSTANT, value, ty),
             );
             let copy = module.clone_op(op, &mut CloneMap::default());
             module.set_operand(copy, position, module.result(operand, 0));
@@ -116,8 +110,10 @@ fn add_constants(module: &mut Module, def: &OpDef) {
                 .chain([ty])
                 .flat_map(|ty| corners(&context, ty))
             {
-                let op = module
-                    .create_op_at(InsertPoint::End(block), constant(&context, def, value, ty));
+                let op = module.create_op_at(
+                    InsertPoint::End(block),
+                    context.constant_state(def, value, ty),
+                );
                 erase_if_invalid(module, op);
             }
         }

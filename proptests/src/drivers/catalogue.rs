@@ -228,10 +228,7 @@ fn try_fold_each(rewriter: &mut Rewriter, root: Op, mode: FoldApplyMode) -> Resu
 /// Makes each plain op anew through `create_or_fold`.
 fn rebuild_each(rewriter: &mut Rewriter, root: Op) -> Result<(), PassError> {
     for_each_op(rewriter, root, |rewriter, op| {
-        let uses_itself = rewriter
-            .operands(op)
-            .iter()
-            .any(|&value| rewriter.defining_op(value) == Some(op));
+        let uses_itself = rewriter.defines_any(op, rewriter.operands(op));
         let is_plain = rewriter.regions(op).is_empty() && rewriter.is_removable_if_unused(op);
         if !is_plain || uses_itself || Constant::of(rewriter, op).is_some() {
             return Ok(());

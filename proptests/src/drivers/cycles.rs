@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use foldcheck_dialects::ub;
-use foldcheck_ir::{Block, CloneMap, InsertPoint, Module, Op, OpState, Value};
+use foldcheck_ir::{Block, CloneMap, InsertPoint, Module, Op, Value};
 
 use crate::probe;
 
@@ -10,7 +10,7 @@ use crate::probe;
 /// region or an unreachable block, and rewires their operands at random. Neither ever runs.
 pub fn add(module: &mut Module, function: Op, bytes: &mut Unstructured<'_>) {
     let context = module.context().clone();
-    let state = |def| OpState::new(context.kind_of(def));
+    let state = |def| context.state(def);
     let body = module.regions(function)[0];
     let entry = module.entry_block(body).expect("the function has a body");
     let originals: Vec<Op> = module

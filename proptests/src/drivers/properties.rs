@@ -8,8 +8,7 @@ use foldcheck_check::{
 };
 use foldcheck_drivers::PassError;
 use foldcheck_ir::{
-    Diagnostic, Listener, Module, OpKind, PrintOptions, RewriteStep, Rewriter, Stopped, Value,
-    print, verify,
+    Diagnostic, Listener, Module, OpKind, RewriteStep, Rewriter, Stopped, Value, verify,
 };
 use foldcheck_semantics::{Program, Semantics};
 
@@ -169,10 +168,10 @@ fn check_settles(driver: &Driver, mut module: Module) -> Result<(), Violation> {
         Settling::Eventually => MAX_RUNS,
         Settling::Never => return Ok(()),
     };
-    let mut text = print(&module, &PrintOptions::default());
+    let mut text = module.to_string();
     for _ in 0..runs {
         run(driver, &mut module, None)?;
-        let earlier = std::mem::replace(&mut text, print(&module, &PrintOptions::default()));
+        let earlier = std::mem::replace(&mut text, module.to_string());
         if earlier == text {
             return Ok(());
         }

@@ -1,10 +1,7 @@
 //! Copies of a function that differ from it in their constants and flags.
 
+use foldcheck_generate::numbers_to_try;
 use foldcheck_ir::{Attribute, CloneMap, Context, InsertPoint, Module, Op, SYMBOL_NAME, Trait};
-use foldcheck_numbers::Bits;
-
-/// Up to this width every constant is tried, and beyond it the corners.
-const EXHAUSTIVE_WIDTH: u32 = 4;
 
 /// A property that may change.
 struct Parameter {
@@ -131,20 +128,10 @@ impl<'a> Variants<'a> {
 
 /// The constants worth trying in place of a number or a splat.
 fn constants_like(context: &Context, value: Attribute) -> Option<Vec<Option<Attribute>>> {
-    let (ty, width) = (context.attr_type(value)?, context.as_splat(value)?.width());
-    let numbers = match context.float_format(context.element_type(ty)) {
-        _ if width <= EXHAUSTIVE_WIDTH => (0..1 << width)
-            .map(|bits| Bits::from_u64(width, bits))
-            .collect(),
-        Some(format) => format.corners(),
-        None => Bits::corners(width),
-    };
-    Some(
-        numbers
-            .into_iter()
-            .map(|bits| Some(context.splat_attr(ty, bits)))
-            .collect(),
-    )
+    let ty = context.as_splat(value).and(context.attr_type(value))?;
+    let numbers = numbers_to_try(context, context.element_type(ty), usize::MAX);
+    let constant = |bits| Some(context.splat_attr(ty, bits));
+    Some(numbers.into_iter().map(constant).collect())
 }
 
 /// Every number below `total`, or a seeded sample of up to `limit` of them, in order.

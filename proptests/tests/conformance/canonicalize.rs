@@ -22,10 +22,7 @@ fn the_compiler_accepts_our_output_and_simplifies_little_more() {
         .map(|case| foldcheck_proptests::seed() << 32 | u64::from(case));
     let mut modules: Vec<Module> = seeds.map(|seed| generator.batch(seed, 1)).collect();
     let texts = |modules: &[Module]| -> Vec<String> {
-        modules
-            .iter()
-            .map(|module| print(module, &PrintOptions::default()))
-            .collect()
+        modules.iter().map(|module| module.to_string()).collect()
     };
     let theirs = opt_each(MLIR_OPT, &["--canonicalize"], &texts(&modules));
     for module in &mut modules {

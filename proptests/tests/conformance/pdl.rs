@@ -21,9 +21,7 @@ fn output_of(program: &str, arguments: &[&str], input: &str) -> String {
 
 fn reprinted(text: &str) -> String {
     let module = parse_and_verify(&foldcheck_dialects::standard().context(), "pdl", text).unwrap();
-    print(&module, &PrintOptions::default())
-        .trim_end()
-        .to_owned()
+    module.to_string().trim_end().to_owned()
 }
 
 #[test]
