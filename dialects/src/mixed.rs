@@ -39,10 +39,8 @@ pub(crate) fn verify(
     property: &PropertyDef,
     group: usize,
 ) -> Result<(), String> {
-    let (wanted, found) = (
-        dynamic_count(&integers(module, op, property)),
-        module.operand_group(op, group).len(),
-    );
+    let wanted = dynamic_count(&integers(module, op, property));
+    let found = module.operand_group(op, group).len();
     if wanted == found {
         return Ok(());
     }
@@ -54,10 +52,8 @@ pub(crate) fn verify(
 
 /// What each entry holds while the op runs.
 pub(crate) fn lanes(step: &mut Step<'_>, property: &PropertyDef) -> Vec<Lane> {
-    let (width, entries) = (
-        step.index_width(),
-        entries(step.module(), step.op(), property),
-    );
+    let width = step.index_width();
+    let entries = entries(step.module(), step.op(), property);
     let lane = |entry| match entry {
         Entry::Static(number) => Lane::defined(step.int(width, number)),
         Entry::Dynamic(operand) => step.operand(operand).scalar(),

@@ -224,6 +224,14 @@ impl Context {
         }
     }
 
+    /// The attribute of a scalar or shaped type with these elements, of which a splat needs one.
+    pub fn elements_attr(&self, ty: Type, elements: Vec<Bits>) -> Attribute {
+        match &elements[..] {
+            [bits] => self.splat_attr(ty, bits.clone()),
+            _ => self.dense_attr(ty, elements),
+        }
+    }
+
     /// `array<element: values>`, for an integer type `element`.
     pub fn int_array_attr(&self, element: Type, values: &[i64]) -> Attribute {
         let width = self.storage_width(element).expect("an integer type");

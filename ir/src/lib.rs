@@ -44,7 +44,7 @@ pub use context::{Context, Ident};
 pub use definition::{
     Arity, AttrConstraint, AttrPredicate, BranchInterface, CallInterface, Construct, Cursor,
     CustomTrait, DefList, Dialect, EnumDef, EnumStorage, Generating, InferFn, LoopInterface,
-    OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, Piece, Presence, PropertyDef,
+    OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, ParseFn, Piece, Presence, PropertyDef,
     RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, ResultNameFn, Slot,
     Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation, Types, UpgradeFn,
     ValueDef, Values, VerifyFn, VerifySymbolsFn,

@@ -177,6 +177,8 @@ fn is_instance(context: &Context, subject: Subject, class: &str) -> Option<bool>
         Subject::Type(ty) => (Some(context.type_kind(ty)), None),
         Subject::Attr(attr) => (None, Some(context.attr_kind(attr))),
     };
+    let is_array_of =
+        |wanted| matches!(attr, Some(&AttrKind::DenseArray { element, .. }) if element == wanted);
     Some(match class {
         "IntegerType" => matches!(ty, Some(TypeKind::Integer { .. })),
         "IndexType" => matches!(ty, Some(TypeKind::Index)),
@@ -192,12 +194,10 @@ fn is_instance(context: &Context, subject: Subject, class: &str) -> Option<bool>
         "MemRefType" => matches!(ty, Some(TypeKind::MemRef { shape: Some(_), .. })),
         "UnrankedMemRefType" => matches!(ty, Some(TypeKind::MemRef { shape: None, .. })),
         "ShapedType" => {
-            return is_shaped_as(ty, |kind| {
-                matches!(
-                    kind,
-                    TypeKind::Vector { .. } | TypeKind::Tensor { .. } | TypeKind::MemRef { .. }
-                )
-            });
+            use TypeKind::{MemRef, Tensor, Vector};
+            let is_shaped =
+                |kind: &_| matches!(kind, Vector { .. } | Tensor { .. } | MemRef { .. });
+            return is_shaped_as(ty, is_shaped);
         }
         "TypeAttr" => ty.is_some(),
         "UnitAttr" => matches!(attr, Some(AttrKind::Unit)),
@@ -210,20 +210,8 @@ fn is_instance(context: &Context, subject: Subject, class: &str) -> Option<bool>
         "AffineMapAttr" => matches!(attr, Some(AttrKind::AffineMap(_))),
         "SymbolRefAttr" => matches!(attr, Some(AttrKind::SymbolRef(_))),
         "FlatSymbolRefAttr" => matches!(attr, Some(AttrKind::SymbolRef(path)) if path.len() == 1),
-        "DenseI32ArrayAttr" => matches!(
-            attr,
-            Some(AttrKind::DenseArray {
-                element: Type::I32,
-                ..
-            })
-        ),
-        "DenseI64ArrayAttr" => matches!(
-            attr,
-            Some(AttrKind::DenseArray {
-                element: Type::I64,
-                ..
-            })
-        ),
+        "DenseI32ArrayAttr" => is_array_of(Type::I32),
+        "DenseI64ArrayAttr" => is_array_of(Type::I64),
         _ => return None,
     })
 }
@@ -245,11 +233,9 @@ fn type_method(context: &Context, ty: Type, method: &str, argument: &str) -> Opt
         matches!(kind, TypeKind::Integer { width, signedness }
             if wanted.is_none_or(|wanted| wanted == *signedness) && wanted_width.is_none_or(|wanted: u32| wanted == *width))
     };
-    let (is_signless, is_index, is_float) = (
-        is_integer(Some(Signedness::Signless)),
-        ty == Type::INDEX,
-        matches!(kind, TypeKind::Float(_)),
-    );
+    let is_signless = is_integer(Some(Signedness::Signless));
+    let is_index = ty == Type::INDEX;
+    let is_float = matches!(kind, TypeKind::Float(_));
     Some(match method {
         "isInteger" => is_integer(None),
         "isSignlessInteger" => is_signless,

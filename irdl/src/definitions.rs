@@ -79,11 +79,8 @@ impl Loader<'_> {
                 .symbol_name(op)
                 .is_some_and(|name| self.symbols.table(module, dialect).get(name) != Some(op))
             {
-                return Err(Diagnostic::invalid_op(
-                    module,
-                    op,
-                    "repeats the name of an earlier definition",
-                ));
+                let problem = "repeats the name of an earlier definition";
+                return Err(Diagnostic::invalid_op(module, op, problem));
             }
             let body = Body::read(module, op, &mut self.symbols)?;
             match module.def(op) {
@@ -91,11 +88,8 @@ impl Loader<'_> {
                 Some(def) if *def == ATTRIBUTE => attributes.extend(self.parametric(&body)?),
                 Some(def) if *def == OPERATION => ops.push((op, self.operation(&body)?)),
                 _ => {
-                    return Err(Diagnostic::invalid_op(
-                        module,
-                        op,
-                        "cannot be part of an IRDL dialect",
-                    ));
+                    let problem = "cannot be part of an IRDL dialect";
+                    return Err(Diagnostic::invalid_op(module, op, problem));
                 }
             }
         }
@@ -234,14 +228,11 @@ impl Loader<'_> {
                     .iter()
                     .map(|named| named.0)
                     .chain(self.custom_traits.iter().map(|custom| custom.name()));
-                return Err(Diagnostic::invalid_op(
-                    module,
-                    op,
-                    &format!(
-                        "names the trait `{name}`, which is not one of: {}",
-                        Vec::from_iter(known).join(", ")
-                    ),
-                ));
+                let problem = format!(
+                    "names the trait `{name}`, which is not one of: {}",
+                    Vec::from_iter(known).join(", ")
+                );
+                return Err(Diagnostic::invalid_op(module, op, &problem));
             }
         }
         if def.has_trait(Trait::Terminator) {
@@ -262,10 +253,8 @@ fn groups(
 ) -> Result<Vec<ValueDef>, Diagnostic> {
     let mut groups = Vec::new();
     for Entry { name, arity, value } in body.entries(list)? {
-        let (slot, constraint) = (
-            slot_of(groups.len()),
-            body.constraint(body.definition, value)?,
-        );
+        let slot = slot_of(groups.len());
+        let constraint = body.constraint(body.definition, value)?;
         let group = ValueDef {
             name,
             arity,

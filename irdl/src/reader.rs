@@ -168,19 +168,13 @@ impl<'a> Body<'a> {
             Some(def) if *def == BASE => match string("base_name")? {
                 name if name.starts_with(['!', '#']) => ConstraintKind::Base(name.to_owned()),
                 _ => {
-                    return Err(Diagnostic::invalid_op(
-                        module,
-                        op,
-                        "needs a name that starts with `!` or `#`",
-                    ));
+                    let problem = "needs a name that starts with `!` or `#`";
+                    return Err(Diagnostic::invalid_op(module, op, problem));
                 }
             },
             _ => {
-                return Err(Diagnostic::invalid_op(
-                    module,
-                    op,
-                    "cannot be part of an IRDL definition",
-                ));
+                let problem = "cannot be part of an IRDL definition";
+                return Err(Diagnostic::invalid_op(module, op, problem));
             }
         })
     }
@@ -250,11 +244,9 @@ impl<'a> Body<'a> {
                 Some("optional") => Arity::Optional,
                 Some("variadic") => Arity::Variadic,
                 Some(other) => {
-                    return Err(Diagnostic::invalid_op(
-                        module,
-                        list,
-                        &format!("needs `single`, `optional` or `variadic`, not `{other}`"),
-                    ));
+                    let problem =
+                        format!("needs `single`, `optional` or `variadic`, not `{other}`");
+                    return Err(Diagnostic::invalid_op(module, list, &problem));
                 }
             };
             Ok(Entry {

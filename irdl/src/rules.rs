@@ -46,10 +46,8 @@ impl CustomTrait for OpRules {
     }
 
     fn verify_op(&self, module: &Module, op: Op) -> Result<(), String> {
-        let (context, def) = (
-            module.context(),
-            module.def(op).expect("the op has these rules"),
-        );
+        let context = module.context();
+        let def = module.def(op).expect("the op has these rules");
         let mut bindings = Bindings::new();
         let mut check = |part: &str, constraint: &Constraint, subject: Subject| {
             if constraint.admits(context, subject, &mut bindings) {
@@ -68,23 +66,16 @@ impl CustomTrait for OpRules {
         }
         for &(slot, constraint) in &self.groups {
             for index in module.group_range(op, slot).unwrap_or_default() {
-                let value = if matches!(slot, Slot::Operand(_)) {
-                    module.operand(op, index)
-                } else {
-                    module.result(op, index)
+                let value = match slot {
+                    Slot::Operand(_) => module.operand(op, index),
+                    Slot::Result(_) => module.result(op, index),
                 };
                 check(def.group(slot).name, constraint, type_of(value))?;
             }
         }
         for (index, constraints) in &self.region_arguments {
-            let (name, entry) = (
-                def.regions[*index].name,
-                module
-                    .regions(op)
-                    .get(*index)
-                    .and_then(|&region| module.entry_block(region)),
-            );
-            let arguments = entry.map_or(&[][..], |entry| module.block_arguments(entry));
+            let (name, region) = (def.regions[*index].name, module.regions(op).get(*index));
+            let arguments = region.map_or(&[][..], |&region| module.entry_arguments(region));
             if arguments.len() != constraints.len() {
                 return Err(format!(
                     "needs {} arguments in its region `{name}`, but has {}",
@@ -92,12 +83,9 @@ impl CustomTrait for OpRules {
                     arguments.len()
                 ));
             }
-            constraints
-                .iter()
-                .zip(arguments)
-                .try_for_each(|(constraint, &argument)| {
-                    check(name, constraint, type_of(argument))
-                })?;
+            for (constraint, &argument) in constraints.iter().zip(arguments) {
+                check(name, constraint, type_of(argument))?;
+            }
         }
         Ok(())
     }

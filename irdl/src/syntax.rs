@@ -1,14 +1,11 @@
 //! The custom forms of IRDL's own ops.
 
 use foldcheck_ir::{
-    AttrKind, Attribute, Dialect, OpDef, OpParser, OpState, ParseResult, Registry, SYMBOL_NAME,
-    Syntax, Type, TypeKind,
+    AttrKind, Attribute, Dialect, OpDef, OpParser, OpState, ParseFn, ParseResult, Registry,
+    SYMBOL_NAME, Syntax, Type, TypeKind,
 };
 
-const fn op(
-    name: &'static str,
-    parse: fn(&mut OpParser, &mut OpState) -> ParseResult<()>,
-) -> OpDef {
+const fn op(name: &'static str, parse: ParseFn) -> OpDef {
     OpDef::new(name).syntax(Syntax::ReadOnly(parse))
 }
 
@@ -83,9 +80,7 @@ fn add_parsed(parser: &mut OpParser, state: &mut OpState, name: &str) -> ParseRe
 }
 
 fn add_operand(parser: &mut OpParser, state: &mut OpState, mnemonic: &str) -> ParseResult<()> {
-    let (operand, ty) = (parser.operand()?, irdl_type(parser, mnemonic));
-    state.operands.push(parser.resolve(operand, ty)?);
-    Ok(())
+    parser.add_operand(state, irdl_type(parser, mnemonic))
 }
 
 fn constraint_operands(
@@ -122,23 +117,22 @@ fn named_regions(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> 
     named_list(parser, state, "region")
 }
 
+fn optional_keyword<'a>(parser: &mut OpParser<'a>) -> ParseResult<&'a str> {
+    match parser.at_operand() {
+        true => Ok(""),
+        false => parser.keyword(),
+    }
+}
+
 /// `(name: variadic %constraint, ...)`. Releases before 20 write no names.
 fn named_list(parser: &mut OpParser, state: &mut OpState, mnemonic: &str) -> ParseResult<()> {
     let context = parser.context();
     let (mut names, mut arities) = (Vec::new(), Vec::new());
     parser.list("(", ")", |parser| {
-        let mut word = if parser.at_operand() {
-            ""
-        } else {
-            parser.keyword()?
-        };
+        let mut word = optional_keyword(parser)?;
         if parser.eat(":") {
             names.push(context.string_attr(word));
-            word = if parser.at_operand() {
-                ""
-            } else {
-                parser.keyword()?
-            };
+            word = optional_keyword(parser)?;
         } else {
             names.push(context.string_attr(format!("#{}", names.len())));
         }

@@ -51,16 +51,14 @@ pub fn quick_verdict(
     engine: Engine,
 ) -> Verdict {
     let programs = [before, after].map(|side| Program::new(&side.module, semantics));
-    let (source, target) = (
-        Function {
-            program: &programs[0],
-            op: before.function,
-        },
-        Function {
-            program: &programs[1],
-            op: after.function,
-        },
-    );
+    let source = Function {
+        program: &programs[0],
+        op: before.function,
+    };
+    let target = Function {
+        program: &programs[1],
+        op: after.function,
+    };
     let options = Options {
         engine,
         timeout: Duration::from_millis(200),

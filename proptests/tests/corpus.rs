@@ -56,10 +56,8 @@ fn passes(path: &Path, text: String) -> Result<()> {
     let run = |passes| -> Result<String> {
         let text = format!("builtin.module({passes})");
         let pipeline = Pipeline::parse(&text, &standard_passes(), semantics.registry())?;
-        let (mut module, mut checker) = (
-            input.clone(),
-            StepChecker::new(&input, &semantics, &options),
-        );
+        let mut module = input.clone();
+        let mut checker = StepChecker::new(&input, &semantics, &options);
         let rewriter = &mut Rewriter::new(&mut module).with_listener(&mut checker);
         let outcome = pipeline.run(rewriter, input.root());
         checker.finish(&module).map_err(|step| step.to_string())?;

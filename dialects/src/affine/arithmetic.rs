@@ -20,10 +20,8 @@ pub(super) fn combine(step: &mut Step<'_>, op: AffineOp, lhs: Lane, rhs: Lane) -
 }
 
 fn without_overflow(step: &mut Step<'_>, operation: Wrapping, lhs: Lane, rhs: Lane) -> Term {
-    let (overflows, poison) = (
-        operation.overflows(step, true, lhs.bits, rhs.bits),
-        step.any([lhs.poison, rhs.poison]),
-    );
+    let overflows = operation.overflows(step, true, lhs.bits, rhs.bits);
+    let poison = step.any([lhs.poison, rhs.poison]);
     let overflows = step.unless(overflows, poison);
     step.ub_if(overflows, "signed overflow in an affine computation");
     // Even MLIR's parser regroups sums, which moves where they overflow.

@@ -194,10 +194,8 @@ fn split_constant(op: OpView<'_>) -> Option<Fold> {
 
 /// A digit below 1 is 0. The op still gives the others.
 fn unit_basis(op: OpView<'_>) -> Option<Fold> {
-    let (basis, zero) = (
-        mixed::known(op, &BASIS),
-        op.context().i64_attr(Type::INDEX, 0),
-    );
+    let basis = mixed::known(op, &BASIS);
+    let zero = op.context().i64_attr(Type::INDEX, 0);
     let unbounded = std::iter::repeat_n(None, digit_count(op.module(), op.op()) - basis.len());
     Some(Fold::results(
         unbounded

@@ -84,14 +84,12 @@ pub(super) fn parse_application(
         .ok_or_else(|| parser.error_at(start, "expected an affine map"))?;
     let mut operands = parser.enclosed_operands("(", ")")?;
     if operands.len() != map.dims as usize {
-        return Err(parser.error_at(
-            start,
-            format!(
-                "this map has {} dimensions, not {}",
-                map.dims,
-                operands.len()
-            ),
-        ));
+        let problem = format!(
+            "this map has {} dimensions, not {}",
+            map.dims,
+            operands.len()
+        );
+        return Err(parser.error_at(start, problem));
     }
     if parser.peek("[") {
         operands.extend(parser.enclosed_operands("[", "]")?);

@@ -115,10 +115,8 @@ fn before_extension(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 fn invert_comparison(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let comparison =
         complemented(rewriter.view_value(rewriter.result(op, 0)))?.defined_by(&CMPI)?;
-    let (operands, opposite) = (
-        [comparison.lhs().value(), comparison.rhs().value()],
-        predicate(comparison).inverted(),
-    );
+    let operands = [comparison.lhs().value(), comparison.rhs().value()];
+    let opposite = predicate(comparison).inverted();
     rewriter
         .new_op(&CMPI, &operands)
         .enumerated(&CMPI_PREDICATE, opposite.number())

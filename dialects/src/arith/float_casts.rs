@@ -169,18 +169,14 @@ fn scale_factor(step: &mut Step<'_>, operation: FloatOp, scale: Lane, format: Fl
 }
 
 fn scale_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (narrow, scale_format, wide) = (
-        step.operand_format(0)?,
-        step.operand_format(1)?,
-        step.result_format(0)?,
-    );
-    let (operation, nearest) = (
-        FloatOp {
-            from: wide,
-            ..FloatOp::of(step)?
-        },
-        Rounding::NearestEven,
-    );
+    let narrow = step.operand_format(0)?;
+    let scale_format = step.operand_format(1)?;
+    let wide = step.result_format(0)?;
+    let operation = FloatOp {
+        from: wide,
+        ..FloatOp::of(step)?
+    };
+    let nearest = Rounding::NearestEven;
     step.lanewise(|step, [input, scale]| {
         let factor = scale_factor(step, operation, scale, scale_format);
         let input = convert_stage(step, operation, 3, input, [narrow, wide], nearest);
@@ -189,18 +185,14 @@ fn scale_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 fn scale_down(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (wide, scale_format, narrow) = (
-        step.operand_format(0)?,
-        step.operand_format(1)?,
-        step.result_format(0)?,
-    );
-    let (operation, mode) = (
-        FloatOp {
-            to: Some(wide),
-            ..FloatOp::of(step)?
-        },
-        rounding(step.module(), step.op()),
-    );
+    let wide = step.operand_format(0)?;
+    let scale_format = step.operand_format(1)?;
+    let narrow = step.result_format(0)?;
+    let operation = FloatOp {
+        to: Some(wide),
+        ..FloatOp::of(step)?
+    };
+    let mode = rounding(step.module(), step.op());
     step.lanewise(|step, [input, scale]| {
         let factor = scale_factor(step, operation, scale, scale_format);
         let quotient = operation.primitive(
@@ -229,10 +221,8 @@ fn from_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> 
 }
 
 fn to_integer(step: &mut Step<'_>, signed: bool) -> Result<Flow, Unsupported> {
-    let (format, width) = (
-        step.operand_format(0)?,
-        step.result_layout(0)?.element.width(),
-    );
+    let format = step.operand_format(0)?;
+    let width = step.result_layout(0)?.element.width();
     step.elementwise(|step, [value]| {
         let mut result = Lane::defined(step.float_to_integer(format, value, signed, width));
         let fits = step.float(FloatPrim::FitsInteger { signed, width }, format, &[value]);
@@ -318,10 +308,8 @@ pub(super) fn conversion_from_integer(value: Operand<'_>) -> Option<(OpView<'_>,
 fn truncate_integer(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let outer = rewriter.view(op);
     let (inner, signed) = conversion_from_integer(outer.operand(0))?;
-    let (wide, digits) = (
-        inner.float_format()?,
-        inner.operand(0).width()?.saturating_sub(signed.into()),
-    );
+    let wide = inner.float_format()?;
+    let digits = inner.operand(0).width()?.saturating_sub(signed.into());
     let is_exact =
         wide.has_infinity() && digits <= wide.precision() && digits as i32 <= wide.max_exponent();
     if !is_exact

@@ -127,10 +127,8 @@ fn with_nan(op: OpView<'_>) -> Option<Fold> {
 /// the integers fall into three runs: below the constant, equal to it, and above.
 fn compare_integer(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let comparison = rewriter.view(op);
-    let (constant, (conversion, signed)) = (
-        comparison.rhs().splat()?,
-        conversion_from_integer(comparison.lhs())?,
-    );
+    let constant = comparison.rhs().splat()?;
+    let (conversion, signed) = conversion_from_integer(comparison.lhs())?;
     let (format, integer) = (conversion.float_format()?, conversion.operand(0));
     let width = integer.width().filter(|width| (1..=64).contains(width))?;
     if !format.has_infinity() || format.is_nan(constant) {

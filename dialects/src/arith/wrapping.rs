@@ -102,11 +102,9 @@ fn negate_subtrahend(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
         .lhs()
         .defined_by(&SUBI)
         .filter(|inner| inner.lhs() == outer.rhs())?;
-    let (subtrahend, flags, ty) = (
-        inner.rhs().value(),
-        Overflow::shared(outer, inner),
-        outer.ty(),
-    );
+    let subtrahend = inner.rhs().value();
+    let flags = Overflow::shared(outer, inner);
+    let ty = outer.ty();
     let zero = rewriter.int(ty, 0)?;
     replace(rewriter, op, &SUBI, [zero, subtrahend], flags)
 }
@@ -115,19 +113,15 @@ fn negate_subtrahend(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 fn merge_factors(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let outer = rewriter.view(op);
     let (second, inner) = (outer.rhs().splat()?, outer.lhs().defined_by(&MULI)?);
-    let (first, value, ty) = (
-        inner.rhs().splat()?,
-        earlier_operand(inner, inner.lhs())?,
-        outer.ty(),
-    );
+    let first = inner.rhs().splat()?;
+    let value = earlier_operand(inner, inner.lhs())?;
+    let ty = outer.ty();
     let fits = Overflow {
         nsw: !first.smul_overflows(second),
         nuw: !first.umul_overflows(second),
     };
-    let (flags, product) = (
-        Overflow::shared(outer, inner).and(fits),
-        first.wrapping_mul(second),
-    );
+    let flags = Overflow::shared(outer, inner).and(fits);
+    let product = first.wrapping_mul(second);
     let product = rewriter.splat(ty, product)?;
     replace(rewriter, op, &MULI, [value, product], flags)
 }
@@ -196,11 +190,9 @@ fn merge_offsets(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
         nuw: merged.zext(unsigned.width()) == unsigned,
     };
     let flags = Overflow::shared(outer_op, inner_op).and(fits);
-    let (variable, is_negated, ty) = (
-        earlier_operand(inner_op, inner.variable)?,
-        inner.negates_variable != outer.negates_variable,
-        outer_op.ty(),
-    );
+    let variable = earlier_operand(inner_op, inner.variable)?;
+    let is_negated = inner.negates_variable != outer.negates_variable;
+    let ty = outer_op.ty();
     let merged = rewriter.splat(ty, merged)?;
     match (is_negated, subtracts_constant) {
         (true, _) => replace(rewriter, op, &SUBI, [merged, variable], flags),

@@ -21,10 +21,8 @@ pub(super) const OPS: Ops = &[(&ASSERT, Meaning::new(assert))];
 
 fn assert(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let holds = meaning::branch_condition(step, 0);
-    let (fails, message) = (
-        step.not(holds),
-        step.property(&MESSAGE).expect("a required property"),
-    );
+    let fails = step.not(holds);
+    let message = step.property(&MESSAGE).expect("a required property");
     step.abort_if(fails, message);
     Ok(Flow::Results(Data::new()))
 }

@@ -98,11 +98,9 @@ pub(super) fn layout_attributes(
 }
 
 fn verify(module: &Module, op: Op) -> Result<(), String> {
-    let (context, cases, sizes) = (
-        module.context(),
-        module.successors(op).len() - 1,
-        crate::checks::integers(module, op, &CASE_SEGMENTS),
-    );
+    let context = module.context();
+    let cases = module.successors(op).len() - 1;
+    let sizes = crate::checks::integers(module, op, &CASE_SEGMENTS);
     let operands = module.operand_group(op, 2).len() as i64;
     if sizes.len() != cases
         || sizes.iter().any(|&size| size < 0)
@@ -174,11 +172,9 @@ fn known_successor(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 /// Drops the cases that do what the default does, and those that an earlier case hides.
 fn drop_default_cases(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
     let default = Destination::of(rewriter, op, 0);
-    let (mut values, mut blocks, mut passed) = (
-        Vec::new(),
-        vec![default.block],
-        vec![default.values.clone()],
-    );
+    let mut values = Vec::new();
+    let mut blocks = vec![default.block];
+    let mut passed = vec![default.values.clone()];
     let mut seen = rustc_hash::FxHashSet::default();
     for (value, successor) in case_values(rewriter, op).zip(1..) {
         let destination = Destination::of(rewriter, op, successor);

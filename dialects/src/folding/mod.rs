@@ -103,14 +103,10 @@ pub(crate) fn associate(
     combine: fn(&Bits, &Bits) -> Bits,
 ) -> Option<()> {
     let outer = rewriter.view(op);
-    let (second, inner) = (
-        outer.rhs().splat()?,
-        twin(outer, outer.lhs()).filter(|_| outer.lhs().has_one_use())?,
-    );
-    let (value, merged) = (
-        earlier_operand(inner, inner.lhs())?,
-        combine(inner.rhs().splat()?, second),
-    );
+    let second = outer.rhs().splat()?;
+    let inner = twin(outer, outer.lhs()).filter(|_| outer.lhs().has_one_use())?;
+    let value = earlier_operand(inner, inner.lhs())?;
+    let merged = combine(inner.rhs().splat()?, second);
     let (def, ty) = (rewriter.def(op)?, outer.ty());
     let merged = rewriter.splat(ty, merged)?;
     rewriter.new_op(def, &[value, merged]).replacing(op)

@@ -126,10 +126,8 @@ fn copy_sign(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     step.lanewise(|step, operands: [Lane; 2]| {
         [operation.apply(step, &operands, &|step, bits| {
             let positive = step.float(FloatPrim::Abs, operation.from, &bits[..1]);
-            let (is_negative, negative) = (
-                step.is_negative(bits[1]),
-                step.float(FloatPrim::Neg, operation.from, &[positive]),
-            );
+            let is_negative = step.is_negative(bits[1]);
+            let negative = step.float(FloatPrim::Neg, operation.from, &[positive]);
             step.ite(is_negative, negative, positive)
         })]
     })
@@ -155,10 +153,8 @@ fn is_finite(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {
 }
 
 fn is_normal(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {
-    let (is_finite, is_tiny) = (
-        is_finite(terms, format, value),
-        FloatOp::is_below_normal(terms, format, value),
-    );
+    let is_finite = is_finite(terms, format, value);
+    let is_tiny = FloatOp::is_below_normal(terms, format, value);
     terms.unless(is_finite, is_tiny)
 }
 

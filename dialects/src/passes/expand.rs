@@ -20,56 +20,40 @@ pub(super) const PASS: PassDef = PassDef {
     },
 };
 
-/// Builds an op's result from its two operands.
-type Expand = fn(&mut Rewriter, Value, Value) -> Option<Value>;
+/// How an op's result is built from its two operands.
+#[derive(Clone, Copy)]
+pub(super) enum Expand {
+    CeilUnsigned,
+    RoundSigned(i64),
+    Pick(&'static str),
+    OrNan(Extremum),
+    WithAnyZero(Extremum),
+    OfNumbers(Extremum),
+}
 
 /// The name of a pattern, the op that it expands, and how.
 pub(super) type Expansion = (&'static str, &'static OpDef, Expand);
 
 const DIVISIONS: [Expansion; 3] = [
-    ("expand-ceildivui", &CEILDIVUI, ceil_unsigned),
-    ("expand-ceildivsi", &CEILDIVSI, |at, lhs, rhs| {
-        round_signed(at, lhs, rhs, 1)
-    }),
-    ("expand-floordivsi", &FLOORDIVSI, |at, lhs, rhs| {
-        round_signed(at, lhs, rhs, -1)
-    }),
+    ("expand-ceildivui", &CEILDIVUI, Expand::CeilUnsigned),
+    ("expand-ceildivsi", &CEILDIVSI, Expand::RoundSigned(1)),
+    ("expand-floordivsi", &FLOORDIVSI, Expand::RoundSigned(-1)),
 ];
 
 pub(super) const INTEGER_EXTREMA: [Expansion; 4] = [
-    ("expand-maxsi", &MAXSI, |at, lhs, rhs| {
-        pick(at, "sgt", lhs, rhs)
-    }),
-    ("expand-minsi", &MINSI, |at, lhs, rhs| {
-        pick(at, "slt", lhs, rhs)
-    }),
-    ("expand-maxui", &MAXUI, |at, lhs, rhs| {
-        pick(at, "ugt", lhs, rhs)
-    }),
-    ("expand-minui", &MINUI, |at, lhs, rhs| {
-        pick(at, "ult", lhs, rhs)
-    }),
+    ("expand-maxsi", &MAXSI, Expand::Pick("sgt")),
+    ("expand-minsi", &MINSI, Expand::Pick("slt")),
+    ("expand-maxui", &MAXUI, Expand::Pick("ugt")),
+    ("expand-minui", &MINUI, Expand::Pick("ult")),
 ];
 
 const FLOAT_EXTREMA: [Expansion; 6] = [
-    ("expand-maximumf", &MAXIMUMF, |at, lhs, rhs| {
-        MAX.or_nan(at, lhs, rhs)
-    }),
-    ("expand-minimumf", &MINIMUMF, |at, lhs, rhs| {
-        MIN.or_nan(at, lhs, rhs)
-    }),
-    ("expand-maxnumf", &MAXNUMF, |at, lhs, rhs| {
-        MAX.with_any_zero(at, lhs, rhs)
-    }),
-    ("expand-minnumf", &MINNUMF, |at, lhs, rhs| {
-        MIN.with_any_zero(at, lhs, rhs)
-    }),
-    ("expand-maximumnumf", &MAXIMUMNUMF, |at, lhs, rhs| {
-        MAX.of_numbers(at, lhs, rhs)
-    }),
-    ("expand-minimumnumf", &MINIMUMNUMF, |at, lhs, rhs| {
-        MIN.of_numbers(at, lhs, rhs)
-    }),
+    ("expand-maximumf", &MAXIMUMF, Expand::OrNan(MAX)),
+    ("expand-minimumf", &MINIMUMF, Expand::OrNan(MIN)),
+    ("expand-maxnumf", &MAXNUMF, Expand::WithAnyZero(MAX)),
+    ("expand-minnumf", &MINNUMF, Expand::WithAnyZero(MIN)),
+    ("expand-maximumnumf", &MAXIMUMNUMF, Expand::OfNumbers(MAX)),
+    ("expand-minimumnumf", &MINIMUMNUMF, Expand::OfNumbers(MIN)),
 ];
 
 /// Expands the rounding divisions, minima and maxima inside `root`.
@@ -95,9 +79,34 @@ pub fn expand_arith(
 pub(super) fn pattern<'a>((name, root, expand): Expansion) -> ConversionPattern<'a> {
     ConversionPattern::new(name, root, move |rewriter, op| {
         let (lhs, rhs) = (rewriter.operand(op, 0), rewriter.operand(op, 1));
-        let result = expand(rewriter, lhs, rhs)?;
+        let result = expand.build(rewriter, lhs, rhs)?;
         rewriter.replace(op, &[result])
     })
+}
+
+impl Expand {
+    fn build(self, at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
+        let (winner, tested) = match self {
+            Expand::CeilUnsigned => {
+                let (quotient, is_inexact) = divide(at, &DIVUI, lhs, rhs);
+                return step_if(at, is_inexact, quotient, 1);
+            }
+            Expand::RoundSigned(step) => return round_signed(at, lhs, rhs, step),
+            Expand::Pick(predicate) => {
+                let lhs_wins = at.cmpi(predicate, lhs, rhs);
+                return Some(at.select(lhs_wins, lhs, rhs));
+            }
+            Expand::OrNan(end) => (end.with_ordered_zeros(at, lhs, rhs)?, rhs),
+            Expand::OfNumbers(end) => (end.with_ordered_zeros(at, lhs, rhs)?, lhs),
+            Expand::WithAnyZero(end) => {
+                let beats = at.cmpf(end.beats, lhs, rhs);
+                (at.select(beats, lhs, rhs), lhs)
+            }
+        };
+        // The winner so far is `lhs` if either is a NaN.
+        let is_nan = at.cmpf("uno", tested, tested);
+        Some(at.select(is_nan, rhs, winner))
+    }
 }
 
 /// The quotient rounded toward zero, and whether that dropped a remainder. It has undefined
@@ -112,11 +121,6 @@ fn step_if(at: &mut Rewriter, condition: Value, quotient: Value, step: i64) -> O
     let step = at.int_like(quotient, step)?;
     let stepped = at.build(&ADDI, &[quotient, step]);
     Some(at.select(condition, stepped, quotient))
-}
-
-fn ceil_unsigned(at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
-    let (quotient, is_inexact) = divide(at, &DIVUI, lhs, rhs);
-    step_if(at, is_inexact, quotient, 1)
 }
 
 /// Rounds up if `step` is 1, and down if it is -1. Truncation has already done that for the
@@ -134,13 +138,9 @@ fn round_signed(at: &mut Rewriter, lhs: Value, rhs: Value, step: i64) -> Option<
     step_if(at, needs_step, quotient, step)
 }
 
-fn pick(at: &mut Rewriter, predicate: &str, lhs: Value, rhs: Value) -> Option<Value> {
-    let lhs_wins = at.cmpi(predicate, lhs, rhs);
-    Some(at.select(lhs_wins, lhs, rhs))
-}
-
 /// The tests by which the first operand wins a float minimum or maximum.
-struct Extremum {
+#[derive(Clone, Copy)]
+pub(super) struct Extremum {
     /// On the two floats. It also holds if either is a NaN.
     beats: &'static str,
     /// On its bits and 0, when the two are equal: it decides between the zeros.
@@ -157,22 +157,6 @@ const MIN: Extremum = Extremum {
 };
 
 impl Extremum {
-    fn or_nan(&self, at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
-        let winner = self.with_ordered_zeros(at, lhs, rhs)?;
-        Some(rhs_if_nan(at, rhs, rhs, winner))
-    }
-
-    fn of_numbers(&self, at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
-        let winner = self.with_ordered_zeros(at, lhs, rhs)?;
-        Some(rhs_if_nan(at, lhs, rhs, winner))
-    }
-
-    fn with_any_zero(&self, at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
-        let beats = at.cmpf(self.beats, lhs, rhs);
-        let winner = at.select(beats, lhs, rhs);
-        Some(rhs_if_nan(at, lhs, rhs, winner))
-    }
-
     /// Gives `lhs` if either is a NaN. No float comparison tells -0 from +0, so the sign bit does.
     fn with_ordered_zeros(&self, at: &mut Rewriter, lhs: Value, rhs: Value) -> Option<Value> {
         let (context, ty) = (at.context(), at.value_type(lhs));
@@ -185,9 +169,4 @@ impl Extremum {
         let wins = at.select(is_tie, wins_tie, beats);
         Some(at.select(wins, lhs, rhs))
     }
-}
-
-fn rhs_if_nan(at: &mut Rewriter, tested: Value, rhs: Value, otherwise: Value) -> Value {
-    let is_nan = at.cmpf("uno", tested, tested);
-    at.select(is_nan, rhs, otherwise)
 }

@@ -54,10 +54,8 @@ fn half_of_result(at: &ConversionRewriter, op: Op) -> Option<foldcheck_ir::Type>
 }
 
 fn constant(at: &mut ConversionRewriter, op: Op, width: u32) -> Option<()> {
-    let (value, half) = (
-        at.constant_value(at.result(op, 0))?,
-        half_of_result(at, op)?,
-    );
+    let value = at.constant_value(at.result(op, 0))?;
+    let half = half_of_result(at, op)?;
     let part = |low| {
         at.context()
             .map_elements(half, [value], |[bits]| Some(bits.extract(low, width)))
@@ -131,10 +129,8 @@ fn shift(at: &mut ConversionRewriter, op: Op, width: u32) -> Option<()> {
         (1, &SHRUI, &SHLI)
     };
     binary(at, op, |at, value, [amount, _]| {
-        let (one, last) = (
-            at.int_like(amount, 1)?,
-            at.int_like(amount, i64::from(width) - 1)?,
-        );
+        let one = at.int_like(amount, 1)?;
+        let last = at.int_like(amount, i64::from(width) - 1)?;
         let within = at.build(&ANDI, &[amount, last]);
         let is_past_half = at.cmpi("ugt", amount, last);
         let shifted = at.build(def, &[value[giver], within]);
@@ -189,10 +185,8 @@ fn extend(at: &mut ConversionRewriter, op: Op, width: u32) -> Option<()> {
 }
 
 fn truncate(at: &mut ConversionRewriter, op: Op, width: u32) -> Option<()> {
-    let (to, ty) = (
-        at.view(op).width().filter(|&to| to <= width)?,
-        at.view(op).ty(),
-    );
+    let to = at.view(op).width().filter(|&to| to <= width)?;
+    let ty = at.view(op).ty();
     let [mut low, _] = halves(at, op, 0)?;
     if to < width {
         low = at.cast(&TRUNCI, low, ty);

@@ -52,10 +52,8 @@ pub(super) fn pattern(module: &Module, op: Op) -> Check {
 
 pub(super) fn rewrite(module: &Module, op: Op) -> Check {
     has_no_arguments(module, op)?;
-    let (is_native, has_body) = (
-        module.attr(op, NAME.name).is_some(),
-        module.entry_block(module.regions(op)[0]).is_some(),
-    );
+    let is_native = module.attr(op, NAME.name).is_some();
+    let has_body = module.entry_block(module.regions(op)[0]).is_some();
     require(
         is_native != has_body,
         "needs either a body or the name of a native rewrite",

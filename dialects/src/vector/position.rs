@@ -175,14 +175,12 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
     let inserts = view.is(&INSERT);
     mixed::verify(module, op, &POSITION, 1 + usize::from(inserts))?;
     let (whole, indices) = (vector(view).ty(), position(view));
-    let (part, element) = (
-        if inserts {
-            view.operand(0).ty()
-        } else {
-            view.ty()
-        },
-        context.element_type(whole),
-    );
+    let part = if inserts {
+        view.operand(0).ty()
+    } else {
+        view.ty()
+    };
+    let element = context.element_type(whole);
     let wanted = part_type(context, whole, indices.len())
         .ok_or("has more indices than its vector has dimensions")?;
     // Some releases let a vector of one element stand for that element.
@@ -244,10 +242,8 @@ pub(super) fn static_offset(op: OpView<'_>) -> Option<usize> {
 
 fn extract_constant(op: OpView<'_>) -> Option<Fold> {
     fold_splat(op).or_else(|| {
-        let (context, rest) = (
-            op.context(),
-            op.operand(0).elements()?.get(static_offset(op)?..)?,
-        );
+        let context = op.context();
+        let rest = op.operand(0).elements()?.get(static_offset(op)?..)?;
         match context.element_count(op.ty()) {
             Some(count) => Some(Fold::to(
                 context.dense_attr(op.ty(), rest.get(..count as usize)?),
@@ -290,11 +286,9 @@ fn extract_inserted(op: OpView<'_>) -> Option<Fold> {
 }
 
 fn insert_constant(op: OpView<'_>) -> Option<Fold> {
-    let (context, stored, old) = (
-        op.context(),
-        op.operand(0).elements()?,
-        op.operand(1).elements()?,
-    );
+    let context = op.context();
+    let stored = op.operand(0).elements()?;
+    let old = op.operand(1).elements()?;
     let count = context
         .element_count(op.ty())
         .filter(|&count| count <= MAX_EXPANDED_SPLAT)?;

@@ -63,14 +63,10 @@ pub(super) const OPS: Ops = &[
 ];
 
 fn shuffle(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (mask, layout) = (
-        integers(step.module(), step.op(), &MASK),
-        step.result_layout(0)?,
-    );
-    let (row, both) = (
-        layout.elements() / mask.len(),
-        [step.operand(0).lanes(), step.operand(1).lanes()].concat(),
-    );
+    let mask = integers(step.module(), step.op(), &MASK);
+    let layout = step.result_layout(0)?;
+    let row = layout.elements() / mask.len();
+    let both = [step.operand(0).lanes(), step.operand(1).lanes()].concat();
     let mut lanes = Vec::new();
     for entry in mask {
         if entry == POISON_INDEX {

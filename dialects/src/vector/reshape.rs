@@ -64,11 +64,9 @@ fn broadcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 fn bitcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (from, to, source) = (
-        step.operand_layout(0)?,
-        step.result_layout(0)?,
-        step.operand(0).lanes(),
-    );
+    let from = step.operand_layout(0)?;
+    let to = step.result_layout(0)?;
+    let source = step.operand(0).lanes();
     let [old, new] = [from, to].map(|layout| layout.element.width() as usize);
     // The verifier counts 64 bits for an index, whatever its width is here.
     if old == 0
@@ -91,10 +89,8 @@ fn bitcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 
 /// The types of the source and of the result, which must have one element type.
 fn with_same_elements(module: &Module, op: Op) -> Result<[Type; 2], String> {
-    let (context, types) = (
-        module.context(),
-        [module.view(op).operand(0).ty(), module.view(op).ty()],
-    );
+    let context = module.context();
+    let types = [module.view(op).operand(0).ty(), module.view(op).ty()];
     let element = if VECTOR.accepts(context, types[0]) {
         context.element_type(types[0])
     } else {

@@ -1,7 +1,6 @@
 //! Reads tables of small programs, whose notation `rules/examples.txt` explains.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use foldcheck_ir::{
@@ -152,20 +151,17 @@ fn hoist_literals(
             ("arith.constant", name)
         };
         let ty = parse_type(context, name).map_err(|error| error.message().to_owned())?;
-        match literal {
-            "poison" => writeln!(constants, "%k{number} = ub.poison : {name}"),
-            _ if op == "index.constant" => writeln!(
-                constants,
-                "%k{number} = {op} {}",
-                number_of(context, literal, ty)?.signed()
-            ),
-            _ => writeln!(
-                constants,
-                "%k{number} = {op} {}",
-                context.display_attr(context.splat_attr(ty, number_of(context, literal, ty)?))
-            ),
-        }
-        .expect("a string takes any text");
+        let value = match literal {
+            "poison" => format!("ub.poison : {name}"),
+            _ if op == "index.constant" => {
+                format!("{op} {}", number_of(context, literal, ty)?.signed())
+            }
+            _ => {
+                let value = context.splat_attr(ty, number_of(context, literal, ty)?);
+                format!("{op} {}", context.display_attr(value))
+            }
+        };
+        constants += &format!("%k{number} = {value}\n");
         rest += &format!("%k{number}{tail}");
     }
     Ok((constants, rest))
@@ -184,10 +180,8 @@ fn number_of(context: &Context, literal: &str, ty: Type) -> Result<Bits, String>
 /// Returns the results of the last op, unless there is a `return`, and sets the function's type.
 fn add_results(module: &mut Module, function: Op) {
     let (context, body) = (module.context().clone(), module.regions(function)[0]);
-    let (block, returns) = (
-        module.last_block(body).expect("it has a body"),
-        context.op_kind("func.return"),
-    );
+    let block = module.last_block(body).expect("it has a body");
+    let returns = context.op_kind("func.return");
     let last = module.last_op(block).expect("it has an op");
     if !module.has_trait(last, Trait::Terminator) {
         let results: Vec<Value> = module.results(last).collect();
@@ -212,11 +206,7 @@ pub fn listing(module: &Module) -> String {
         .walk(module.root())
         .filter(|&op| !module.has_trait(op, Trait::ConstantLike))
         .collect();
-    let blocks: Vec<_> = ops
-        .iter()
-        .flat_map(|&op| module.regions(op))
-        .flat_map(|&region| module.blocks(region))
-        .collect();
+    let blocks: Vec<_> = module.walk_blocks(module.root()).collect();
     let arguments = blocks
         .iter()
         .flat_map(|&block| module.block_arguments(block).iter().copied());
@@ -237,10 +227,8 @@ pub fn listing(module: &Module) -> String {
             .iter()
             .map(|&block| place(Some(block)))
             .collect();
-        let (attributes, types) = (
-            context.display_attr(module.attr_dictionary(op)),
-            module.result_types(op),
-        );
+        let attributes = context.display_attr(module.attr_dictionary(op));
+        let types = module.result_types(op);
         format!(
             "{:?} {results} = {}({operands}) {successors:?} {attributes} : {}\n",
             place(module.parent_block(op)),

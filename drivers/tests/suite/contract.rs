@@ -8,7 +8,7 @@ use foldcheck_drivers::{
     Builder, FoldApplyMode, FoldStatus, OperationFolder, canonicalize, propagate_constants,
 };
 use foldcheck_ir::{
-    Dialect, Fold, FoldRule, Module, Op, OpDef, OpState, Rewriter, Trait, TypeConstraint, Value,
+    Dialect, Fold, FoldRule, Module, Op, OpDef, Rewriter, Trait, TypeConstraint, Value,
 };
 use foldcheck_proptests::probe::MIX;
 
@@ -89,9 +89,9 @@ impl Case {
         self.is_unmaterializable() && self.is_used[1]
     }
 
-    fn replacement(self, index: usize) -> Seen {
+    fn seen(self, index: usize, is_applied: bool) -> Seen {
         match (self.entries[index], index) {
-            _ if !self.replaces(index) => Seen::Result(index),
+            _ if !is_applied || !self.replaces(index) => Seen::Result(index),
             (_, 1) => Seen::Number(5),
             ("awkward", _) => Seen::Result(2 - index),
             _ => Seen::Number(7),
@@ -100,13 +100,7 @@ impl Case {
 
     /// What the function returns if the fold was applied, or if not.
     fn returns(self, is_applied: bool) -> Vec<Seen> {
-        let seen = |index| {
-            if is_applied {
-                self.replacement(index)
-            } else {
-                Seen::Result(index)
-            }
-        };
+        let seen = |index| self.seen(index, is_applied);
         self.used().map(seen).collect()
     }
 
@@ -213,13 +207,7 @@ fn try_fold_follows_its_mode_and_never_erases_or_redirects() {
             let tried = rewriter.try_fold(op, mode);
             let is_wanted =
                 |index: usize| mode != FoldApplyMode::PartialLiveOnly || case.is_used[index];
-            let slot = |index| {
-                if is_wanted(index) {
-                    case.replacement(index)
-                } else {
-                    Seen::Result(index)
-                }
-            };
+            let slot = |index| case.seen(index, is_wanted(index));
             let expected = if !case.replaces_any()
                 || (mode == FoldApplyMode::AllOrNothing && !case.is_full())
             {
@@ -253,10 +241,7 @@ fn try_fold_follows_its_mode_and_never_erases_or_redirects() {
 #[test]
 fn create_or_fold_keeps_the_new_op_unless_the_fold_is_full() {
     for_each_case(|case, rewriter, op| {
-        let state = OpState::new(rewriter.kind(op))
-            .operands(rewriter.operands(op))
-            .results(&rewriter.result_types(op));
-        let (state, first_new) = (state.attributes(rewriter.attrs(op)), rewriter.op_capacity());
+        let (state, first_new) = (rewriter.state_like(op), rewriter.op_capacity());
         rewriter.start_at(op);
         let values = rewriter.create_or_fold(state);
         let new = rewriter.ops_since(first_new).next().unwrap();
@@ -315,7 +300,7 @@ fn conversion_without_rollback_replaces_the_used_results() {
 fn sccp_takes_each_constant_alone_and_changes_no_op_in_place() {
     for_each_case(|case, rewriter, op| {
         propagate_constants(rewriter, rewriter.root()).unwrap();
-        let seen = |index| match case.replacement(index) {
+        let seen = |index| match case.seen(index, true) {
             Seen::Number(number) if case.entries[index] == "forward" => Seen::Number(number),
             _ => Seen::Result(index),
         };
@@ -422,10 +407,8 @@ fn the_builder_infers_result_types_and_folds() {
     let mut module =
         read("func.func @f(%x: i8) -> i8 {\n %zero = arith.constant 0 : i8\n return %x : i8\n}");
     let end = find(&module, &func::RETURN);
-    let (x, zero) = (
-        module.operand(end, 0),
-        module.result(module.previous_op(end).unwrap(), 0),
-    );
+    let x = module.operand(end, 0);
+    let zero = module.result(module.previous_op(end).unwrap(), 0);
     let rewriter = &mut Rewriter::new(&mut module);
     rewriter.start_at(end);
     let folded = rewriter.build_or_fold(&foldcheck_dialects::arith::ADDUI_EXTENDED, &[zero, x]);

@@ -41,6 +41,15 @@ fn apply(
     conversion.apply(&mut Rewriter::new(module), root, mode)
 }
 
+/// Whether a full conversion with rollback succeeds.
+fn converts<'a>(
+    target: Target<'a>,
+    patterns: impl IntoIterator<Item = ConversionPattern<'a>>,
+    module: &mut Module,
+) -> bool {
+    apply(&Conversion::new(target, patterns), module, Mode::Full).is_ok()
+}
+
 #[test]
 fn the_modes_differ_in_what_may_remain() {
     let conversion = |target| Conversion::new(target, [rename(&ADDI, &XORI)]);
@@ -84,31 +93,14 @@ fn a_dead_end_is_undone_with_rollback_and_fatal_without() {
         ]
     };
     let mut module = read(PROGRAM);
-    apply(
-        &Conversion::new(target(), patterns()),
-        &mut module,
-        Mode::Full,
-    )
-    .unwrap();
+    assert!(converts(target(), patterns(), &mut module));
     assert_reads_as(
         &module,
         &PROGRAM.replace("addi", "xori").replace("muli", "xori"),
     );
-    let outcome = apply(
-        &Conversion::new(target(), patterns()).with_rollback(false),
-        &mut read(PROGRAM),
-        Mode::Full,
-    );
-    assert!(
-        matches!(
-            outcome,
-            Err(ConversionError::IllegalResult {
-                rule: "arith.subi",
-                ..
-            })
-        ),
-        "{outcome:?}"
-    );
+    let conversion = Conversion::new(target(), patterns()).with_rollback(false);
+    let error = apply(&conversion, &mut read(PROGRAM), Mode::Full).unwrap_err();
+    assert!(matches!(error, ConversionError::IllegalResult { rule, .. } if rule == "arith.subi"));
 }
 
 #[test]
@@ -116,12 +108,11 @@ fn an_op_wins_over_its_dialect_and_a_test_decides_for_each_op() {
     let takes_arguments = |module: &Module, op| module.defining_op(module.operand(op, 0)).is_none();
     let target = target().dialect("arith", Legality::when(takes_arguments));
     let mut module = read(PROGRAM);
-    apply(
-        &Conversion::new(target, [rename(&ADDI, &XORI), rename(&MULI, &XORI)]),
-        &mut module,
-        Mode::Full,
-    )
-    .unwrap();
+    assert!(converts(
+        target,
+        [rename(&ADDI, &XORI), rename(&MULI, &XORI)],
+        &mut module
+    ));
     assert_reads_as(&module, &PROGRAM.replace("muli", "xori"));
 }
 
@@ -154,20 +145,15 @@ fn a_pattern_meets_its_own_ops_only_if_its_recursion_is_bounded() {
     };
     let text =
         "func.func @f(%x: i8) {\n \"probe.sink\"(%x, %x, %x) : (i8, i8, i8) -> ()\n return\n}";
-    let converts = |pattern| {
+    let ends_legal = |pattern| {
         let target = target().op(
             &SINK,
             Legality::when(|module, op| module.operands(op).is_empty()),
         );
-        apply(
-            &Conversion::new(target, [pattern]),
-            &mut read(text),
-            Mode::Full,
-        )
-        .is_ok()
+        converts(target, [pattern], &mut read(text))
     };
-    assert!(!converts(drop_last()));
-    assert!(converts(drop_last().bounded_recursion()));
+    assert!(!ends_legal(drop_last()));
+    assert!(ends_legal(drop_last().bounded_recursion()));
 }
 
 #[test]
@@ -177,14 +163,7 @@ fn patterns_that_go_round_in_a_circle_end() {
         vec![rename(&ADDI, &ADDI).bounded_recursion()],
     ] {
         let mut module = read(PROGRAM);
-        assert!(
-            apply(
-                &Conversion::new(target(), patterns),
-                &mut module,
-                Mode::Full
-            )
-            .is_err()
-        );
+        assert!(!converts(target(), patterns, &mut module));
         assert_reads_as(&module, PROGRAM);
     }
 }

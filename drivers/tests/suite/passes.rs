@@ -75,32 +75,15 @@ fn prove_binary(passes: &str, name: &str, ty: &str) -> Module {
 
 #[test]
 fn every_expansion_is_proved() {
-    let integers = [
-        "ceildivui",
-        "ceildivsi",
-        "floordivsi",
-        "maxsi",
-        "minsi",
-        "maxui",
-        "minui",
-    ];
-    let floats = [
-        "maximumf",
-        "minimumf",
-        "maxnumf",
-        "minnumf",
-        "maximumnumf",
-        "minimumnumf",
-    ];
+    let integers = "ceildivui ceildivsi floordivsi maxsi minsi maxui minui";
+    let floats = "maximumf minimumf maxnumf minnumf maximumnumf minimumnumf";
     for (names, types) in [
-        (&integers[..], ["i1", "i2", "i8", "vector<2xi3>"]),
-        (&floats, ["f8E5M2", "f8E4M3FNUZ", "f4E2M1FN", "f16"]),
+        (integers, ["i1", "i2", "i8", "vector<2xi3>"]),
+        (floats, ["f8E5M2", "f8E4M3FNUZ", "f4E2M1FN", "f16"]),
     ] {
-        for (name, ty) in names.iter().flat_map(|name| types.map(|ty| (name, ty))) {
-            assert!(
-                !show(&prove_binary("arith-expand", name, ty)).contains(name),
-                "{name}"
-            );
+        for (name, ty) in names.split(' ').flat_map(|name| types.map(|ty| (name, ty))) {
+            let expanded = show(&prove_binary("arith-expand", name, ty));
+            assert!(!expanded.contains(name), "{expanded}");
         }
     }
 }
@@ -122,7 +105,7 @@ fn every_op_on_halves_is_proved() {
     ] {
         let passes = &format!("arith-emulate-wide-int{{widest-int-supported={half}}}");
         let both = &format!("%a: {ty}, %b: {ty}, %c: i1");
-        let flag = &ty.replace(&format!("i{}", 2 * half), "i1");
+        let flag = &ty.replace(&format!("i{}", 2 * half), "i1")[..];
         let binary = [
             "addi", "subi", "muli", "andi", "ori", "xori", "shli", "shrui", "shrsi", "maxsi",
             "minui",
@@ -131,34 +114,17 @@ fn every_op_on_halves_is_proved() {
             "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge",
         ];
         let mut outputs = Vec::from(binary.map(|name| prove_binary(passes, name, ty)));
-        outputs.extend(predicates.map(|name| {
-            prove(
-                passes,
-                both,
-                &format!("arith.cmpi {name}, %a, %b : {ty}"),
-                flag,
-            )
-        }));
-        outputs.extend(["extsi", "extui"].map(|name| {
-            prove(
-                passes,
-                &format!("%a: {narrow}"),
-                &format!("arith.{name} %a : {narrow} to {ty}"),
-                ty,
-            )
-        }));
-        outputs.push(prove(
-            passes,
-            both,
-            &format!("arith.trunci %a : {ty} to {narrow}"),
-            narrow,
-        ));
-        outputs.push(prove(
-            passes,
-            both,
-            &format!("arith.select %c, %a, %b : {ty}"),
-            ty,
-        ));
+        let mut add =
+            |operands: &str, op: String, result| outputs.push(prove(passes, operands, &op, result));
+        for name in predicates {
+            add(both, format!("arith.cmpi {name}, %a, %b : {ty}"), flag);
+        }
+        for name in ["extsi", "extui"] {
+            let op = format!("arith.{name} %a : {narrow} to {ty}");
+            add(&format!("%a: {narrow}"), op, ty);
+        }
+        add(both, format!("arith.trunci %a : {ty} to {narrow}"), narrow);
+        add(both, format!("arith.select %c, %a, %b : {ty}"), ty);
         for module in outputs {
             let is_wide = |&op: &_| {
                 module

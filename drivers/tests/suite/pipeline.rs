@@ -156,10 +156,8 @@ fn a_tool_can_register_its_own_pass() {
         passes.register(MARK),
         Err(PipelineError::DuplicatePass("mark"))
     );
-    let (mut module, pipeline) = (
-        read(""),
-        Pipeline::parse("any(mark{value})", &passes, SEMANTICS.registry()),
-    );
+    let mut module = read("");
+    let pipeline = Pipeline::parse("any(mark{value})", &passes, SEMANTICS.registry());
     let root = module.root();
     pipeline
         .unwrap()

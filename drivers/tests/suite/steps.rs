@@ -24,10 +24,8 @@ fn check(text: &str, apply: fn(&mut Rewriter, Op) -> Option<()>) -> Result<StepT
     let (mut module, options) = (read(text), Options::default());
     let mut patterns = PatternSet::default();
     patterns.add(SEMANTICS.registry(), &SUBI, Pattern::new("planted", apply));
-    let (root, mut checker) = (
-        module.root(),
-        StepChecker::new(&module, &SEMANTICS, &options),
-    );
+    let root = module.root();
+    let mut checker = StepChecker::new(&module, &SEMANTICS, &options);
     let rewriter = &mut Rewriter::new(&mut module).with_listener(&mut checker);
     let _stopped = apply_greedily(rewriter, root, &patterns, &GreedyConfig::default());
     checker

@@ -32,11 +32,7 @@ impl Proposer<'_, '_, '_> {
             self.numbers.push(number.clone());
             numbers.push(number);
         }
-        Some(if context.is_shaped(ty) {
-            context.dense_attr(ty, numbers)
-        } else {
-            context.splat_attr(ty, numbers.pop()?)
-        })
+        Some(context.elements_attr(ty, numbers))
     }
 
     /// A value for a property of `form`, whose types are settled. `None` leaves it out.

@@ -74,10 +74,8 @@ impl Generating for Body<'_, '_, '_> {
 
     fn argument(&mut self, ty: Type) -> Value {
         let arguments = self.module.block_arguments(self.entry);
-        let (is_full, existing) = (
-            arguments.len() >= USUAL_ARGUMENTS,
-            self.of_type(arguments, ty),
-        );
+        let is_full = arguments.len() >= USUAL_ARGUMENTS;
+        let existing = self.of_type(arguments, ty);
         match self.entropy().pick(&existing) {
             Some(&value) if is_full || self.chance(25) => value,
             _ => self.module.add_block_argument(self.entry, ty),

@@ -102,12 +102,8 @@ impl Body<'_, '_, '_> {
             [lhs, rhs] if lhs == rhs => operands.reverse(),
             _ => {}
         }
-        let state = OpState::new(self.module.kind(op)).operands(&operands);
-        let twin = self.insert(
-            state
-                .results(&self.module.result_types(op))
-                .attributes(self.module.attrs(op)),
-        );
+        let state = self.module.state_like(op);
+        let twin = self.insert(OpState { operands, ..state });
         Some(self.module.result(twin, index))
     }
 }

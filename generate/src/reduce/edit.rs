@@ -176,10 +176,8 @@ fn keep_cone(s: &mut Specimen, value: Value, depth: usize) -> Option<()> {
 
 /// Replaces the uses of a result by a number, or by poison.
 fn to_constant(s: &mut Specimen, value: Value, number: Option<Attribute>) -> Option<()> {
-    let (scaffold, ty) = (
-        Scaffold::new(s.context(), |_| true),
-        s.module.value_type(value),
-    );
+    let scaffold = Scaffold::new(s.context(), |_| true);
+    let ty = s.module.value_type(value);
     let state = match number {
         Some(number) => scaffold.constant(number, ty, "")?,
         None => scaffold.placeholders_of(ty).next()?,
@@ -209,10 +207,7 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
             return None;
         };
         let lanes: Option<Vec<_>> = values[0].lanes().iter().cloned().collect();
-        let number = lanes.map(|lanes| match &lanes[..] {
-            [bits] => s.context().splat_attr(ty, bits.clone()),
-            _ => s.context().dense_attr(ty, lanes),
-        });
+        let number = lanes.map(|lanes| s.context().elements_attr(ty, lanes));
         to_constant(s, result, number)?;
     }
     Some(())
@@ -221,11 +216,9 @@ fn evaluate(s: &mut Specimen, op: Op, semantics: &Semantics) -> Option<()> {
 fn to_plainest(s: &mut Specimen, op: Op) -> Option<()> {
     let module = &s.module;
     (module.results(op).len() == 1 && module.operands(op).len() == 2).then_some(())?;
-    let state = s
-        .context()
-        .state(plainest_op(s.context())?)
-        .operands(module.operands(op))
-        .results(&module.result_types(op));
+    let mut state = module.state_like(op);
+    state.kind = s.context().kind_of(plainest_op(s.context())?);
+    state.attributes.clear();
     let plain = s.module.create_value_at(InsertPoint::Before(op), state);
     replace_op(s, op, &[plain])
 }

@@ -39,5 +39,5 @@ pub use parts::{
     TypeRelation, ValueDef,
 };
 pub use recipe::{Construct, Cursor, Generating, Recipe, Values};
-pub use syntax::{Piece, Syntax};
+pub use syntax::{ParseFn, Piece, Syntax};
 pub use traits::{CustomTrait, Trait, TraitSet};

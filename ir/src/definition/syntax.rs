@@ -2,7 +2,8 @@
 
 use crate::{Module, Op, OpParser, OpPrinter, OpState, ParseResult, Slot};
 
-type ParseFn = fn(&mut OpParser, &mut OpState) -> ParseResult<()>;
+/// Reads the custom form of an op.
+pub type ParseFn = fn(&mut OpParser, &mut OpState) -> ParseResult<()>;
 type PrintFn = fn(&mut OpPrinter, &Module, Op);
 
 /// How an op is written after its name.

@@ -201,10 +201,8 @@ impl Module {
     }
 
     fn unlink_edge(&mut self, op: Op, index: usize) {
-        let (block, position) = (
-            self.successors(op)[index],
-            self.extra(op).edge_positions[index],
-        );
+        let block = self.successors(op)[index];
+        let position = self.extra(op).edge_positions[index];
         let edges = &mut self.blocks[block].predecessors;
         edges.swap_remove(position as usize);
         if let Some(&(moved, moved_index)) = edges.get(position as usize) {

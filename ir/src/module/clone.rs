@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Block, InsertPoint, Module, Op, OpState, Region, Span, Value};
+use crate::{Block, InsertPoint, Module, Op, OpState, Region, SYMBOL_NAME, Span, Value, Values};
 
 /// What each value and block becomes in a copy. Cloning adds an entry for each one it copies.
 #[derive(Clone, Default, Debug)]
@@ -44,6 +44,14 @@ impl Module {
         }
         .run(op)
     }
+
+    /// Copies a symbol of another module to the end of this one, under a new name.
+    pub fn import_as(&mut self, other: &Module, symbol: Op, name: &str) -> Op {
+        let copy = self.clone_op_from(other, symbol, &mut CloneMap::default());
+        self.set_attr(copy, SYMBOL_NAME, self.context.string_attr(name));
+        self.insert_op(copy, InsertPoint::End(self.body()));
+        copy
+    }
 }
 
 struct Cloner<'a> {
@@ -71,22 +79,14 @@ impl Cloner<'_> {
     fn run(mut self, root: Op) -> Op {
         let root_copy = self.copy_op(root);
         for (op, copy) in std::mem::take(&mut self.copies) {
-            let mut state = OpState::new(self.origin().kind(op));
-            state.operands.extend(
-                self.origin()
-                    .operands(op)
-                    .iter()
-                    .map(|value| self.mapped(&self.map.values, value)),
-            );
-            state.successors.extend(
-                self.origin()
-                    .successors(op)
-                    .iter()
-                    .map(|block| self.mapped(&self.map.blocks, block)),
-            );
-            self.target.set_operands(copy, &state.operands);
-            if !state.successors.is_empty() {
-                self.target.set_successors(copy, &state.successors);
+            let (origin, map) = (self.origin(), &*self.map);
+            let value = |value| self.mapped(&map.values, value);
+            let block = |block| self.mapped(&map.blocks, block);
+            let operands: Values = origin.operands(op).iter().map(value).collect();
+            let successors: Vec<Block> = origin.successors(op).iter().map(block).collect();
+            self.target.set_operands(copy, &operands);
+            if !successors.is_empty() {
+                self.target.set_successors(copy, &successors);
             }
         }
         root_copy

@@ -83,6 +83,14 @@ impl Module {
         self.create_with_dictionary(&state, attributes)
     }
 
+    /// An op like `op`, without its regions, successors and position.
+    pub fn state_like(&self, op: Op) -> OpState {
+        let state = OpState::new(self.kind(op)).attributes(self.attrs(op));
+        state
+            .operands(self.operands(op))
+            .results(&self.result_types(op))
+    }
+
     /// Makes an op and inserts it.
     pub fn create_op_at(&mut self, point: InsertPoint, state: OpState) -> Op {
         let op = self.create_op(state);

@@ -139,10 +139,9 @@ impl<'a> OpParser<'a> {
             };
             let factor = self.affine_operand(names)?;
             if !(factor.0.is_symbolic() || op == AffineOp::Mul && product.0.is_symbolic()) {
-                return Err(self.error_at(
-                    start,
-                    "this is not affine: a factor or divisor must have no dimension in it",
-                ));
+                let problem =
+                    "this is not affine: a factor or divisor must have no dimension in it";
+                return Err(self.error_at(start, problem));
             }
             product = self.affine_node(op, product, factor)?;
         }

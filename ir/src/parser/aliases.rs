@@ -35,10 +35,8 @@ impl<'a> OpParser<'a> {
         let (start, sigil) = (self.position, self.byte_at(0));
         let name = self.sigil_name(sigil, "the name of an alias")?;
         if name.contains('.') {
-            return Err(self.error_at(
-                start,
-                "a name with `.` in it belongs to a dialect, and cannot be an alias",
-            ));
+            let problem = "a name with `.` in it belongs to a dialect, and cannot be an alias";
+            return Err(self.error_at(start, problem));
         }
         self.expect("=")?;
         (self.deepest, self.aliases.in_definition) = (0, Some(0));
@@ -95,9 +93,8 @@ impl<'a> OpParser<'a> {
                 .get(name)
                 .is_some_and(|alias| self.is_location(alias.value))
             {
-                return Err(
-                    self.error_at(start, format!("`{name}` is never defined as a location"))
-                );
+                let problem = format!("`{name}` is never defined as a location");
+                return Err(self.error_at(start, problem));
             }
         }
         Ok(())

@@ -103,9 +103,8 @@ impl OpParser<'_> {
                 if entries.iter().take(FEW).any(|entry| entry.name == name)
                     || (entries.len() >= FEW && !later_names.insert(name))
                 {
-                    return Err(
-                        parser.error_at(start, format!("the attribute `{text}` is given twice"))
-                    );
+                    let problem = format!("the attribute `{text}` is given twice");
+                    return Err(parser.error_at(start, problem));
                 }
                 let value = parser.after("=", Self::attribute)?;
                 let value = value.unwrap_or(Attribute::UNIT);
@@ -159,10 +158,8 @@ impl OpParser<'_> {
             _ => self.context.storage_width(element),
         };
         if !width.is_some_and(|width| width == 1 || width.is_multiple_of(8)) {
-            return Err(self.error_at(
-                start,
-                "a dense array holds `i1`, or integers or floats of whole bytes",
-            ));
+            let problem = "a dense array holds `i1`, or integers or floats of whole bytes";
+            return Err(self.error_at(start, problem));
         }
         let mut values = Vec::new();
         if self.eat(":") {
@@ -213,10 +210,8 @@ impl OpParser<'_> {
         };
         self.expect(">")?;
         if *self.aliases.distinct.entry(id).or_insert(referenced) != referenced {
-            return Err(self.error_at(
-                start,
-                format!("`distinct[{id}]` referred to something else before"),
-            ));
+            let problem = format!("`distinct[{id}]` referred to something else before");
+            return Err(self.error_at(start, problem));
         }
         Ok(self
             .context

@@ -197,9 +197,8 @@ impl<'a> OpParser<'a> {
                     at += 3
                 }
                 [b'\\', ..] => {
-                    return Err(
-                        self.error_at(self.position + offset + at, "unknown escape in a string")
-                    );
+                    let problem = "unknown escape in a string";
+                    return Err(self.error_at(self.position + offset + at, problem));
                 }
                 _ => break,
             }

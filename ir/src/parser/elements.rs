@@ -67,10 +67,8 @@ impl<'a> OpParser<'a> {
             written => written.to_vec(),
         };
         if index_shape[1..] != [shape.len() as i64] && (index_shape.len(), shape.len()) != (1, 1) {
-            return Err(self.error_at(
-                start,
-                format!("each index must have {} coordinates", shape.len()),
-            ));
+            let problem = format!("each index must have {} coordinates", shape.len());
+            return Err(self.error_at(start, problem));
         }
         let indices =
             self.typed_elements(&indices, context.tensor_type(&index_shape, Type::I64))?;
@@ -147,9 +145,8 @@ impl<'a> OpParser<'a> {
                 let (start, shape) = (parser.position, parser.element_or_list(elements)?);
                 count += 1;
                 if inner.as_ref().is_some_and(|first| *first != shape) {
-                    return Err(
-                        parser.error_at(start, "this differs in shape from the elements before it")
-                    );
+                    let problem = "this differs in shape from the elements before it";
+                    return Err(parser.error_at(start, problem));
                 }
                 inner = Some(shape);
                 Ok(())
@@ -279,14 +276,12 @@ impl<'a> OpParser<'a> {
                 .collect());
         }
         if !is_packed && bytes.len() != count.saturating_mul(stride) {
-            return Err(self.error_at(
-                start,
-                format!(
-                    "{} bytes are not the size of `{}`",
-                    bytes.len(),
-                    context.display_type(ty)
-                ),
-            ));
+            let problem = format!(
+                "{} bytes are not the size of `{}`",
+                bytes.len(),
+                context.display_type(ty)
+            );
+            return Err(self.error_at(start, problem));
         }
         if count > MAX_DENSE_ELEMENTS {
             return Err(self.past_limit(start, "this attribute", MAX_DENSE_ELEMENTS, "elements"));

@@ -88,10 +88,9 @@ impl OpParser<'_> {
             _ if self.options.implicit_module => {}
             _ => {
                 let count = self.module.ops(body).count();
-                return Err(self.error_at(
-                    start,
-                    format!("without an implicit module the file must hold one op, not {count}"),
-                ));
+                let problem =
+                    format!("without an implicit module the file must hold one op, not {count}");
+                return Err(self.error_at(start, problem));
             }
         }
         Ok(self.module)

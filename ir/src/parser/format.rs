@@ -140,10 +140,8 @@ impl OpParser<'_> {
             .iter()
             .any(|other| other.name == entry.name)
         {
-            return Err(self.error_at(
-                self.previous_end,
-                format!("the attribute `{name}` is given twice"),
-            ));
+            let problem = format!("the attribute `{name}` is given twice");
+            return Err(self.error_at(self.previous_end, problem));
         }
         state.attributes.push(entry);
         Ok(())
@@ -264,13 +262,11 @@ impl OpParser<'_> {
                 }
                 Some(types) => state.operands.extend(self.resolve_all(operands, types)?),
                 None => {
-                    return Err(self.error_at(
-                        written.start,
-                        format!(
-                            "the type of `{}` cannot be inferred",
-                            def.operands[index].name
-                        ),
-                    ));
+                    let problem = format!(
+                        "the type of `{}` cannot be inferred",
+                        def.operands[index].name
+                    );
+                    return Err(self.error_at(written.start, problem));
                 }
             }
         }

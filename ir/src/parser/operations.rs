@@ -43,10 +43,8 @@ impl OpParser<'_> {
         let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
         if named != 0 && named != state.result_types.len() as u64 {
             let (name, count) = (self.context.op_name(state.kind), state.result_types.len());
-            return Err(self.error_at(
-                state.span.start as usize,
-                format!("`{name}` has {count} results, but {named} are named"),
-            ));
+            let problem = format!("`{name}` has {count} results, but {named} are named");
+            return Err(self.error_at(state.span.start as usize, problem));
         }
         if let Some(def) = self.context.op_def(state.kind) {
             self.upgrade(def, &mut state);
@@ -100,10 +98,8 @@ impl OpParser<'_> {
     fn quoted_op_name(&mut self) -> ParseResult<OpKind> {
         let (start, name) = (self.position, self.keyword_or_string()?);
         if name.is_empty() || name.contains('\0') {
-            return Err(self.error_at(
-                start,
-                "the name of an op cannot be empty or hold a null character",
-            ));
+            let problem = "the name of an op cannot be empty or hold a null character";
+            return Err(self.error_at(start, problem));
         }
         if !self.options.allow_unregistered_dialects {
             self.check_dialect_allowed(name.split('.').next().unwrap_or_default(), start)?;

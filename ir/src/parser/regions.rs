@@ -49,10 +49,8 @@ impl OpParser<'_> {
 
     /// `^label`.
     pub fn successor(&mut self) -> ParseResult<Block> {
-        let (start, label) = (
-            self.position,
-            self.sigil_name(b'^', "a block such as `^bb1`")?,
-        );
+        let start = self.position;
+        let label = self.sigil_name(b'^', "a block such as `^bb1`")?;
         Ok(self
             .labels
             .entry(label)

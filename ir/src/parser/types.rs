@@ -160,13 +160,11 @@ impl OpParser<'_> {
             _ => false,
         };
         if !is_allowed {
-            return Err(self.error_at(
-                start,
-                format!(
-                    "a {container} cannot hold `{}`",
-                    self.context.display_type(ty)
-                ),
-            ));
+            let problem = format!(
+                "a {container} cannot hold `{}`",
+                self.context.display_type(ty)
+            );
+            return Err(self.error_at(start, problem));
         }
         Ok(ty)
     }
@@ -263,9 +261,8 @@ impl OpParser<'_> {
                     return Err(self.error_at(start, "the memory space must come last"));
                 }
                 Some(rank) if shape.as_ref().map(|shape| shape.len()) != Some(rank) => {
-                    return Err(
-                        self.error_at(start, format!("this layout is for a memref of rank {rank}"))
-                    );
+                    let problem = format!("this layout is for a memref of rank {rank}");
+                    return Err(self.error_at(start, problem));
                 }
                 Some(_) => layout = Some(attr),
                 None if self.is_memory_space(attr) => memory_space = Some(attr),

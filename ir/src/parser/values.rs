@@ -105,10 +105,8 @@ impl<'a> OpParser<'a> {
                 Value::from_u32(first.as_u32() + operand.index)
             }
             Some(&(_, count)) => {
-                return Err(self.error_at(
-                    operand.name.start as usize,
-                    format!("`{name}` has no result #{}; it has {count}", operand.index),
-                ));
+                let problem = format!("`{name}` has no result #{}; it has {count}", operand.index);
+                return Err(self.error_at(operand.name.start as usize, problem));
             }
             None => {
                 self.values
@@ -141,14 +139,12 @@ impl<'a> OpParser<'a> {
             let start = operands
                 .first()
                 .map_or(self.previous_end, |first| first.name.start as usize);
-            return Err(self.error_at(
-                start,
-                format!(
-                    "there are {} operands but {} types for them",
-                    operands.len(),
-                    types.len()
-                ),
-            ));
+            let problem = format!(
+                "there are {} operands but {} types for them",
+                operands.len(),
+                types.len()
+            );
+            return Err(self.error_at(start, problem));
         }
         operands
             .iter()
@@ -170,10 +166,8 @@ impl<'a> OpParser<'a> {
 
     #[cold]
     fn type_mismatch(&self, used_at: Span, used_as: Type, actual: Type) -> Diagnostic {
-        let (used_as, actual) = (
-            self.context.display_type(used_as),
-            self.context.display_type(actual),
-        );
+        let used_as = self.context.display_type(used_as);
+        let actual = self.context.display_type(actual);
         self.error_at(
             used_at.start as usize,
             format!(
@@ -197,10 +191,8 @@ impl<'a> OpParser<'a> {
             if !self.values.pending.is_empty()
                 && let Some((stand_in, used_at)) = self.values.pending.remove(&(name, index))
             {
-                let (used_as, actual) = (
-                    self.module.value_type(stand_in),
-                    self.module.value_type(value),
-                );
+                let used_as = self.module.value_type(stand_in);
+                let actual = self.module.value_type(value);
                 if used_as != actual {
                     return Err(self.type_mismatch(used_at, used_as, actual));
                 }

@@ -48,12 +48,10 @@ fn random_edits_keep_order_and_use_lists() {
         let mut model = vec![module.create_op_at(InsertPoint::End(module.body()), new_op(&module))];
         for _ in 0..200 {
             let at = random.usize(..model.len());
-            let (op, values) = (
-                model[at],
-                Vec::from_iter(
-                    (0..random.usize(1..4))
-                        .map(|_| module.result(model[random.usize(..model.len())], 0)),
-                ),
+            let op = model[at];
+            let values = Vec::from_iter(
+                (0..random.usize(1..4))
+                    .map(|_| module.result(model[random.usize(..model.len())], 0)),
             );
             match random.u8(..7) {
                 0 => model.insert(

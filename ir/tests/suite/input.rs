@@ -1,14 +1,18 @@
 //! Files as people save them, and what is said about those that cannot be read.
 
 use foldcheck_ir::{
-    DiagnosticKind, ParseOptions, Position, Source, parse, parse_attribute, parse_chunk,
-    split_input, verify_each,
+    Diagnostic, DiagnosticKind, Module, ParseOptions, Position, Source, parse, parse_attribute,
+    parse_chunk, split_input, verify_each,
 };
 
 use crate::{assert_refused, context, read};
 
 const CLEAN: &str =
     "// A comment.\n%a = \"u.op\"() {k = #u.a<1,\n2>} : () -> i8\n\"u.op\"(%a) : (i8) -> ()\n";
+
+fn parse_with(text: impl Into<Vec<u8>>, options: ParseOptions) -> Result<Module, Diagnostic> {
+    parse(&context(), &Source::new("f", text), &options)
+}
 
 #[test]
 fn line_ends_marks_tabs_and_stray_bytes_change_nothing() {
@@ -21,11 +25,7 @@ fn line_ends_marks_tabs_and_stray_bytes_change_nothing() {
         CLEAN.trim_end().into(),
     ];
     for bytes in variants {
-        let module = parse(
-            &context(),
-            &Source::new("f", bytes),
-            &ParseOptions::default(),
-        );
+        let module = parse_with(bytes, ParseOptions::default());
         assert_eq!(module.unwrap().to_string(), expected);
     }
 }
@@ -95,16 +95,8 @@ fn without_an_implicit_module_there_is_one_op() {
         ..ParseOptions::default()
     };
     let op = "\"u.op\"() : () -> ()\n";
-    assert_eq!(
-        parse(&context(), &Source::new("f", op), &options)
-            .unwrap()
-            .to_string(),
-        op
-    );
-    assert_refused(
-        parse(&context(), &Source::new("f", op.repeat(2)), &options),
-        "one op, not 2",
-    );
+    assert_eq!(parse_with(op, options).unwrap().to_string(), op);
+    assert_refused(parse_with(op.repeat(2), options), "one op, not 2");
 }
 
 #[test]
@@ -114,10 +106,7 @@ fn unregistered_dialects_can_be_refused() {
         ..ParseOptions::default()
     };
     for text in ["\"u.op\"() : () -> ()", "!a = !u.t", "#a = #u.a"] {
-        assert_refused(
-            parse(&context(), &Source::new("f", text), &options),
-            "`u` is not registered",
-        );
+        assert_refused(parse_with(text, options), "`u` is not registered");
     }
 }
 
@@ -235,10 +224,7 @@ fn wide_floats_keep_their_digits_only_in_what_mlir_printed() {
             printed_by_mlir,
             ..ParseOptions::default()
         };
-        let context = foldcheck_ir::Context::new(foldcheck_ir::Registry::new());
-        let text = parse(&context, &Source::new("third", third), &options)
-            .unwrap()
-            .to_string();
+        let text = parse_with(third, options).unwrap().to_string();
         assert!(text.contains(read), "{text}");
     }
 }

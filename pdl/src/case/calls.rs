@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use foldcheck_dialects::{arith, func};
-use foldcheck_ir::{Attribute, CloneMap, InsertPoint, SYMBOL_NAME, Type, Value};
+use foldcheck_ir::{Attribute, Type, Value};
 use foldcheck_semantics::{Concrete, Interpreter, Outcome, Program};
 
 use super::build::{AttrValue, Builder};
@@ -306,9 +306,7 @@ impl Builder<'_> {
                 .find(|name| !is_taken(name))
                 .expect("there is no end to them");
             let module = &mut self.case.module;
-            let copy = module.clone_op_from(source, op, &mut CloneMap::default());
-            module.set_attr(copy, SYMBOL_NAME, context.string_attr(&name));
-            module.insert_op(copy, InsertPoint::End(module.body()));
+            let copy = module.import_as(source, op, &name);
             copies.extend(module.walk(copy).filter(|&op| module.is(op, &func::CALL)));
             self.imported.insert(key, name);
         }

@@ -75,15 +75,9 @@ pub(super) fn concrete(context: &Context, attr: Attribute, layout: Layout) -> Co
 /// The constant that has a value, if none of it is poison.
 pub(super) fn constant(context: &Context, value: &Concrete, ty: Type) -> Option<Attribute> {
     let width = context.storage_width(context.element_type(ty))?;
-    let elements: Vec<Bits> = value
-        .lanes()
-        .iter()
-        .map(|lane| Some(lane.as_ref()?.resize_signed(width)))
-        .collect::<Option<_>>()?;
-    Some(match &elements[..] {
-        [bits] => context.splat_attr(ty, bits.clone()),
-        _ => context.dense_attr(ty, elements),
-    })
+    let lanes = value.lanes().iter();
+    let elements = lanes.map(|lane| Some(lane.as_ref()?.resize_signed(width)));
+    Some(context.elements_attr(ty, elements.collect::<Option<_>>()?))
 }
 
 /// The constant that a counterexample spells out.

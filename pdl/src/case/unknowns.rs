@@ -42,10 +42,8 @@ fn assume(step: &mut Step<'_>, is_equal: bool) -> Result<Flow, Unsupported> {
     let number = step
         .property(&NUMBER)
         .and_then(|number| step.context().as_int(number));
-    let (number, operand) = (
-        step.constant(number.expect("an integer").clone()),
-        step.operand(0).scalar(),
-    );
+    let number = step.constant(number.expect("an integer").clone());
+    let operand = step.operand(0).scalar();
     let is_broken = if is_equal {
         step.ne(operand.bits, number)
     } else {

@@ -350,10 +350,8 @@ impl<'a> Reader<'a> {
         def: &'static OpDef,
         operation: &Operation,
     ) -> Result<(), String> {
-        let (operands, results) = (
-            self.value_types(&operation.operands),
-            self.value_types(&operation.results),
-        );
+        let operands = self.value_types(&operation.operands);
+        let results = self.value_types(&operation.results);
         let context = self.context();
         let group = |slot| {
             let types = if matches!(slot, Slot::Operand(_)) {

@@ -70,10 +70,8 @@ fn operation(name: &str, op: &str, words: &[&str], is_rewrite: bool) -> String {
         format!("%{name}_types = types"),
         results.matches("range").count(),
     );
-    let (list, attributes) = (
-        unless_empty(list, operands.len()),
-        unless_empty(format!("{{{}}}", attributes.join(", ")), attributes.len()),
-    );
+    let list = unless_empty(list, operands.len());
+    let attributes = unless_empty(format!("{{{}}}", attributes.join(", ")), attributes.len());
     format!(
         "{types}\n%{name}_op = operation \"{op}\" {list} {attributes} {results}\n%{name} = result 0 of %{name}_op"
     )
@@ -170,42 +168,6 @@ fn their_corrected_forms_are_proved() {
 }
 
 #[test]
-fn a_constant_is_never_poison_and_an_operand_may_be() {
-    let choice = "s = arith.select y x x; r = arith.select s s s";
-    assert_proved(
-        &prove(&format!("%y = operand; {choice}; rewrite; with x")),
-        "1",
-    );
-    // `x | (c ^ c)` is more poisonous than `x | x` only if `c` can be poison.
-    let rewrite = "rewrite; zero = arith.xori c c; new = arith.ori x zero; with new";
-    assert_proved(
-        &prove(&format!(
-            "c = arith.constant : t; y = arith.constant : t; b = arith.cmpi c y; r = arith.select b x x; {rewrite}"
-        )),
-        "1..8",
-    );
-    assert_refuted(
-        &prove(&format!(
-            "%c = operand : %t; %b = operand; s = arith.select b x c; r = arith.subi s s; {}",
-            rewrite.replace("x zero", "zero zero")
-        )),
-        Fault::Poison,
-        1,
-    );
-}
-
-#[test]
-fn flags_that_are_not_pinned_may_be_absent() {
-    let halve = |flags| {
-        format!(
-            "%f = attribute = #arith.overflow<nuw>; %y = operand; s = arith.shli x y {flags}; r = arith.shrui s y; rewrite; with x"
-        )
-    };
-    assert_proved(&prove(&halve("{overflowFlags=f}")), "1..8");
-    assert_refuted(&prove(&halve("")), Fault::Value, 2);
-}
-
-#[test]
 fn flags_that_are_not_pinned_may_be_present() {
     let rule = prove(
         "%z = attribute = -0.0 : f16; c = arith.constant {value=z}; r = arith.addf x c; rewrite; with x",
@@ -217,45 +179,12 @@ fn flags_that_are_not_pinned_may_be_present() {
 }
 
 #[test]
-fn a_bound_attribute_takes_every_value() {
-    let swap = |op, name| {
-        format!(
-            "%y = operand; %p = attribute; r = {op} x y {{{name}=p}}; rewrite; new = {op} y x {{{name}=p}}; with new"
-        )
-    };
-    assert_proved(&prove(&swap("arith.addi", "overflowFlags")), "1..8");
-    assert_refuted(&prove(&swap("arith.cmpi", "predicate")), Fault::Value, 1);
-    let regroup = "%y = operand; %f = attribute; s = arith.addi x y; r = arith.addi s y {overflowFlags=f}; rewrite; \
-                   twice = arith.addi y y; new = arith.addi x twice {overflowFlags=f}; with new";
-    assert_refuted(&prove(regroup), Fault::Poison, 2);
-}
-
-#[test]
-fn type_variables_range_on_their_own() {
-    let merge = |inner, outer, new| {
-        format!("%u = type; a = {inner} x; r = {outer} a : u; rewrite; new = {new} x : u; with new")
-    };
-    assert_proved(
-        &prove(&merge("arith.extui", "arith.extsi", "arith.extui")),
-        "3..8",
+fn a_witness_has_a_type_for_each_variable() {
+    let wrong = prove(
+        "%u = type; a = arith.extsi x; r = arith.extui a : u; rewrite; new = arith.extsi x : u; with new",
     );
-    let wrong = prove(&merge("arith.extsi", "arith.extui", "arith.extsi"));
     assert_refuted(&wrong, Fault::Value, 3);
     assert_eq!(wrong.witness.unwrap().types, ["i1", "i2", "i3"]);
-    assert_reason(
-        &prove("a = arith.extsi x; r = arith.trunci a; rewrite; with x"),
-        "invalid",
-        "replaces results of type",
-    );
-    assert_reason(
-        &prove(&merge("arith.extsi", "arith.trunci", "arith.extsi")),
-        "invalid",
-        "arith.extsi",
-    );
-    assert_proved(
-        &prove("a = arith.extsi x; r = arith.trunci a : t; rewrite; with x"),
-        "2..8",
-    );
 }
 
 #[test]
@@ -275,26 +204,7 @@ fn index_and_floats_are_covered_where_no_integer_would_do() {
 }
 
 #[test]
-fn a_literal_fixes_the_type() {
-    assert_proved(
-        &prove(
-            "%z = attribute = 0 : i32; c = arith.constant {value=z}; r = arith.addi x c; rewrite; with x",
-        ),
-        "32",
-    );
-    let double = "r = arith.addi x x; rewrite; %o = attribute = 1 : i4; c = arith.constant {value=o}; new = arith.shli x c; with new";
-    assert_reason(&prove(double), "invalid", "arith.shli");
-}
-
-#[test]
 fn the_other_matched_ops_stay_and_their_results_count() {
-    // The inner division has UB for a divisor of 0, so the rewrite may divide too.
-    assert_proved(
-        &prove(
-            "%y = operand; q = arith.divui x y; r = arith.ori q q; rewrite; new = arith.divui x y; with new",
-        ),
-        "1..8",
-    );
     // A second `maxnumf` may choose the other zero, which a user of the first could tell.
     let natives =
         "%n = attribute = #arith.fastmath<none>; %h = type : f16; %y = operand; %b = operand";
@@ -328,49 +238,7 @@ fn the_root_is_compared_bit_for_bit() {
     }
 }
 
-const POWERS: &str = "
-func.func @isPowerOfTwo(%c: !T) -> i1 {
-  %zero = arith.constant 0 : !T
-  %negated = arith.subi %zero, %c : !T
-  %lowest = arith.andi %c, %negated : !T
-  %single = arith.cmpi eq, %lowest, %c : !T
-  %nonzero = arith.cmpi ne, %c, %zero : !T
-  %both = arith.andi %single, %nonzero : i1
-  return %both : i1
-}
-func.func @predecessor(%c: !T) -> !T {
-  %one = arith.constant 1 : !T
-  %less = arith.subi %c, %one : !T
-  return %less : !T
-}
-func.func @five() -> !T {
-  %five = arith.constant 5 : !T
-  return %five : !T
-}
-func.func @divides(%c: !T) -> i1 {
-  %q = arith.divui %c, %c : !T
-  %true = arith.constant true
-  return %true : i1
-}
-func.func @seven(%c: !T) -> i8 {
-  %seven = arith.constant 7 : i8
-  return %seven : i8
-}
-func.func @isNonNegative(%v: !T) -> i1 {
-  %zero = arith.constant 0 : !T
-  %holds = arith.cmpi sge, %v, %zero : !T
-  return %holds : i1
-}
-func.func @isNegative(%v: !T) -> i1 {
-  %zero = arith.constant 0 : !T
-  %holds = arith.cmpi slt, %v, %zero : !T
-  return %holds : i1
-}
-func.func @\"toy.add_scaled\"(%a: !T, %b: !T, %scale: !T) -> !T {
-  %scaled = arith.muli %b, %scale : !T
-  %sum = arith.addi %a, %scaled : !T
-  return %sum : !T
-}";
+const POWERS: &str = include_str!("../../../corpus/rules/powers.mlir");
 
 fn constraint(name: &str, argument: &str, kind: &str, is_negated: bool) -> String {
     format!(
@@ -537,54 +405,20 @@ fn an_unknown_op_takes_its_attributes_by_name_and_signedness() {
 }
 
 #[test]
-fn what_cannot_be_stated_is_not_proved() {
-    for (lines, verdict, reason) in [
-        (
-            "q = arith.divui x x; r = arith.addi x x; rewrite; with x",
-            "unsupported",
-            "does not depend on",
-        ),
-        (
-            "r = arith.addi x x; rewrite",
-            "unsupported",
-            "neither replaces nor erases",
-        ),
-        (
-            "r = arith.addi x x; rewrite; erase %r_op",
-            "unsupported",
-            "may be in use",
-        ),
-        (
-            "r = arith.addi x x; rewrite; with x; with x",
-            "unsupported",
-            "twice",
-        ),
-        (
-            "r = arith.addi x; rewrite; with x",
-            "unsupported",
-            "matches no valid op",
-        ),
-        (
-            "a = arith.addf x x; r = arith.addi a a; rewrite; with x",
-            "unsupported",
-            "matches no valid op",
-        ),
-        (
-            "%a = attribute; r = arith.addi x x {extra=a}; rewrite; with x",
-            "unsupported",
-            "`extra`",
-        ),
-        (
-            "s = arith.ori x x; r = arith.ori s s; rewrite; replace %s_op with (%x : !pdl.value); with x",
-            "unsupported",
-            "other than its root",
-        ),
-        (
-            "r = arith.ori x x; rewrite; new = arith.ori r r; with new",
-            "invalid",
-            "the op that it replaces",
-        ),
-    ] {
-        assert_reason(&prove(lines), verdict, reason);
+fn each_pattern_of_the_table_gets_its_verdict() {
+    let table = include_str!("patterns.txt").replace("\n    ", " ");
+    for row in table
+        .lines()
+        .filter(|row| !row.is_empty() && !row.starts_with("//"))
+    {
+        println!("{row}");
+        let (lines, expected) = row.split_once(" => ").unwrap();
+        let rule = prove(lines);
+        match expected.split_once(": ").unwrap() {
+            ("proved", widths) => assert_proved(&rule, widths),
+            ("poison", width) => assert_refuted(&rule, Fault::Poison, width.parse().unwrap()),
+            ("value", width) => assert_refuted(&rule, Fault::Value, width.parse().unwrap()),
+            (verdict, reason) => assert_reason(&rule, verdict, reason),
+        }
     }
 }

@@ -88,10 +88,8 @@ impl Claim {
 
     /// What must hold at `site`. That is nothing where a driver would not rely on the claim.
     pub(super) fn tests(self, site: Site<'_>) -> Vec<Test> {
-        let (operands, results) = (
-            site.module.operand_types(site.op),
-            site.module.result_types(site.op),
-        );
+        let operands = site.module.operand_types(site.op);
+        let results = site.module.result_types(site.op);
         let rewrite = |before: Write<'_>, after: Write<'_>| {
             vec![Test::Refinement(pair(
                 site,
@@ -194,13 +192,11 @@ fn refines(module: &Module, semantics: &Semantics) -> Decision {
             error.message()
         ));
     }
-    let (program, options) = (
-        Program::new(module, semantics),
-        Options {
-            timeout: TIME_PER_CHECK,
-            ..Options::default()
-        },
-    );
+    let program = Program::new(module, semantics);
+    let options = Options {
+        timeout: TIME_PER_CHECK,
+        ..Options::default()
+    };
     let report = check_pair(&program, &program, &pair_src_tgt(module)[0], &options)
         .unwrap_or_else(|error| panic!("{error}"));
     match report.verdict {

@@ -4,9 +4,9 @@ use foldcheck_dialects::passes::{emulate_wide_integers, expand_arith};
 use foldcheck_drivers::conversion::{Conversion, ConversionError, Legality, Mode, Target};
 use foldcheck_drivers::{
     Builder, FoldApplyMode, GreedyConfig, Order, PassError, PatternSet, RegionSimplification,
-    StopReason, Values,
+    StopReason,
 };
-use foldcheck_ir::{Constant, Module, Op, OpState, Rewriter, StepKind, Stopped};
+use foldcheck_ir::{Constant, Module, Op, Rewriter, StepKind, Stopped};
 
 /// When a driver must leave its own output alone.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -233,11 +233,7 @@ fn rebuild_each(rewriter: &mut Rewriter, root: Op) -> Result<(), PassError> {
         if !is_plain || uses_itself || Constant::of(rewriter, op).is_some() {
             return Ok(());
         }
-        let state = OpState::new(rewriter.kind(op))
-            .operands(rewriter.operands(op))
-            .results(&rewriter.result_types(op))
-            .attributes(rewriter.attrs(op));
-        let values: Values = rewriter.create_or_fold(state);
+        let values = rewriter.create_or_fold(rewriter.state_like(op));
         rewriter.replace(op, &values);
         rewriter.finish_step(StepKind::Driver, "create-or-fold", op)
     })

@@ -147,10 +147,8 @@ pub fn check_driver(
         &mut output,
         Some(StepChecker::new(input, semantics, &options)),
     )?;
-    let (before, after) = (
-        Program::new(input, semantics),
-        Program::new(&output, semantics),
-    );
+    let before = Program::new(input, semantics);
+    let after = Program::new(&output, semantics);
     // A function that is only called may change its signature, and then counts as unsupported.
     for pair in pair_by_name(input, &output) {
         let report = check_pair(&before, &after, &pair, &options)?;

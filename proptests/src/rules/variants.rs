@@ -1,7 +1,7 @@
 //! Copies of a function that differ from it in their constants and flags.
 
 use foldcheck_generate::numbers_to_try;
-use foldcheck_ir::{Attribute, CloneMap, Context, InsertPoint, Module, Op, SYMBOL_NAME, Trait};
+use foldcheck_ir::{Attribute, Context, Module, Op, Trait};
 
 /// A property that may change.
 struct Parameter {
@@ -104,13 +104,7 @@ impl<'a> Variants<'a> {
     pub fn build(&self, choices: &[Vec<usize>]) -> Module {
         let mut batch = self.module.empty_like();
         for (number, choice) in choices.iter().enumerate() {
-            let copy = batch.clone_op_from(self.module, self.function, &mut CloneMap::default());
-            batch.insert_op(copy, InsertPoint::End(batch.body()));
-            batch.set_attr(
-                copy,
-                SYMBOL_NAME,
-                batch.context().string_attr(format!("f{number}")),
-            );
+            let copy = batch.import_as(self.module, self.function, &format!("f{number}"));
             let ops: Vec<Op> = batch.walk(copy).collect();
             for (parameter, &setting) in self.parameters.iter().zip(choice) {
                 match parameter.values[setting] {

@@ -141,10 +141,8 @@ fn nearly_all_programs_with_control_flow_are_proved_against_cse() {
         timeout: Duration::from_secs(1),
         ..Options::default()
     };
-    let (source, target) = (
-        Program::new(&before, &semantics),
-        Program::new(&after, &semantics),
-    );
+    let source = Program::new(&before, &semantics);
+    let target = Program::new(&after, &semantics);
     let mut verdicts = BTreeMap::new();
     for (report, pair) in check_pairs(&source, &target, &pairs, &options, &|| ())
         .into_iter()

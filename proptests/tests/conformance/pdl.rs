@@ -34,13 +34,7 @@ fn every_op_is_read_in_both_forms_and_printed_as_mlir_prints_it() {
         custom
     );
     let module = parse_and_verify(&foldcheck_dialects::standard().context(), "pdl", &text).unwrap();
-    let generic = print(
-        &module,
-        &PrintOptions {
-            generic: true,
-            ..PrintOptions::default()
-        },
-    );
+    let generic = print(&module, &PrintOptions::GENERIC);
     assert_eq!(output_of(MLIR_OPT, &[], &generic), custom);
 }
 

@@ -109,23 +109,12 @@ impl Case {
     }
 
     fn write_call(&mut self, module: &Module, function: Op, call: &str, arguments: &[Concrete]) {
-        let (context, (inputs, outputs)) = (
-            module.context(),
-            module.function_signature(function).unwrap(),
-        );
+        let context = module.context();
+        let (inputs, outputs) = module.function_signature(function).unwrap();
         for (index, (argument, &ty)) in arguments.iter().zip(inputs).enumerate() {
             let values: Vec<Bits> = argument.lanes().iter().flatten().cloned().collect();
-            let value = if context.is_shaped(ty) {
-                context.dense_attr(ty, values)
-            } else {
-                context.splat_attr(ty, values[0].clone())
-            };
-            writeln!(
-                self.calls,
-                "{call}_a{index} = arith.constant {}",
-                context.display_attr(value)
-            )
-            .unwrap();
+            let value = context.display_attr(context.elements_attr(ty, values));
+            writeln!(self.calls, "{call}_a{index} = arith.constant {value}").unwrap();
         }
         let list = |kind, count| {
             (0..count)
@@ -133,10 +122,8 @@ impl Case {
                 .collect::<Vec<_>>()
                 .join(", ")
         };
-        let (name, ty) = (
-            module.symbol_name(function).unwrap(),
-            context.function_type(inputs, outputs),
-        );
+        let name = module.symbol_name(function).unwrap();
+        let ty = context.function_type(inputs, outputs);
         let (results, operands) = (list('r', outputs.len()), list('a', inputs.len()));
         writeln!(
             self.calls,
@@ -149,10 +136,8 @@ impl Case {
     /// Prints one lane of a value, as two unsigned words.
     fn write_print(&mut self, context: &Context, value: &str, ty: Type, lane: usize) {
         let element = context.element_type(ty);
-        let (scalar, width) = (
-            context.display_type(element),
-            context.storage_width(element).unwrap(),
-        );
+        let scalar = context.display_type(element);
+        let width = context.storage_width(element).unwrap();
         let (mut current, mut steps) = (value.to_owned(), 0);
         let mut apply = |op: &str, rest: String| {
             steps += 1;
@@ -315,10 +300,8 @@ const KNOWN_FAULTS: &[(&str, &str, &str)] = &[
 ];
 
 fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
-    let (program, mut random) = (
-        Program::new(module, semantics),
-        fastrand::Rng::with_seed(seed()),
-    );
+    let program = Program::new(module, semantics);
+    let mut random = fastrand::Rng::with_seed(seed());
     let mut cases: Vec<Case> = functions
         .iter()
         .filter_map(|&function| Case::new(&program, function, &mut random))

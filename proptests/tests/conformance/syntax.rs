@@ -62,10 +62,8 @@ fn assert_none(differences: &[String], total: usize) {
 }
 
 fn first_difference(ours: &str, theirs: &str) -> Option<String> {
-    let (ours, theirs) = (
-        ours.trim().lines().chain(["<end>"]),
-        theirs.trim().lines().chain(["<end>"]),
-    );
+    let ours = ours.trim().lines().chain(["<end>"]);
+    let theirs = theirs.trim().lines().chain(["<end>"]);
     ours.zip(theirs)
         // The compiler does not notice a splat of `complex<i1>`, and so prints it as it was written.
         .find(|(ours, theirs)| ours != theirs && !ours.contains("complex<i1>"))

@@ -83,54 +83,18 @@ const UNSIGNED_REMAINDER: Meaning =
     Meaning::new(|step| Division::RemainderUnsigned.flow(step, false));
 
 #[test]
-fn subtraction_is_not_commutative() {
-    assert_tells_apart(
-        &const { BINARY.traits(&[Commutative]) },
-        Claim::Commutative,
-        SUBTRACT,
-        ADD,
-    );
-}
-
-#[test]
-fn addition_and_negation_are_not_idempotent() {
-    assert_tells_apart(
-        &const { BINARY.traits(&[Idempotent]) },
-        Claim::Idempotent,
-        ADD,
-        AND,
-    );
-    assert_tells_apart(
-        &const { UNARY.traits(&[Idempotent]) },
-        Claim::Idempotent,
-        NOT,
-        LOWEST_BIT,
-    );
-}
-
-#[test]
-fn masking_is_no_involution() {
-    assert_tells_apart(
-        &const { UNARY.traits(&[Involution]) },
-        Claim::Involution,
-        LOWEST_BIT,
-        NOT,
-    );
-}
-
-#[test]
-fn negation_is_no_cast() {
-    assert_tells_apart(&const { UNARY.traits(&[Cast]) }, Claim::Cast, NOT, SAME);
-}
-
-#[test]
-fn a_signed_remainder_is_not_always_speculatable() {
-    assert_tells_apart(
-        &const { BINARY.traits(&[Pure]) },
-        Claim::Speculatable,
-        SIGNED_REMAINDER,
-        ADD,
-    );
+fn each_trait_is_held_to_the_meaning() {
+    for (def, member, claim, wrong, right) in [
+        (BINARY, Commutative, Claim::Commutative, SUBTRACT, ADD),
+        (BINARY, Idempotent, Claim::Idempotent, ADD, AND),
+        (UNARY, Idempotent, Claim::Idempotent, NOT, LOWEST_BIT),
+        (UNARY, Involution, Claim::Involution, LOWEST_BIT, NOT),
+        (UNARY, Cast, Claim::Cast, NOT, SAME),
+        (BINARY, Pure, Claim::Speculatable, SIGNED_REMAINDER, ADD),
+    ] {
+        let def = Box::leak(Box::new(def.traits(&[member])));
+        assert_tells_apart(def, claim, wrong, right);
+    }
 }
 
 #[test]

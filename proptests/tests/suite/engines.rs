@@ -37,10 +37,8 @@ fn the_ladder_and_the_solver_agree_on_mutated_pairs() {
 
 /// How a program ends on small arguments and poison that `seed` picks, if it does so soon.
 fn outcome(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Outcome> {
-    let (program, assumptions) = (
-        Program::new(&generated.module, semantics),
-        Assumptions::default(),
-    );
+    let program = Program::new(&generated.module, semantics);
+    let assumptions = Assumptions::default();
     let mut random = fastrand::Rng::with_seed(seed);
     let mut argument = |&ty| -> Concrete {
         let lanes = program.layout(ty, assumptions).unwrap().lanes();

@@ -194,10 +194,8 @@ fn merge_keeping_flags(at: &mut Rewriter, op: Op, merge: fn(&Bits, &Bits) -> Bit
         .lhs()
         .defined_by(def)
         .filter(|inner| inner.flags(&OVERFLOW) == outer.flags(&OVERFLOW))?;
-    let (x, merged) = (
-        inner.lhs().value(),
-        merge(inner.rhs().splat()?, outer.rhs().splat()?),
-    );
+    let x = inner.lhs().value();
+    let merged = merge(inner.rhs().splat()?, outer.rhs().splat()?);
     let merged = at.splat(outer.ty(), merged)?;
     at.new_op(def, &[x, merged]).attrs_of(op).replacing(op)
 }

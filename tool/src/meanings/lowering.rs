@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use foldcheck_dialects::func::{self, CALL, FUNC};
 use foldcheck_ir::{
-    CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions,
-    SYMBOL_NAME, parse_and_verify, print,
+    Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions, SYMBOL_NAME,
+    parse_and_verify, print,
 };
 use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
 use rustc_hash::FxHashMap;
@@ -220,13 +220,7 @@ impl Cached {
         let mut batch = Module::new(context);
         for (number, text) in probes.iter().enumerate() {
             let (module, function) = read_probe(context, text, PROBE)?;
-            let copy = batch.clone_op_from(&module, function, &mut CloneMap::default());
-            batch.set_attr(
-                copy,
-                SYMBOL_NAME,
-                context.string_attr(format!("{PROBE}{number}")),
-            );
-            batch.insert_op(copy, InsertPoint::End(batch.body()));
+            batch.import_as(&module, function, &format!("{PROBE}{number}"));
         }
         let output = self
             .tool

@@ -105,16 +105,10 @@ impl Template {
 
 /// The names of a function's parameters, without `%`.
 pub fn parameter_names(module: &Module, function: Op) -> Vec<String> {
-    let body = module.regions(function).first();
-    let entry = body.and_then(|&body| module.entry_block(body));
-    let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
-    let name = |&value| {
-        module
-            .value_name(value)
-            .unwrap_or_default()
-            .replace('%', "")
-    };
-    parameters.iter().map(name).collect()
+    let body = module.regions(function).iter().take(1);
+    let parameters = body.flat_map(|&body| module.entry_arguments(body));
+    let names = parameters.map(|&value| module.value_name(value).unwrap_or_default());
+    names.map(|name| name.replace('%', "")).collect()
 }
 
 /// The attributes of the op called `op`, in the order of the last of its function's `parameters`,

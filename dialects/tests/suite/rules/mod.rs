@@ -95,13 +95,17 @@ fn check_variants<'a>(
                 .unwrap_or_else(|broken| panic!("{broken}"));
         }
     }
+    let (proved, undecided) = (suite.proved, suite.undecided.len());
+    println!("{proved} programs proved, {undecided} undecided");
     suite
 }
 
 /// Fails if the solver gave up on a program. Some have a part that is not modelled exactly, and can
 /// only be seen not to be refuted.
 #[track_caller]
-fn assert_decided(suite: &RuleSuite<'_>, least_proved: u64) {
+fn assert_decided(alias: &str, typings: &[Typing], count: u32, engine: Engine, least_proved: u64) {
+    let semantics = standard();
+    let suite = check_variants(&semantics, alias, typings, count, engine);
     let is_inexact = |reason: &str| {
         [
             "no exact meaning",
@@ -120,11 +124,6 @@ fn assert_decided(suite: &RuleSuite<'_>, least_proved: u64) {
     let shown: Vec<_> = undecided
         .map(|each| format!("{}\n{}", each.reason, each.program))
         .collect();
-    println!(
-        "{} programs proved, {} undecided",
-        suite.proved,
-        suite.undecided.len()
-    );
     assert!(shown.is_empty(), "{}", shown.join("\n"));
     assert!(suite.proved >= least_proved);
 }
@@ -141,24 +140,13 @@ fn rules_hold_for_all_constants_and_flags_up_to_three_bits() {
         ["i2", "i3", "i4"],
         ["i3", "i4", "i6"],
     ]);
-    assert_decided(
-        &check_variants(&standard(), "!T", &typings, 1024, Engine::Ladder),
-        10_000,
-    );
+    assert_decided("!T", &typings, 1024, Engine::Ladder, 10_000);
 }
 
 #[test]
 fn rules_hold_for_all_constants_at_four_bits() {
-    assert_decided(
-        &check_variants(
-            &standard(),
-            "!T",
-            &integers(&[["i4", "i5", "i8"]]),
-            288,
-            Engine::Ladder,
-        ),
-        10_000,
-    );
+    let typings = integers(&[["i4", "i5", "i8"]]);
+    assert_decided("!T", &typings, 288, Engine::Ladder, 10_000);
 }
 
 #[test]
@@ -171,10 +159,7 @@ fn rules_hold_for_corner_constants_on_wide_integers() {
         ["i128", "i129", "i256"],
         ["index", "index", "index"],
     ]);
-    assert_decided(
-        &check_variants(&standard(), "!T", &typings, 3, Engine::Smt),
-        1000,
-    );
+    assert_decided("!T", &typings, 3, Engine::Smt, 1000);
 }
 
 #[test]
@@ -183,10 +168,7 @@ fn rules_hold_on_vectors_and_tensors() {
         ["vector<2xi2>", "vector<2xi3>", "vector<2xi4>"],
         ["tensor<?xi2>", "tensor<?xi3>", "tensor<?xi4>"],
     ]);
-    assert_decided(
-        &check_variants(&standard(), "!T", &typings, 16, Engine::Ladder),
-        500,
-    );
+    assert_decided("!T", &typings, 16, Engine::Ladder, 500);
 }
 
 fn floats(wanted: fn(u32) -> bool) -> Vec<Typing<'static>> {
@@ -207,10 +189,7 @@ fn rules_hold_for_corner_constants_on_narrow_floats() {
         ["f8E4M3FN", "f16", "f80"],
     ];
     typings.extend(chains.map(|row| (["i4", "i12", "i64"], row)));
-    assert_decided(
-        &check_variants(&standard(), "!F", &typings, 4, Engine::Ladder),
-        1000,
-    );
+    assert_decided("!F", &typings, 4, Engine::Ladder, 1000);
 }
 
 /// The solver cannot prove every rule on these, but none may be refuted.
@@ -224,20 +203,12 @@ fn rules_are_not_refuted_on_wide_floats() {
         1,
         Engine::Ladder,
     );
-    println!(
-        "{} programs proved, {} undecided",
-        suite.proved,
-        suite.undecided.len()
-    );
     assert!(suite.proved > 8 * suite.undecided.len() as u64 && suite.proved > 200);
 }
 
 #[test]
 fn rules_on_index_and_fixed_types_hold_for_corner_constants() {
-    assert_decided(
-        &check_variants(&standard(), "", &[USUAL], 48, Engine::Ladder),
-        1000,
-    );
+    assert_decided("", &[USUAL], 48, Engine::Ladder, 1000);
 }
 
 #[test]
