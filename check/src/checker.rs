@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints};
+use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints, declared_index_width};
 
 use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
@@ -80,7 +80,7 @@ impl Checker {
         let Function { program, op } = request.before;
         let given = match (
             request.options.index_width,
-            program.declared_index_width(op),
+            declared_index_width(program.module(), op),
         ) {
             (Some(width), _) => Some(width),
             (None, Ok(declared)) => declared,

@@ -1,7 +1,7 @@
 //! A function in its program, and the interface that two must share to be compared.
 
 use foldcheck_ir::{ARGUMENT_ATTRS, Attribute, Module, Op, RESULT_ATTRS, Type, Types, Value};
-use foldcheck_semantics::{Program, Unsupported};
+use foldcheck_semantics::{Program, declared_index_width};
 
 use crate::Reason;
 use crate::equivalence::are_equivalent;
@@ -86,12 +86,7 @@ pub(crate) fn interface_change(before: Function<'_>, after: Function<'_>) -> Opt
         return Some(Reason::SignatureChanged { old, new });
     }
     let index_width = |function: Function<'_>| {
-        Ok::<_, Unsupported>(
-            function
-                .program
-                .declared_index_width(function.op)?
-                .unwrap_or(64),
-        )
+        declared_index_width(function.module(), function.op).map(|width| width.unwrap_or(64))
     };
     if index_width(before) != index_width(after) {
         return Some(Reason::IndexWidthChanged);

@@ -3,7 +3,8 @@
 //! An expectation is a verdict, then any of: the kind of counterexample, `field=value` for a field
 //! of the JSON report, and `"words"` that the report must contain.
 //!
-//! In `corpus/refinement`, the line before each `@src` function is `// EXPECT: EXPECTATION`.
+//! In `corpus/refinement`, the line before each `@src` function is `// EXPECT: EXPECTATION`. A
+//! file may also say `// ALSO WITH: --engine smt`, or `// WITH: little effort` to limit the prover.
 //!
 //! In `corpus/modules`, the cases are separated by `// -----`. A case has one line
 //! `// EXPECT: NAME EXPECTATION` for each report, in order. Its second module either follows a line
@@ -62,10 +63,17 @@ fn functions(path: &Path, text: String) -> datatest_stable::Result<()> {
     let solver = text
         .contains("// ALSO WITH: --engine smt")
         .then_some(Engine::Smt);
+    let effort = text
+        .contains("// WITH: little effort")
+        .then_some(Duration::from_millis(100));
     let mut failures = Vec::new();
     for (pair, expectation) in pairs.iter().zip(expectations) {
         for engine in [Engine::Ladder].into_iter().chain(solver) {
-            let report = check_pair(&program, &program, pair, &options(engine))?;
+            let options = Options {
+                effort,
+                ..options(engine)
+            };
+            let report = check_pair(&program, &program, pair, &options)?;
             if !meets(&report, expectation) {
                 let report = serde_json::to_string(&report)?;
                 failures.push(format!("{engine:?}: expected {expectation}, got {report}"));

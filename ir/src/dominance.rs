@@ -166,7 +166,7 @@ impl Dominance {
     }
 
     /// Whether `user` may have `value` as an operand.
-    pub(crate) fn is_available(&mut self, module: &Module, value: Value, user: Op) -> bool {
+    pub fn is_available(&mut self, module: &Module, value: Value, user: Op) -> bool {
         let Some(home) = module.value_block(value) else {
             return false;
         };

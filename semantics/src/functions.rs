@@ -1,6 +1,6 @@
 //! What the attributes of a function, and of the modules around it, say about running it.
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Op, Trait, Type};
+use foldcheck_ir::{AttrKind, Attribute, Context, Module, Op, Trait, Type};
 
 use crate::{Flow, IndexUse, Meaning, Program, Unsupported};
 
@@ -104,29 +104,29 @@ impl Program<'_> {
         };
         module.all_attributes(function).into_iter().any(says_so)
     }
+}
 
-    /// The width of `index` in the innermost data layout around `op` that gives one.
-    pub fn declared_index_width(&self, op: Op) -> Result<Option<u32>, Unsupported> {
-        let (module, context) = (self.module(), self.module().context());
-        let mut layouts = module
-            .ancestors(op)
-            .flat_map(|outer| module.all_attributes(outer))
-            .filter_map(|(_, value)| dialect_text(context, value, "dlti", "dl_spec"));
-        let Some(text) = layouts.find_map(index_entry) else {
-            return Ok(None);
-        };
-        let width = match text.strip_prefix("0x") {
-            Some(digits) => u32::from_str_radix(digits, 16),
-            None => text.parse(),
-        };
-        match width {
-            Ok(width) if INDEX_WIDTHS.contains(&width) => Ok(Some(width)),
-            _ => Err(Unsupported::new(format!(
-                "the data layout gives index {text} bits, and only {} to {} are modelled",
-                INDEX_WIDTHS.start(),
-                INDEX_WIDTHS.end()
-            ))),
-        }
+/// The width of `index` in the innermost data layout around `op` that gives one.
+pub fn declared_index_width(module: &Module, op: Op) -> Result<Option<u32>, Unsupported> {
+    let context = module.context();
+    let mut layouts = module
+        .ancestors(op)
+        .flat_map(|outer| module.all_attributes(outer))
+        .filter_map(|(_, value)| dialect_text(context, value, "dlti", "dl_spec"));
+    let Some(text) = layouts.find_map(index_entry) else {
+        return Ok(None);
+    };
+    let width = match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
+    match width {
+        Ok(width) if INDEX_WIDTHS.contains(&width) => Ok(Some(width)),
+        _ => Err(Unsupported::new(format!(
+            "the data layout gives index {text} bits, and only {} to {} are modelled",
+            INDEX_WIDTHS.start(),
+            INDEX_WIDTHS.end()
+        ))),
     }
 }
 

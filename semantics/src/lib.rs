@@ -42,6 +42,7 @@ pub use assumptions::{Assumptions, OpenPoint, OpenPoints};
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
+pub use functions::declared_index_width;
 pub use interpreter::{
     Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,
 };

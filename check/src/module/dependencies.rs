@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use foldcheck_ir::{Attribute, Op};
+use foldcheck_semantics::declared_index_width;
 use rustc_hash::FxHashSet;
 
 use super::ModuleChecker;
@@ -47,10 +48,10 @@ enum Stop {
 impl ModuleChecker<'_> {
     /// Whether two units are the same op for op, and so is all that they name.
     pub(super) fn is_unchanged(&self, ops: [Op; 2]) -> bool {
-        let (modules, programs) = (self.modules(), self.programs);
+        let modules = self.modules();
         let visit = |ops: [Op; 2]| {
             let walk = |side: usize| modules[side].walk(ops[side]);
-            let width = |side: usize| programs[side].declared_index_width(ops[side]);
+            let width = |side: usize| declared_index_width(modules[side], ops[side]);
             if !is_same_op(modules, ops)
                 || !are_equivalent(modules, walk(0), walk(1))
                 || width(0) != width(1)

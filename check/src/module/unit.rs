@@ -133,18 +133,8 @@ pub(super) fn is_exported(module: &Module, op: Op) -> bool {
 
 /// Whether no value passes into or out of `op`, so that it can be checked and moved by itself.
 fn is_self_contained(module: &Module, op: Op) -> bool {
-    let is_inside = |&value| {
-        let holder = module
-            .value_block(value)
-            .and_then(|block| module.block_op(block));
-        holder.is_some_and(|holder| module.is_ancestor(op, holder))
-    };
     module.operands(op).is_empty()
         && module.results(op).next().is_none()
         && module.successors(op).is_empty()
-        && (module.has_trait(op, Trait::IsolatedFromAbove)
-            || module
-                .walk(op)
-                .flat_map(|inner| module.operands(inner))
-                .all(is_inside))
+        && (module.has_trait(op, Trait::IsolatedFromAbove) || !module.uses_outer_values(op))
 }

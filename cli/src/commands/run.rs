@@ -9,6 +9,7 @@ use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::limits::DEFAULT_FUEL;
 use foldcheck_semantics::{
     Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
+    declared_index_width,
 };
 use foldcheck_tool::harness;
 use serde_json::json;
@@ -47,9 +48,7 @@ impl Arguments {
         let program = Program::new(&module, semantics);
         let function = self.choose_function(&module)?;
         let index_width = match common.index_width {
-            None => program
-                .declared_index_width(function.op)
-                .map_err(Error::usage)?,
+            None => declared_index_width(&module, function.op).map_err(Error::usage)?,
             given => given,
         };
         let assumptions =

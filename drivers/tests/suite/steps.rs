@@ -94,3 +94,60 @@ fn a_secret_change_to_another_function_shows_at_the_end() {
             .ends_with("changed `arith.muli` without saying so")
     );
 }
+
+/// A function of `count` sums and conditionals that can all be simplified, and then one `subi`.
+fn long_program(count: usize) -> String {
+    let link = |n| {
+        format!(
+            "%k{n} = arith.constant {n} : i16
+             %t{n} = arith.constant true
+             %a{n} = arith.addi %k{n}, %v{n} : i16
+             %b{n} = arith.addi %a{n}, %k{n} : i16
+             %c{n} = scf.if %t{n} -> i16 {{ scf.yield %b{n} : i16 }} else {{ scf.yield %y : i16 }}
+             %v{} = arith.muli %c{n}, %y : i16\n",
+            n + 1
+        )
+    };
+    let body: String = (0..count).map(link).collect();
+    format!(
+        "func.func @f(%v0: i16, %y: i16) -> i16 {{ {body}
+           %r = arith.subi %v{count}, %y : i16
+           %s = arith.xori %r, %v0 : i16
+           return %s : i16
+         }}"
+    )
+}
+
+#[test]
+fn steps_in_a_long_function_are_proved_from_what_they_changed() {
+    let tally = check(&long_program(60), |_, _| None).unwrap();
+    assert!(
+        tally.proved > 120 && tally.undecided.is_empty(),
+        "{tally:?}"
+    );
+    assert_eq!(tally.checked_whole, 0);
+}
+
+#[test]
+fn faults_in_a_long_function_are_caught() {
+    let fault = |apply| check(&long_program(200), apply).unwrap_err();
+    let wrong = fault(|at, op| at.replace(op, &[at.operand(op, 0)]));
+    assert_eq!(wrong, "pattern `planted` on `arith.subi` miscompiled @f");
+    let too_late = fault(|at, op| {
+        at.move_op(op, InsertPoint::After(at.next_op(op)?));
+        Some(())
+    });
+    assert!(
+        too_late.contains("`planted` on `arith.subi` left invalid IR"),
+        "{too_late}"
+    );
+    let secret = fault(|at, op| {
+        let target = Some(find(at, &MULI)).filter(|&target| at.attrs(target).is_empty())?;
+        at.modify(op, |module| mark(module, target));
+        Some(())
+    });
+    assert!(
+        secret.ends_with("changed `arith.muli` without saying so"),
+        "{secret}"
+    );
+}

@@ -26,6 +26,20 @@ impl Module {
             .chain(self.walk(root).flat_map(|op| self.results(op)))
     }
 
+    /// Whether `root`, or an op inside it, uses a value that is not defined inside it.
+    pub fn uses_outer_values(&self, root: Op) -> bool {
+        let is_inside = |&value| {
+            let holder = self
+                .value_block(value)
+                .and_then(|block| self.block_op(block));
+            holder.is_some_and(|holder| self.is_ancestor(root, holder))
+        };
+        !self
+            .walk(root)
+            .flat_map(|op| self.operands(op))
+            .all(is_inside)
+    }
+
     /// The ops directly inside an op's regions.
     pub fn child_ops(&self, op: Op) -> impl Iterator<Item = Op> {
         self.child_blocks(op).flat_map(|block| self.ops(block))

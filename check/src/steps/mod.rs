@@ -1,17 +1,30 @@
 //! Checks a driver one step at a time, so that a fault is pinned on the rule that made it.
 //!
-//! The work for a step is that of the top-level ops it touched, not of the module.
+//! A step is first proved from the window of ops that it changed, which costs nothing for the rest
+//! of the function. Failing that, each top-level op that it touched is checked whole.
+
+mod local;
+mod mirror;
+mod window;
 
 use std::fmt;
 
 use foldcheck_ir::{
-    Change, CloneMap, Diagnostic, InsertPoint, Listener, Module, Op, OpSnapshot, RewriteStep, Span,
-    StepKind, Stopped, SymbolTable, Trait, verify_op,
+    Change, Diagnostic, Listener, Module, Op, OpSnapshot, RewriteStep, Span, StepKind, Stopped,
+    SymbolTable, Trait, verify_op,
 };
 use foldcheck_semantics::{Program, Semantics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{InternalError, Options, Pair, Reason, Report, Verdict, check_pair, pair_by_name};
+use crate::{
+    Checker, InternalError, Options, Pair, Reason, Report, Verdict, check_pair, pair_by_name,
+};
+use mirror::Mirror;
+use window::Window;
+
+/// A top-level op of up to this many ops is verified and fingerprinted whole after every step. In a
+/// larger one that waits for a step with no window, or for the end.
+const MAX_SMALL_UNIT: usize = 256;
 
 /// A step, as it is named in a report.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +90,8 @@ pub struct StepFailure {
 #[derive(Debug, Default)]
 pub struct StepTally {
     pub proved: usize,
+    /// The steps for which a whole function was checked, and not only the ops that changed.
+    pub checked_whole: usize,
     /// Steps that left valid IR, but were not proved, each with its worst report.
     pub undecided: Vec<(Culprit, Report)>,
 }
@@ -86,6 +101,7 @@ pub struct StepTally {
 pub struct StepChecker<'a> {
     semantics: &'a Semantics,
     options: &'a Options,
+    checker: Checker,
     baseline: Baseline,
     tally: StepTally,
     failure: Option<StepFailure>,
@@ -96,9 +112,11 @@ struct Baseline {
     original: Module,
     symbols: SymbolTable,
     unit_of: FxHashMap<Op, Op>,
-    fingerprints: FxHashMap<Op, Vec<(Op, OpSnapshot)>>,
-    /// The latest copy of each unit that is no longer as in `original`.
-    copies: FxHashMap<Op, Option<Module>>,
+    fingerprints: FxHashMap<Op, FxHashMap<Op, OpSnapshot>>,
+    /// Made when a step first touches the unit.
+    mirrors: FxHashMap<Op, Option<Mirror>>,
+    /// The large units that have had steps since they were last looked at whole.
+    unverified: FxHashSet<Op>,
 }
 
 impl<'a> StepChecker<'a> {
@@ -107,6 +125,7 @@ impl<'a> StepChecker<'a> {
         Self {
             semantics,
             options,
+            checker: Checker::default(),
             baseline: Baseline::new(module),
             tally: StepTally::default(),
             failure: None,
@@ -115,17 +134,20 @@ impl<'a> StepChecker<'a> {
 
     /// The outcome, given the module as the driver left it.
     pub fn finish(self, module: &Module) -> Result<StepTally, Box<StepFailure>> {
-        let unreported = || {
-            // A step that changed some other function in secret shows only now.
-            let touched = FxHashSet::default();
-            let op =
-                units(module).find_map(|unit| self.baseline.unreported(module, unit, &touched))?;
-            Some(StepFailure {
-                culprit: culprit(module, StepKind::Driver, "unknown", op),
-                fault: StepFault::Unreported(module.op_name(op).into()),
-            })
+        // A step that changed some other op in secret may show only now.
+        let baseline = &self.baseline;
+        let overlooked = |unit| {
+            let fault = match baseline.unverified.contains(&unit) {
+                true => baseline.inspect(module, unit, &FxHashSet::default()),
+                false => baseline.find_unreported(module, unit, &FxHashSet::default()),
+            };
+            let (fault, culprit) = (
+                fault.err()?,
+                culprit(module, StepKind::Driver, "unknown", unit),
+            );
+            Some(StepFailure { culprit, fault })
         };
-        match self.failure.or_else(unreported) {
+        match self.failure.or_else(|| units(module).find_map(overlooked)) {
             Some(failure) => Err(Box::new(failure)),
             None => Ok(self.tally),
         }
@@ -150,14 +172,34 @@ impl<'a> StepChecker<'a> {
         let mut units: Vec<Op> = ops.flat_map(old_and_new).flatten().collect();
         units.sort_unstable();
         units.dedup();
-        for &unit in &units {
-            if let Some(op) = self.baseline.unreported(module, unit, &touched) {
-                return Err(StepFault::Unreported(module.op_name(op).into()));
-            }
-            if !module.is_erased(unit) {
-                verify_op(module, unit).map_err(StepFault::Invalid)?;
-            }
+        let is_large = |unit| {
+            self.baseline
+                .fingerprints
+                .get(unit)
+                .is_some_and(|ops| ops.len() > MAX_SMALL_UNIT)
+        };
+        let is_deferred = matches!(&units[..], [unit] if is_large(unit));
+        let inspect = |baseline: &Baseline| {
+            units
+                .iter()
+                .try_for_each(|&unit| baseline.inspect(module, unit, &touched))
+        };
+        if !is_deferred {
+            inspect(&self.baseline)?;
         }
+        if let [unit] = units[..]
+            && !module.regions(unit).is_empty()
+            && self.prove_window(module, step, unit)?
+        {
+            self.baseline
+                .take_fingerprints(module, unit, touched.iter().copied());
+            self.baseline.unverified.extend(is_deferred.then_some(unit));
+            return Ok(None);
+        }
+        if is_deferred {
+            inspect(&self.baseline)?;
+        }
+        self.tally.checked_whole += 1;
         let mut reports = Vec::new();
         for unit in units {
             reports.extend(self.check_refinement(module, unit)?);
@@ -165,6 +207,33 @@ impl<'a> StepChecker<'a> {
         Ok(reports
             .into_iter()
             .max_by_key(|report| report.verdict.severity()))
+    }
+
+    /// Whether the step is proved from its window. If so, the unit's mirror has taken it in.
+    fn prove_window(
+        &mut self,
+        module: &Module,
+        step: &RewriteStep<'_>,
+        unit: Op,
+    ) -> Result<bool, InternalError> {
+        let Some(mirror) = self.baseline.mirror(unit) else {
+            return Ok(false);
+        };
+        let Some(window) = Window::find(mirror, module, self.semantics, step) else {
+            return Ok(false);
+        };
+        let is_proved = local::is_proved(
+            &mut self.checker,
+            &mirror.module,
+            &window,
+            self.semantics,
+            self.options,
+        )?;
+        match is_proved {
+            true => window.accept(&mut mirror.module),
+            false => window.discard(&mut mirror.module),
+        }
+        Ok(is_proved)
     }
 
     fn check_refinement(&mut self, module: &Module, unit: Op) -> Result<Vec<Report>, StepFault> {
@@ -211,10 +280,13 @@ impl Listener for StepChecker<'_> {
             Ok(None) => self.tally.proved += 1,
             Ok(Some(report)) => self.tally.undecided.push((culprit(), report)),
             Err(fault) => {
-                self.failure = Some(StepFailure {
-                    culprit: culprit(),
-                    fault,
-                });
+                let mut culprit = culprit();
+                if matches!(fault, StepFault::Unreported(_)) && !self.baseline.unverified.is_empty()
+                {
+                    // Any step since the last full look may have done it.
+                    (culprit.kind, culprit.rule) = (StepKind::Driver, "unknown");
+                }
+                self.failure = Some(StepFailure { culprit, fault });
                 return Err(Stopped);
             }
         }
@@ -269,70 +341,70 @@ impl Baseline {
             symbols: SymbolTable::new(module, module.root()),
             unit_of: FxHashMap::default(),
             fingerprints: FxHashMap::default(),
-            copies: FxHashMap::default(),
+            mirrors: FxHashMap::default(),
+            unverified: FxHashSet::default(),
         };
-        units(module).for_each(|unit| baseline.take_fingerprints(module, unit));
+        units(module).for_each(|unit| baseline.take_fingerprints(module, unit, module.walk(unit)));
         baseline
     }
 
-    fn take_fingerprints(&mut self, module: &Module, unit: Op) {
-        self.unit_of.extend(module.walk(unit).map(|op| (op, unit)));
-        let fingerprints = module.walk(unit).map(|op| (op, module.snapshot(op)));
-        self.fingerprints.insert(unit, fingerprints.collect());
+    fn take_fingerprints(&mut self, module: &Module, unit: Op, ops: impl Iterator<Item = Op>) {
+        let fingerprints = self.fingerprints.entry(unit).or_default();
+        for op in ops {
+            self.unit_of.insert(op, unit);
+            match module.is_erased(op) {
+                true => fingerprints.remove(&op),
+                false => fingerprints.insert(op, module.snapshot(op)),
+            };
+        }
     }
 
-    /// An op of `unit` that is changed, gone or new, but not among `touched`.
-    fn unreported(&self, module: &Module, unit: Op, touched: &FxHashSet<Op>) -> Option<Op> {
+    /// Checks that no change to `unit` went unreported, and that it is valid.
+    fn inspect(&self, module: &Module, unit: Op, touched: &FxHashSet<Op>) -> Result<(), StepFault> {
+        self.find_unreported(module, unit, touched)?;
+        match module.is_erased(unit) {
+            true => Ok(()),
+            false => verify_op(module, unit).map_err(StepFault::Invalid),
+        }
+    }
+
+    /// Fails on an op of `unit` that is changed, gone or new, but not among `touched`.
+    fn find_unreported(
+        &self,
+        module: &Module,
+        unit: Op,
+        touched: &FxHashSet<Op>,
+    ) -> Result<(), StepFault> {
         let fingerprints = self.fingerprints.get(&unit).into_iter().flatten();
-        let changed = fingerprints.filter(|(op, before)| module.snapshot(*op) != *before);
+        let changed = fingerprints.filter(|(op, before)| module.snapshot(**op) != **before);
         let new = module
             .walk(unit)
             .filter(|op| !self.unit_of.contains_key(op));
-        changed
-            .map(|&(op, _)| op)
-            .chain(new)
-            .find(|op| !touched.contains(op))
+        let ops = changed.map(|(&op, _)| op).chain(new);
+        match ops.filter(|op| !touched.contains(op)).min() {
+            Some(op) => Err(StepFault::Unreported(module.op_name(op).into())),
+            None => Ok(()),
+        }
+    }
+
+    fn mirror(&mut self, unit: Op) -> Option<&mut Mirror> {
+        let is_original = unit.index() < self.original.op_capacity();
+        let original = || Mirror::new(&self.original, &self.symbols, is_original.then_some(unit)?);
+        self.mirrors.entry(unit).or_insert_with(original).as_mut()
     }
 
     /// Takes in the new state of a unit. Gives its copies from before and after.
     fn advance(&mut self, module: &Module, unit: Op) -> (Option<Module>, Option<&Module>) {
-        self.take_fingerprints(module, unit);
-        let after = copy_unit(module, &self.symbols, unit);
-        let is_original = unit.index() < self.original.op_capacity();
-        let original = || copy_unit(&self.original, &self.symbols, is_original.then_some(unit)?);
-        let before = self.copies.insert(unit, after).unwrap_or_else(original);
-        (before, self.copies[&unit].as_ref())
+        self.fingerprints.remove(&unit);
+        self.take_fingerprints(module, unit, module.walk(unit));
+        self.unverified.remove(&unit);
+        self.mirror(unit);
+        let after = Mirror::new(module, &self.symbols, unit);
+        let before = self.mirrors.insert(unit, after).flatten();
+        let after = self.mirrors[&unit].as_ref();
+        (
+            before.map(|mirror| mirror.module),
+            after.map(|mirror| &mirror.module),
+        )
     }
-}
-
-/// A module of `unit` and the symbols that it leads to, unless one of them cannot stand alone.
-fn copy_unit(module: &Module, symbols: &SymbolTable, unit: Op) -> Option<Module> {
-    let mut copy = module.empty_like();
-    let mut seen = FxHashSet::from_iter([unit]);
-    let mut pending = vec![unit];
-    while let Some(op) = pending.pop() {
-        let is_inside = |&value| {
-            let holder = module
-                .value_block(value)
-                .and_then(|block| module.block_op(block));
-            holder.is_some_and(|holder| module.is_ancestor(op, holder))
-        };
-        if module.is_erased(op)
-            || !module
-                .walk(op)
-                .flat_map(|inner| module.operands(inner))
-                .all(is_inside)
-        {
-            return None;
-        }
-        let cloned = copy.clone_op_from(module, op, &mut CloneMap::default());
-        copy.insert_op(cloned, InsertPoint::End(copy.body()));
-        let names = module.referenced_symbols(module.walk(op)).into_iter();
-        pending.extend(
-            names
-                .filter_map(|name| symbols.get(name))
-                .filter(|&symbol| seen.insert(symbol)),
-        );
-    }
-    Some(copy)
 }
