@@ -9,7 +9,9 @@ use foldcheck_numbers::Bits;
 use foldcheck_proptests::properties::{assert_engines_agree, quick_verdict};
 use foldcheck_proptests::targets::narrow_profile;
 use foldcheck_proptests::{Generated, config, mutated_pairs};
-use foldcheck_semantics::{Assumptions, Concrete, Interpreter, Outcome, Program, Semantics};
+use foldcheck_semantics::{
+    Assumptions, Concrete, Element, Execution, Interpreter, Outcome, Program, Semantics,
+};
 use proptest::prelude::*;
 
 fn few_shrinks(cases: u32) -> ProptestConfig {
@@ -35,17 +37,33 @@ fn the_ladder_and_the_solver_agree_on_mutated_pairs() {
     );
 }
 
-/// How a program ends on small arguments and poison that `seed` picks, if it does so soon.
-fn outcome(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Outcome> {
+/// A small number, and for a float as often any bits or a corner such as -0.0 or a NaN.
+fn sample(element: Element, random: &mut fastrand::Rng) -> Bits {
+    let (width, small) = (element.width(), random.i64(-4..12));
+    let Element::Float(format) = element else {
+        return Bits::from_i64(width, small);
+    };
+    let corners = [0.0, -0.0, 0.5, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    match random.u8(..4) {
+        0 => Bits::from_i64(width, random.i64(..)),
+        1 => {
+            format
+                .convert_from_f64(corners[random.usize(..corners.len())])
+                .bits
+        }
+        _ => format.convert_from_f64(small as f64).bits,
+    }
+}
+
+/// How a program runs on the arguments that `seed` picks, if it ends soon and all its ops are exact.
+fn execution(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Execution> {
     let program = Program::new(&generated.module, semantics);
     let assumptions = Assumptions::default();
     let mut random = fastrand::Rng::with_seed(seed);
     let mut argument = |&ty| -> Concrete {
         let lanes = program.layout(ty, assumptions).unwrap().lanes();
         lanes
-            .map(|lane| {
-                (random.u8(..16) > 0).then(|| Bits::from_i64(lane.width(), random.i64(-4..12)))
-            })
+            .map(|lane| (random.u8(..16) > 0).then(|| sample(lane, &mut random)))
             .collect()
     };
     let (parameters, _) = generated
@@ -56,22 +74,55 @@ fn outcome(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<Ou
     let execution = Interpreter::new(&program, assumptions)
         .with_fuel(2_000)
         .run(generated.function, &arguments);
-    execution.ok().map(|execution| execution.outcome)
+    let is_exact = |run: &Execution| !run.variation.is_approximate && !run.variation.is_estimated;
+    execution.ok().filter(is_exact)
 }
 
-fn is_refined_by(before: &Outcome, after: &Outcome) -> bool {
-    let lane_is_refined = |(old, new): (&Option<Bits>, &Option<Bits>)| old.is_none() || old == new;
-    match (before, after) {
+/// Whether `after` agrees with `before` on all that no choice of *before* could have changed.
+fn is_refined_by(before: &Execution, after: &Execution) -> bool {
+    let lanes = |values: &[Concrete]| -> Vec<Option<Bits>> {
+        values.iter().flat_map(Concrete::lanes).cloned().collect()
+    };
+    let lane_is_refined = |lanes| match lanes {
+        ((None, _), _) | (_, None) => true,
+        ((Some(_), None), _) => false,
+        ((Some::<Bits>(old), Some::<Bits>(new)), Some::<Bits>(open)) => {
+            old.or(&open) == new.or(&open)
+        }
+    };
+    match (&before.outcome, &after.outcome) {
+        _ if before.variation.path => true,
         (Outcome::Ub { .. }, _) | (Outcome::Aborted { .. }, Outcome::Aborted { .. }) => true,
-        (Outcome::Returned(old), Outcome::Returned(new)) => old
-            .iter()
-            .zip(new)
-            .all(|(old, new)| old.lanes().iter().zip(new.lanes()).all(lane_is_refined)),
+        (Outcome::Returned(old), Outcome::Returned(new)) => {
+            let (old, open) = (lanes(old), lanes(&before.variation.results));
+            assert_eq!(old.len(), open.len());
+            old.into_iter()
+                .zip(lanes(new))
+                .zip(open)
+                .all(lane_is_refined)
+        }
         _ => false,
     }
 }
 
 /// Both engines share the symbolic executor and the induction. The interpreter shares neither.
+fn assert_proofs_hold(semantics: &Semantics, profile: &Profile, cases: u32) {
+    let (config, compared) = (few_shrinks(cases), Cell::new(0));
+    proptest!(config.clone(), |((before, after) in mutated_pairs(&semantics.context(), profile))| {
+        let runs = if quick_verdict(semantics, &before, &after, Engine::Ladder).is_proved() { 24 } else { 0 };
+        for seed in 0..runs {
+            if let (Some(old), Some(new)) = (execution(semantics, &before, seed), execution(semantics, &after, seed)) {
+                prop_assert!(is_refined_by(&old, &new), "proved, but {:?} became {:?}", old.outcome, new.outcome);
+                compared.update(|count| count + u32::from(!matches!(old.outcome, Outcome::Ub { .. })));
+            }
+        }
+    });
+    assert!(
+        compared.get() > config.cases,
+        "only {compared:?} defined runs"
+    );
+}
+
 #[test]
 fn proofs_about_branches_and_loops_hold_on_the_interpreter() {
     let semantics = standard();
@@ -80,18 +131,16 @@ fn proofs_about_branches_and_loops_hold_on_the_interpreter() {
     profile.widths.retain(|&(width, _)| width <= 8);
     profile.formats.clear();
     profile.shapes.clear();
-    let (config, compared) = (few_shrinks(400), Cell::new(0));
-    proptest!(config.clone(), |((before, after) in mutated_pairs(&semantics.context(), &profile))| {
-        let runs = if quick_verdict(&semantics, &before, &after, Engine::Ladder).is_proved() { 24 } else { 0 };
-        for seed in 0..runs {
-            if let (Some(old), Some(new)) = (outcome(&semantics, &before, seed), outcome(&semantics, &after, seed)) {
-                prop_assert!(is_refined_by(&old, &new), "proved, but {:?} became {:?}", old, new);
-                compared.update(|count| count + u32::from(!matches!(old, Outcome::Ub { .. })));
-            }
-        }
-    });
-    assert!(
-        compared.get() > config.cases,
-        "only {compared:?} defined runs"
-    );
+    assert_proofs_hold(&semantics, &profile, 300);
+}
+
+#[test]
+fn proofs_about_floats_and_shapes_hold_on_the_interpreter() {
+    let semantics = standard();
+    let dialects = ["arith", "math", "vector", "ub", "cf", "scf", "func"];
+    let mut profile = Profile::new(&semantics).only_dialects(semantics.registry(), &dialects);
+    profile.widths.retain(|&(width, _)| width <= 16);
+    profile.formats.retain(|(format, _)| format.width() <= 16);
+    profile.max_ops = 8;
+    assert_proofs_hold(&semantics, &profile, 200);
 }

@@ -6,6 +6,7 @@ mod dialect;
 mod drivers;
 mod engines;
 mod generator;
+mod modules;
 mod monotony;
 mod planted;
 mod primitives;
