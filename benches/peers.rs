@@ -3,28 +3,20 @@
 //! `cargo bench -p foldcheck-benches --bench peers -- --help` lists the options. Every tool runs on
 //! one thread, in a process of its own, on the same files.
 
-use std::collections::BTreeMap;
-use std::error::Error;
+mod processes;
+
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Output};
+use std::process::{Command, ExitCode};
 use std::time::Duration;
-use std::{env, fs};
 
 use clap::Parser;
 use foldcheck_generate::{Generator, Profile};
 use foldcheck_hunt::campaign::probe;
 use foldcheck_numbers::FloatFormat;
 use foldcheck_tool::{Tool, harness::Harness};
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Set when this program runs itself as `foldcheck`.
-const AS_FOLDCHECK: &str = "FOLDCHECK_BENCH_CHILD";
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use processes::{Result, check, compile, run, tally};
 
 #[derive(Parser)]
 struct Arguments {
@@ -44,32 +36,6 @@ struct Arguments {
     /// Passed by cargo.
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-/// Runs a command to its end, and gives the CPU seconds that it took.
-fn timed(command: &mut Command) -> Result<(f64, Output)> {
-    let spent = || -> Result<f64> {
-        let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-        Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
-    };
-    let start = spent()?;
-    let output = command
-        .output()
-        .map_err(|error| format!("{command:?}: {error}"))?;
-    Ok((spent()? - start, output))
-}
-
-/// Like [`timed`], for a command that must exit with one of `codes`.
-fn run(command: &mut Command, codes: &[i32]) -> Result<(f64, String)> {
-    let (seconds, output) = timed(command)?;
-    if !output
-        .status
-        .code()
-        .is_some_and(|code| codes.contains(&code))
-    {
-        return Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into());
-    }
-    Ok((seconds, String::from_utf8(output.stdout)?))
 }
 
 /// Scalar arith functions, with only the ops and flags that `mlir_opt` knows.
@@ -96,13 +62,7 @@ impl Arguments {
         scratch: &Path,
     ) -> Result<()> {
         let canonical = scratch.join("after.mlir");
-        let mut compile = Command::new(&self.mlir_opt);
-        compile
-            .args(["--canonicalize", "--mlir-disable-threading"])
-            .arg(before)
-            .arg("-o")
-            .arg(&canonical);
-        let (compiling, _) = run(&mut compile, &[0])?;
+        let compiling = compile(&self.mlir_opt, &["--canonicalize"], before, &canonical)?;
         let after = after.unwrap_or(&canonical);
         let row = |tool: &str, seconds: f64, note: &str| {
             println!(
@@ -113,28 +73,8 @@ impl Arguments {
         println!("{title}");
         row("mlir-opt", compiling, "");
 
-        let mut check = Command::new(env::current_exe()?);
-        check
-            .env(AS_FOLDCHECK, "1")
-            .args(["check", "--jobs=1", "--timeout=1s", "--format=json"]);
-        let (checking, reports) = run(check.args([before, after]), &[0, 1, 3])?;
-        let mut verdicts = BTreeMap::<String, usize>::new();
-        for line in reports.lines() {
-            let report: serde_json::Value = serde_json::from_str(line)?;
-            *verdicts
-                .entry(
-                    report["verdict"]
-                        .as_str()
-                        .ok_or("a report has no verdict")?
-                        .into(),
-                )
-                .or_default() += 1;
-        }
-        let counts: Vec<String> = verdicts
-            .iter()
-            .map(|(verdict, count)| format!("{count} {verdict}"))
-            .collect();
-        row("foldcheck", checking, &counts.join(", "));
+        let (checking, verdicts) = check(before, after, "1s")?;
+        row("foldcheck", checking, &tally(&verdicts));
 
         let Some(alive_tv) = &self.alive_tv else {
             println!("  alive-tv  not run; give --alive-tv PATH");
@@ -161,15 +101,8 @@ impl Arguments {
 
     fn lowered(&self, source: &Path, target: PathBuf) -> Result<PathBuf> {
         let dialect = target.with_extension("llvm.mlir");
-        let mut lower = Command::new(&self.mlir_opt);
-        run(
-            lower
-                .args(["--arith-expand", "--convert-to-llvm"])
-                .arg(source)
-                .arg("-o")
-                .arg(&dialect),
-            &[0],
-        )?;
+        let passes = ["--arith-expand", "--convert-to-llvm"];
+        compile(&self.mlir_opt, &passes, source, &dialect)?;
         let mut translate = Command::new(&self.mlir_translate);
         run(
             translate
@@ -205,12 +138,5 @@ impl Arguments {
 }
 
 fn main() -> ExitCode {
-    if env::var_os(AS_FOLDCHECK).is_some() {
-        return foldcheck::main(foldcheck_dialects::standard());
-    }
-    if let Err(error) = Arguments::parse().compare_all() {
-        eprintln!("error: {error}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    processes::main(|| Arguments::parse().compare_all())
 }
