@@ -44,12 +44,6 @@ impl<'a> Function<'a> {
     fn value_attributes(self) -> [Option<Attribute>; 2] {
         value_attributes(self.module(), self.op)
     }
-
-    pub(crate) fn is_identical_to(self, other: Function<'_>) -> bool {
-        are_identical(
-            &[self, other].map(|side| (side.program, side.program.reachable_ops(side.op))),
-        )
-    }
 }
 
 /// Whether the two, and all that they call, differ at most in their own names and attributes.

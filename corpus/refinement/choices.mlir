@@ -111,8 +111,8 @@ func.func @tgt_sink(%a: f16, %b: f16, %n: index) {
   return
 }
 
-// A returned NaN is as good as any other.
-// EXPECT: proved
+// A NaN whose bits are fixed keeps them at the return.
+// EXPECT: refuted value
 func.func @src_nan_returned() -> f16 {
   %n = arith.constant 0x7E00 : f16
   return %n : f16
@@ -182,4 +182,80 @@ func.func @tgt_nan_carried(%x: f16, %n: index) -> i16 {
   }
   %bits = arith.bitcast %r : f16 to i16
   return %bits : i16
+}
+
+// The product of two NaNs may be negative, and its absolute value may not.
+// EXPECT: refuted value
+func.func @src_absolute_square(%x: f16) -> f16 {
+  %p = arith.mulf %x, %x : f16
+  %a = math.absf %p : f16
+  return %a : f16
+}
+func.func @tgt_absolute_square(%x: f16) -> f16 {
+  %p = arith.mulf %x, %x : f16
+  return %p : f16
+}
+
+// Arithmetic may change a NaN that before only hands on.
+// EXPECT: refuted value
+func.func @src_times_one_added(%x: vector<4xf32>) -> vector<4xf32> {
+  return %x : vector<4xf32>
+}
+func.func @tgt_times_one_added(%x: vector<4xf32>) -> vector<4xf32> {
+  %one = arith.constant dense<1.0> : vector<4xf32>
+  %p = arith.mulf %x, %one : vector<4xf32>
+  return %p : vector<4xf32>
+}
+
+// A NaN made from numbers has either sign, but no payload of its own.
+// EXPECT: proved
+func.func @src_negative_nan() -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %q = arith.divf %zero, %zero : f32
+  return %q : f32
+}
+func.func @tgt_negative_nan() -> f32 {
+  %nan = arith.constant 0xFFC00000 : f32
+  return %nan : f32
+}
+
+// EXPECT: refuted value
+func.func @src_new_payload() -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %q = arith.divf %zero, %zero : f32
+  return %q : f32
+}
+func.func @tgt_new_payload() -> f32 {
+  %nan = arith.constant 0x7FC00123 : f32
+  %q = arith.addf %nan, %nan : f32
+  return %q : f32
+}
+
+// The sign of the NaN has to be chosen from the operands, and the ops above it are unchanged.
+// EXPECT: proved
+func.func @src_negations_cancel(%x: f64, %y: f64) -> f64 {
+  %a = arith.negf %x : f64
+  %b = arith.negf %y : f64
+  %p = arith.mulf %a, %b : f64
+  %e = math.exp %p : f64
+  %s = arith.addf %e, %p : f64
+  return %s : f64
+}
+func.func @tgt_negations_cancel(%x: f64, %y: f64) -> f64 {
+  %p = arith.mulf %y, %x : f64
+  %e = math.exp %p : f64
+  %s = arith.addf %p, %e : f64
+  return %s : f64
+}
+
+// Two executions choose apart, so one may not become two.
+// EXPECT: refuted value
+func.func @src_duplicated_sum(%x: f16, %y: f16) -> (f16, f16) {
+  %s = arith.addf %x, %y : f16
+  return %s, %s : f16, f16
+}
+func.func @tgt_duplicated_sum(%x: f16, %y: f16) -> (f16, f16) {
+  %s = arith.addf %x, %y : f16
+  %t = arith.addf %y, %x : f16
+  return %s, %t : f16, f16
 }

@@ -629,7 +629,7 @@ func.func @tgt_recursion_wrong(%n: i8) -> i8 {
 }
 
 // A recursive call returns bits, and a caller may read the sign of a NaN.
-// EXPECT: refuted value arguments=true
+// EXPECT: refuted value
 func.func @src_recursion_nan(%c: i1) -> f16 {
   %nan = arith.constant 0x7E00 : f16
   %one = arith.constant 1.0 : f16

@@ -100,6 +100,8 @@ pub struct Assumptions {
     pub index_width: u32,
     /// The points on which the alternative replaces the default.
     pub alternatives: OpenPoints,
+    /// Whether one arbitrary element stands for each vector and tensor, however small it is.
+    pub one_element: bool,
 }
 
 impl Assumptions {
@@ -108,6 +110,7 @@ impl Assumptions {
         Assumptions {
             index_width,
             alternatives: OpenPoints::default(),
+            one_element: false,
         }
     }
 }

@@ -102,14 +102,6 @@ impl Layout {
         matches!(self.extent, Extent::Scalar | Extent::Fixed(_))
     }
 
-    /// The same lanes, read as integers.
-    pub fn as_bits(self) -> Layout {
-        Layout {
-            element: Element::Integer(self.element.width()),
-            ..self
-        }
-    }
-
     /// What each lane holds, in order.
     pub fn lanes(self) -> impl Iterator<Item = Element> {
         let shape = (self.extent == Extent::Dynamic).then_some(Element::Integer(SHAPE_WIDTH));

@@ -19,6 +19,9 @@ pub const MAX_TERMS: usize = 4_000_000;
 /// The number of executed ops after which loops and recursion are unrolled no further.
 pub const MAX_UNROLLED_OPS: usize = 50_000;
 
+/// An event counts as this many ops toward that number, since all later code depends on it.
+pub const OPS_PER_EVENT: usize = 24;
+
 /// By how much the number of events before an event may vary from path to path.
 pub const MAX_OPTIONAL_EVENTS: usize = 128;
 

@@ -121,6 +121,7 @@ pub struct Meaning {
     pub(crate) run: MeaningFn,
     pub(crate) invariant: Option<InvariantFn>,
     pub(crate) is_input: bool,
+    pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
 }
 
@@ -141,6 +142,7 @@ impl Meaning {
             run,
             invariant: None,
             is_input: false,
+            takes_any_shape: false,
             index_use: IndexUse::Fixed,
         }
     }
@@ -158,6 +160,14 @@ impl Meaning {
     pub const fn input(self) -> Meaning {
         Meaning {
             is_input: true,
+            ..self
+        }
+    }
+
+    /// Marks an op that is not elementwise, but whose meaning is right for every [`Extent`](crate::Extent).
+    pub const fn on_any_shape(self) -> Meaning {
+        Meaning {
+            takes_any_shape: true,
             ..self
         }
     }

@@ -172,6 +172,19 @@ impl<'a> Program<'a> {
             && !self.links.contains_key(&op)
     }
 
+    /// Whether the meaning of `op` is known not to look across elements, so that one may stand for all.
+    pub fn is_elementwise(&self, op: Op) -> bool {
+        let traits = [Trait::Elementwise, Trait::ConstantLike, Trait::Terminator];
+        let (module, meaning) = (self.module(), self.semantics.meaning(self.module.kind(op)));
+        !self.links.contains_key(&op)
+            && (meaning.is_none_or(|meaning| meaning.takes_any_shape)
+                || traits
+                    .into_iter()
+                    .any(|wanted| module.has_trait(op, wanted))
+                || !module.regions(op).is_empty()
+                || self.callee(op).is_some())
+    }
+
     /// Whether `op` has a meaning, but values with too many elements for it.
     pub fn is_too_large(&self, op: Op) -> bool {
         let module = self.module();
@@ -230,12 +243,14 @@ impl<'a> Program<'a> {
     pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
         let (element, extent) = match context.type_kind(ty) {
-            TypeKind::Vector { element, .. } => (*element, self.static_extent(ty)),
+            TypeKind::Vector { element, .. } => (*element, self.static_extent(ty, assumptions)),
             TypeKind::Tensor {
                 element,
                 shape: Some(shape),
                 ..
-            } if !shape.contains(&foldcheck_ir::DYNAMIC) => (*element, self.static_extent(ty)),
+            } if !shape.contains(&foldcheck_ir::DYNAMIC) => {
+                (*element, self.static_extent(ty, assumptions))
+            }
             TypeKind::Tensor { element, .. } => (*element, Extent::Dynamic),
             _ => (ty, Extent::Scalar),
         };
@@ -259,10 +274,15 @@ impl<'a> Program<'a> {
         Ok(layout)
     }
 
-    fn static_extent(&self, ty: Type) -> Extent {
+    fn static_extent(&self, ty: Type, assumptions: Assumptions) -> Extent {
         let context = self.module.context();
+        let most = if assumptions.one_element {
+            1
+        } else {
+            MAX_LANES
+        };
         match context.element_count(ty) {
-            Some(count) if count <= MAX_LANES as u64 && !context.is_scalable(ty) => {
+            Some(count) if count <= most as u64 && !context.is_scalable(ty) => {
                 Extent::Fixed(count as usize)
             }
             _ => Extent::Representative,

@@ -225,13 +225,18 @@ impl<'a> Step<'a> {
             op: self.module().kind(self.op),
             about,
         };
-        let offered = self
-            .environment
-            .as_mut()
-            .and_then(|environment| environment.take_offered(key, width));
-        let choice = offered.unwrap_or_else(|| self.terms.variable(width));
+        let choice = self.terms.variable(width);
         self.effects.unknowns.push(Unknown::Choice(choice, key));
         choice
+    }
+
+    /// Promises that where `result` is a NaN, a choice which nothing else reads decides its bits,
+    /// and can give exactly these: either sign, with the canonical payload or that of a NaN among
+    /// `sources`, quieted or not. Proofs trust this, so as not to search for the choice.
+    pub fn promise_any_nan(&mut self, result: Term, sources: &[Term]) {
+        if let Some(environment) = &mut self.environment {
+            environment.nan_sources.insert(result, sources.into());
+        }
     }
 
     /// Whether the op is being run or tested, not proved or replayed. An op that has no exact

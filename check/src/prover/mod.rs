@@ -118,6 +118,11 @@ impl Prover {
         self.screening_cost = 0;
     }
 
+    /// Frees the memory that a large graph took, and keeps the remembered answers.
+    pub fn release(&mut self) {
+        (self.plain, self.assuming) = Default::default();
+    }
+
     /// Bounds the simplifying that is done from now on, until the next goal.
     pub fn allow(&mut self, work: Duration, deadline: Instant) {
         let steps = MIN_STEPS.saturating_add((work.as_secs_f64() * STEPS_PER_SECOND) as u64);

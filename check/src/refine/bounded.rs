@@ -3,10 +3,11 @@
 use foldcheck_semantics::term::{Assignment, Evaluator, Term};
 
 use super::cegis::Query;
-use super::choices::{self, choices};
-use super::interface::Interface;
+use super::choices::choices;
+use super::compose::{self, Alignment, Composition};
+use super::goal::Differences;
 use super::replay::Replay;
-use super::session::{Runs, Session, Stop, Substitution};
+use super::session::{Runs, Session, Stop};
 use super::{goal, lead, shrink};
 use crate::prover::Answer;
 use crate::{Method, Reason, Verdict};
@@ -23,74 +24,127 @@ pub(super) enum Bounded {
     AgreesWithinBound,
 }
 
-/// Each query gets one part in `share` of the time limit.
-pub(super) fn decide(
-    session: &mut Session<'_>,
-    interface: &Interface,
-    runs: &Runs,
+/// What it takes for two runs to differ, with the choices of *before* made to follow *after*.
+pub(super) struct Problem<'r> {
+    runs: &'r Runs,
+    differences: Differences,
+    defined: Term,
+    /// When anything stands in the way of a proof.
+    unproved: Term,
+    choices: Vec<Term>,
+    composition: Composition,
+    rounds: usize,
     share: u32,
-) -> Result<Bounded, Stop> {
-    let differences = goal::differences(session.terms, runs, &interface.results);
-    let defined = goal::is_defined(session.terms, &runs.before);
-    let guess = &choices::guess(session, runs, &[], &Substitution::default());
-    // A choice that stands for many gets one guess, since all must be made by one rule.
-    let mut all_choices = runs.both().into_iter().flat_map(choices);
-    let may_repeat = all_choices.any(|(_, choice)| !choice.scopes.is_empty());
-    let rounds = if may_repeat { 1 } else { MAX_CHOICE_ROUNDS };
-    let query = |session: &mut Session<'_>, failure| Query {
-        condition: goal::when(session.terms, defined, failure),
-        guess,
-    };
+}
 
-    let any = differences.any(session.terms);
-    let unproved = query(session, any);
-    let first = unproved.search(session, rounds, share);
-    if let Answer::Unsatisfiable(method) = first {
-        return Ok(Bounded::Proved(method));
-    }
-
-    let inconclusive = goal::is_inconclusive(session.terms, interface, runs);
-    let unconvincing = session.terms.any([differences.diverges, inconclusive]);
-    let convincing = session.terms.unless(differences.wrong, unconvincing);
-    let refuted = query(session, convincing);
-    let mut answer = first.clone();
-    if refuted.condition != unproved.condition {
-        answer = refuted.search(session, rounds, share);
-    }
-    if let Answer::Satisfiable(model, method) = answer {
-        let model = simplest(session, interface, runs, refuted, model);
-        let found = Replay::new(session, interface, runs, &model).counterexample(method)?;
-        return Ok(Bounded::Refuted(Verdict::Refuted(Box::new(found))));
-    }
-
-    let mut suspicion = first;
-    if differences.exhausted != Term::FALSE {
-        let any = session.terms.any([differences.wrong, differences.diverges]);
-        let suspect = query(session, any);
-        suspicion = match suspect.condition == refuted.condition {
-            true => answer,
-            false => suspect.search(session, rounds, share),
-        };
-    }
-    Ok(match suspicion {
-        Answer::Unsatisfiable(_) => Bounded::AgreesWithinBound,
-        Answer::Unknown(reason) => Bounded::Open(Verdict::unknown(Reason::GaveUp(reason))),
-        Answer::Satisfiable(model, _) => {
-            let replay = Replay::new(session, interface, runs, &model);
-            Bounded::Open(lead::explain(replay, differences.diverges))
+impl<'r> Problem<'r> {
+    /// Each query gets one part in `share` of the time limit.
+    pub fn new(session: &mut Session<'_>, runs: &'r Runs, share: u32) -> Self {
+        let differences = goal::differences(session.terms, runs);
+        let defined = goal::is_defined(session.terms, &runs.before);
+        let unproved = differences.any(session.terms);
+        let goal = goal::when(session.terms, defined, unproved);
+        // A choice that stands for many gets one guess, since all must be made by one rule.
+        let mut all_choices = runs.both().into_iter().flat_map(choices);
+        let may_repeat = all_choices.any(|(_, choice)| !choice.scopes.is_empty());
+        Problem {
+            runs,
+            differences,
+            defined,
+            unproved,
+            choices: choices(&runs.before).map(|(unknown, _)| unknown).collect(),
+            composition: compose::compose(session, runs, &[], &mut Alignment::default(), goal),
+            rounds: if may_repeat { 1 } else { MAX_CHOICE_ROUNDS },
+            share,
         }
-    })
+    }
+
+    fn query(&self, session: &mut Session<'_>, failure: Term) -> Query<'_> {
+        Query {
+            condition: goal::when(session.terms, self.defined, failure),
+            choices: &self.choices,
+            guess: &self.composition.images,
+        }
+    }
+
+    /// Looks for an input that stands in the way of a proof.
+    pub fn search(&self, session: &mut Session<'_>) -> Answer {
+        let query = self.query(session, self.unproved);
+        match query.search(session, self.rounds, self.share) {
+            Answer::Unsatisfiable(method) => {
+                Answer::Unsatisfiable(method.max(self.composition.method))
+            }
+            answer => answer,
+        }
+    }
+
+    /// Whether sampling alone finds an input on which the two part ways before any bound is reached.
+    pub fn differs_plainly(&self, session: &mut Session<'_>) -> bool {
+        let differs = session
+            .terms
+            .any([self.differences.wrong, self.differences.diverges]);
+        let query = self.query(session, differs);
+        matches!(
+            query.search(session, self.rounds, self.share),
+            Answer::Satisfiable(..)
+        )
+    }
+
+    pub fn decide(&self, session: &mut Session<'_>) -> Result<Bounded, Stop> {
+        let Problem {
+            runs,
+            ref differences,
+            rounds,
+            share,
+            ..
+        } = *self;
+        let first = self.search(session);
+        if let Answer::Unsatisfiable(method) = first {
+            return Ok(Bounded::Proved(method));
+        }
+
+        let inconclusive = goal::is_inconclusive(session.terms, &session.interface, runs);
+        let unconvincing = session.terms.any([differences.diverges, inconclusive]);
+        let convincing = session.terms.unless(differences.wrong, unconvincing);
+        let refuted = self.query(session, convincing);
+        let mut answer = first.clone();
+        if refuted.condition != self.query(session, self.unproved).condition {
+            answer = refuted.search(session, rounds, share);
+        }
+        if let Answer::Satisfiable(model, method) = answer {
+            let model = simplest(session, runs, refuted, model);
+            let found = Replay::new(session, runs, &model).counterexample(method)?;
+            return Ok(Bounded::Refuted(Verdict::Refuted(Box::new(found))));
+        }
+
+        let mut suspicion = first;
+        if differences.exhausted != Term::FALSE {
+            let any = session.terms.any([differences.wrong, differences.diverges]);
+            let suspect = self.query(session, any);
+            suspicion = match suspect.condition == refuted.condition {
+                true => answer,
+                false => suspect.search(session, rounds, share),
+            };
+        }
+        Ok(match suspicion {
+            Answer::Unsatisfiable(_) => Bounded::AgreesWithinBound,
+            Answer::Unknown(reason) => Bounded::Open(Verdict::unknown(Reason::GaveUp(reason))),
+            Answer::Satisfiable(model, _) => {
+                let replay = Replay::new(session, runs, &model);
+                Bounded::Open(lead::explain(replay, differences.diverges))
+            }
+        })
+    }
 }
 
 /// A model of `query` that is easy to read: with no poison if there is one, and small numbers.
 fn simplest(
     session: &mut Session<'_>,
-    interface: &Interface,
     runs: &Runs,
     query: Query<'_>,
     mut model: Assignment,
 ) -> Assignment {
-    let lanes = shrink::given_lanes(session.terms, interface, runs);
+    let lanes = shrink::given_lanes(session.terms, &session.interface, runs);
     let has_poison = session.terms.any(lanes.iter().map(|(lane, _)| lane.poison));
     if Evaluator::new(&model).holds(session.terms, has_poison) {
         let condition = session.terms.unless(query.condition, has_poison);

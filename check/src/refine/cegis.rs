@@ -14,7 +14,9 @@ use crate::prover::Answer;
 #[derive(Clone, Copy)]
 pub(super) struct Query<'r> {
     pub condition: Term,
-    /// The first guess at each choice of *before*.
+    /// The choices of *before*, in order.
+    pub choices: &'r [Term],
+    /// Rebuilds the condition under the first guess at them.
     pub guess: &'r Substitution,
 }
 
@@ -37,7 +39,7 @@ impl Query<'_> {
                 Answer::Unsatisfiable(_) => return Answer::Satisfiable(model, method),
                 unknown @ Answer::Unknown(_) => return unknown,
             };
-            let choices = constants(session.terms, self.guess.keys().copied(), &choices);
+            let choices = constants(session.terms, self.choices.iter().copied(), &choices);
             let instance = session.terms.substitute(&[self.condition], &choices)[0];
             candidates = session.terms.and(candidates, instance);
             if session.request.is_out_of_time() || session.terms.size() > most_terms {
@@ -53,7 +55,9 @@ impl Query<'_> {
     pub fn explain(self, session: &mut Session<'_>, model: &Assignment) -> Answer {
         let terms = &mut *session.terms;
         let mut fixed = terms.reachable(&[self.condition]);
-        fixed.retain(|term| terms.as_variable(*term).is_some() && !self.guess.contains_key(term));
+        fixed.retain(|term| {
+            terms.as_variable(*term).is_some() && self.choices.binary_search(term).is_err()
+        });
         let fixed = constants(terms, fixed, model);
         let holds = terms.substitute(&[self.condition], &fixed)[0];
         let fails = terms.not(holds);

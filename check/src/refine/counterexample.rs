@@ -15,7 +15,7 @@ pub(super) fn judge(
     [before, after]: [&Execution; 2],
     method: Method,
 ) -> Option<Counterexample> {
-    let Mismatch { kind, call } = Mismatch::between(before, after, results)?;
+    let Mismatch { kind, call } = Mismatch::between(before, after)?;
     Some(Counterexample {
         kind,
         method,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Element, Lane, Layout};
+use foldcheck_semantics::{Datum, Lane};
 
 use super::interface::Interface;
 use super::session::Runs;
@@ -43,23 +43,14 @@ pub(super) fn disagree(terms: &mut Terms, first: Term, second: Term) -> Term {
     }
 }
 
-/// When `after` is not something that `before` may become. With an `element`, all its NaNs count
-/// as one; without, bits are compared.
-fn lane_fails_to_refine(
-    terms: &mut Terms,
-    before: Lane,
-    after: Lane,
-    element: Option<Element>,
-) -> Term {
+/// When `after` is not something that `before` may become.
+fn lane_fails_to_refine(terms: &mut Terms, before: Lane, after: Lane) -> Term {
     if before == after {
         return Term::FALSE;
     }
-    let [old, new] = [before, after]
-        .map(|lane| element.map_or(lane.bits, |element| element.canonical(terms, lane.bits)));
-    let changed = if old == new {
-        Term::FALSE
-    } else {
-        terms.ne(old, new)
+    let changed = match before.bits == after.bits {
+        true => Term::FALSE,
+        false => terms.ne(before.bits, after.bits),
     };
     let worse = terms.any([after.poison, changed]);
     terms.unless(worse, before.poison)
@@ -69,7 +60,7 @@ fn lane_fails_to_refine(
 pub(super) fn fails_to_refine(terms: &mut Terms, before: &Datum, after: &Datum) -> Term {
     let lanes = before.lanes().iter().zip(after.lanes());
     let failures: Vec<_> = lanes
-        .map(|(&before, &after)| lane_fails_to_refine(terms, before, after, None))
+        .map(|(&before, &after)| lane_fails_to_refine(terms, before, after))
         .collect();
     terms.any(failures)
 }
@@ -83,8 +74,8 @@ pub(super) fn when(terms: &mut Terms, condition: Term, failure: Term) -> Term {
     }
 }
 
-pub(super) fn differences(terms: &mut Terms, runs: &Runs, results: &[Layout]) -> Differences {
-    let results = wrong_results(terms, runs, results);
+pub(super) fn differences(terms: &mut Terms, runs: &Runs) -> Differences {
+    let results = wrong_results(terms, runs);
     let traces = trace::compare(terms, runs);
     let [aborts_before, aborts_after] = runs
         .both()
@@ -112,21 +103,15 @@ pub(super) fn differences(terms: &mut Terms, runs: &Runs, results: &[Layout]) ->
 
 /// Whether *after* returns at all follows from the other conditions: it can stop only by
 /// aborting, by an event, in a loop or with UB.
-fn wrong_results(terms: &mut Terms, runs: &Runs, results: &[Layout]) -> Term {
+fn wrong_results(terms: &mut Terms, runs: &Runs) -> Term {
     let Some((returns, before)) = &runs.before.returns else {
         return Term::FALSE;
     };
     let Some((_, after)) = &runs.after.returns else {
         return *returns;
     };
-    let mut failures = Vec::new();
-    for ((before, after), layout) in before.iter().zip(after).zip(results) {
-        for ((&before, &after), element) in
-            before.lanes().iter().zip(after.lanes()).zip(layout.lanes())
-        {
-            failures.push(lane_fails_to_refine(terms, before, after, Some(element)));
-        }
-    }
+    let fails = |(before, after)| fails_to_refine(terms, before, after);
+    let failures: Vec<_> = before.iter().zip(after).map(fails).collect();
     let failure = terms.any(failures);
     when(terms, *returns, failure)
 }

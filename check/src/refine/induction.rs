@@ -1,81 +1,63 @@
-//! Proves loops and recursion for every trip count, by running the two sides in step.
+//! Proves loops for every trip count, by running the two sides in step (a product program).
 //!
 //! Each loop of *after* gets a partner in *before*. The two must be entered together and go round
-//! together, and `houdini` relates their values. A loop of *before* with no partner must have no
-//! events, and is taken to end: refinement is required only where *before* terminates.
+//! together, and `houdini` relates their values. A loop of *before* may go without a partner only
+//! if it is an op with regions and has no events. It is then taken to end, as MLIR takes it to.
 //!
-//! To see that this is sound, take a run of *before* with no UB, and any moment in it. Give each
+//! To see that this is sound, take a run of *before* with no UB, and any point in time. Give each
 //! loop's state the values of its current trip, or else of its last. Then every term has a value
 //! that really occurs, so *before* is defined, the conditions below hold, and *after* stays in step
-//! up to the next moment.
+//! up to the next point.
 
 use foldcheck_semantics::symbolic::Loop;
 use foldcheck_semantics::term::{Term, Terms};
 
 use super::choices::partner_scope;
 use super::goal;
-use super::houdini::{self, Guards, Hypothesis, SHARE, Strictness};
-use super::interface::Interface;
+use super::houdini::{Hypothesis, Start, Unproved};
 use super::session::{Runs, Session};
 use crate::Method;
-use crate::prover::Answer;
 
 /// How many ways of giving the loops partners are tried, and how many are ranked.
 const MAX_PAIRINGS: usize = 4;
 const MAX_RANKED_PAIRINGS: usize = 512;
 
+/// Tries each likely pairing of the loops with each of `starts`.
 pub(super) fn prove(
     session: &mut Session<'_>,
-    interface: &Interface,
     runs: &Runs,
-) -> Option<Method> {
-    let in_step = |partners: &Vec<usize>| prove_in_step(session, interface, runs, partners);
-    pairings(runs).iter().find_map(in_step)
-}
-
-fn prove_in_step(
-    session: &mut Session<'_>,
-    interface: &Interface,
-    runs: &Runs,
-    partners: &[usize],
-) -> Option<Method> {
-    let differs = differs_in_step(session.terms, interface, runs, partners);
-    let guards = Guards::of(session.terms, &runs.before);
-    let by_position = Hypothesis::by_position(session.terms, runs, &guards, partners);
-    let weakened = [Strictness::Equal, Strictness::Refines].map(|strictness| {
-        Hypothesis::all_equal(session.terms, runs, &guards, partners, strictness)
-    });
-    let weakened = weakened
-        .into_iter()
-        .filter(|_| !runs.before.loops.is_empty());
-    for mut hypothesis in by_position.into_iter().chain(weakened) {
-        if session.request.is_out_of_time() {
-            break;
-        }
-        let Some((ties, slots_method)) =
-            houdini::establish(session, &mut hypothesis, runs, partners)
-        else {
-            continue;
-        };
-        let differs = ties.apply(session.terms, &[differs])[0];
-        match session.solve(differs, SHARE) {
-            Answer::Unsatisfiable(method) => return Some(method.max(slots_method)),
-            Answer::Satisfiable(..) => {}
-            Answer::Unknown(_) => break,
+    starts: &[Start],
+) -> Result<Method, Unproved> {
+    let mut outcome = Err(Unproved::Broken);
+    // With no loops there is only recursion, and every hypothesis is the same.
+    let starts = &starts[..if runs.before.loops.is_empty() {
+        1
+    } else {
+        starts.len()
+    }];
+    for partners in &pairings(runs) {
+        let differs = differs_in_step(session.terms, runs, partners);
+        for &start in starts {
+            if session.request.is_out_of_time() {
+                return Err(Unproved::TooHard);
+            }
+            let Some(hypothesis) = Hypothesis::new(session, runs, partners, start) else {
+                continue;
+            };
+            match hypothesis.prove(session, differs) {
+                Err(Unproved::Broken) => {}
+                Err(Unproved::TooHard) => outcome = Err(Unproved::TooHard),
+                proved => return proved,
+            }
         }
     }
-    None
+    outcome
 }
 
 /// When the two sides part ways, other than in the values that their loops carry.
-fn differs_in_step(
-    terms: &mut Terms,
-    interface: &Interface,
-    runs: &Runs,
-    partners: &[usize],
-) -> Term {
-    let differences = goal::differences(terms, runs, &interface.results);
-    let mut failures = vec![differences.wrong, differences.diverges];
+fn differs_in_step(terms: &mut Terms, runs: &Runs, partners: &[usize]) -> Term {
+    let differences = goal::differences(terms, runs);
+    let mut failures = vec![differences.any(terms)];
     for (after, &partner) in runs.after.loops.iter().zip(partners) {
         let before = &runs.before.loops[partner];
         failures.push(goal::disagree(terms, before.entered, after.entered));
@@ -106,10 +88,11 @@ fn pairings(runs: &Runs) -> Vec<Vec<usize>> {
     let mut budget = MAX_RANKED_PAIRINGS * (before.len() + 1);
     while let Some(partners) = partial.pop() {
         let next = partners.last().map_or(0, |last| last + 1);
-        // Only a loop with no events may be passed over.
         let passable = before[next..]
             .iter()
-            .take_while(|skipped| !skipped.has_events)
+            .take_while(|skipped| {
+                skipped.is_structured && !skipped.has_events && skipped.phase.is_none()
+            })
             .count();
         let Some(unpaired) = after.get(partners.len()) else {
             found.extend((next + passable == before.len()).then_some(partners));

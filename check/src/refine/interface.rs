@@ -7,7 +7,7 @@ use foldcheck_semantics::{Assumptions, Concrete, Datum, Layout, Unsupported};
 
 use crate::{Binding, Function};
 
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) struct Interface {
     pub parameters: Vec<Layout>,
     /// The unknowns that stand for each parameter.
@@ -54,13 +54,5 @@ impl Interface {
     pub fn evaluate(&self, terms: &Terms, evaluator: &mut Evaluator<'_>) -> Vec<Concrete> {
         let value = |datum| Concrete::evaluate(datum, terms, evaluator);
         self.arguments.iter().map(value).collect()
-    }
-
-    /// The same, with results that are compared bit for bit.
-    pub fn with_results_as_bits(&self) -> Interface {
-        Interface {
-            results: self.results.iter().map(|layout| layout.as_bits()).collect(),
-            ..self.clone()
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Compares two concrete executions. It needs no terms, so it is a second opinion on `goal`.
 
-use foldcheck_semantics::{Concrete, Element, Execution, Layout, Outcome};
+use foldcheck_semantics::{Concrete, Execution, Outcome};
 
 use crate::Fault;
 
@@ -13,11 +13,11 @@ pub(super) struct Mismatch {
 }
 
 impl Mismatch {
-    pub fn between(before: &Execution, after: &Execution, results: &[Layout]) -> Option<Mismatch> {
+    pub fn between(before: &Execution, after: &Execution) -> Option<Mismatch> {
         let calls = before.calls.iter().zip(&after.calls).enumerate();
         let mut wrong_calls = calls.filter_map(|(number, (old, new))| {
             let arguments = old.arguments.iter().zip(&new.arguments);
-            let faults = arguments.filter_map(|(old, new)| fault(old, new, None));
+            let faults = arguments.filter_map(|(old, new)| fault(old, new));
             Some((faults.min()?, Some(number)))
         });
         let (kind, call) = match (&before.outcome, &after.outcome) {
@@ -26,10 +26,8 @@ impl Mismatch {
             (Outcome::Aborted { .. }, Outcome::Aborted { .. }) => wrong_calls.next()?,
             (Outcome::Aborted { .. }, _) | (_, Outcome::Aborted { .. }) => (Fault::Abort, None),
             (Outcome::Returned(old), Outcome::Returned(new)) => {
-                let results = old.iter().zip(new).zip(results);
-                let worst = results
-                    .filter_map(|((old, new), layout)| fault(old, new, Some(layout.element)))
-                    .min();
+                let results = old.iter().zip(new);
+                let worst = results.filter_map(|(old, new)| fault(old, new)).min();
                 wrong_calls.next().or(worst.map(|kind| (kind, None)))?
             }
         };
@@ -37,14 +35,12 @@ impl Mismatch {
     }
 }
 
-/// How `after` fails to refine `before`, if it does. With an `element`, its NaNs count as one.
-fn fault(before: &Concrete, after: &Concrete, element: Option<Element>) -> Option<Fault> {
+/// How `after` fails to refine `before`, if it does.
+fn fault(before: &Concrete, after: &Concrete) -> Option<Fault> {
     let lane_fault = |lanes| match lanes {
         (&None, _) => None,
         (Some(_), &None) => Some(Fault::Poison),
-        (Some(old), Some(new)) => (old != new
-            && !element.is_some_and(|element| element.is_same_value(old, new)))
-        .then_some(Fault::Value),
+        (Some(old), Some(new)) => (old != new).then_some(Fault::Value),
     };
     let lanes = before.lanes().iter().zip(after.lanes());
     lanes.filter_map(lane_fault).min()

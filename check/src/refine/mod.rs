@@ -7,12 +7,15 @@
 mod bounded;
 mod cegis;
 mod choices;
+mod compose;
 mod counterexample;
+mod counters;
 mod goal;
 mod houdini;
 mod induction;
 mod interface;
 mod lead;
+mod loop_forms;
 mod mismatch;
 mod recursion;
 mod replay;
@@ -20,26 +23,21 @@ mod session;
 mod shrink;
 mod trace;
 mod trials;
-mod unchanged;
 
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::OpenPoints;
-use foldcheck_semantics::symbolic::{Environment, Loops, Run};
+use foldcheck_semantics::symbolic::{Cut, Environment, Loops, Run};
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
 use crate::prover::{Answer, Prover};
-use crate::{Engine, Method, Reason, Unrolled, Verdict};
-use bounded::Bounded;
+use crate::{Engine, Function, Method, Reason, Unrolled, Verdict};
+use bounded::{Bounded, Problem};
 use interface::Interface;
 pub(crate) use session::Request;
-use session::{Runs, Session, Stop};
+use session::{Runs, Session, Shortcuts, Stop};
 
 /// The trips for which loops are unrolled, one try after another.
 const UNROLLED_TRIPS: [usize; 4] = [2, 8, 40, 260];
-
-/// Loops of up to this many trips are unrolled in a second try at induction, since a pass may
-/// have unrolled or folded them while it kept the others.
-const SHORT_LOOP_TRIPS: usize = 16;
 
 /// The size of graph past which a workspace is not used again.
 const MAX_REUSED_TERMS: usize = 20_000;
@@ -66,13 +64,17 @@ impl Workspace {
     pub fn compare(&mut self, request: Request<'_>) -> Result<Conclusion, String> {
         // Clearing a table costs its capacity, which one large function would leave to all the rest.
         if self.terms.size() > MAX_REUSED_TERMS {
-            *self = Workspace::default();
+            (self.terms, self.environment) = Default::default();
+            self.prover.release();
         }
         let mut session = Session {
             request,
             terms: &mut self.terms,
             environment: &mut self.environment,
             prover: &mut self.prover,
+            engine: request.options.engine,
+            interface: Interface::default(),
+            shortcuts: Shortcuts::default(),
             consulted: OpenPoints::default(),
         };
         let verdict = match decide(&mut session) {
@@ -88,64 +90,97 @@ impl Workspace {
 
 fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     let Request { before, after, .. } = session.request;
-    let cut = Loops::Cut { constant_trips: 0 };
-    let mut interface = session.restart()?;
-    let mut run = session.execute_side(before, &interface, cut)?;
+    let plain = Loops::Cut(Cut::default());
+    let mut shortcuts = Shortcuts::default();
     if session.request.options.engine != Engine::Smt {
-        if before.is_identical_to(after) {
-            return Ok(proved(session, &interface, &run, Method::Identity));
-        }
-        if !run.repeats && choices::choices(&run).next().is_some() {
-            if let Some(run) = unchanged::agrees_when_choosing_alike(session, &interface, run)? {
-                return Ok(proved(session, &interface, &run, Method::Identity));
-            }
-            session.stop_if_out_of_time()?;
-            interface = session.restart()?;
-            run = session.execute_side(before, &interface, cut)?;
-        }
+        shortcuts = Shortcuts {
+            one_element: session.request.pinned.is_none()
+                && is_elementwise_on_vectors(before, after),
+            counts_skipped_events: true,
+        };
     }
-    let interface = &interface;
-    let runs = Runs {
-        before: run,
-        after: session.execute_side(after, interface, cut)?,
+    // Each shortcut that matters gets a try at a proof, and is then given up.
+    let runs = loop {
+        let runs = session
+            .restart(shortcuts)
+            .and_then(|()| session.execute(plain));
+        let may_skip = |runs: &Runs| runs.both().iter().any(|run| run.may_skip_events);
+        let skips_matter = shortcuts.counts_skipped_events && runs.as_ref().is_ok_and(may_skip);
+        if !shortcuts.one_element && !skips_matter {
+            break runs?;
+        }
+        if let Ok(runs) = &runs
+            && let Ok(Some(method)) = prove(session, runs)
+        {
+            return Ok(proved(session, &runs.before, method));
+        }
+        shortcuts.counts_skipped_events &= std::mem::take(&mut shortcuts.one_element);
     };
-    if !runs.before.repeats && !runs.after.repeats {
-        return Ok(match bounded::decide(session, interface, &runs, 1)? {
-            Bounded::Proved(method) => proved(session, interface, &runs.before, method),
+    if !runs.repeat() {
+        return Ok(match Problem::new(session, &runs, 1).decide(session)? {
+            Bounded::Proved(method) => proved(session, &runs.before, method),
             Bounded::Refuted(verdict) | Bounded::Open(verdict) => verdict,
             Bounded::AgreesWithinBound => unreachable!("nothing was cut short"),
         });
     }
-    if let Some(method) = recursion::prove_with_callees(session, interface, &runs)? {
-        return Ok(proved(session, interface, &runs.before, method));
+    match loop_forms::prove(session, &runs)? {
+        Some(method) => Ok(proved(session, &runs.before, method)),
+        None => unroll(session),
     }
-    let constant_trips = SHORT_LOOP_TRIPS;
-    let shortened = session.execute(interface, Loops::Cut { constant_trips })?;
-    let loop_counts = |runs: &Runs| runs.both().map(|run| run.loops.len());
-    if loop_counts(&shortened) != loop_counts(&runs)
-        && let Some(method) = recursion::prove_with_callees(session, interface, &shortened)?
-    {
-        return Ok(proved(session, interface, &shortened.before, method));
+}
+
+/// Tries only for a proof, with part of the time limit.
+fn prove(session: &mut Session<'_>, runs: &Runs) -> Result<Option<Method>, Stop> {
+    if runs.repeat() {
+        return loop_forms::prove(session, runs);
     }
-    unroll(session, interface)
+    Ok(match Problem::new(session, runs, 2).search(session) {
+        Answer::Unsatisfiable(method) => Some(method),
+        _ => None,
+    })
+}
+
+/// Whether the two have vectors or tensors of several elements, and treat all elements alike.
+fn is_elementwise_on_vectors(before: Function<'_>, after: Function<'_>) -> bool {
+    let mut has_vectors = false;
+    for Function { program, op } in [before, after] {
+        let module = program.module();
+        let is_vector = |value| module.context().element_count(module.value_type(value)) > Some(1);
+        for op in program.reachable_ops(op) {
+            if module
+                .operands(op)
+                .iter()
+                .copied()
+                .chain(module.results(op))
+                .any(is_vector)
+            {
+                if !program.is_elementwise(op) {
+                    return false;
+                }
+                has_vectors = true;
+            }
+        }
+    }
+    has_vectors
 }
 
 /// Unrolls further and further, for a counterexample or until no loop goes on.
-fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, Stop> {
+fn unroll(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     let mut unrolled = Unrolled::Nothing;
     let mut undecided = None;
     let is_screening = session.request.options.engine == Engine::Screening;
     let depths = UNROLLED_TRIPS.len() - usize::from(is_screening);
     for trips in UNROLLED_TRIPS.into_iter().take(depths) {
         let size = session.request.affordable_terms();
-        let runs = match session.execute(interface, Loops::Unroll { trips, size }) {
+        session.restart(Shortcuts::default())?;
+        let runs = match session.execute(Loops::Unroll { trips, size }) {
             Ok(runs) => runs,
-            // Only size can be the matter, since the same ops were executed already.
+            // Only size or time can be the matter, since the same ops were executed already.
             Err(_) => break,
         };
         let out_of_budget = runs.before.out_of_budget || runs.after.out_of_budget;
-        match bounded::decide(session, interface, &runs, 2)? {
-            Bounded::Proved(method) => return Ok(proved(session, interface, &runs.before, method)),
+        match Problem::new(session, &runs, 2).decide(session)? {
+            Bounded::Proved(method) => return Ok(proved(session, &runs.before, method)),
             Bounded::Refuted(verdict) => return Ok(verdict),
             Bounded::Open(verdict) => undecided = Some(verdict),
             Bounded::AgreesWithinBound if out_of_budget => unrolled = Unrolled::ToSizeLimit,
@@ -155,7 +190,7 @@ fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, S
             break;
         }
     }
-    if !is_screening && let Some(verdict) = trials::search(&session.request, interface) {
+    if !is_screening && let Some(verdict) = trials::search(&session.request, &session.interface) {
         return Ok(verdict);
     }
     let then = match undecided {
@@ -169,16 +204,15 @@ fn unroll(session: &mut Session<'_>, interface: &Interface) -> Result<Verdict, S
 }
 
 /// The verdict for a proof, with a note if it holds only because *before* is never defined.
-fn proved(
-    session: &mut Session<'_>,
-    interface: &Interface,
-    before: &Run,
-    method: Method,
-) -> Verdict {
+fn proved(session: &mut Session<'_>, before: &Run, method: Method) -> Verdict {
     let terms = &mut *session.terms;
     let defined = goal::is_defined(terms, before);
     // Most UB is division by zero, so arguments of 1 nearly always show a defined run.
-    let lanes = interface.arguments.iter().flat_map(|datum| datum.lanes());
+    let lanes = session
+        .interface
+        .arguments
+        .iter()
+        .flat_map(|datum| datum.lanes());
     let one = |bits: Term| Some((terms.as_variable(bits)?, Bits::one(terms.width(bits))));
     let ones = || -> Assignment { lanes.filter_map(|lane| one(lane.bits)).collect() };
     let is_never_defined = defined != Term::TRUE

@@ -4,10 +4,10 @@
 //! So each such callee is proved in turn, and those whose proofs are under way may be assumed.
 
 use foldcheck_ir::{Op, Trait};
-use foldcheck_semantics::symbolic::{Kind, Loops};
+use foldcheck_semantics::symbolic::{Cut, Loops};
 
+use super::houdini::{Start, Unproved};
 use super::induction;
-use super::interface::Interface;
 use super::session::{Request, Runs, Session, Stop};
 use crate::function::interface_change;
 use crate::{Function, Method};
@@ -15,21 +15,13 @@ use crate::{Function, Method};
 /// Proves `runs` by induction over their loops, and then every recursive function that they call.
 pub(super) fn prove_with_callees(
     session: &mut Session<'_>,
-    interface: &Interface,
     runs: &Runs,
-) -> Result<Option<Method>, Stop> {
-    let calls_itself = runs
-        .before
-        .events
-        .iter()
-        .any(|event| event.kind == Kind::OWN_CALL);
-    // Recursive calls are taken to give equal bits, so one NaN is not as good as another.
-    let as_bits = calls_itself.then(|| interface.with_results_as_bits());
-    let Some(method) = induction::prove(session, as_bits.as_ref().unwrap_or(interface), runs)
-    else {
-        return Ok(None);
-    };
-    Ok(prove_callees(session, runs, &mut Vec::new())?.then_some(method))
+    starts: &[Start],
+) -> Result<Result<Method, Unproved>, Stop> {
+    Ok(match induction::prove(session, runs, starts) {
+        Ok(_) if !prove_callees(session, runs, &mut Vec::new())? => Err(Unproved::Broken),
+        outcome => outcome,
+    })
 }
 
 /// `assumed` holds the functions of *before* that are proved, or whose proofs are under way.
@@ -53,20 +45,9 @@ fn prove_callees(
         if interface_change(before, after).is_some() {
             return Ok(false);
         }
-        let callee = &mut Session {
-            request: Request {
-                before,
-                after,
-                ..session.request
-            },
-            terms: session.terms,
-            environment: session.environment,
-            prover: session.prover,
-            consulted: session.consulted,
-        };
-        let interface = callee.declare_interface()?.with_results_as_bits();
-        let runs = callee.execute(&interface, Loops::Cut { constant_trips: 0 })?;
-        if induction::prove(callee, &interface, &runs).is_none()
+        let callee = &mut session.for_functions(before, after)?;
+        let runs = callee.execute(Loops::Cut(Cut::default()))?;
+        if induction::prove(callee, &runs, Start::BY_EQUALITY).is_err()
             || !prove_callees(callee, &runs, assumed)?
         {
             return Ok(false);

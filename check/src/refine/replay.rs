@@ -22,13 +22,8 @@ pub(super) struct Replay<'r> {
 }
 
 impl<'r> Replay<'r> {
-    pub fn new(
-        session: &'r Session<'_>,
-        interface: &'r Interface,
-        runs: &'r Runs,
-        model: &'r Assignment,
-    ) -> Self {
-        let mut evaluator = Evaluator::new(model);
+    pub fn new(session: &'r Session<'_>, runs: &'r Runs, model: &'r Assignment) -> Self {
+        let (interface, mut evaluator) = (&session.interface, Evaluator::new(model));
         Replay {
             request: session.request,
             runs,

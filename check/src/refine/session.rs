@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::interface::Interface;
 use crate::prover::{Answer, Effort, OUT_OF_TIME, Prover};
-use crate::{Binding, Function, Options, Reason, Verdict};
+use crate::{Binding, Engine, Function, Options, Reason, Verdict};
 
 /// About this many terms are built and simplified in a second.
 const TERMS_PER_SECOND: f64 = 2e6;
@@ -56,6 +56,11 @@ impl Runs {
     pub fn both(&self) -> [&Run; 2] {
         [&self.before, &self.after]
     }
+
+    /// Whether either has a loop or a recursive call.
+    pub fn repeat(&self) -> bool {
+        self.before.repeats || self.after.repeats
+    }
 }
 
 /// Why a comparison ended early.
@@ -77,60 +82,106 @@ impl Stop {
     }
 }
 
+/// A coarser way of executing, under which the two sides may be proved but never refuted.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Shortcuts {
+    /// See [`Assumptions::one_element`].
+    pub one_element: bool,
+    /// See [`symbolic::Options::counts_skipped_events`].
+    pub counts_skipped_events: bool,
+}
+
 pub(super) struct Session<'a> {
     pub request: Request<'a>,
     pub terms: &'a mut Terms,
     pub environment: &'a mut Environment,
     pub prover: &'a mut Prover,
+    pub engine: Engine,
+    pub interface: Interface,
+    pub shortcuts: Shortcuts,
     /// The open points that some meaning has asked about.
     pub consulted: OpenPoints,
 }
 
 impl Session<'_> {
     /// Forgets all terms, and makes new unknowns for the arguments.
-    pub fn restart(&mut self) -> Result<Interface, Stop> {
+    pub fn restart(&mut self, shortcuts: Shortcuts) -> Result<(), Stop> {
         self.terms.clear();
         self.environment.clear();
         self.prover.reset();
         self.prover
             .allow(self.request.work(), self.request.deadline);
-        let mut interface = self.declare_interface()?;
-        interface.pin(self.terms, self.request.pinned.unwrap_or_default());
-        Ok(interface)
+        self.shortcuts = shortcuts;
+        self.interface = self.declare_interface(self.request.before)?;
+        let pinned = self.request.pinned.unwrap_or_default();
+        self.interface.pin(self.terms, pinned);
+        Ok(())
     }
 
-    pub fn declare_interface(&mut self) -> Result<Interface, Stop> {
-        let before = self.request.before;
-        Interface::declare(self.terms, before, self.request.assumptions)
-            .map_err(|error| Stop::unsupported(before, error))
-    }
-
-    pub fn execute(&mut self, interface: &Interface, loops: Loops) -> Result<Runs, Stop> {
-        Ok(Runs {
-            before: self.execute_side(self.request.before, interface, loops)?,
-            after: self.execute_side(self.request.after, interface, loops)?,
+    /// A session for another pair of functions, in the same graph.
+    pub fn for_functions<'s>(
+        &'s mut self,
+        before: Function<'s>,
+        after: Function<'s>,
+    ) -> Result<Session<'s>, Stop> {
+        Ok(Session {
+            interface: self.declare_interface(before)?,
+            request: Request {
+                before,
+                after,
+                ..self.request
+            },
+            terms: self.terms,
+            environment: self.environment,
+            prover: self.prover,
+            engine: self.engine,
+            shortcuts: self.shortcuts,
+            consulted: self.consulted,
         })
     }
 
-    pub fn execute_side(
-        &mut self,
-        function: Function<'_>,
-        interface: &Interface,
-        loops: Loops,
-    ) -> Result<Run, Stop> {
+    pub fn assumptions(&self) -> Assumptions {
+        Assumptions {
+            one_element: self.shortcuts.one_element,
+            ..self.request.assumptions
+        }
+    }
+
+    fn declare_interface(&mut self, function: Function<'_>) -> Result<Interface, Stop> {
+        let assumptions = self.assumptions();
+        Interface::declare(self.terms, function, assumptions)
+            .map_err(|error| Stop::unsupported(function, error))
+    }
+
+    /// *After* goes first, so that its terms owe nothing to the choices of *before*.
+    pub fn execute(&mut self, loops: Loops<'_>) -> Result<Runs, Stop> {
+        let after = self.execute_side(self.request.after, loops);
+        Ok(Runs {
+            before: self.execute_side(self.request.before, loops)?,
+            after: after?,
+        })
+    }
+
+    pub fn execute_side(&mut self, function: Function<'_>, loops: Loops<'_>) -> Result<Run, Stop> {
         let options = symbolic::Options {
-            assumptions: self.request.assumptions,
-            loops,
+            counts_skipped_events: self.shortcuts.counts_skipped_events,
+            deadline: Some(self.request.deadline),
+            ..symbolic::Options::new(self.assumptions(), loops)
         };
+        let Function { program, op } = function;
+        let arguments = &self.interface.arguments;
         let run = symbolic::execute(
-            function.program,
-            function.op,
-            &interface.arguments,
+            program,
+            op,
+            arguments,
             options,
             self.terms,
             self.environment,
-        )
-        .map_err(|error| Stop::unsupported(function, error))?;
+        );
+        let run = run.map_err(|error| match self.request.is_out_of_time() {
+            true => Stop::Verdict(Verdict::unknown(Reason::GaveUp(OUT_OF_TIME.into()))),
+            false => Stop::unsupported(function, error),
+        })?;
         self.consulted = self.consulted.union(run.consulted);
         Ok(run)
     }
@@ -141,7 +192,7 @@ impl Session<'_> {
         let observer = request.options.on_query.as_ref();
         let observer = observer.map(|observer| |query: &str| observer(request.name, query));
         let effort = Effort {
-            engine: request.options.engine,
+            engine: self.engine,
             // The share is kept by limits on work, so that a busy machine gives the same answer.
             deadline: request.deadline,
             timeout: request.work() / share,
@@ -150,15 +201,5 @@ impl Session<'_> {
         let answer = self.prover.solve(self.terms, condition, &effort);
         self.prover.allow(request.work(), request.deadline);
         answer
-    }
-
-    /// For the steps of a large function that cannot be cut short once they have begun.
-    pub fn stop_if_out_of_time(&self) -> Result<(), Stop> {
-        match self.request.is_out_of_time() {
-            true => Err(Stop::Verdict(Verdict::unknown(Reason::GaveUp(
-                OUT_OF_TIME.into(),
-            )))),
-            false => Ok(()),
-        }
     }
 }

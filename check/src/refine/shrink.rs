@@ -135,7 +135,7 @@ impl Shrinker<'_, '_, '_> {
         {
             return false;
         }
-        self.query.guess.is_empty()
+        self.query.choices.is_empty()
             || self.spend(CHOICE_SEARCH_COST)
                 && matches!(
                     self.query.explain(self.session, &self.model),

@@ -231,20 +231,31 @@ fn unrolled_size() {
          %one = arith.constant 1 : i32
          %many = arith.constant 1000000000 : i32
          %r = scf.for %i = %zero to %many step %one iter_args(%sum = %x) -> i32 : i32 {
-           %next = arith.addi %sum, %one : i32
+           %next = arith.addi %sum, %i : i32
            scf.yield %next : i32
          }",
     );
     let closed =
-        main_function("%many = arith.constant 1000000000 : i32\n%r = arith.addi %x, %many : i32");
+        main_function("%all = arith.constant 3051657984 : i32\n%r = arith.addi %x, %all : i32");
     assert_undecided_alone(&counting, &closed, "unknown", "limit");
 }
 
 #[test]
 fn optional_events() {
     let calls = "scf.if %c { func.call @out() : () -> () }\n".repeat(2 * MAX_OPTIONAL_EVENTS);
-    let text = format!("func.func private @out()\nfunc.func @f(%c: i1) {{\n{calls}return\n}}");
-    assert_unsupported(&text, MAX_OPTIONAL_EVENTS);
+    let function =
+        |body| format!("func.func private @out()\nfunc.func @f(%c: i1) {{\n{body}return\n}}");
+    let text = function(calls.clone());
+    // Sides that list the same events are compared in that order, which has no limit.
+    assert_proved(&text);
+    let merged = "func.call @out() : () -> ()\n".repeat(2 * MAX_OPTIONAL_EVENTS - 1);
+    let merged = function(format!("scf.if %c {{ {merged} }} else {{ }}\n"));
+    assert_undecided_alone(
+        &text,
+        &merged,
+        "unsupported",
+        &MAX_OPTIONAL_EVENTS.to_string(),
+    );
 }
 
 #[test]

@@ -56,7 +56,11 @@ pub(super) fn with_any_nan(
         step.float(FloatPrim::Neg, to, &[nan]),
     );
     let nan = step.ite(flips, flipped, nan);
-    step.float(FloatPrim::WithNan, to, &[exact, nan])
+    let result = step.float(FloatPrim::WithNan, to, &[exact, nan]);
+    if from == to && to.has_infinity() && !to.stores_integer_bit() {
+        step.promise_any_nan(result, operands);
+    }
+    result
 }
 
 /// A NaN among `lhs` and `rhs`, if there is one. Two are told apart by their bits, not their places.

@@ -36,7 +36,7 @@ pub const BITCAST: OpDef = reshaping("vector.bitcast", VECTOR)
     .folds(&[POISON_OPERAND, on_constants(bitcast_splat), REPEATED]);
 
 pub(super) const OPS: Ops = &[
-    (&BROADCAST, Meaning::new(broadcast)),
+    (&BROADCAST, Meaning::new(broadcast).on_any_shape()),
     (
         &SHAPE_CAST,
         Meaning::new(|step| if_exact(step, |step| meaning::result(step.operand(0).clone()))),

@@ -1,7 +1,7 @@
 //! The claims that are about what an op gives, and not about a rewrite.
 
 use foldcheck_ir::{Module, Op};
-use foldcheck_semantics::symbolic::{self, Environment, Loops};
+use foldcheck_semantics::symbolic::{self, Cut, Environment, Loops};
 use foldcheck_semantics::term::Terms;
 use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Unsupported};
 
@@ -39,10 +39,7 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
             .unknown(|width| terms.variable(width)))
     });
     let arguments = arguments.collect::<Result<Vec<_>, Unsupported>>()?;
-    let options = symbolic::Options {
-        assumptions,
-        loops: Loops::Cut { constant_trips: 0 },
-    };
+    let options = symbolic::Options::new(assumptions, Loops::Cut(Cut::default()));
     let run = symbolic::execute(
         program,
         function,

@@ -67,13 +67,8 @@ impl Symbolic {
             );
             arguments.push(datum);
         }
-        let options = Options {
-            assumptions,
-            loops: Loops::Unroll {
-                trips: 4,
-                size: usize::MAX,
-            },
-        };
+        let (trips, size) = (4, usize::MAX);
+        let options = Options::new(assumptions, Loops::Unroll { trips, size });
         let run = symbolic::execute(
             program,
             generated.function,

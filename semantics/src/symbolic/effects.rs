@@ -4,7 +4,7 @@ use foldcheck_ir::Op;
 
 use super::executor::Executor;
 use super::{Approximation, Choice, Nondet, Scope};
-use crate::datum::{Data, Datum};
+use crate::datum::{Data, Datum, Lane};
 use crate::step::Unknown;
 use crate::term::Term;
 use crate::{Flow, Layout, Resumed, Step, Unsupported};
@@ -26,12 +26,35 @@ impl Executor<'_, '_> {
             with_input = operands.iter().cloned().chain([self.input(op)?]).collect();
             operands = &with_input;
         }
-        let flow = (meaning.run)(&mut self.new_step(op, operands, resumed))?;
+        let mut flow = (meaning.run)(&mut self.new_step(op, operands, resumed))?;
         self.bulk += flow.bulk(operands);
         if !matches!(flow, Flow::Event) {
             self.record_effects(op);
         }
+        let mut lanes = operands.iter().flat_map(Datum::lanes);
+        if let Flow::Results(results) = &mut flow
+            && !operands.is_empty()
+            && lanes.all(|lane| self.terms.as_constant(lane.bits).is_some())
+        {
+            results
+                .iter_mut()
+                .for_each(|result| *result = self.evaluated(result));
+        }
         Ok(flow)
+    }
+
+    /// `datum`, with a constant for the bits of each lane that depend on no unknown.
+    fn evaluated(&mut self, datum: &Datum) -> Datum {
+        let evaluated = |&lane: &Lane| {
+            let value = self
+                .environment
+                .ground
+                .value(self.terms, lane.bits)
+                .cloned();
+            let bits = value.map_or(lane.bits, |value| self.terms.constant(value));
+            Lane { bits, ..lane }
+        };
+        datum.lanes().iter().map(evaluated).collect()
     }
 
     pub fn loop_invariant(

@@ -2,13 +2,13 @@
 
 use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::Run;
 use super::ground::Ground;
-use super::likeness::Likenesses;
+use super::shape_hash::ShapeHashes;
 use crate::limits::MAX_OPAQUE_COMPARISONS;
 use crate::term::{Prim, Term, Terms};
-use crate::{ChoiceKey, Datum, Lane, Layout, Signature};
+use crate::{Datum, Lane, Layout, Signature};
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
 /// given the same operands.
@@ -30,10 +30,11 @@ pub struct Environment {
     /// By function, and the widths in and out.
     applications: FxHashMap<(OpaqueFunction, u32, u32), Applications>,
     inputs: FxHashMap<(Kind, usize), Datum>,
-    /// The unknowns that later choices take, by key and width, the next one last.
-    offered: FxHashMap<(ChoiceKey, u32), Vec<Term>>,
+    by_result: FxHashMap<Term, Application>,
+    /// See [`Step::promise_any_nan`](crate::Step::promise_any_nan).
+    pub(crate) nan_sources: FxHashMap<Term, SmallVec<[Term; 3]>>,
     pub(super) ground: Ground,
-    pub(super) likenesses: Likenesses,
+    pub(super) shape_hashes: ShapeHashes,
 }
 
 /// Names an unknown pure function.
@@ -45,27 +46,33 @@ pub(crate) enum OpaqueFunction {
     OfPrimitive(Prim),
 }
 
+/// One use of an opaque function.
+#[derive(Clone, Copy)]
+pub struct Application {
+    /// Equal for all uses of one function.
+    pub function: u32,
+    pub argument: Term,
+}
+
 /// The uses of one opaque function so far.
 #[derive(Default)]
 struct Applications {
+    function: u32,
     /// By argument.
     results: FxHashMap<Term, Term>,
-    /// Each argument with its likeness, oldest first.
+    /// Each argument with its shape hash, oldest first.
     arguments: Vec<(Term, u64)>,
-    by_likeness: FxHashMap<u64, Vec<Term>>,
+    by_shape: FxHashMap<u64, Vec<Term>>,
 }
 
 impl Applications {
-    /// The arguments that one of this likeness may well equal: the latest of any, then the latest
+    /// The arguments that one of this shape may well equal: the latest of any, then the latest
     /// that are like it.
-    fn candidates(&self, likeness: u64) -> impl Iterator<Item = Term> {
-        let alike = self
-            .by_likeness
-            .get(&likeness)
-            .map_or(&[][..], Vec::as_slice);
+    fn candidates(&self, shape: u64) -> impl Iterator<Item = Term> {
+        let alike = self.by_shape.get(&shape).map_or(&[][..], Vec::as_slice);
         let latest = self.arguments.iter().rev().take(MAX_OPAQUE_COMPARISONS);
         latest
-            .filter_map(move |&(argument, other)| (other != likeness).then_some(argument))
+            .filter_map(move |&(argument, other)| (other != shape).then_some(argument))
             .chain(alike.iter().rev().take(MAX_OPAQUE_COMPARISONS).copied())
     }
 }
@@ -77,23 +84,20 @@ impl Environment {
         self.answers.clear();
         self.applications.clear();
         self.inputs.clear();
-        self.offered.clear();
+        self.by_result.clear();
+        self.nan_sources.clear();
         self.ground.clear();
-        self.likenesses.clear();
+        self.shape_hashes.clear();
     }
 
-    /// Lets later choices take the unknowns of those in `run` that have the same key, each once.
-    pub fn offer_choices(&mut self, terms: &Terms, run: &Run) {
-        for nondet in run.nondets.iter().rev() {
-            if let Some(choice) = &nondet.choice {
-                let key = (choice.key, terms.width(nondet.value));
-                self.offered.entry(key).or_default().push(nondet.value);
-            }
-        }
+    /// What `result` is the result of, if it is that of an opaque function.
+    pub fn application(&self, result: Term) -> Option<Application> {
+        self.by_result.get(&result).copied()
     }
 
-    pub(crate) fn take_offered(&mut self, key: ChoiceKey, width: u32) -> Option<Term> {
-        self.offered.get_mut(&(key, width))?.pop()
+    /// The operands whose payloads `result` may take, if a meaning has promised that.
+    pub fn nan_sources(&self, result: Term) -> Option<&[Term]> {
+        self.nan_sources.get(&result).map(SmallVec::as_slice)
     }
 
     pub(crate) fn kind(&mut self, module: &Module, op: Op) -> Kind {
@@ -134,7 +138,7 @@ impl Environment {
     }
 
     /// Applies an unknown pure function: the result is new, unless the argument equals an earlier
-    /// one. Spelling that out spares every back end a notion of uninterpreted functions.
+    /// one. This is Ackermannization, which spares every back end a notion of uninterpreted functions.
     pub(crate) fn apply(
         &mut self,
         terms: &mut Terms,
@@ -143,25 +147,31 @@ impl Environment {
         width: u32,
     ) -> Term {
         let key = (function, terms.width(argument), width);
-        let earlier = self.applications.entry(key).or_default();
+        let function = self.applications.len() as u32;
+        let earlier = self
+            .applications
+            .entry(key)
+            .or_insert_with(|| Applications {
+                function,
+                ..Applications::default()
+            });
         if let Some(&result) = earlier.results.get(&argument) {
             return result;
         }
-        let likeness = self.likenesses.of(terms, argument);
+        let shape = self.shape_hashes.of(terms, argument);
         let mut result = terms.variable(width);
         // Comparing with fewer applications loses proofs, never soundness.
-        for candidate in earlier.candidates(likeness) {
+        for candidate in earlier.candidates(shape) {
             let same = terms.eq(argument, candidate);
             result = terms.ite(same, earlier.results[&candidate], result);
         }
-        self.likenesses.declare(result, (key, likeness));
+        self.shape_hashes.declare(result, (key, shape));
+        let function = earlier.function;
+        self.by_result
+            .insert(result, Application { function, argument });
         earlier.results.insert(argument, result);
-        earlier.arguments.push((argument, likeness));
-        earlier
-            .by_likeness
-            .entry(likeness)
-            .or_default()
-            .push(argument);
+        earlier.arguments.push((argument, shape));
+        earlier.by_shape.entry(shape).or_default().push(argument);
         result
     }
 }

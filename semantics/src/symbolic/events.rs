@@ -129,7 +129,8 @@ impl Executor<'_, '_> {
     }
 
     fn record_event(&mut self, op: Op, operands: &[Datum]) -> Result<Answers, Unsupported> {
-        let position = self.position;
+        let position = self.event_position(self.position);
+        self.run.may_skip_events |= self.guard != Term::TRUE;
         if (position.most - position.least) as usize > MAX_OPTIONAL_EVENTS {
             return Err(Unsupported::past_limit(
                 "events under conditions",
@@ -149,8 +150,18 @@ impl Executor<'_, '_> {
             results: Data::new(),
             returns,
         });
-        self.position = position.next(self.terms);
+        if !self.options.counts_skipped_events {
+            self.position = position.next(self.terms);
+        }
         Ok(answers)
+    }
+
+    /// The position of an event that would come next on a path which has got to `on_path`.
+    pub(super) fn event_position(&mut self, on_path: Position) -> Position {
+        match self.options.counts_skipped_events {
+            true => Position::exactly(self.terms, self.run.events.len() as u32),
+            false => on_path,
+        }
     }
 
     fn may_not_return(&mut self, answers: &mut Answers) -> Term {
@@ -163,6 +174,7 @@ impl Executor<'_, '_> {
     /// which keeps the positions after the op constant.
     fn run_unknown_regions(&mut self, op: Op, answers: &mut Answers) -> Result<(), Unsupported> {
         let module = self.module();
+        self.run.has_unknown_regions = true;
         let alive = self.alive;
         let outer = self.unknown_parent.replace(op);
         for &region in module.regions(op) {

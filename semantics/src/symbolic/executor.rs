@@ -1,5 +1,7 @@
 //! Runs functions, regions and blocks, op by op.
 
+use std::time::Instant;
+
 use foldcheck_ir::{Block, Module, Op, Region, Value};
 use rustc_hash::FxHashMap;
 
@@ -9,14 +11,17 @@ use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
 use super::{Approximation, Environment, Loops, Options, Run, Scope};
 use crate::datum::{Data, Datum};
-use crate::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS};
+use crate::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS, OPS_PER_EVENT};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Program, Target, Unsupported};
 
+/// Work is counted in terms built and ops run.
+const WORK_PER_LOOK_AT_CLOCK: usize = 1 << 14;
+
 pub(super) struct Executor<'a, 't> {
     pub program: &'a Program<'a>,
-    pub options: Options,
+    pub options: Options<'a>,
     pub terms: &'t mut Terms,
     pub environment: &'t mut Environment,
     pub run: Run,
@@ -40,12 +45,14 @@ pub(super) struct Executor<'a, 't> {
     pub bulk: usize,
     /// The size of the graph when this run began.
     earlier_terms: usize,
+    /// The amount of work at which to look at the clock again.
+    next_look_at_clock: usize,
 }
 
 impl<'a, 't> Executor<'a, 't> {
     pub fn new(
         program: &'a Program<'a>,
-        options: Options,
+        options: Options<'a>,
         terms: &'t mut Terms,
         environment: &'t mut Environment,
     ) -> Self {
@@ -68,6 +75,7 @@ impl<'a, 't> Executor<'a, 't> {
             inputs: InputIndex::default(),
             executed_ops: 0,
             bulk: 0,
+            next_look_at_clock: WORK_PER_LOOK_AT_CLOCK,
         }
     }
 
@@ -170,14 +178,7 @@ impl<'a, 't> Executor<'a, 't> {
     /// Runs an op, with its regions or its callee.
     fn run_op(&mut self, op: Op) -> Result<Flow, Unsupported> {
         self.executed_ops += 1;
-        if self.terms.size() - self.earlier_terms > MAX_TERMS
-            || self.executed_ops + self.bulk > MAX_TERMS
-        {
-            return Err(Unsupported::past_limit(
-                "terms or ops once calls are inlined",
-                MAX_TERMS,
-            ));
-        }
+        self.check_limits()?;
         let module = self.module();
         let operands = self.data_of(module.operands(op))?;
         match self.step(op, &operands, None)? {
@@ -202,14 +203,40 @@ impl<'a, 't> Executor<'a, 't> {
         }
     }
 
-    fn data_of(&self, values: &[Value]) -> Result<Data, Unsupported> {
+    fn check_limits(&mut self) -> Result<(), Unsupported> {
+        let (terms, ops) = (
+            self.terms.size() - self.earlier_terms,
+            self.executed_ops + self.bulk,
+        );
+        if terms.max(ops) > MAX_TERMS {
+            let what = "terms or ops once calls are inlined";
+            return Err(Unsupported::past_limit(what, MAX_TERMS));
+        }
+        if terms + ops >= self.next_look_at_clock {
+            self.next_look_at_clock = terms + ops + WORK_PER_LOOK_AT_CLOCK;
+            if self
+                .options
+                .deadline
+                .is_some_and(|end| Instant::now() >= end)
+            {
+                return Err(Unsupported::new("time limit reached"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn data_of(&self, values: &[Value]) -> Result<Data, Unsupported> {
         let data = values.iter().map(|value| self.values.get(value).cloned());
         data.collect::<Option<_>>()
             .ok_or_else(Unsupported::used_before_definition)
     }
 
     pub fn define(&mut self, values: impl Iterator<Item = Value>, data: Data) {
-        self.values.extend(values.zip(data));
+        for (value, datum) in values.zip(data) {
+            let lanes = datum.lanes().iter().map(|lane| (value, lane.bits));
+            self.run.values.extend(lanes);
+            self.values.insert(value, datum);
+        }
     }
 
     /// When control is here and `condition` holds.
@@ -234,10 +261,11 @@ impl<'a, 't> Executor<'a, 't> {
         let built = self.terms.size() - self.earlier_terms;
         let size = match self.options.loops {
             Loops::Unroll { size, .. } => size,
-            Loops::Cut { .. } => usize::MAX,
+            Loops::Cut(_) => usize::MAX,
         };
+        let cost = self.executed_ops + self.bulk + OPS_PER_EVENT * self.run.events.len();
         self.run.out_of_budget |=
-            self.executed_ops > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 4);
+            cost > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 4);
         self.run.out_of_budget
     }
 }

@@ -1,26 +1,35 @@
 //! Loops: unrolled trip by trip, or cut open to stand for any one trip.
+//!
+//! A cycle of blocks and an op whose regions repeat are one kind of thing here. Rotating, peeling
+//! and splitting only change where the trips of a loop are taken to begin, never what it does.
 
-use foldcheck_ir::Value;
+use foldcheck_ir::{Block, Value};
 use rustc_hash::FxHashMap;
 
 use super::executor::Executor;
 use super::graph::{Arrival, Graph};
-use super::schedule::Cycle;
-use super::{Loop, Loops, Scope};
+use super::schedule::{Cycle, Item};
+use super::{Cut, Loop, Loops, Phase, Scope, Split};
 use crate::Unsupported;
 use crate::datum::{Data, Datum, Lane};
 use crate::term::Term;
 
-/// One pass through a loop's body.
-struct Trip {
-    again: Option<Arrival>,
+/// One loop while it runs.
+struct Trips<'g> {
+    graph: Graph<'g>,
+    cycle: &'g Cycle,
+    /// Whether a trip ends with the header, instead of starting with it. The values of the header
+    /// that the rest reads then travel with each [`Arrival`], after its own.
+    is_rotated: bool,
     exits: Vec<Arrival>,
+    /// What each value that is used after the loop held when the loop was left.
+    escaped: FxHashMap<Value, Datum>,
 }
 
 /// A point to which a run can be taken back.
 struct Mark {
     alive: Term,
-    lengths: [usize; 8],
+    lengths: [usize; 10],
 }
 
 impl Executor<'_, '_> {
@@ -32,163 +41,292 @@ impl Executor<'_, '_> {
         entry: Arrival,
     ) -> Result<Vec<Arrival>, Unsupported> {
         self.run.repeats = true;
+        let mut trips = Trips {
+            graph,
+            cycle,
+            is_rotated: false,
+            exits: Vec::new(),
+            escaped: FxHashMap::default(),
+        };
         match self.options.loops {
-            Loops::Unroll { trips, .. } => self.unroll(graph, cycle, entry, trips),
-            Loops::Cut { constant_trips } => {
+            Loops::Unroll { trips: count, .. } => self.unroll(&mut trips, Some(entry), count)?,
+            Loops::Cut(cut) => {
                 let mark = self.mark();
-                if let Some(exits) =
-                    self.unroll_constant(graph, cycle, entry.clone(), constant_trips)?
-                {
-                    return Ok(exits);
+                if !self.unroll_constant(&mut trips, entry.clone(), cut.constant_trips)? {
+                    self.roll_back(mark);
+                    trips.exits.clear();
+                    trips.escaped.clear();
+                    self.cut_as_asked(&mut trips, entry, cut)?;
                 }
-                self.roll_back(mark);
-                self.cut(graph, cycle, entry)
             }
         }
+        self.values.extend(trips.escaped);
+        Ok(trips.exits)
     }
 
+    /// Runs one trip, and gives the edge into the next.
     fn trip(
         &mut self,
-        graph: Graph<'_>,
-        cycle: &Cycle,
-        entry: Arrival,
-    ) -> Result<Trip, Unsupported> {
-        let header = entry.node;
-        let arrivals = self.run_items(graph, &cycle.body, vec![entry])?;
-        let (back, exits) = arrivals
-            .into_iter()
-            .partition(|arrival| arrival.node == header);
-        Ok(Trip {
-            again: self.merge(back),
-            exits,
-        })
-    }
-
-    /// Unrolls until no path goes round again, or `trips` trips could each have been the last.
-    fn unroll(
-        &mut self,
-        graph: Graph<'_>,
-        cycle: &Cycle,
-        entry: Arrival,
-        trips: usize,
-    ) -> Result<Vec<Arrival>, Unsupported> {
-        let mut exits = Vec::new();
-        let mut escaped = FxHashMap::default();
-        let mut undecided_trips = 0;
-        let mut next = Some(entry);
-        while let Some(entry) = next {
-            if undecided_trips >= trips || self.is_over_budget() {
-                self.exhaust(entry.path);
-                break;
-            }
-            let path = entry.path;
-            let trip = self.trip(graph, cycle, entry)?;
-            if !trip.exits.is_empty() {
-                undecided_trips += 1;
-                self.keep_escaping(cycle, path, &mut escaped);
-            }
-            exits.extend(trip.exits);
-            next = trip.again;
+        trips: &mut Trips<'_>,
+        mut entry: Arrival,
+    ) -> Result<Option<Arrival>, Unsupported> {
+        let cycle = trips.cycle;
+        let header = cycle.body[0].node;
+        if !trips.is_rotated {
+            return self.run_part(trips, &cycle.body, entry, header);
         }
-        self.values.extend(escaped);
-        Ok(exits)
+        let own = entry.values.len() - cycle.header_values.len();
+        let carried = entry.values.drain(own..).collect();
+        self.define(cycle.header_values.iter().copied(), carried);
+        match self.run_part(trips, &cycle.body[1..], entry, header)? {
+            Some(entry) => self.run_header(trips, entry),
+            None => Ok(None),
+        }
     }
 
-    /// A value used after the loop is the one from the last trip that was entered.
-    fn keep_escaping(&mut self, cycle: &Cycle, path: Term, escaped: &mut FxHashMap<Value, Datum>) {
-        for value in &cycle.escaping {
+    /// Runs the header of a rotated loop, and gives the edge into the rest.
+    fn run_header(
+        &mut self,
+        trips: &mut Trips<'_>,
+        entry: Arrival,
+    ) -> Result<Option<Arrival>, Unsupported> {
+        let cycle = trips.cycle;
+        let mut next = self.run_part(trips, &cycle.body[..1], entry, cycle.body[1].node)?;
+        if trips
+            .exits
+            .iter()
+            .any(|exit| exit.node == cycle.body[0].node)
+        {
+            return Err(Unsupported::new(
+                "a loop whose first region repeats by itself",
+            ));
+        }
+        if let Some(next) = &mut next {
+            next.values.extend(self.data_of(&cycle.header_values)?);
+        }
+        Ok(next)
+    }
+
+    /// Runs `items`, and gives the edge to the node `until`. All other edges leave the loop.
+    fn run_part(
+        &mut self,
+        trips: &mut Trips<'_>,
+        items: &[Item],
+        entry: Arrival,
+        until: usize,
+    ) -> Result<Option<Arrival>, Unsupported> {
+        let path = entry.path;
+        let arrivals = self.run_items(trips.graph, items, vec![entry])?;
+        let (onward, exits): (_, Vec<_>) =
+            arrivals.into_iter().partition(|edge| edge.node == until);
+        // A value used after the loop is the one from the last part that was entered.
+        for value in trips.cycle.escaping.iter().filter(|_| !exits.is_empty()) {
             let Some(latest) = self.values.get(value) else {
                 continue;
             };
-            let merged = match escaped.get(value) {
+            let merged = match trips.escaped.get(value) {
                 Some(earlier) => Datum::select(self.terms, path, latest, earlier),
                 None => latest.clone(),
             };
-            escaped.insert(*value, merged);
+            trips.escaped.insert(*value, merged);
         }
+        trips.exits.extend(exits);
+        Ok(self.merge(onward))
     }
 
-    /// Unrolls a loop that makes the same number of trips, at most `trips`, on every input.
+    /// Runs this many trips, or fewer if no path goes on.
+    fn repeat(
+        &mut self,
+        trips: &mut Trips<'_>,
+        entry: Option<Arrival>,
+        count: usize,
+    ) -> Result<Option<Arrival>, Unsupported> {
+        (0..count).try_fold(entry, |entry, _| {
+            entry.map_or(Ok(None), |entry| self.trip(trips, entry))
+        })
+    }
+
+    /// Unrolls until no path goes round again, or `count` trips could each have been the last.
+    fn unroll(
+        &mut self,
+        trips: &mut Trips<'_>,
+        mut next: Option<Arrival>,
+        count: usize,
+    ) -> Result<(), Unsupported> {
+        let mut undecided_trips = 0;
+        while let Some(entry) = next {
+            if undecided_trips >= count || self.is_over_budget() {
+                self.exhaust(entry.path);
+                break;
+            }
+            let exits = trips.exits.len();
+            next = self.trip(trips, entry)?;
+            undecided_trips += usize::from(trips.exits.len() > exits);
+        }
+        Ok(())
+    }
+
+    /// Whether the loop ended after the same number of trips, at most `count`, on every input.
     fn unroll_constant(
         &mut self,
-        graph: Graph<'_>,
-        cycle: &Cycle,
+        trips: &mut Trips<'_>,
         mut entry: Arrival,
-        trips: usize,
-    ) -> Result<Option<Vec<Arrival>>, Unsupported> {
-        for _ in 0..trips {
+        count: usize,
+    ) -> Result<bool, Unsupported> {
+        for _ in 0..count {
             if self.is_over_budget() {
                 break;
             }
-            let trip = self.trip(graph, cycle, entry)?;
-            match trip.again {
-                None => return Ok(Some(trip.exits)),
-                Some(again) if trip.exits.is_empty() => entry = again,
+            match self.trip(trips, entry)? {
+                None => return Ok(true),
+                Some(next) if trips.exits.is_empty() => entry = next,
                 Some(_) => break,
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
-    /// Runs the body once on unknown values. Paths that would go round again end there.
+    fn cut_as_asked(
+        &mut self,
+        trips: &mut Trips<'_>,
+        entry: Arrival,
+        cut: Cut<'_>,
+    ) -> Result<(), Unsupported> {
+        let header = self.header_block(trips);
+        let mut next = Some(entry.clone());
+        if cut.rotates && self.tests_first(trips) {
+            trips.is_rotated = true;
+            next = self.run_header(trips, entry)?;
+        }
+        let split = cut.split.filter(|split| split.headers.contains(&header));
+        let Split {
+            peeled,
+            factor,
+            last_trips,
+            ..
+        } = split.unwrap_or_default();
+        next = self.repeat(trips, next, peeled)?;
+        if factor > 0 {
+            next = self.cut(trips, next, Some(factor))?;
+        }
+        match last_trips {
+            Some(count) => self.unroll(trips, next, count),
+            None => self.cut(trips, next, None).map(drop),
+        }
+    }
+
+    /// Runs one trip on unknown values. Paths that would go round again end there.
+    ///
+    /// With a `factor`, this is a [`Phase`] of that many trips, and it gives the edge into the rest
+    /// of the loop.
     fn cut(
         &mut self,
-        graph: Graph<'_>,
-        cycle: &Cycle,
-        entry: Arrival,
-    ) -> Result<Vec<Arrival>, Unsupported> {
+        trips: &mut Trips<'_>,
+        entry: Option<Arrival>,
+        factor: Option<usize>,
+    ) -> Result<Option<Arrival>, Unsupported> {
+        let Some(mut entry) = entry else {
+            return Ok(None);
+        };
+        let phase = factor.map(|_| Phase {
+            enters: self.terms.variable(1),
+            goes_on: self.terms.variable(1),
+        });
+        let mut rest = Vec::from_iter(phase.map(|phase| self.divert(&mut entry, phase.enters)));
+
         let entered = self.when(entry.path);
         let before_entry = self.run.prefix();
         let mut unknown = |lane: &Lane| Lane {
             bits: self.terms.variable(self.terms.width(lane.bits)),
             poison: self.terms.variable(1),
         };
-        let state: Data = entry
-            .values
+        let initial = std::mem::take(&mut entry.values);
+        let state: Data = initial
             .iter()
             .map(|datum| datum.lanes().iter().map(&mut unknown).collect())
             .collect();
-        if let Graph::Regions(op, operands) = graph {
-            let holds = self.loop_invariant(op, operands, &state)?;
-            let violated = self.terms.unless(entered, holds);
-            self.run.excluded.push(violated);
-        }
+        let invariant = match trips.graph {
+            Graph::Regions(op, operands) if !trips.is_rotated => {
+                self.loop_invariant(op, operands, &state)?
+            }
+            _ => Term::TRUE,
+        };
+        let violated = self.terms.unless(entered, invariant);
+        self.run
+            .excluded
+            .extend((invariant != Term::TRUE).then_some(violated));
 
         let index = self.run.loops.len();
         for (slot, term) in state.iter().flat_map(Datum::terms).enumerate() {
-            self.environment.likenesses.declare(term, (index, slot));
+            self.environment.shape_hashes.declare(term, (index, slot));
         }
+        let position = self.event_position(entry.position).term;
         self.run.loops.push(Loop {
+            header: self.header_block(trips),
+            is_structured: matches!(trips.graph, Graph::Regions(..)),
+            tests_first: self.tests_first(trips),
             parent: self.scopes.last().copied(),
             entered,
-            position: entry.position.term,
-            initial: entry.values.clone(),
+            position,
+            initial,
             state: state.clone(),
+            invariant,
             repeats: Term::FALSE,
             next: state.clone(),
+            phase,
             has_events: false,
             before_entry,
             before_repeat: before_entry,
         });
         let events = self.run.events.len();
+        entry.values = state;
         self.scopes.push(Scope::Loop(index));
-        let trip = self.trip(
-            graph,
-            cycle,
-            Arrival {
-                values: state,
-                ..entry
-            },
-        )?;
+        let again = self.repeat(trips, Some(entry), factor.unwrap_or(1))?;
         self.scopes.pop();
 
         self.run.loops[index].has_events = self.run.events.len() > events;
         self.run.loops[index].before_repeat = self.run.prefix();
-        if let Some(again) = trip.again {
+        if let Some(mut again) = again {
+            rest.extend(phase.map(|phase| self.divert(&mut again, phase.goes_on)));
             self.run.loops[index].repeats = self.stop(again.path);
             self.run.loops[index].next = again.values;
         }
-        Ok(trip.exits)
+        Ok(self.merge(rest))
+    }
+
+    /// Narrows `edge` to where `keeps` holds, and gives the remainder.
+    fn divert(&mut self, edge: &mut Arrival, keeps: Term) -> Arrival {
+        let diverted = Arrival {
+            path: self.terms.unless(edge.path, keeps),
+            ..edge.clone()
+        };
+        edge.path = self.terms.all([edge.path, keeps]);
+        diverted
+    }
+
+    /// The first block of a node of the loop's graph.
+    fn block_of(&self, trips: &Trips<'_>, node: usize) -> Block {
+        match trips.graph {
+            Graph::Blocks(blocks, _) => blocks[node],
+            Graph::Regions(op, _) => {
+                let module = self.module();
+                let entry = module.entry_block(module.regions(op)[node]);
+                entry.expect("a region of a loop has a block")
+            }
+        }
+    }
+
+    fn header_block(&self, trips: &Trips<'_>) -> Block {
+        self.block_of(trips, trips.cycle.body[0].node)
+    }
+
+    /// Whether the header only decides between leaving and a body that does the rest of the work.
+    fn tests_first(&self, trips: &Trips<'_>) -> bool {
+        let does_work = |item: &Item| {
+            let block = self.block_of(trips, item.node);
+            item.cycle.is_some() || self.module().ops(block).nth(1).is_some()
+        };
+        trips.cycle.header_has_one_successor && trips.cycle.body[1..].iter().any(does_work)
     }
 
     fn mark(&self) -> Mark {
@@ -196,11 +334,13 @@ impl Executor<'_, '_> {
         let lengths = [
             run.ub.len(),
             run.aborts.len(),
+            run.exhausted.len(),
             run.excluded.len(),
             run.approximations.len(),
             run.events.len(),
             run.loops.len(),
             run.nondets.len(),
+            run.values.len(),
             run.inputs.len(),
         ];
         Mark {
@@ -210,24 +350,17 @@ impl Executor<'_, '_> {
     }
 
     fn roll_back(&mut self, mark: Mark) {
-        let [
-            ub,
-            aborts,
-            excluded,
-            approximations,
-            events,
-            loops,
-            nondets,
-            inputs,
-        ] = mark.lengths;
+        let (run, lengths) = (&mut self.run, mark.lengths);
         self.alive = mark.alive;
-        self.run.ub.truncate(ub);
-        self.run.aborts.truncate(aborts);
-        self.run.excluded.truncate(excluded);
-        self.run.approximations.truncate(approximations);
-        self.run.events.truncate(events);
-        self.run.loops.truncate(loops);
-        self.run.nondets.truncate(nondets);
-        self.truncate_inputs(inputs);
+        run.ub.truncate(lengths[0]);
+        run.aborts.truncate(lengths[1]);
+        run.exhausted.truncate(lengths[2]);
+        run.excluded.truncate(lengths[3]);
+        run.approximations.truncate(lengths[4]);
+        run.events.truncate(lengths[5]);
+        run.loops.truncate(lengths[6]);
+        run.nondets.truncate(lengths[7]);
+        run.values.truncate(lengths[8]);
+        self.truncate_inputs(lengths[9]);
     }
 }

@@ -11,36 +11,77 @@ mod executor;
 mod graph;
 mod ground;
 mod inputs;
-mod likeness;
 mod loops;
 mod schedule;
+mod shape_hash;
 
-use foldcheck_ir::{Attribute, Op};
+use std::time::Instant;
+
+use foldcheck_ir::{Attribute, Block, Op, Value};
 
 use crate::datum::{Data, Datum};
 use crate::term::{Term, Terms};
 use crate::{Assumptions, ChoiceKey, OpenPoints, Program, Unsupported};
 
 pub(crate) use environment::OpaqueFunction;
-pub use environment::{Environment, Kind};
+pub use environment::{Application, Environment, Kind};
 pub use events::{Event, Position};
 
 /// How loops and recursion are made finite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loops {
+#[derive(Clone, Copy, Debug)]
+pub enum Loops<'a> {
     /// Follow each loop for this many trips that may be its last, and recursion to this depth.
     /// Trips that cannot be the last are limited only by `size`, in ops run and in terms built.
     Unroll { trips: usize, size: usize },
     /// Run each body once on unknown values, and record a [`Loop`] for an induction to use.
-    /// A recursive call is an [`Event`]. Loops of up to `constant_trips` trips are unrolled.
-    Cut { constant_trips: usize },
+    /// A recursive call is an [`Event`].
+    Cut(Cut<'a>),
+}
+
+/// Where loops are cut open.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cut<'a> {
+    /// Loops of up to this many trips, the same on every input, are unrolled instead.
+    pub constant_trips: usize,
+    /// Whether a loop that [tests first](Loop::tests_first) is cut after its test, as `scf.for` is.
+    pub rotates: bool,
+    pub split: Option<Split<'a>>,
+}
+
+/// Runs some loops in stages, to keep in step with loops that were peeled or unrolled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Split<'a> {
+    /// The [headers](Loop::header) of those loops.
+    pub headers: &'a [Block],
+    /// How many trips are unrolled first.
+    pub peeled: usize,
+    /// If not 0, a [`Phase`] comes next, which makes this many trips at a time.
+    pub factor: usize,
+    /// How many trips of the rest are unrolled. With `None`, the rest is cut open.
+    pub last_trips: Option<usize>,
 }
 
 /// What to execute under.
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'a> {
     pub assumptions: Assumptions,
-    pub loops: Loops,
+    pub loops: Loops<'a>,
+    /// Whether an event on a path that is not taken counts toward the positions of later events.
+    /// Every position is then a constant, but only sides that list the same events can agree.
+    pub counts_skipped_events: bool,
+    /// When to give up with an error.
+    pub deadline: Option<Instant>,
+}
+
+impl<'a> Options<'a> {
+    pub fn new(assumptions: Assumptions, loops: Loops<'a>) -> Self {
+        Options {
+            assumptions,
+            loops,
+            counts_skipped_events: false,
+            deadline: None,
+        }
+    }
 }
 
 /// Code that may run many times, though it was executed once.
@@ -60,6 +101,12 @@ pub enum Scope {
 /// the last trip.
 #[derive(Clone, Debug)]
 pub struct Loop {
+    /// The first block of the loop, which tells it from the other loops of its program.
+    pub header: Block,
+    /// Whether it is an op with regions, rather than a cycle of blocks.
+    pub is_structured: bool,
+    /// Whether its header decides between leaving and a body that does the rest of the work.
+    pub tests_first: bool,
     /// The innermost scope around the loop.
     pub parent: Option<Scope>,
     /// When control reaches the first trip.
@@ -68,20 +115,32 @@ pub struct Loop {
     pub position: Term,
     pub initial: Data,
     pub state: Data,
+    /// What the op's meaning says of `state` on every trip.
+    pub invariant: Term,
     /// When the trip goes round again, with `next` as its state.
     pub repeats: Term,
     pub next: Data,
+    pub phase: Option<Phase>,
     pub has_events: bool,
     /// What may have gone wrong by the time of `entered`, and of `repeats`.
     pub before_entry: Prefix,
     pub before_repeat: Prefix,
 }
 
-/// How many of a run's `ub` and `excluded` conditions come before some point.
+/// The first part of a loop that was split. It may hand over to the rest at any trip, so the run is
+/// the same whatever these two unknown conditions are taken to be.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    pub enters: Term,
+    pub goes_on: Term,
+}
+
+/// How many of a run's `ub` and `excluded` conditions, and of its loops, come before some point.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Prefix {
     pub ub: usize,
     pub excluded: usize,
+    pub loops: usize,
 }
 
 /// A value that the program's arguments do not decide.
@@ -138,10 +197,16 @@ pub struct Run {
     pub loops: Vec<Loop>,
     pub nondets: Vec<Nondet>,
     pub inputs: Vec<Input>,
+    /// The bits of each lane of each SSA value, every time that it was defined.
+    pub values: Vec<(Value, Term)>,
     /// The recursive calls that became events, but for those to the function itself.
     pub recursive: Vec<Op>,
     /// Whether a loop or a recursive call was met, so that [`Options::loops`] mattered.
     pub repeats: bool,
+    /// Whether some event is on a branch, so that [`Options::counts_skipped_events`] mattered.
+    pub may_skip_events: bool,
+    /// Whether the region of an unknown op was met, which may run any number of times.
+    pub has_unknown_regions: bool,
     /// Whether unrolling stopped for size, so that more trips would not help.
     pub out_of_budget: bool,
     /// The open points that some meaning asked about.
@@ -154,6 +219,7 @@ impl Run {
         Prefix {
             ub: self.ub.len(),
             excluded: self.excluded.len(),
+            loops: self.loops.len(),
         }
     }
 }
@@ -163,7 +229,7 @@ pub fn execute(
     program: &Program<'_>,
     function: Op,
     arguments: &[Datum],
-    options: Options,
+    options: Options<'_>,
     terms: &mut Terms,
     environment: &mut Environment,
 ) -> Result<Run, Unsupported> {

@@ -17,6 +17,10 @@ pub(super) struct Cycle {
     pub body: Vec<Item>,
     /// The values defined in the loop and used after it.
     pub escaping: Vec<Value>,
+    /// Whether the header may leave the loop, and otherwise always goes on to the second item.
+    pub header_has_one_successor: bool,
+    /// The values defined in the header and used elsewhere.
+    pub header_values: Vec<Value>,
 }
 
 impl Item {
@@ -35,6 +39,8 @@ impl Item {
             cycle: Some(Cycle {
                 body,
                 escaping: Vec::new(),
+                header_has_one_successor: count == 2,
+                header_values: Vec::new(),
             }),
         }]
     }
@@ -108,10 +114,19 @@ impl Nest<'_> {
             let members = self.loop_at(node)?;
             nested.extend(members.iter().copied());
             let escaping = self.escaping(&members);
-            let body = self.items(members, Some(node), depth + 1)?;
+            let follows_header = |member: &&usize| self.predecessors[**member].contains(&node);
+            let successors: Vec<_> = members.iter().filter(follows_header).collect();
+            let may_leave = self.module.block_successors(self.blocks[node]).len() > 1;
+            let cycle = Cycle {
+                escaping,
+                header_has_one_successor: may_leave
+                    && matches!(successors[..], [&next] if next != node),
+                header_values: self.escaping(&[node]),
+                body: self.items(members, Some(node), depth + 1)?,
+            };
             items.push(Item {
                 node,
-                cycle: Some(Cycle { body, escaping }),
+                cycle: Some(cycle),
             });
         }
         Ok(items)

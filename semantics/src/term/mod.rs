@@ -8,6 +8,7 @@ mod build;
 mod evaluate;
 mod prim;
 
+use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
@@ -227,17 +228,39 @@ impl Terms {
         roots: &[Term],
         replacements: &FxHashMap<Term, Term>,
     ) -> Vec<Term> {
-        let mut rebuilt = replacements.clone();
-        let image = |rebuilt: &FxHashMap<Term, Term>, term| *rebuilt.get(&term).unwrap_or(&term);
-        for term in self.reachable(roots) {
-            let node = self.node(term);
-            let args = node.args.map(|arg| image(&rebuilt, arg));
-            let args = &args[..node.args().len()];
-            if args != node.args() && !replacements.contains_key(&term) {
-                let new = self.apply(node.prim, args, node.width);
-                rebuilt.insert(term, new);
+        let mut images = replacements.clone();
+        let cone = self.cone(roots, &images);
+        self.rebuild(&cone, &mut images);
+        let image = |root| *images.get(root).unwrap_or(root);
+        roots.iter().map(image).collect()
+    }
+
+    /// The terms with arguments that `roots` depend on, in order, down to the keys of `images`.
+    pub fn cone(&self, roots: &[Term], images: &FxHashMap<Term, Term>) -> Vec<Term> {
+        let (mut pending, mut cone) = (BinaryHeap::from(roots.to_vec()), Vec::new());
+        // Users are newer than their arguments, so the copies of a term come off the heap together.
+        while let Some(term) = pending.pop() {
+            let args = self.nodes[term].args();
+            if cone.last() != Some(&term) && !args.is_empty() && !images.contains_key(&term) {
+                cone.push(term);
+                pending.extend(args);
             }
         }
-        roots.iter().map(|&root| image(&rebuilt, root)).collect()
+        cone.reverse();
+        cone
+    }
+
+    /// Gives each term of a [cone](Terms::cone) an image: itself, on the images of its arguments.
+    pub fn rebuild(&mut self, cone: &[Term], images: &mut FxHashMap<Term, Term>) {
+        for &term in cone {
+            let node = self.node(term);
+            let args = node.args.map(|arg| *images.get(&arg).unwrap_or(&arg));
+            let args = &args[..node.args().len()];
+            let image = match args == node.args() {
+                true => term,
+                false => self.apply(node.prim, args, node.width),
+            };
+            images.insert(term, image);
+        }
     }
 }

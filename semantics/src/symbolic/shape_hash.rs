@@ -1,7 +1,7 @@
 //! Guesses which terms of two runs stand for the same value.
 //!
 //! Each run has choices and loop states of its own, so code that a rewrite left alone does not
-//! always build the same term twice. A likeness is a hash that ignores those. Nothing trusts it.
+//! always build the same term twice. A shape hash ignores those. Nothing trusts it.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -15,13 +15,13 @@ use crate::term::{FloatPrim, Prim, Term, Terms};
 const CHOICE_WIDTH: u32 = 6;
 
 #[derive(Default)]
-pub(super) struct Likenesses {
+pub(super) struct ShapeHashes {
     /// By term, as far as any has been asked for.
     known: Vec<u64>,
     declared: FxHashMap<Term, u64>,
 }
 
-impl Likenesses {
+impl ShapeHashes {
     pub fn clear(&mut self) {
         self.known.clear();
         self.declared.clear();

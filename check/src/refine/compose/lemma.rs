@@ -1,0 +1,282 @@
+//! Justifies replacing one value of *before* by one of *after*.
+
+use std::collections::BTreeMap;
+
+use foldcheck_numbers::FloatFormat;
+use foldcheck_semantics::term::{FloatPrim, Prim, Term};
+
+use super::sites::{Site, SiteKind};
+use super::{Composer, OpenChoice, rewrite};
+use crate::Method;
+use crate::prover::Answer;
+use crate::refine::choices::may_follow;
+use crate::refine::session::Substitution;
+
+/// The most bits of choice whose values a lemma spells out.
+const MAX_CHOICE_BITS: u32 = 6;
+
+/// The most terms in which the two sides of a lemma may differ.
+const MAX_LEMMA_TERMS: usize = 8192;
+
+/// The part of the time limit that a lemma gets, and how many may come to nothing.
+const LEMMA_SHARE: u32 = 24;
+const MAX_FAILED_LEMMAS: usize = 8;
+
+/// How many values of *after* one value is compared with.
+const MAX_CANDIDATES: usize = 3;
+
+/// How many ops back the payload of a NaN is traced.
+const MAX_NAN_DEPTH: usize = 8;
+
+impl<'c> Composer<'c, '_> {
+    /// Replaces a value that *after* does not have by one that it has, if that can be justified.
+    pub(super) fn merge(&mut self, site: &Site<'_>) {
+        let mut candidates = self.counterparts(site);
+        let alike = self.resemblance.like(site.term).iter();
+        candidates.extend(alike.filter_map(|other| self.values.get(other)));
+        if candidates.is_empty() {
+            return;
+        }
+        let sources = site.nan_sources.as_ref();
+        let sources: Option<Vec<Term>> = sources.map(|sources| {
+            sources
+                .iter()
+                .map(|&source| self.unsigned_image(source))
+                .collect()
+        });
+        self.trail.sort_unstable();
+        // An op that hands on an operand is likeliest, then the first value that is still alone.
+        candidates.sort_by_key(|other| {
+            let is_source = sources
+                .as_ref()
+                .is_some_and(|sources| sources.contains(&other.term));
+            let is_taken = self.taken.contains(&other.term);
+            (
+                !is_source,
+                is_taken,
+                if is_taken {
+                    !other.term.as_u32()
+                } else {
+                    other.term.as_u32()
+                },
+            )
+        });
+        candidates.dedup_by_key(|other| other.term);
+        candidates.truncate(MAX_CANDIDATES);
+        let node = self.session.terms.node(site.term);
+        let chooses_nan = |open: &OpenChoice<'_>| node.args().first() == Some(&open.about);
+        let format = match node.prim {
+            Prim::Float(FloatPrim::WithNan, format)
+                if self.open.last().is_some_and(chooses_nan) =>
+            {
+                Some(format)
+            }
+            _ => None,
+        };
+        // Where the op can give any NaN that the candidate does, only the numbers need compare.
+        let claims: Vec<Claim> = (candidates.iter())
+            .map(|other| match &sources {
+                Some(sources)
+                    if let Some(format) = format
+                        && self.takes_nan_from(other.term, format, sources, MAX_NAN_DEPTH) =>
+                {
+                    Claim {
+                        candidate: other.term,
+                        equal: [
+                            site.key,
+                            self.session
+                                .terms
+                                .float(FloatPrim::Canonical, format, &[other.term]),
+                        ],
+                        choices: self.open.len() - 1,
+                    }
+                }
+                _ => Claim {
+                    candidate: other.term,
+                    equal: [site.term, other.term],
+                    choices: self.open.len(),
+                },
+            })
+            .collect();
+
+        let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
+        let mut proved = claims.iter().find(|claim| self.is_plain(claim, &guesses));
+        if proved.is_none() && self.failed_lemmas < MAX_FAILED_LEMMAS {
+            proved = claims.iter().find(|claim| {
+                let sets = self.ways_of_choosing(&guesses[..claim.choices]);
+                sets.iter().any(|ways| self.prove(claim, ways))
+            });
+            self.failed_lemmas += usize::from(proved.is_none());
+        }
+        match proved {
+            Some(claim) => {
+                self.composition.images.insert(site.term, claim.candidate);
+                if !self.taken.insert(claim.candidate) {
+                    self.open.clear();
+                }
+            }
+            None => drop(self.instance(site.term, &guesses)),
+        }
+    }
+
+    /// The image of a float, without the ops on top that only change its sign.
+    fn unsigned_image(&mut self, term: Term) -> Term {
+        let mut term = self.image(term);
+        while let Prim::Float(FloatPrim::Neg | FloatPrim::Abs, _) =
+            self.session.terms.node(term).prim
+        {
+            term = self.session.terms.node(term).args()[0];
+        }
+        term
+    }
+
+    /// Whether a value of *after*, when it is a NaN, has the canonical payload or that of one of
+    /// `sources`, quieted or not. All are of one format, which has a sign and infinities.
+    fn takes_nan_from(
+        &self,
+        value: Term,
+        format: FloatFormat,
+        sources: &[Term],
+        depth: usize,
+    ) -> bool {
+        let (terms, node) = (&*self.session.terms, self.session.terms.node(value));
+        let all = |operands: &[Term]| {
+            let takes = |&operand| self.takes_nan_from(operand, format, sources, depth - 1);
+            depth > 0 && operands.iter().all(takes)
+        };
+        sources.contains(&value)
+            || match node.prim {
+                Prim::Float(FloatPrim::Neg | FloatPrim::Abs, own) if own == format => {
+                    all(node.args())
+                }
+                Prim::Ite => all(&node.args()[1..]),
+                Prim::Const(_) => terms
+                    .as_constant(value)
+                    .is_some_and(|bits| !format.is_nan(bits)),
+                Prim::Float(FloatPrim::WithNan, own) if own == format => (self
+                    .values
+                    .get(&value)
+                    .and_then(|site| site.nan_sources.as_deref()))
+                .is_some_and(all),
+                _ => false,
+            }
+    }
+
+    /// `value` rebuilt with the first open choices made as in `chosen`.
+    fn instance(&mut self, value: Term, chosen: &[Term]) -> Term {
+        let images = &mut self.composition.images;
+        let unknowns = self.open.iter().map(|open| open.unknown);
+        images.extend(unknowns.zip(chosen.iter().copied()));
+        self.session.terms.rebuild(&self.trail, images);
+        *images.get(&value).unwrap_or(&value)
+    }
+
+    /// Whether normal forms show the claim, under the guessed choices.
+    fn is_plain(&mut self, claim: &Claim, guesses: &[Term]) -> bool {
+        let [own, other] = [self.instance(claim.equal[0], guesses), claim.equal[1]];
+        self.normal(own) == self.normal(other) && self.is_known_in_time(own, claim.candidate)
+    }
+
+    /// Proves that on every input the claim holds under one of the `ways` of making the open
+    /// choices, and makes them that way.
+    fn prove(&mut self, claim: &Claim, ways: &[Vec<Term>]) -> bool {
+        let [own, other] = claim.equal;
+        let instances: Vec<Term> = ways.iter().map(|way| self.instance(own, way)).collect();
+        let Some((mut unknowns, _)) = self.frontier(&instances, other) else {
+            return false;
+        };
+        if !self.is_known_in_time(instances[0], claim.candidate) {
+            return false;
+        }
+        let terms = &mut *self.session.terms;
+        let fits: Vec<Term> = instances.iter().map(|&own| terms.eq(own, other)).collect();
+        let misfits: Vec<Term> = fits.iter().map(|&fits| terms.not(fits)).collect();
+        let none_fits = terms.all(misfits);
+        let none_fits = rewrite(terms, &mut unknowns, none_fits);
+        let Answer::Unsatisfiable(method) = self.session.solve(none_fits, LEMMA_SHARE) else {
+            return false;
+        };
+        self.composition.method = self.composition.method.max(method).max(Method::CutPoints);
+
+        let mut chosen = ways[0].clone();
+        for (way, &fits) in ways.iter().zip(&fits).skip(1) {
+            for (chosen, &own) in chosen.iter_mut().zip(way) {
+                *chosen = self.session.terms.ite(fits, own, *chosen);
+            }
+        }
+        self.instance(own, &chosen);
+        true
+    }
+
+    /// Ever larger sets of ways to make some choices: as guessed, as usual, and in every way.
+    fn ways_of_choosing(&mut self, guesses: &[Term]) -> Vec<Vec<Vec<Term>>> {
+        let terms = &mut *self.session.terms;
+        let bits: u32 = guesses.iter().map(|&guess| terms.width(guess)).sum();
+        let mut way = |mut number: i64| -> Vec<Term> {
+            let constant = |&guess: &Term| {
+                let constant = terms.int_like(guess, number);
+                number >>= terms.width(guess).min(MAX_CHOICE_BITS);
+                constant
+            };
+            guesses.iter().map(constant).collect()
+        };
+        let mut sets = vec![vec![guesses.to_vec()], vec![way(0)]];
+        sets.extend((bits <= MAX_CHOICE_BITS).then(|| (0..1 << bits).map(way).collect()));
+        sets.dedup();
+        sets
+    }
+
+    /// A new unknown for each value at which the two sides of a lemma meet, and the unknowns that
+    /// only `other` reads. `None` if they meet too far down.
+    fn frontier(&mut self, own: &[Term], other: Term) -> Option<(Substitution, Vec<Term>)> {
+        const OWN: u8 = 1;
+        const OTHER: u8 = 2;
+        let mut pending: BTreeMap<Term, u8> = own.iter().map(|&term| (term, OWN)).collect();
+        *pending.entry(other).or_default() |= OTHER;
+        let (mut unknowns, mut foreign) = (Substitution::default(), Vec::new());
+        for _ in 0..MAX_LEMMA_TERMS {
+            let Some((term, sides)) = pending.pop_last() else {
+                return Some((unknowns, foreign));
+            };
+            let node = self.session.terms.node(term);
+            if sides == OWN | OTHER && self.values.contains_key(&term) && !node.args().is_empty() {
+                unknowns.insert(term, self.session.terms.variable(node.width));
+                continue;
+            }
+            if sides == OTHER && matches!(node.prim, Prim::Var(_)) {
+                foreign.push(term);
+            }
+            for &arg in node.args() {
+                *pending.entry(arg).or_default() |= sides;
+            }
+        }
+        None
+    }
+
+    /// Whether the open choices may depend on `candidate`. Where code stands for many executions,
+    /// they may read only what their op does, and the choices of *after* that they could follow.
+    fn is_known_in_time(&mut self, own: Term, candidate: Term) -> bool {
+        if !self.has_scopes || self.open.is_empty() {
+            return true;
+        }
+        self.frontier(&[own], candidate)
+            .is_some_and(|(_, foreign)| {
+                foreign.iter().all(|&unknown| {
+                    self.after.iter().any(|site| match site.kind {
+                        SiteKind::Choice(other) if site.term == unknown => (self.open.iter())
+                            .all(|open| may_follow(open.choice, other, self.partners)),
+                        _ => false,
+                    })
+                })
+            })
+    }
+}
+
+/// What is enough for a value to be replaced by `candidate`.
+struct Claim {
+    candidate: Term,
+    /// A term of *before*, and the term of *after* that it must equal.
+    equal: [Term; 2],
+    /// How many of the open choices bear on that.
+    choices: usize,
+}

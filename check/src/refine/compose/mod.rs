@@ -1,0 +1,243 @@
+//! Composes a proof from the neighbourhoods that a rewrite changed.
+//!
+//! *Before* is rebuilt from its inputs up, so that each of its values becomes the very term that
+//! *after* has for it. An op that is the same on both sides, on operands that were merged, then
+//! builds the same term again and costs nothing. Three kinds of step do this, and each is sound:
+//!
+//! - A choice of *before* is replaced by a choice of *after*, by a constant, or by a function of
+//!   what is known at that point (Skolemization). *Before* only needs some way of choosing.
+//! - An opaque function on an argument that *after* also gives it takes the result that it has there.
+//! - A value is replaced by one of *after* that is equal to it on all inputs. Normal forms show
+//!   that, or else a lemma about the few ops in which the two differ. Where the op may give every
+//!   NaN that the other value can be, they need only be equal as numbers.
+//!
+//! So the rebuilt goal is the original one under one way of choosing, and if it is impossible then
+//! *after* refines *before*. Poison is a term of its own and is never merged: whether it only
+//! shrinks is left to the goal. A wrong guess here loses a proof and nothing else.
+
+mod lemma;
+mod sites;
+
+use foldcheck_semantics::symbolic::Choice;
+use foldcheck_semantics::term::{Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::choices::{choices, may_follow};
+use super::session::{Runs, Session, Substitution};
+use crate::{Engine, Method};
+use sites::{Class, Resemblance, Site, SiteKind, group_by, sites};
+
+/// Substitutions that are applied one after another. Each remembers the terms that it has rebuilt.
+#[derive(Default)]
+pub(super) struct Alignment {
+    pub stages: Vec<Substitution>,
+}
+
+impl Alignment {
+    pub fn image(&mut self, terms: &mut Terms, term: Term) -> Term {
+        let stages = self.stages.iter_mut();
+        stages.fold(term, |term, images| rewrite(terms, images, term))
+    }
+}
+
+pub(super) fn rewrite(terms: &mut Terms, images: &mut Substitution, root: Term) -> Term {
+    terms.rebuild(&terms.cone(&[root], images), images);
+    *images.get(&root).unwrap_or(&root)
+}
+
+/// A substitution that rebuilds *before* on the terms of *after*, as far as `goal` reads them.
+pub(super) struct Composition {
+    pub images: Substitution,
+    /// The dearest rung that a lemma needed.
+    pub method: Method,
+}
+
+/// `partners` gives, for each loop of *after*, the loop of *before* that it runs in step with, and
+/// `in_step` relates their values. The result applies after `in_step`.
+pub(super) fn compose(
+    session: &mut Session<'_>,
+    runs: &Runs,
+    partners: &[usize],
+    in_step: &mut Alignment,
+    goal: Term,
+) -> Composition {
+    let mut composition = Composition {
+        images: Substitution::default(),
+        method: Method::Identity,
+    };
+    if runs.before.nondets.is_empty() {
+        return composition;
+    }
+    let goal = in_step.image(session.terms, goal);
+    let live = session.terms.reachable(&[goal]);
+    let [before, after] = [
+        (session.request.before, &runs.before),
+        (session.request.after, &runs.after),
+    ]
+    .map(|(function, run)| sites(session, function, run, in_step, &live));
+    let mut resemblance = Resemblance::default();
+    for uses_samples in [false, true] {
+        if uses_samples {
+            resemblance = Resemblance::of(session.terms, &before, &after, partners);
+        }
+        let mut composer = Composer::new(session, runs, partners, &after, &resemblance);
+        before.iter().for_each(|site| composer.visit(site));
+        composition = composer.composition;
+        let residual = rewrite(session.terms, &mut composition.images, goal);
+        if session.prover.normalise(session.terms, residual) == Term::FALSE
+            || session.request.is_out_of_time()
+        {
+            break;
+        }
+    }
+    composition
+}
+
+type Table<'c> = FxHashMap<(Class, Term), Vec<&'c Site<'c>>>;
+
+struct OpenChoice<'c> {
+    unknown: Term,
+    choice: &'c Choice,
+    about: Term,
+    guess: Term,
+}
+
+struct Composer<'c, 'a> {
+    session: &'c mut Session<'a>,
+    partners: &'c [usize],
+    after: &'c [Site<'c>],
+    resemblance: &'c Resemblance,
+    by_key: Table<'c>,
+    /// Made when the first key is not found as it stands.
+    by_normal_key: Option<Table<'c>>,
+    values: FxHashMap<Term, &'c Site<'c>>,
+    /// Whether some code stands for many executions, which may each know different things.
+    has_scopes: bool,
+    composition: Composition,
+    /// The choices and values of *after* that are some site's counterpart already.
+    taken: FxHashSet<Term>,
+    /// The choices made since the last value. Only `trail` depends on them.
+    open: Vec<OpenChoice<'c>>,
+    trail: Vec<Term>,
+    failed_lemmas: usize,
+}
+
+impl<'c, 'a> Composer<'c, 'a> {
+    fn new(
+        session: &'c mut Session<'a>,
+        runs: &Runs,
+        partners: &'c [usize],
+        after: &'c [Site<'c>],
+        resemblance: &'c Resemblance,
+    ) -> Self {
+        let terms = &mut *session.terms;
+        let zero = |(unknown, _)| (unknown, terms.int_like(unknown, 0));
+        let images = choices(&runs.before).map(zero).collect();
+        let is_value = |site: &&Site<'_>| matches!(site.kind, SiteKind::Value);
+        let mut all_choices = runs.both().into_iter().flat_map(choices);
+        Composer {
+            by_key: group_by(
+                after
+                    .iter()
+                    .map(|site| ((site.class(terms), site.key), site)),
+            ),
+            by_normal_key: None,
+            values: after
+                .iter()
+                .filter(is_value)
+                .map(|site| (site.term, site))
+                .collect(),
+            has_scopes: all_choices.any(|(_, choice)| !choice.scopes.is_empty())
+                || runs.repeat()
+                || runs.both().iter().any(|run| run.has_unknown_regions),
+            composition: Composition {
+                images,
+                method: Method::Identity,
+            },
+            session,
+            partners,
+            after,
+            resemblance,
+            taken: FxHashSet::default(),
+            open: Vec::new(),
+            trail: Vec::new(),
+            failed_lemmas: 0,
+        }
+    }
+
+    fn visit(&mut self, site: &Site<'c>) {
+        match site.kind {
+            SiteKind::Choice(choice) => {
+                let guess = self.guess(site, choice);
+                self.composition.images.insert(site.term, guess);
+                self.open.push(OpenChoice {
+                    unknown: site.term,
+                    about: site.key,
+                    choice,
+                    guess,
+                });
+                return;
+            }
+            _ if self.session.request.options.engine == Engine::Smt => {}
+            SiteKind::Application(_) => {
+                if let Some(other) = self.counterparts(site).first() {
+                    self.composition.images.insert(site.term, other.term);
+                }
+            }
+            SiteKind::Value => {
+                let image = self.image(site.term);
+                if self.values.contains_key(&image) {
+                    self.taken.insert(image);
+                } else if !self.session.request.is_out_of_time() {
+                    self.merge(site);
+                }
+            }
+        }
+        self.taken
+            .extend(self.open.drain(..).map(|open| open.guess));
+        self.trail.clear();
+    }
+
+    fn image(&mut self, root: Term) -> Term {
+        let (terms, images) = (&mut *self.session.terms, &mut self.composition.images);
+        let cone = terms.cone(&[root], images);
+        terms.rebuild(&cone, images);
+        self.trail.extend(cone);
+        *images.get(&root).unwrap_or(&root)
+    }
+
+    fn normal(&mut self, term: Term) -> Term {
+        self.session.prover.normalise(self.session.terms, term)
+    }
+
+    /// The sites of *after* whose keys equal that of `site` on all inputs, as far as is plain.
+    fn counterparts(&mut self, site: &Site<'_>) -> Vec<&'c Site<'c>> {
+        let (class, key) = (site.class(self.session.terms), self.image(site.key));
+        if let Some(found) = self.by_key.get(&(class, key)) {
+            return found.clone();
+        }
+        let Session { terms, prover, .. } = &mut *self.session;
+        let table = self.by_normal_key.get_or_insert_with(|| {
+            let entry =
+                |site: &'c Site<'c>| ((site.class(terms), prover.normalise(terms, site.key)), site);
+            group_by(self.after.iter().map(entry))
+        });
+        let found = table.get(&(class, prover.normalise(terms, key)));
+        found.cloned().unwrap_or_default()
+    }
+
+    /// The choice of *after* to follow, or else 0. Where copies of an op were merged, the later
+    /// ones follow the last that is left.
+    fn guess(&mut self, site: &Site<'_>, choice: &Choice) -> Term {
+        let mut others = self.counterparts(site);
+        others.retain(|other| matches!(other.kind, SiteKind::Choice(other) if may_follow(choice, other, self.partners)));
+        let is_free = |other: &&&Site<'_>| {
+            !self.taken.contains(&other.term)
+                && self.open.iter().all(|open| open.guess != other.term)
+        };
+        let other = others.iter().find(is_free).or(others.last());
+        (other.map(|other| other.term))
+            .or_else(|| self.resemblance.like(site.term).first().copied())
+            .unwrap_or_else(|| self.session.terms.int_like(site.term, 0))
+    }
+}
