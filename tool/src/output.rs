@@ -11,7 +11,7 @@ const MAX_QUOTED_CHARS: usize = 200;
 
 /// The lines that are neither blank nor comments.
 fn code(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
+    text.split(['\n', '\r'])
         .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("//"))
 }
 

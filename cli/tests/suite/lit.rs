@@ -141,6 +141,20 @@ fn an_error_is_expected_only_if_the_line_says_so() {
 }
 
 #[test]
+fn line_endings_and_a_byte_order_mark_change_nothing() {
+    let project = Project::new();
+    project.tool("emit | sed s/arith.subi/arith.addi/");
+    let text = format!(
+        "\u{feff}// RUN: toy-opt %s \\\n// RUN: --pass\n{}",
+        functions("subi")
+    );
+    for ending in ["\r\n", "\r"] {
+        project.write("tests/a.mlir", text.replace('\n', ending));
+        assert_eq!(lit(&project).exits(1).verdicts(), "subi:refuted");
+    }
+}
+
+#[test]
 fn nothing_to_check_is_an_error() {
     let project = Project::new();
     project.tool("emit");

@@ -44,7 +44,11 @@ pub fn commands(text: &str) -> Vec<(usize, [String; 2])> {
 /// The commands and definitions with their continuations joined, up to any `END.`.
 fn directives(text: &str) -> Vec<Directive> {
     let mut directives: Vec<Directive> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
+    // In MLIR a lone carriage return ends a comment too.
+    let lines = (1..).zip(text.lines());
+    for (number, line) in
+        lines.flat_map(|(number, line)| line.split('\r').map(move |part| (number, part)))
+    {
         let found = KEYWORDS.into_iter();
         let found = found.filter_map(|keyword| Some((line.find(keyword)?, keyword)));
         let Some((start, keyword)) = found.min() else {

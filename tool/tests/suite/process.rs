@@ -2,9 +2,11 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use foldcheck_tool::process::{Caps, Exceeded, Finished, run};
+use foldcheck_tool::{TimeLimit, Tool};
 
 const CAPS: Caps = Caps {
     silence: Duration::MAX,
@@ -95,4 +97,24 @@ fn a_silent_program_is_stopped_and_one_that_reports_is_not() {
     assert_eq!(silent.status.unwrap_err(), Exceeded::Time);
     let reporting = format!("for n in $(seq 150); do {spin}; echo >&2; done");
     assert!(shell(&reporting, b"", caps).status.unwrap().success());
+}
+
+/// Z3 4.8.12 registers a fork handler that deadlocks with timed queries on other threads.
+#[test]
+#[allow(unsafe_code)]
+fn starting_a_program_runs_no_fork_handler() {
+    type Handler = Option<extern "C" fn()>;
+    unsafe extern "C" {
+        safe fn pthread_atfork(prepare: Handler, parent: Handler, child: Handler) -> i32;
+    }
+    static HAS_FORKED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn note_fork() {
+        HAS_FORKED.store(true, Ordering::Relaxed);
+    }
+    assert_eq!(pthread_atfork(Some(note_fork), None, None), 0);
+    let tool = Tool::new("cat", Vec::new(), CAPS.time)
+        .in_directory(Path::new("/"))
+        .unwrap();
+    assert_eq!(tool.run("text", TimeLimit::Full).unwrap().unwrap(), "text");
+    assert!(!HAS_FORKED.load(Ordering::Relaxed));
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldcheck_generate::specimen::{Specimen, defined_functions};
 use foldcheck_generate::{Generator, Profile, TypeClass};
-use foldcheck_ir::{Context, Module, Op, OpKind, SymbolTables};
+use foldcheck_ir::{Construct, Context, Module, Op, OpKind, SymbolTables};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
 
@@ -40,11 +40,15 @@ impl Sampler {
         let mut plain = Profile {
             widths: vec![(8, 12), (32, 12)],
             shapes: vec![vec![2], vec![2, 2]],
-            omitted_constructs: CONSTRUCTS.map(|(construct, _)| construct).into(),
             omitted_properties: optional_properties(semantics.registry(), profile),
             max_ops: 2,
             ..profile.clone()
         };
+        // Some ops only stand in unreachable blocks.
+        let unusual = CONSTRUCTS.iter().map(|&(construct, _)| construct);
+        plain
+            .omitted_constructs
+            .extend(unusual.filter(|&construct| construct != Construct::UnreachableBlock));
         plain
             .formats
             .retain(|(format, _)| usual_formats.contains(format));
@@ -54,12 +58,10 @@ impl Sampler {
         }
     }
 
-    /// Programs with the op and none of its optional properties, shortest first.
+    /// Programs with the op and none of its optional properties.
     pub fn of_op(&self, kind: OpKind) -> Vec<Sample> {
         let module = self.generate(self.plain.clone(), kind);
-        let mut samples = self.samples(&module, kind, "op", |_| true);
-        samples.sort_by_key(|sample| sample.text.len());
-        samples
+        self.samples(&module, kind, "op", |_| true)
     }
 
     /// Up to `count` programs that set one property of the op.
