@@ -30,6 +30,9 @@ const LOWERING: [&str; 6] = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ];
+/// On processors with these features, LLVM flushes subnormal `bf16` values that only pass through
+/// a block argument, and crashes on some vectors of `i1`.
+const WITHOUT_AVX_512: &str = "--mattr=-avx512f,-avx512bf16,-avxneconvert";
 const INPUTS_TRIED: usize = 12;
 const INPUTS_RUN: usize = 4;
 const PROGRAMS_PER_RUN: usize = 50;
@@ -91,8 +94,10 @@ impl Case {
             let Outcome::Returned(results) = execution.outcome else {
                 return None;
             };
-            (!execution.is_one_of_several || !exposes_choices(program, function))
-                .then_some((arguments, results))
+            // An estimate of a transcendental function may differ from the C library's in its last bits.
+            let may_differ = execution.variation.is_estimated
+                || execution.is_one_of_several && exposes_choices(program, function);
+            (!may_differ).then_some((arguments, results))
         });
         for (run, (arguments, results)) in defined.take(INPUTS_RUN).enumerate() {
             let call = format!("%{}_{run}", module.symbol_name(function)?);
@@ -224,7 +229,8 @@ fn run(cases: &[Case]) -> Result<(), String> {
     let text = format!("{functions}\n{SHOW}\nfunc.func @main() {{\n{calls}return\n}}");
     let lowered = output_of(MLIR_OPT, &LOWERING, text.as_bytes())?;
     let library = format!("--shared-libs={}", runner_library().display());
-    let printed = output_of(RUNNER, &["--entry-point-result=void", &library], &lowered)?;
+    let flags = ["--entry-point-result=void", WITHOUT_AVX_512, &library];
+    let printed = output_of(RUNNER, &flags, &lowered)?;
     let words: Vec<u64> = String::from_utf8(printed)
         .unwrap()
         .lines()
