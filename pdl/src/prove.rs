@@ -195,15 +195,11 @@ impl CaseChecker<'_, '_> {
         let witness = self.witness(&case, &report);
         let (report, witness) = match rewrite {
             Ok(_) => self.confirm(&case, choices, report, witness)?,
-            Err(reason) => (
-                Report {
-                    verdict: Verdict::Invalid {
-                        reason: format!("the rewrite is invalid: {reason}"),
-                    },
-                    ..report
-                },
-                Some(witness),
-            ),
+            Err(reason) => {
+                let reason = format!("the rewrite is invalid: {reason}");
+                report.verdict = Verdict::Invalid { reason };
+                (report, Some(witness))
+            }
         };
         self.level.record(report, witness);
         Ok(())
@@ -266,33 +262,23 @@ impl CaseChecker<'_, '_> {
                 assumptions,
                 ..self.rule
             };
-            let mut plain =
-                match Builder::new(rule, self.variables, &mut choices.replay(), self.instances)
-                    .with_constants(&constants)
-                    .build()
-                {
-                    Ok(plain) => plain,
-                    Err(NoCase::Unsupported(reason)) => {
-                        return Ok((
-                            Report {
-                                verdict: Verdict::unsupported(reason),
-                                ..report
-                            },
-                            None,
-                        ));
-                    }
-                    Err(_) => break,
-                };
+            let choices = &mut choices.replay();
+            let builder = Builder::new(rule, self.variables, choices, self.instances);
+            let mut plain = match builder.with_constants(&constants).build() {
+                Ok(plain) => plain,
+                Err(NoCase::Unsupported(reason)) => {
+                    report.verdict = Verdict::unsupported(reason);
+                    return Ok((report, None));
+                }
+                Err(_) => break,
+            };
             let [_, after] = plain.rewrite(returns).map_err(internal)?;
             plain.tidy(after);
             // Once it has been read back, its ops have text for a report to show.
             let text = plain.module.to_string();
-            let module = parse(
-                self.rule.context,
-                &Source::new(self.level.name, text.as_str()),
-                &Default::default(),
-            )
-            .map_err(|error| internal(error.to_string()))?;
+            let source = Source::new(self.level.name, text.as_str());
+            let module = parse(self.rule.context, &source, &Default::default())
+                .map_err(|error| internal(error.to_string()))?;
             let pair = pair_src_tgt(&module)
                 .into_iter()
                 .find(|pair| pair.name == "src")
@@ -324,15 +310,9 @@ impl CaseChecker<'_, '_> {
     ) -> Option<Vec<(AttrId, Attribute)>> {
         let program = Program::new(&case.module, self.rule.semantics);
         let read = |(&(id, ty), binding): (&(AttrId, Type), &Binding)| {
-            Some((
-                id,
-                case::parse_constant(
-                    self.rule.context,
-                    &binding.value,
-                    ty,
-                    program.layout(ty, assumptions).ok()?,
-                )?,
-            ))
+            let layout = program.layout(ty, assumptions).ok()?;
+            let value = case::parse_constant(self.rule.context, &binding.value, ty, layout)?;
+            Some((id, value))
         };
         case.constants
             .iter()

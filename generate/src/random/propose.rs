@@ -1,8 +1,8 @@
 //! Finds types and properties with which an op is valid, from its definition alone.
 
 use foldcheck_ir::{
-    Arity, Context, EnumDef, Module, NamedAttr, OPERAND_SEGMENT_SIZES, OpDef, OpKind,
-    RESULT_SEGMENT_SIZES, Slot, Trait, Type, TypeConstraint, TypeRelation, Types, ValueDef,
+    Arity, Context, EnumDef, Module, OPERAND_SEGMENT_SIZES, OpDef, OpKind, RESULT_SEGMENT_SIZES,
+    Slot, Trait, Type, TypeConstraint, TypeRelation, Types, ValueDef,
 };
 use foldcheck_numbers::Bits;
 use smallvec::{SmallVec, smallvec};
@@ -163,23 +163,9 @@ impl<'a, 'e, 'bytes> Proposer<'a, 'e, 'bytes> {
             results: Types::new(),
             attributes: SmallVec::new(),
         };
-        form.operands = self.values(
-            &mut groups,
-            Slot::Operand,
-            &def.operands,
-            anchor,
-            ty,
-            &mut form.attributes,
-        )?;
+        self.values(&mut groups, Slot::Operand, (anchor, ty), &mut form)?;
         if def.infer.is_none() {
-            form.results = self.values(
-                &mut groups,
-                Slot::Result,
-                &def.results,
-                anchor,
-                ty,
-                &mut form.attributes,
-            )?;
+            self.values(&mut groups, Slot::Result, (anchor, ty), &mut form)?;
         }
         let near = form
             .operands
@@ -227,20 +213,23 @@ impl<'a, 'e, 'bytes> Proposer<'a, 'e, 'bytes> {
         self.anchor(groups, source, source_type);
     }
 
-    /// The types of all operands, or of all results.
+    /// Gives `form` the types of all its operands, or of all its results.
     fn values(
         &mut self,
         groups: &mut GroupTypes,
         slot: fn(usize) -> Slot,
-        defs: &[ValueDef],
-        anchor: Slot,
-        near: Type,
-        attributes: &mut SmallVec<[NamedAttr; 2]>,
-    ) -> Option<Types> {
-        let context = self.context();
-        let (mut types, mut sizes) = (Types::new(), SmallVec::<[i64; 4]>::new());
+        (anchor, near): (Slot, Type),
+        form: &mut Form,
+    ) -> Option<()> {
+        let (context, def) = (self.context(), groups.def);
+        let is_operand = slot(0) == Slot::Operand(0);
+        let (defs, types) = match is_operand {
+            true => (&def.operands, &mut form.operands),
+            false => (&def.results, &mut form.results),
+        };
+        let mut sizes = SmallVec::<[i64; 4]>::new();
         for (index, group) in defs.iter().enumerate() {
-            let (def, same_shape) = (groups.def, groups.def.has_trait(Trait::Elementwise));
+            let same_shape = def.has_trait(Trait::Elementwise);
             let mut draw = |slot| self.free_type(&def.group(slot).constraint, near, same_shape);
             let ty = groups.resolve(context, slot(index), &mut draw)?;
             let count = match (group.arity, group.relation) {
@@ -249,20 +238,18 @@ impl<'a, 'e, 'bytes> Proposer<'a, 'e, 'bytes> {
                 (Arity::Variadic, Some(TypeRelation::ElementOf(source))) => {
                     context.element_count((*groups.slot(source))?).unwrap_or(1) as usize
                 }
-                (Arity::Variadic, _) => {
-                    self.entropy.skewed(4) + usize::from(matches!(slot(index), Slot::Result(_)))
-                }
+                (Arity::Variadic, _) => self.entropy.skewed(4) + usize::from(!is_operand),
             };
             let count = count.max(usize::from(slot(index) == anchor));
             types.extend(std::iter::repeat_n(ty, count));
             sizes.push(count as i64);
         }
-        let (stored, name) = match slot(0) {
-            Slot::Operand(_) => (groups.def.has_operand_segments(), OPERAND_SEGMENT_SIZES),
-            Slot::Result(_) => (groups.def.has_result_segments(), RESULT_SEGMENT_SIZES),
+        let (stored, name) = match is_operand {
+            true => (def.has_operand_segments(), OPERAND_SEGMENT_SIZES),
+            false => (def.has_result_segments(), RESULT_SEGMENT_SIZES),
         };
-        attributes
-            .extend(stored.then(|| context.named(name, context.int_array_attr(Type::I32, &sizes))));
-        Some(types)
+        let sizes = stored.then(|| context.named(name, context.int_array_attr(Type::I32, &sizes)));
+        form.attributes.extend(sizes);
+        Some(())
     }
 }

@@ -28,6 +28,11 @@ impl Written {
             .map(|(_, types)| types)
     }
 
+    fn types(&self, context: &Context, slot: Slot, attributes: &[NamedAttr]) -> Option<Types> {
+        let groups = self.def.operands.len() + self.def.results.len();
+        self.types_of(context, slot, attributes, groups)
+    }
+
     /// The types of a group: as written, or from its relation, or from a written group that has
     /// the same types, or from its constraint. `fuel` stops relations that form a circle.
     fn types_of(
@@ -41,23 +46,21 @@ impl Written {
             return Some(Types::from_slice(types));
         }
         let group = self.def.group(slot);
-        let from_relation = group.relation.and_then(|relation| match relation {
-            TypeRelation::OfProperty(name) => Some(Types::from_elem(
-                context.attr_type(context.find_attr(attributes, name)?)?,
-                1,
-            )),
-            _ => {
-                let mut types = self.types_of(
+        let from_relation = group.relation.and_then(|relation| {
+            let sources = match relation {
+                TypeRelation::OfProperty(name) => {
+                    let value = context.find_attr(attributes, name)?;
+                    Types::from_elem(context.attr_type(value)?, 1)
+                }
+                _ => self.types_of(
                     context,
                     relation.source()?,
                     attributes,
                     fuel.checked_sub(1)?,
-                )?;
-                types
-                    .iter_mut()
-                    .for_each(|ty| *ty = relation.apply(context, *ty));
-                Some(types)
-            }
+                )?,
+            };
+            let related = sources.iter().map(|&ty| relation.apply(context, ty));
+            Some(related.collect())
         });
         from_relation
             .or_else(|| {
@@ -163,22 +166,15 @@ impl OpParser<'_> {
         written.operands = self.operands()?;
         let count = written.operands.len();
         for (index, group) in written.groups.iter_mut().enumerate() {
-            *group = def
-                .group_range(self.context, Slot::Operand(index), count, &[])
-                .ok_or_else(|| {
-                    if self.at_end() {
-                        self.expected("an operand")
-                    } else {
-                        self.error_at(
-                            start,
-                            format!(
-                                "`{}` takes {} operands, not {count}",
-                                def.name,
-                                def.operands.len()
-                            ),
-                        )
-                    }
-                })?;
+            *group = match def.group_range(self.context, Slot::Operand(index), count, &[]) {
+                Some(range) => range,
+                None if self.at_end() => return Err(self.expected("an operand")),
+                None => {
+                    let (name, wanted) = (def.name, def.operands.len());
+                    let problem = format!("`{name}` takes {wanted} operands, not {count}");
+                    return Err(self.error_at(start, problem));
+                }
+            };
         }
         Ok(())
     }
@@ -248,12 +244,7 @@ impl OpParser<'_> {
             if operands.is_empty() && !is_written {
                 continue;
             }
-            let types = written.types_of(
-                self.context,
-                slot,
-                &state.attributes,
-                def.operands.len() + def.results.len(),
-            );
+            let types = written.types(self.context, slot, &state.attributes);
             match types.as_deref() {
                 Some(&[ty]) if !is_written || operands.len() == 1 => {
                     for &operand in operands {
@@ -287,27 +278,17 @@ impl OpParser<'_> {
         for index in 0..def.results.len() {
             let slot = Slot::Result(index);
             let is_left_to_hook = def.infer.is_some() && written.written_types(slot).is_none();
-            let types = written.types_of(
-                context,
-                slot,
-                &state.attributes,
-                def.operands.len() + def.results.len(),
-            );
+            let types = written.types(context, slot, &state.attributes);
             let Some(types) = types.filter(|_| !is_left_to_hook) else {
-                let inferred = def.infer_result_types(
-                    context,
-                    &self.module.types_of(&state.operands),
-                    &state.attributes,
-                );
-                state.result_types = inferred.ok_or_else(|| {
-                    self.error_at(
-                        written.start,
-                        format!(
-                            "the result type of `{}` cannot be inferred from this",
-                            def.name
-                        ),
-                    )
-                })?;
+                let operands = self.module.types_of(&state.operands);
+                let Some(types) = def.infer_result_types(context, &operands, &state.attributes)
+                else {
+                    let name = def.name;
+                    let problem =
+                        format!("the result type of `{name}` cannot be inferred from this");
+                    return Err(self.error_at(written.start, problem));
+                };
+                state.result_types = types;
                 return Ok(());
             };
             sizes.push(types.len() as i64);

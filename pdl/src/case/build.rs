@@ -110,18 +110,14 @@ impl<'a> Builder<'a> {
     }
 
     fn add_match(&mut self) -> Result<(), NoCase> {
-        let (root, inner) = self
-            .rule
-            .pattern
-            .matched
-            .split_last()
-            .expect("a pattern has a root");
-        let unless_invalid = |error| {
-            if matches!(error, NoCase::Invalid(_)) {
-                NoCase::NoMatch
-            } else {
-                error
-            }
+        let pattern = self.rule.pattern;
+        let (root, inner) = (
+            pattern.root(),
+            &pattern.matched[..pattern.matched.len() - 1],
+        );
+        let unless_invalid = |error| match error {
+            NoCase::Invalid(_) => NoCase::NoMatch,
+            other => other,
         };
         for operation in inner {
             let results = self
@@ -182,12 +178,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn operands(&self, ids: &[ValueId], side: Side) -> Result<Vec<Value>, NoCase> {
-        let root = self
-            .rule
-            .pattern
-            .matched
-            .last()
-            .expect("a pattern has a root");
+        let root = self.rule.pattern.root();
         if side == Side::After && ids.iter().any(|id| root.results.contains(id)) {
             return Err(NoCase::Invalid(
                 "it uses a result of the op that it replaces".into(),

@@ -103,6 +103,10 @@ pub(super) enum Argument {
 }
 
 impl Pattern {
+    pub fn root(&self) -> &Operation {
+        self.matched.last().expect("a pattern has a root")
+    }
+
     /// Whether it matches or makes an op with this name.
     pub fn has_op(&self, name: &str) -> bool {
         let is_named = |op: &Operation| op.name.as_str() == name;

@@ -1,7 +1,7 @@
 //! Our canonicalisation beside the real compiler's.
 
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Module, PrintOptions, Rewriter, parse_and_verify, print};
+use foldcheck_ir::{Module, Rewriter, parse_and_verify};
 
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 

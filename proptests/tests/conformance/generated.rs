@@ -44,11 +44,9 @@ pub fn control_flow_programs(
     let mut profile = profile.clone();
     let registry = semantics.registry();
     for (kind, weight) in &mut profile.ops {
-        *weight *= if matches!(registry.def(*kind).unwrap().dialect(), "scf" | "cf") {
-            3
-        } else {
-            1
-        };
+        if matches!(registry.def(*kind).unwrap().dialect(), "scf" | "cf") {
+            *weight *= 3;
+        }
     }
     let mut module = Generator::new(&semantics.context(), &profile).batch(seed(), 3 * count);
     let (mut kept, mut callees) = (Vec::new(), Vec::new());

@@ -8,15 +8,9 @@ const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/rules");
 
 fn output_of(program: &str, arguments: &[&str], input: &str) -> String {
     let output = run(program, arguments, input);
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout)
-        .unwrap()
-        .trim_end()
-        .to_owned()
+    let [printed, errors] = [output.stdout, output.stderr].map(String::from_utf8);
+    assert!(output.status.success(), "{errors:?}");
+    printed.unwrap().trim_end().to_owned()
 }
 
 fn reprinted(text: &str) -> String {

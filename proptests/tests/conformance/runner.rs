@@ -94,7 +94,7 @@ impl Case {
             let Outcome::Returned(results) = execution.outcome else {
                 return None;
             };
-            // An estimate of a transcendental function may differ from the C library's in its last bits.
+            // A C library may round a transcendental function otherwise than our estimate does.
             let may_differ = execution.variation.is_estimated
                 || execution.is_one_of_several && exposes_choices(program, function);
             (!may_differ).then_some((arguments, results))

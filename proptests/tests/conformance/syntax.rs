@@ -33,12 +33,9 @@ fn context() -> Arc<Context> {
 }
 
 fn printed(answers: Vec<Answer>) -> Vec<String> {
-    let texts = answers.into_iter().filter_map(|answer| {
-        if let Answer::Printed(text) = answer {
-            Some(text)
-        } else {
-            None
-        }
+    let texts = answers.into_iter().filter_map(|answer| match answer {
+        Answer::Printed(text) => Some(text),
+        _ => None,
     });
     texts.collect()
 }
@@ -51,7 +48,8 @@ fn upstream_chunks() -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_none(differences: &[String], total: usize) {
+fn assert_none(differences: impl Iterator<Item = String>, total: usize) {
+    let differences: Vec<String> = differences.collect();
     assert!(total > 0, "nothing was compared");
     assert!(
         differences.is_empty(),
@@ -80,12 +78,10 @@ fn our_printing_is_the_compilers_to_the_letter() {
         let theirs = printed(opt_each(MLIR_OPT, flags, &inputs));
         assert_eq!(theirs.len(), inputs.len());
         let pairs = inputs.iter().zip(&theirs);
-        let differences: Vec<_> = pairs
-            .filter_map(|(input, theirs)| {
-                first_difference(&print(&read(&context, input).unwrap(), &options), theirs)
-            })
-            .collect();
-        assert_none(&differences, inputs.len());
+        let ours = |input| print(&read(&context, input).unwrap(), &options);
+        let differences =
+            pairs.filter_map(|(input, theirs)| first_difference(&ours(input), theirs));
+        assert_none(differences, inputs.len());
     }
 }
 
@@ -120,7 +116,7 @@ fn upstream_tests_lose_nothing_on_the_way_through_us() {
                     Answer::Printed(text) => first_difference(text, original),
                     _ => Some(complaint_about(ours)),
                 });
-        assert_none(&Vec::from_iter(differences), originals.len());
+        assert_none(differences, originals.len());
     }
 }
 
@@ -134,16 +130,15 @@ fn we_read_what_each_release_prints() {
             let unexpected = errors.filter(|error| {
                 !flags.is_empty() || error.kind() != DiagnosticKind::UnknownCustomOp
             });
-            assert_none(
-                &Vec::from_iter(unexpected.map(|error| format!("{program}: {error:?}"))),
-                texts.len(),
-            );
+            let messages = unexpected.map(|error| format!("{program}: {error:?}"));
+            assert_none(messages, texts.len());
         }
     }
 }
 
-/// Where we and the compiler disagree on whether an input is valid.
-fn disagreements(context: &Arc<Context>, inputs: &[String], answers: &[Answer]) -> Vec<String> {
+/// We and the compiler agree on which inputs are valid.
+#[track_caller]
+fn assert_agree(context: &Arc<Context>, inputs: &[String], answers: &[Answer]) {
     let disagreement = |(input, answer): (&String, &Answer)| match (read(context, input), answer) {
         (Ok(_), Answer::Refused) => {
             let complaint = complaint_about(input);
@@ -157,11 +152,8 @@ fn disagreements(context: &Arc<Context>, inputs: &[String], answers: &[Answer]) 
         }
         _ => None,
     };
-    inputs
-        .iter()
-        .zip(answers)
-        .filter_map(disagreement)
-        .collect()
+    let pairs = inputs.iter().zip(answers);
+    assert_none(pairs.filter_map(disagreement), inputs.len());
 }
 
 #[test]
@@ -185,7 +177,7 @@ fn we_agree_on_damaged_programs() {
         .collect();
     let answers = opt_each(MLIR_OPT, &[], &damaged);
     assert!(answers.contains(&Answer::Refused) && !printed(answers.clone()).is_empty());
-    assert_none(&disagreements(&context, &damaged, &answers), damaged.len());
+    assert_agree(&context, &damaged, &answers);
 }
 
 #[test]
@@ -196,10 +188,7 @@ fn we_agree_on_an_irdl_dialect() {
         printed(answers.clone()).len(),
         corpus(&["irdl"], "valid").len()
     );
-    assert_none(
-        &disagreements(&with_cmath().context(), &inputs, &answers),
-        inputs.len(),
-    );
+    assert_agree(&with_cmath().context(), &inputs, &answers);
 }
 
 #[test]
@@ -230,14 +219,8 @@ fn dialects_from_tablegen_accept_upstream_tests() {
     }
     let context = Context::new(registry);
     let texts = printed(opt_each(MLIR_OPT, &[GENERIC], &upstream_chunks()));
-    assert_none(
-        &Vec::from_iter(
-            texts
-                .iter()
-                .filter_map(|text| Some(format!("{:?}", read(&context, text).err()?))),
-        ),
-        texts.len(),
-    );
+    let errors = texts.iter().filter_map(|text| read(&context, text).err());
+    assert_none(errors.map(|error| format!("{error:?}")), texts.len());
     let error = read(
         &context,
         r#"%a = "arith.addf"(%a, %a) <{fastmath = #arith.fastmath<none>}> : (i8, i8) -> i8"#,
