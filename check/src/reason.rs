@@ -77,6 +77,8 @@ pub enum Reason {
     InputsUnmatched,
     #[error("the two differ, but `{0}` may rule that out")]
     RuledOutByAttribute(String),
+    #[error("the two differ on a poison argument, which a recursive call may pass")]
+    OnlyOnPoison,
     #[error(
         "the two differ, but it is private, and the ops that may call it need not pass this input"
     )]

@@ -33,7 +33,7 @@ pub enum Verdict {
     },
     /// There is no proof, but the two agreed on inputs that reached every changed op.
     Tested {
-        evidence: Evidence,
+        evidence: Box<Evidence>,
         /// Why there is no proof.
         reason: Reason,
     },
@@ -80,6 +80,9 @@ pub struct Evidence {
     /// Set if results were only close: the difference that was allowed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<String>,
+    /// An input on which they were not close, but gave some function an operand that is not ordinary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<Vec<Binding>>,
 }
 
 /// What went wrong in *after*.

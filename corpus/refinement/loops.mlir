@@ -246,7 +246,7 @@ func.func @tgt_trip_1000(%n: i32, %x: i8, %y: i8) -> i8 {
 }
 
 // This goes wrong too late to be found, which is no proof.
-// EXPECT: unknown "trips"
+// EXPECT: tested "trips"
 func.func @src_trip_billion(%n: i32, %x: i8, %y: i8) -> i8 {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32

@@ -68,7 +68,7 @@ func.func @tgt_nsz_maximum() -> f32 {
 }
 
 // As a circuit this takes gigabytes, so the solver is not asked.
-// EXPECT: unknown "too large for the solver"
+// EXPECT: tested "too large for the solver"
 func.func @src_remainder(%x: f128, %y: f128) -> f128 {
   %r = arith.remf %x, %y : f128
   return %r : f128

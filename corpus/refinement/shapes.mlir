@@ -66,7 +66,7 @@ func.func @tgt_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
 }
 
 // One choice may not become one for each element, though one lane stands for them all.
-// EXPECT: unknown
+// EXPECT: tested
 func.func @src_elements(%a: f16, %b: f16) -> vector<[2]xf16> {
   %m = arith.maxnumf %a, %b : f16
   %r = vector.broadcast %m : f16 to vector<[2]xf16>

@@ -53,6 +53,17 @@ impl Element {
         }
     }
 
+    /// Whether a value is a NaN, or a part of it is.
+    pub fn has_nan(self, value: &Bits) -> bool {
+        match self {
+            Element::Integer(_) | Element::Opaque => false,
+            Element::Float(format) => format.is_nan(value),
+            Element::Complex(format) => [0, format.width()]
+                .into_iter()
+                .any(|low| format.is_nan(&value.extract(low, format.width()))),
+        }
+    }
+
     /// Whether two values are equal once all NaNs count as one.
     pub fn is_same_value(self, first: &Bits, second: &Bits) -> bool {
         match self {

@@ -3,9 +3,10 @@
 //! The signatures are equal, so both sides get the same arguments and results pair by position.
 
 use foldcheck_semantics::term::{Evaluator, Terms};
-use foldcheck_semantics::{Assumptions, Concrete, Datum, Layout, Unsupported};
+use foldcheck_semantics::{Assumptions, Concrete, Datum, Lane, Layout, Unsupported};
 
-use crate::{Binding, Function};
+use super::session::Request;
+use crate::{Assumption, Binding, Function, Reason, Verdict};
 
 #[derive(Default)]
 pub(super) struct Interface {
@@ -46,6 +47,22 @@ impl Interface {
         }
     }
 
+    /// Narrows the arguments of the function under test to those that the user allows.
+    pub fn apply_assumptions(&mut self, request: &Request<'_>) {
+        let Function { program, op } = request.before;
+        let calls_itself = |call: &_| program.callee(*call) == Some(op);
+        // An induction assumes the claim for recursive calls, and those may pass poison.
+        if assumes_no_poison(request) && !program.reachable_ops(op).iter().any(calls_itself) {
+            for datum in &mut self.arguments {
+                *datum = datum
+                    .lanes()
+                    .iter()
+                    .map(|lane| Lane::defined(lane.bits))
+                    .collect();
+            }
+        }
+    }
+
     pub fn arguments_with_layouts(&self) -> impl Iterator<Item = (&Datum, Layout)> {
         self.arguments.iter().zip(self.parameters.iter().copied())
     }
@@ -54,5 +71,25 @@ impl Interface {
     pub fn evaluate(&self, terms: &Terms, evaluator: &mut Evaluator<'_>) -> Vec<Concrete> {
         let value = |datum| Concrete::evaluate(datum, terms, evaluator);
         self.arguments.iter().map(value).collect()
+    }
+}
+
+pub(super) fn assumes_no_poison(request: &Request<'_>) -> bool {
+    request
+        .options
+        .assume
+        .contains(&Assumption::NoPoisonArguments)
+}
+
+/// Withdraws a counterexample that the user has ruled out, as one for a recursive function may be.
+pub(super) fn within_assumptions(request: &Request<'_>, verdict: Verdict) -> Verdict {
+    let has_poison = |binding: &Binding| binding.value.contains("poison");
+    match verdict {
+        Verdict::Refuted(found)
+            if assumes_no_poison(request) && found.arguments.iter().any(has_poison) =>
+        {
+            Verdict::unconfirmed(Reason::OnlyOnPoison, Some(found.arguments))
+        }
+        verdict => verdict,
     }
 }

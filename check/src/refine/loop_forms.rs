@@ -39,6 +39,9 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
         _ => &[true, false],
     };
     let by_equality = prove_whole(session, plain, rotations, Start::BY_EQUALITY)?;
+    if by_equality.is_err() {
+        super::trials::first_look(session)?;
+    }
     // What is left asks harder questions about the same code.
     if by_equality != Err(Unproved::Broken)
         || plain.before.loops.is_empty()

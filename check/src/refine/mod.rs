@@ -77,10 +77,13 @@ impl Workspace {
             shortcuts: Shortcuts::default(),
             consulted: OpenPoints::default(),
         };
-        let verdict = match decide(&mut session) {
-            Ok(verdict) | Err(Stop::Verdict(verdict)) => verdict,
-            Err(Stop::Internal(reason)) => return Err(reason),
+        let settle = |outcome| match outcome {
+            Ok(verdict) | Err(Stop::Verdict(verdict)) => Ok(verdict),
+            Err(Stop::Internal(reason)) => Err(reason),
         };
+        let verdict = settle(decide(&mut session))?;
+        let verdict = settle(trials::last_resort(&mut session, verdict))?;
+        let verdict = interface::within_assumptions(&request, verdict);
         Ok(Conclusion {
             verdict,
             consulted: session.consulted,
@@ -117,7 +120,13 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         shortcuts.counts_skipped_events &= std::mem::take(&mut shortcuts.one_element);
     };
     if !runs.repeat() {
-        return Ok(match Problem::new(session, &runs, 1).decide(session)? {
+        let mut problem = Problem::new(session, &runs, 1);
+        // The ladder samples straight-line code itself, but cannot compute an inexact op.
+        let is_inexact = runs.both().iter().any(|run| !run.approximations.is_empty());
+        if is_inexact && !problem.is_settled(session) {
+            trials::first_look(session)?;
+        }
+        return Ok(match problem.decide(session)? {
             Bounded::Proved(method) => proved(session, &runs.before, method),
             Bounded::Refuted(verdict) | Bounded::Open(verdict) => verdict,
             Bounded::AgreesWithinBound => unreachable!("nothing was cut short"),
@@ -189,9 +198,6 @@ fn unroll(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         if undecided.is_some() || out_of_budget || session.request.is_out_of_time() {
             break;
         }
-    }
-    if !is_screening && let Some(verdict) = trials::search(&session.request, &session.interface) {
-        return Ok(verdict);
     }
     let then = match undecided {
         Some(Verdict::Unknown {

@@ -113,6 +113,7 @@ impl Session<'_> {
             .allow(self.request.work(), self.request.deadline);
         self.shortcuts = shortcuts;
         self.interface = self.declare_interface(self.request.before)?;
+        self.interface.apply_assumptions(&self.request);
         let pinned = self.request.pinned.unwrap_or_default();
         self.interface.pin(self.terms, pinned);
         Ok(())

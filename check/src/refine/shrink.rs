@@ -2,7 +2,7 @@
 
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms, Var};
-use foldcheck_semantics::{Element, Lane};
+use foldcheck_semantics::{Concrete, Element, Lane, Layout};
 
 use super::cegis::Query;
 use super::interface::Interface;
@@ -17,6 +17,9 @@ const CHOICE_SEARCH_COST: usize = 40_000;
 
 /// Integers up to this magnitude are tried in order, before bisecting.
 const SMALL: i64 = 8;
+
+const MAX_BISECTIONS: u32 = 512;
+const MAX_LANES_SHRUNK: usize = 64;
 
 struct Shrinker<'c, 'a, 'r> {
     session: &'c mut Session<'a>,
@@ -67,50 +70,83 @@ pub(super) fn shrink(
     shrinker.model
 }
 
+/// Shrinks concrete values for as long as `still_fails` holds of them.
+pub(super) fn shrink_values(
+    values: &mut [Concrete],
+    layouts: &[Layout],
+    mut still_fails: impl FnMut(&[Concrete]) -> bool,
+) {
+    for (position, layout) in layouts.iter().enumerate().cycle().take(2 * layouts.len()) {
+        let count = layout.elements();
+        // All lanes at once, and then each of the first few alone.
+        let each = (0..count.min(MAX_LANES_SHRUNK)).map(|lane| lane..lane + 1);
+        for lanes in (count > 1).then_some(0..count).into_iter().chain(each) {
+            let width = layout.element.width();
+            let is_splat = values[position].lanes()[lanes.clone()]
+                .windows(2)
+                .all(|pair| pair[0] == pair[1]);
+            let current = values[position].lanes()[lanes.start]
+                .clone()
+                .filter(|_| is_splat);
+            simplify(
+                current.unwrap_or_else(|| Bits::signed_min(width)),
+                layout.element,
+                &mut |value| {
+                    let mut candidate = values[position].lanes().to_vec();
+                    candidate[lanes.clone()].fill(Some(value));
+                    let previous =
+                        std::mem::replace(&mut values[position], candidate.into_iter().collect());
+                    let is_kept = still_fails(values);
+                    if !is_kept {
+                        values[position] = previous;
+                    }
+                    is_kept
+                },
+            );
+        }
+    }
+}
+
+/// Offers simpler values than `current` to `keeps`, which says whether it takes each.
+fn simplify(current: Bits, element: Element, keeps: &mut dyn FnMut(Bits) -> bool) {
+    let width = current.width();
+    let simple: Vec<Bits> = match element {
+        Element::Float(format) => format.corners(),
+        _ => (0..=SMALL)
+            .flat_map(|small| [small, -small])
+            .skip(1)
+            .map(|small| Bits::from_i64(width, small))
+            .collect(),
+    };
+    let is_settled = current.is_zero()
+        || simple
+            .into_iter()
+            .any(|candidate| candidate == current || keeps(candidate));
+    if is_settled || !matches!(element, Element::Integer(_)) {
+        return;
+    }
+    // Bisects toward zero, as if all values beyond some magnitude were counterexamples.
+    let (mut known, mut rejected) = (current, Bits::zero(width));
+    for _ in 0..width.min(MAX_BISECTIONS) {
+        let middle = rejected.wrapping_add(&known.wrapping_sub(&rejected).ashr_by(1));
+        if middle == known || middle == rejected {
+            return;
+        }
+        if keeps(middle.clone()) {
+            known = middle;
+        } else {
+            rejected = middle;
+        }
+    }
+}
+
 impl Shrinker<'_, '_, '_> {
     fn simplify(&mut self, unknown: Term, element: Element) {
         let Some(var) = self.session.terms.as_variable(unknown) else {
             return;
         };
-        let Some(current) = self
-            .model
-            .get(var)
-            .filter(|value| !value.is_zero())
-            .cloned()
-        else {
-            return;
-        };
-        let width = current.width();
-        let simple: Vec<Bits> = match element {
-            Element::Float(format) => format.corners(),
-            _ => (0..=SMALL)
-                .flat_map(|small| [small, -small])
-                .skip(1)
-                .map(|small| Bits::from_i64(width, small))
-                .collect(),
-        };
-        let is_settled = simple
-            .into_iter()
-            .any(|candidate| candidate == current || self.try_value(var, candidate));
-        if !is_settled && matches!(element, Element::Integer(_)) {
-            self.bisect(var, current);
-        }
-    }
-
-    /// Moves toward zero, as if all values beyond some magnitude were counterexamples.
-    fn bisect(&mut self, var: Var, mut known: Bits) {
-        let mut rejected = Bits::zero(known.width());
-        while self.budget > 0 {
-            let half = known.wrapping_sub(&rejected).ashr_by(1);
-            let middle = rejected.wrapping_add(&half);
-            if middle == known || middle == rejected {
-                return;
-            }
-            if self.try_value(var, middle.clone()) {
-                known = middle;
-            } else {
-                rejected = middle;
-            }
+        if let Some(current) = self.model.get(var).cloned() {
+            simplify(current, element, &mut |value| self.try_value(var, value));
         }
     }
 

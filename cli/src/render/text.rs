@@ -44,13 +44,13 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
     };
     match &report.verdict {
         Verdict::Proved { note, .. } => detail("note", note.clone()),
-        Verdict::Tested { .. } => detail("no proof", Some(reason)),
+        Verdict::Tested { evidence, .. } => {
+            detail("no proof", Some(reason));
+            detail("not close on", evidence.lead.as_deref().map(listed));
+        }
         Verdict::Unknown {
             lead: Some(lead), ..
-        } => {
-            let inputs: Vec<_> = lead.iter().map(ToString::to_string).collect();
-            detail("lead", (!inputs.is_empty()).then(|| inputs.join(", ")));
-        }
+        } if !lead.is_empty() => detail("lead", Some(listed(lead))),
         _ => {}
     }
     if let Some(found) = report.verdict.counterexample() {
@@ -70,8 +70,10 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         "checked through",
         report.through.as_ref().map(|caller| format!("@{caller}")),
     );
-    let assumes: Vec<_> = report.assumes.iter().map(ToString::to_string).collect();
-    detail("assumes", (!assumes.is_empty()).then(|| assumes.join(", ")));
+    detail(
+        "assumes",
+        (!report.assumes.is_empty()).then(|| listed(&report.assumes)),
+    );
     detail("culprit", origin.culprit.clone());
     let test = origin
         .file
@@ -86,6 +88,10 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         lines.push(String::new());
     }
     printable(&(lines.join("\n") + "\n"))
+}
+
+fn listed(items: &[impl ToString]) -> String {
+    Vec::from_iter(items.iter().map(ToString::to_string)).join(", ")
 }
 
 /// A finding, as it is announced.

@@ -194,7 +194,7 @@ fn either_file_may_be_standard_input() {
 }
 
 #[test]
-fn a_query_that_is_too_hard_ends_as_unknown() {
+fn a_query_that_is_too_hard_ends_undecided() {
     let project = Project::new();
     let function = |name, body| {
         format!("func.func @{name}(%x: !T, %y: !T) -> !T {{ {body} return %r : !T }}\n")
@@ -215,7 +215,11 @@ fn a_query_that_is_too_hard_ends_as_unknown() {
             let run = project.run(&format!(
                 "check p.mlir --timeout 100ms --format json --engine {engine}"
             ));
-            assert_eq!(run.exits(3).verdicts(), "src:unknown", "{ty}");
+            let verdicts = run.exits(3).verdicts();
+            assert!(
+                ["src:tested", "src:unknown"].contains(&&*verdicts),
+                "{ty}: {verdicts}"
+            );
         }
     }
 }
@@ -252,4 +256,84 @@ fn help_version_and_completions() {
             "{command}"
         );
     }
+}
+
+const EXPANSION: &str = "func.func @src(%x: f32) -> f32 {
+  %r = math.exp2 %x : f32
+  return %r : f32
+}
+func.func @tgt(%x: f32) -> f32 {
+  %ln2 = arith.constant 0.693147182 : f32
+  %y = arith.mulf %x, %ln2 : f32
+  %r = math.exp %y : f32
+  return %r : f32
+}
+";
+
+#[test]
+fn tested_is_undecided_unless_it_is_allowed() {
+    let project = miscompiled();
+    project.write("c.mlir", EXPANSION);
+    let text = project.run("check c.mlir").exits(3).out;
+    assert!(
+        text.starts_with("tested: @src: agreed on ") && text.ends_with("1 function: 1 tested\n"),
+        "{text}"
+    );
+    let run = project
+        .run("check c.mlir --allow tested,unknown --format json")
+        .exits(0);
+    assert!(run.json()[0]["evidence"]["inputs"].as_u64() > Some(100));
+    project.run("check c.mlir --allow unknown").exits(3);
+    project.run("check a.mlir b.mlir --allow tested").exits(1);
+    project.run("check a.mlir b.mlir --allow refuted").exits(0);
+    project.run("check c.mlir --allow tasted").exits(2);
+}
+
+#[test]
+fn assumptions_narrow_the_question_and_are_listed() {
+    let project = Project::new();
+    let pair = |before: &str, after: &str| {
+        let [before, after] = [("src", before), ("tgt", after)].map(|(name, body)| {
+            format!("func.func @{name}(%c: i1, %x: i1) -> i1 {{\n{body}\nreturn %r : i1\n}}\n")
+        });
+        before + &after
+    };
+    let select = "%no = arith.constant false\n%r = arith.select %c, %x, %no : i1";
+    let branch = "%no = arith.constant false
+        %r = scf.if %c -> i1 { scf.yield %x : i1 } else { scf.yield %no : i1 }";
+    let recursive = |name: &str, end: &str| {
+        format!(
+            "%no = arith.constant false\n%p = ub.poison : i1
+            %r = scf.if %c -> i1 {{
+              %inner = func.call @{name}(%no, %p) : (i1, i1) -> i1
+              scf.yield %inner : i1
+            }} else {{ {end} }}"
+        )
+    };
+    let (zero, masked) = (
+        "scf.yield %no : i1",
+        "%m = arith.andi %x, %no : i1\nscf.yield %m : i1",
+    );
+    project
+        .write("and.mlir", pair(select, "%r = arith.andi %c, %x : i1"))
+        .write("if.mlir", pair(select, branch))
+        .write(
+            "call.mlir",
+            pair(&recursive("src", zero), &recursive("tgt", masked)),
+        );
+    for (file, name, without) in [
+        ("and.mlir", "no-poison-arguments", 1),
+        ("if.mlir", "O10", 3),
+    ] {
+        let plain = project
+            .run(&format!("check {file} --format json"))
+            .exits(without);
+        assert!(plain.json()[0].get("assumes").is_none());
+        let run = project.run(&format!("check {file} --assume {name} --format json"));
+        assert_eq!(run.exits(0).json()[0]["assumes"], serde_json::json!([name]));
+    }
+    // The recursive call passes poison, whatever the first was given.
+    let run = project.run("check call.mlir --assume no-poison-arguments --format json");
+    assert_ne!(run.json()[0]["verdict"], "proved");
+    project.run("check and.mlir --assume O99").exits(2);
 }

@@ -1,5 +1,6 @@
 //! The meanings, rules and syntax of the standard dialects.
 
+mod interpreter;
 mod meanings;
 mod notation;
 mod op_table;

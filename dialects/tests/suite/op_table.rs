@@ -17,7 +17,7 @@ foldcheck reads these ops in custom form, as mlir-opt 16, 19 and 22 print them, 
 | Speculatable | Whether LICM may hoist it. *Sometimes* depends on constant operands. |
 | Rules | Its folds and patterns, by the names that `foldcheck opt --check-each` reports. |
 
-To a proof, the transcendental `math` ops, `math.fpowi` and `math.clampf` are unknown pure functions, but for the cases that C fixes, such as `exp(0)`. The interpreter computes all but `math.clampf`, in IEEE formats of up to 64 bits.
+To a proof, the transcendental `math` ops, `math.fpowi` and `math.clampf` are unknown pure functions, but for the cases that C fixes, such as `exp(0)`. The interpreter computes all but `math.clampf`, in IEEE formats of up to 64 bits, so a fold or an expansion is [tested with a tolerance](testing.md#transcendental-functions).
 
 This page is generated: `SNAPSHOTS=overwrite cargo test --test suite op_table`.
 ";
