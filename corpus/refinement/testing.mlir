@@ -33,7 +33,7 @@ func.func @src_closed_form(%x: i32, %n: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %x) -> i32 : i32 {
-    %t = arith.addi %s, %c1 : i32
+    %t = arith.xori %s, %c1 : i32
     scf.yield %t : i32
   }
   return %r : i32
@@ -41,7 +41,9 @@ func.func @src_closed_form(%x: i32, %n: i32) -> i32 {
 func.func @tgt_closed_form(%x: i32, %n: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %trips = arith.maxsi %n, %c0 : i32
-  %r = arith.addi %x, %trips : i32
+  %c1 = arith.constant 1 : i32
+  %is_odd = arith.andi %trips, %c1 : i32
+  %r = arith.xori %x, %is_odd : i32
   return %r : i32
 }
 
@@ -51,7 +53,7 @@ func.func @src_unreached(%x: i32, %n: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %x) -> i32 : i32 {
-    %t = arith.addi %s, %c1 : i32
+    %t = arith.xori %s, %c1 : i32
     scf.yield %t : i32
   }
   return %r : i32
@@ -59,7 +61,9 @@ func.func @src_unreached(%x: i32, %n: i32) -> i32 {
 func.func @tgt_unreached(%x: i32, %n: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %trips = arith.maxsi %n, %c0 : i32
-  %r = arith.addi %x, %trips : i32
+  %c1 = arith.constant 1 : i32
+  %is_odd = arith.andi %trips, %c1 : i32
+  %r = arith.xori %x, %is_odd : i32
   %k = arith.constant 1000003 : i32
   %square = arith.muli %n, %n : i32
   %mixed = arith.addi %square, %k : i32
@@ -82,7 +86,7 @@ func.func @src_rarely_defined(%x: i32, %n: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %x) -> i32 : i32 {
-    %t = arith.addi %s, %c1 : i32
+    %t = arith.xori %s, %c1 : i32
     scf.yield %t : i32
   }
   return %r : i32
@@ -94,7 +98,9 @@ func.func @tgt_rarely_defined(%x: i32, %n: i32) -> i32 {
   %q = arith.divui %one, %one : i32
   %c0 = arith.constant 0 : i32
   %trips = arith.maxsi %n, %c0 : i32
-  %r = arith.addi %x, %trips : i32
+  %c1 = arith.constant 1 : i32
+  %is_odd = arith.andi %trips, %c1 : i32
+  %r = arith.xori %x, %is_odd : i32
   return %r : i32
 }
 
