@@ -32,8 +32,7 @@ impl<'c> Composer<'c, '_> {
     /// Replaces a value that *after* does not have by one that it has, if that can be justified.
     pub(super) fn merge(&mut self, site: &Site<'_>) {
         let mut candidates = self.counterparts(site);
-        let alike = self.resemblance.like(site.term).iter();
-        candidates.extend(alike.filter_map(|other| self.values.get(other)));
+        candidates.extend(self.resemblance.like(site.term));
         if candidates.is_empty() {
             return;
         }
@@ -45,13 +44,18 @@ impl<'c> Composer<'c, '_> {
                 .collect()
         });
         self.trail.sort_unstable();
-        // An op that hands on an operand is likeliest, then the first value that is still alone.
+        // The likeliest is the op whose choice this one follows, then an operand that this one
+        // hands on, then the first value that is still alone.
+        let partner_about = self.open.last().and_then(|open| open.partner_about);
         candidates.sort_by_key(|other| {
             let is_source = sources
                 .as_ref()
                 .is_some_and(|sources| sources.contains(&other.term));
             let is_taken = self.taken.contains(&other.term);
             (
+                is_taken
+                    || partner_about.is_none()
+                    || self.session.terms.node(other.term).args().first() != partner_about.as_ref(),
                 !is_source,
                 is_taken,
                 if is_taken {
@@ -100,16 +104,18 @@ impl<'c> Composer<'c, '_> {
             .collect();
 
         let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
-        let mut proved = claims.iter().find(|claim| self.is_plain(claim, &guesses));
-        if proved.is_none() && self.failed_lemmas < MAX_FAILED_LEMMAS {
-            proved = claims.iter().find(|claim| {
+        let may_fail = self.failed_lemmas < MAX_FAILED_LEMMAS;
+        let proved = claims.iter().find(|claim| {
+            self.is_plain(claim, &guesses) || may_fail && {
                 let sets = self.ways_of_choosing(&guesses[..claim.choices]);
                 sets.iter().any(|ways| self.prove(claim, ways))
-            });
-            self.failed_lemmas += usize::from(proved.is_none());
-        }
+            }
+        });
+        self.failed_lemmas += usize::from(proved.is_none());
         match proved {
             Some(claim) => {
+                // Later ops may read the key too, and should see the new value in it.
+                self.composition.images.remove(&site.key);
                 self.composition.images.insert(site.term, claim.candidate);
                 if !self.taken.insert(claim.candidate) {
                     self.open.clear();
@@ -150,9 +156,9 @@ impl<'c> Composer<'c, '_> {
                     all(node.args())
                 }
                 Prim::Ite => all(&node.args()[1..]),
-                Prim::Const(_) => terms
-                    .as_constant(value)
-                    .is_some_and(|bits| !format.is_nan(bits)),
+                Prim::Const(_) => terms.as_constant(value).is_some_and(|bits| {
+                    !format.is_nan(bits) || format.nan().as_ref() == Some(bits)
+                }),
                 Prim::Float(FloatPrim::WithNan, own) if own == format => (self
                     .values
                     .get(&value)

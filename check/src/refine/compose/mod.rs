@@ -100,13 +100,15 @@ struct OpenChoice<'c> {
     choice: &'c Choice,
     about: Term,
     guess: Term,
+    /// What the choice that it follows is about.
+    partner_about: Option<Term>,
 }
 
 struct Composer<'c, 'a> {
     session: &'c mut Session<'a>,
     partners: &'c [usize],
     after: &'c [Site<'c>],
-    resemblance: &'c Resemblance,
+    resemblance: &'c Resemblance<'c>,
     by_key: Table<'c>,
     /// Made when the first key is not found as it stands.
     by_normal_key: Option<Table<'c>>,
@@ -128,7 +130,7 @@ impl<'c, 'a> Composer<'c, 'a> {
         runs: &Runs,
         partners: &'c [usize],
         after: &'c [Site<'c>],
-        resemblance: &'c Resemblance,
+        resemblance: &'c Resemblance<'c>,
     ) -> Self {
         let terms = &mut *session.terms;
         let zero = |(unknown, _)| (unknown, terms.int_like(unknown, 0));
@@ -168,11 +170,16 @@ impl<'c, 'a> Composer<'c, 'a> {
     fn visit(&mut self, site: &Site<'c>) {
         match site.kind {
             SiteKind::Choice(choice) => {
-                let guess = self.guess(site, choice);
+                let partner = self.partner(site, choice);
+                let guess = partner.map_or_else(
+                    || self.session.terms.int_like(site.term, 0),
+                    |other| other.term,
+                );
                 self.composition.images.insert(site.term, guess);
                 self.open.push(OpenChoice {
                     unknown: site.term,
                     about: site.key,
+                    partner_about: partner.map(|other| other.key),
                     choice,
                     guess,
                 });
@@ -226,9 +233,9 @@ impl<'c, 'a> Composer<'c, 'a> {
         found.cloned().unwrap_or_default()
     }
 
-    /// The choice of *after* to follow, or else 0. Where copies of an op were merged, the later
+    /// The choice of *after* to follow. Where copies of an op were merged, the later
     /// ones follow the last that is left.
-    fn guess(&mut self, site: &Site<'_>, choice: &Choice) -> Term {
+    fn partner(&mut self, site: &Site<'_>, choice: &Choice) -> Option<&'c Site<'c>> {
         let mut others = self.counterparts(site);
         others.retain(|other| matches!(other.kind, SiteKind::Choice(other) if may_follow(choice, other, self.partners)));
         let is_free = |other: &&&Site<'_>| {
@@ -236,8 +243,6 @@ impl<'c, 'a> Composer<'c, 'a> {
                 && self.open.iter().all(|open| open.guess != other.term)
         };
         let other = others.iter().find(is_free).or(others.last());
-        (other.map(|other| other.term))
-            .or_else(|| self.resemblance.like(site.term).first().copied())
-            .unwrap_or_else(|| self.session.terms.int_like(site.term, 0))
+        other.or(self.resemblance.like(site.term).first()).copied()
     }
 }

@@ -108,13 +108,13 @@ pub(super) fn group_by<K: Hash + Eq, V>(
 /// For each choice and value of *before*, those of *after* that look the same on sample inputs.
 /// It sees through the rewrites that normalising does not undo. Nothing trusts it.
 #[derive(Default)]
-pub(super) struct Resemblance(FxHashMap<Term, Vec<Term>>);
+pub(super) struct Resemblance<'s>(FxHashMap<Term, Vec<&'s Site<'s>>>);
 
-impl Resemblance {
+impl<'s> Resemblance<'s> {
     pub fn of(
         terms: &mut Terms,
-        before: &[Site<'_>],
-        after: &[Site<'_>],
+        before: &'s [Site<'s>],
+        after: &'s [Site<'s>],
         partners: &[usize],
     ) -> Self {
         let sites = || before.iter().chain(after);
@@ -149,7 +149,7 @@ impl Resemblance {
                 (own, _) => matches!(own, SiteKind::Value),
             };
             let found = others.get(key).into_iter().flatten().copied().chain(last);
-            let found: Vec<Term> = found.filter(is_allowed).map(|other| other.term).collect();
+            let found: Vec<_> = found.filter(is_allowed).collect();
             if !found.is_empty() {
                 alike.insert(site.term, found);
             }
@@ -157,7 +157,7 @@ impl Resemblance {
         Resemblance(alike)
     }
 
-    pub fn like(&self, term: Term) -> &[Term] {
+    pub fn like(&self, term: Term) -> &[&'s Site<'s>] {
         self.0.get(&term).map_or(&[], Vec::as_slice)
     }
 }
