@@ -2,6 +2,7 @@
 
 mod audit;
 mod back_ends;
+mod composition;
 mod dialect;
 mod drivers;
 mod engines;

@@ -106,10 +106,11 @@ impl<'c> Composer<'c, '_> {
         let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
         let may_fail = self.failed_lemmas < MAX_FAILED_LEMMAS;
         let proved = claims.iter().find(|claim| {
-            self.is_plain(claim, &guesses) || may_fail && {
-                let sets = self.ways_of_choosing(&guesses[..claim.choices]);
-                sets.iter().any(|ways| self.prove(claim, ways))
-            }
+            self.is_plain(claim, &guesses)
+                || may_fail && {
+                    let sets = self.ways_of_choosing(&guesses[..claim.choices]);
+                    sets.iter().any(|ways| self.prove(claim, ways))
+                }
         });
         self.failed_lemmas += usize::from(proved.is_none());
         match proved {
