@@ -120,3 +120,18 @@ impl Default for Assumptions {
         Assumptions::with_index_width(64)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subsets_come_smallest_first() {
+        let mut points = OpenPoints::default();
+        points.insert(OpenPoint::PoisonControl);
+        points.insert(OpenPoint::PoisonDivision);
+        let labels = |subset: OpenPoints| Vec::from_iter(subset.iter().map(OpenPoint::label));
+        let subsets = Vec::from_iter(points.subsets().into_iter().map(labels));
+        assert_eq!(subsets, [vec!["O1"], vec!["O10"], vec!["O1", "O10"]]);
+    }
+}

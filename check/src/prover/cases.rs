@@ -1,4 +1,7 @@
-//! Rung 1: splits a goal into cases, and simplifies each case under its own assumptions.
+//! Case splitting: breaks a goal at its disjunctions, and simplifies each case under its assumptions.
+//!
+//! The disjunction of the cases equals the goal. Within a case, each conjunct is simplified only
+//! under those before it, never under itself, so the conjunction keeps its meaning.
 
 use foldcheck_semantics::term::{Prim, Term, Terms};
 use rustc_hash::FxHashSet;

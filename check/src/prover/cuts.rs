@@ -1,7 +1,8 @@
-//! Rung 3, first half: hides what the two sides of a case share behind fresh variables.
+//! Cut points: replaces what the two sides of a case share by fresh variables.
 //!
-//! Such an abstraction allows all that the case does, and more. If it is impossible then so is the
-//! case; if not, nothing follows.
+//! A fresh variable can take every value of the term that it replaces, and an assumption that
+//! mentions anything else is dropped. So the abstraction holds wherever the case does. If it is
+//! unsatisfiable then so is the case. If not, nothing follows, and the cuts move toward the inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -109,16 +110,16 @@ impl Abstractions {
     }
 
     /// A condition in normal form with its outermost large circuits hidden, if it has any.
-    pub fn outline(prover: &mut Prover, terms: &mut Terms, condition: Term) -> Option<Term> {
+    pub fn skeleton(prover: &mut Prover, terms: &mut Terms, condition: Term) -> Option<Term> {
         let mut cuts: FxHashSet<Term> = terms.reachable(&[condition]).into_iter().collect();
         cuts.retain(|&term| is_hard(terms, term));
-        let outline = Abstractions {
+        let skeleton = Abstractions {
             assumptions: Vec::new(),
             claim: condition,
             cuts,
             refinements: 0,
         };
-        (!outline.cuts.is_empty()).then(|| outline.current(prover, terms).residual)
+        (!skeleton.cuts.is_empty()).then(|| skeleton.current(prover, terms).residual)
     }
 
     /// Moves cuts down. False if there is no finer abstraction worth trying.

@@ -1,4 +1,7 @@
-//! Rung 4: where few input bits matter, tries every value of them.
+//! Exhaustive enumeration: where few input bits matter, tries every value of them.
+//!
+//! A variable's bits are left out only if a demanded-bits analysis shows that the condition does not
+//! read them, or if a conjunct of the condition confines the variable to a range.
 
 use std::time::Instant;
 
@@ -38,14 +41,14 @@ pub(super) fn decide(
     let counter = terms.variable(bits as u32);
     let values = values_from(terms, &spans, counter);
     let counted = terms.substitute(&[condition], &values)[0];
-    let mut lanes = BatchEvaluator::compile(terms, &[counted]);
-    for batch in 0..(1u64 << bits).div_ceil(LANES as u64) {
-        lanes.fill_counter(counter, batch, 0);
-        if !lanes.run_until(Some(deadline)) || batch % 256 == 255 && Instant::now() > deadline {
+    let mut batch = BatchEvaluator::compile(terms, &[counted]);
+    for round in 0..(1u64 << bits).div_ceil(LANES as u64) {
+        batch.fill_counter(counter, round, 0);
+        if !batch.run_until(Some(deadline)) || round % 256 == 255 && Instant::now() > deadline {
             return None;
         }
-        if let Some(lane) = lanes.first_true(counted) {
-            let count = lanes.assignment(terms, lane);
+        if let Some(lane) = batch.first_true(counted) {
+            let count = batch.assignment(terms, lane);
             let mut evaluator = Evaluator::new(&count);
             let entry = |(&variable, &value)| {
                 Some((terms.as_variable(variable)?, evaluator.value(terms, value)))

@@ -10,10 +10,10 @@ use super::{Answer, Effort, Method, OUT_OF_TIME, Prover, exhaustion, sampling};
 
 /// Work is counted in the solver's resource units, of which about this many take a second.
 const WORK_PER_SECOND: f64 = 4e6;
-/// How many evaluations of a term on lanes take as long as one unit of work.
+/// How many evaluations of a term in a batch take as long as one unit of work.
 const EVALUATIONS_PER_WORK: u64 = 1000;
-/// How many steps on decision diagrams do.
-const DIAGRAM_STEPS_PER_WORK: u64 = 8;
+/// How many steps on BDDs do.
+const BDD_STEPS_PER_WORK: u64 = 8;
 /// The work for a query that is only worth asking if it is easy.
 const SMALL_QUERY: u64 = 40_000;
 /// Exhaustion comes before the solver when it takes no more work than an easy query does.
@@ -21,7 +21,7 @@ const QUICK_EXHAUSTION: u64 = 10_000;
 /// The number of terms from which a goal is swept before it is split.
 const LARGE_GOAL: usize = 4096;
 /// Rounds of sampling before the solver is given a long run.
-const THOROUGH: u64 = 256;
+const THOROUGH_ROUNDS: u64 = 256;
 
 /// One goal's way up the ladder.
 pub(super) struct Ladder<'a> {
@@ -31,8 +31,8 @@ pub(super) struct Ladder<'a> {
     /// All the work that the timeout is worth.
     budget: u64,
     /// What small queries that come to nothing may still take.
-    patience: u64,
-    /// The dearest rung whose answer has been used.
+    speculation_budget: u64,
+    /// The costliest rung whose answer has been used.
     method: Method,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Ladder<'a> {
             terms,
             effort,
             budget,
-            patience: budget / 8,
+            speculation_budget: budget / 8,
             method: Method::Identity,
         }
     }
@@ -71,11 +71,11 @@ impl<'a> Ladder<'a> {
             if self.is_late() {
                 return out_of_time();
             }
-            if let Some(found) = self.sample(case.residual, sampling::GLANCE) {
+            if let Some(found) = self.sample(case.residual, sampling::QUICK_ROUNDS) {
                 return Answer::Satisfiable(found, Method::Sampling);
             }
         }
-        // Every case gets the cheap rungs before any gets the dear ones, as one may be satisfiable.
+        // Every case gets the cheap rungs before any gets the costly ones, as one may be satisfiable.
         let mut hard = Vec::new();
         for case in &cases {
             match self.decide_cheaply(case) {
@@ -86,7 +86,7 @@ impl<'a> Ladder<'a> {
         }
         let mut undecided = None;
         for (residual, abstraction) in hard {
-            match self.decide_dearly(residual, abstraction) {
+            match self.decide_in_full(residual, abstraction) {
                 Answer::Unsatisfiable(method) => self.used(method),
                 Answer::Unknown(reason) => undecided = undecided.or(Some(reason)),
                 satisfiable => return satisfiable,
@@ -158,19 +158,19 @@ impl<'a> Ladder<'a> {
             .ok_or((case.residual, promising))
     }
 
-    fn decide_dearly(&mut self, residual: Term, abstraction: Option<Term>) -> Answer {
+    fn decide_in_full(&mut self, residual: Term, abstraction: Option<Term>) -> Answer {
         if self.is_late() {
             return out_of_time();
         }
         let cost = exhaustion::cost(self.terms, residual);
         let affordable =
             self.budget.saturating_mul(EVALUATIONS_PER_WORK / 16) / sampling::inputs_in(cost);
-        let rounds = affordable.clamp(sampling::GLANCE, THOROUGH);
+        let rounds = affordable.clamp(sampling::QUICK_ROUNDS, THOROUGH_ROUNDS);
         if let Some(found) = self.sample(residual, rounds) {
             return Answer::Satisfiable(found, Method::Sampling);
         }
-        let outline = self.promising_outline(abstraction.unwrap_or(residual));
-        for (abstraction, share) in [(outline, 4), (abstraction, 2)] {
+        let skeleton = self.promising_skeleton(abstraction.unwrap_or(residual));
+        for (abstraction, share) in [(skeleton, 4), (abstraction, 2)] {
             if let Some(abstraction) = abstraction
                 && let Answer::Unsatisfiable(method) =
                     self.long_query(abstraction, self.budget / share)
@@ -193,15 +193,15 @@ impl<'a> Ladder<'a> {
             return false;
         }
         let differ = self.terms.ne(lhs, rhs);
-        // Normalising alone is cheap enough to go on with when patience has run out.
-        if self.patience < QUICK_EXHAUSTION {
+        // Normalising alone is cheap enough to go on with when their budget has run out.
+        if self.speculation_budget < QUICK_EXHAUSTION {
             let coarsest = Abstractions::new(self.prover, self.terms, &[], differ);
             return coarsest.current(self.prover, self.terms).residual == Term::FALSE;
         }
         let outcome = self.try_abstractions(&[], differ, SMALL_QUERY);
         let are_equal = matches!(outcome, Abstracted::Impossible);
         if !are_equal {
-            self.patience = self.patience.saturating_sub(QUICK_EXHAUSTION);
+            self.speculation_budget = self.speculation_budget.saturating_sub(QUICK_EXHAUSTION);
         }
         are_equal
     }
@@ -214,7 +214,7 @@ impl<'a> Ladder<'a> {
             if residual == Term::FALSE {
                 return Abstracted::Impossible;
             }
-            if self.sample(residual, sampling::GLANCE).is_none() {
+            if self.sample(residual, sampling::QUICK_ROUNDS).is_none() {
                 match self.small_query(residual, work) {
                     Some(Answer::Unsatisfiable(method)) => {
                         self.used(method);
@@ -230,12 +230,12 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// Tries every input, on lanes or as a diagram, each within `work`.
+    /// Tries every input, in batches or as a BDD, each within `work`.
     fn exhaust(&mut self, condition: Term, work: u64) -> Option<Answer> {
         let work = work.min(self.budget);
-        // A diagram that is not small is seldom of middling size.
-        let steps = work.min(SMALL_QUERY.max(self.budget / 16)) * DIAGRAM_STEPS_PER_WORK;
-        // An easy query is over before lanes would be.
+        // A BDD that is not small is seldom of middling size.
+        let steps = work.min(SMALL_QUERY.max(self.budget / 16)) * BDD_STEPS_PER_WORK;
+        // An easy query is over before enumeration would be.
         let work = if work > SMALL_QUERY {
             work
         } else {
@@ -244,15 +244,15 @@ impl<'a> Ladder<'a> {
         self.try_all_inputs(condition, work.saturating_mul(EVALUATIONS_PER_WORK), steps)
     }
 
-    fn promising_outline(&mut self, condition: Term) -> Option<Term> {
-        Abstractions::outline(self.prover, self.terms, condition)
-            .filter(|&outline| self.sample(outline, sampling::GLANCE).is_none())
+    fn promising_skeleton(&mut self, condition: Term) -> Option<Term> {
+        Abstractions::skeleton(self.prover, self.terms, condition)
+            .filter(|&skeleton| self.sample(skeleton, sampling::QUICK_ROUNDS).is_none())
     }
 
     /// Tries the logic around the large circuits first, which is often impossible whatever they give.
     fn small_query(&mut self, condition: Term, work: u64) -> Option<Answer> {
-        if let Some(outline) = self.promising_outline(condition)
-            && let Some(Answer::Unsatisfiable(method)) = self.small_exact_query(outline, work)
+        if let Some(skeleton) = self.promising_skeleton(condition)
+            && let Some(Answer::Unsatisfiable(method)) = self.small_exact_query(skeleton, work)
         {
             return Some(Answer::Unsatisfiable(method.max(Method::CutPoints)));
         }
@@ -263,12 +263,12 @@ impl<'a> Ladder<'a> {
         if let Some(answer) = self.exhaust(condition, work.max(QUICK_EXHAUSTION)) {
             return Some(answer);
         }
-        if work == 0 || self.patience < work {
+        if work == 0 || self.speculation_budget < work {
             return None;
         }
         match self.ask(condition, work) {
             Answer::Unknown(_) => {
-                self.patience -= work;
+                self.speculation_budget -= work;
                 None
             }
             answer => Some(answer),

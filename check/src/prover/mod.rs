@@ -1,6 +1,8 @@
-//! The ladder: decides whether a condition can be true, trying the cheapest means first.
+//! The ladder: decides whether a condition can be true, trying the cheapest methods first.
 //!
-//! It works on terms alone. `docs/ladder.md` describes the rungs.
+//! It works on terms alone. Every assignment that it returns has been checked on the reference
+//! evaluator, so only the answer "unsatisfiable" rests on a rung, and each rung's header says why
+//! that answer holds. `docs/ladder.md` describes the rungs for users.
 
 mod bdd;
 mod cases;
@@ -42,7 +44,7 @@ pub enum Engine {
     Screening,
 }
 
-/// The dearest rung that an answer needed. Ordered cheapest first.
+/// The costliest rung that an answer needed. Ordered cheapest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
     Identity,
@@ -156,10 +158,10 @@ impl Prover {
 
 /// A hash of each term's values on the same few inputs. Equal terms get equal ones.
 pub fn signatures(terms: &Terms, roots: &[Term]) -> Vec<u64> {
-    let lanes = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default())
+    let batch = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default())
         .run(terms, roots, None)
         .expect("there is no deadline");
-    roots.iter().map(|&root| lanes.signature(root)).collect()
+    roots.iter().map(|&root| batch.signature(root)).collect()
 }
 
 fn confirm(terms: &Terms, goal: Term, assignment: &Assignment) {

@@ -1,4 +1,6 @@
-//! Rung 2: runs a condition on corner values, on its own constants and on random inputs.
+//! Random simulation: evaluates a condition on corner values, its own constants and random inputs.
+//!
+//! It can only find assignments, so nothing here bears on a proof.
 
 use std::time::Instant;
 
@@ -11,8 +13,8 @@ use rustc_hash::FxHashMap;
 use super::cases::literals;
 use crate::simplify::{Range, range_check};
 
-/// Rounds for a look that costs far less than a call to the solver.
-pub(super) const GLANCE: u64 = 3;
+/// Rounds for a search that costs far less than a call to the solver.
+pub(super) const QUICK_ROUNDS: u64 = 3;
 /// How many of a term's constants are tried as inputs.
 const MAX_CONSTANTS: usize = 64;
 
@@ -26,21 +28,21 @@ pub(super) fn search(
     if condition == Term::TRUE {
         return Some(Assignment::default());
     }
-    let mut lanes = BatchEvaluator::compile(terms, &[condition]);
+    let mut batch = BatchEvaluator::compile(terms, &[condition]);
     let inputs = Inputs::new(
         terms,
         &terms.reachable(&[condition]),
         required_ranges(terms, condition),
     );
     for round in 0..rounds {
-        inputs.fill(terms, &mut lanes, round);
-        if !lanes.run_until(Some(deadline)) {
+        inputs.fill(terms, &mut batch, round);
+        if !batch.run_until(Some(deadline)) {
             break;
         }
-        if let Some(lane) = lanes.first_true(condition) {
-            return Some(lanes.assignment(terms, lane));
+        if let Some(lane) = batch.first_true(condition) {
+            return Some(batch.assignment(terms, lane));
         }
-        if round >= GLANCE && Instant::now() > deadline {
+        if round >= QUICK_ROUNDS && Instant::now() > deadline {
             break;
         }
     }
@@ -131,28 +133,28 @@ impl Inputs {
         roots: &[Term],
         deadline: Option<Instant>,
     ) -> Option<BatchEvaluator> {
-        let mut lanes = BatchEvaluator::compile(terms, roots);
-        self.fill(terms, &mut lanes, 0);
-        lanes.run_until(deadline).then_some(lanes)
+        let mut batch = BatchEvaluator::compile(terms, roots);
+        self.fill(terms, &mut batch, 0);
+        batch.run_until(deadline).then_some(batch)
     }
 
     /// Gives every variable new values, which depend only on the terms and on `round`.
-    fn fill(&self, terms: &Terms, lanes: &mut BatchEvaluator, round: u64) {
-        for variable in lanes.variables().to_vec() {
+    fn fill(&self, terms: &Terms, batch: &mut BatchEvaluator, round: u64) {
+        for variable in batch.variables().to_vec() {
             let seed = round << 32 | variable.index() as u64;
             let pool = self.pools.get(&terms.width(variable));
             match (self.ranges.get(&variable), pool) {
                 (Some(range), _) if range.span == 0 => {
-                    lanes.fill_values(variable, &[Bits::from_u128(range.width, range.start)]);
+                    batch.fill_values(variable, &[Bits::from_u128(range.width, range.start)]);
                 }
                 (Some(&range), Some(pool)) if range.span < range.mask() / 4 => {
-                    fill_within(lanes, variable, range, pool, seed);
+                    fill_within(batch, variable, range, pool, seed);
                 }
                 (_, Some(pool)) => {
-                    lanes.fill_mixed(variable, pool, [192, 240, 96][round as usize % 3], seed)
+                    batch.fill_mixed(variable, pool, [192, 240, 96][round as usize % 3], seed)
                 }
                 // One-bit variables are often poison flags, and one poison input hides most faults.
-                (_, None) => lanes.fill_mixed(
+                (_, None) => batch.fill_mixed(
                     variable,
                     &[Bits::zero(1)],
                     [0, 224][round as usize % 2],
@@ -163,9 +165,9 @@ impl Inputs {
     }
 }
 
-fn fill_within(lanes: &mut BatchEvaluator, variable: Term, range: Range, pool: &[Bits], seed: u64) {
+fn fill_within(batch: &mut BatchEvaluator, variable: Term, range: Range, pool: &[Bits], seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
-    lanes.fill_with(variable, |_| {
+    batch.fill_with(variable, |_| {
         let favourite = &pool[random.usize(..pool.len())];
         if range.contains(favourite.low_u128()) {
             return favourite.clone();

@@ -1,7 +1,8 @@
-//! Rung 3, second half: rebuilds a case from the inputs up, making equal inner terms one term.
+//! SAT sweeping: rebuilds a case from the inputs up, making equal inner terms one term.
 //!
-//! Normal forms show some terms equal. Sampling suggests more, and a small query confirms each. A
-//! rewrite deep inside a function is then proved where it is, and what lies above it is shared.
+//! Simulation only suggests which terms are equal. Two are merged if they have one normal form, or
+//! once a small query has proved them equal on all inputs, so the case keeps its meaning. A rewrite
+//! deep inside a function is thus proved where it is, and all that lies above it becomes shared.
 
 use std::time::Instant;
 
@@ -26,24 +27,24 @@ const MAX_CLASS: usize = 16;
 /// A third side, beside the two of the claim. What only it reaches needs no partner.
 const ASSUMED: Sides = 4;
 
-/// What sampling says about the landmarks of a case.
+/// What sampling says about the candidates for merging in a case.
 struct Samples {
-    /// Each landmark's signature, and the sides that reach it.
-    landmarks: FxHashMap<Term, (u64, Sides)>,
+    /// Each candidate's signature, and the sides that reach it.
+    merge_candidates: FxHashMap<Term, (u64, Sides)>,
     /// The terms met so far with each signature.
     classes: FxHashMap<u64, SmallVec<[(Term, Sides); 2]>>,
 }
 
 impl Samples {
     fn of(terms: &mut Terms, case: &Case, reachable: &[Term], deadline: Instant) -> Samples {
-        let (reached, landmarks) = (
+        let (reached, merge_candidates) = (
             reaching_sides(terms, case, reachable),
-            landmarks(terms, case, reachable),
+            merge_candidates(terms, case, reachable),
         );
-        let is_watched = |term: &Term| reached.contains_key(term) && landmarks.contains(term);
+        let is_watched = |term: &Term| reached.contains_key(term) && merge_candidates.contains(term);
         let watched: Vec<Term> = reachable.iter().copied().filter(is_watched).collect();
         let mut samples = Samples {
-            landmarks: FxHashMap::default(),
+            merge_candidates: FxHashMap::default(),
             classes: FxHashMap::default(),
         };
         let inputs = Inputs::new(terms, reachable, FxHashMap::default());
@@ -55,16 +56,16 @@ impl Samples {
             .chunks((TERMS_PER_PASS / words.unwrap_or(1).max(1) as usize).max(1))
             .take(MAX_PASSES)
         {
-            let Some(lanes) = inputs.run(terms, watched, Some(deadline)) else {
+            let Some(batch) = inputs.run(terms, watched, Some(deadline)) else {
                 break;
             };
             for &term in watched {
-                let signature = lanes.signature(term);
-                samples.landmarks.insert(term, (signature, reached[&term]));
+                let signature = batch.signature(term);
+                samples.merge_candidates.insert(term, (signature, reached[&term]));
                 // The class of a term that never varies starts with that constant.
                 samples.classes.entry(signature).or_insert_with(|| {
-                    let value = lanes.get(term, 0);
-                    let never_varies = (1..LANES).all(|lane| lanes.get(term, lane) == value);
+                    let value = batch.get(term, 0);
+                    let never_varies = (1..LANES).all(|lane| batch.get(term, lane) == value);
                     never_varies
                         .then(|| (terms.constant(value), BOTH | ASSUMED))
                         .into_iter()
@@ -82,7 +83,7 @@ impl Samples {
         image: Term,
         mut are_equal: impl FnMut(Term, Term) -> bool,
     ) -> Term {
-        let Some(&(signature, sides)) = self.landmarks.get(&term) else {
+        let Some(&(signature, sides)) = self.merge_candidates.get(&term) else {
             return image;
         };
         let class = self.classes.entry(signature).or_default();
@@ -152,21 +153,21 @@ fn reaching_sides(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashMap<T
 
 /// The terms worth comparing with others. Most steps inside the meaning of a float op matter on few
 /// inputs, so samples confuse them. Among floats, only results and operands of such ops count.
-fn landmarks(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashSet<Term> {
+fn merge_candidates(terms: &Terms, case: &Case, reachable: &[Term]) -> FxHashSet<Term> {
     let compared = disequality(terms, case.claim);
-    let mut landmarks: FxHashSet<Term> = compared.into_iter().flatten().collect();
+    let mut merge_candidates: FxHashSet<Term> = compared.into_iter().flatten().collect();
     let has_floats = has_floats(terms, reachable);
     for &term in reachable {
         let node = terms.node(term);
         match node.prim {
-            Prim::Float(FloatPrim::WithNan, _) | Prim::Var(_) => landmarks.extend([term]),
-            Prim::Float(FloatPrim::Canonical, _) => landmarks.extend(node.args()),
-            _ if is_hard(terms, term) => landmarks.extend(node.args().iter().chain([&term])),
-            _ if !has_floats && node.width > 1 => landmarks.extend([term]),
+            Prim::Float(FloatPrim::WithNan, _) | Prim::Var(_) => merge_candidates.extend([term]),
+            Prim::Float(FloatPrim::Canonical, _) => merge_candidates.extend(node.args()),
+            _ if is_hard(terms, term) => merge_candidates.extend(node.args().iter().chain([&term])),
+            _ if !has_floats && node.width > 1 => merge_candidates.extend([term]),
             _ => {}
         }
     }
-    landmarks
+    merge_candidates
 }
 
 fn has_floats(terms: &Terms, reachable: &[Term]) -> bool {

@@ -8,7 +8,7 @@ use super::{Answer, Effort, Method, Prover, exhaustion, sampling};
 const EVALUATIONS: u64 = 1 << 19;
 
 /// All that the goals about one function may cost, in evaluations of a narrow term on each sample.
-/// Dearer ones are mostly nests of loops or vectors of exotic floats, whose faults show in simpler
+/// Costlier ones are mostly nests of loops or vectors of exotic floats, whose faults show in simpler
 /// programs too.
 const ALLOWANCE: u64 = 1 << 15;
 
@@ -28,7 +28,7 @@ impl Prover {
                 return too_large();
             }
             if let Some(found) =
-                sampling::search(terms, case.residual, sampling::GLANCE, effort.deadline)
+                sampling::search(terms, case.residual, sampling::QUICK_ROUNDS, effort.deadline)
             {
                 return Answer::Satisfiable(found, Method::Sampling);
             }

@@ -1,4 +1,7 @@
-//! Rung 5, the solver; and a memory of its answers and those of exhaustion.
+//! Queries to Z3, and a cache of its answers and those of exhaustion.
+//!
+//! The cache key is the whole query, up to the names of its variables, with its encoding and budget.
+//! So a cached answer is the one that asking again would give.
 
 use std::time::Instant;
 
@@ -161,7 +164,7 @@ impl Ladder<'_> {
         self.ask_in(Encoding::Bits, &Query::new(self.terms, condition), work)
     }
 
-    /// Tries every input, on lanes or as a diagram, if either fits its limit.
+    /// Tries every input, in batches or as a BDD, if either fits its limit.
     pub(super) fn try_all_inputs(
         &mut self,
         condition: Term,

@@ -1,7 +1,9 @@
 //! Normalisation: rewrites terms bottom-up, so that most equal terms become one term.
 //!
-//! A [`Simplifier`] may hold assumptions. Its normal forms equal the originals on every input that
-//! satisfies them. The rules are in [`rules`]; each is named, and a test proves its firings.
+//! A [`Simplifier`] may hold assumptions. Each rule replaces a term by one that is equal on every
+//! input that satisfies them, so by induction a normal form equals its original on those inputs.
+//! Stopping early, at a limit, leaves terms that are equal but less normal. The rules are in
+//! [`rules`]; each is named, and a test proves its firings.
 
 mod assume;
 mod build;

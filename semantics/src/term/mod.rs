@@ -264,3 +264,35 @@ impl Terms {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_nodes_are_one_term_however_many_users_an_argument_has() {
+        let mut terms = Terms::new();
+        let constants: Vec<Term> = (0..10).map(|value| terms.int(8, value)).collect();
+        let x = terms.variable(8);
+        let mut sums = || Vec::from_iter(constants.iter().map(|&constant| terms.add(x, constant)));
+        let first = sums();
+        assert_eq!(first, sums());
+        assert!(first.is_sorted_by(|earlier, later| earlier < later));
+    }
+
+    #[test]
+    fn what_reads_no_bits_is_a_constant() {
+        let mut terms = Terms::new();
+        let [x, y] = [0, 0].map(|width| terms.variable(width));
+        assert_eq!([terms.eq(x, y), terms.ult(x, y)], [Term::TRUE, Term::FALSE]);
+    }
+
+    #[test]
+    fn a_substitution_replaces_all_at_once() {
+        let mut terms = Terms::new();
+        let [x, y] = [8, 8].map(|width| terms.variable(width));
+        let difference = terms.sub(x, y);
+        let swapped = terms.substitute(&[difference], &[(x, y), (y, x)].into_iter().collect());
+        assert_eq!(swapped, [terms.sub(y, x)]);
+    }
+}

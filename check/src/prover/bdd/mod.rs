@@ -1,4 +1,7 @@
-//! Rung 4 for wide inputs: evaluates a condition on all inputs at once, as a decision diagram.
+//! Exhaustion for wide inputs: builds the binary decision diagram (BDD) of a condition.
+//!
+//! A BDD holds the condition's value on every input, and is the constant false exactly if no input
+//! satisfies it.
 //!
 //! With the inputs' bits interleaved, sums, comparisons and bitwise logic give diagrams that grow
 //! only with the width, so they take microseconds where a solver takes many milliseconds. Products
