@@ -164,7 +164,10 @@ mod tests {
     use super::*;
 
     fn list(element: Element, count: usize) -> Layout {
-        Layout { element, extent: Extent::Fixed(count) }
+        Layout {
+            element,
+            extent: Extent::Fixed(count),
+        }
     }
 
     #[test]
@@ -172,8 +175,14 @@ mod tests {
         let cases = [
             ("[-128, poison, 127]", list(Element::Integer(8), 3)),
             ("[true, false]", list(Element::Integer(1), 2)),
-            ("[-0.0, inf, 0xFE01]", list(Element::Float(FloatFormat::F16), 3)),
-            ("[(1.5, -2.0), poison]", list(Element::Complex(FloatFormat::F32), 2)),
+            (
+                "[-0.0, inf, 0xFE01]",
+                list(Element::Float(FloatFormat::F16), 3),
+            ),
+            (
+                "[(1.5, -2.0), poison]",
+                list(Element::Complex(FloatFormat::F32), 2),
+            ),
             ("[]", list(Element::Integer(8), 0)),
         ];
         for (text, layout) in cases {
@@ -185,8 +194,19 @@ mod tests {
     fn a_list_must_have_its_length_and_its_brackets() {
         let layout = list(Element::Integer(8), 2);
         let (expected, found) = (2, 3);
-        assert_eq!(Concrete::parse("[1, 2, 3]", layout), Err(LiteralError::Count { expected, found }));
-        assert_eq!(Concrete::parse("[[1, 2]", layout), Err(LiteralError::Brackets));
-        assert_eq!(Concrete::parse("[[1], [255]]", layout).unwrap().display(layout), "[1, -1]");
+        assert_eq!(
+            Concrete::parse("[1, 2, 3]", layout),
+            Err(LiteralError::Count { expected, found })
+        );
+        assert_eq!(
+            Concrete::parse("[[1, 2]", layout),
+            Err(LiteralError::Brackets)
+        );
+        assert_eq!(
+            Concrete::parse("[[1], [255]]", layout)
+                .unwrap()
+                .display(layout),
+            "[1, -1]"
+        );
     }
 }

@@ -24,7 +24,8 @@ const MAX_CANDIDATES: usize = 3;
 /// How many terms with the same samples are remembered.
 const MAX_CLASS: usize = 16;
 
-/// A third side, beside the two of the claim. What only it reaches needs no partner.
+/// A third side, beside the two of the claim. What only it reaches is compared with what only the
+/// claim does, whichever was built first.
 const ASSUMED: Sides = 4;
 
 /// What sampling says about the candidates for merging in a case.
@@ -41,7 +42,8 @@ impl Samples {
             reaching_sides(terms, case, reachable),
             merge_candidates(terms, case, reachable),
         );
-        let is_watched = |term: &Term| reached.contains_key(term) && merge_candidates.contains(term);
+        let is_watched =
+            |term: &Term| reached.contains_key(term) && merge_candidates.contains(term);
         let watched: Vec<Term> = reachable.iter().copied().filter(is_watched).collect();
         let mut samples = Samples {
             merge_candidates: FxHashMap::default(),
@@ -61,7 +63,9 @@ impl Samples {
             };
             for &term in watched {
                 let signature = batch.signature(term);
-                samples.merge_candidates.insert(term, (signature, reached[&term]));
+                samples
+                    .merge_candidates
+                    .insert(term, (signature, reached[&term]));
                 // The class of a term that never varies starts with that constant.
                 samples.classes.entry(signature).or_insert_with(|| {
                     let value = batch.get(term, 0);
@@ -91,11 +95,14 @@ impl Samples {
             *others |= sides;
             return image;
         }
-        let needs_partner = sides != ASSUMED;
+        let is_partner = |others: Sides| match sides {
+            ASSUMED => others & ASSUMED == 0,
+            _ => others & !sides != 0,
+        };
         let candidates = class
             .iter()
             .rev()
-            .filter(|&&(_, others)| needs_partner && others & !sides != 0);
+            .filter(|&&(_, others)| is_partner(others));
         if let Some(&(equal, _)) = candidates
             .take(MAX_CANDIDATES)
             .find(|&&(other, _)| are_equal(other, image))

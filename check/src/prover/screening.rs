@@ -27,9 +27,12 @@ impl Prover {
             if !self.spend(CASE_COST + exhaustion::cost(terms, case.residual)) {
                 return too_large();
             }
-            if let Some(found) =
-                sampling::search(terms, case.residual, sampling::QUICK_ROUNDS, effort.deadline)
-            {
+            if let Some(found) = sampling::search(
+                terms,
+                case.residual,
+                sampling::QUICK_ROUNDS,
+                effort.deadline,
+            ) {
                 return Answer::Satisfiable(found, Method::Sampling);
             }
             match exhaustion::decide(terms, case.residual, EVALUATIONS, effort.deadline) {

@@ -72,26 +72,64 @@ mod tests {
     }
 
     fn pairs(values: &[Bits]) -> impl Iterator<Item = [&Bits; 2]> {
-        values.iter().flat_map(move |a| values.iter().map(move |b| [a, b]))
+        values
+            .iter()
+            .flat_map(move |a| values.iter().map(move |b| [a, b]))
     }
 
     /// The interpreter keeps every width in 64 bits, which the batch evaluator never does.
     #[test]
     fn integer_kernels_agree_with_the_definitions_on_one_long_word() {
         use Prim::*;
-        let arithmetic = [Not, Neg, And, Or, Xor, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, LeadingZeros, TrailingZeros, CountOnes];
-        let predicates = [Eq, Ult, Slt, UAddOverflows, SAddOverflows, SSubOverflows, UMulOverflows, SMulOverflows];
+        let arithmetic = [
+            Not,
+            Neg,
+            And,
+            Or,
+            Xor,
+            Add,
+            Sub,
+            Mul,
+            UDiv,
+            SDiv,
+            URem,
+            SRem,
+            Shl,
+            LShr,
+            AShr,
+            LeadingZeros,
+            TrailingZeros,
+            CountOnes,
+        ];
+        let predicates = [
+            Eq,
+            Ult,
+            Slt,
+            UAddOverflows,
+            SAddOverflows,
+            SSubOverflows,
+            UMulOverflows,
+            SMulOverflows,
+        ];
         for width in [1, 2, 7, 32, 33, 63, 64] {
             for args in pairs(&Bits::corners(width)) {
                 let [a, b] = args.map(|arg| [word(arg)]);
                 let (mut value, mut holds) = ([0], [0]);
                 for prim in arithmetic {
                     integer::arithmetic(prim, width, &a, &b, &mut value);
-                    assert_eq!(value[0], word(&evaluate_prim(prim, &args, width)), "{prim:?} of {args:?}");
+                    assert_eq!(
+                        value[0],
+                        word(&evaluate_prim(prim, &args, width)),
+                        "{prim:?} of {args:?}"
+                    );
                 }
                 for prim in predicates {
                     integer::predicate(prim, width, &a, &b, &mut holds);
-                    assert_eq!(holds[0] == 1, evaluate_prim(prim, &args, 1).is_one(), "{prim:?} of {args:?}");
+                    assert_eq!(
+                        holds[0] == 1,
+                        evaluate_prim(prim, &args, 1).is_one(),
+                        "{prim:?} of {args:?}"
+                    );
                 }
             }
         }
@@ -101,17 +139,39 @@ mod tests {
     fn float_kernels_agree_with_the_definitions_on_one_lane() {
         use FloatPrim::*;
         let nearest = Rounding::NearestEven;
-        for format in [FloatFormat::F8E4M3FNUZ, FloatFormat::BF16, FloatFormat::F32, FloatFormat::F64] {
+        for format in [
+            FloatFormat::F8E4M3FNUZ,
+            FloatFormat::BF16,
+            FloatFormat::F32,
+            FloatFormat::F64,
+        ] {
             let width = format.width();
             let narrow = Convert(FloatFormat::F16, nearest);
-            let results = [Add(nearest), Mul(nearest), Div(nearest), Rem, Sqrt, Neg, WithNan].map(|prim| (prim, width));
-            for (prim, result_width) in results.into_iter().chain([(Lt, 1), (narrow, 16), (ToInteger { signed: true }, 7)]) {
+            let results = [
+                Add(nearest),
+                Mul(nearest),
+                Div(nearest),
+                Rem,
+                Sqrt,
+                Neg,
+                WithNan,
+            ]
+            .map(|prim| (prim, width));
+            for (prim, result_width) in
+                results
+                    .into_iter()
+                    .chain([(Lt, 1), (narrow, 16), (ToInteger { signed: true }, 7)])
+            {
                 let prim = Prim::Float(prim, format);
                 let kernel = FloatKernel::new(prim, width, result_width).unwrap();
                 for args in pairs(&format.corners()) {
                     let mut out = [0];
                     kernel.run(&[[word(args[0])], [word(args[1])], [0]], &mut out);
-                    assert_eq!(out[0], word(&evaluate_prim(prim, &args, result_width)), "{prim:?} of {args:?}");
+                    assert_eq!(
+                        out[0],
+                        word(&evaluate_prim(prim, &args, result_width)),
+                        "{prim:?} of {args:?}"
+                    );
                 }
             }
         }
