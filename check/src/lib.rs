@@ -26,6 +26,7 @@ mod batch;
 mod checker;
 mod equivalence;
 mod function;
+mod literals;
 mod lowering;
 mod module;
 mod options;

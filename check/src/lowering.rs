@@ -1,8 +1,9 @@
 //! Qualifies verdicts in which a lowering stood for an op's meaning.
 //!
-//! What the lowering discards may still matter to the op. An op that is lowered just the same
-//! without one of its attributes is defined as an event, so here it needs only an explanation.
-//! Ops that need an attribute, but are lowered alike whatever its value, show only side by side.
+//! A lowering may discard an attribute that matters to the op, such as an overflow flag. If an op is
+//! lowered just the same without one of its attributes, it stays an event, and this module only
+//! explains the verdict. If two ops differ in an attribute and still get the same lowering, neither
+//! a proof nor a counterexample can be trusted. That shows only when both are in one check.
 
 use rustc_hash::FxHashMap;
 

@@ -17,8 +17,8 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 /// Whether a condition holds on some input, by trying every one.
 pub fn holds_somewhere(terms: &Terms, condition: Term) -> bool {
-    let mut lanes = BatchEvaluator::compile(terms, &[condition]);
-    let variables = lanes.variables().to_vec();
+    let mut evaluator = BatchEvaluator::compile(terms, &[condition]);
+    let variables = evaluator.variables().to_vec();
     let bits: u32 = variables
         .iter()
         .map(|&variable| terms.width(variable))
@@ -26,11 +26,11 @@ pub fn holds_somewhere(terms: &Terms, condition: Term) -> bool {
     assert!(bits <= 20, "too many inputs to try");
     (0..(1u64 << bits).div_ceil(LANES as u64)).any(|batch| {
         variables.iter().fold(0, |low, &variable| {
-            lanes.fill_counter(variable, batch, low);
+            evaluator.fill_counter(variable, batch, low);
             low + terms.width(variable)
         });
-        lanes.run();
-        lanes.first_true(condition).is_some()
+        evaluator.run();
+        evaluator.first_true(condition).is_some()
     })
 }
 

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Prover;
-use super::cases::{Case, Literal, condition, literals};
+use super::cases::{Case, condition};
+use crate::literals::{Literal, literals};
 
 /// The most nodes of a claim that are kept while looking for what is shared.
 const MAX_UNSHARED: usize = 256;

@@ -21,7 +21,6 @@ use std::time::{Duration, Instant};
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
 use crate::simplify::Simplifier;
-pub(crate) use cases::literals;
 use ladder::Ladder;
 use solver::Cache;
 

@@ -10,7 +10,7 @@ use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::term::{Assignment, FloatPrim, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
 
-use super::cases::literals;
+use crate::literals::literals;
 use crate::simplify::{Range, range_check};
 
 /// Rounds for a search that costs far less than a call to the solver.

@@ -20,7 +20,7 @@ use crate::{
     Checker, InternalError, Options, Pair, Reason, Report, Verdict, check_pair, pair_by_name,
 };
 use mirror::Mirror;
-use window::Window;
+use window::{Window, changed_op};
 
 /// A top-level op of up to this many ops is verified and fingerprinted whole after every step. In a
 /// larger one that waits for a step with no window, or for the end.
@@ -304,15 +304,6 @@ fn culprit(module: &Module, kind: StepKind, rule: &'static str, op: Op) -> Culpr
         rule,
         op: module.op_name(op).into(),
         span: module.span(op),
-    }
-}
-
-fn changed_op(change: &Change) -> Option<Op> {
-    match *change {
-        Change::Created(op) | Change::Modified(op) | Change::Moved(op) | Change::Erased(op) => {
-            Some(op)
-        }
-        Change::Released(_) | Change::Block(_) => None,
     }
 }
 

@@ -11,7 +11,6 @@ use foldcheck_ir::{
 use foldcheck_semantics::Semantics;
 use rustc_hash::FxHashSet;
 
-use super::changed_op;
 use super::mirror::Mirror;
 use crate::equivalence::is_same_op;
 
@@ -313,6 +312,15 @@ impl<'a> Changes<'a> {
     fn ops_from<'m>(&'m self, module: &'m Module, first: Op) -> impl Iterator<Item = Op> + 'm {
         let ops = std::iter::successors(Some(first), |&op| module.next_op(op));
         ops.filter(|&op| !self.is_constant(module, op))
+    }
+}
+
+pub(super) fn changed_op(change: &Change) -> Option<Op> {
+    match *change {
+        Change::Created(op) | Change::Modified(op) | Change::Moved(op) | Change::Erased(op) => {
+            Some(op)
+        }
+        Change::Released(_) | Change::Block(_) => None,
     }
 }
 

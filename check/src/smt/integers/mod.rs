@@ -15,7 +15,7 @@ use z3::ast::{Bool, Int};
 
 use super::session::{self, Logic};
 use super::{Answer, Limits, Undecided};
-use crate::prover::literals;
+use crate::literals::literals;
 use crate::simplify::range_check;
 use number::{Number, least, numeral, power};
 

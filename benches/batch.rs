@@ -1,4 +1,4 @@
-//! Inputs per second on lanes and on the reference evaluator, for a graph of about 50 terms.
+//! Inputs per second on the batch evaluator and on the reference evaluator, for a graph of about 50 terms.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use foldcheck_numbers::{FloatFormat, Rounding};
@@ -45,21 +45,21 @@ fn float_graph(terms: &mut Terms, format: FloatFormat) -> Term {
     terms.float(FloatPrim::Lt, format, &[result, y])
 }
 
-fn sample(lanes: &mut BatchEvaluator, root: Term) -> Option<usize> {
-    for index in 0..lanes.variables().len() {
-        lanes.fill_random(lanes.variables()[index], index as u64);
+fn sample(batch: &mut BatchEvaluator, root: Term) -> Option<usize> {
+    for index in 0..batch.variables().len() {
+        batch.fill_random(batch.variables()[index], index as u64);
     }
-    lanes.run();
-    lanes.first_true(root)
+    batch.run();
+    batch.first_true(root)
 }
 
 fn compare(criterion: &mut Criterion, name: &str, graph: impl FnOnce(&mut Terms) -> Term) {
     let mut terms = Terms::new();
     let root = graph(&mut terms);
-    let mut lanes = BatchEvaluator::compile(&terms, &[root]);
-    sample(&mut lanes, root);
+    let mut batch = BatchEvaluator::compile(&terms, &[root]);
+    sample(&mut batch, root);
     let inputs: Vec<_> = (0..LANES)
-        .map(|lane| lanes.assignment(&terms, lane))
+        .map(|lane| batch.assignment(&terms, lane))
         .collect();
 
     let mut group = criterion.benchmark_group(name);
@@ -72,13 +72,13 @@ fn compare(criterion: &mut Criterion, name: &str, graph: impl FnOnce(&mut Terms)
                 .count()
         });
     });
-    group.bench_function("lanes", |bencher| bencher.iter(|| sample(&mut lanes, root)));
+    group.bench_function("batch", |bencher| bencher.iter(|| sample(&mut batch, root)));
     group.bench_function("compile and run once", |bencher| {
         bencher.iter(|| sample(&mut BatchEvaluator::compile(&terms, &[root]), root));
     });
 }
 
-fn lanes(criterion: &mut Criterion) {
+fn batch(criterion: &mut Criterion) {
     for width in [8, 32, 64, 128] {
         compare(criterion, &format!("i{width}"), |terms| {
             integer_graph(terms, width)
@@ -89,5 +89,5 @@ fn lanes(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, lanes);
+criterion_group!(benches, batch);
 criterion_main!(benches);
