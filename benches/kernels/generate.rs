@@ -21,7 +21,7 @@ const FLOAT_IDIOMS: [&str; 18] = [
     "v p 2.0 fma",                                             // multiply and add
     "v 8.0 mulf floor 8.0 divf v ceil addf",                   // quantisation
     "v absf 2.0 powf",                                         // a square
-    "v p mulf! 1.5 addf!",                                     // fast math
+    "v p mulf! 1.5 addf",                                      // fast math
     "v p subf v p subf mulf 0.5 mulf",                         // squared error
 ];
 

@@ -45,6 +45,7 @@ impl<'a> ChangedResources<'a> {
 pub(super) fn outer_change(
     modules: [&Module; 2],
     units: [Unit; 2],
+    contents: &[Contents; 2],
     resources: &ChangedResources<'_>,
 ) -> Option<Reason> {
     let [old, new] = [0, 1].map(|side| modules[side].op_name(units[side].op));
@@ -66,7 +67,13 @@ pub(super) fn outer_change(
     if let Some(key) = resources.altered.filter(|_| ops[0] == modules[0].root()) {
         return Some(Reason::ResourceChanged(key.into()));
     }
-    let [old, new] = [0, 1].map(|side| places(modules[side], units[side]));
+    let is_plain = |side: usize| {
+        contents[side].own.len() == 1 && modules[side].has_trait(ops[side], Trait::SymbolTable)
+    };
+    if is_plain(0) && is_plain(1) {
+        return None;
+    }
+    let [old, new] = [0, 1].map(|side| places(modules[side], &contents[side]));
     let names =
         |places: &[Place]| -> FxHashSet<_> { places.iter().map(|place| place.name).collect() };
     let shared = &names(&old) & &names(&new);
@@ -84,8 +91,7 @@ struct Place {
 
 /// Where the members of a scope stand. Their order means nothing in a module, but an unknown op may
 /// care in which of its regions a symbol is, and which comes first.
-fn places(module: &Module, scope: Unit) -> Vec<Place> {
-    let Contents { own, members } = scope.contents(module);
+fn places(module: &Module, Contents { own, members }: &Contents) -> Vec<Place> {
     let regions = own.iter().flat_map(|&op| module.regions(op));
     let blocks = regions.enumerate().flat_map(|(region, &each)| {
         let blocks = module.blocks(each).enumerate();

@@ -140,10 +140,11 @@ impl<'a> ModuleChecker<'a> {
             [Kind::Function, _] => return Err(Verdict::unsupported(Reason::Missing(name.into()))),
             _ => {}
         }
-        if let Some(change) = outer_change(modules, units, &self.resources) {
+        let contents = [0, 1].map(|side| units[side].contents(modules[side]));
+        if let Some(change) = outer_change(modules, units, &contents, &self.resources) {
             return Err(Verdict::unsupported(change));
         }
-        let [old, new] = [0, 1].map(|side| units[side].contents(modules[side]).own);
+        let [old, new] = contents.map(|contents| contents.own);
         let is_call = |&op: &Op| self.programs[1].callee(op).is_some();
         if !new.iter().any(is_call) && are_equivalent(modules, old, new) {
             return Err(Verdict::identical(None));

@@ -204,8 +204,10 @@ impl Selection<'_> {
     }
 
     fn is_changed(&self, units: [Unit; 2]) -> bool {
-        let [old, new] = [0, 1].map(|side| units[side].contents(self.modules[side]).own);
-        outer_change(self.modules, units, &self.resources).is_some()
+        let contents = [0, 1].map(|side| units[side].contents(self.modules[side]));
+        let is_changed = outer_change(self.modules, units, &contents, &self.resources).is_some();
+        let [old, new] = contents.map(|contents| contents.own);
+        is_changed
             || new
                 .iter()
                 .any(|&op| self.resources.named_by(self.modules[1], op).is_some())

@@ -151,6 +151,14 @@ impl Module {
         module
     }
 
+    /// Makes room for this many ops with one result and two operands each.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.uses.reserve(2 * ops);
+    }
+
     /// The context that owns its types and attributes.
     #[inline]
     pub fn context(&self) -> &Arc<Context> {

@@ -7,6 +7,10 @@ use crate::{Diagnostic, DiagnosticKind, Module, OpParser, ParseResult, Source, S
 
 pub const SPLIT_MARKER: &str = "// -----";
 
+/// These bound the room that is made for ops before any is read.
+const SHORT_LINE: usize = 24;
+const MAX_RESERVED_OPS: usize = 1 << 20;
+
 /// The magic number of bytecode, `ML\xefR`, after decoding as UTF-8.
 pub const BYTECODE_MAGIC: &str = "ML\u{fffd}R";
 
@@ -65,6 +69,11 @@ pub fn check_readable(source: &Arc<Source>) -> ParseResult<()> {
 impl OpParser<'_> {
     pub(super) fn file(mut self) -> ParseResult<Module> {
         let (start, body) = (self.position, self.module.body());
+        // Arenas that grow by doubling touch twice the memory. Most lines hold one op.
+        let text = self.rest().as_bytes();
+        let lines = memchr::memchr_iter(b'\n', text).count();
+        self.module
+            .reserve(lines.min(text.len() / SHORT_LINE).min(MAX_RESERVED_OPS));
         while !self.at_end() {
             match self.byte_at(0) {
                 b'#' | b'!' => self.alias_definition()?,
