@@ -198,8 +198,14 @@ impl<'r> Hypothesis<'r> {
             let leader = class.slots[0];
             let mut value = leader.state.lanes().to_vec();
             if class.motion != Motion::Any {
-                for (lane, initial) in value.iter_mut().zip(leader.initial.lanes()) {
-                    let mut bits = initial.bits;
+                // The bits that *after* starts from are the same, and owe nothing to the choices of *before*.
+                let first = class
+                    .slots
+                    .iter()
+                    .find(|slot| slot.is_after)
+                    .unwrap_or(&leader);
+                let initials = leader.initial.lanes().iter().zip(first.initial.lanes());
+                for (lane, (initial, &Lane { mut bits, .. })) in value.iter_mut().zip(initials) {
                     if let (Motion::Counter(stride), Some(counters)) =
                         (class.motion, &self.counters)
                     {

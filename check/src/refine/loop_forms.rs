@@ -45,6 +45,7 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
     // What is left asks harder questions about the same code.
     if by_equality != Err(Unproved::Broken)
         || plain.before.loops.is_empty()
+        || std::mem::replace(&mut session.has_tried_counters, true)
         || differ_plainly(session)
     {
         return Ok(by_equality.ok());
@@ -130,29 +131,32 @@ fn prove_split(
         stages.extend([(0, factor, None), (0, factor, Some(factor))]);
     }
     stages.push((1, 0, None));
-    let cut = Cut {
-        rotates,
-        ..Cut::default()
-    };
-    let mut after = session.execute_side(session.request.after, Loops::Cut(cut))?;
+    let is_nest = plain.before.loops.iter().any(|each| each.parent.is_some());
     for headers in &loops_to_split(&plain.before) {
         for &(peeled, factor, last_trips) in &stages {
-            let split = Some(Split {
-                headers,
-                peeled,
-                factor,
-                last_trips,
-            });
-            let loops = Loops::Cut(Cut { split, ..cut });
-            let before = session.execute_side(session.request.before, loops)?;
-            let runs = Runs { before, after };
-            if runs.before.loops.len() == runs.after.loops.len()
-                && let proved @ Ok(_) =
-                    recursion::prove_with_callees(session, &runs, Start::BY_COUNTERS)?
+            for keeps_rest_whole in [false, true]
+                .into_iter()
+                .take(1 + usize::from(is_nest && headers.len() > 1))
             {
-                return Ok(proved);
+                let split = Split {
+                    headers,
+                    peeled,
+                    factor,
+                    last_trips,
+                    keeps_rest_whole,
+                };
+                let runs = session.execute(Loops::Cut(Cut {
+                    constant_trips: 0,
+                    rotates,
+                    split: Some(split),
+                }))?;
+                if runs.before.loops.len() == runs.after.loops.len()
+                    && let proved @ Ok(_) =
+                        recursion::prove_with_callees(session, &runs, Start::BY_COUNTERS)?
+                {
+                    return Ok(proved);
+                }
             }
-            after = runs.after;
         }
     }
     Ok(Err(Unproved::Broken))

@@ -75,6 +75,7 @@ impl Workspace {
             engine: request.options.engine,
             interface: Interface::default(),
             shortcuts: Shortcuts::default(),
+            has_tried_counters: false,
             consulted: OpenPoints::default(),
         };
         let settle = |outcome| match outcome {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use foldcheck_semantics::symbolic::{self, Environment, Loops, Run};
+use foldcheck_semantics::symbolic::{self, Cut, Environment, Loops, Run};
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Assumptions, OpenPoints, Unsupported};
 use rustc_hash::FxHashMap;
@@ -99,6 +99,8 @@ pub(super) struct Session<'a> {
     pub engine: Engine,
     pub interface: Interface,
     pub shortcuts: Shortcuts,
+    /// The dearer proofs about loops are tried under one set of shortcuts only.
+    pub has_tried_counters: bool,
     /// The open points that some meaning has asked about.
     pub consulted: OpenPoints,
 }
@@ -137,6 +139,7 @@ impl Session<'_> {
             prover: self.prover,
             engine: self.engine,
             shortcuts: self.shortcuts,
+            has_tried_counters: false,
             consulted: self.consulted,
         })
     }
@@ -156,14 +159,20 @@ impl Session<'_> {
 
     /// *After* goes first, so that its terms owe nothing to the choices of *before*.
     pub fn execute(&mut self, loops: Loops<'_>) -> Result<Runs, Stop> {
-        let after = self.execute_side(self.request.after, loops);
+        self.environment.start_comparison();
+        // Only *before* is ever split.
+        let whole = match loops {
+            Loops::Cut(cut) => Loops::Cut(Cut { split: None, ..cut }),
+            unrolled => unrolled,
+        };
+        let after = self.execute_side(self.request.after, whole);
         Ok(Runs {
             before: self.execute_side(self.request.before, loops)?,
             after: after?,
         })
     }
 
-    pub fn execute_side(&mut self, function: Function<'_>, loops: Loops<'_>) -> Result<Run, Stop> {
+    fn execute_side(&mut self, function: Function<'_>, loops: Loops<'_>) -> Result<Run, Stop> {
         let options = symbolic::Options {
             counts_skipped_events: self.shortcuts.counts_skipped_events,
             deadline: Some(self.request.deadline),

@@ -90,6 +90,11 @@ impl Environment {
         self.shape_hashes.clear();
     }
 
+    /// Keeps later uses of opaque functions from being compared with those so far.
+    pub fn start_comparison(&mut self) {
+        self.applications.clear();
+    }
+
     /// What `result` is the result of, if it is that of an opaque function.
     pub fn application(&self, result: Term) -> Option<Application> {
         self.by_result.get(&result).copied()

@@ -32,7 +32,7 @@ struct Mark {
     lengths: [usize; 10],
 }
 
-impl Executor<'_, '_> {
+impl<'a> Executor<'a, '_> {
     /// Runs a loop, and gives the edges that leave it.
     pub(super) fn run_loop(
         &mut self,
@@ -190,7 +190,7 @@ impl Executor<'_, '_> {
         &mut self,
         trips: &mut Trips<'_>,
         entry: Arrival,
-        cut: Cut<'_>,
+        cut: Cut<'a>,
     ) -> Result<(), Unsupported> {
         let header = self.header_block(trips);
         let mut next = Some(entry.clone());
@@ -203,16 +203,22 @@ impl Executor<'_, '_> {
             peeled,
             factor,
             last_trips,
+            keeps_rest_whole,
             ..
         } = split.unwrap_or_default();
         next = self.repeat(trips, next, peeled)?;
         if factor > 0 {
             next = self.cut(trips, next, Some(factor))?;
         }
-        match last_trips {
-            Some(count) => self.unroll(trips, next, count),
-            None => self.cut(trips, next, None).map(drop),
+        if keeps_rest_whole {
+            self.options.loops = Loops::Cut(Cut { split: None, ..cut });
         }
+        match last_trips {
+            Some(count) => self.unroll(trips, next, count)?,
+            None => drop(self.cut(trips, next, None)?),
+        }
+        self.options.loops = Loops::Cut(cut);
+        Ok(())
     }
 
     /// Runs one trip on unknown values. Paths that would go round again end there.

@@ -59,6 +59,8 @@ pub struct Split<'a> {
     pub factor: usize,
     /// How many trips of the rest are unrolled. With `None`, the rest is cut open.
     pub last_trips: Option<usize>,
+    /// Whether the loops inside the rest are left whole.
+    pub keeps_rest_whole: bool,
 }
 
 /// What to execute under.

@@ -1,0 +1,50 @@
+//! Real passes on the kernels and loops in `corpus/kernels`.
+
+use std::path::Path;
+
+use crate::project::{Project, Run};
+
+fn check(file: &str, flags: &str, passes: &str) -> Run {
+    let line = format!("check {file}.mlir --format json {flags} -- mlir-opt-22 {passes}");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/kernels");
+    let output = Project::new().command(&line).current_dir(folder).output();
+    output.unwrap().into()
+}
+
+#[test]
+fn what_a_pass_left_alone_needs_no_solver() {
+    for (file, passes) in [
+        ("float-kernel", "--canonicalize"),
+        ("guarded-stores", "--canonicalize"),
+        ("tensor-overruns-timeout", "--canonicalize"),
+        ("sum-loop-to-cf", "--convert-scf-to-cf"),
+        ("sum-loop-to-cf", "--scf-for-to-while"),
+    ] {
+        let run = check(file, "", passes).exits(0);
+        assert_eq!(run.json()[0]["method"], "identity", "{file} {passes}");
+    }
+}
+
+#[test]
+fn loops_are_proved_across_forms() {
+    for passes in [
+        "--lower-affine --convert-scf-to-cf --canonicalize",
+        "--scf-for-to-while",
+        "--scf-for-loop-range-folding",
+        "--scf-for-loop-peeling --canonicalize",
+        "--affine-loop-normalize",
+        "'--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=3}))'",
+        "--test-scf-uplift-while-to-for",
+        "--test-wrap-scf-while-loop-in-zero-trip-check",
+    ] {
+        check("loops", "--timeout 60s", passes).exits(0);
+    }
+}
+
+/// Unrolled in full, it would make 1,620,000 events.
+#[test]
+fn a_long_nest_of_events_gets_a_reason_other_than_time() {
+    let run = check("nest-exhausts-memory", "--timeout 60s", "--fold-memref-alias-ops").exits(3);
+    let reason = run.json()[0]["reason"].to_string();
+    assert!(reason.contains("the events differ"), "{reason}");
+}
