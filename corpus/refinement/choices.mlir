@@ -259,3 +259,76 @@ func.func @tgt_duplicated_sum(%x: f16, %y: f16) -> (f16, f16) {
   %t = arith.addf %y, %x : f16
   return %s, %t : f16, f16
 }
+
+// One choice of a sign serves all lanes, and after needs one for each.
+// EXPECT: refuted value
+func.func @src_one_sign_for_all_lanes(%x: vector<4xf32>) -> vector<4xf32> {
+  %p = arith.constant 0.0 : f32
+  %n = arith.constant -0.0 : f32
+  %z = arith.maxnumf %p, %n : f32
+  %v = vector.broadcast %z : f32 to vector<4xf32>
+  %r = math.copysign %x, %v : vector<4xf32>
+  return %r : vector<4xf32>
+}
+func.func @tgt_one_sign_for_all_lanes(%x: vector<4xf32>) -> vector<4xf32> {
+  return %x : vector<4xf32>
+}
+
+// A run gives all elements of such a vector one value, so it cannot show the fault.
+// EXPECT: tested
+func.func @src_one_sign_for_any_length(%x: vector<[4]xf32>) -> vector<[4]xf32> {
+  %p = arith.constant 0.0 : f32
+  %z = arith.divf %p, %p : f32
+  %v = vector.broadcast %z : f32 to vector<[4]xf32>
+  %r = math.copysign %x, %v : vector<[4]xf32>
+  return %r : vector<[4]xf32>
+}
+func.func @tgt_one_sign_for_any_length(%x: vector<[4]xf32>) -> vector<[4]xf32> {
+  return %x : vector<[4]xf32>
+}
+
+// The same for a region that may run many times.
+// EXPECT: unknown
+func.func @src_one_sign_for_a_region() {
+  %p = arith.constant 0.0 : f32
+  %z = arith.divf %p, %p : f32
+  "x.each"() ({
+  ^bb0(%x: f32):
+    %r = math.copysign %x, %z : f32
+    "x.yield"(%r) : (f32) -> ()
+  }) : () -> ()
+  return
+}
+func.func @tgt_one_sign_for_a_region() {
+  "x.each"() ({
+  ^bb0(%x: f32):
+    "x.yield"(%x) : (f32) -> ()
+  }) : () -> ()
+  return
+}
+
+// And for a loop, where the sign of the NaN would have to change from trip to trip.
+func.func private @sink(f32)
+// EXPECT: refuted value
+func.func @src_one_nan_for_a_loop(%n: i8) {
+  %p = arith.constant 0.0 : f32
+  %z = arith.divf %p, %p : f32
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  scf.for %i = %zero to %n step %one : i8 {
+    func.call @sink(%z) : (f32) -> ()
+  }
+  return
+}
+func.func @tgt_one_nan_for_a_loop(%n: i8) {
+  %nan = arith.constant 0x7FC00000 : f32
+  %negative = arith.negf %nan : f32
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  scf.for %i = %zero to %n step %one : i8 {
+    %odd = arith.trunci %i : i8 to i1
+    %z = arith.select %odd, %negative, %nan : f32
+    func.call @sink(%z) : (f32) -> ()
+  }
+  return
+}

@@ -327,3 +327,16 @@ func.func @tgt_bounded_wrong() -> i1 {
   %t = arith.constant true
   return %t : i1
 }
+
+// Bounds that no value meets would leave no input to check.
+// EXPECT: unsupported "allow no value"
+func.func @src_empty_bounds(%x: i8, %c: i1) -> i8 {
+  scf.if %c {
+    %w = test.with_bounds {umin = 5 : i8, umax = 6 : i8, smin = 8 : i8, smax = 9 : i8} : i8
+  }
+  return %x : i8
+}
+func.func @tgt_empty_bounds(%x: i8, %c: i1) -> i8 {
+  %seven = arith.constant 7 : i8
+  return %seven : i8
+}

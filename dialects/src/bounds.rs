@@ -61,18 +61,25 @@ pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
 
 fn with_bounds(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (layout, input) = (step.result_layout(0)?, step.operand(0));
-    for (name, beyond) in BOUNDS {
-        let bound = step
-            .module()
-            .attr_as(step.op(), name, Context::as_int)
-            .expect("a required property");
-        let width = layout.element.width();
-        let is_signed = matches!(beyond, Comparison::Slt | Comparison::Sgt);
-        let bound = step.constant(if is_signed {
-            bound.resize_signed(width)
-        } else {
-            bound.resize_unsigned(width)
-        });
+    let bounds = BOUNDS.map(|(name, beyond)| {
+        let bound = step.module().attr_as(step.op(), name, Context::as_int);
+        let (bound, width) = (bound.expect("a required property"), layout.element.width());
+        match beyond {
+            Comparison::Slt | Comparison::Sgt => bound.resize_signed(width),
+            _ => bound.resize_unsigned(width),
+        }
+    });
+    // With no value allowed there would be no input at all, and anything could be proved. If two
+    // ranges meet, one starts inside the other.
+    let [umin, umax, smin, smax] = &bounds;
+    let is_allowed = |value| {
+        umin.ule(value) && umax.ucmp(value).is_ge() && smin.sle(value) && smax.scmp(value).is_ge()
+    };
+    if !is_allowed(umin) && !is_allowed(smin) {
+        return Err(Unsupported::new("bounds that allow no value"));
+    }
+    for (bound, (_, beyond)) in bounds.into_iter().zip(BOUNDS) {
+        let bound = step.constant(bound);
         for &Lane { bits, .. } in &input.lanes()[..layout.elements()] {
             let is_beyond = beyond.holds(step, bits, bound);
             step.exclude_if(is_beyond, "the input is out of its bounds");

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use foldcheck_semantics::term::{Assignment, Term, Terms};
+use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
 use super::cases::Case;
 use super::cuts::Abstractions;
@@ -61,6 +61,9 @@ impl<'a> Ladder<'a> {
     }
 
     pub fn climb(&mut self, goal: Term) -> Answer {
+        if let Some(found) = self.glance_if_large(goal) {
+            return Answer::Satisfiable(found, Method::Sampling);
+        }
         let goal = self.swept_if_large(goal);
         if self.is_late() && self.prover.normalise(self.terms, goal) != Term::FALSE {
             return out_of_time();
@@ -93,6 +96,20 @@ impl<'a> Ladder<'a> {
             }
         }
         undecided.map_or(Answer::Unsatisfiable(self.method), Answer::Unknown)
+    }
+
+    /// Splitting a large goal costs far more than trying a few inputs on it whole. With all unknowns
+    /// at 0 every event returns, which random inputs never bring about on a long run.
+    fn glance_if_large(&mut self, goal: Term) -> Option<Assignment> {
+        if self.terms.size() < LARGE_GOAL || self.terms.reachable(&[goal]).len() < LARGE_GOAL {
+            return None;
+        }
+        let zeros = Assignment::default();
+        if Evaluator::new(&zeros).holds(self.terms, goal) {
+            return Some(zeros);
+        }
+        let residual = self.prover.normalise(self.terms, goal);
+        self.sample(residual, 1)
     }
 
     /// The cases of a large goal share most of it, and should not each sweep that again.

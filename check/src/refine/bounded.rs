@@ -44,17 +44,17 @@ impl<'r> Problem<'r> {
         let defined = goal::is_defined(session.terms, &runs.before);
         let unproved = differences.any(session.terms);
         let goal = goal::when(session.terms, defined, unproved);
-        // A choice that stands for many gets one guess, since all must be made by one rule.
-        let mut all_choices = runs.both().into_iter().flat_map(choices);
-        let may_repeat = all_choices.any(|(_, choice)| !choice.scopes.is_empty());
+        let choices: Vec<Term> = choices(&runs.before).map(|(unknown, _)| unknown).collect();
+        // A further round would let a choice depend on which of those many values is meant.
+        let has_one_guess = !choices.is_empty() && session.stands_for_many(runs);
         Problem {
             runs,
             differences,
             defined,
             unproved,
-            choices: choices(&runs.before).map(|(unknown, _)| unknown).collect(),
+            choices,
             composition: compose::compose(session, runs, &[], &mut Alignment::default(), goal),
-            rounds: if may_repeat { 1 } else { MAX_CHOICE_ROUNDS },
+            rounds: if has_one_guess { 1 } else { MAX_CHOICE_ROUNDS },
             share,
         }
     }

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use foldcheck_ir::Value;
 use foldcheck_semantics::symbolic::{self, Cut, Environment, Loops, Run};
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Assumptions, OpenPoints, Unsupported};
+use foldcheck_semantics::{Assumptions, Layout, OpenPoints, Unsupported};
 use rustc_hash::FxHashMap;
 
 use super::interface::Interface;
@@ -194,6 +195,21 @@ impl Session<'_> {
         })?;
         self.consulted = self.consulted.union(run.consulted);
         Ok(run)
+    }
+
+    /// Whether some term of `runs` stands for many values: one for each trip, for each time that a
+    /// region runs, or for each element. A choice of *before* must then serve for all of them.
+    pub fn stands_for_many(&self, runs: &Runs) -> bool {
+        let mut sides = [self.request.before, self.request.after]
+            .into_iter()
+            .zip(runs.both());
+        sides.any(|(Function { program, .. }, run)| {
+            let is_exact = |&(value, _): &(Value, Term)| {
+                let layout = program.layout(program.module().value_type(value), self.assumptions());
+                layout.is_ok_and(Layout::is_exact)
+            };
+            !run.loops.is_empty() || run.has_unknown_regions || !run.values.iter().all(is_exact)
+        })
     }
 
     /// Asks the prover, with one part in `share` of the time limit.

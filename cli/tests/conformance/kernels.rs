@@ -44,7 +44,12 @@ fn loops_are_proved_across_forms() {
 /// Unrolled in full, it would make 1,620,000 events.
 #[test]
 fn a_long_nest_of_events_gets_a_reason_other_than_time() {
-    let run = check("nest-exhausts-memory", "--timeout 60s", "--fold-memref-alias-ops").exits(3);
+    let run = check(
+        "nest-exhausts-memory",
+        "--timeout 60s",
+        "--fold-memref-alias-ops",
+    )
+    .exits(3);
     let reason = run.json()[0]["reason"].to_string();
     assert!(reason.contains("the events differ"), "{reason}");
 }

@@ -1,9 +1,10 @@
 //! Justifies replacing one value of *before* by one of *after*.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::term::{FloatPrim, Prim, Term};
+use rustc_hash::FxHashSet;
 
 use super::sites::{Site, SiteKind};
 use super::{Composer, OpenChoice, rewrite};
@@ -67,6 +68,7 @@ impl<'c> Composer<'c, '_> {
         });
         candidates.dedup_by_key(|other| other.term);
         candidates.truncate(MAX_CANDIDATES);
+        candidates.retain(|other| self.is_known_in_time(site.term, other.term));
         let node = self.session.terms.node(site.term);
         let chooses_nan = |open: &OpenChoice<'_>| node.args().first() == Some(&open.about);
         let format = match node.prim {
@@ -181,7 +183,7 @@ impl<'c> Composer<'c, '_> {
     /// Whether normal forms show the claim, under the guessed choices.
     fn is_plain(&mut self, claim: &Claim, guesses: &[Term]) -> bool {
         let [own, other] = [self.instance(claim.equal[0], guesses), claim.equal[1]];
-        self.normal(own) == self.normal(other) && self.is_known_in_time(own, claim.candidate)
+        self.normal(own) == self.normal(other)
     }
 
     /// Proves that on every input the claim holds under one of the `ways` of making the open
@@ -189,12 +191,9 @@ impl<'c> Composer<'c, '_> {
     fn prove(&mut self, claim: &Claim, ways: &[Vec<Term>]) -> bool {
         let [own, other] = claim.equal;
         let instances: Vec<Term> = ways.iter().map(|way| self.instance(own, way)).collect();
-        let Some((mut unknowns, _)) = self.frontier(&instances, other) else {
+        let Some(mut unknowns) = self.frontier(&instances, other) else {
             return false;
         };
-        if !self.is_known_in_time(instances[0], claim.candidate) {
-            return false;
-        }
         let terms = &mut *self.session.terms;
         let fits: Vec<Term> = instances.iter().map(|&own| terms.eq(own, other)).collect();
         let misfits: Vec<Term> = fits.iter().map(|&fits| terms.not(fits)).collect();
@@ -233,25 +232,21 @@ impl<'c> Composer<'c, '_> {
         sets
     }
 
-    /// A new unknown for each value at which the two sides of a lemma meet, and the unknowns that
-    /// only `other` reads. `None` if they meet too far down.
-    fn frontier(&mut self, own: &[Term], other: Term) -> Option<(Substitution, Vec<Term>)> {
+    /// A new unknown for each value at which the two sides of a lemma meet, unless that is too far down.
+    fn frontier(&mut self, own: &[Term], other: Term) -> Option<Substitution> {
         const OWN: u8 = 1;
         const OTHER: u8 = 2;
         let mut pending: BTreeMap<Term, u8> = own.iter().map(|&term| (term, OWN)).collect();
         *pending.entry(other).or_default() |= OTHER;
-        let (mut unknowns, mut foreign) = (Substitution::default(), Vec::new());
+        let mut unknowns = Substitution::default();
         for _ in 0..MAX_LEMMA_TERMS {
             let Some((term, sides)) = pending.pop_last() else {
-                return Some((unknowns, foreign));
+                return Some(unknowns);
             };
             let node = self.session.terms.node(term);
             if sides == OWN | OTHER && self.values.contains_key(&term) && !node.args().is_empty() {
                 unknowns.insert(term, self.session.terms.variable(node.width));
                 continue;
-            }
-            if sides == OTHER && matches!(node.prim, Prim::Var(_)) {
-                foreign.push(term);
             }
             for &arg in node.args() {
                 *pending.entry(arg).or_default() |= sides;
@@ -260,22 +255,48 @@ impl<'c> Composer<'c, '_> {
         None
     }
 
-    /// Whether the open choices may depend on `candidate`. Where code stands for many executions,
-    /// they may read only what their op does, and the choices of *after* that they could follow.
-    fn is_known_in_time(&mut self, own: Term, candidate: Term) -> bool {
-        if !self.has_scopes || self.open.is_empty() {
+    /// Whether the open choices of `value` may be made by looking at `candidate`. Where a term stands
+    /// for many values, the candidate must be a function of the values that `value` was computed
+    /// from, and of choices of *after* that the open ones could follow.
+    fn is_known_in_time(&self, value: Term, candidate: Term) -> bool {
+        let Some(own_sites) = self.own_sites.as_ref().filter(|_| !self.open.is_empty()) else {
             return true;
+        };
+        let terms = &*self.session.terms;
+        let mut known = FxHashSet::default();
+        let mut pending = BTreeSet::from_iter(terms.node(value).args().iter().copied());
+        for _ in 0..MAX_LEMMA_TERMS {
+            let Some(term) = pending.pop_last() else {
+                break;
+            };
+            let kind = own_sites.get(&term);
+            if matches!(kind, Some(SiteKind::Value | SiteKind::Application(_))) {
+                known.insert(*self.composition.images.get(&term).unwrap_or(&term));
+            }
+            // The result of a function is compared with other uses, which may come at any time.
+            if !matches!(kind, Some(SiteKind::Application(_))) {
+                pending.extend(terms.node(term).args());
+            }
         }
-        self.frontier(&[own], candidate)
-            .is_some_and(|(_, foreign)| {
-                foreign.iter().all(|&unknown| {
-                    self.after.iter().any(|site| match site.kind {
-                        SiteKind::Choice(other) if site.term == unknown => (self.open.iter())
-                            .all(|open| may_follow(open.choice, other, self.partners)),
-                        _ => false,
-                    })
-                })
+        let is_followable = |unknown| {
+            self.after.iter().any(|site| match site.kind {
+                SiteKind::Choice(other) if site.term == unknown => {
+                    (self.open.iter()).all(|open| may_follow(open.choice, other, self.partners))
+                }
+                _ => false,
             })
+        };
+        let mut pending = BTreeSet::from([candidate]);
+        while let Some(term) = pending.pop_last() {
+            if known.contains(&term) {
+                continue;
+            }
+            if terms.as_variable(term).is_some() && !is_followable(term) {
+                return false;
+            }
+            pending.extend(terms.node(term).args());
+        }
+        true
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) fn compose(
         if uses_samples {
             resemblance = Resemblance::of(session.terms, &before, &after, partners);
         }
-        let mut composer = Composer::new(session, runs, partners, &after, &resemblance);
+        let mut composer = Composer::new(session, runs, partners, [&before, &after], &resemblance);
         before.iter().for_each(|site| composer.visit(site));
         composition = composer.composition;
         let residual = rewrite(session.terms, &mut composition.images, goal);
@@ -113,8 +113,8 @@ struct Composer<'c, 'a> {
     /// Made when the first key is not found as it stands.
     by_normal_key: Option<Table<'c>>,
     values: FxHashMap<Term, &'c Site<'c>>,
-    /// Whether some code stands for many executions, which may each know different things.
-    has_scopes: bool,
+    /// The sites of *before*, if some term stands for many values and choices must be made in time.
+    own_sites: Option<FxHashMap<Term, SiteKind<'c>>>,
     composition: Composition,
     /// The choices and values of *after* that are some site's counterpart already.
     taken: FxHashSet<Term>,
@@ -129,14 +129,20 @@ impl<'c, 'a> Composer<'c, 'a> {
         session: &'c mut Session<'a>,
         runs: &Runs,
         partners: &'c [usize],
-        after: &'c [Site<'c>],
+        [before, after]: [&'c [Site<'c>]; 2],
         resemblance: &'c Resemblance<'c>,
     ) -> Self {
+        let own_sites = session.stands_for_many(runs).then(|| {
+            before
+                .iter()
+                .rev()
+                .map(|site| (site.term, site.kind))
+                .collect()
+        });
         let terms = &mut *session.terms;
         let zero = |(unknown, _)| (unknown, terms.int_like(unknown, 0));
         let images = choices(&runs.before).map(zero).collect();
         let is_value = |site: &&Site<'_>| matches!(site.kind, SiteKind::Value);
-        let mut all_choices = runs.both().into_iter().flat_map(choices);
         Composer {
             by_key: group_by(
                 after
@@ -149,9 +155,7 @@ impl<'c, 'a> Composer<'c, 'a> {
                 .filter(is_value)
                 .map(|site| (site.term, site))
                 .collect(),
-            has_scopes: all_choices.any(|(_, choice)| !choice.scopes.is_empty())
-                || runs.repeat()
-                || runs.both().iter().any(|run| run.has_unknown_regions),
+            own_sites,
             composition: Composition {
                 images,
                 method: Method::Identity,
