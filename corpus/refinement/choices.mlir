@@ -332,3 +332,38 @@ func.func @tgt_one_nan_for_a_loop(%n: i8) {
   }
   return
 }
+
+// An operand of the choice is merged with a term that mentions the counter, but does not depend on it.
+// EXPECT: refuted value
+func.func @src_choice_before_loop(%x: i32, %k: i32, %n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %m = arith.constant 0x7f800001 : i32
+  %t = arith.xori %x, %k : i32
+  %y = arith.xori %t, %k : i32
+  %o = arith.ori %y, %m : i32
+  %f = arith.bitcast %o : i32 to f32
+  %z = arith.addf %f, %f : f32
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    func.call @observe(%z, %y) : (f32, i32) -> ()
+  }
+  return
+}
+func.func @tgt_choice_before_loop(%x: i32, %k: i32, %n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c31 = arith.constant 31 : i32
+  %hi = arith.constant 0x7f000000 : i32
+  %lo = arith.constant 0x00c00000 : i32
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    %t = arith.xori %x, %i : i32
+    %y = arith.xori %t, %i : i32
+    %s = arith.shli %i, %c31 : i32
+    %u = arith.ori %s, %hi : i32
+    %w = arith.xori %u, %lo : i32
+    %z = arith.bitcast %w : i32 to f32
+    func.call @observe(%z, %y) : (f32, i32) -> ()
+  }
+  return
+}
+func.func private @observe(f32, i32)

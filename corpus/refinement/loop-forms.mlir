@@ -266,3 +266,94 @@ func.func @tgt_endless_while(%stuck: i1) {
   call @launch() : () -> ()
   return
 }
+
+// A value from before the loop, which a cast in the header reads, is not carried by the loop.
+// EXPECT: refuted value
+func.func @src_cast_in_header(%a: i32, %b: i32, %n: i32) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %same = arith.cmpi eq, %a, %b : i32
+  cf.cond_br %same, ^head(%c0 : i32), ^exit
+^head(%i: i32):
+  %wide = builtin.unrealized_conversion_cast %a : i32 to i64
+  %go = arith.cmpi slt, %i, %n : i32
+  cf.cond_br %go, ^body, ^exit
+^body:
+  %back = builtin.unrealized_conversion_cast %wide : i64 to i32
+  %j = arith.addi %i, %c1 : i32
+  cf.br ^head(%j : i32)
+^exit:
+  return %a : i32
+}
+func.func @tgt_cast_in_header(%a: i32, %b: i32, %n: i32) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %same = arith.cmpi eq, %a, %b : i32
+  cf.cond_br %same, ^head(%c0 : i32), ^exit
+^head(%i: i32):
+  %wide = builtin.unrealized_conversion_cast %b : i32 to i64
+  %go = arith.cmpi slt, %i, %n : i32
+  cf.cond_br %go, ^body, ^exit
+^body:
+  %back = builtin.unrealized_conversion_cast %wide : i64 to i32
+  %j = arith.addi %i, %c1 : i32
+  cf.br ^head(%j : i32)
+^exit:
+  return %b : i32
+}
+
+// A break leaves with the value that the header had on this trip, and the test with the next.
+// EXPECT: proved
+func.func @src_rotated_break(%x: i8, %n: i8) -> i8 {
+  cf.br ^head(%x : i8)
+^head(%i: i8):
+  %go = arith.cmpi ult, %i, %n : i8
+  cf.cond_br %go, ^body, ^exit
+^body:
+  %j = arith.muli %i, %x : i8
+  %stuck = arith.cmpi eq, %j, %x : i8
+  cf.cond_br %stuck, ^exit, ^head(%j : i8)
+^exit:
+  return %i : i8
+}
+func.func @tgt_rotated_break(%x: i8, %n: i8) -> i8 {
+  %first = arith.cmpi ult, %x, %n : i8
+  cf.cond_br %first, ^body(%x : i8), ^exit(%x : i8)
+^body(%i: i8):
+  %j = arith.muli %i, %x : i8
+  %stuck = arith.cmpi eq, %j, %x : i8
+  %go = arith.cmpi ult, %j, %n : i8
+  %false = arith.constant false
+  %again = arith.select %stuck, %false, %go : i1
+  %last = arith.select %stuck, %i, %j : i8
+  cf.cond_br %again, ^body(%j : i8), ^exit(%last : i8)
+^exit(%r: i8):
+  return %r : i8
+}
+
+// EXPECT: refuted value
+func.func @src_rotated_break_late(%x: i8, %n: i8) -> i8 {
+  cf.br ^head(%x : i8)
+^head(%i: i8):
+  %go = arith.cmpi ult, %i, %n : i8
+  cf.cond_br %go, ^body, ^exit
+^body:
+  %j = arith.muli %i, %x : i8
+  %stuck = arith.cmpi eq, %j, %x : i8
+  cf.cond_br %stuck, ^exit, ^head(%j : i8)
+^exit:
+  return %i : i8
+}
+func.func @tgt_rotated_break_late(%x: i8, %n: i8) -> i8 {
+  %first = arith.cmpi ult, %x, %n : i8
+  cf.cond_br %first, ^body(%x : i8), ^exit(%x : i8)
+^body(%i: i8):
+  %j = arith.muli %i, %x : i8
+  %stuck = arith.cmpi eq, %j, %x : i8
+  %go = arith.cmpi ult, %j, %n : i8
+  %false = arith.constant false
+  %again = arith.select %stuck, %false, %go : i1
+  cf.cond_br %again, ^body(%j : i8), ^exit(%j : i8)
+^exit(%r: i8):
+  return %r : i8
+}

@@ -117,11 +117,15 @@ impl Nest<'_> {
             let follows_header = |member: &&usize| self.predecessors[**member].contains(&node);
             let successors: Vec<_> = members.iter().filter(follows_header).collect();
             let may_leave = self.module.block_successors(self.blocks[node]).len() > 1;
+            let mut header_values = self.escaping(&[node]);
+            // What a cast in the header reads from before the loop keeps its one definition.
+            header_values
+                .retain(|&value| self.module.value_block(value) == Some(self.blocks[node]));
             let cycle = Cycle {
                 escaping,
                 header_has_one_successor: may_leave
                     && matches!(successors[..], [&next] if next != node),
-                header_values: self.escaping(&[node]),
+                header_values,
                 body: self.items(members, Some(node), depth + 1)?,
             };
             items.push(Item {
