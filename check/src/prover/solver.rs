@@ -127,10 +127,9 @@ impl Query {
                 _ => width,
             }
         };
-        let setup = if encoding == Encoding::Integers {
-            12_000
-        } else {
-            0
+        let setup = match encoding {
+            Encoding::Integers => 12_000,
+            _ => 3_000,
         };
         setup
             + self

@@ -45,6 +45,10 @@ const MAX_REUSED_TERMS: usize = 20_000;
 /// The part of the time limit that a query gets when it only improves a report.
 const COSMETIC_SHARE: u32 = 256;
 
+/// The same for a note on a compiler's output, of which there may be thousands. At the default time
+/// limit it is too little for Z3.
+const BULK_COSMETIC_SHARE: u32 = 8192;
+
 pub(crate) struct Conclusion {
     pub verdict: Verdict,
     /// The open points on which the verdict may rest.
@@ -222,10 +226,14 @@ fn proved(session: &mut Session<'_>, before: &Run, method: Method) -> Verdict {
         .flat_map(|datum| datum.lanes());
     let one = |bits: Term| Some((terms.as_variable(bits)?, Bits::one(terms.width(bits))));
     let ones = || -> Assignment { lanes.filter_map(|lane| one(lane.bits)).collect() };
+    // In a pair or a rule that was written by hand, the note points at a mistake.
+    let Request { before: old, after: new, .. } = session.request;
+    let is_handwritten = std::ptr::eq(old.module(), new.module());
+    let share = if is_handwritten { COSMETIC_SHARE } else { BULK_COSMETIC_SHARE };
     let is_never_defined = defined != Term::TRUE
         && !Evaluator::new(&ones()).holds(terms, defined)
         && matches!(
-            session.solve(defined, COSMETIC_SHARE),
+            session.solve(defined, share),
             Answer::Unsatisfiable(_)
         );
     let note = is_never_defined.then(|| "before has undefined behaviour on every input".to_owned());
