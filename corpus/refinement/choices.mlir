@@ -367,3 +367,23 @@ func.func @tgt_choice_before_loop(%x: i32, %k: i32, %n: i32) {
   return
 }
 func.func private @observe(f32, i32)
+
+// One result needs a particular NaN, while the choices behind the other must follow those of after.
+// EXPECT: proved
+func.func @src_one_nan_folded(%a: f32, %b: f32) -> (f32, f32) {
+  %m = arith.minimumf %a, %b : f32
+  %p = arith.mulf %b, %m : f32
+  %s = arith.addf %p, %m : f32
+  %nan = arith.constant 0x7FC00000 : f32
+  %k = arith.constant -1.0 : f32
+  %q = arith.mulf %k, %nan : f32
+  %n = arith.negf %q : f32
+  return %s, %n : f32, f32
+}
+func.func @tgt_one_nan_folded(%a: f32, %b: f32) -> (f32, f32) {
+  %m = arith.minimumf %a, %b : f32
+  %p = arith.mulf %b, %m : f32
+  %s = arith.addf %p, %m : f32
+  %n = arith.constant 0xFFC00000 : f32
+  return %s, %n : f32, f32
+}

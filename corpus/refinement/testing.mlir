@@ -156,3 +156,70 @@ func.func @tgt_nan_lost(%x: f32) -> f32 {
   %r = arith.maxnumf %e, %z : f32
   return %r : f32
 }
+
+// The operands that were swapped come from two branches that look alike, and no run gets that far.
+// EXPECT: unknown
+func.func @src_unreached_swap(%n: i32, %a: i32, %b: i32, %c: i1) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %big = arith.constant 100000000 : i32
+  %p = scf.if %c -> i32 { scf.yield %a : i32 } else { scf.yield %b : i32 }
+  %q = scf.if %c -> i32 { scf.yield %b : i32 } else { scf.yield %a : i32 }
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %c0) -> i32 : i32 {
+    %t = arith.cmpi eq, %i, %big : i32
+    %u = scf.if %t -> i32 {
+      %d = arith.subi %p, %q : i32
+      scf.yield %d : i32
+    } else { scf.yield %s : i32 }
+    scf.yield %u : i32
+  }
+  return %r : i32
+}
+func.func @tgt_unreached_swap(%n: i32, %a: i32, %b: i32, %c: i1) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %big = arith.constant 100000000 : i32
+  %p = scf.if %c -> i32 { scf.yield %a : i32 } else { scf.yield %b : i32 }
+  %q = scf.if %c -> i32 { scf.yield %b : i32 } else { scf.yield %a : i32 }
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %c0) -> i32 : i32 {
+    %t = arith.cmpi eq, %i, %big : i32
+    %u = scf.if %t -> i32 {
+      %d = arith.subi %q, %p : i32
+      scf.yield %d : i32
+    } else { scf.yield %s : i32 }
+    scf.yield %u : i32
+  }
+  return %r : i32
+}
+
+func.func private @a()
+func.func private @b()
+
+// Nor does any run reach the calls that changed places.
+// EXPECT: unknown
+func.func @src_order(%n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %big = arith.constant 100000000 : i32
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    %t = arith.cmpi eq, %i, %big : i32
+    scf.if %t {
+      func.call @a() : () -> ()
+      func.call @b() : () -> ()
+    }
+  }
+  return
+}
+func.func @tgt_order(%n: i32) {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %big = arith.constant 100000000 : i32
+  scf.for %i = %c0 to %n step %c1 : i32 {
+    %t = arith.cmpi eq, %i, %big : i32
+    scf.if %t {
+      func.call @b() : () -> ()
+      func.call @a() : () -> ()
+    }
+  }
+  return
+}

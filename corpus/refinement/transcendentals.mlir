@@ -250,3 +250,97 @@ func.func @tgt_approximate_function() -> f32 {
   %r = arith.constant 2.8 : f32
   return %r : f32
 }
+
+// No finite input gives an ordinary operand, and none of them agrees.
+// EXPECT: unknown
+func.func @src_droplog(%x: f32) -> f32 {
+  %k = arith.constant 10.0 : f32
+  %a = math.absf %x : f32
+  %s = arith.addf %a, %k : f32
+  %r = math.log %s : f32
+  return %r : f32
+}
+func.func @tgt_droplog(%x: f32) -> f32 {
+  %k = arith.constant 10.0 : f32
+  %a = math.absf %x : f32
+  %s = arith.addf %a, %k : f32
+  return %s : f32
+}
+
+// A result that no estimate reaches gets no tolerance.
+// EXPECT: refuted value
+func.func @src_mask(%x: f32, %k: i32) -> (f32, i32) {
+  %c = arith.constant 20.0 : f32
+  %a = math.absf %x : f32
+  %s = arith.addf %a, %c : f32
+  %e = math.rsqrt %s : f32
+  %r = arith.muli %k, %k : i32
+  return %e, %r : f32, i32
+}
+func.func @tgt_mask(%x: f32, %k: i32) -> (f32, i32) {
+  %c = arith.constant 20.0 : f32
+  %one = arith.constant 1.0 : f32
+  %a = math.absf %x : f32
+  %s = arith.addf %a, %c : f32
+  %q = math.sqrt %s : f32
+  %e = arith.divf %one, %q : f32
+  %r = arith.addi %k, %k : i32
+  return %e, %r : f32, i32
+}
+
+// The power is odd, though no f64 can hold it.
+// EXPECT: tested
+func.func @src_fpowi() -> f64 {
+  %k = arith.constant -1.0 : f64
+  %n = arith.constant 9007199254740993 : i64
+  %r = math.fpowi %k, %n : f64, i64
+  return %r : f64
+}
+func.func @tgt_fpowi() -> f64 {
+  %k = arith.constant -1.0 : f64
+  return %k : f64
+}
+
+// With no trips each side computes one tanh, but not the same one.
+// EXPECT: tested
+func.func @src_folded_and_hoisted(%x: f32, %n: i32) -> f32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %k = arith.constant 0.3 : f32
+  %init = math.tanh %k : f32
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %init) -> f32 : i32 {
+    %t = math.tanh %x : f32
+    %u = arith.addf %s, %t : f32
+    scf.yield %u : f32
+  }
+  return %r : f32
+}
+func.func @tgt_folded_and_hoisted(%x: f32, %n: i32) -> f32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %init = arith.constant 0.2913127 : f32
+  %t = math.tanh %x : f32
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %init) -> f32 : i32 {
+    %u = arith.addf %s, %t : f32
+    scf.yield %u : f32
+  }
+  return %r : f32
+}
+
+// Two branches on one condition do not give one value.
+// EXPECT: tested
+func.func @src_folded_branch(%x: f32, %c: i1) -> (f32, f32) {
+  %k = arith.constant 0.3 : f32
+  %p = scf.if %c -> f32 { scf.yield %k : f32 } else { scf.yield %k : f32 }
+  %q = scf.if %c -> f32 { scf.yield %x : f32 } else { scf.yield %k : f32 }
+  %r = math.tanh %p : f32
+  %s = math.tanh %q : f32
+  return %r, %s : f32, f32
+}
+func.func @tgt_folded_branch(%x: f32, %c: i1) -> (f32, f32) {
+  %k = arith.constant 0.3 : f32
+  %r = arith.constant 0.2913127 : f32
+  %q = arith.select %c, %x, %k : f32
+  %s = math.tanh %q : f32
+  return %r, %s : f32, f32
+}

@@ -10,6 +10,9 @@ use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 use super::session::{Session, Substitution};
 use crate::prover::Answer;
 
+/// Trying the guess for each choice evaluates the whole condition, so it is done only for a few.
+const MAX_GENERALISED_CHOICES: usize = 64;
+
 /// A condition that must hold however *before* chooses.
 #[derive(Clone, Copy)]
 pub(super) struct Query<'r> {
@@ -39,7 +42,7 @@ impl Query<'_> {
                 Answer::Unsatisfiable(_) => return Answer::Satisfiable(model, method),
                 unknown @ Answer::Unknown(_) => return unknown,
             };
-            let choices = constants(session.terms, self.choices.iter().copied(), &choices);
+            let choices = self.generalise(session.terms, &model, &choices);
             let instance = session.terms.substitute(&[self.condition], &choices)[0];
             candidates = session.terms.and(candidates, instance);
             if session.request.is_out_of_time() || session.terms.size() > most_terms {
@@ -49,6 +52,34 @@ impl Query<'_> {
         Answer::Unknown(
             "the choices of NaN bits or zero signs on the two sides could not be matched".into(),
         )
+    }
+
+    /// Terms for the choices that make the condition fail as `found` does. A choice keeps its guess
+    /// where that will do, so that one instance rules out more than one model.
+    fn generalise(self, terms: &mut Terms, model: &Assignment, found: &Assignment) -> Substitution {
+        let mut instance = constants(terms, self.choices.iter().copied(), found);
+        if self.choices.len() > MAX_GENERALISED_CHOICES {
+            return instance;
+        }
+        let variable = |choice| terms.as_variable(choice).expect("a choice is an unknown");
+        let mut values = model.clone();
+        let mut chosen = Evaluator::new(found);
+        for &choice in self.choices {
+            values.set(variable(choice), chosen.value(terms, choice));
+        }
+        let mut guessed = Evaluator::new(model);
+        for &choice in self.choices {
+            let Some(&guess) = self.guess.get(&choice) else {
+                continue;
+            };
+            values.set(variable(choice), guessed.value(terms, guess));
+            if Evaluator::new(&values).holds(terms, self.condition) {
+                values.set(variable(choice), chosen.value(terms, choice));
+            } else {
+                instance.insert(choice, guess);
+            }
+        }
+        instance
     }
 
     /// Looks for choices of *before* under which the condition fails, all else as in `model`.

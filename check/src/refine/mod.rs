@@ -227,15 +227,20 @@ fn proved(session: &mut Session<'_>, before: &Run, method: Method) -> Verdict {
     let one = |bits: Term| Some((terms.as_variable(bits)?, Bits::one(terms.width(bits))));
     let ones = || -> Assignment { lanes.filter_map(|lane| one(lane.bits)).collect() };
     // In a pair or a rule that was written by hand, the note points at a mistake.
-    let Request { before: old, after: new, .. } = session.request;
+    let Request {
+        before: old,
+        after: new,
+        ..
+    } = session.request;
     let is_handwritten = std::ptr::eq(old.module(), new.module());
-    let share = if is_handwritten { COSMETIC_SHARE } else { BULK_COSMETIC_SHARE };
+    let share = if is_handwritten {
+        COSMETIC_SHARE
+    } else {
+        BULK_COSMETIC_SHARE
+    };
     let is_never_defined = defined != Term::TRUE
         && !Evaluator::new(&ones()).holds(terms, defined)
-        && matches!(
-            session.solve(defined, share),
-            Answer::Unsatisfiable(_)
-        );
+        && matches!(session.solve(defined, share), Answer::Unsatisfiable(_));
     let note = is_never_defined.then(|| "before has undefined behaviour on every input".to_owned());
     Verdict::Proved { method, note }
 }

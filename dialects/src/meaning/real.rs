@@ -43,7 +43,16 @@ impl RealFunction {
                 wide,
             )
         }));
-        Some(step.estimate(self.compute, &operands, format))
+        let estimate = step.estimate(self.compute, &operands, format);
+        let Some(power) = integer.filter(|&power| step.width(power) > f64::MANTISSA_DIGITS) else {
+            return Some(estimate);
+        };
+        // Rounding a long power to `f64` loses whether it is odd.
+        let (is_odd, is_negative) = (step.extract(power, 0, 1), step.is_negative(floats[0]));
+        let magnitude = step.float(FloatPrim::Abs, format, &[estimate]);
+        let negated = step.float(FloatPrim::Neg, format, &[magnitude]);
+        let flips = step.and(is_odd, is_negative);
+        Some(step.ite(flips, negated, magnitude))
     }
 
     /// The exact result where there is one, and elsewhere `unknown`.

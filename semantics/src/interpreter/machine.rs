@@ -156,6 +156,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             inputs,
             nondets,
             settings,
+            are_estimates_open,
             ..
         } = &mut *self.interpreter;
         match code.actions[action as usize] {
@@ -194,7 +195,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                     is_constant,
                     value,
                 });
-                let is_open = cells[0].open | cells[1].open != 0;
+                let is_open = *are_estimates_open || cells[0].open | cells[1].open != 0;
                 registers.cells[result.index()] = Cell {
                     bits: value.to_bits(),
                     open: if is_open { u64::MAX } else { 0 },

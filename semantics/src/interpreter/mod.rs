@@ -132,6 +132,7 @@ pub struct Interpreter<'a> {
     settings: Settings,
     fuel: u64,
     deadline: Option<Instant>,
+    are_estimates_open: bool,
     inputs: FxHashMap<Op, Concrete>,
     nondets: Vec<Bits>,
     code: Code,
@@ -155,6 +156,7 @@ impl<'a> Interpreter<'a> {
             settings,
             fuel: DEFAULT_FUEL,
             deadline: None,
+            are_estimates_open: false,
             inputs,
             nondets,
             code,
@@ -180,6 +182,12 @@ impl<'a> Interpreter<'a> {
         self.deadline = Some(deadline);
         self.settings.max_instructions = max_instructions.min(MAX_INSTRUCTIONS);
         self
+    }
+
+    /// Whether later runs treat each [`Estimate`] as a free choice, so that their [`Variation`] shows
+    /// what depends on one.
+    pub fn leave_estimates_open(&mut self, are_open: bool) {
+        self.are_estimates_open = are_open;
     }
 
     /// Gives values to the ops of [`Program::input_ops`].

@@ -1,11 +1,12 @@
 //! Which ops a rewrite changed, by value numbering across both sides.
 //!
 //! Two ops get one number if they have the same name, attributes and types, sit at the same place
-//! in ops with one number, and take operands with the same numbers. An op counts as changed if its
+//! in ops with one number, and take operands with the same numbers. An op that has effects or
+//! regions must also follow such an op with the same number, so its order counts. An op counts as changed if its
 //! number is not equally common on both sides. That takes in every user of a changed op, which only
 //! asks more of the tests.
 
-use foldcheck_ir::{Block, Op, Trait, Value};
+use foldcheck_ir::{Block, Op, OpKind, Trait, Value};
 use foldcheck_semantics::Signature;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +20,8 @@ enum Key {
     Function,
     Op {
         signature: Signature,
-        block: Option<Number>,
+        /// The block, or for an op whose order counts, the last such op in it.
+        place: Option<Number>,
         operands: Vec<Number>,
         successors: Vec<Number>,
     },
@@ -37,6 +39,8 @@ pub(super) struct Changes {
     /// The ops whose results are, in the end, never used.
     pub dead: [FxHashSet<Op>; 2],
     changed: [Vec<Op>; 2],
+    /// The numbers of the live ops of each kind.
+    counts: [FxHashMap<OpKind, FxHashSet<Number>>; 2],
 }
 
 impl Changes {
@@ -63,11 +67,30 @@ impl Changes {
         let dead = sides
             .each_ref()
             .map(|(function, ops)| dead_ops(*function, ops));
+        let counts = [0, 1].map(|side| {
+            let (function, ops) = &sides[side];
+            let mut counts = FxHashMap::<_, FxHashSet<_>>::default();
+            for op in ops.iter().filter(|op| !dead[side].contains(op)) {
+                counts
+                    .entry(function.module().kind(*op))
+                    .or_default()
+                    .insert(numbers[side][op]);
+            }
+            counts
+        });
         Changes {
+            counts,
             numbers,
             dead,
             changed,
         }
+    }
+
+    /// How many different live ops of one kind each side has.
+    pub fn count(&self, kind: OpKind) -> [usize; 2] {
+        self.counts
+            .each_ref()
+            .map(|counts| counts.get(&kind).map_or(0, FxHashSet::len))
     }
 
     /// Whether each side's changed ops are all among its `reached` ones.
@@ -90,8 +113,17 @@ fn number_ops(
     };
     let mut values = FxHashMap::<Value, Number>::default();
     let mut blocks = FxHashMap::<Block, Number>::default();
+    let mut last_ordered = FxHashMap::<Number, Number>::default();
     let mut numbers = FxHashMap::default();
     for &op in ops {
+        let block = module
+            .parent_block(op)
+            .and_then(|block| blocks.get(&block).copied());
+        let is_ordered = !module.has_trait(op, Trait::Pure) || !module.regions(op).is_empty();
+        let last = block
+            .filter(|_| is_ordered)
+            .and_then(|block| last_ordered.get(&block).copied());
+        let place = last.or(block);
         let key = if op == function.op {
             Some(Key::Function)
         } else {
@@ -101,9 +133,7 @@ fn number_ops(
                 .map(|value| values.get(value).copied());
             operands.collect::<Option<_>>().map(|operands| Key::Op {
                 signature: Signature::of(module, op),
-                block: module
-                    .parent_block(op)
-                    .and_then(|block| blocks.get(&block).copied()),
+                place,
                 operands,
                 successors: module
                     .successors(op)
@@ -114,6 +144,7 @@ fn number_ops(
         };
         let own = number(key);
         numbers.insert(op, own);
+        last_ordered.extend(block.filter(|_| is_ordered).map(|block| (block, own)));
         for (position, result) in module.results(op).enumerate() {
             values.insert(result, number(Some(Key::Value(own, position))));
         }

@@ -46,6 +46,9 @@ const FUEL_PER_RUN: u64 = 32;
 const SHORT_TRIPS: u64 = 48;
 const MIN_SHORT_FUEL: u64 = 2_000;
 
+/// So many inputs may have a long run once a short one was not enough.
+const MAX_LONG_RUNS: usize = 128;
+
 /// The search ends after so many inputs in a row that were tried before, or could not be run.
 const MAX_FRUITLESS: usize = 64;
 
@@ -97,6 +100,7 @@ struct Record {
     agreed: usize,
     /// On how many inputs the two were close, or outliers.
     inexact: usize,
+    outliers: usize,
     outlier: Option<Input>,
     suspect: Option<Input>,
     /// The ops of each side that ran on the inputs that agreed.
@@ -130,7 +134,7 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
     let is_explained = lead.is_none()
         || matches!(reason, Reason::Approximated { .. })
             && (tester.is_before_estimated || !tester.is_after_approximate);
-    if record.agreed > 0
+    if record.agreed > record.outliers
         && record.suspect.is_none()
         && is_explained
         && tester.changes().are_among(&record.reached)
@@ -255,7 +259,7 @@ impl<'a> Tester<'a> {
         let count = if pinned.is_some() { 1 } else { count };
         lead = pinned.or(lead);
         let (mut record, mut tried) = (Record::default(), FxHashSet::default());
-        let (mut fruitless, mut unfinished, mut finished) = (0, 0, 0);
+        let (mut fruitless, mut unfinished, mut finished, mut long_runs) = (0, 0, 0, 0);
         while tried.len() < count
             && record.inexact < MAX_INEXACT_INPUTS
             && fruitless < MAX_FRUITLESS
@@ -272,9 +276,11 @@ impl<'a> Tester<'a> {
             // A loop with constant bounds is long on every input, and gets all that there is.
             let is_always_long =
                 finished == 0 && (unfinished == 2 || count == 1 || input.is_empty());
-            let may_be_long =
-                inputs::is_moderate(&input, &self.layouts) && self.fuel_left > 6 * long;
+            let may_be_long = long_runs < MAX_LONG_RUNS
+                && inputs::is_moderate(&input, &self.layouts)
+                && self.fuel_left > 6 * long;
             if trial == Trial::OutOfFuel && is_thorough && (is_always_long || may_be_long) {
+                long_runs += 1;
                 fuel = if is_always_long {
                     self.fuel_left / 2
                 } else {
@@ -297,7 +303,10 @@ impl<'a> Tester<'a> {
                         record.reached[0].len() + record.reached[1].len() > known,
                     );
                 }
-                Trial::Outlier => _ = record.outlier.get_or_insert(input),
+                Trial::Outlier => {
+                    record.outliers += 1;
+                    record.outlier.get_or_insert(input);
+                }
                 Trial::Suspect => _ = record.suspect.get_or_insert(input),
                 Trial::Unsupported if is_lead => record.suspect = Some(input),
                 Trial::Vacuous | Trial::OutOfFuel | Trial::Unsupported => {}

@@ -1,7 +1,9 @@
 //! Judges a difference between two runs that computed transcendental functions.
 //!
-//! If both sides use each function equally often, the rewrite left them alone. Our library is then
-//! as good a witness as any other, and every difference counts.
+//! A difference in a result that no estimate reaches counts in full. So does any difference if the
+//! rewrite left the functions alone, since our library is then as good a witness as any other. That
+//! is taken to be so if both sides have as many ops for each function, run them equally often, and
+//! do so equally often on constants.
 //!
 //! Otherwise a function was folded or expanded, and its result may be off. How far that moves the
 //! results of the program depends on the rest of it, which may cancel, round or branch. So both
@@ -17,7 +19,7 @@ use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_semantics::{Concrete, Element, Estimate, Execution, Layout, Outcome};
 use rustc_hash::FxHashMap;
 
-use super::super::mismatch::Agreement;
+use super::super::mismatch::{Agreement, Mismatch};
 use super::{Tester, Trial};
 
 /// The magnitudes of an ordinary operand, beside 0. Sound expansions overflow or cancel outside them.
@@ -72,6 +74,7 @@ pub(super) fn describe(formats: &BTreeSet<FloatFormat>) -> String {
 struct Uses {
     /// On each side. Ops that are dead or repeat another do not count, since a pass may drop them.
     counts: [u64; 2],
+    on_constants: [u64; 2],
     has_unusual_operand: [bool; 2],
 }
 
@@ -85,8 +88,14 @@ pub(super) fn judge(
     let Some(mut rewritten) = uses(tester, input, fuel) else {
         return Trial::Suspect;
     };
-    rewritten.retain(|_, uses| uses.counts[0] != uses.counts[1]);
-    if rewritten.is_empty() {
+    let changes = tester.changes();
+    rewritten.retain(|&(kind, _), uses| {
+        let [old, new] = changes.count(kind);
+        old != new
+            || uses.counts[0] != uses.counts[1]
+            || uses.on_constants[0] != uses.on_constants[1]
+    });
+    if rewritten.is_empty() || differ_beyond_estimates(tester, input, fuel) {
         return Trial::Refutes;
     }
     tester
@@ -112,6 +121,7 @@ pub(super) fn judge(
         })
     };
     if is_close(&radii) {
+        tester.repeat_usual_runs(input, fuel);
         return Trial::Close;
     }
     let mut is_matched = false;
@@ -167,6 +177,31 @@ pub(super) fn judge(
     }
 }
 
+/// Whether some lane of the results differs, and on neither side depends on an estimate.
+fn differ_beyond_estimates(tester: &mut Tester<'_>, input: &[Concrete], fuel: u64) -> bool {
+    let runs = [0, 1].map(|side| {
+        tester.sides[side].interpreter.leave_estimates_open(true);
+        let run = tester.run(side, input, fuel, &mut |estimate| estimate.value);
+        tester.sides[side].interpreter.leave_estimates_open(false);
+        run.ok().filter(|run| !run.variation.path)
+    });
+    let [Some(mut before), Some(after)] = runs else {
+        return false;
+    };
+    for (old, new) in before
+        .variation
+        .results
+        .iter_mut()
+        .zip(&after.variation.results)
+    {
+        let either = |(old, new): (&Option<Bits>, &Option<Bits>)| {
+            Some(old.as_ref()?.or(new.as_ref()?)).filter(Bits::is_zero)
+        };
+        *old = old.lanes().iter().zip(new.lanes()).map(either).collect();
+    }
+    Mismatch::between(&before, &after).is_some()
+}
+
 /// The sign of the error in each estimate in turn, as bits that repeat.
 const SIGNS: [u64; 4] = [0, u64::MAX, 0x5555_5555_5555_5555, 0x9E37_79B9_7F4A_7C16];
 
@@ -202,23 +237,27 @@ fn uses(
 ) -> Option<FxHashMap<(OpKind, FloatFormat), Uses>> {
     let mut all = FxHashMap::<_, Uses>::default();
     for side in [0, 1] {
-        let mut by_op = FxHashMap::<_, (u64, bool)>::default();
+        let mut by_op = FxHashMap::<_, (u64, bool, bool)>::default();
         tester
             .run(side, input, fuel, &mut |estimate| {
-                let (count, is_unusual) = by_op.entry((estimate.op, estimate.format)).or_default();
+                let (count, is_constant, is_unusual) =
+                    by_op.entry((estimate.op, estimate.format)).or_default();
                 *count += 1;
+                *is_constant |= estimate.is_constant;
                 *is_unusual |= !is_ordinary(&estimate);
                 estimate.value
             })
             .ok()?;
         let (module, changes) = (tester.sides[side].function.module(), tester.changes());
         let mut by_number = FxHashMap::<_, u64>::default();
-        for ((op, format), (count, is_unusual)) in by_op {
+        for ((op, format), (count, is_constant, is_unusual)) in by_op {
             if !changes.dead[side].contains(&op) {
                 let function = (module.kind(op), format);
                 let uses = all.entry(function).or_default();
                 let counted = by_number.entry(changes.numbers[side][&op]).or_default();
-                uses.counts[side] += count.saturating_sub(*counted);
+                let fresh = count.saturating_sub(*counted);
+                uses.counts[side] += fresh;
+                uses.on_constants[side] += if is_constant { fresh } else { 0 };
                 uses.has_unusual_operand[side] |= is_unusual;
                 *counted = count.max(*counted);
             }
