@@ -47,7 +47,7 @@ fn float_graph(terms: &mut Terms, format: FloatFormat) -> Term {
 
 fn sample(batch: &mut BatchEvaluator, root: Term) -> Option<usize> {
     for index in 0..batch.variables().len() {
-        batch.fill_random(batch.variables()[index], index as u64);
+        batch.fill_mixed(batch.variables()[index], &[], 0, index as u64);
     }
     batch.run();
     batch.first_true(root)

@@ -34,8 +34,7 @@ pub(super) fn decide(
     let reachable = terms.reachable(&[condition]);
     let spans = spans(terms, condition, &reachable);
     let bits = spans.iter().map(|span| u64::from(span.bits)).sum::<u64>();
-    let cost: u64 = reachable.iter().map(|&term| node_cost(terms, term)).sum();
-    if bits > MAX_BITS.into() || cost > budget >> bits {
+    if bits > MAX_BITS.into() || cost(terms, condition) > budget >> bits {
         return None;
     }
     let counter = terms.variable(bits as u32);

@@ -145,7 +145,8 @@ impl Inputs {
             let pool = self.pools.get(&terms.width(variable));
             match (self.ranges.get(&variable), pool) {
                 (Some(range), _) if range.span == 0 => {
-                    batch.fill_values(variable, &[Bits::from_u128(range.width, range.start)]);
+                    let only = [Bits::from_u128(range.width, range.start)];
+                    batch.fill_mixed(variable, &only, 256, seed);
                 }
                 (Some(&range), Some(pool)) if range.span < range.mask() / 4 => {
                     fill_within(batch, variable, range, pool, seed);

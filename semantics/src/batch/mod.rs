@@ -77,23 +77,8 @@ impl BatchEvaluator {
         }
     }
 
-    /// Fills a variable with `values`, repeated as often as it takes.
-    pub fn fill_values(&mut self, variable: Term, values: &[Bits]) {
-        let Some(register) = self.tape.input(variable) else {
-            return;
-        };
-        for (lane, value) in values.iter().cycle().take(LANES).enumerate() {
-            self.registers.set(register, lane, value);
-        }
-    }
-
-    /// Fills a variable with uniformly random values that depend only on `seed`.
-    pub fn fill_random(&mut self, variable: Term, seed: u64) {
-        self.fill_mixed(variable, &[], 0, seed);
-    }
-
     /// Fills about `pool_share` lanes in 256 with random picks from `pool`, and the rest with
-    /// uniformly random values.
+    /// uniformly random values. They depend only on `seed`.
     pub fn fill_mixed(&mut self, variable: Term, pool: &[Bits], pool_share: u32, seed: u64) {
         let Some(register) = self.tape.input(variable) else {
             return;
@@ -188,17 +173,8 @@ impl BatchEvaluator {
             .conditions(condition)
             .iter()
             .fold(0, |any, &lane| any | lane);
-        if any == 0 {
-            None
-        } else {
-            self.true_lanes(condition).next()
-        }
-    }
-
-    /// The lanes in which a condition holds, in order.
-    pub fn true_lanes(&self, condition: Term) -> impl Iterator<Item = usize> {
-        let lanes = self.conditions(condition);
-        (0..LANES).filter(|&lane| lanes[lane] != 0)
+        let lanes = (any != 0).then(|| self.conditions(condition))?;
+        lanes.iter().position(|&lane| lane != 0)
     }
 
     /// A hash of a term's width and its values in all lanes.
