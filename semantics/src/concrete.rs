@@ -62,7 +62,11 @@ impl Concrete {
         } else if layout.extent == Extent::Scalar {
             [parse_lane(text, layout.element)?].into()
         } else {
-            let elements = list_elements(text)?;
+            let mut elements = list_elements(text)?;
+            // As in a dense attribute, one entry stands for all.
+            if let [splat] = elements[..] {
+                elements.resize(layout.elements(), splat);
+            }
             if !text.starts_with('[') || elements.len() != layout.elements() {
                 return Err(LiteralError::Count {
                     expected: layout.elements(),

@@ -14,7 +14,7 @@ pub const ELEMENTS_PER_OP: usize = 16;
 pub const MAX_EXECUTION_DEPTH: usize = 300;
 
 /// The most terms, and executed ops, that one side of a check may have, once its calls are inlined.
-pub const MAX_TERMS: usize = 4_000_000;
+pub const MAX_TERMS: usize = 1_000_000;
 
 /// The number of executed ops after which loops and recursion are unrolled no further.
 pub const MAX_UNROLLED_OPS: usize = 50_000;

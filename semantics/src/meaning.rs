@@ -18,6 +18,8 @@ pub struct Unsupported {
     pub reason: String,
     /// The op at fault, which the executors fill in.
     pub op: Option<Op>,
+    /// Whether the code has a meaning, and only the room or the time to execute it ran out.
+    pub is_out_of_budget: bool,
 }
 
 impl Unsupported {
@@ -25,11 +27,19 @@ impl Unsupported {
         Unsupported {
             reason: reason.into(),
             op: None,
+            is_out_of_budget: false,
         }
     }
 
     pub(crate) fn past_limit(what: &str, limit: usize) -> Unsupported {
         Unsupported::new(format!("past the limit of {limit} {what}"))
+    }
+
+    pub(crate) fn out_of_budget(self) -> Unsupported {
+        Unsupported {
+            is_out_of_budget: true,
+            ..self
+        }
     }
 
     pub(crate) fn used_before_definition() -> Unsupported {

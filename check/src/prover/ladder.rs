@@ -7,6 +7,7 @@ use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 use super::cases::Case;
 use super::cuts::Abstractions;
 use super::{Answer, Effort, Method, OUT_OF_TIME, Prover, exhaustion, sampling};
+use crate::simplify::MAX_GRAPH_TERMS;
 
 /// Work is counted in the solver's resource units, of which about this many take a second.
 const WORK_PER_SECOND: f64 = 4e6;
@@ -101,7 +102,10 @@ impl<'a> Ladder<'a> {
     /// Splitting a large goal costs far more than trying a few inputs on it whole. With all unknowns
     /// at 0 every event returns, which random inputs never bring about on a long run.
     fn glance_if_large(&mut self, goal: Term) -> Option<Assignment> {
-        if self.terms.size() < LARGE_GOAL || self.terms.reachable(&[goal]).len() < LARGE_GOAL {
+        if self.terms.size() < LARGE_GOAL
+            || self.is_late()
+            || self.terms.reachable(&[goal]).len() < LARGE_GOAL
+        {
             return None;
         }
         let zeros = Assignment::default();
@@ -141,8 +145,9 @@ impl<'a> Ladder<'a> {
         sampling::search(self.terms, condition, rounds, self.effort.deadline)
     }
 
+    /// Whether the time is up, or the room for terms.
     fn is_late(&self) -> bool {
-        Instant::now() > self.effort.deadline
+        Instant::now() > self.effort.deadline || self.terms.size() > MAX_GRAPH_TERMS
     }
 
     /// Failing an answer, gives an equivalent condition and perhaps a promising abstraction of it.

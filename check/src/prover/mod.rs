@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
-use crate::simplify::Simplifier;
+use crate::simplify::{MAX_GRAPH_TERMS, Simplifier};
 use ladder::Ladder;
 use solver::Cache;
 
@@ -30,6 +30,9 @@ pub(crate) const OUT_OF_TIME: &str = "time limit reached";
 /// The simplifier gets this many steps for each second of work, beside the least that it gets.
 const STEPS_PER_SECOND: f64 = 1e7;
 const MIN_STEPS: u64 = 10_000;
+
+/// In a graph of more terms, no goal is begun after the deadline.
+const MAX_TERMS_WHEN_LATE: usize = 20_000;
 
 /// How goals are decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,31 +139,52 @@ impl Prover {
         self.plain.normalise(terms, term)
     }
 
+    /// Why no more work may begin on this graph, if none may. Even one pass over a large graph takes
+    /// a good part of a short time limit.
+    pub(crate) fn refusal(terms: &Terms, deadline: Instant) -> Option<String> {
+        if terms.size() > MAX_GRAPH_TERMS {
+            return Some(format!(
+                "past the limit of {MAX_GRAPH_TERMS} terms in a proof"
+            ));
+        }
+        (terms.size() > MAX_TERMS_WHEN_LATE && Instant::now() > deadline)
+            .then(|| OUT_OF_TIME.to_owned())
+    }
+
     /// Decides whether some assignment makes the condition `goal` true.
     ///
     /// # Panics
     ///
     /// If a rung finds an assignment that the reference evaluator rejects, which is a fault here.
     pub fn solve(&mut self, terms: &mut Terms, goal: Term, effort: &Effort) -> Answer {
+        if let Some(reason) =
+            Prover::refusal(terms, effort.deadline).filter(|_| goal != Term::FALSE)
+        {
+            return Answer::Unknown(reason);
+        }
         self.allow(effort.timeout, effort.deadline);
         let answer = match effort.engine {
             Engine::Ladder => Ladder::new(self, terms, effort).climb(goal),
             Engine::Smt => Ladder::new(self, terms, effort).solver_alone(goal),
             Engine::Screening => self.screen(terms, goal, effort),
         };
-        if let Answer::Satisfiable(assignment, _) = &answer {
-            confirm(terms, goal, assignment);
+        match &answer {
+            Answer::Satisfiable(assignment, _) => confirm(terms, goal, assignment),
+            Answer::Unknown(_) if let Some(reason) = Prover::refusal(terms, effort.deadline) => {
+                return Answer::Unknown(reason);
+            }
+            _ => {}
         }
         answer
     }
 }
 
-/// A hash of each term's values on the same few inputs. Equal terms get equal ones.
-pub fn signatures(terms: &Terms, roots: &[Term]) -> Vec<u64> {
-    let batch = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default())
-        .run(terms, roots, None)
-        .expect("there is no deadline");
-    roots.iter().map(|&root| batch.signature(root)).collect()
+/// A hash of each term's values on the same few inputs, unless `deadline` comes first. Equal terms
+/// get equal ones.
+pub fn signatures(terms: &Terms, roots: &[Term], deadline: Instant) -> Option<Vec<u64>> {
+    let inputs = sampling::Inputs::new(terms, &terms.reachable(roots), Default::default());
+    let batch = inputs.run(terms, roots, Some(deadline))?;
+    Some(roots.iter().map(|&root| batch.signature(root)).collect())
 }
 
 fn confirm(terms: &Terms, goal: Term, assignment: &Assignment) {

@@ -81,8 +81,7 @@ impl<'r> Problem<'r> {
     /// Whether composing has left nothing for the prover to do.
     pub fn is_settled(&mut self, session: &mut Session<'_>) -> bool {
         let goal = goal::when(session.terms, self.defined, self.unproved);
-        let residual = compose::rewrite(session.terms, &mut self.composition.images, goal);
-        session.prover.normalise(session.terms, residual) == Term::FALSE
+        !session.is_spent() && self.composition.settles(session, goal)
     }
 
     /// Whether sampling alone finds an input on which the two part ways before any bound is reached.

@@ -8,7 +8,7 @@
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
 
 use super::session::{Session, Substitution};
-use crate::prover::Answer;
+use crate::prover::{Answer, Prover};
 
 /// Trying the guess for each choice evaluates the whole condition, so it is done only for a few.
 const MAX_GENERALISED_CHOICES: usize = 64;
@@ -30,6 +30,9 @@ impl Query<'_> {
         if self.guess.is_empty() {
             return session.solve(self.condition, share);
         }
+        if let Some(reason) = Prover::refusal(session.terms, session.request.deadline) {
+            return Answer::Unknown(reason);
+        }
         let mut candidates = session.terms.substitute(&[self.condition], self.guess)[0];
         let most_terms = (session.terms.size()).saturating_add(session.request.affordable_terms());
         for _ in 0..rounds {
@@ -45,7 +48,7 @@ impl Query<'_> {
             let choices = self.generalise(session.terms, &model, &choices);
             let instance = session.terms.substitute(&[self.condition], &choices)[0];
             candidates = session.terms.and(candidates, instance);
-            if session.request.is_out_of_time() || session.terms.size() > most_terms {
+            if session.is_spent() || session.terms.size() > most_terms {
                 break;
             }
         }

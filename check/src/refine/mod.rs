@@ -103,10 +103,12 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     if session.request.options.engine != Engine::Smt {
         shortcuts = Shortcuts {
             one_element: session.request.pinned.is_none()
+                && !session.request.assumptions.one_element
                 && is_elementwise_on_vectors(before, after),
             counts_skipped_events: true,
         };
     }
+    let is_elementwise = shortcuts.one_element;
     // Each shortcut that matters gets a try at a proof, and is then given up.
     let runs = loop {
         let runs = session
@@ -114,6 +116,11 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
             .and_then(|()| session.execute(plain));
         let may_skip = |runs: &Runs| runs.both().iter().any(|run| run.may_skip_events);
         let skips_matter = shortcuts.counts_skipped_events && runs.as_ref().is_ok_and(may_skip);
+        if !shortcuts.one_element && is_elementwise && runs.is_err() {
+            // The elements are too many to take one by one, so a counterexample gives all one value.
+            session.request.assumptions.one_element = true;
+            return decide(session);
+        }
         if !shortcuts.one_element && !skips_matter {
             break runs?;
         }

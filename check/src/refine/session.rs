@@ -9,7 +9,8 @@ use foldcheck_semantics::{Assumptions, Layout, OpenPoints, Unsupported};
 use rustc_hash::FxHashMap;
 
 use super::interface::Interface;
-use crate::prover::{Answer, Effort, OUT_OF_TIME, Prover};
+use crate::prover::{Answer, Effort, Prover};
+use crate::simplify::MAX_GRAPH_TERMS;
 use crate::{Binding, Engine, Function, Options, Reason, Verdict};
 
 /// About this many terms are built and simplified in a second.
@@ -73,6 +74,9 @@ pub(super) enum Stop {
 
 impl Stop {
     pub fn unsupported(function: Function<'_>, error: Unsupported) -> Stop {
+        if error.is_out_of_budget {
+            return Stop::Verdict(Verdict::unknown(Reason::GaveUp(error.reason)));
+        }
         let op = error.op.map(|op| function.module().op_name(op).to_owned());
         let reason = match &op {
             Some(op) if !error.reason.contains(op) => format!("{op}: {}", error.reason),
@@ -147,7 +151,7 @@ impl Session<'_> {
 
     pub fn assumptions(&self) -> Assumptions {
         Assumptions {
-            one_element: self.shortcuts.one_element,
+            one_element: self.shortcuts.one_element || self.request.assumptions.one_element,
             ..self.request.assumptions
         }
     }
@@ -189,10 +193,7 @@ impl Session<'_> {
             self.terms,
             self.environment,
         );
-        let run = run.map_err(|error| match self.request.is_out_of_time() {
-            true => Stop::Verdict(Verdict::unknown(Reason::GaveUp(OUT_OF_TIME.into()))),
-            false => Stop::unsupported(function, error),
-        })?;
+        let run = run.map_err(|error| Stop::unsupported(function, error))?;
         self.consulted = self.consulted.union(run.consulted);
         Ok(run)
     }
@@ -210,6 +211,11 @@ impl Session<'_> {
             };
             !run.loops.is_empty() || run.has_unknown_regions || !run.values.iter().all(is_exact)
         })
+    }
+
+    /// Whether the time or the memory for this comparison is used up.
+    pub fn is_spent(&self) -> bool {
+        self.request.is_out_of_time() || self.terms.size() > MAX_GRAPH_TERMS
     }
 
     /// Asks the prover, with one part in `share` of the time limit.

@@ -28,6 +28,9 @@ pub(crate) use range::{MAX_TRACKED_WIDTH, Range};
 /// How deeply rules may call rules. Past it a node is left as it is, which bounds the stack.
 const MAX_RULE_DEPTH: u32 = 96;
 
+/// No rule is tried, and no rung begun, once the graph has this many terms. That bounds the memory.
+pub(crate) const MAX_GRAPH_TERMS: usize = 3_500_000;
+
 const STEPS_PER_LOOK_AT_CLOCK: u64 = 1 << 14;
 
 /// What is remembered of one term.
@@ -254,7 +257,11 @@ impl Rewriter<'_> {
     fn rewrite(&mut self, term: Term) -> Term {
         self.state.steps += 1;
         let node = self.terms.node(term);
-        if node.args().is_empty() || self.depth >= MAX_RULE_DEPTH || self.state.is_spent() {
+        if node.args().is_empty()
+            || self.depth >= MAX_RULE_DEPTH
+            || self.terms.size() > MAX_GRAPH_TERMS
+            || self.state.is_spent()
+        {
             return self.settle(term);
         }
         self.depth += 1;

@@ -53,3 +53,19 @@ fn a_long_nest_of_events_gets_a_reason_other_than_time() {
     let reason = run.json()[0]["reason"].to_string();
     assert!(reason.contains("the events differ"), "{reason}");
 }
+
+#[test]
+fn a_wrong_kernel_on_large_tensors_is_refuted_on_one_element() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../corpus/kernels/tensor-overruns-timeout.mlir");
+    let before = std::fs::read_to_string(path).unwrap();
+    let project = Project::new();
+    project.write("a.mlir", &before);
+    project.write("b.mlir", before.replacen("dense<0.5>", "dense<1.5>", 1));
+    let run = project
+        .run("check a.mlir b.mlir --format json --timeout 60s")
+        .exits(1);
+    let argument = run.json()[0]["arguments"][0].as_str().unwrap().to_owned();
+    assert!(!argument.contains(','), "{argument}");
+    project.run(&format!("run a.mlir {argument}")).exits(0);
+}

@@ -210,7 +210,8 @@ fn inlined_size() {
         MAX_EXECUTION_DEPTH,
     );
     let doubling = call_tree(60, 2, "vector<4096xi8>");
-    assert_unsupported(&doubling, MAX_TERMS);
+    let changed = with_dead_op(&doubling);
+    assert_undecided_alone(&doubling, &changed, "unknown", &MAX_TERMS.to_string());
     assert_run_stops(
         "run a.mlir --fuel 100000",
         &doubling,

@@ -210,7 +210,7 @@ impl<'a, 't> Executor<'a, 't> {
         );
         if terms.max(ops) > MAX_TERMS {
             let what = "terms or ops once calls are inlined";
-            return Err(Unsupported::past_limit(what, MAX_TERMS));
+            return Err(Unsupported::past_limit(what, MAX_TERMS).out_of_budget());
         }
         if terms + ops >= self.next_look_at_clock {
             self.next_look_at_clock = terms + ops + WORK_PER_LOOK_AT_CLOCK;
@@ -219,7 +219,7 @@ impl<'a, 't> Executor<'a, 't> {
                 .deadline
                 .is_some_and(|end| Instant::now() >= end)
             {
-                return Err(Unsupported::new("time limit reached"));
+                return Err(Unsupported::new("time limit reached").out_of_budget());
             }
         }
         Ok(())
@@ -265,7 +265,7 @@ impl<'a, 't> Executor<'a, 't> {
         };
         let cost = self.executed_ops + self.bulk + OPS_PER_EVENT * self.run.events.len();
         self.run.out_of_budget |=
-            cost > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 4);
+            cost > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 2);
         self.run.out_of_budget
     }
 }

@@ -7,7 +7,7 @@ use foldcheck_semantics::term::{FloatPrim, Prim, Term};
 use rustc_hash::FxHashSet;
 
 use super::sites::{Site, SiteKind};
-use super::{Composer, OpenChoice, rewrite};
+use super::{Composer, rewrite};
 use crate::Method;
 use crate::prover::Answer;
 use crate::refine::choices::may_follow;
@@ -37,72 +37,20 @@ impl<'c> Composer<'c, '_> {
         if candidates.is_empty() {
             return;
         }
-        let sources = site.nan_sources.as_ref();
-        let sources: Option<Vec<Term>> = sources.map(|sources| {
-            sources
-                .iter()
-                .map(|&source| self.unsigned_image(source))
-                .collect()
-        });
+        let sources = site.nan_sources.iter().flatten();
+        let sources: Vec<Term> = sources.map(|&source| self.image(source)).collect();
+        let sources: Vec<Term> = sources
+            .into_iter()
+            .map(|source| self.unsigned(source))
+            .collect();
         self.trail.sort_unstable();
-        // The likeliest is the op whose choice this one follows, then an operand that this one
-        // hands on, then the first value that is still alone.
-        let partner_about = self.open.last().and_then(|open| open.partner_about);
-        candidates.sort_by_key(|other| {
-            let is_source = sources
-                .as_ref()
-                .is_some_and(|sources| sources.contains(&other.term));
-            let is_taken = self.taken.contains(&other.term);
-            (
-                is_taken
-                    || partner_about.is_none()
-                    || self.session.terms.node(other.term).args().first() != partner_about.as_ref(),
-                !is_source,
-                is_taken,
-                if is_taken {
-                    !other.term.as_u32()
-                } else {
-                    other.term.as_u32()
-                },
-            )
-        });
+        candidates.sort_by_cached_key(|other| self.rank(other.term, &sources));
         candidates.dedup_by_key(|other| other.term);
         candidates.truncate(MAX_CANDIDATES);
         candidates.retain(|other| self.is_known_in_time(site.term, other.term));
-        let node = self.session.terms.node(site.term);
-        let chooses_nan = |open: &OpenChoice<'_>| node.args().first() == Some(&open.about);
-        let format = match node.prim {
-            Prim::Float(FloatPrim::WithNan, format)
-                if self.open.last().is_some_and(chooses_nan) =>
-            {
-                Some(format)
-            }
-            _ => None,
-        };
-        // Where the op can give any NaN that the candidate does, only the numbers need compare.
-        let claims: Vec<Claim> = (candidates.iter())
-            .map(|other| match &sources {
-                Some(sources)
-                    if let Some(format) = format
-                        && self.takes_nan_from(other.term, format, sources, MAX_NAN_DEPTH) =>
-                {
-                    Claim {
-                        candidate: other.term,
-                        equal: [
-                            site.key,
-                            self.session
-                                .terms
-                                .float(FloatPrim::Canonical, format, &[other.term]),
-                        ],
-                        choices: self.open.len() - 1,
-                    }
-                }
-                _ => Claim {
-                    candidate: other.term,
-                    equal: [site.term, other.term],
-                    choices: self.open.len(),
-                },
-            })
+        let claims: Vec<Claim> = candidates
+            .iter()
+            .map(|other| self.claim(site, other.term, &sources))
             .collect();
 
         let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
@@ -128,9 +76,50 @@ impl<'c> Composer<'c, '_> {
         }
     }
 
-    /// The image of a float, without the ops on top that only change its sign.
-    fn unsigned_image(&mut self, term: Term) -> Term {
-        let mut term = self.image(term);
+    /// The likeliest counterpart is the op whose choice this one follows, then an operand that this
+    /// one hands on, then the first value that is still alone, then the latest of the rest.
+    fn rank(&mut self, candidate: Term, sources: &[Term]) -> impl Ord + use<> {
+        let is_taken = self.taken.contains(&candidate);
+        let about = self.open.last().and_then(|open| open.partner_about);
+        let node = self.session.terms.node(candidate);
+        let is_partner = !is_taken && about.is_some() && node.args().first() == about.as_ref();
+        let is_source = sources.contains(&self.unsigned(candidate));
+        let age = if is_taken {
+            !candidate.as_u32()
+        } else {
+            candidate.as_u32()
+        };
+        (!is_partner, !is_source, is_taken, age)
+    }
+
+    /// Where the op can give any NaN that the candidate does, only the numbers need compare.
+    fn claim(&mut self, site: &Site<'_>, candidate: Term, sources: &[Term]) -> Claim {
+        let node = self.session.terms.node(site.term);
+        let (mut equal, mut choices) = ([site.term, candidate], self.open.len());
+        if let Prim::Float(FloatPrim::WithNan, format) = node.prim
+            && site.nan_sources.is_some()
+            && self
+                .open
+                .last()
+                .is_some_and(|open| open.about == node.args()[0])
+            && self.takes_nan_from(candidate, format, sources, MAX_NAN_DEPTH)
+        {
+            let number = self
+                .session
+                .terms
+                .float(FloatPrim::Canonical, format, &[candidate]);
+            (equal, choices) = ([site.key, number], choices - 1);
+        }
+        Claim {
+            candidate,
+            equal,
+            choices,
+        }
+    }
+
+    /// The normal form of a float, without the ops on top that only change its sign.
+    fn unsigned(&mut self, value: Term) -> Term {
+        let mut term = self.normal(value);
         while let Prim::Float(FloatPrim::Neg | FloatPrim::Abs, _) =
             self.session.terms.node(term).prim
         {
@@ -142,33 +131,32 @@ impl<'c> Composer<'c, '_> {
     /// Whether a value of *after*, when it is a NaN, has the canonical payload or that of one of
     /// `sources`, quieted or not. All are of one format, which has a sign and infinities.
     fn takes_nan_from(
-        &self,
+        &mut self,
         value: Term,
         format: FloatFormat,
         sources: &[Term],
         depth: usize,
     ) -> bool {
-        let (terms, node) = (&*self.session.terms, self.session.terms.node(value));
-        let all = |operands: &[Term]| {
-            let takes = |&operand| self.takes_nan_from(operand, format, sources, depth - 1);
-            depth > 0 && operands.iter().all(takes)
-        };
-        sources.contains(&value)
-            || match node.prim {
-                Prim::Float(FloatPrim::Neg | FloatPrim::Abs, own) if own == format => {
-                    all(node.args())
-                }
-                Prim::Ite => all(&node.args()[1..]),
-                Prim::Const(_) => terms.as_constant(value).is_some_and(|bits| {
-                    !format.is_nan(bits) || format.nan().as_ref() == Some(bits)
-                }),
-                Prim::Float(FloatPrim::WithNan, own) if own == format => (self
-                    .values
-                    .get(&value)
-                    .and_then(|site| site.nan_sources.as_deref()))
-                .is_some_and(all),
-                _ => false,
+        if sources.contains(&self.unsigned(value)) {
+            return true;
+        }
+        if let Some(bits) = self.session.terms.as_constant(value) {
+            return !format.is_nan(bits) || format.nan().as_ref() == Some(bits);
+        }
+        let (node, site) = (
+            self.session.terms.node(value),
+            self.values.get(&value).copied(),
+        );
+        let operands = match node.prim {
+            Prim::Float(FloatPrim::Neg | FloatPrim::Abs, own) if own == format => Some(node.args()),
+            Prim::Ite => Some(&node.args()[1..]),
+            Prim::Float(FloatPrim::WithNan, own) if own == format => {
+                site.and_then(|site| site.nan_sources.as_deref())
             }
+            _ => None,
+        };
+        let takes = |&operand: &Term| self.takes_nan_from(operand, format, sources, depth - 1);
+        depth > 0 && operands.is_some_and(|operands| operands.iter().all(takes))
     }
 
     /// `value` rebuilt with the first open choices made as in `chosen`.

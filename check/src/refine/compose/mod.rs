@@ -75,22 +75,33 @@ pub(super) fn compose(
         (session.request.after, &runs.after),
     ]
     .map(|(function, run)| sites(session, function, run, in_step, &live));
-    let mut resemblance = Resemblance::default();
-    for uses_samples in [false, true] {
-        if uses_samples {
-            resemblance = Resemblance::of(session.terms, &before, &after, partners);
+    let attempt = |session: &mut Session<'_>, resemblance: &Resemblance<'_>| {
+        let mut composer = Composer::new(session, runs, partners, [&before, &after], resemblance);
+        for site in &before {
+            if matches!(site.kind, SiteKind::Value) && composer.session.is_spent() {
+                break;
+            }
+            composer.visit(site);
         }
-        let mut composer = Composer::new(session, runs, partners, [&before, &after], &resemblance);
-        before.iter().for_each(|site| composer.visit(site));
-        composition = composer.composition;
-        let residual = rewrite(session.terms, &mut composition.images, goal);
-        if session.prover.normalise(session.terms, residual) == Term::FALSE
-            || session.request.is_out_of_time()
-        {
-            break;
-        }
+        composer.composition
+    };
+    composition = attempt(session, &Resemblance::default());
+    if !session.is_spent()
+        && !composition.settles(session, goal)
+        && !session.is_spent()
+        && let Some(resemblance) = Resemblance::of(session, &before, &after, partners)
+    {
+        composition = attempt(session, &resemblance);
     }
     composition
+}
+
+impl Composition {
+    /// Whether normalising alone shows that `goal` is impossible, once it is rebuilt.
+    pub fn settles(&mut self, session: &mut Session<'_>, goal: Term) -> bool {
+        let residual = rewrite(session.terms, &mut self.images, goal);
+        session.prover.normalise(session.terms, residual) == Term::FALSE
+    }
 }
 
 type Table<'c> = FxHashMap<(Class, Term), Vec<&'c Site<'c>>>;
@@ -199,7 +210,7 @@ impl<'c, 'a> Composer<'c, 'a> {
                 let image = self.image(site.term);
                 if self.values.contains_key(&image) {
                     self.taken.insert(image);
-                } else if !self.session.request.is_out_of_time() {
+                } else {
                     self.merge(site);
                 }
             }

@@ -15,6 +15,9 @@ use crate::prover::signatures;
 use crate::refine::choices::may_follow;
 use crate::refine::session::{Session, Substitution};
 
+/// The samples of each site take 2 kB.
+const MAX_SAMPLED_SITES: usize = 40_000;
+
 pub(super) struct Site<'r> {
     pub term: Term,
     /// What the counterpart has in common with it: the subject of a choice, the argument of a
@@ -112,18 +115,22 @@ pub(super) struct Resemblance<'s>(FxHashMap<Term, Vec<&'s Site<'s>>>);
 
 impl<'s> Resemblance<'s> {
     pub fn of(
-        terms: &mut Terms,
+        session: &mut Session<'_>,
         before: &'s [Site<'s>],
         after: &'s [Site<'s>],
         partners: &[usize],
-    ) -> Self {
+    ) -> Option<Self> {
+        if before.len() + after.len() > MAX_SAMPLED_SITES {
+            return None;
+        }
+        let terms = &mut *session.terms;
         let sites = || before.iter().chain(after);
         let is_choice = |site: &&Site<'_>| matches!(site.kind, SiteKind::Choice(_));
         let zero = |site: &Site<'_>| (site.term, terms.int_like(site.term, 0));
         let usual: Substitution = sites().filter(is_choice).map(zero).collect();
         let keys: Vec<Term> = sites().map(|site| site.key).collect();
         let keys = terms.substitute(&keys, &usual);
-        let signatures = signatures(terms, &keys);
+        let signatures = signatures(terms, &keys, session.request.deadline)?;
         let keyed: Vec<_> = (sites().zip(signatures))
             .map(|(site, signature)| ((site.class(terms), signature), site))
             .collect();
@@ -154,7 +161,7 @@ impl<'s> Resemblance<'s> {
                 alike.insert(site.term, found);
             }
         }
-        Resemblance(alike)
+        Some(Resemblance(alike))
     }
 
     pub fn like(&self, term: Term) -> &[&'s Site<'s>] {
