@@ -52,8 +52,8 @@ const MAX_LONG_RUNS: usize = 128;
 /// The search ends after so many inputs in a row that were tried before, or could not be run.
 const MAX_FRUITLESS: usize = 64;
 
-/// The part of the time limit by which testing may outlast it, since it comes after all else.
-const OVERTIME_SHARE: u32 = 5;
+/// Testing comes after all else, so it may outlast the time limit by one part in this many.
+const OVERTIME_SHARE: u32 = 4;
 
 /// What one input showed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -192,8 +192,7 @@ impl<'a> Tester<'a> {
             results,
             ..
         } = Interface::declare(session.terms, request.before, request.assumptions).ok()?;
-        let deadline =
-            request.deadline.max(Instant::now()) + request.options.timeout / OVERTIME_SHARE;
+        let deadline = request.deadline + request.options.timeout / OVERTIME_SHARE;
         let sides = [request.before, request.after].map(|function| Side {
             function,
             interpreter: Interpreter::new(function.program, request.assumptions).with_limits(
