@@ -201,10 +201,14 @@ impl<'a> Ladder<'a> {
             }
         }
         match self.long_query(residual, self.budget) {
-            Answer::Unknown(reason) => Answer::Unknown(format!(
-                "{reason}; agreed on {} inputs",
-                sampling::inputs_in(rounds)
-            )),
+            Answer::Unknown(reason)
+                if sampling::fits_in_memory(self.terms, &self.terms.reachable(&[residual])) =>
+            {
+                Answer::Unknown(format!(
+                    "{reason}; agreed on {} inputs",
+                    sampling::inputs_in(rounds)
+                ))
+            }
             answer => answer,
         }
     }

@@ -18,6 +18,18 @@ pub(super) const QUICK_ROUNDS: u64 = 3;
 /// How many of a term's constants are tried as inputs.
 const MAX_CONSTANTS: usize = 64;
 
+/// The most memory that a batch might take for values that are too wide for machine integers.
+const MAX_WIDE_BYTES: usize = 256 << 20;
+
+/// Whether a batch of these terms surely fits in memory. A wide value has a heap block in each lane.
+pub(super) fn fits_in_memory(terms: &Terms, reachable: &[Term]) -> bool {
+    let widths = reachable.iter().map(|&term| terms.width(term) as usize);
+    let bytes = widths
+        .filter(|&width| width > 128)
+        .map(|width| 64 + width / 8);
+    bytes.sum::<usize>() * LANES <= MAX_WIDE_BYTES
+}
+
 /// Looks for an assignment under which `condition` holds, on `rounds * LANES` inputs.
 pub(super) fn search(
     terms: &Terms,
@@ -28,12 +40,12 @@ pub(super) fn search(
     if condition == Term::TRUE {
         return Some(Assignment::default());
     }
+    let reachable = terms.reachable(&[condition]);
+    if !fits_in_memory(terms, &reachable) {
+        return None;
+    }
     let mut batch = BatchEvaluator::compile(terms, &[condition]);
-    let inputs = Inputs::new(
-        terms,
-        &terms.reachable(&[condition]),
-        required_ranges(terms, condition),
-    );
+    let inputs = Inputs::new(terms, &reachable, required_ranges(terms, condition));
     for round in 0..rounds {
         inputs.fill(terms, &mut batch, round);
         if !batch.run_until(Some(deadline)) {

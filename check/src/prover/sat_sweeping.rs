@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::cases::Case;
 use super::cuts::{BOTH, Sides, disequality, is_hard};
 use super::ladder::Ladder;
-use super::sampling::Inputs;
+use super::sampling::{Inputs, fits_in_memory};
 
 /// The most 64-bit terms whose values in all lanes are held at once, and how often that is repeated.
 const TERMS_PER_PASS: usize = 1 << 16;
@@ -193,6 +193,7 @@ impl Ladder<'_> {
             .chain([case.claim])
             .collect();
         let reachable = self.terms.reachable(&roots);
+        let by_samples = by_samples && fits_in_memory(self.terms, &reachable);
         let mut samples =
             by_samples.then(|| Samples::of(self.terms, case, &reachable, self.effort.deadline));
         let mut images = FxHashMap::<Term, Term>::default();

@@ -48,7 +48,12 @@ fn terms_of(datum: &Datum) -> impl Iterator<Item = Term> {
 }
 
 impl Symbolic {
-    fn new(program: &Program<'_>, generated: &Generated, assumptions: Assumptions) -> Symbolic {
+    /// Nothing for a `test.with_bounds` whose bounds contradict each other, which has no run.
+    fn new(
+        program: &Program<'_>,
+        generated: &Generated,
+        assumptions: Assumptions,
+    ) -> Option<Symbolic> {
         let (mut terms, mut arguments, mut elements) = (Terms::new(), Vec::new(), Vec::new());
         for &ty in generated
             .module
@@ -76,8 +81,11 @@ impl Symbolic {
             options,
             &mut terms,
             &mut Environment::default(),
-        )
-        .unwrap();
+        );
+        let run = match run {
+            Err(error) if error.reason == "bounds that allow no value" => return None,
+            run => run.unwrap(),
+        };
 
         let mut roots = [&run.ub[..], &run.exhausted, &run.excluded].concat();
         roots.extend(
@@ -102,14 +110,14 @@ impl Symbolic {
             roots.extend(results.iter().flat_map(terms_of).chain([*when]));
         }
         let lanes = BatchEvaluator::compile(&terms, &roots);
-        Symbolic {
+        Some(Symbolic {
             terms,
             arguments,
             elements,
             run,
             roots,
             lanes,
-        }
+        })
     }
 
     /// Counts through every input if there are few; else samples. Gives the lanes to look at.
@@ -263,7 +271,9 @@ fn check_programs(semantics: &Semantics, profile: &Profile, usual_cases: u32) ->
     proptest!(config(usual_cases), |(generated in programs(&semantics.context(), profile), narrow: bool)| {
         let assumptions = Assumptions::with_index_width(if narrow { 32 } else { 64 });
         let program = Program::new(&generated.module, semantics);
-        let mut symbolic = Symbolic::new(&program, &generated, assumptions);
+        let Some(mut symbolic) = Symbolic::new(&program, &generated, assumptions) else {
+            return Ok(());
+        };
         for batch in 0.. {
             let lanes = symbolic.fill(batch);
             if lanes.is_empty() {
