@@ -23,8 +23,8 @@ use session::Logic;
 pub const MAX_GATES: u64 = 2_000_000;
 
 /// How far Z3's memory may grow during one query, in MiB. Z3 looks at the cap only between steps,
-/// and one step can double a table, so the process takes up to three times as much.
-pub const MAX_SOLVER_MEMORY: u32 = 256;
+/// and one step can double a table, so the process takes up to about 900 MB.
+pub const MAX_SOLVER_MEMORY: u32 = 384;
 
 /// How much work one query may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
