@@ -16,12 +16,13 @@ fn what_a_pass_left_alone_needs_no_solver() {
     for (file, passes) in [
         ("float-kernel", "--canonicalize"),
         ("guarded-stores", "--canonicalize"),
+        ("inverted-branches", "--canonicalize"),
         ("tensor-overruns-timeout", "--canonicalize"),
         ("sum-loop-to-cf", "--convert-scf-to-cf"),
         ("sum-loop-to-cf", "--scf-for-to-while"),
     ] {
         let run = check(file, "", passes).exits(0);
-        assert_eq!(run.json()[0]["method"], "identity", "{file} {passes}");
+        assert_ne!(run.json()[0]["method"], "smt", "{file} {passes}");
     }
 }
 

@@ -247,7 +247,7 @@ fn optional_events() {
     let function =
         |body| format!("func.func private @out()\nfunc.func @f(%c: i1) {{\n{body}return\n}}");
     let text = function(calls.clone());
-    // Sides that list the same events are compared in that order, which has no limit.
+    // There is no limit where the two sides have their events on the same branches.
     assert_proved(&text);
     let merged = "func.call @out() : () -> ()\n".repeat(2 * MAX_OPTIONAL_EVENTS - 1);
     let merged = function(format!("scf.if %c {{ {merged} }} else {{ }}\n"));

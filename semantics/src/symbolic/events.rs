@@ -31,19 +31,6 @@ impl Position {
         }
     }
 
-    pub(super) fn select(
-        terms: &mut Terms,
-        condition: Term,
-        then: Position,
-        otherwise: Position,
-    ) -> Position {
-        Position {
-            term: select_term(terms, condition, then.term, otherwise.term),
-            least: then.least.min(otherwise.least),
-            most: then.most.max(otherwise.most),
-        }
-    }
-
     fn next(self, terms: &mut Terms) -> Position {
         if self.least == self.most {
             return Position::exactly(terms, self.least + 1);
@@ -129,8 +116,7 @@ impl Executor<'_, '_> {
     }
 
     fn record_event(&mut self, op: Op, operands: &[Datum]) -> Result<Answers, Unsupported> {
-        let position = self.event_position(self.position);
-        self.run.may_skip_events |= self.guard != Term::TRUE;
+        let position = self.position;
         if (position.most - position.least) as usize > MAX_OPTIONAL_EVENTS {
             return Err(Unsupported::past_limit(
                 "events under conditions",
@@ -150,18 +136,27 @@ impl Executor<'_, '_> {
             results: Data::new(),
             returns,
         });
-        if !self.options.counts_skipped_events {
-            self.position = position.next(self.terms);
-        }
+        self.position = position.next(self.terms);
         Ok(answers)
     }
 
-    /// The position of an event that would come next on a path which has got to `on_path`.
-    pub(super) fn event_position(&mut self, on_path: Position) -> Position {
-        match self.options.counts_skipped_events {
-            true => Position::exactly(self.terms, self.run.events.len() as u32),
-            false => on_path,
+    /// The position where two paths join, of which the first is taken if `condition` holds.
+    pub(super) fn join(
+        &mut self,
+        condition: Term,
+        then: Position,
+        otherwise: Position,
+    ) -> Position {
+        let (least, most) = (
+            then.least.min(otherwise.least),
+            then.most.max(otherwise.most),
+        );
+        self.run.may_skip_events |= least != most;
+        if self.options.counts_skipped_events {
+            return Position::exactly(self.terms, most);
         }
+        let term = select_term(self.terms, condition, then.term, otherwise.term);
+        Position { term, least, most }
     }
 
     fn may_not_return(&mut self, answers: &mut Answers) -> Term {

@@ -162,7 +162,7 @@ impl Executor<'_, '_> {
                 values: pairs
                     .map(|(a, b)| Datum::select(self.terms, first.path, a, b))
                     .collect(),
-                position: Position::select(self.terms, first.path, first.position, rest.position),
+                position: self.join(first.path, first.position, rest.position),
                 path: self.terms.or(first.path, rest.path),
             }
         })

@@ -266,7 +266,7 @@ impl<'a> Executor<'a, '_> {
         for (slot, term) in state.iter().flat_map(Datum::terms).enumerate() {
             self.environment.shape_hashes.declare(term, (index, slot));
         }
-        let position = self.event_position(entry.position).term;
+        let position = entry.position.term;
         self.run.loops.push(Loop {
             header: self.header_block(trips),
             is_structured: matches!(trips.graph, Graph::Regions(..)),

@@ -68,8 +68,8 @@ pub struct Split<'a> {
 pub struct Options<'a> {
     pub assumptions: Assumptions,
     pub loops: Loops<'a>,
-    /// Whether an event on a path that is not taken counts toward the positions of later events.
-    /// Every position is then a constant, but only sides that list the same events can agree.
+    /// Whether paths that join all count as having had as many events as the longest. Positions still
+    /// grow along each path, and are constants, but only sides with the same branches can agree.
     pub counts_skipped_events: bool,
     /// When to give up with an error.
     pub deadline: Option<Instant>,
@@ -205,7 +205,7 @@ pub struct Run {
     pub recursive: Vec<Op>,
     /// Whether a loop or a recursive call was met, so that [`Options::loops`] mattered.
     pub repeats: bool,
-    /// Whether some event is on a branch, so that [`Options::counts_skipped_events`] mattered.
+    /// Whether some paths have more events than others, so that [`Options::counts_skipped_events`] mattered.
     pub may_skip_events: bool,
     /// Whether the region of an unknown op was met, which may run any number of times.
     pub has_unknown_regions: bool,
