@@ -387,3 +387,24 @@ func.func @tgt_one_nan_folded(%a: f32, %b: f32) -> (f32, f32) {
   %n = arith.constant 0xFFC00000 : f32
   return %s, %n : f32, f32
 }
+
+// `x * 1.0` was removed, though it looks like the product with -1.0 that was kept.
+// EXPECT: proved method=identity
+func.func @src_removed_or_kept(%x: f32, %y: f32) -> (f32, f32) {
+  %one = arith.constant 1.0 : f32
+  %minus = arith.constant -1.0 : f32
+  %d = arith.subf %x, %y : f32
+  %same = arith.mulf %d, %one : f32
+  %n = arith.negf %d : f32
+  %m = arith.maxnumf %n, %same : f32
+  %back = arith.mulf %n, %minus : f32
+  return %m, %back : f32, f32
+}
+func.func @tgt_removed_or_kept(%x: f32, %y: f32) -> (f32, f32) {
+  %minus = arith.constant -1.0 : f32
+  %d = arith.subf %x, %y : f32
+  %n = arith.negf %d : f32
+  %m = arith.maxnumf %n, %d : f32
+  %back = arith.mulf %n, %minus : f32
+  return %m, %back : f32, f32
+}

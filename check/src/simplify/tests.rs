@@ -259,6 +259,18 @@ fn float_shapes(terms: &mut Terms, format: FloatFormat) -> Vec<Term> {
             .iter()
             .flat_map(|&constant| [[x, constant], [constant, x]]),
     );
+    for (bits, signed) in [(1, true), (3, false), (3, true), (9, true)] {
+        let integer = terms.variable(bits);
+        let converted = terms.float(FromInteger { signed }, format, &[integer]);
+        for &constant in &constants {
+            let tests = [
+                (Eq, [converted, constant]),
+                (Lt, [converted, constant]),
+                (Lt, [constant, converted]),
+            ];
+            shapes.extend(tests.map(|(prim, pair)| terms.float(prim, format, &pair)));
+        }
+    }
     for prim in float_prims(format) {
         if prim.arity() == 1 {
             shapes.extend(

@@ -39,6 +39,7 @@ impl Ground {
         match node.prim {
             Prim::Const(_) => terms.as_constant(term).cloned(),
             Prim::Var(_) => None,
+            Prim::And if (0..2).filter_map(arg).any(Bits::is_zero) => Some(Bits::zero(node.width)),
             Prim::Ite => arg(if arg(0)?.is_one() { 1 } else { 2 }).cloned(),
             Prim::Float(FloatPrim::WithNan, format) if !format.is_nan(arg(0)?) => arg(0).cloned(),
             prim => {

@@ -19,9 +19,8 @@ const MAX_CHOICE_BITS: u32 = 6;
 /// The most terms in which the two sides of a lemma may differ.
 const MAX_LEMMA_TERMS: usize = 8192;
 
-/// The part of the time limit that a lemma gets, and how many may come to nothing.
+/// The part of the time limit that a lemma gets.
 const LEMMA_SHARE: u32 = 24;
-const MAX_FAILED_LEMMAS: usize = 8;
 
 /// How many values of *after* one value is compared with.
 const MAX_CANDIDATES: usize = 3;
@@ -54,7 +53,7 @@ impl<'c> Composer<'c, '_> {
             .collect();
 
         let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
-        let may_fail = self.failed_lemmas < MAX_FAILED_LEMMAS;
+        let may_fail = self.lemmas_left > 0;
         let proved = claims.iter().find(|claim| {
             self.is_plain(claim, &guesses)
                 || may_fail && {
@@ -62,13 +61,15 @@ impl<'c> Composer<'c, '_> {
                     sets.iter().any(|ways| self.prove(claim, ways))
                 }
         });
-        self.failed_lemmas += usize::from(proved.is_none());
+        self.lemmas_left -= usize::from(may_fail && proved.is_none());
         match proved {
             Some(claim) => {
                 // Later ops may read the key too, and should see the new value in it.
                 self.composition.images.remove(&site.key);
                 self.composition.images.insert(site.term, claim.candidate);
-                if !self.taken.insert(claim.candidate) {
+                // An op that was folded away leaves the choices that it followed to later ops.
+                let is_constant = self.session.terms.as_constant(claim.candidate).is_some();
+                if !self.taken.insert(claim.candidate) || is_constant {
                     self.open.clear();
                 }
             }
@@ -76,20 +77,30 @@ impl<'c> Composer<'c, '_> {
         }
     }
 
-    /// The likeliest counterpart is the op whose choice this one follows, then an operand that this
-    /// one hands on, then the first value that is still alone, then the latest of the rest.
+    /// The likeliest counterparts are the op whose choice this one follows, and an operand that it
+    /// hands on. Then come a constant, the first value that is still alone, and the latest of the rest.
     fn rank(&mut self, candidate: Term, sources: &[Term]) -> impl Ord + use<> {
         let is_taken = self.taken.contains(&candidate);
-        let about = self.open.last().and_then(|open| open.partner_about);
         let node = self.session.terms.node(candidate);
-        let is_partner = !is_taken && about.is_some() && node.args().first() == about.as_ref();
+        let partner = self.open.last().and_then(|open| open.partner);
+        let is_partner =
+            partner.is_some_and(|partner| !is_taken && node.args().first() == Some(&partner.key));
         let is_source = sources.contains(&self.unsigned(candidate));
+        let is_constant = matches!(node.prim, Prim::Const(_));
         let age = if is_taken {
             !candidate.as_u32()
         } else {
             candidate.as_u32()
         };
-        (!is_partner, !is_source, is_taken, age)
+        let is_preferred = is_source && !is_constant && self.prefers_operands;
+        (
+            !is_preferred,
+            !is_partner,
+            !is_source,
+            !is_constant,
+            is_taken,
+            age,
+        )
     }
 
     /// Where the op can give any NaN that the candidate does, only the numbers need compare.

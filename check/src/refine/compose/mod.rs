@@ -27,6 +27,8 @@ use super::session::{Runs, Session, Substitution};
 use crate::{Engine, Method};
 use sites::{Class, Resemblance, Site, SiteKind, group_by, sites};
 
+const MAX_FAILED_LEMMAS: usize = 8;
+
 /// Substitutions that are applied one after another. Each remembers the terms that it has rebuilt.
 #[derive(Default)]
 pub(super) struct Alignment {
@@ -75,23 +77,29 @@ pub(super) fn compose(
         (session.request.after, &runs.after),
     ]
     .map(|(function, run)| sites(session, function, run, in_step, &live));
-    let attempt = |session: &mut Session<'_>, resemblance: &Resemblance<'_>| {
-        let mut composer = Composer::new(session, runs, partners, [&before, &after], resemblance);
+    // Normal forms alone do for most rewrites. Samples and lemmas are for later attempts.
+    let mut resemblance = Resemblance::default();
+    for (uses_samples, prefers_operands) in
+        [(false, false), (false, true), (true, true), (true, false)]
+    {
+        if uses_samples && prefers_operands {
+            let Some(found) = Resemblance::of(session, &before, &after, partners) else {
+                break;
+            };
+            resemblance = found;
+        }
+        let mut composer = Composer::new(session, runs, partners, [&before, &after], &resemblance);
+        composer.prefers_operands = prefers_operands;
         for site in &before {
             if matches!(site.kind, SiteKind::Value) && composer.session.is_spent() {
                 break;
             }
             composer.visit(site);
         }
-        composer.composition
-    };
-    composition = attempt(session, &Resemblance::default());
-    if !session.is_spent()
-        && !composition.settles(session, goal)
-        && !session.is_spent()
-        && let Some(resemblance) = Resemblance::of(session, &before, &after, partners)
-    {
-        composition = attempt(session, &resemblance);
+        composition = composer.composition;
+        if session.is_spent() || composition.settles(session, goal) || session.is_spent() {
+            break;
+        }
     }
     composition
 }
@@ -111,8 +119,8 @@ struct OpenChoice<'c> {
     choice: &'c Choice,
     about: Term,
     guess: Term,
-    /// What the choice that it follows is about.
-    partner_about: Option<Term>,
+    /// The choice of *after* that it follows.
+    partner: Option<&'c Site<'c>>,
 }
 
 struct Composer<'c, 'a> {
@@ -132,7 +140,10 @@ struct Composer<'c, 'a> {
     /// The choices made since the last value. Only `trail` depends on them.
     open: Vec<OpenChoice<'c>>,
     trail: Vec<Term>,
-    failed_lemmas: usize,
+    /// An op that equals one of its operands may have been removed, or kept. This takes it as removed.
+    prefers_operands: bool,
+    /// For how many more values the lemmas may come to nothing.
+    lemmas_left: usize,
 }
 
 impl<'c, 'a> Composer<'c, 'a> {
@@ -178,7 +189,12 @@ impl<'c, 'a> Composer<'c, 'a> {
             taken: FxHashSet::default(),
             open: Vec::new(),
             trail: Vec::new(),
-            failed_lemmas: 0,
+            prefers_operands: false,
+            lemmas_left: if resemblance.is_empty() {
+                0
+            } else {
+                MAX_FAILED_LEMMAS
+            },
         }
     }
 
@@ -188,13 +204,13 @@ impl<'c, 'a> Composer<'c, 'a> {
                 let partner = self.partner(site, choice);
                 let guess = partner.map_or_else(
                     || self.session.terms.int_like(site.term, 0),
-                    |other| other.term,
+                    |partner| partner.term,
                 );
                 self.composition.images.insert(site.term, guess);
                 self.open.push(OpenChoice {
                     unknown: site.term,
                     about: site.key,
-                    partner_about: partner.map(|other| other.key),
+                    partner,
                     choice,
                     guess,
                 });

@@ -164,6 +164,10 @@ impl<'s> Resemblance<'s> {
         Some(Resemblance(alike))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn like(&self, term: Term) -> &[&'s Site<'s>] {
         self.0.get(&term).map_or(&[], Vec::as_slice)
     }

@@ -4,7 +4,7 @@
 //! `WithNan`. So the choice of a NaN's bits survives only where it can be observed.
 
 use foldcheck_numbers::{Bits, FloatFormat, Rounding};
-use foldcheck_semantics::term::{FloatPrim, Node, Prim, Term};
+use foldcheck_semantics::term::{FloatPrim, Node, Prim, Term, evaluate_prim};
 use smallvec::SmallVec;
 
 use super::{Rule, general, rules};
@@ -44,13 +44,15 @@ pub fn for_prim(prim: FloatPrim) -> &'static [Rule] {
             canonical_operands,
             general::order_operands,
             nan_operand,
-            compare_with_itself
+            compare_with_itself,
+            compare_converted_integer
         ],
         Lt => rules![
             canonical_operands,
             nan_operand,
             compare_with_itself,
-            beyond_infinity
+            beyond_infinity,
+            compare_converted_integer
         ],
         IsNan | IsInfinite => rules![canonical_operands, class_of_operand],
         Convert(..) => rules![canonical_operands, convert_widened],
@@ -261,6 +263,44 @@ fn beyond_infinity(rw: &mut Rewriter, node: Node) -> Option<Term> {
     let is_extreme = rw.value(lhs) == Some(&format.infinity(false)?)
         || rw.value(rhs) == Some(&format.infinity(true)?);
     is_extreme.then_some(Term::FALSE)
+}
+
+/// Converting an integer keeps order and gives no fraction, which may decide a comparison with a constant.
+fn compare_converted_integer(rw: &mut Rewriter, node: Node) -> Option<Term> {
+    let ((prim, format), args): (_, [Term; 2]) = (ieee_prim(node)?, operands(node));
+    let side = args.iter().position(|&arg| rw.value(arg).is_none())?;
+    let (inner, constant) = (rw.terms.node(args[side]), rw.value(args[1 - side])?);
+    let (FloatPrim::FromInteger { signed }, _) =
+        float_prim(inner).filter(|made| made.1 == format)?
+    else {
+        return None;
+    };
+    let width = rw.width(inner.args()[0]);
+    let least = if signed {
+        Bits::signed_min(width)
+    } else {
+        Bits::zero(width)
+    };
+    let ends = [least.not(), least].map(|end| evaluate_prim(inner.prim, &[&end], inner.width));
+    let holds = |prim, lhs: &Bits, rhs: &Bits| {
+        evaluate_prim(Prim::Float(prim, format), &[lhs, rhs], 1).is_one()
+    };
+    let [at_top, at_bottom] = ends.each_ref().map(|end| match side {
+        0 => holds(FloatPrim::Lt, end, constant),
+        _ => holds(FloatPrim::Lt, constant, end),
+    });
+    if prim == FloatPrim::Lt {
+        return (at_top == at_bottom).then_some(if at_top { Term::TRUE } else { Term::FALSE });
+    }
+    let whole = Prim::Float(FloatPrim::RoundToIntegral(Rounding::NearestEven), format);
+    let is_whole = holds(
+        FloatPrim::Eq,
+        constant,
+        &evaluate_prim(whole, &[constant], inner.width),
+    );
+    let is_outside =
+        holds(FloatPrim::Lt, &ends[0], constant) || holds(FloatPrim::Lt, constant, &ends[1]);
+    (is_outside || !is_whole).then_some(Term::FALSE)
 }
 
 /// Whether a float is NaN or infinite, from how it was made.
