@@ -10,7 +10,7 @@ use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::{Generated, cases, config, programs, seed};
 use foldcheck_semantics::batch::{BatchEvaluator, LANES};
 use foldcheck_semantics::symbolic::{self, Environment, Loops, Options, Run};
-use foldcheck_semantics::term::{Prim, Term, Terms};
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use foldcheck_semantics::{
     Assumptions, Concrete, Datum, Element, Interpreter, Outcome, Program, Semantics,
 };
@@ -255,9 +255,19 @@ impl Symbolic {
         let expected: Vec<Term> = self.roots.iter().copied().map(is_as_in_lane).collect();
         let (given, expected) = (self.terms.all(given), self.terms.all(expected));
         let goal = self.terms.unless(given, expected);
-        let reachable = self.terms.reachable(&[goal]).into_iter();
-        let products = reachable.filter(|&term| self.terms.node(term).prim == Prim::Mul);
-        if products.count() <= SOLVER_PRODUCTS
+        let products = |term| match self.terms.node(term).prim {
+            Prim::Mul => 1,
+            // Z3 5 builds all of this circuit before it looks at the inputs, which passes its memory limit.
+            Prim::Float(FloatPrim::Fma, format) if format.width() > 32 => SOLVER_PRODUCTS + 1,
+            _ => 0,
+        };
+        if self
+            .terms
+            .reachable(&[goal])
+            .into_iter()
+            .map(products)
+            .sum::<usize>()
+            <= SOLVER_PRODUCTS
             && smt::lower(&self.terms, goal).terms.size() <= SOLVER_TERMS
         {
             assert_eq!(smt::solve(&self.terms, goal, &AMPLE), Answer::Unsat);
