@@ -34,7 +34,7 @@ fn loops_are_proved_across_forms() {
         "--scf-for-loop-range-folding",
         "--scf-for-loop-peeling --canonicalize",
         "--affine-loop-normalize",
-        "'--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=3}))'",
+        "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=3}))",
         "--test-scf-uplift-while-to-for",
         "--test-wrap-scf-while-loop-in-zero-trip-check",
     ] {
