@@ -408,3 +408,28 @@ func.func @tgt_removed_or_kept(%x: f32, %y: f32) -> (f32, f32) {
   %back = arith.mulf %n, %minus : f32
   return %m, %back : f32, f32
 }
+
+// Each stage of the op chooses a NaN, and follows the op that it was expanded to.
+// EXPECT: proved
+func.func @src_expanded(%x: vector<4xf4E2M1FN>, %scale: vector<4xf8E8M0FNU>) -> vector<4xf32> {
+  %r = arith.scaling_extf %x, %scale : vector<4xf4E2M1FN>, vector<4xf8E8M0FNU> to vector<4xf32>
+  return %r : vector<4xf32>
+}
+func.func @tgt_expanded(%x: vector<4xf4E2M1FN>, %scale: vector<4xf8E8M0FNU>) -> vector<4xf32> {
+  %factor = arith.extf %scale : vector<4xf8E8M0FNU> to vector<4xf32>
+  %wide = arith.extf %x : vector<4xf4E2M1FN> to vector<4xf32>
+  %r = arith.mulf %wide, %factor : vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+// The one NaN of this format has no payload that widening would have to keep.
+// EXPECT: proved
+func.func @src_only_nan() -> f32 {
+  %nan = arith.constant 0xFF : f8E8M0FNU
+  %r = arith.extf %nan : f8E8M0FNU to f32
+  return %r : f32
+}
+func.func @tgt_only_nan() -> f32 {
+  %r = arith.constant 0xFFFFFFFF : f32
+  return %r : f32
+}

@@ -47,8 +47,9 @@ pub enum Engine {
 }
 
 /// The costliest rung that an answer needed. Ordered cheapest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
+    #[default]
     Identity,
     Sampling,
     CutPoints,

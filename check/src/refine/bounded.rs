@@ -10,10 +10,13 @@ use super::replay::Replay;
 use super::session::{Runs, Session, Stop};
 use super::{goal, lead, shrink};
 use crate::prover::Answer;
-use crate::{Method, Reason, Verdict};
+use crate::{Engine, Method, Reason, Verdict};
 
 /// How many ways of choosing are tried for *before*, one after another, in one search.
 const MAX_CHOICE_ROUNDS: usize = 64;
+
+/// The part of its time that a goal with no choices gets at first.
+const FIRST_TRY_SHARE: u32 = 12;
 
 pub(super) enum Bounded {
     Proved(Method),
@@ -70,6 +73,23 @@ impl<'r> Problem<'r> {
     /// Looks for an input that stands in the way of a proof.
     pub fn search(&self, session: &mut Session<'_>) -> Answer {
         let query = self.query(session, self.unproved);
+        // A hard goal that was not composed gets that chance before the solver's long run.
+        if self.runs.before.nondets.is_empty() && session.engine == Engine::Ladder {
+            // Z3 does not count all its work on integers, so the clock bounds this try too.
+            let time = session.request.options.timeout / FIRST_TRY_SHARE;
+            let first_try = |session: &mut Session<'_>| {
+                session.solve(query.condition, self.share * FIRST_TRY_SHARE)
+            };
+            match session.within(time, first_try) {
+                Answer::Unknown(_) if !session.is_spent() => {}
+                answer => return answer,
+            }
+            let (goal, unaligned) = (query.condition, &mut Alignment::default());
+            let mut composition = compose::compose_anyway(session, self.runs, &[], unaligned, goal);
+            if composition.settles(session, goal) {
+                return Answer::Unsatisfiable(composition.method.max(Method::CutPoints));
+            }
+        }
         match query.search(session, self.rounds, self.share) {
             Answer::Unsatisfiable(method) => {
                 Answer::Unsatisfiable(method.max(self.composition.method))

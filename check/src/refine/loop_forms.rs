@@ -51,14 +51,21 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
         return Ok(by_equality.ok());
     }
     // Part of the time is kept for finding a counterexample.
-    let deadline = session.request.deadline;
-    session.request.deadline -= deadline.saturating_duration_since(Instant::now()) / 3;
-    let mut outcome = prove_whole(session, plain, rotations, Start::BY_COUNTERS);
-    // Peeling and unrolling copy the body.
-    if matches!(outcome, Ok(Err(_))) && plain.after.values.len() > plain.before.values.len() {
-        outcome = prove_split(session, plain, rotations[0]);
-    }
-    session.request.deadline = deadline;
+    let time = session
+        .request
+        .deadline
+        .saturating_duration_since(Instant::now())
+        * 2
+        / 3;
+    let outcome = session.within(time, |session| {
+        match prove_whole(session, plain, rotations, Start::BY_COUNTERS)? {
+            // Peeling and unrolling copy the body.
+            Err(_) if plain.after.values.len() > plain.before.values.len() => {
+                prove_split(session, plain, rotations[0])
+            }
+            outcome => Ok(outcome),
+        }
+    });
     Ok(outcome.ok().and_then(Result::ok))
 }
 

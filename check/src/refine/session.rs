@@ -213,6 +213,16 @@ impl Session<'_> {
         })
     }
 
+    /// Does `work` with the deadline brought forward to `time` from now, if that is sooner.
+    pub fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let deadline = self.request.deadline;
+        self.request.deadline = deadline.min(Instant::now() + time);
+        let outcome = work(self);
+        self.request.deadline = deadline;
+        self.prover.allow(self.request.work(), deadline);
+        outcome
+    }
+
     /// Whether the time or the memory for this comparison is used up.
     pub fn is_spent(&self) -> bool {
         self.request.is_out_of_time() || self.terms.size() > MAX_GRAPH_TERMS

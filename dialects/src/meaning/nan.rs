@@ -44,10 +44,12 @@ pub(super) fn with_any_nan(
         );
         let keeps_payload = step.unless(is_nan, drops);
         let unchanged = move_payload(step, from, source, to, canonical);
-        let (quiets, quieted) = (
-            step.extract(choice, QUIETS, 1),
-            step.or(unchanged, canonical),
-        );
+        let quiets = step.extract(choice, QUIETS, 1);
+        // A format with one NaN has no payload to hand on, and MLIR's own expansion gives all ones.
+        let quieted = match from != to && !from.has_negative_zero() {
+            true => step.int_like(canonical, -1),
+            false => step.or(unchanged, canonical),
+        };
         let kept = step.ite(quiets, quieted, unchanged);
         nan = step.ite(keeps_payload, kept, canonical);
     }

@@ -48,6 +48,7 @@ pub(super) fn rewrite(terms: &mut Terms, images: &mut Substitution, root: Term) 
 }
 
 /// A substitution that rebuilds *before* on the terms of *after*, as far as `goal` reads them.
+#[derive(Default)]
 pub(super) struct Composition {
     pub images: Substitution,
     /// The dearest rung that a lemma needed.
@@ -63,13 +64,21 @@ pub(super) fn compose(
     in_step: &mut Alignment,
     goal: Term,
 ) -> Composition {
-    let mut composition = Composition {
-        images: Substitution::default(),
-        method: Method::Identity,
-    };
-    if runs.before.nondets.is_empty() {
-        return composition;
+    match runs.before.nondets.is_empty() {
+        // With no choices to make, the ladder usually does as well by itself.
+        true => Composition::default(),
+        false => compose_anyway(session, runs, partners, in_step, goal),
     }
+}
+
+pub(super) fn compose_anyway(
+    session: &mut Session<'_>,
+    runs: &Runs,
+    partners: &[usize],
+    in_step: &mut Alignment,
+    goal: Term,
+) -> Composition {
+    let mut composition = Composition::default();
     let goal = in_step.image(session.terms, goal);
     let live = session.terms.reachable(&[goal]);
     let [before, after] = [

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
+use cranelift_entity::EntityRef;
 use foldcheck_ir::OpKind;
-use foldcheck_semantics::symbolic::{Application, Choice, Run};
-use foldcheck_semantics::term::{Term, Terms};
+use foldcheck_numbers::FloatFormat;
+use foldcheck_semantics::symbolic::{Application, Choice, Nondet, Run};
+use foldcheck_semantics::term::{FloatPrim, Prim, Term, Terms};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -84,6 +86,13 @@ pub(super) fn sites<'r>(
             _ => continue,
         };
         found.insert((nondet.value, false), site);
+        // An op of several stages has results inside it, which its expansion has as values.
+        if let Some((result, format)) = nan_chosen_by(terms, nondet) {
+            let key = terms.float(FloatPrim::Canonical, format, &[result]);
+            found
+                .entry((result, true))
+                .or_insert((key, SiteKind::Value));
+        }
     }
     let site = |((original, _), (key, kind))| {
         let mut image = |term| in_step.image(terms, term);
@@ -98,6 +107,21 @@ pub(super) fn sites<'r>(
         })
     };
     found.into_iter().filter_map(site).collect()
+}
+
+/// The float whose NaN a choice decides, if it decides one. It is built right after the choice.
+fn nan_chosen_by(terms: &Terms, nondet: &Nondet) -> Option<(Term, FloatFormat)> {
+    let about = nondet.choice.as_ref()?.key.about;
+    let later = (nondet.value.index() + 1..terms.size()).map(Term::new);
+    let mut own = later.take_while(|&term| terms.as_variable(term).is_none());
+    own.find_map(|term| match terms.node(term) {
+        node if let Prim::Float(FloatPrim::WithNan, format) = node.prim
+            && node.args()[0] == about =>
+        {
+            Some((term, format))
+        }
+        _ => None,
+    })
 }
 
 pub(super) fn group_by<K: Hash + Eq, V>(
