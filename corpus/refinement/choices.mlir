@@ -433,3 +433,17 @@ func.func @tgt_only_nan() -> f32 {
   %r = arith.constant 0xFFFFFFFF : f32
   return %r : f32
 }
+
+// The minimum hands on a negation that after does not have either.
+// EXPECT: proved
+func.func @src_operand_removed_too(%x: f32) -> f32 {
+  %n = arith.negf %x : f32
+  %inf = arith.constant 0x7F800000 : f32
+  %m = arith.minimumf %n, %inf : f32
+  %q = arith.divf %m, %m : f32
+  return %q : f32
+}
+func.func @tgt_operand_removed_too(%x: f32) -> f32 {
+  %q = arith.divf %x, %x : f32
+  return %q : f32
+}

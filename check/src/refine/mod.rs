@@ -109,6 +109,7 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         };
     }
     let is_elementwise = shortcuts.one_element;
+    let mut has_tried_proof = false;
     // Each shortcut that matters gets a try at a proof, and is then given up.
     let runs = loop {
         let runs = session
@@ -129,6 +130,7 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         {
             return Ok(proved(session, &runs.before, method));
         }
+        has_tried_proof = true;
         shortcuts.counts_skipped_events &= std::mem::take(&mut shortcuts.one_element);
     };
     if !runs.repeat() {
@@ -143,6 +145,10 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
             Bounded::Refuted(verdict) | Bounded::Open(verdict) => verdict,
             Bounded::AgreesWithinBound => unreachable!("nothing was cut short"),
         });
+    }
+    // Screening has little time, and a proof that failed with shortcuts seldom succeeds without.
+    if has_tried_proof && session.engine == Engine::Screening {
+        return unroll(session);
     }
     match loop_forms::prove(session, &runs)? {
         Some(method) => Ok(proved(session, &runs.before, method)),

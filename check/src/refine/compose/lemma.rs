@@ -31,25 +31,31 @@ const MAX_NAN_DEPTH: usize = 8;
 impl<'c> Composer<'c, '_> {
     /// Replaces a value that *after* does not have by one that it has, if that can be justified.
     pub(super) fn merge(&mut self, site: &Site<'_>) {
-        let mut candidates = self.counterparts(site);
-        candidates.extend(self.resemblance.like(site.term));
+        let mut alike = self.counterparts(site);
+        alike.extend(self.resemblance.like(site.term));
+        let mut candidates: Vec<Term> = alike.iter().map(|other| other.term).collect();
+        let operands = site.nan_sources.iter().flatten();
+        let operands: Vec<Term> = operands.map(|&operand| self.image(operand)).collect();
+        let sources: Vec<Term> = operands
+            .iter()
+            .map(|&operand| self.unsigned(operand))
+            .collect();
+        self.trail.sort_unstable();
+        candidates.sort_by_cached_key(|&other| self.rank(other, &sources));
+        candidates.dedup();
+        candidates.truncate(MAX_CANDIDATES);
+        // An op that was removed may have handed on an operand which was removed too.
+        if candidates.is_empty() && self.open.last().is_some_and(|open| open.partner.is_none()) {
+            let is_variable = |operand: &Term| self.session.terms.as_constant(*operand).is_none();
+            candidates.extend(operands.into_iter().find(is_variable));
+        }
+        candidates.retain(|&other| self.is_known_in_time(site.term, other));
         if candidates.is_empty() {
             return;
         }
-        let sources = site.nan_sources.iter().flatten();
-        let sources: Vec<Term> = sources.map(|&source| self.image(source)).collect();
-        let sources: Vec<Term> = sources
-            .into_iter()
-            .map(|source| self.unsigned(source))
-            .collect();
-        self.trail.sort_unstable();
-        candidates.sort_by_cached_key(|other| self.rank(other.term, &sources));
-        candidates.dedup_by_key(|other| other.term);
-        candidates.truncate(MAX_CANDIDATES);
-        candidates.retain(|other| self.is_known_in_time(site.term, other.term));
         let claims: Vec<Claim> = candidates
             .iter()
-            .map(|other| self.claim(site, other.term, &sources))
+            .map(|&other| self.claim(site, other, &sources))
             .collect();
 
         let guesses: Vec<Term> = self.open.iter().map(|open| open.guess).collect();
@@ -61,7 +67,7 @@ impl<'c> Composer<'c, '_> {
                     sets.iter().any(|ways| self.prove(claim, ways))
                 }
         });
-        self.lemmas_left -= usize::from(may_fail && proved.is_none());
+        self.lemmas_left -= usize::from(may_fail && proved.is_none() && !alike.is_empty());
         match proved {
             Some(claim) => {
                 // Later ops may read the key too, and should see the new value in it.

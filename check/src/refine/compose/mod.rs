@@ -7,7 +7,7 @@
 //! - A choice of *before* is replaced by a choice of *after*, by a constant, or by a function of
 //!   what is known at that point (Skolemization). *Before* only needs some way of choosing.
 //! - An opaque function on an argument that *after* also gives it takes the result that it has there.
-//! - A value is replaced by one of *after* that is equal to it on all inputs. Normal forms show
+//! - A value is replaced by one of *after*, or by an operand, that is equal to it on all inputs. Normal forms show
 //!   that, or else a lemma about the few ops in which the two differ. Where the op may give every
 //!   NaN that the other value can be, they need only be equal as numbers.
 //!
@@ -105,8 +105,11 @@ pub(super) fn compose_anyway(
             }
             composer.visit(site);
         }
+        // If every op that chooses has its counterpart as it stands, no attempt can do better.
+        let is_best = !composer.met_changed_choice && !runs.before.nondets.is_empty();
         composition = composer.composition;
-        if session.is_spent() || composition.settles(session, goal) || session.is_spent() {
+        if is_best || session.is_spent() || composition.settles(session, goal) || session.is_spent()
+        {
             break;
         }
     }
@@ -151,6 +154,7 @@ struct Composer<'c, 'a> {
     trail: Vec<Term>,
     /// An op that equals one of its operands may have been removed, or kept. This takes it as removed.
     prefers_operands: bool,
+    met_changed_choice: bool,
     /// For how many more values the lemmas may come to nothing.
     lemmas_left: usize,
 }
@@ -199,6 +203,7 @@ impl<'c, 'a> Composer<'c, 'a> {
             open: Vec::new(),
             trail: Vec::new(),
             prefers_operands: false,
+            met_changed_choice: false,
             lemmas_left: if resemblance.is_empty() {
                 0
             } else {
@@ -226,16 +231,16 @@ impl<'c, 'a> Composer<'c, 'a> {
                 return;
             }
             _ if self.session.request.options.engine == Engine::Smt => {}
-            SiteKind::Application(_) => {
-                if let Some(other) = self.counterparts(site).first() {
-                    self.composition.images.insert(site.term, other.term);
-                }
-            }
+            SiteKind::Application(_) => match self.counterparts(site).first() {
+                Some(other) => drop(self.composition.images.insert(site.term, other.term)),
+                None => self.met_changed_choice = true,
+            },
             SiteKind::Value => {
                 let image = self.image(site.term);
                 if self.values.contains_key(&image) {
                     self.taken.insert(image);
                 } else {
+                    self.met_changed_choice |= !self.open.is_empty();
                     self.merge(site);
                 }
             }
