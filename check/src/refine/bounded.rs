@@ -32,8 +32,8 @@ pub(super) struct Problem<'r> {
     runs: &'r Runs,
     differences: Differences,
     defined: Term,
-    /// When anything stands in the way of a proof.
-    unproved: Term,
+    /// When *before* is defined and anything stands in the way of a proof.
+    goal: Term,
     choices: Vec<Term>,
     composition: Composition,
     rounds: usize,
@@ -54,7 +54,7 @@ impl<'r> Problem<'r> {
             runs,
             differences,
             defined,
-            unproved,
+            goal,
             choices,
             composition: compose::compose(session, runs, &[], &mut Alignment::default(), goal),
             rounds: if has_one_guess { 1 } else { MAX_CHOICE_ROUNDS },
@@ -63,8 +63,12 @@ impl<'r> Problem<'r> {
     }
 
     fn query(&self, session: &mut Session<'_>, failure: Term) -> Query<'_> {
+        self.query_for(goal::when(session.terms, self.defined, failure))
+    }
+
+    fn query_for(&self, condition: Term) -> Query<'_> {
         Query {
-            condition: goal::when(session.terms, self.defined, failure),
+            condition,
             choices: &self.choices,
             guess: &self.composition.images,
         }
@@ -72,25 +76,26 @@ impl<'r> Problem<'r> {
 
     /// Looks for an input that stands in the way of a proof.
     pub fn search(&self, session: &mut Session<'_>) -> Answer {
-        let query = self.query(session, self.unproved);
         // A hard goal that was not composed gets that chance before the solver's long run.
-        if self.runs.before.nondets.is_empty() && session.engine == Engine::Ladder {
+        if !self.runs.needs_composing() && session.engine == Engine::Ladder {
             // Z3 does not count all its work on integers, so the clock bounds this try too.
             let time = session.request.options.timeout / FIRST_TRY_SHARE;
-            let first_try = |session: &mut Session<'_>| {
-                session.solve(query.condition, self.share * FIRST_TRY_SHARE)
-            };
+            let first_try =
+                |session: &mut Session<'_>| session.solve(self.goal, self.share * FIRST_TRY_SHARE);
             match session.within(time, first_try) {
                 Answer::Unknown(_) if !session.is_spent() => {}
                 answer => return answer,
             }
-            let (goal, unaligned) = (query.condition, &mut Alignment::default());
+            let (goal, unaligned) = (self.goal, &mut Alignment::default());
             let mut composition = compose::compose_anyway(session, self.runs, &[], unaligned, goal);
             if composition.settles(session, goal) {
                 return Answer::Unsatisfiable(composition.method.max(Method::CutPoints));
             }
         }
-        match query.search(session, self.rounds, self.share) {
+        match self
+            .query_for(self.goal)
+            .search(session, self.rounds, self.share)
+        {
             Answer::Unsatisfiable(method) => {
                 Answer::Unsatisfiable(method.max(self.composition.method))
             }
@@ -100,8 +105,7 @@ impl<'r> Problem<'r> {
 
     /// Whether composing has left nothing for the prover to do.
     pub fn is_settled(&mut self, session: &mut Session<'_>) -> bool {
-        let goal = goal::when(session.terms, self.defined, self.unproved);
-        !session.is_spent() && self.composition.settles(session, goal)
+        !session.is_spent() && self.composition.settles(session, self.goal)
     }
 
     /// Whether sampling alone finds an input on which the two part ways before any bound is reached.
@@ -134,7 +138,7 @@ impl<'r> Problem<'r> {
         let convincing = session.terms.unless(differences.wrong, unconvincing);
         let refuted = self.query(session, convincing);
         let mut answer = first.clone();
-        if refuted.condition != self.query(session, self.unproved).condition {
+        if refuted.condition != self.goal {
             answer = refuted.search(session, rounds, share);
         }
         if let Answer::Satisfiable(model, method) = answer {

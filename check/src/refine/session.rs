@@ -59,6 +59,12 @@ impl Runs {
         [&self.before, &self.after]
     }
 
+    /// Whether *before* has choices or opaque results to match. With none, the ladder usually does
+    /// as well by itself.
+    pub fn needs_composing(&self) -> bool {
+        !self.before.nondets.is_empty()
+    }
+
     /// Whether either has a loop or a recursive call.
     pub fn repeat(&self) -> bool {
         self.before.repeats || self.after.repeats

@@ -65,7 +65,7 @@ mod tests {
 
     use super::float::FloatKernel;
     use super::integer;
-    use crate::term::{FloatPrim, Prim, evaluate_prim};
+    use crate::term::{ARITHMETIC, FloatPrim, PREDICATES, Prim, evaluate_prim};
 
     fn word(bits: &Bits) -> u64 {
         bits.low_u128() as u64
@@ -80,42 +80,11 @@ mod tests {
     /// The interpreter keeps every width in 64 bits, which the batch evaluator never does.
     #[test]
     fn integer_kernels_agree_with_the_definitions_on_one_long_word() {
-        use Prim::*;
-        let arithmetic = [
-            Not,
-            Neg,
-            And,
-            Or,
-            Xor,
-            Add,
-            Sub,
-            Mul,
-            UDiv,
-            SDiv,
-            URem,
-            SRem,
-            Shl,
-            LShr,
-            AShr,
-            LeadingZeros,
-            TrailingZeros,
-            CountOnes,
-        ];
-        let predicates = [
-            Eq,
-            Ult,
-            Slt,
-            UAddOverflows,
-            SAddOverflows,
-            SSubOverflows,
-            UMulOverflows,
-            SMulOverflows,
-        ];
         for width in [1, 2, 7, 32, 33, 63, 64] {
             for args in pairs(&Bits::corners(width)) {
                 let [a, b] = args.map(|arg| [word(arg)]);
                 let (mut value, mut holds) = ([0], [0]);
-                for prim in arithmetic {
+                for prim in ARITHMETIC {
                     integer::arithmetic(prim, width, &a, &b, &mut value);
                     assert_eq!(
                         value[0],
@@ -123,7 +92,7 @@ mod tests {
                         "{prim:?} of {args:?}"
                     );
                 }
-                for prim in predicates {
+                for prim in PREDICATES {
                     integer::predicate(prim, width, &a, &b, &mut holds);
                     assert_eq!(
                         holds[0] == 1,

@@ -7,9 +7,9 @@
 //! - A choice of *before* is replaced by a choice of *after*, by a constant, or by a function of
 //!   what is known at that point (Skolemization). *Before* only needs some way of choosing.
 //! - An opaque function on an argument that *after* also gives it takes the result that it has there.
-//! - A value is replaced by one of *after*, or by an operand, that is equal to it on all inputs. Normal forms show
-//!   that, or else a lemma about the few ops in which the two differ. Where the op may give every
-//!   NaN that the other value can be, they need only be equal as numbers.
+//! - A value is replaced by one of *after*, or by an operand, that is equal to it on all inputs.
+//!   Normal forms show that, or else a lemma about the few ops in which the two differ. Where the op
+//!   may give every NaN that the other value can be, they need only be equal as numbers.
 //!
 //! So the rebuilt goal is the original one under one way of choosing, and if it is impossible then
 //! *after* refines *before*. Poison is a term of its own and is never merged: whether it only
@@ -64,13 +64,13 @@ pub(super) fn compose(
     in_step: &mut Alignment,
     goal: Term,
 ) -> Composition {
-    match runs.before.nondets.is_empty() {
-        // With no choices to make, the ladder usually does as well by itself.
-        true => Composition::default(),
-        false => compose_anyway(session, runs, partners, in_step, goal),
+    match runs.needs_composing() {
+        true => compose_anyway(session, runs, partners, in_step, goal),
+        false => Composition::default(),
     }
 }
 
+/// As [`compose`], even for runs that have no choices.
 pub(super) fn compose_anyway(
     session: &mut Session<'_>,
     runs: &Runs,
@@ -106,7 +106,7 @@ pub(super) fn compose_anyway(
             composer.visit(site);
         }
         // If every op that chooses has its counterpart as it stands, no attempt can do better.
-        let is_best = !composer.met_changed_choice && !runs.before.nondets.is_empty();
+        let is_best = !composer.met_changed_choice && runs.needs_composing();
         composition = composer.composition;
         if is_best || session.is_spent() || composition.settles(session, goal) || session.is_spent()
         {
@@ -154,6 +154,7 @@ struct Composer<'c, 'a> {
     trail: Vec<Term>,
     /// An op that equals one of its operands may have been removed, or kept. This takes it as removed.
     prefers_operands: bool,
+    /// Whether some op that chooses, or some opaque function, has no counterpart as it stands.
     met_changed_choice: bool,
     /// For how many more values the lemmas may come to nothing.
     lemmas_left: usize,
