@@ -25,8 +25,10 @@ pub mod meaning;
 mod mixed;
 pub mod passes;
 pub mod pdl;
+pub mod reassociation;
 mod recipes;
 pub mod scf;
+pub mod slices;
 pub mod ub;
 pub mod vector;
 

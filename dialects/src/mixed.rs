@@ -5,7 +5,7 @@ use foldcheck_ir::{
     DYNAMIC, Fold, Module, Op, OpParser, OpPrinter, OpState, OpView, ParseResult, PropertyDef,
     Type, Value,
 };
-use foldcheck_semantics::{Lane, Step};
+use foldcheck_semantics::{Datum, Lane, Step};
 
 use crate::checks::integers;
 
@@ -20,7 +20,25 @@ pub(crate) enum Entry {
 /// The entries of an op's list, whose values are the op's last operands.
 pub(crate) fn entries(module: &Module, op: Op, property: &PropertyDef) -> Vec<Entry> {
     let numbers = integers(module, op, property);
-    let mut operands = module.operands(op).len() - dynamic_count(&numbers)..;
+    let first = module.operands(op).len() - dynamic_count(&numbers);
+    entries_from(numbers, first)
+}
+
+/// The entries of an op's list, whose values are the operand group `group`.
+pub(crate) fn group_entries(
+    module: &Module,
+    op: Op,
+    property: &PropertyDef,
+    group: usize,
+) -> Vec<Entry> {
+    entries_from(
+        integers(module, op, property),
+        module.operand_range(op, group).start,
+    )
+}
+
+fn entries_from(numbers: Vec<i64>, first_operand: usize) -> Vec<Entry> {
+    let mut operands = first_operand..;
     let entry = |number| match number {
         DYNAMIC => Entry::Dynamic(operands.next().expect("the range has no end")),
         _ => Entry::Static(number),
@@ -52,11 +70,26 @@ pub(crate) fn verify(
 
 /// What each entry holds while the op runs.
 pub(crate) fn lanes(step: &mut Step<'_>, property: &PropertyDef) -> Vec<Lane> {
-    let width = step.index_width();
     let entries = entries(step.module(), step.op(), property);
+    entry_lanes(step, entries, step.operands())
+}
+
+/// As [`lanes`], for a list whose values are the operand group `group`.
+pub(crate) fn group_lanes(step: &mut Step<'_>, property: &PropertyDef, group: usize) -> Vec<Lane> {
+    let entries = group_entries(step.module(), step.op(), property, group);
+    entry_lanes(step, entries, step.operands())
+}
+
+/// What each entry holds, for an op with these operands.
+pub(crate) fn entry_lanes(
+    step: &mut Step<'_>,
+    entries: Vec<Entry>,
+    operands: &[Datum],
+) -> Vec<Lane> {
+    let width = step.index_width();
     let lane = |entry| match entry {
         Entry::Static(number) => Lane::defined(step.int(width, number)),
-        Entry::Dynamic(operand) => step.operand(operand).scalar(),
+        Entry::Dynamic(operand) => operands[operand].scalar(),
     };
     entries.into_iter().map(lane).collect()
 }
@@ -111,20 +144,11 @@ pub(crate) fn parse(
     parser: &mut OpParser,
     state: &mut OpState,
     property: &PropertyDef,
-    [open, close]: [&str; 2],
+    brackets: [&str; 2],
 ) -> ParseResult<Vec<Value>> {
-    let (mut numbers, mut values) = (Vec::new(), Vec::new());
-    parser.list(open, close, |parser| {
-        if !parser.at_operand() {
-            return parser.integer().map(|number| numbers.push(number));
-        }
-        let operand = parser.operand()?;
-        values.push(parser.resolve(operand, Type::INDEX)?);
-        numbers.push(DYNAMIC);
-        Ok(())
-    })?;
-    parser.add_integers(state, property.name, Type::I64, &numbers)?;
-    Ok(values)
+    let operands = parser.mixed_list(state, property.name, brackets)?;
+    let resolve = |operand| parser.resolve(operand, Type::INDEX);
+    operands.into_iter().map(resolve).collect()
 }
 
 pub(crate) fn print(
@@ -134,13 +158,10 @@ pub(crate) fn print(
     property: &PropertyDef,
     [open, close]: [&str; 2],
 ) {
+    let operands = module.operands(op);
+    let first = operands.len() - dynamic_count(&integers(module, op, property));
     printer
         .write(open)
-        .separated(entries(module, op, property), |printer, entry| {
-            match entry {
-                Entry::Static(number) => printer.display(number),
-                Entry::Dynamic(operand) => printer.operand(module.operand(op, operand)),
-            };
-        });
-    printer.write(close);
+        .mixed_entries(op, property, &operands[first..])
+        .write(close);
 }

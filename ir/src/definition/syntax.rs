@@ -54,6 +54,15 @@ pub enum Piece {
     TypeOf(Slot),
     /// Pieces that appear only if their first, an operand piece, has operands.
     IfOperands(&'static [Piece]),
+    /// Pieces that start with a token, and appear only if they have operands or a property to write.
+    IfPresent(&'static [Piece]),
+    /// `[1, %i]`, from a group of operands and the position of a property. That is a dense array of
+    /// the numbers, with [`DYNAMIC`](crate::DYNAMIC) in the place of each operand.
+    Mixed(usize, usize),
+    /// The region at this position, with its arguments and terminators. Regions come in order.
+    Region(usize),
+    /// `(operand types) -> result types`, for an op with at most one group of results.
+    FunctionalType,
 }
 
 impl Syntax {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::{
-    Arity, AttrConstraint, AttrKind, Attribute, Context, EnumStorage, NamedAttr,
+    Arity, AttrConstraint, AttrKind, Attribute, Context, DYNAMIC, EnumStorage, NamedAttr,
     OPERAND_SEGMENT_SIZES, OpDef, OpParser, OpState, Operands, ParseResult, Piece, PropertyDef,
     RESULT_SEGMENT_SIZES, Slot, Type, TypeRelation, Types,
 };
@@ -124,8 +124,60 @@ impl OpParser<'_> {
                 Piece::IfOperands(inner) if self.at_operand() => {
                     self.pieces(inner, written, state)?
                 }
-                Piece::IfOperands(_) | Piece::Space => {}
+                Piece::IfPresent(inner @ [Piece::Token(token), ..]) if self.peek(token) => {
+                    self.pieces(inner, written, state)?
+                }
+                Piece::Mixed(group, property) => {
+                    let (first, name) = (written.operands.len(), def.properties[property].name);
+                    let operands = self.mixed_list(state, name, ["[", "]"])?;
+                    written.operands.extend(operands);
+                    written.groups[group] = first..written.operands.len();
+                }
+                Piece::Region(_) => state.regions.push(self.region(&[])?),
+                Piece::FunctionalType => self.functional_type(written)?,
+                Piece::IfOperands(_) | Piece::IfPresent(_) | Piece::Space => {}
             }
+        }
+        Ok(())
+    }
+
+    /// Reads a list as [`Piece::Mixed`] writes it into the property `name`, and gives its operands.
+    pub fn mixed_list(
+        &mut self,
+        state: &mut OpState,
+        name: &str,
+        [open, close]: [&str; 2],
+    ) -> ParseResult<Operands> {
+        let (mut numbers, mut operands) = (Vec::new(), Operands::new());
+        self.list(open, close, |parser| {
+            if !parser.at_operand() {
+                return parser.integer().map(|number| numbers.push(number));
+            }
+            operands.push(parser.operand()?);
+            numbers.push(DYNAMIC);
+            Ok(())
+        })?;
+        self.add_integers(state, name, Type::I64, &numbers)?;
+        Ok(operands)
+    }
+
+    fn functional_type(&mut self, written: &mut Written) -> ParseResult<()> {
+        let (start, (inputs, results)) = (self.position, self.signature()?);
+        let count = written.operands.len();
+        if inputs.len() != count {
+            let problem = format!("{} types are given for {count} operands", inputs.len());
+            return Err(self.error_at(start, problem));
+        }
+        if written.def.results.is_empty() && !results.is_empty() {
+            return Err(self.error_at(start, "this op has no results"));
+        }
+        let mut rest = &inputs[..];
+        for (index, group) in written.groups.iter().enumerate() {
+            let own = rest.split_off(..group.len()).expect("the counts agree");
+            written.types.push((Slot::Operand(index), own.into()));
+        }
+        if !written.def.results.is_empty() {
+            written.types.push((Slot::Result(0), results));
         }
         Ok(())
     }

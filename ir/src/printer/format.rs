@@ -1,8 +1,8 @@
 //! Printing an op by the pieces of its [`Syntax::Format`](crate::Syntax::Format).
 
 use crate::{
-    AttrConstraint, AttrKind, Attribute, EnumStorage, OPERAND_SEGMENT_SIZES, Op, OpDef, OpPrinter,
-    Piece, PropertyDef, RESULT_SEGMENT_SIZES, Slot, Value,
+    AttrConstraint, AttrKind, Attribute, DYNAMIC, EnumStorage, OPERAND_SEGMENT_SIZES, Op, OpDef,
+    OpPrinter, Piece, PropertyDef, RESULT_SEGMENT_SIZES, RegionStyle, Slot, Value,
 };
 
 /// What was written last, which decides whether a space comes next.
@@ -16,7 +16,8 @@ enum Previous {
 /// Whether one of `pieces` writes the attribute called `name`.
 fn is_written_by(pieces: &[Piece], def: &OpDef, name: &str) -> bool {
     pieces.iter().any(|piece| match *piece {
-        Piece::Property(index) => def.properties[index].name == name,
+        Piece::Property(index) | Piece::Mixed(_, index) => def.properties[index].name == name,
+        Piece::IfPresent(inner) => is_written_by(inner, def, name),
         Piece::Modifiers => def
             .property_named(name)
             .is_some_and(|property| property.keyword.is_some()),
@@ -70,8 +71,59 @@ impl<'a> OpPrinter<'a> {
                         self.pieces(op, def, inner, previous);
                     }
                 }
+                Piece::IfPresent(inner) => {
+                    if inner.iter().any(|piece| self.has_content(op, def, piece)) {
+                        self.pieces(op, def, inner, previous);
+                    }
+                }
+                Piece::Mixed(group, property) => {
+                    self.token("[", previous);
+                    let operands = module.operand_group(op, group);
+                    self.mixed_entries(op, &def.properties[property], operands)
+                        .token("]", previous);
+                }
+                Piece::Region(index) => {
+                    self.space(previous)
+                        .region(module.regions(op)[index], RegionStyle::FULL);
+                }
+                Piece::FunctionalType => {
+                    self.space(previous)
+                        .signature(&module.operand_types(op), &module.result_types(op));
+                }
             }
         }
+    }
+
+    fn has_content(&self, op: Op, def: &OpDef, piece: &Piece) -> bool {
+        match *piece {
+            Piece::Operands | Piece::OperandGroup(_) => {
+                !self.operands_of_piece(op, piece).is_empty()
+            }
+            Piece::Property(index) | Piece::Mixed(_, index) => {
+                self.module.attr(op, def.properties[index].name).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    /// What [`Piece::Mixed`] writes between its brackets.
+    pub fn mixed_entries(
+        &mut self,
+        op: Op,
+        property: &PropertyDef,
+        operands: &[Value],
+    ) -> &mut Self {
+        let numbers = self
+            .module
+            .attr_as(op, property.name, crate::Context::as_int_array);
+        let mut operands = operands.iter();
+        self.separated(numbers.unwrap_or_default(), |printer, number| {
+            match (number == DYNAMIC).then(|| operands.next()).flatten() {
+                Some(&operand) => printer.operand(operand),
+                None => printer.display(number),
+            };
+        });
+        self
     }
 
     fn operands_of_piece(&self, op: Op, piece: &Piece) -> &'a [Value] {
