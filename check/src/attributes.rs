@@ -6,7 +6,7 @@
 
 use foldcheck_ir::{
     ARGUMENT_ATTRS, Attribute, FUNCTION_TYPE, Module, Op, RESULT_ATTRS, SYMBOL_NAME,
-    SYMBOL_VISIBILITY,
+    SYMBOL_VISIBILITY, TypeKind,
 };
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,7 @@ const HINTS: [&str; 3] = ["no_inline", "always_inline", "inline_hint"];
 const C_INTERFACE: &str = "llvm.emit_c_interface";
 
 /// Attributes of a function that promise nothing about what it does.
-const NEUTRAL: [&str; 7] = [
+const NEUTRAL: [&str; 11] = [
     SYMBOL_NAME,
     SYMBOL_VISIBILITY,
     FUNCTION_TYPE,
@@ -28,11 +28,19 @@ const NEUTRAL: [&str; 7] = [
     RESULT_ATTRS,
     C_INTERFACE,
     "llvm.linkage",
+    "linkage",
+    "dso_local",
+    "unnamed_addr",
+    "visibility_",
 ];
 
 /// An attribute with one of these in its name is taken to rule out some runs.
-const PROMISING_WORDS: [&str; 9] = [
+const PROMISING_WORDS: [&str; 13] = [
     "llvm.",
+    "memory",
+    "will_return",
+    "no_unwind",
+    "fp_contract",
     "passthrough",
     "noreturn",
     "no_return",
@@ -53,13 +61,15 @@ fn is_promise(name: &str) -> bool {
 
 /// An attribute that one of two symbols has and the other lacks or has with another value. Their
 /// names, their visibility and hints do not count.
-pub(crate) fn changed_attribute([old, new]: [&Module; 2], ops: [Op; 2]) -> Option<&str> {
-    let counts =
-        |name: &&str| !HINTS.contains(name) && ![SYMBOL_NAME, SYMBOL_VISIBILITY].contains(name);
-    let mut gained = only_in(new, ops[1], old, ops[0]).filter(|&name| name != C_INTERFACE);
+pub(crate) fn changed_attribute(modules: [&Module; 2], ops: [Op; 2]) -> Option<&str> {
+    changed_attributes(modules, ops).next()
+}
+
+fn changed_attributes([old, new]: [&Module; 2], ops: [Op; 2]) -> impl Iterator<Item = &str> {
+    let gained = only_in(new, ops[1], old, ops[0]).filter(|&name| name != C_INTERFACE);
     gained
-        .find(counts)
-        .or_else(|| only_in(old, ops[0], new, ops[1]).find(counts))
+        .chain(only_in(old, ops[0], new, ops[1]))
+        .filter(|name| !HINTS.contains(name) && ![SYMBOL_NAME, SYMBOL_VISIBILITY].contains(name))
 }
 
 /// The names of the attributes of `op` that `other` does not have with the same value.
@@ -69,10 +79,35 @@ fn only_in<'a>(
     others: &'a Module,
     other: Op,
 ) -> impl Iterator<Item = &'a str> {
-    let others = others.all_attributes(other);
-    let own = module.all_attributes(op).into_iter();
-    own.filter(move |entry| !others.contains(entry))
+    // `func.func` holds the attributes of `llvm.func` under a prefix.
+    let bare = |(name, value): (&'a str, Attribute)| (name.trim_start_matches("llvm."), value);
+    let others = comparable_attributes(others, other);
+    let own = comparable_attributes(module, op).into_iter();
+    own.filter(move |&entry| !others.iter().any(|&other| bare(other) == bare(entry)))
         .map(|(name, _)| name)
+}
+
+/// The attributes of a symbol, in a form that `func.func` and `llvm.func` have in common.
+fn comparable_attributes(module: &Module, op: Op) -> Vec<(&str, Attribute)> {
+    let context = module.context();
+    let mut attributes = Vec::new();
+    for (name, value) in module.all_attributes(op) {
+        match context.as_type(value).map(|ty| context.type_kind(ty)) {
+            Some(TypeKind::Dialect {
+                name: ty,
+                parameters,
+            }) if name == FUNCTION_TYPE && context.ident_str(*ty) == "llvm.func" => {
+                attributes.push((name, parameters[0]));
+                if parameters[1] == Attribute::TRUE {
+                    attributes.push(("func.varargs", Attribute::TRUE));
+                }
+            }
+            _ if name == "llvm.linkage"
+                && context.display_attr(value).to_string() == "#llvm.linkage<external>" => {}
+            _ => attributes.push((name, value)),
+        }
+    }
+    attributes
 }
 
 /// A promise about an argument or a result of `op`.
@@ -115,7 +150,9 @@ pub(crate) fn objection_to_refutation<'a>(
 pub(crate) fn objection_to_proof(sides: &Sides<'_>, is_identical: bool) -> Option<Verdict> {
     let modules = sides.each_ref().map(|(program, _)| program.module());
     let functions = sides.each_ref().map(|(_, ops)| ops[0]);
-    if let Some(name) = changed_attribute(modules, functions) {
+    // The signatures have been compared already, with the attributes of arguments and results.
+    let is_compared = |name: &&str| [FUNCTION_TYPE, ARGUMENT_ATTRS, RESULT_ATTRS].contains(name);
+    if let Some(name) = changed_attributes(modules, functions).find(|name| !is_compared(name)) {
         return Some(Verdict::unsupported(Reason::AttributeChanged(name.into())));
     }
     callee_gained_attribute(sides).or_else(|| unchecked_promise(sides).filter(|_| !is_identical))

@@ -43,7 +43,7 @@
 // -----
 // Two terminators are not the same for having the same operands.
 // EXPECT: f unsupported "toy.done became toy.trap"
-// EXPECT: g unknown
+// EXPECT: g refuted ub
 // EXPECT: h unknown
 // CHANGE: toy.done => toy.trap
 // CHANGE: llvm.return => llvm.unreachable

@@ -10,7 +10,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, IndexUse, Lane, Meaning, Semantics, Step, Unsupported};
 
-use crate::checks::same_types;
+use crate::checks::{require, same_types};
 use crate::{Ops, meaning};
 
 const FUNCTION: TypeConstraint = TypeConstraint::Where("a function type", |context, ty| {
@@ -35,6 +35,13 @@ pub const FUNC: OpDef = OpDef::new("func.func")
     ])
     .regions(&[RegionDef::any("body")])
     .traits(&[Trait::IsolatedFromAbove, Trait::Symbol, Trait::Function])
+    .verify(|module, op| {
+        let has_body = module.entry_block(module.regions(op)[0]).is_some();
+        require(
+            has_body || !module.is_public(op),
+            "has no body, so it cannot be public",
+        )
+    })
     .default_dialect("func")
     .syntax(foldcheck_ir::Syntax::FUNCTION);
 
@@ -132,7 +139,7 @@ fn constant(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     )))
 }
 
-fn verify_return(module: &Module, op: Op) -> Result<(), String> {
+pub(crate) fn verify_return(module: &Module, op: Op) -> Result<(), String> {
     let signature = module
         .parent_op(op)
         .and_then(|function| module.function_signature(function));

@@ -19,6 +19,7 @@ pub mod complex;
 mod folding;
 pub mod func;
 pub mod index;
+pub mod llvm;
 mod loops;
 pub mod math;
 pub mod meaning;
@@ -55,6 +56,7 @@ pub fn standard() -> Semantics {
         complex::register,
         bounds::register,
         pdl::register,
+        llvm::register,
     ];
     for register in dialects {
         register(&mut semantics).expect("the standard dialects have distinct names");

@@ -39,7 +39,12 @@ pub struct Profile {
 impl Profile {
     /// Every type, and every op that has a meaning, apart from the builtin dialect's opaque cast.
     pub fn new(semantics: &Semantics) -> Profile {
-        let ops = semantics.registry().ops();
+        let registry = semantics.registry();
+        let is_generated = |def: &OpDef| {
+            let dialect = registry.dialect(def.dialect());
+            dialect.is_some_and(|dialect| dialect.is_generated) || semantics.is_redefined(def.name)
+        };
+        let ops = registry.ops().filter(|(_, def)| is_generated(def));
         let ops = ops.filter(|(kind, def)| {
             (semantics.may_have_meaning(*kind) && def.dialect() != "builtin")
                 || is_plain_irdl_op(def)
@@ -109,6 +114,7 @@ impl Profile {
         let dialects: Vec<&str> = dialects.collect();
         let more = registry.ops().filter(|&(kind, def)| {
             !profile.allows(kind)
+                && semantics.meaning(kind).is_none()
                 && dialects.contains(&def.dialect())
                 && def.has_trait(Trait::Pure)
                 && crate::form::suffices_for(def)

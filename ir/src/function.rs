@@ -215,7 +215,6 @@ pub(crate) fn verify(module: &Module, op: Op) -> Result<(), String> {
         .first()
         .and_then(|&body| module.entry_block(body))
     {
-        None if module.is_public(op) => Err("has no body, so it cannot be public".into()),
         Some(entry) if *module.argument_types(entry) != *inputs => Err(format!(
             "takes ({}), but its entry block takes ({})",
             context.display_types(inputs),

@@ -46,8 +46,8 @@ pub use definition::{
     CustomTrait, DefList, Dialect, EnumDef, EnumStorage, Generating, InferFn, LoopInterface,
     OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, ParseFn, Piece, Presence, PropertyDef,
     RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, ResultNameFn, Slot,
-    Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation, Types, UpgradeFn,
-    ValueDef, Values, VerifyFn, VerifySymbolsFn,
+    Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation, TypeSyntax, Types,
+    UpgradeFn, ValueDef, Values, VerifyFn, VerifySymbolsFn,
 };
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use dominance::{Dominance, DominatorTree};

@@ -34,6 +34,8 @@ pub enum RegistryError {
     Duplicate(&'static str),
     #[error("the dialect of `{0}` is not registered")]
     MissingDialect(&'static str),
+    #[error("`{0}` is not registered")]
+    MissingOp(&'static str),
 }
 
 struct DialectEntry {

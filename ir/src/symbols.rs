@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op, Trait, Type};
+use crate::{Attribute, Module, Op, Trait, Type, TypeKind};
 
 /// The property that names a symbol.
 pub const SYMBOL_NAME: &str = "sym_name";
@@ -33,10 +33,15 @@ impl Module {
         visibility.is_none_or(|attr| self.context().as_str(attr) == Some("public"))
     }
 
-    /// The argument and result types of a function.
+    /// The argument and result types of a function. A dialect's own function type holds them as its
+    /// first parameter.
     pub fn function_signature(&self, op: Op) -> Option<(&[Type], &[Type])> {
         let context = self.context();
-        context.signature(context.as_type(self.attr_or_property(op, FUNCTION_TYPE)?)?)
+        let ty = context.as_type(self.attr_or_property(op, FUNCTION_TYPE)?)?;
+        context.signature(match context.type_kind(ty) {
+            TypeKind::Dialect { parameters, .. } => context.as_type(*parameters.first()?)?,
+            _ => ty,
+        })
     }
 
     /// Whether `op` is a function of any dialect, with or without a body.

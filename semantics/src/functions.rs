@@ -30,7 +30,7 @@ impl Program<'_> {
     /// A terminator with which a function of an unknown dialect returns, such as `gpu.return`.
     ///
     /// It has nothing but operands, and they have the types that the function declares. Where those
-    /// cannot be read, as on `llvm.func`, or several kinds of op fit, the name decides. A wrong guess
+    /// cannot be read, or several kinds of op fit, the name decides. A wrong guess
     /// cannot give a false proof, since two functions are compared only if they agree on it.
     pub fn return_op(&self, function: Op) -> Option<Op> {
         let module = self.module();

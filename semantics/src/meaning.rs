@@ -133,6 +133,8 @@ pub struct Meaning {
     pub(crate) is_input: bool,
     pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
+    /// See [`Semantics::add_lowered`].
+    pub(crate) original: Option<OpKind>,
 }
 
 /// What an op assumes about the width of `index`, if it has an operand or result of that type.
@@ -154,6 +156,7 @@ impl Meaning {
             is_input: false,
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
+            original: None,
         }
     }
 
@@ -218,6 +221,28 @@ impl Semantics {
             self.meanings[kind.index()] = Some(meaning);
         }
         Ok(())
+    }
+
+    /// Registers an op to which the op called `original` is lowered. It has the same meaning, unless
+    /// it is given its own. The two share their choices and their opaque functions.
+    pub fn add_lowered(
+        &mut self,
+        def: &'static OpDef,
+        original: &'static str,
+        own: Option<Meaning>,
+    ) -> Result<(), RegistryError> {
+        let kind = self.registry.kind_named(original);
+        let meaning = kind.and_then(|kind| own.or(self.meaning(kind).copied()));
+        let mut meaning = meaning.ok_or(RegistryError::MissingOp(original))?;
+        meaning.original = kind;
+        self.add_ops(&[(def, meaning)])
+    }
+
+    /// Whether a source of definitions overrides the meaning that the op of this name has in Rust.
+    pub fn is_redefined(&self, name: &str) -> bool {
+        self.definitions
+            .iter()
+            .any(|source| source.covers(name, true))
     }
 
     /// Gives a dialect's types a layout. Without one, their values are opaque handles.

@@ -17,7 +17,7 @@ use crate::folding::integer::Predicate;
 use crate::folding::on_constants;
 use crate::meaning::FloatOp;
 
-const PREDICATES: EnumDef = EnumDef::cases(
+pub(crate) const PREDICATES: EnumDef = EnumDef::cases(
     "arith.cmpf_predicate",
     EnumStorage::Integer(Type::I64),
     &[

@@ -125,7 +125,7 @@ pub(crate) fn element_types(module: &Module, op: Op) -> [Type; 2] {
 }
 
 /// Checks how the width of the result's elements compares with that of the first operand's.
-pub(super) fn verify_width(module: &Module, op: Op, wanted: Ordering) -> Result<(), String> {
+pub(crate) fn verify_width(module: &Module, op: Op, wanted: Ordering) -> Result<(), String> {
     let [from, to] = element_types(module, op).map(|ty| module.context().storage_width(ty));
     match wanted {
         _ if to.cmp(&from) == wanted => verify_same_shape(module, op),

@@ -31,12 +31,14 @@ pub use float::{ADDF, DIVF, FLUSH_DENORMALS, MULF, NEGF, REMF, SUBF};
 pub use float_casts::{
     BITCAST, CONVERTF, EXTF, FPTOSI, FPTOUI, SCALING_EXTF, SCALING_TRUNCF, SITOFP, TRUNCF, UITOFP,
 };
+pub(crate) use float_compare::PREDICATES as FLOAT_PREDICATES;
 pub use float_compare::{CMPF, CMPF_PREDICATE};
 pub use float_extrema::{MAXIMUMF, MAXIMUMNUMF, MAXNUMF, MINIMUMF, MINIMUMNUMF, MINNUMF};
 pub use integer_casts::{EXTSI, EXTUI, INDEX_CAST, INDEX_CASTUI, TRUNCI};
-pub(crate) use integer_casts::{resize, verify_index_cast};
+pub(crate) use integer_casts::{resize, verify_index_cast, verify_width};
 pub use integer_extrema::{MAXSI, MAXUI, MINSI, MINUI};
 pub use select::SELECT;
+pub(crate) use select::select;
 pub use shifts::{SHLI, SHRSI, SHRUI};
 pub use wrapping::{ADDI, MULI, SUBI};
 

@@ -54,7 +54,7 @@ pub const SELECT: OpDef = OpDef::new("arith.select")
 
 pub(super) const OPS: Ops = &[(&SELECT, Meaning::new(select).index_use(IndexUse::Neutral))];
 
-fn select(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+pub(crate) fn select(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if meaning::operand_type(step, 0) != Type::I1 {
         return step.lanewise(|step, [condition, then, otherwise]| {
             [Lane::select(step, condition.bits, then, otherwise).tainted_by(step, &[condition])]

@@ -74,7 +74,7 @@ pub(super) const OPS: Ops = &[
     ),
 ];
 
-fn branch_on_condition(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+pub(crate) fn branch_on_condition(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let condition = meaning::branch_condition(step, 0);
     Ok(Flow::Branch(vec![
         edge(step, 0, condition),

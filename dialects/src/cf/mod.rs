@@ -11,7 +11,9 @@ use foldcheck_ir::{Dialect, RegistryError};
 use foldcheck_semantics::Semantics;
 
 pub use assert::ASSERT;
+pub(crate) use branch::branch_on_condition;
 pub use branch::{BR, COND_BR};
+pub(crate) use successors::edge;
 pub use switch::SWITCH;
 
 const DIALECT: Dialect = Dialect::new("cf")

@@ -92,7 +92,7 @@ fn skip_forwarding(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
 }
 
 /// The edge to one successor of the branch that is running.
-pub(super) fn edge(step: &Step<'_>, successor: usize, when: Term) -> Edge {
+pub(crate) fn edge(step: &Step<'_>, successor: usize, when: Term) -> Edge {
     let (module, op) = (step.module(), step.op());
     let interface = module
         .def(op)

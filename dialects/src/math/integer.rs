@@ -42,7 +42,7 @@ pub(super) const OPS: Ops = &[
     ),
 ];
 
-fn magnitude(terms: &mut Terms, value: Term) -> Term {
+pub(crate) fn magnitude(terms: &mut Terms, value: Term) -> Term {
     let (is_negative, negated) = (terms.is_negative(value), terms.neg(value));
     terms.ite(is_negative, negated, value)
 }

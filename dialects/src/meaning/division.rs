@@ -81,7 +81,8 @@ impl Division {
     fn note_overflow(self, step: &mut Step<'_>, lhs: Lane, rhs: Lane) {
         let can_overflow = step.as_constant(rhs.bits).is_none_or(Bits::is_ones);
         if !can_overflow
-            || self == Self::RemainderSigned && step.takes_alternative(OpenPoint::RemainderOverflow)
+            || self == Self::RemainderSigned
+                && takes_alternative(step, OpenPoint::RemainderOverflow)
         {
             return;
         }
@@ -117,7 +118,12 @@ pub fn note_bad_divisor(
 
 /// Whether `operand` may be poison, under the reading in which that is not UB.
 fn poison_propagates(step: &mut Step<'_>, operand: Lane) -> bool {
-    operand.poison != Term::FALSE && step.takes_alternative(OpenPoint::PoisonDivision)
+    operand.poison != Term::FALSE && takes_alternative(step, OpenPoint::PoisonDivision)
+}
+
+/// LLVM's language reference settles these points for its own ops.
+fn takes_alternative(step: &mut Step<'_>, point: OpenPoint) -> bool {
+    !step.module().op_name(step.op()).starts_with("llvm.") && step.takes_alternative(point)
 }
 
 fn add_if(terms: &mut Terms, condition: Term, value: Term, addend: i64) -> Term {

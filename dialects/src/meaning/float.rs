@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::RealFunction;
 use super::nan::{is_signaling, with_any_nan};
 use crate::arith::{FAST_MATH, FastMath};
+use crate::llvm;
 
 const NO_EXACT_MEANING: &str = "has fast-math flags with no exact meaning";
 const UNREPRESENTABLE: &str = "has a result that its type cannot hold";
@@ -52,7 +53,7 @@ pub enum NanRule {
 impl FloatOp {
     /// The operation of an op, from its first operand, its first result and its flags.
     pub fn of(step: &Step<'_>) -> Result<Self, Unsupported> {
-        let flags = FastMath(step.flags(&FAST_MATH));
+        let flags = FastMath(step.flags(&FAST_MATH) | step.flags(&llvm::FAST_MATH));
         Ok(Self {
             from: step.operand_format(0)?,
             to: step.result_format(0).ok(),

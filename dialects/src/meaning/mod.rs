@@ -11,6 +11,7 @@ pub use control::{CountedLoop, branch_condition, steer};
 pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
 pub use integer::{Comparison, Shift, Wrapping};
+pub(crate) use nan::is_signaling;
 pub use real::{ExactCases, RealFunction};
 
 use foldcheck_ir::{AttrKind, Attribute, Type};

@@ -115,7 +115,7 @@ fn move_payload(
 }
 
 /// Whether `value` is a NaN whose quiet bit is clear.
-pub(super) fn is_signaling(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {
+pub(crate) fn is_signaling(terms: &mut Terms, format: FloatFormat, value: Term) -> Term {
     if !format.has_infinity() {
         return Term::FALSE;
     }

@@ -1,6 +1,9 @@
 //! The definition of a dialect, and of its types and attributes.
 
-use crate::{AttrConstraint, EnumDef, FoldRule, MaterializeFn};
+use crate::{
+    AttrConstraint, Attribute, Context, EnumDef, FoldRule, MaterializeFn, OpParser, ParseResult,
+    Type,
+};
 
 /// A type or attribute of a dialect. It is written as its name, then any parameters in `<>`.
 #[derive(Clone, Copy)]
@@ -53,6 +56,15 @@ impl ParametricDef {
     }
 }
 
+/// Hooks for a dialect whose types are not written as a list of attributes.
+#[derive(Clone, Copy)]
+pub struct TypeSyntax {
+    /// Reads what follows a mnemonic. For one that it does not know, it reads and gives nothing.
+    pub parse: fn(&mut OpParser, mnemonic: &str) -> ParseResult<Option<Type>>,
+    /// The text that follows the full name of a type with these parameters.
+    pub print: fn(&Context, name: &str, parameters: &[Attribute]) -> String,
+}
+
 /// A namespace of ops, types and attributes. What it does not define is read as unknown.
 #[derive(Clone, Copy)]
 pub struct Dialect {
@@ -63,6 +75,10 @@ pub struct Dialect {
     pub enums: &'static [&'static EnumDef],
     pub attributes: &'static [ParametricDef],
     pub types: &'static [ParametricDef],
+    /// Reads and prints all its types, in place of `types`.
+    pub type_syntax: Option<TypeSyntax>,
+    /// Whether generated programs use its ops.
+    pub is_generated: bool,
     /// Chooses the ops for the constants that its ops fold to.
     pub materialize: Option<MaterializeFn>,
     /// Tried on any of its ops that neither its own folds nor its traits' changed.
@@ -78,6 +94,8 @@ impl Dialect {
             enums: &[],
             attributes: &[],
             types: &[],
+            type_syntax: None,
+            is_generated: true,
             materialize: None,
             folds: &[],
         }
@@ -96,5 +114,9 @@ impl Dialect {
         attributes(attributes: &'static [ParametricDef]) => attributes = attributes;
         /// Lists its types.
         types(types: &'static [ParametricDef]) => types = types;
+        /// Gives its types a syntax of their own.
+        type_syntax(syntax: TypeSyntax) => type_syntax = Some(syntax);
+        /// Keeps its ops out of generated programs.
+        not_generated() => is_generated = false;
     }
 }

@@ -26,7 +26,7 @@ mod syntax;
 mod traits;
 
 pub use constraints::{AttrConstraint, AttrPredicate, TypeConstraint, TypePredicate};
-pub use dialect::{Dialect, ParametricDef};
+pub use dialect::{Dialect, ParametricDef, TypeSyntax};
 pub use enums::{EnumDef, EnumStorage};
 pub use interfaces::{
     BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,

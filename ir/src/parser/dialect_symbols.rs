@@ -6,7 +6,7 @@ use super::cursor::is_name_byte;
 use crate::limits::{MAX_ALIAS_EXPANSION, MAX_WRITTEN_OUT_GROWTH};
 use crate::{
     AttrKind, Attribute, EnumDef, EnumStorage, Ident, OpParser, ParametricDef, ParseResult, Type,
-    TypeKind,
+    TypeKind, TypeSyntax,
 };
 
 /// The start of `#dialect.mnemonic<...>` or `#dialect<mnemonic ...>`.
@@ -83,6 +83,13 @@ impl<'a> OpParser<'a> {
                 .as_type(self.alias_value(&head)?)
                 .expect("a type alias holds a type"));
         }
+        let (dialect, mnemonic) = head.dialect_and_mnemonic();
+        if self.type_syntax(dialect).is_some() {
+            return match mnemonic {
+                Some(mnemonic) => self.custom_type(dialect, mnemonic),
+                None => self.enclosed("<", ">", |parser| parser.type_in_dialect(dialect)),
+            };
+        }
         let read = |parser: &mut Self, def: &ParametricDef| {
             Ok(context.dialect_type(def.name, &parser.parameters(def, &head)?))
         };
@@ -91,6 +98,34 @@ impl<'a> OpParser<'a> {
         }
         let (dialect, body) = self.opaque(&head)?;
         Ok(context.intern_type(TypeKind::Opaque { dialect, body }))
+    }
+
+    fn type_syntax(&self, dialect: &str) -> Option<TypeSyntax> {
+        self.context.registry().dialect(dialect)?.type_syntax
+    }
+
+    /// A type that needs no prefix if it is of `dialect`, which has a [`TypeSyntax`].
+    pub fn type_in_dialect(&mut self, dialect: &str) -> ParseResult<Type> {
+        // `token` was a dialect's type before it was a builtin one.
+        if self.peek_keyword().is_empty() || self.at_type() && !self.peek("token") {
+            return self.ty();
+        }
+        let mnemonic = self.keyword()?;
+        self.nested(|parser| parser.custom_type(dialect, mnemonic))
+    }
+
+    fn custom_type(&mut self, dialect: &str, mnemonic: &str) -> ParseResult<Type> {
+        if let Some(syntax) = self.type_syntax(dialect)
+            && let Some(ty) = (syntax.parse)(self, mnemonic)?
+        {
+            return Ok(ty);
+        }
+        let mut body = mnemonic.to_owned();
+        if self.peek("<") {
+            body += &self.opaque_body()?;
+        }
+        let (dialect, body) = (self.context.ident(dialect), body.into());
+        Ok(self.context.intern_type(TypeKind::Opaque { dialect, body }))
     }
 
     pub(super) fn dialect_attribute(&mut self, implied: Option<Type>) -> ParseResult<Attribute> {

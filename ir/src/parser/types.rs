@@ -169,8 +169,8 @@ impl OpParser<'_> {
         Ok(ty)
     }
 
-    /// Always decimal, since `0x4` is the start of a shape.
-    fn dimension(&mut self) -> ParseResult<i64> {
+    /// A size. It is always decimal, since `0x4` is the start of a shape.
+    pub fn dimension(&mut self) -> ParseResult<i64> {
         let length = self.scan(0, |byte| byte.is_ascii_digit());
         let size = self.rest()[..length]
             .parse()
@@ -179,7 +179,8 @@ impl OpParser<'_> {
         Ok(size)
     }
 
-    fn dimension_separator(&mut self) -> ParseResult<()> {
+    /// The `x` after a size, which needs no space after it.
+    pub fn dimension_separator(&mut self) -> ParseResult<()> {
         if self.byte_at(0) != b'x' {
             return Err(self.expected("`x`"));
         }

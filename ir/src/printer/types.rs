@@ -59,11 +59,23 @@ impl Text<'_> {
                 }
                 self.write(">");
             }
-            TypeKind::Dialect { name, parameters } => self.parametric("!", *name, parameters),
+            TypeKind::Dialect { name, parameters } => self.dialect_type(*name, parameters),
             TypeKind::Opaque { dialect, body } => {
                 self.opaque("!", self.context.ident_str(*dialect), body)
             }
         }
+    }
+
+    fn dialect_type(&mut self, name: Ident, parameters: &[Attribute]) {
+        let (context, full_name) = (self.context, self.context.ident_str(name));
+        let syntax = full_name
+            .split_once('.')
+            .and_then(|(dialect, _)| context.registry().dialect(dialect)?.type_syntax);
+        let Some(syntax) = syntax else {
+            return self.parametric("!", name, parameters);
+        };
+        let body = (syntax.print)(context, full_name, parameters);
+        self.display(format_args!("!{full_name}{body}"));
     }
 
     pub fn types(&mut self, types: &[Type]) {

@@ -27,6 +27,7 @@ fn the_standard_ops_claim_nothing_false() {
     let dialects: Vec<&str> = semantics
         .registry()
         .dialects()
+        .filter(|dialect| dialect.is_generated)
         .map(|dialect| dialect.name)
         .collect();
     let examples = parse_and_verify(&semantics.context(), "examples", NOT_GENERATED).unwrap();

@@ -1,0 +1,112 @@
+//! The instructions on integers and floats.
+
+use std::cmp::Ordering;
+
+use foldcheck_ir::TypeConstraint::{self, Any};
+use foldcheck_ir::{EnumDef, EnumStorage, OpDef, PropertyDef, Syntax, Trait, Type};
+use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
+
+use super::flags::{FAST_MATH, OVERFLOW, is_set};
+use super::types::{FLOATS, INTEGERS};
+use super::{Lowerings, pure};
+use crate::Ops;
+use crate::arith::{EXACT, FLOAT_PREDICATES, NON_NEGATIVE, verify_width};
+use crate::meaning::Comparison;
+
+const DISJOINT: PropertyDef = PropertyDef::unit("isDisjoint", "disjoint");
+
+const PREDICATES: EnumDef = EnumDef::cases(
+    "llvm.icmp_predicate",
+    EnumStorage::Integer(Type::I64),
+    Comparison::CASES,
+);
+
+pub(super) const fn integer(name: &'static str) -> OpDef {
+    pure(OpDef::binary(name, INTEGERS))
+}
+
+const fn wrapping(name: &'static str) -> OpDef {
+    integer(name).property(OVERFLOW)
+}
+
+const fn division(name: &'static str) -> OpDef {
+    OpDef::binary(name, INTEGERS)
+        .syntax(Syntax::Generic)
+        .traits(&[Trait::NoMemoryEffect])
+}
+
+pub(super) const fn unary_float(name: &'static str) -> OpDef {
+    pure(OpDef::unary(name, FLOATS)).property(FAST_MATH)
+}
+
+pub(super) const fn binary_float(name: &'static str) -> OpDef {
+    pure(OpDef::binary(name, FLOATS)).property(FAST_MATH)
+}
+
+pub(super) const fn cast(name: &'static str, from: TypeConstraint, to: TypeConstraint) -> OpDef {
+    pure(OpDef::cast(name, from, to))
+}
+
+const fn extension(name: &'static str) -> OpDef {
+    cast(name, INTEGERS, INTEGERS).verify(|module, op| verify_width(module, op, Ordering::Greater))
+}
+
+#[rustfmt::skip]
+pub(super) const LOWERINGS: Lowerings = &[
+    (&wrapping("llvm.add"), "arith.addi"),
+    (&wrapping("llvm.sub"), "arith.subi"),
+    (&wrapping("llvm.mul"), "arith.muli"),
+    (&wrapping("llvm.shl"), "arith.shli"),
+    (&integer("llvm.lshr").property(EXACT), "arith.shrui"),
+    (&integer("llvm.ashr").property(EXACT), "arith.shrsi"),
+    (&integer("llvm.and"), "arith.andi"),
+    (&integer("llvm.xor"), "arith.xori"),
+    (&division("llvm.udiv").property(EXACT), "arith.divui"),
+    (&division("llvm.sdiv").property(EXACT), "arith.divsi"),
+    (&division("llvm.urem"), "arith.remui"),
+    (&division("llvm.srem"), "arith.remsi"),
+    (&extension("llvm.zext").property(NON_NEGATIVE), "arith.extui"),
+    (&extension("llvm.sext"), "arith.extsi"),
+    (&cast("llvm.trunc", INTEGERS, INTEGERS).property(OVERFLOW), "arith.trunci"),
+    (&binary_float("llvm.fadd"), "arith.addf"),
+    (&binary_float("llvm.fsub"), "arith.subf"),
+    (&binary_float("llvm.fmul"), "arith.mulf"),
+    (&binary_float("llvm.fdiv"), "arith.divf"),
+    (&binary_float("llvm.frem"), "arith.remf"),
+    (&unary_float("llvm.fneg"), "arith.negf"),
+    (&pure(OpDef::compare("llvm.fcmp", &FLOAT_PREDICATES, FLOATS)).property(FAST_MATH), "arith.cmpf"),
+    (&cast("llvm.fpext", FLOATS, FLOATS).property(FAST_MATH), "arith.extf"),
+    (&cast("llvm.fptrunc", FLOATS, FLOATS).property(FAST_MATH), "arith.truncf"),
+    (&cast("llvm.sitofp", INTEGERS, FLOATS), "arith.sitofp"),
+    (&cast("llvm.uitofp", INTEGERS, FLOATS).property(NON_NEGATIVE), "arith.uitofp"),
+    (&cast("llvm.fptosi", FLOATS, INTEGERS), "arith.fptosi"),
+    (&cast("llvm.fptoui", FLOATS, INTEGERS), "arith.fptoui"),
+];
+
+const ICMP: OpDef = pure(OpDef::compare("llvm.icmp", &PREDICATES, Any));
+
+pub(super) const OPS: Ops = &[
+    (&integer("llvm.or").property(DISJOINT), Meaning::new(or)),
+    (&ICMP, Meaning::new(compare)),
+];
+
+fn or(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let is_disjoint = is_set(step, DISJOINT.name);
+    step.elementwise(move |step, [lhs, rhs]| {
+        let mut result = Lane::defined(step.or(lhs, rhs));
+        if is_disjoint {
+            let (common, zero) = (step.and(lhs, rhs), step.int_like(lhs, 0));
+            let overlaps = step.ne(common, zero);
+            step.poison_if(&mut result, overlaps, "disjoint operands share a bit");
+        }
+        [result]
+    })
+}
+
+fn compare(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let predicate = Comparison::numbered(step.flags(&ICMP.properties[0]));
+    match step.operand_layout(0)?.element {
+        Element::Integer(_) => predicate.flow(step),
+        _ => Ok(Flow::Event),
+    }
+}

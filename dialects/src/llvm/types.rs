@@ -1,0 +1,188 @@
+//! LLVM's types: pointers, structs, arrays and functions. Any other is kept as text.
+
+use foldcheck_ir::{
+    Attribute, Context, OpParser, ParseResult, Type, TypeConstraint, TypeKind, TypeSyntax,
+};
+
+/// Its parameters are the address space and, as release 16 prints it, the type pointed to.
+const POINTER: &str = "llvm.ptr";
+/// Its parameters are the length and the element type.
+const ARRAY: &str = "llvm.array";
+/// Its parameters are the name, whether it is packed, and the fields. What is absent is a unit.
+const STRUCT: &str = "llvm.struct";
+/// Its parameters are a builtin function type, and whether it takes further arguments.
+const FUNCTION: &str = "llvm.func";
+const VOID: &str = "llvm.void";
+
+pub(super) const FUNCTION_TYPE: TypeConstraint = TypeConstraint::DialectType(FUNCTION);
+
+pub(super) const SYNTAX: TypeSyntax = TypeSyntax { parse, print };
+
+fn inner(parser: &mut OpParser) -> ParseResult<Type> {
+    parser.type_in_dialect("llvm")
+}
+
+fn parse(parser: &mut OpParser, mnemonic: &str) -> ParseResult<Option<Type>> {
+    let context = parser.context();
+    let body = match mnemonic {
+        "void" => return Ok(Some(context.dialect_type(VOID, &[]))),
+        "ptr" if !parser.peek("<") => return Ok(Some(pointer(context, 0, None))),
+        "ptr" => parse_pointer,
+        "array" => parse_array,
+        "struct" => parse_struct,
+        "func" => parse_function,
+        "vec" => parse_vector,
+        _ => return Ok(None),
+    };
+    parser.enclosed("<", ">", body).map(Some)
+}
+
+fn pointer(context: &Context, space: i64, pointee: Option<Type>) -> Type {
+    let pointee = pointee.map_or(Attribute::UNIT, |ty| context.type_attr(ty));
+    context.dialect_type(POINTER, &[context.i64_attr(Type::I64, space), pointee])
+}
+
+fn parse_pointer(parser: &mut OpParser) -> ParseResult<Type> {
+    if parser.at_number() {
+        return Ok(pointer(parser.context(), parser.integer()?, None));
+    }
+    let pointee = inner(parser)?;
+    let space = parser.after(",", OpParser::integer)?.unwrap_or(0);
+    Ok(pointer(parser.context(), space, Some(pointee)))
+}
+
+fn sized_element(parser: &mut OpParser) -> ParseResult<(i64, Type)> {
+    let length = parser.dimension()?;
+    parser.dimension_separator()?;
+    Ok((length, inner(parser)?))
+}
+
+fn parse_array(parser: &mut OpParser) -> ParseResult<Type> {
+    let (context, (length, element)) = (parser.context(), sized_element(parser)?);
+    let parameters = [
+        context.i64_attr(Type::I64, length),
+        context.type_attr(element),
+    ];
+    Ok(context.dialect_type(ARRAY, &parameters))
+}
+
+/// `!llvm.vec<4 x ptr>` is how releases before 21 write a builtin vector of pointers.
+fn parse_vector(parser: &mut OpParser) -> ParseResult<Type> {
+    let is_scalable = parser.eat("?");
+    if is_scalable {
+        parser.dimension_separator()?;
+    }
+    let (start, (length, element)) = (parser.position(), sized_element(parser)?);
+    if length == 0 || parser.context().is_shaped(element) {
+        return Err(parser.error_at(start, "a vector needs a positive number of scalars"));
+    }
+    Ok(parser.context().intern_type(TypeKind::Vector {
+        shape: [length].into(),
+        scalable: [is_scalable].into(),
+        element,
+    }))
+}
+
+fn parse_struct(parser: &mut OpParser) -> ParseResult<Type> {
+    let context = parser.context();
+    let [mut name, mut is_packed, mut fields] = [Attribute::UNIT; 3];
+    if parser.peek("\"") {
+        name = context.string_attr(parser.string()?);
+    }
+    // A recursive struct mentions itself by name alone.
+    if name == Attribute::UNIT || parser.eat(",") {
+        is_packed = context.bool_attr(parser.eat("packed"));
+        if name == Attribute::UNIT || !parser.eat("opaque") {
+            let field = |parser: &mut OpParser| Ok(context.type_attr(inner(parser)?));
+            let types: Vec<_> = parser.list_of("(", ")", field)?;
+            fields = context.array_attr(&types);
+        }
+    }
+    Ok(context.dialect_type(STRUCT, &[name, is_packed, fields]))
+}
+
+fn parse_function(parser: &mut OpParser) -> ParseResult<Type> {
+    let (context, result) = (parser.context(), inner(parser)?);
+    let (mut inputs, mut is_variadic) = (Vec::new(), false);
+    parser.list("(", ")", |parser| {
+        if is_variadic {
+            return Err(parser.error("`...` must come last"));
+        }
+        is_variadic = parser.eat("...");
+        if !is_variadic {
+            inputs.push(inner(parser)?);
+        }
+        Ok(())
+    })?;
+    let result = Some(result).filter(|&ty| ty != context.dialect_type(VOID, &[]));
+    let signature = context.type_attr(context.function_type(&inputs, result.as_slice()));
+    Ok(context.dialect_type(FUNCTION, &[signature, context.bool_attr(is_variadic)]))
+}
+
+fn print(context: &Context, name: &str, parameters: &[Attribute]) -> String {
+    let text = |ty| {
+        let full = context.display_type(ty).to_string();
+        full.strip_prefix("!llvm.").unwrap_or(&full).to_owned()
+    };
+    let type_text = |&attr: &Attribute| context.as_type(attr).map(text);
+    let number = |attr| context.as_i64(attr).unwrap_or(0);
+    let mut parts: Vec<String> = Vec::new();
+    match (name, parameters) {
+        (POINTER, &[space, pointee]) => {
+            parts.extend(type_text(&pointee));
+            parts.extend((number(space) != 0).then(|| number(space).to_string()));
+        }
+        (ARRAY, &[length, element]) => {
+            parts.extend(type_text(&element).map(|ty| format!("{} x {ty}", number(length))));
+        }
+        (STRUCT, &[name, is_packed, fields]) => {
+            parts.extend((name != Attribute::UNIT).then(|| context.display_attr(name).to_string()));
+            if let Some(fields) = context.as_array(fields) {
+                let fields: Vec<_> = fields.iter().filter_map(type_text).collect();
+                let packed = if is_packed == Attribute::TRUE {
+                    "packed "
+                } else {
+                    ""
+                };
+                parts.push(format!("{packed}({})", fields.join(", ")));
+            } else if is_packed != Attribute::UNIT {
+                parts.push("opaque".into());
+            }
+        }
+        (FUNCTION, &[signature, is_variadic]) => {
+            let signature = context
+                .as_type(signature)
+                .and_then(|ty| context.signature(ty));
+            let (inputs, results) = signature.unwrap_or_default();
+            let mut inputs: Vec<_> = inputs.iter().copied().map(text).collect();
+            inputs.extend((is_variadic == Attribute::TRUE).then(|| "...".into()));
+            let result = results.first().copied().map_or("void".into(), text);
+            parts.push(format!("{result} ({})", inputs.join(", ")));
+        }
+        _ => {}
+    }
+    match parts.is_empty() {
+        true => String::new(),
+        false => format!("<{}>", parts.join(", ")),
+    }
+}
+
+/// An integer, or a vector of integers.
+pub(super) const INTEGERS: TypeConstraint =
+    TypeConstraint::Where("an integer (or a vector of that)", |context, ty| {
+        context.int_width(scalar_of(context, ty)).is_some()
+    });
+
+/// A float, or a vector of floats. `!llvm.ppc_fp128` is one, with no model.
+pub(super) const FLOATS: TypeConstraint =
+    TypeConstraint::Where("a float (or a vector of that)", |context, ty| {
+        let kind = context.type_kind(scalar_of(context, ty));
+        matches!(kind, TypeKind::Float(_) | TypeKind::Opaque { .. })
+    });
+
+fn scalar_of(context: &Context, ty: Type) -> Type {
+    match context.type_kind(ty) {
+        TypeKind::Vector { element, .. } => *element,
+        _ => ty,
+    }
+}
