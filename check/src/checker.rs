@@ -123,7 +123,12 @@ impl Checker {
         request: Request<'_>,
         sides: &Sides<'_>,
     ) -> Result<Verdict, String> {
-        let Conclusion { verdict, consulted } = self.workspace.compare(request)?;
+        let pinned = request.options.try_first.as_deref();
+        let suspected = pinned.map(|_| self.workspace.compare(Request { pinned, ..request }));
+        let Conclusion { verdict, consulted } = match suspected.transpose()? {
+            Some(conclusion) if conclusion.verdict.is_failure() => conclusion,
+            _ => self.workspace.compare(request)?,
+        };
         let Verdict::Refuted(counterexample) = verdict else {
             return Ok(verdict);
         };

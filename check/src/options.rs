@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Assumption, Engine};
+use crate::{Assumption, Binding, Engine};
 
 /// Gets a function's name, and the SMT-LIB text of a query about it.
 pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
@@ -21,6 +21,8 @@ pub struct Options {
     pub on_query: Option<QueryObserver>,
     /// Narrows the question. Each report lists these.
     pub assume: Vec<Assumption>,
+    /// An input that is suspected to be a counterexample, and is tried before any search.
+    pub try_first: Option<Vec<Binding>>,
 }
 
 impl Default for Options {
@@ -32,6 +34,7 @@ impl Default for Options {
             index_width: None,
             on_query: None,
             assume: Vec::new(),
+            try_first: None,
         }
     }
 }

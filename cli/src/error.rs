@@ -38,6 +38,13 @@ impl Error {
         Self::Usage(message.to_string())
     }
 
+    /// What went wrong, without what it quotes.
+    pub fn headline(&self) -> String {
+        let text = self.to_string();
+        let first = text.lines().next().unwrap_or_default();
+        first.trim_start_matches("error: ").to_owned()
+    }
+
     /// Prints the error, and gives the status to exit with.
     pub fn report(self) -> Status {
         console::note(&self);

@@ -69,11 +69,7 @@ impl Meanings {
             semantics.add_definitions(Arc::new(file));
         }
         if let Some(command) = &self.lower_with {
-            let words = shlex::split(command).filter(|words| !words.is_empty());
-            let words = words.ok_or_else(|| {
-                Error::usage("--lower-with needs a command, with its quotes closed")
-            })?;
-            let lowering = LowerWith::new(common.tool(&words, &common.check_options())?)
+            let lowering = LowerWith::new(common.helper("--lower-with", command)?)
                 .map_err(|error| Error::usage(format_args!("--lower-with: {error}")))?;
             semantics.add_definitions(Arc::new(match purpose {
                 Purpose::Running => lowering.for_running(),

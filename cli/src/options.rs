@@ -28,6 +28,13 @@ pub enum Format {
     Json,
 }
 
+impl Format {
+    /// Whether it may leave out the verdicts that need no attention.
+    pub fn is_for_people(self) -> bool {
+        self == Format::Text
+    }
+}
+
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum EngineName {
     /// Identity, sampling, cut points, exhaustion, then the solver
@@ -73,6 +80,9 @@ pub struct Common {
     /// Read a file as one op, with no module around it
     #[arg(long, global = true)]
     no_implicit_module: bool,
+    /// A command that prints a file in generic form, so that it may be in any syntax, or bytecode
+    #[arg(long, global = true, value_name = "'TOOL ARGS'")]
+    pub read_with: Option<String>,
 }
 
 impl Common {
@@ -110,6 +120,17 @@ impl Common {
         let tool = Tool::new(program, arguments.to_vec(), time)
             .with_memory(u64::from(self.tool_memory) << 20);
         Ok(tool)
+    }
+
+    /// The tool that the option `flag` names in one word.
+    pub fn helper(&self, flag: &str, command: &str) -> Result<Tool, Error> {
+        let words = shlex::split(command).filter(|words| !words.is_empty());
+        let words = words.ok_or_else(|| {
+            Error::usage(format_args!(
+                "{flag} needs a command, with its quotes closed"
+            ))
+        })?;
+        self.tool(&words, &self.check_options())
     }
 
     /// A harness for the tool that `command` starts.

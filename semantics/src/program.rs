@@ -217,21 +217,7 @@ impl<'a> Program<'a> {
         else {
             return Ok(self.is_return(op).then_some(&RETURN));
         };
-        // Any attribute that is not declared may be a flag from a newer release.
-        let is_undeclared = |name: &&str| !def.is_stored_as_property(name);
-        let mut names = module
-            .attrs(op)
-            .iter()
-            .map(|entry| module.context().ident_str(entry.name));
-        if !names.any(|name| is_undeclared(&name)) {
-            return Ok(Some(meaning));
-        }
-        match module
-            .own_attributes(op)
-            .into_iter()
-            .map(|(name, _)| name)
-            .find(is_undeclared)
-        {
+        match module.undeclared_attribute(op) {
             Some(name) => {
                 Err(Unsupported::new(format!("{} with the attribute `{name}`", def.name)).at(op))
             }

@@ -32,6 +32,7 @@ mod names;
 pub mod order;
 pub mod outline;
 mod output;
+pub mod pipeline;
 pub mod process;
 pub mod temporary;
 

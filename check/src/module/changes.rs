@@ -3,7 +3,7 @@
 use foldcheck_ir::{Attribute, Module, Op, Resource, SYMBOL_NAME, Trait};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::unit::{Contents, Unit};
+use super::unit::{Contents, HOLDS_SCRIPTS, Unit};
 use crate::Reason;
 use crate::attributes::changed_attribute;
 
@@ -61,7 +61,8 @@ pub(super) fn outer_change(
         return Some(Reason::VisibilityChanged);
     }
     let is_renamed = modules[0].symbol_name(ops[0]) != modules[1].symbol_name(ops[1]);
-    if let Some(name) = changed_attribute(modules, ops).or(is_renamed.then_some(SYMBOL_NAME)) {
+    let changed = changed_attribute(modules, ops).filter(|_| !differ_only_in_markers(modules, ops));
+    if let Some(name) = changed.or(is_renamed.then_some(SYMBOL_NAME)) {
         return Some(Reason::AttributeChanged(name.into()));
     }
     if let Some(key) = resources.altered.filter(|_| ops[0] == modules[0].root()) {
@@ -80,6 +81,20 @@ pub(super) fn outer_change(
     let [old, new] =
         [old, new].map(|all| all.into_iter().filter(|place| shared.contains(&place.name)));
     (!old.eq(new)).then_some(Reason::SymbolsMoved)
+}
+
+/// Whether two scopes have the same attributes, but for those that say nothing about the program:
+/// the one that allows transform scripts, and the empty data layout that older lowerings add.
+fn differ_only_in_markers(modules: [&Module; 2], ops: [Op; 2]) -> bool {
+    let [old, new] = [0, 1].map(|side| {
+        let mut all = modules[side].all_attributes(ops[side]);
+        all.retain(|&mut (name, value)| match name {
+            "llvm.data_layout" => modules[side].context().as_str(value) != Some(""),
+            _ => name != HOLDS_SCRIPTS,
+        });
+        all
+    });
+    old == new
 }
 
 #[derive(PartialEq)]

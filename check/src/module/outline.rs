@@ -9,7 +9,7 @@ use foldcheck_ir::{InsertPoint, Module, Op, OpState, Rewriter};
 use foldcheck_semantics::Program;
 use rustc_hash::FxHashMap;
 
-use super::unit::{Kind, Unit};
+use super::unit::{Kind, Unit, is_script};
 
 /// The name of both new ops. Reasons show it, as in "… has no known meaning".
 const WRAPPER: &str = "the op around this code";
@@ -27,6 +27,10 @@ impl<'a> Outlined<'a> {
         let mut functions = FxHashMap::default();
         let program = original.edited(|module| {
             for unit in units {
+                let scripts = original.module().child_ops(unit.op);
+                for script in scripts.filter(|&op| is_script(original.module(), op)) {
+                    module.detach_op(script);
+                }
                 let members = unit.members(original.module());
                 functions.insert(unit.op, outline(module, unit.op, &members));
             }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::changes::{ChangedResources, outer_change};
 use super::unit::{Kind, Unit, is_exported};
 use super::uses::{How, Uses};
-use crate::equivalence::are_equivalent;
+use crate::equivalence::{are_equivalent, is_same_op};
 
 /// The name in reports of the code that a module with no name holds outside its symbols.
 const UNNAMED_SCOPE: &str = "<module>";
@@ -22,6 +22,22 @@ pub struct Pair {
     pub after: Option<Op>,
     /// Whether the user named the two as a pair. Then they are compared even if they are private.
     pub is_explicit: bool,
+}
+
+impl Pair {
+    /// Whether the two differ in their own code or attributes, whatever became of what they name.
+    pub fn is_changed(&self, before: &Module, after: &Module) -> bool {
+        let (Some(old), Some(new)) = (self.before, self.after) else {
+            return true;
+        };
+        let modules = [before, after];
+        let own = |module: &Module, op| match Unit::of(module, op) {
+            Some(unit) => unit.contents(module).own,
+            None => module.walk(op).collect(),
+        };
+        !(self.is_explicit || is_same_op(modules, [old, new]))
+            || !are_equivalent(modules, own(before, old), own(after, new))
+    }
 }
 
 /// A function with a body.

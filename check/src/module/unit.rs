@@ -1,9 +1,12 @@
-//! Divides a module into units, so that every op belongs to exactly one.
+//! Divides a module into units, so that every op of the program belongs to exactly one.
 //!
 //! A unit is a symbol or a symbol table that uses no value from outside itself. Whatever a scope
 //! holds besides its units is its own code: top-level ops, and unnamed ops with regions.
 
 use foldcheck_ir::{Module, Op, Trait};
+
+/// The attribute that lets a module hold named transform scripts.
+pub(super) const HOLDS_SCRIPTS: &str = "transform.with_named_sequence";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -87,6 +90,9 @@ impl Unit {
                 open.pop();
                 continue;
             };
+            if is_script(module, op) {
+                continue;
+            }
             match Unit::of_symbol(module, op) {
                 Some(unit) => members.push(unit),
                 None => {
@@ -123,6 +129,23 @@ impl Unit {
             Kind::Data => false,
         }
     }
+}
+
+/// Whether `op` is a transform script, or a module of nothing else. A script tells the compiler
+/// what to do, and is no part of the program.
+pub(super) fn is_script(module: &Module, op: Op) -> bool {
+    let is_transform = |op| {
+        module.op_name(op).starts_with("transform.")
+            && !module.results(op).any(|result| {
+                let mut users = module.users(result);
+                users.any(|user| !module.op_name(user).starts_with("transform."))
+            })
+    };
+    let mut children = module.child_ops(op).peekable();
+    is_transform(op)
+        || module.has_trait(op, Trait::SymbolTable)
+            && (children.peek().is_some() || module.attr(op, HOLDS_SCRIPTS).is_some())
+            && children.all(is_transform)
 }
 
 /// Whether code outside the file can name `op`: it is public, and so is each scope around it.

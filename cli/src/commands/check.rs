@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use foldcheck_check::{Options, pair_src_tgt};
 use foldcheck_hunt::blame::{self, Blamed};
-use foldcheck_ir::Source;
+use foldcheck_ir::{ParseOptions, Source};
 use foldcheck_pdl::Widths;
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::{self, check_modules, check_saved};
+use foldcheck_tool::harness::{self, Harness, check_modules, check_saved};
 use foldcheck_tool::order::InOrder;
+use foldcheck_tool::pipeline::{Dump, History, count_dumps, dumps_in_folder, dumps_in_log};
+use rayon::prelude::*;
 
+use super::each_pass;
 use super::prove::check_widths;
+use crate::input::Programs;
 use crate::options::Common;
 use crate::printer::Printer;
 use crate::queries::QueryFiles;
@@ -24,11 +28,13 @@ use crate::{Error, Status, input};
 Examples:
   foldcheck check before.mlir after.mlir                  pair functions by name
   foldcheck check pairs.mlir                              pair @src with @tgt, @src_x with @tgt_x
-  foldcheck check test.mlir -- mlir-opt --canonicalize    run the tool, and check its output")]
+  foldcheck check test.mlir -- mlir-opt --canonicalize    run the tool, and check its output
+  foldcheck check test.mlir --each-pass -- mlir-opt --cse --canonicalize
+  foldcheck check test.mlir passes.log                    check a saved --mlir-print-ir-after-all log")]
 pub struct Arguments {
     /// The program before the transformation; `-` is standard input
     file: PathBuf,
-    /// The program after it
+    /// The program after it, or a log or a folder of dumps after each pass
     #[arg(conflicts_with = "tool")]
     after: Option<PathBuf>,
     /// A tool that reads MLIR on standard input and prints it, with its arguments
@@ -37,6 +43,9 @@ pub struct Arguments {
     /// Check the parts between `// -----` lines separately
     #[arg(long)]
     split_input_file: bool,
+    /// Give a verdict for each pass of the tool's pipeline, or of a saved log
+    #[arg(long)]
+    each_pass: bool,
     /// Write each solver query to this folder as SMT-LIB
     #[arg(long, value_name = "DIR")]
     emit_smt: Option<PathBuf>,
@@ -44,7 +53,7 @@ pub struct Arguments {
     #[arg(long)]
     no_blame: bool,
     /// Check @src and @tgt with `!T` as each of these integer widths, as in 1..64 or 8,16,32
-    #[arg(long, conflicts_with_all = ["after", "tool"])]
+    #[arg(long, conflicts_with_all = ["after", "tool", "each_pass"])]
     widths: Option<Widths>,
 }
 
@@ -59,29 +68,162 @@ impl Arguments {
             on_query: queries.as_ref().map(QueryFiles::observer),
             ..common.check_options()
         };
+        let programs = Programs::new(common)?;
         let status = match &self.widths {
             Some(widths) => {
-                let chunks = self.chunks(&self.file, None)?;
+                let chunks = self.chunks(&programs, &self.file, None)?;
                 check_widths(common, semantics, (&self.file, &chunks), widths, &options)?
             }
-            None => self.check(common, semantics, options)?,
+            None if self.tool.is_empty() => {
+                self.check_saved(common, semantics, &programs, &options)?
+            }
+            None => self.check_tool(common, semantics, &programs, options)?,
         };
         queries.map_or(Ok(status), |queries| queries.finish().map(|()| status))
     }
 
-    fn check(
+    fn check_tool(
         &self,
         common: &Common,
         semantics: &Semantics,
+        programs: &Programs,
         options: Options,
+    ) -> Result<Status, Error> {
+        let harness = common.harness(semantics, &self.tool, options)?;
+        let chunks = self.chunks(programs, &self.file, harness.tool.flag("split-input-file"))?;
+        if self.each_pass {
+            let histories = chunks.par_iter().map(|chunk| harness.record(chunk));
+            let histories = histories.collect::<Vec<_>>().into_iter();
+            let histories = histories.collect::<Result<Vec<_>, _>>()?;
+            let input = (
+                input::name(&self.file),
+                histories.into_iter().flatten().collect(),
+            );
+            let read = |context: &_, source: &_| harness.read_version(context, source);
+            return each_pass::check(common, semantics, &harness.options, input, &read);
+        }
+        let harness = Harness {
+            tries_each_pass: true,
+            ..harness
+        };
+        self.print(common, programs, |results| {
+            Ok(blame::check_and_blame(
+                &harness,
+                &chunks,
+                !self.no_blame,
+                results,
+            )?)
+        })
+    }
+
+    /// Checks files with no tool. The last may hold dumps.
+    fn check_saved(
+        &self,
+        common: &Common,
+        semantics: &Semantics,
+        programs: &Programs,
+        options: &Options,
+    ) -> Result<Status, Error> {
+        if self.after.as_deref() == Some(Path::new("-")) && self.file == Path::new("-") {
+            return Err(Error::usage(
+                "only one of the two files can be standard input",
+            ));
+        }
+        let last = self.after.as_ref().unwrap_or(&self.file);
+        let name = input::name(last);
+        let first = (self.after.as_ref()).map(|_| input::bytes(&self.file));
+        let first = first.transpose()?;
+        if last.is_dir() {
+            let dumps = dumps_in_folder(last)
+                .map_err(|error| Error::usage(format_args!("cannot read {name}: {error}")))?;
+            return self.check_dumps(common, semantics, programs, options, (name, dumps), first);
+        }
+        let bytes = input::bytes(last)?;
+        if self.each_pass || self.is_log(&String::from_utf8_lossy(&bytes)) {
+            let dumps = dumps_in_log(input::text(name.clone(), bytes)?.text());
+            return self.check_dumps(common, semantics, programs, options, (name, dumps), first);
+        }
+        let marker = self.split_input_file.then_some("");
+        let first = first.map(|bytes| programs.chunks(input::name(&self.file), bytes, marker));
+        let (befores, afters) = match (first.transpose()?, programs.chunks(name, bytes, marker)?) {
+            (Some(befores), afters) => (befores, Some(afters)),
+            (None, both) => (both, None),
+        };
+        self.print(common, programs, |results| {
+            check_files(
+                semantics,
+                (befores, afters),
+                programs.parse,
+                options,
+                results,
+            )
+        })
+    }
+
+    /// People keep the header when they copy one dump to a file, or two to make a pair.
+    fn is_log(&self, text: &str) -> bool {
+        let has_pairs = self.after.is_none() && text.contains("@src") && text.contains("@tgt");
+        !self.split_input_file && count_dumps(text) > 1 && !has_pairs
+    }
+
+    /// `input` is the contents of the file that the first pass was given.
+    fn check_dumps(
+        &self,
+        common: &Common,
+        semantics: &Semantics,
+        programs: &Programs,
+        options: &Options,
+        (name, dumps): (String, Vec<Dump>),
+        input: Option<Vec<u8>>,
+    ) -> Result<Status, Error> {
+        if dumps.is_empty() {
+            return Err(Error::usage(format_args!(
+                "nothing to check: {name} holds no dump of --mlir-print-ir-after-all"
+            )));
+        }
+        if self.split_input_file {
+            return Err(Error::usage(
+                "dumps must be of one program, so they cannot be split",
+            ));
+        }
+        let input = input.map(|bytes| {
+            let text = programs
+                .chunks(input::name(&self.file), bytes, None)?
+                .remove(0);
+            Ok::<_, Error>(harness::read(&semantics.context(), &text, &programs.parse)?)
+        });
+        let history = History::of_dumps(input.transpose()?, &dumps);
+        let parse = ParseOptions {
+            printed_by_mlir: true,
+            ..programs.parse
+        };
+        let read = |context: &_, source: &Arc<Source>| {
+            let text =
+                (programs.translate(Arc::clone(source))).map_err(|error| error.headline())?;
+            let module = harness::read(context, &text, &parse);
+            module
+                .map_err(|problem| format!("cannot read {}: {}", source.name(), problem.message()))
+        };
+        each_pass::check(common, semantics, options, (name, vec![history]), &read)
+    }
+
+    /// Prints the verdicts that `work` gives, and their summary.
+    fn print(
+        &self,
+        common: &Common,
+        programs: &Programs,
+        work: impl FnOnce(&InOrder<Blamed>) -> Result<(), Error>,
     ) -> Result<Status, Error> {
         let printer = Printer::new(common);
         let results = blame::in_order({
-            let printer = printer.clone();
+            let (printer, file) = (printer.clone(), input::name(&self.file));
+            let keeps_lines = programs.keeps_lines();
             move |(judged, culprit)| match judged {
-                Ok(checked) => {
+                Ok(mut checked) => {
+                    checked.line = checked.line.filter(|_| keeps_lines);
                     let origin = Origin {
                         culprit: culprit.map(|culprit| culprit.to_string()),
+                        file: Some(file.clone()),
                         ..Origin::default()
                     };
                     printer.verdict(
@@ -92,19 +234,6 @@ impl Arguments {
                 Err(error) => printer.internal_error(error),
             }
         });
-        let work = |results: &InOrder<Blamed>| {
-            if self.tool.is_empty() {
-                return self.check_files(common, semantics, &options, results);
-            }
-            let harness = common.harness(semantics, &self.tool, options)?;
-            let chunks = self.chunks(&self.file, harness.tool.flag("split-input-file"))?;
-            Ok(blame::check_and_blame(
-                &harness,
-                &chunks,
-                !self.no_blame,
-                results,
-            )?)
-        };
         let lack = match self.after.is_some() || !self.tool.is_empty() {
             true => "has no function with a body",
             false => "has no @src and @tgt functions; or give a second file, or a tool after `--`",
@@ -114,62 +243,55 @@ impl Arguments {
     }
 
     /// `marker` is given if the tool splits its input, so that we must too.
-    fn chunks(&self, path: &Path, marker: Option<Option<&str>>) -> Result<Vec<Arc<Source>>, Error> {
-        let source = input::read(path)?;
-        Ok(match marker.or(self.split_input_file.then_some(None)) {
-            Some(marker) => harness::chunks(&source, marker.unwrap_or_default()),
-            None => vec![source],
-        })
-    }
-
-    fn check_files(
+    fn chunks(
         &self,
-        common: &Common,
-        semantics: &Semantics,
-        options: &Options,
-        results: &InOrder<Blamed>,
-    ) -> Result<(), Error> {
-        if self.after.as_deref() == Some(Path::new("-")) && self.file == Path::new("-") {
-            return Err(Error::usage(
-                "only one of the two files can be standard input",
-            ));
-        }
-        let befores = self.chunks(&self.file, None)?;
-        let afters = self
-            .after
-            .as_ref()
-            .map(|path| self.chunks(path, None))
-            .transpose()?;
-        if let Some(afters) = afters
-            .as_ref()
-            .filter(|afters| afters.len() != befores.len())
-        {
-            let (before, after) = (befores.len(), afters.len());
-            return Err(Error::usage(format_args!(
-                "the files split into {before} and {after} parts"
-            )));
-        }
-        let (context, parse) = (semantics.context(), common.parse_options());
-        let read = |source: &Arc<Source>| harness::read(&context, source, &parse);
-        results.run(befores.iter(), |number, before| {
-            let (before, after) = rayon::join(
-                || read(before),
-                || afters.as_ref().map(|all| read(&all[number])),
-            );
-            let (before, after) = (before?, after.transpose()?);
-            let sink = |index, judged| results.put((number, index), (judged, None));
-            match &after {
-                Some(after) => check_saved(semantics, [&before, after], &parse, options, &sink),
-                None => check_modules(
-                    semantics,
-                    &before,
-                    &before,
-                    &pair_src_tgt(&before),
-                    options,
-                    &sink,
-                ),
-            }
-            Ok(())
-        })
+        programs: &Programs,
+        path: &Path,
+        marker: Option<Option<&str>>,
+    ) -> Result<Vec<Arc<Source>>, Error> {
+        let marker = marker.or(self.split_input_file.then_some(None));
+        let marker = marker.map(Option::unwrap_or_default);
+        programs.chunks(input::name(path), input::bytes(path)?, marker)
     }
+}
+
+/// Checks each chunk against that of the second file, or else its `@src` against its `@tgt`.
+fn check_files(
+    semantics: &Semantics,
+    (befores, afters): (Vec<Arc<Source>>, Option<Vec<Arc<Source>>>),
+    parse: ParseOptions,
+    options: &Options,
+    results: &InOrder<Blamed>,
+) -> Result<(), Error> {
+    if let Some(afters) = afters
+        .as_ref()
+        .filter(|afters| afters.len() != befores.len())
+    {
+        let (before, after) = (befores.len(), afters.len());
+        return Err(Error::usage(format_args!(
+            "the files split into {before} and {after} parts"
+        )));
+    }
+    let context = semantics.context();
+    let read = |source: &Arc<Source>| harness::read(&context, source, &parse);
+    results.run(befores.iter(), |number, before| {
+        let (before, after) = rayon::join(
+            || read(before),
+            || afters.as_ref().map(|all| read(&all[number])),
+        );
+        let (before, after) = (before?, after.transpose()?);
+        let sink = |index, judged| results.put((number, index), (judged, None));
+        match &after {
+            Some(after) => check_saved(semantics, [&before, after], &parse, options, &sink),
+            None => check_modules(
+                semantics,
+                &before,
+                &before,
+                &pair_src_tgt(&before),
+                options,
+                &sink,
+            ),
+        }
+        Ok(())
+    })
 }

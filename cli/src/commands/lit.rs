@@ -13,7 +13,7 @@ use foldcheck_tool::harness::Checked;
 use foldcheck_tool::lit::{self, Event, Line, Skip};
 use foldcheck_tool::order::InOrder;
 
-use crate::options::{Common, Format};
+use crate::options::Common;
 use crate::printer::Printer;
 use crate::render::{self, Origin, Tally, counted};
 use crate::{Error, Status};
@@ -131,13 +131,13 @@ impl Totals {
             *self.obstacles.entry(obstacle.to_owned()).or_default() += 1;
         }
         let origin = Origin {
-            culprit: None,
             file: Some(line.file.display().to_string()),
             run_line: line.number,
             command: Some(&line.command),
+            ..Origin::default()
         };
         let is_notable = verdict.is_failure() || verdict.counterexample().is_some();
-        let is_shown = is_notable || verbose || printer.format == Format::Json;
+        let is_shown = is_notable || verbose || !printer.format.is_for_people();
         let text = is_shown.then(|| render::entry(printer.format, checked, &origin));
         printer.verdict(verdict, &text.unwrap_or_default());
     }

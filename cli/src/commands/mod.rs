@@ -2,6 +2,7 @@
 
 mod campaign;
 mod check;
+mod each_pass;
 mod fuzz;
 mod lit;
 mod opt;

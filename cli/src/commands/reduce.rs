@@ -47,7 +47,7 @@ struct Reduced<'a> {
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = common.harness(semantics, &self.tool, common.check_options())?;
-        let source = input::read(&self.file)?;
+        let source = input::Programs::new(common)?.text(&self.file)?;
         let bar = Bar::of_rounds();
         let wanted = self
             .function

@@ -11,7 +11,6 @@ use foldcheck_semantics::{
     Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
     declared_index_width,
 };
-use foldcheck_tool::harness;
 use serde_json::json;
 
 use crate::options::{Common, Format};
@@ -40,11 +39,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
-        let module = harness::read(
-            &semantics.context(),
-            &input::read(&self.file)?,
-            &common.parse_options(),
-        )?;
+        let module = input::Programs::new(common)?.module(&semantics.context(), &self.file)?;
         let program = Program::new(&module, semantics);
         let function = self.choose_function(&module)?;
         let index_width = match common.index_width {

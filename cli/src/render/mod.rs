@@ -1,5 +1,6 @@
 //! Verdicts as text and as JSON.
 
+mod passes;
 mod rule;
 mod tally;
 mod text;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use crate::options::Format;
 use crate::{Error, console};
+pub use passes::PassTable;
 pub use rule::rule;
 pub use tally::{Tally, counted};
 pub use text::{finding, verdict};
@@ -19,9 +21,14 @@ pub use text::{finding, verdict};
 pub struct Origin<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<String>,
-    /// The lit test, and the line of its `RUN:`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pass: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pass_number: Option<usize>,
+    /// The input or the lit test.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The line of the test's `RUN:`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,12 +43,18 @@ pub fn entry(format: Format, checked: &Checked, origin: &Origin<'_>) -> String {
         report: &'a Report,
         #[serde(flatten)]
         origin: &'a Origin<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<usize>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        changed: Option<bool>,
     }
     match format {
         Format::Text => verdict(checked, origin),
         Format::Json => json_line(&Line {
             report: &checked.report,
             origin,
+            line: checked.line.filter(|_| origin.file.is_some()),
+            changed: checked.changed,
         }),
     }
 }

@@ -22,9 +22,8 @@ pub fn rule(format: Format, rule: &RuleReport) -> String {
             let traces = witness.and_then(|witness| witness.traces.clone());
             verdict(
                 &Checked {
-                    report,
                     traces,
-                    fault: None,
+                    ..report.into()
                 },
                 &Origin::default(),
             )

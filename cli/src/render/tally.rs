@@ -51,14 +51,16 @@ impl Tally {
         }
     }
 
+    /// As in `2 proved, 1 refuted`.
+    pub fn counts(&self) -> String {
+        let rows = self.rows().map(|(name, count)| format!("{count} {name}"));
+        rows.collect::<Vec<_>>().join(", ")
+    }
+
     /// As in `3 rules: 2 proved, 1 refuted`.
     pub fn of(&self, noun: &str) -> String {
-        let rows: Vec<String> = self
-            .rows()
-            .map(|(name, count)| format!("{count} {name}"))
-            .collect();
-        let colon = if rows.is_empty() { "" } else { ": " };
-        format!("{}{colon}{}", counted(self.total(), noun), rows.join(", "))
+        let colon = if self.counts.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", counted(self.total(), noun), self.counts())
     }
 }
 

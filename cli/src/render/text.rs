@@ -74,6 +74,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         "assumes",
         (!report.assumes.is_empty()).then(|| listed(&report.assumes)),
     );
+    detail("pass", origin.pass.clone());
     detail("culprit", origin.culprit.clone());
     let test = origin
         .file

@@ -98,6 +98,8 @@ fn a_file_as_editors_save_it_gives_the_same_verdicts() {
             .out;
         for variant in &variants {
             project.write("v.mlir", variant);
+            let line = 1 + usize::from(variant.starts_with(b"//"));
+            let clean = clean.replace(r#"a.mlir","line":1"#, &format!(r#"v.mlir","line":{line}"#));
             assert_eq!(
                 project
                     .run(&format!("check --format json v.mlir {rest}"))

@@ -10,6 +10,7 @@ mod manual;
 mod names;
 mod opt;
 mod own_passes;
+mod pipelines;
 mod project;
 mod prove;
 mod reduce;

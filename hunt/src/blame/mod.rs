@@ -5,24 +5,23 @@
 //! counter, and reading the name of attempt N from its action log.
 
 mod actions;
-mod passes;
 mod schedule;
 
 use std::fmt;
 use std::time::Instant;
 
-use foldcheck_check::Report;
+use foldcheck_check::{Report, Verdict};
 use foldcheck_generate::reduce::plainest_op;
 use foldcheck_generate::specimen::{Specimen, is_significant};
 use foldcheck_ir::Trait;
 use foldcheck_tool::harness::{Error, Harness};
 use foldcheck_tool::outline::Outline;
+use foldcheck_tool::pipeline::{self, NO_PASS, Stage};
 use foldcheck_tool::{EMPTY_MODULE, RunError, TimeLimit, Tool, bisect};
 use serde::{Deserialize, Serialize};
 
 use crate::reduce::{Failing, Symptom, reduce};
 use actions::Actions;
-use passes::{NO_PASS, Stage};
 pub use schedule::{Blamed, MAX_BLAMED_FUNCTIONS, check_and_blame, in_order};
 
 /// A pass, and the rule in it that is at fault.
@@ -87,8 +86,8 @@ impl Bisection {
             function,
             symptom,
         };
-        let mut stages = passes::stages(&harness.tool);
-        // A stage that the tool does not take may be the guilty one as well as any after it.
+        let mut stages = pipeline::stages(&harness.tool);
+        // A stage that could not be tried may be the guilty one as well as any after it.
         let mut untried = Vec::new();
         let guilty = bisect::first(0..stages.len() - 1, |stage| {
             let fails = case.fails_under(&stages[stage].tool)?;
@@ -97,7 +96,7 @@ impl Bisection {
         })?;
         let Stage { mut pass, tool } = stages.remove(guilty);
         if pass == NO_PASS && harness.tool.print_unchanged(EMPTY_MODULE)?.is_none() {
-            pass = passes::program_name(&tool).to_owned();
+            pass = pipeline::program_name(&tool).to_owned();
         }
         for earlier in (1..guilty)
             .rev()
@@ -210,17 +209,18 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    /// `None` if the tool does not take this command line.
+    /// `None` if the tool does not take this command line, or we cannot tell what its output does.
     fn fails_under(&self, tool: &Tool) -> Result<Option<bool>, Error> {
         match self.harness.with_tool(tool.clone()).check_text(self.text) {
-            Ok(checked) => Ok(Some(checked.iter().any(|one| {
-                one.report.function == self.function
-                    && self
-                        .symptom
-                        .clone()
-                        .of_any_kind()
-                        .is_shown_by(&one.report.verdict)
-            }))),
+            Ok(mut checked) => {
+                checked.retain(|one| one.report.function == self.function);
+                let symptom = self.symptom.clone().of_any_kind();
+                let fails = (checked.iter()).any(|one| symptom.is_shown_by(&one.report.verdict));
+                let is_opaque = checked.iter().any(|one| {
+                    one.fault.is_none() && matches!(one.report.verdict, Verdict::Unsupported { .. })
+                });
+                Ok((fails || !(is_opaque && symptom.is_refuted())).then_some(fails))
+            }
             Err(Error::Refused(_) | Error::SetUp(RunError::NoOutput | RunError::StrayText(_))) => {
                 Ok(None)
             }
@@ -261,7 +261,11 @@ pub fn culprit_in(
         return Ok(None);
     };
     let text = source.part(&[item]);
-    let bisection = Bisection::run(harness, &text, name, &symptom)?;
+    // The input that shows the failure of the whole spares each prefix a search that may not succeed.
+    let mut with_input = harness.clone();
+    with_input.options.try_first =
+        (report.verdict.counterexample()).map(|found| found.arguments.clone());
+    let bisection = Bisection::run(&with_input, &text, name, &symptom)?;
     if bisection.pattern.is_some() && !bisection.is_for_any_op || symptom == Symptom::Hung {
         return Ok(Some(bisection.culprit(None)));
     }

@@ -47,6 +47,7 @@ pub fn check_and_blame(
     // The queries of the reruns are of no interest.
     let mut for_blame = harness.clone();
     for_blame.options.on_query = None;
+    for_blame.tries_each_pass = false;
     let first_failures = Mutex::new(BTreeSet::new());
     let is_among_first = |place: Place| {
         let mut first = first_failures.lock().expect("no insertion panics");

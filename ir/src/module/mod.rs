@@ -18,9 +18,10 @@ use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Context, OpKind, Resource, Source, Span, Type, builtin};
+use crate::{Attribute, Context, Ident, OpKind, Resource, Source, Span, Type, builtin};
 pub use clone::CloneMap;
 pub use create::OpState;
 pub use handles::{Block, Op, Region, Use, Value, ValueOwner, ValueRange};
@@ -112,6 +113,10 @@ pub struct Module {
     /// The text of each `{-# ... #-}` section, which is printed back as it was read.
     pub(crate) file_metadata: Vec<Arc<str>>,
     pub(crate) resources: Vec<Resource>,
+    /// Whether the text had properties, as that of any release after 16 does.
+    pub(crate) has_properties: bool,
+    /// The undeclared attributes that known ops in generic form had outside their properties.
+    pub(crate) outside_properties: FxHashSet<(OpKind, Ident)>,
 }
 
 impl Module {
@@ -126,6 +131,8 @@ impl Module {
         Self {
             file_metadata: self.file_metadata.clone(),
             resources: self.resources.clone(),
+            has_properties: self.has_properties,
+            outside_properties: self.outside_properties.clone(),
             ..Self::with_source(&self.context, self.source.clone())
         }
     }
@@ -144,6 +151,8 @@ impl Module {
             uses: PrimaryMap::new(),
             file_metadata: Vec::new(),
             resources: Vec::new(),
+            has_properties: false,
+            outside_properties: FxHashSet::default(),
         };
         let region = module.create_region();
         module.append_new_block(region, &[]);

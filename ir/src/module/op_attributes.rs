@@ -5,7 +5,9 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Context, Module, NamedAttr, Op, OpKind, PropertyDef, Trait, Value};
+use crate::{
+    Attribute, Context, Module, NamedAttr, Op, OpKind, OpState, PropertyDef, Trait, Value,
+};
 
 impl Module {
     /// The attributes of an op, sorted by name.
@@ -70,6 +72,41 @@ impl Module {
         let mut own = self.all_attributes(op);
         own.retain(|&mut (name, _)| !is_foreign(name));
         own
+    }
+
+    /// An attribute of a known op that its definition lacks, and that may bear on what it does, as a
+    /// flag from a newer release would.
+    ///
+    /// Any other is discardable. No release gives an op's own attribute a leading `_`, and one that
+    /// prints properties puts all of an op's own among them.
+    pub fn undeclared_attribute(&self, op: Op) -> Option<&str> {
+        let (def, context) = (self.def(op)?, self.context());
+        let is_undeclared = |name: &&str| {
+            !(def.is_stored_as_property(name)
+                || name.starts_with('_')
+                || self.has_properties
+                    && (self.outside_properties).contains(&(self.kind(op), context.ident(name))))
+        };
+        let mut names = self
+            .attrs(op)
+            .iter()
+            .map(|entry| context.ident_str(entry.name));
+        names.find(is_undeclared)?;
+        let own = self.own_attributes(op).into_iter();
+        own.map(|(name, _)| name).find(is_undeclared)
+    }
+
+    /// Notes how an op that was read in generic form divides its attributes.
+    pub(crate) fn note_generic_op(&mut self, state: &OpState) {
+        self.has_properties |= state.unknown_properties.is_some();
+        let Some(def) = self.context.op_def(state.kind) else {
+            return;
+        };
+        for entry in &state.attributes {
+            if !def.is_stored_as_property(self.context.ident_str(entry.name)) {
+                self.outside_properties.insert((state.kind, entry.name));
+            }
+        }
     }
 
     /// The value of a property, or else its default.

@@ -54,7 +54,7 @@ pub fn check_readable(source: &Arc<Source>) -> ParseResult<()> {
     if source.text().starts_with(BYTECODE_MAGIC) {
         return refuse(
             DiagnosticKind::Bytecode,
-            "is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`",
+            "is MLIR bytecode, not text; convert it with `mlir-opt FILE -o FILE.mlir`, or pass `--read-with mlir-opt`",
         );
     }
     if source.text().len() > MAX_SOURCE_BYTES {

@@ -123,7 +123,7 @@ impl OpParser<'_> {
             return self.expected("an op");
         }
         let message = format!(
-            "the custom form of `{name}` is not known; an unknown op can be read in generic form (`--mlir-print-op-generic`)"
+            "the custom form of `{name}` is not known; an unknown op can be read in generic form (`--mlir-print-op-generic`), or with `--read-with TOOL`"
         );
         self.diagnostic(DiagnosticKind::UnknownCustomOp, self.position, message)
     }
@@ -168,6 +168,7 @@ impl OpParser<'_> {
             self.expect(")")?;
         }
         self.attr_dict(state)?;
+        self.module.note_generic_op(state);
         self.merge_properties(state, properties_start)?;
         self.expect(":")?;
         let (operand_types, result_types) = self.signature()?;

@@ -67,17 +67,17 @@ impl Tool {
         }
         let chunks: Vec<&str> = files.iter().flat_map(|file| [SENTINEL, file]).collect();
         let input = chunks.join(&format!("\n{SPLIT_MARKER}\n"));
-        let mut caps = self.caps(&input, TimeLimit::Short)?;
+        let mut caps = self.caps(input.as_bytes(), TimeLimit::Short)?;
         // Sentinels come at least this often, so a hang shows long before the whole time is up.
         let longest = files
             .iter()
             .max_by_key(|file| file.len())
             .map_or("", |file| file);
-        caps.silence = self.caps(longest, TimeLimit::Short)?.time;
+        caps.silence = self.caps(longest.as_bytes(), TimeLimit::Short)?.time;
         caps.time += self.start_up()?.waited * files.len() as u32 / GROUPS_PER_START_UP;
-        let run = self
-            .with_more(&["--split-input-file"])
-            .start(self.family(), &input, caps)?;
+        let run =
+            self.with_more(&["--split-input-file"])
+                .start(self.family(), input.as_bytes(), caps)?;
         let log = String::from_utf8_lossy(&run.stderr);
         let reached = log.lines().filter(|&line| line == SENTINEL).count();
         Ok(match outcome(run, caps) {

@@ -84,6 +84,7 @@ pub struct Tool {
     arguments: Vec<String>,
     directory: Option<PathBuf>,
     uses_output_file: bool,
+    keeps_whole_log: bool,
     time: Duration,
     memory: u64,
     learnt: Arc<Learnt>,
@@ -97,6 +98,7 @@ impl Tool {
             arguments,
             directory: None,
             uses_output_file: false,
+            keeps_whole_log: false,
             time,
             memory: MAX_TOOL_MEMORY,
             learnt: Arc::default(),
@@ -168,9 +170,31 @@ impl Tool {
     /// Until a run fails, the tool is taken to be like `mlir-opt`, and is started for nothing else.
     /// The first failure that could come from our flags or limits has its start-up measured.
     pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<RunResult, RunError> {
+        Ok(self.run_on_bytes(input.as_bytes(), time_limit)?.0)
+    }
+
+    /// [`Self::run`], with all that the tool wrote to standard error.
+    pub(crate) fn run_for_log(&self, input: &str) -> Result<(RunResult, String), RunError> {
+        let tool = Self {
+            keeps_whole_log: true,
+            ..self.clone()
+        };
+        tool.run_on_bytes(input.as_bytes(), TimeLimit::Full)
+    }
+
+    pub(crate) fn run_on_bytes(
+        &self,
+        input: &[u8],
+        time_limit: TimeLimit,
+    ) -> Result<(RunResult, String), RunError> {
         let (caps, family) = (self.caps(input, time_limit)?, self.family());
         let run = self.start(family, input, caps)?;
         let status = run.status;
+        // A log that was cut off at a limit would end in the wrong pass.
+        let log = match self.keeps_whole_log && status != Err(Exceeded::Output) {
+            true => String::from_utf8_lossy(&run.stderr).into_owned(),
+            false => String::new(),
+        };
         let result = outcome(run, caps);
         // An error that points into the input means that the flags got through.
         if result
@@ -184,10 +208,10 @@ impl Tool {
             let has_more_time = status == Err(Exceeded::Time)
                 && self.caps(input, time_limit)?.time > caps.time + caps.time / 4;
             if start_up.family != family || has_more_time {
-                return self.run(input, time_limit);
+                return self.run_on_bytes(input, time_limit);
             }
         }
-        Ok(result)
+        Ok((result, log))
     }
 
     fn family(&self) -> &'static Family {
@@ -195,7 +219,7 @@ impl Tool {
             .map_or(&FAMILIES[0], |known| known.family)
     }
 
-    fn caps(&self, input: &str, time_limit: TimeLimit) -> Result<Caps, RunError> {
+    fn caps(&self, input: &[u8], time_limit: TimeLimit) -> Result<Caps, RunError> {
         let per_byte = TIME_PER_BYTE.max(self.learnt.throughput.time_per_byte() * SLOWDOWN_ALLOWED);
         let for_input = per_byte.mul_f64(input.len() as f64);
         // A slow launcher must not use up the time that is meant for the passes.
@@ -218,7 +242,7 @@ impl Tool {
         })
     }
 
-    fn start(&self, family: &Family, input: &str, caps: Caps) -> Result<Finished, RunError> {
+    fn start(&self, family: &Family, input: &[u8], caps: Caps) -> Result<Finished, RunError> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         command.args(
@@ -235,7 +259,8 @@ impl Tool {
         }
         let run = match self.directory.as_ref().filter(|_| self.uses_output_file) {
             Some(directory) => run_with_output_file(command, directory, input, caps),
-            None => process::run(command, input.as_bytes(), caps),
+            None if self.keeps_whole_log => process::run_keeping(command, input, caps, caps.output),
+            None => process::run(command, input, caps),
         };
         let run = run.map_err(|source| RunError::Start {
             program: self.program.clone(),
@@ -257,12 +282,12 @@ impl Tool {
 fn run_with_output_file(
     mut command: Command,
     directory: &Path,
-    input: &str,
+    input: &[u8],
     caps: Caps,
 ) -> io::Result<Finished> {
     let file = Temporary::file_in(directory, "")?;
     command.arg("-o").arg(file.path());
-    let mut run = process::run(command, input.as_bytes(), caps)?;
+    let mut run = process::run(command, input, caps)?;
     // A tool that fails removes the file.
     run.stdout.clear();
     if let Ok(written) = fs::File::open(file.path()) {

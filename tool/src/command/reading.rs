@@ -23,10 +23,10 @@ impl Tool {
         let Some(reader) = self.reader() else {
             return Ok(None);
         };
-        let caps = self.caps(input, TimeLimit::Full)?;
+        let caps = self.caps(input.as_bytes(), TimeLimit::Full)?;
         let run = reader
             .with_more(&[LIST_PASSES])
-            .start(self.family(), input, caps)?;
+            .start(self.family(), input.as_bytes(), caps)?;
         let log = String::from_utf8_lossy(&run.stderr);
         let mut counts = log
             .lines()

@@ -56,7 +56,7 @@ impl Tool {
             time,
             silence: time,
             memory: self.memory.max(MIN_MEMORY_TO_START),
-            ..self.caps("", TimeLimit::Full)?
+            ..self.caps(b"", TimeLimit::Full)?
         };
         let reader = self.reader();
         // The flags that an error has named are not tried again.
@@ -74,7 +74,7 @@ impl Tool {
                 if !is_possible(family, &refused) {
                     continue;
                 }
-                let run = tool.start(family, EMPTY_MODULE, caps)?;
+                let run = tool.start(family, EMPTY_MODULE.as_bytes(), caps)?;
                 let (used, waited) = (run.used, run.waited);
                 match outcome(run, caps) {
                     Err(fault) if fault.kind == FaultKind::Error && fault.errors.is_empty() => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldcheck_ir::{Context, Module, Source};
 use rayon::prelude::*;
 
-use super::{Error, Harness, Part, Sides, unreadable};
+use super::{Error, Harness, Part, Sides, WHOLE_FILE, unreadable};
 use crate::outline::Outline;
 use crate::{EMPTY_MODULE, Fault, FaultKind, RunError, TimeLimit, bisect, output};
 
@@ -15,9 +15,6 @@ const MAX_UNSPLIT_REST: usize = 64;
 
 /// How many unreadable functions are looked for in one output. Each costs reading it again.
 const MAX_OUTPUT_ERRORS: usize = 48;
-
-/// What a fault is reported under in a file that has no function.
-const WHOLE_FILE: &str = "<module>";
 
 type Attempt = Result<Box<Sides>, Fault>;
 
@@ -161,14 +158,7 @@ impl Search<'_> {
             self.source.name(),
             self.source.position(self.source.whole()).line,
         );
-        let place = fault
-            .errors
-            .first()
-            .map(|(line, _)| format!("{name}:{}", first + line - 1));
-        Error::Rejected {
-            place: place.unwrap_or(name.to_owned()),
-            fault: Box::new(fault),
-        }
+        Error::rejection(name, first, fault)
     }
 
     fn time_limit_after(&self, fault: &Fault) -> TimeLimit {

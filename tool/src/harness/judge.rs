@@ -1,6 +1,6 @@
 //! Gives a verdict on each function that a tool compiled or failed on, as soon as it is known.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use foldcheck_check::trace::Traces;
 use foldcheck_check::{InternalError, Options, Pair, Report, Verdict, pair_by_name, stream_pairs};
@@ -8,8 +8,9 @@ use foldcheck_ir::{Module, Source};
 use foldcheck_semantics::{Program, Semantics};
 use rustc_hash::FxHashMap;
 
-use super::{Harness, Part};
-use crate::outline::Outline;
+use super::{Harness, Part, Sides};
+use crate::outline::{Item, Outline};
+use crate::pipeline::settle_by_chain;
 use crate::{Fault, FaultKind};
 
 /// A verdict, with what is needed to show it.
@@ -20,6 +21,22 @@ pub struct Checked {
     pub traces: Option<Box<Traces>>,
     /// What the tool did, if it gave no usable output for this function.
     pub fault: Option<Arc<Fault>>,
+    /// Whether its own code or attributes changed, if there are two sides to compare.
+    pub changed: Option<bool>,
+    /// The line of the input on which it starts.
+    pub line: Option<usize>,
+}
+
+impl From<Report> for Checked {
+    fn from(report: Report) -> Self {
+        Self {
+            report,
+            traces: None,
+            fault: None,
+            changed: None,
+            line: None,
+        }
+    }
 }
 
 impl Checked {
@@ -31,8 +48,10 @@ impl Checked {
             .filter(|_| report.through.is_none());
         Self {
             traces: counterexample.map(|found| Box::new(Traces::new(found, pair, before, after))),
-            report,
-            fault: None,
+            changed: Some(pair.is_changed(before, after)),
+            line: (pair.before.zip(before.source()))
+                .map(|(op, source)| source.position(before.span(op)).line),
+            ..report.into()
         }
     }
 }
@@ -44,6 +63,10 @@ pub type Sink<'a> = &'a (dyn Fn(usize, Judged) + Sync);
 
 /// All that `check` gives to its sink, in order.
 pub fn collect(check: impl FnOnce(Sink<'_>)) -> Result<Vec<Checked>, InternalError> {
+    collect_all(check).into_iter().collect()
+}
+
+pub(crate) fn collect_all(check: impl FnOnce(Sink<'_>)) -> Vec<Judged> {
     let all = Mutex::new(Vec::new());
     check(&|position, judged| all.lock().expect("no push panics").push((position, judged)));
     let mut all = all.into_inner().expect("no push panics");
@@ -78,22 +101,22 @@ impl Harness<'_> {
         });
         let pairs: Vec<Vec<Pair>> = pairs.collect();
         let merger = (parts.len() > 1).then(|| Merger::new(source, parts, &pairs));
+        let lines = LazyLock::new(|| lines_of_symbols(source));
         for (number, (part, pairs)) in parts.iter().zip(&pairs).enumerate() {
-            let sink = |index, judged| match &merger {
-                Some(merger) => merger.add((number, index), judged, sink),
-                None => sink(index, judged),
+            // A module that was read through the tool has lines of its own.
+            let has_lines = matches!(part, Part::Compiled { sides, .. }
+                if sides.before.source().is_some_and(|read| read.name() == source.name()));
+            let sink = |index, mut judged: Judged| {
+                if let (Ok(checked), false) = (&mut judged, has_lines) {
+                    checked.line = lines.get(&checked.report.function).copied();
+                }
+                match &merger {
+                    Some(merger) => merger.add((number, index), judged, sink),
+                    None => sink(index, judged),
+                }
             };
             match part {
-                Part::Compiled { sides, .. } => {
-                    check_modules(
-                        self.semantics,
-                        &sides.before,
-                        &sides.after,
-                        pairs,
-                        &self.options,
-                        &sink,
-                    );
-                }
+                Part::Compiled { sides, .. } => self.judge_sides(sides, pairs, &sink),
                 Part::Failed {
                     functions,
                     callees,
@@ -111,9 +134,8 @@ impl Harness<'_> {
                         sink(
                             index,
                             Ok(Checked {
-                                report,
-                                traces: None,
                                 fault: Some(Arc::clone(&fault)),
+                                ..report.into()
                             }),
                         );
                     }
@@ -121,6 +143,48 @@ impl Harness<'_> {
             }
         }
     }
+
+    fn judge_sides(&self, sides: &Sides, pairs: &[Pair], sink: Sink<'_>) {
+        let open = Mutex::new(Vec::new());
+        let hold_if_open = |index: usize, judged: Judged| match judged {
+            Ok(checked) if self.tries_each_pass && is_undecided(&checked.report.verdict) => {
+                open.lock().expect("no push panics").push((index, checked));
+            }
+            _ => sink(index, judged),
+        };
+        let Sides { before, after } = sides;
+        check_modules(
+            self.semantics,
+            before,
+            after,
+            pairs,
+            &self.options,
+            &hold_if_open,
+        );
+        let open = open.into_inner().expect("no push panics").into_iter();
+        let (indices, mut open): (Vec<_>, Vec<_>) =
+            (open.map(|(index, checked)| (index, (&pairs[index], checked)))).unzip();
+        if !open.is_empty() {
+            settle_by_chain(self, sides, &mut open);
+        }
+        for (index, (_, checked)) in indices.into_iter().zip(open) {
+            sink(index, Ok(checked));
+        }
+    }
+}
+
+fn is_undecided(verdict: &Verdict) -> bool {
+    verdict.is_open() || matches!(verdict, Verdict::Unsupported { .. })
+}
+
+/// The line on which each top-level symbol starts.
+fn lines_of_symbols(source: &Source) -> FxHashMap<String, usize> {
+    let outline = Outline::new(source.text());
+    let before_first = source.position(source.whole()).line - 1;
+    let line = |(item, Item { name, .. }): (usize, &Item)| {
+        (name.clone(), before_first + outline.line_of(item))
+    };
+    outline.items().iter().enumerate().map(line).collect()
 }
 
 /// Restores the order of the file, and gives a function that is in several parts its worst verdict.

@@ -12,8 +12,12 @@ use foldcheck_semantics::Semantics;
 use rustc_hash::FxHashSet;
 
 use crate::{Fault, FaultKind, RunError, TimeLimit, Tool};
+pub(crate) use judge::collect_all;
 pub use judge::{Checked, Judged, Sink, check_modules, collect, verdict_of};
 pub use saved::check_saved;
+
+/// What a verdict is reported under in a file that has no function.
+pub(crate) const WHOLE_FILE: &str = "<module>";
 
 /// Why there are no verdicts.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +31,23 @@ pub enum Error {
     Rejected { place: String, fault: Box<Fault> },
     #[error(transparent)]
     Internal(#[from] InternalError),
+}
+
+impl Error {
+    /// The tool did not read a text that starts at `first_line` of the file `name`.
+    fn rejection(name: &str, first_line: usize, fault: Fault) -> Self {
+        let line = fault
+            .errors
+            .first()
+            .map(|(line, _)| line)
+            .filter(|&&line| line > 0);
+        Self::Rejected {
+            place: line.map_or(name.into(), |line| {
+                format!("{name}:{}", first_line + line - 1)
+            }),
+            fault: Box::new(fault),
+        }
+    }
 }
 
 /// A module and what became of it.
@@ -70,6 +91,8 @@ pub struct Harness<'a> {
     pub tolerates_rejection: bool,
     /// Whether to give up on the other functions once one is found to crash or hang the tool.
     pub stops_at_fatal: bool,
+    /// Whether a function that is left open is tried again pass by pass.
+    pub tries_each_pass: bool,
 }
 
 impl<'a> Harness<'a> {
@@ -82,6 +105,7 @@ impl<'a> Harness<'a> {
             time_limit: TimeLimit::Full,
             tolerates_rejection: false,
             stops_at_fatal: false,
+            tries_each_pass: false,
         }
     }
 
@@ -142,21 +166,40 @@ impl<'a> Harness<'a> {
         )
     }
 
+    /// Reads what the tool printed after some pass, or says why it cannot.
+    pub fn read_version(
+        &self,
+        context: &Arc<Context>,
+        source: &Arc<Source>,
+    ) -> Result<Module, String> {
+        let module = self.read_output(context, source);
+        module.map_err(|problem| unreadable("output", &problem).reason)
+    }
+
     /// Reads an input of the tool. Syntax that only the tool knows is read through the tool.
     pub fn read_input(
         &self,
         context: &Arc<Context>,
         source: &Arc<Source>,
     ) -> Result<Result<Module, Fault>, RunError> {
-        let problem = match read(context, source, &self.parse) {
-            Ok(module) => return Ok(Ok(module)),
-            Err(problem) => problem,
+        let own = read(context, source, &self.parse);
+        // Only the tool knows whether an attribute that we do not is discardable.
+        let is_plain = |module: &Module| {
+            let mut ops = module.walk(module.root());
+            ops.all(|op| {
+                module.undeclared_attribute(op).is_none()
+                    || module.is_function(op)
+                    || self.semantics.meaning(module.kind(op)).is_none()
+            })
         };
+        if own.as_ref().is_ok_and(is_plain) {
+            return Ok(own.map_err(|problem| unreadable("input", &problem)));
+        }
         let Some(printed) = self.tool.print_unchanged(source.text())? else {
-            return Ok(Err(unreadable("input", &problem)));
+            return Ok(own.map_err(|problem| unreadable("input", &problem)));
         };
         Ok(printed.and_then(|generic| {
-            let generic = Source::new(format!("{} (in generic form)", source.name()), generic);
+            let generic = in_generic_form(source.name(), generic);
             self.read_output(context, &generic)
                 .map_err(|problem| unreadable("input", &problem))
         }))
@@ -186,6 +229,23 @@ pub fn read(
     let module = foldcheck_ir::parse(context, source, options)?;
     foldcheck_ir::verify(&module)?;
     Ok(module)
+}
+
+/// What `tool` prints for text or bytecode, which starts at `first_line` of the file `name`.
+pub fn read_with(
+    tool: &Tool,
+    name: &str,
+    first_line: usize,
+    bytes: &[u8],
+) -> Result<Arc<Source>, Error> {
+    let (result, _) = tool.run_on_bytes(bytes, TimeLimit::Full)?;
+    let printed = result.map_err(|fault| Error::rejection(name, first_line, fault))?;
+    crate::output::check(&String::from_utf8_lossy(bytes), &printed)?;
+    Ok(in_generic_form(name, printed))
+}
+
+fn in_generic_form(name: &str, text: String) -> Arc<Source> {
+    Source::new(format!("{name} (in generic form)"), text)
 }
 
 fn unreadable(what: &str, problem: &Diagnostic) -> Fault {

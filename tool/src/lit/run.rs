@@ -111,7 +111,12 @@ impl<'a> Run<'a> {
                 append(Event::Skipped(Skip::ExpectsError));
             }
             let first = count.load(Ordering::Relaxed);
-            self.last.judge(&input, &parts, &|index, judged| {
+            self.last.judge(&input, &parts, &|index, mut judged| {
+                if let (Ok(checked), false) =
+                    (&mut judged, self.line.file == Path::new(input.name()))
+                {
+                    checked.line = None;
+                }
                 count.fetch_add(1, Ordering::Relaxed);
                 sink(first + index, Event::Checked(Box::new(judged)));
             });
@@ -184,6 +189,8 @@ fn harness_for<'a>(harness: &Harness<'a>, file: &Path, stage: &Stage) -> Result<
             implicit_module: stage.implicit_module,
             ..ParseOptions::default()
         },
+        // The first stage has no pass.
+        tries_each_pass: crate::pipeline::stages(&tool).len() > 2,
         ..harness.with_tool(tool)
     })
 }

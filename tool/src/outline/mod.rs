@@ -5,6 +5,7 @@
 //! even the tool knows, and for every MLIR version; and the tool's line numbers stay right.
 
 mod ops;
+mod symbols;
 mod tokens;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use ops::{
     MAX_MODULE_DEPTH, body_ops, functions_in, is_code, is_module, is_private, split_ops,
     symbol_name,
 };
+pub use symbols::Symbol;
 use tokens::{Token, tokenize};
 
 /// A top-level op that defines a symbol: a function, a global or a nested module.

@@ -24,7 +24,7 @@ fn starts_op(tokens: &[Token<'_>]) -> bool {
         }
 }
 
-fn is_function(op: &[Token<'_>]) -> bool {
+pub fn is_function(op: &[Token<'_>]) -> bool {
     // Other dialects follow the convention, as in `llvm.func`.
     let name = op[0].text.strip_suffix(b"\"").unwrap_or(op[0].text);
     name.ends_with(b".func") && !b"@%#!^".contains(&name[0])

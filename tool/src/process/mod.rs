@@ -78,14 +78,24 @@ pub struct Finished {
 }
 
 /// Runs `command` with `input` on its standard input.
-pub fn run(mut command: Command, input: &[u8], caps: Caps) -> io::Result<Finished> {
+pub fn run(command: Command, input: &[u8], caps: Caps) -> io::Result<Finished> {
+    run_keeping(command, input, caps, KEPT_STDERR_BYTES)
+}
+
+/// Like [`run`], but keeps this much of standard error.
+pub(crate) fn run_keeping(
+    mut command: Command,
+    input: &[u8],
+    caps: Caps,
+    kept_stderr: usize,
+) -> io::Result<Finished> {
     command.stdin(Stdio::piped());
     command.stdout(Stdio::piped());
     command.stderr(Stdio::piped());
     let mut group = Group::start(command)?;
     let mut stdin = Feed::new(group.leader.stdin.take(), input)?;
     let mut stdout = Drain::new(group.leader.stdout.take(), caps.output)?;
-    let mut stderr = Drain::new(group.leader.stderr.take(), KEPT_STDERR_BYTES)?;
+    let mut stderr = Drain::new(group.leader.stderr.take(), kept_stderr)?;
 
     let (mut last_look, mut waited) = (Instant::now(), Duration::ZERO);
     let (mut next_measurement, mut used) = (FIRST_TICK, Usage::default());

@@ -1,7 +1,7 @@
 //! Cuts a command line short after each of its passes.
 
-use foldcheck_tool::Tool;
-use foldcheck_tool::flags::{self, Flag};
+use crate::Tool;
+use crate::flags::{self, Flag};
 
 /// A pass, and the command that runs everything up to and including it.
 pub struct Stage {
