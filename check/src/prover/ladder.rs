@@ -69,7 +69,7 @@ impl<'a> Ladder<'a> {
         if self.is_late() && self.prover.normalise(self.terms, goal) != Term::FALSE {
             return out_of_time();
         }
-        let cases = self.prover.open_cases(self.terms, goal);
+        let mut cases = self.prover.open_cases(self.terms, goal);
 
         for case in &cases {
             if self.is_late() {
@@ -77,6 +77,15 @@ impl<'a> Ladder<'a> {
             }
             if let Some(found) = self.sample(case.residual, sampling::QUICK_ROUNDS) {
                 return Answer::Satisfiable(found, Method::Sampling);
+            }
+        }
+        if let Some(width) = self.prover.index_width {
+            for case in std::mem::take(&mut cases) {
+                match self.decide_by_indices(case.residual, width, self.budget / 4) {
+                    Some(Answer::Unsatisfiable(method)) => self.used(method),
+                    Some(answer) => return answer,
+                    None => cases.push(case),
+                }
             }
         }
         // Every case gets the cheap rungs before any gets the costly ones, as one may be satisfiable.

@@ -8,6 +8,7 @@ mod bdd;
 mod cases;
 mod cuts;
 mod exhaustion;
+mod indices;
 mod ladder;
 mod sampling;
 mod sat_sweeping;
@@ -114,6 +115,8 @@ pub struct Prover {
     cache: Cache,
     /// What screening has spent since the last reset.
     screening_cost: u64,
+    /// See [`Prover::expect_indices`].
+    index_width: Option<u32>,
 }
 
 impl Prover {
@@ -121,6 +124,13 @@ impl Prover {
     pub fn reset(&mut self) {
         self.plain.reset();
         self.screening_cost = 0;
+        self.index_width = None;
+    }
+
+    /// Says that until the next reset the goals are about shaped values or memory, so that their
+    /// terms of this width are mostly indices. It only changes the order of the rungs.
+    pub fn expect_indices(&mut self, width: u32) {
+        self.index_width = Some(width);
     }
 
     /// Frees the memory that a large graph took, and keeps the remembered answers.

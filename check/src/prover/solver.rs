@@ -12,16 +12,20 @@ use smallvec::SmallVec;
 
 use super::ladder::Ladder;
 use super::{Answer, Method, bdd, exhaustion};
-use crate::smt::{self, Limits, MAX_GATES, Undecided, integers};
+use crate::smt::{self, Limits, MAX_GATES, Undecided, integers, linear};
 
 /// The cache is emptied when its queries have this many nodes in all.
 const MAX_CACHED_NODES: usize = 1 << 18;
+
+/// The work of handing one term to the solver as linear arithmetic.
+const LINEAR_TERM_COST: u64 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {
     AllInputs { evaluations: u64 },
     Bits,
     Integers,
+    Linear { index_width: u32 },
 }
 
 /// All that an answer depends on, so that a remembered one is what asking again would give.
@@ -110,6 +114,7 @@ impl Query {
             match (node.prim, by_constant) {
                 // Arithmetic on long numerals takes time that Z3 does not count either.
                 _ if encoding == Encoding::Integers => 256.max(width * width / 64),
+                _ if matches!(encoding, Encoding::Linear { .. }) => LINEAR_TERM_COST,
                 (Prim::Mul, Some(factor)) => {
                     4 * width * u64::from(factor.wrapping_abs().count_ones())
                 }
@@ -159,6 +164,15 @@ impl Ladder<'_> {
         }
     }
 
+    /// An assignment that this gives need not satisfy the condition.
+    pub(super) fn ask_linear(&mut self, condition: Term, index_width: u32, work: u64) -> Answer {
+        self.ask_in(
+            Encoding::Linear { index_width },
+            &Query::new(self.terms, condition),
+            work,
+        )
+    }
+
     pub(super) fn ask_in_bits(&mut self, condition: Term, work: u64) -> Answer {
         self.ask_in(Encoding::Bits, &Query::new(self.terms, condition), work)
     }
@@ -197,12 +211,12 @@ impl Ladder<'_> {
             }
             _ => {}
         }
-        let (terms, goal, as_integers) = (&query.terms, query.goal, encoding == Encoding::Integers);
+        let (terms, goal) = (&query.terms, query.goal);
         if let Some(on_query) = self.effort.on_query {
-            on_query(&if as_integers {
-                integers::smtlib(terms, goal)
-            } else {
-                smt::smtlib(terms, goal)
+            on_query(&match encoding {
+                Encoding::Integers => integers::smtlib(terms, goal),
+                Encoding::Linear { index_width } => linear::smtlib(terms, goal, index_width),
+                _ => smt::smtlib(terms, goal),
             });
         }
         let limits = Limits {
@@ -212,12 +226,12 @@ impl Ladder<'_> {
                 .deadline
                 .saturating_duration_since(Instant::now()),
         };
-        let solve = if as_integers {
-            integers::solve
-        } else {
-            smt::solve
+        let solve = || match encoding {
+            Encoding::Integers => integers::solve(terms, goal, &limits),
+            Encoding::Linear { index_width } => linear::solve(terms, goal, index_width, &limits),
+            _ => smt::solve(terms, goal, &limits),
         };
-        let ask = || match (!limits.time.is_zero()).then(|| solve(terms, goal, &limits))? {
+        let ask = || match (!limits.time.is_zero()).then(solve)? {
             smt::Answer::Unsat => Some(Answer::Unsatisfiable(Method::Smt)),
             smt::Answer::Sat(model) => Some(Answer::Satisfiable(model, Method::Smt)),
             smt::Answer::Unknown(Undecided::Time) => None,

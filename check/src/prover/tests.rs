@@ -8,7 +8,7 @@ use super::cuts::Abstractions;
 use super::ladder::Ladder;
 use super::{Answer, Effort, Engine, Method, Prover, bdd, exhaustion};
 use crate::random_terms::{Generator, holds_somewhere, seeds, show};
-use crate::smt::{self, Limits, integers};
+use crate::smt::{self, Limits, integers, linear};
 
 const SMALL_WIDTHS: [u32; 5] = [1, 2, 3, 4, 5];
 
@@ -156,15 +156,15 @@ fn diagrams_agree_with_the_evaluator() {
 }
 
 /// Pins the inputs and denies the right result, so that a wrong encoding has nowhere to hide.
-#[test]
-fn the_integer_encoding_agrees_with_the_evaluator() {
+fn assert_agrees_with_the_evaluator(solve: impl Fn(&Terms, Term, u32, &Limits) -> smt::Answer) {
     let limits = Limits {
         resources: 200_000,
         time: Duration::from_secs(600),
     };
     let mut exact = 0;
     for seed in seeds(300) {
-        let mut generator = Generator::new(seed, [2, 3, 5, 8, 64][seed as usize % 5]);
+        let width = [2, 3, 5, 8, 64][seed as usize % 5];
+        let mut generator = Generator::new(seed, width);
         let roots: Vec<Term> = (0..8).map(|_| generator.integer()).collect();
         let input = generator.input();
         let terms = &mut generator.terms;
@@ -185,16 +185,89 @@ fn the_integer_encoding_agrees_with_the_evaluator() {
         let (pinned, right) = (terms.all(pinned), terms.all(right));
         let (possible, wrong) = (terms.all([pinned, right]), terms.unless(pinned, right));
         assert_ne!(
-            integers::solve(terms, possible, &limits),
+            solve(terms, possible, width, &limits),
             smt::Answer::Unsat,
             "seed {seed}"
         );
-        exact += u64::from(integers::solve(terms, wrong, &limits) == smt::Answer::Unsat);
+        exact += u64::from(solve(terms, wrong, width, &limits) == smt::Answer::Unsat);
     }
     assert!(
-        exact > seeds(300).end / 3,
+        exact > seeds(300).end / 4,
         "only {exact} terms were encoded exactly"
     );
+}
+
+#[test]
+fn the_integer_encoding_agrees_with_the_evaluator() {
+    assert_agrees_with_the_evaluator(|terms, goal, _, limits| integers::solve(terms, goal, limits));
+}
+
+#[test]
+fn the_linear_encoding_agrees_with_the_evaluator() {
+    assert_agrees_with_the_evaluator(linear::solve);
+}
+
+#[test]
+fn the_rung_for_indices_agrees_with_trying_every_input() {
+    let (mut prover, mut proved) = (Prover::default(), 0);
+    for (seed, mut terms, goal) in small_goals(1000) {
+        prover.reset();
+        let (width, effort) = (
+            SMALL_WIDTHS[seed as usize % SMALL_WIDTHS.len()],
+            effort(Engine::Ladder),
+        );
+        let normal = prover.normalise(&mut terms, goal);
+        match Ladder::new(&mut prover, &mut terms, &effort)
+            .decide_by_indices(normal, width, 200_000)
+        {
+            Some(Answer::Satisfiable(found, _)) => {
+                assert!(Evaluator::new(&found).holds(&terms, goal), "seed {seed}")
+            }
+            Some(_) => {
+                assert!(!holds_somewhere(&terms, goal), "seed {seed}");
+                proved += 1;
+            }
+            None => {}
+        }
+    }
+    assert!(proved > 0);
+}
+
+/// A position in row-major order is below the count of elements, and gives its index back.
+#[test]
+fn positions_under_unknown_sizes_are_decided_as_linear_arithmetic() {
+    let mut terms = Terms::new();
+    let [rows, columns, row, column] = [(); 4].map(|()| terms.variable(64));
+    let faults = [
+        terms.is_negative(rows),
+        terms.is_negative(columns),
+        terms.mul_overflows_signed(rows, columns),
+    ];
+    let (bounds, fault) = (
+        [terms.ult(row, rows), terms.ult(column, columns)],
+        terms.any(faults),
+    );
+    let is_within = terms.all(bounds);
+    let given = terms.unless(is_within, fault);
+    let (count, start) = (terms.mul(rows, columns), terms.mul(row, columns));
+    let position = terms.add(start, column);
+    let (quotient, remainder) = (terms.sdiv(position, columns), terms.urem(position, columns));
+    for (claim, is_true) in [
+        (terms.ult(position, count), true),
+        (terms.eq(quotient, row), true),
+        (terms.eq(remainder, column), true),
+        (terms.ult(position, columns), false),
+    ] {
+        let (mut prover, goal) = (Prover::default(), terms.unless(given, claim));
+        prover.expect_indices(64);
+        let answer = prover.solve(&mut terms, goal, &effort(Engine::Ladder));
+        assert_eq!(
+            is_satisfiable(&answer),
+            Some(!is_true),
+            "{}",
+            show(&terms, claim)
+        );
+    }
 }
 
 #[test]

@@ -8,7 +8,9 @@
 
 mod encode;
 pub(crate) mod integers;
+pub(crate) mod linear;
 mod lower;
+mod number;
 mod session;
 
 use std::time::Duration;

@@ -17,6 +17,8 @@ static ENDED: AtomicU64 = AtomicU64::new(0);
 pub(super) enum Logic {
     BitVectors,
     Integers,
+    /// Linear arithmetic on integers, with uninterpreted functions.
+    Linear,
 }
 
 thread_local! {
@@ -60,7 +62,7 @@ fn memory_in_use(solver: &Solver) -> u32 {
 fn check(assertion: &Bool, logic: Logic, limits: &Limits) -> Result<Option<Model>, Undecided> {
     let solver = match logic {
         Logic::BitVectors => BIT_BLASTER.with(Tactic::solver),
-        Logic::Integers => Tactic::new("simplify")
+        Logic::Integers | Logic::Linear => Tactic::new("simplify")
             .and_then(&Tactic::new("smt"))
             .solver(),
     };
@@ -111,6 +113,7 @@ pub(super) fn script(assertion: &Bool, logic: Logic) -> String {
     let name = match logic {
         Logic::BitVectors => "QF_BV",
         Logic::Integers => "QF_NIA",
+        Logic::Linear => "QF_UFLIA",
     };
     let solver = Tactic::create_skip().solver();
     solver.assert(assertion);

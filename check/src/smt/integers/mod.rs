@@ -4,20 +4,18 @@
 //! matters. The arithmetic is encoded exactly. A term with no arithmetic meaning becomes an unknown,
 //! which can only add models, so a model counts once the reference evaluator accepts it.
 
-mod number;
-
 use cranelift_entity::EntityRef;
-use foldcheck_numbers::{BigInt, Bits, Signedness};
+use foldcheck_numbers::{BigInt, Bits};
 use foldcheck_semantics::term::{Assignment, Evaluator, Node, Prim, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use z3::Model;
 use z3::ast::{Bool, Int};
 
+use super::number::{Number, least, numeral, power, value_in};
 use super::session::{self, Logic};
 use super::{Answer, Limits, Undecided};
 use crate::literals::literals;
 use crate::simplify::range_check;
-use number::{Number, least, numeral, power};
 
 /// Narrower products and quotients are easier as circuits.
 const MIN_WIDTH: u32 = 6;
@@ -397,20 +395,8 @@ impl<'a> Encoder<'a> {
         let variables = self.terms.reachable(&[goal]).into_iter();
         let variables = variables.filter_map(|term| Some((self.terms.as_variable(term)?, term)));
         let value = |(var, term)| {
-            // A negative numeral prints as `(- 5)`.
-            let text = model
-                .eval(&self.numbers[&term].value, true)?
-                .to_string()
-                .replace(['(', ')', ' '], "");
-            let signedness = if text.starts_with('-') {
-                Signedness::Signed
-            } else {
-                Signedness::Unsigned
-            };
-            Some((
-                var,
-                Bits::parse(self.terms.width(term), &text, signedness).ok()?,
-            ))
+            let bits = value_in(model, &self.numbers[&term].value, self.terms.width(term))?;
+            Some((var, bits))
         };
         variables.map(value).collect()
     }

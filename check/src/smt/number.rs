@@ -2,11 +2,29 @@
 
 use std::str::FromStr;
 
-use foldcheck_numbers::BigInt;
+use foldcheck_numbers::{BigInt, Bits, Signedness};
+use z3::Model;
 use z3::ast::{Bool, Int};
 
 pub fn numeral(value: &BigInt) -> Int {
-    Int::from_str(&value.to_string()).expect("digits are a numeral")
+    match i64::try_from(value) {
+        Ok(small) => Int::from_i64(small),
+        Err(_) => Int::from_str(&value.to_string()).expect("digits are a numeral"),
+    }
+}
+
+/// The value of an integer in a model, if it fits `width` bits as signed or as unsigned.
+pub fn value_in(model: &Model, value: &Int, width: u32) -> Option<Bits> {
+    // A negative numeral prints as `(- 5)`.
+    let text = model
+        .eval(value, true)?
+        .to_string()
+        .replace(['(', ')', ' '], "");
+    let signedness = match text.starts_with('-') {
+        true => Signedness::Signed,
+        false => Signedness::Unsigned,
+    };
+    Bits::parse(width, &text, signedness).ok()
 }
 
 pub fn power(exponent: u32) -> BigInt {
