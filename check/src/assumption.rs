@@ -41,8 +41,10 @@ impl Assumption {
     pub(crate) fn alternatives(assumed: &[Assumption]) -> OpenPoints {
         let mut points = OpenPoints::default();
         for assumption in assumed {
-            if let Assumption::Alternative(point) = *assumption {
-                points.insert(point);
+            match *assumption {
+                Assumption::Alternative(point) => points.insert(point),
+                Assumption::DistinctArguments => points.insert(OpenPoint::DistinctArguments),
+                Assumption::NoPoisonArguments => {}
             }
         }
         points

@@ -71,8 +71,6 @@ pub enum Reason {
     Approximated { op: String, why: &'static str },
     #[error("the two differ if a call does not return")]
     CallMayNotReturn,
-    #[error("the two differ on some dynamic shapes, which may not occur")]
-    UnusualShape,
     #[error("the two may differ, but the ops that stand for inputs could not be matched")]
     InputsUnmatched,
     #[error("the two differ, but `{0}` may rule that out")]
@@ -85,6 +83,9 @@ pub enum Reason {
     CallersUnknown,
     #[error("the two differ, but nothing calls it, so @{0} may be fitted to other callers")]
     DeadCaller(String),
+
+    #[error("no proof was found for all sizes and contents")]
+    NoProofForAllSizes,
 
     // A limit was reached.
     /// The prover gave up, and says which of its limits was reached.

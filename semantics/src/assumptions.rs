@@ -15,15 +15,36 @@ pub enum OpenPoint {
     PoisonControl,
     /// O12. By default the step of an unsigned loop is unsigned. Alternative: signed.
     UnsignedStep,
+    /// O17. By default buffers of one element type that come from outside may overlap.
+    DistinctArguments,
+    /// O18. By default what is uninitialised is poison. Alternative: any fixed value.
+    FixedUninitialised,
+    /// O19. By default a tensor or vector access out of bounds is UB. Alternative: poison.
+    PoisonOutOfBounds,
+    /// O20. By default floats are reduced in index order, unfused. Alternative: in any way.
+    ReductionOrder,
+    /// O21. By default a race in a parallel loop is UB. Alternative: any order.
+    AnyOrder,
+    /// O22. By default an output element that nothing writes is kept. Alternative: as O18.
+    UnwrittenOutputs,
+    /// O23. By default the stride of a unit dimension has no bearing on a collapse. Alternative: UB.
+    StridedUnitCollapse,
 }
 
 impl OpenPoint {
-    pub const ALL: [OpenPoint; 5] = [
+    pub const ALL: [OpenPoint; 12] = [
         OpenPoint::PoisonDivision,
         OpenPoint::RemainderOverflow,
         OpenPoint::SignedZeroResults,
         OpenPoint::PoisonControl,
         OpenPoint::UnsignedStep,
+        OpenPoint::DistinctArguments,
+        OpenPoint::FixedUninitialised,
+        OpenPoint::PoisonOutOfBounds,
+        OpenPoint::ReductionOrder,
+        OpenPoint::AnyOrder,
+        OpenPoint::UnwrittenOutputs,
+        OpenPoint::StridedUnitCollapse,
     ];
 
     /// The point's label in the manual.
@@ -34,6 +55,13 @@ impl OpenPoint {
             OpenPoint::SignedZeroResults => "O6",
             OpenPoint::PoisonControl => "O10",
             OpenPoint::UnsignedStep => "O12",
+            OpenPoint::DistinctArguments => "O17",
+            OpenPoint::FixedUninitialised => "O18",
+            OpenPoint::PoisonOutOfBounds => "O19",
+            OpenPoint::ReductionOrder => "O20",
+            OpenPoint::AnyOrder => "O21",
+            OpenPoint::UnwrittenOutputs => "O22",
+            OpenPoint::StridedUnitCollapse => "O23",
         }
     }
 
@@ -45,6 +73,15 @@ impl OpenPoint {
             OpenPoint::SignedZeroResults => "nsz may also flip the sign of a zero result",
             OpenPoint::PoisonControl => "an scf op with a poison condition gives poison, not UB",
             OpenPoint::UnsignedStep => "the step of an unsigned loop is read as signed",
+            OpenPoint::DistinctArguments => "buffers from outside the function do not overlap",
+            OpenPoint::FixedUninitialised => "what is uninitialised is some value, not poison",
+            OpenPoint::PoisonOutOfBounds => "an access out of bounds gives poison, not UB",
+            OpenPoint::ReductionOrder => "floats may be reduced in any order",
+            OpenPoint::AnyOrder => "iterations that race run in any order, without UB",
+            OpenPoint::UnwrittenOutputs => "output elements that nothing writes are lost",
+            OpenPoint::StridedUnitCollapse => {
+                "collapsing a unit dimension whose stride does not fit is UB"
+            }
         }
     }
 }
@@ -57,7 +94,7 @@ impl fmt::Display for OpenPoint {
 
 /// A set of open points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct OpenPoints(u8);
+pub struct OpenPoints(u16);
 
 impl OpenPoints {
     pub fn contains(self, point: OpenPoint) -> bool {
@@ -100,8 +137,10 @@ pub struct Assumptions {
     pub index_width: u32,
     /// The points on which the alternative replaces the default.
     pub alternatives: OpenPoints,
-    /// Whether one arbitrary element stands for each vector and tensor, however small it is.
+    /// Whether every vector is treated as a tensor is, however small it is.
     pub one_element: bool,
+    /// Whether memrefs are opaque handles, and the ops on them unknown ops.
+    pub memory_as_events: bool,
 }
 
 impl Assumptions {
@@ -111,6 +150,7 @@ impl Assumptions {
             index_width,
             alternatives: OpenPoints::default(),
             one_element: false,
+            memory_as_events: false,
         }
     }
 }

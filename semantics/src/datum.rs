@@ -21,6 +21,26 @@ impl Lane {
         }
     }
 
+    pub fn poison(terms: &mut Terms, width: u32) -> Lane {
+        Lane {
+            bits: terms.int(width, 0),
+            poison: Term::TRUE,
+        }
+    }
+
+    /// When `after` is not something that this lane may become.
+    pub fn is_not_refined_by(self, terms: &mut Terms, after: Lane) -> Term {
+        if self == after {
+            return Term::FALSE;
+        }
+        let changed = match self.bits == after.bits {
+            true => Term::FALSE,
+            false => terms.ne(self.bits, after.bits),
+        };
+        let worse = terms.any([after.poison, changed]);
+        terms.unless(worse, self.poison)
+    }
+
     /// This lane, made poison also where one of `sources` is.
     pub fn tainted_by(self, terms: &mut Terms, sources: &[Lane]) -> Lane {
         let poisons = sources
@@ -46,6 +66,8 @@ impl Lane {
 pub(crate) fn select_term(terms: &mut Terms, condition: Term, then: Term, otherwise: Term) -> Term {
     if then == otherwise || condition == Term::TRUE {
         then
+    } else if condition == Term::FALSE {
+        otherwise
     } else {
         terms.ite(condition, then, otherwise)
     }
@@ -72,8 +94,18 @@ impl Datum {
         self.0.iter().flat_map(|lane| [lane.bits, lane.poison])
     }
 
+    /// The same value, with a constant for each term that depends on no unknown.
+    pub fn folded(&self, terms: &mut Terms) -> Datum {
+        let folded = |lane: &Lane| Lane {
+            bits: terms.folded(lane.bits),
+            poison: terms.folded(lane.poison),
+        };
+        self.0.iter().map(folded).collect()
+    }
+
     /// `then` where `condition` holds, else `otherwise`.
     pub fn select(terms: &mut Terms, condition: Term, then: &Datum, otherwise: &Datum) -> Datum {
+        assert_eq!(then.0.len(), otherwise.0.len(), "values of different types");
         let pairs = then.lanes().iter().zip(otherwise.lanes());
         pairs
             .map(|(&then, &otherwise)| Lane::select(terms, condition, then, otherwise))

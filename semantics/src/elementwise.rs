@@ -1,10 +1,12 @@
 //! Spreads a meaning for scalars over vectors and tensors.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use crate::datum::{Datum, Lane};
 use crate::term::Term;
-use crate::{Element, Extent, Flow, Step, Unsupported};
+use crate::{Data, Element, Extent, Flow, Indices, Layout, Shaped, Step, Unsupported};
 
 impl Step<'_> {
     /// The flow of an op that computes each element of its `M` results from the same element of
@@ -52,7 +54,12 @@ impl Step<'_> {
             is_shaped.push(operand.extent != Extent::Scalar);
         }
 
-        let earlier_ub = self.effects.ub.len();
+        match layout.extent {
+            Extent::Scalar | Extent::Fixed(_) => {}
+            Extent::Rule(_) => return self.map_rules(result_count, &is_shaped),
+            _ => return Ok(Flow::Event),
+        }
+
         let mut results = SmallVec::new();
         for element in 0..layout.elements() {
             let operands = self.operands.iter().zip(&is_shaped);
@@ -61,50 +68,96 @@ impl Step<'_> {
                 .collect();
             scalar(self, &lanes, &mut results);
         }
-        let mut shape = None;
-        if layout.extent == Extent::Dynamic {
-            let operands = self.operands.iter().zip(&is_shaped);
-            let shapes: Vec<_> = operands
-                .filter(|(_, shaped)| **shaped)
-                .map(|(operand, _)| operand.lanes()[1])
-                .collect();
-            if shapes.is_empty() {
-                return Ok(Flow::Event);
-            }
-            shape = Some(self.common_shape(&shapes, earlier_ub));
-        }
         let result = |index| {
             results
                 .iter()
                 .copied()
                 .skip(index)
                 .step_by(result_count)
-                .chain(shape)
                 .collect::<Datum>()
         };
         Ok(Flow::Results((0..result_count).map(result).collect()))
     }
 
-    /// The shape of the results. The UB noted since `earlier_ub` is that of one element, and so
-    /// happens only if there are any.
-    fn common_shape(&mut self, shapes: &[Lane], earlier_ub: usize) -> Lane {
-        let mut common = shapes[0];
-        let mut mismatches = Vec::new();
-        for &shape in &shapes[1..] {
-            let differs = self.ne(common.bits, shape.bits);
-            let either_poison = self.or(common.poison, shape.poison);
-            mismatches.push(self.unless(differs, either_poison));
-            common = Lane::select(self, common.poison, shape, common);
+    /// The rule of each result runs the op's whole meaning again, on one element of each operand.
+    fn map_rules(&mut self, result_count: usize, is_shaped: &[bool]) -> Result<Flow, Unsupported> {
+        let (op, mut sources, mut shapes) = (self.op, Vec::new(), Vec::new());
+        for (index, &is_shaped) in is_shaped.iter().enumerate() {
+            let (operand, ty) = (self.operand(index), self.operand_type(index));
+            sources.push(self.unchecked_shaped(operand, ty)?);
+            if is_shaped {
+                shapes.push(self.size_lanes(operand, ty)?);
+            }
         }
-        let has_none = self.eq_int(common.bits, 0);
-        let is_empty = self.unless(has_none, common.poison);
-        for (condition, _) in &mut self.effects.ub[earlier_ub..] {
-            *condition = self.terms.unless(*condition, is_empty);
+        let shape: Vec<Lane> = match shapes.first() {
+            Some(first) => (0..first.len())
+                .map(|dim| self.common_size(dim, shapes.iter().map(|shape| shape[dim])))
+                .collect(),
+            None => self
+                .static_sizes(self.result_type(0))?
+                .into_iter()
+                .map(Lane::defined)
+                .collect(),
+        };
+        let meaning = self.program.meaning(op)?.expect("the op is running").run;
+        let (sources, mut results) = (Rc::<[Shaped]>::from(sources), Data::new());
+        for result in 0..result_count {
+            let Layout {
+                element,
+                extent: Extent::Rule(rank),
+            } = self.result_layout(result)?
+            else {
+                return Ok(Flow::Event);
+            };
+            let sizes: Indices = shape[..rank.dims()].iter().map(|size| size.bits).collect();
+            let sources = Rc::clone(&sources);
+            let shaped = self.tabulate_shaped(element, &sizes, move |step, index| {
+                let elements = sources
+                    .iter()
+                    .map(|source| Ok(step.element(source, index)?.into()));
+                let elements = elements.collect::<Result<Data, Unsupported>>()?;
+                let mut inner = step.for_op(op, &elements);
+                inner.is_element = true;
+                let Flow::Results(results) = meaning(&mut inner)? else {
+                    return Err(Unsupported::no_model("has no known meaning"));
+                };
+                Ok(step
+                    .note_value(step.module().result(op, result), &results[result])
+                    .scalar())
+            })?;
+            let contents = Lane::defined(self.contents_of(&shaped)?);
+            results.push(
+                [contents]
+                    .into_iter()
+                    .chain(shape.iter().copied())
+                    .collect(),
+            );
         }
-        let mismatch = self.any(mismatches);
-        self.ub_if(mismatch, "operands of different shapes");
+        Ok(Flow::Results(results))
+    }
+
+    /// The size that all shaped operands must have in one dimension.
+    fn common_size(&mut self, dim: usize, sizes: impl Iterator<Item = Lane>) -> Lane {
+        let fixed = self
+            .static_size(self.result_type(0), dim)
+            .map(Lane::defined);
+        let mut sizes: SmallVec<[Lane; 4]> = fixed.into_iter().chain(sizes).collect();
+        sizes.dedup();
+        let mut common = sizes[0];
+        for &size in &sizes[1..] {
+            let (is_same, either_poison) = (
+                self.equal(common.bits, size.bits),
+                self.any([common.poison, size.poison]),
+            );
+            let differs = self.negation(is_same);
+            let mismatch = self.unless(differs, either_poison);
+            self.ub_if(mismatch, "operands of different shapes");
+            if common.poison != Term::FALSE {
+                common = Lane::select(self, common.poison, size, common);
+            }
+        }
         // A poison operand poisons all of the result, so that the op may fold to poison.
-        common.tainted_by(self, shapes)
+        fixed.unwrap_or_else(|| Lane::defined(common.bits).tainted_by(self, &sizes))
     }
 }
 

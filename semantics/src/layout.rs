@@ -3,13 +3,17 @@
 use foldcheck_numbers::{Bits, FloatFormat};
 
 use crate::datum::{Datum, Lane};
+use crate::limits::MAX_RANK;
 use crate::term::{FloatPrim, Term, Terms};
 
 /// The width of the handle that stands for a value of a type with no model.
 const OPAQUE_WIDTH: u32 = 64;
 
-/// The width of the lane that stands for a dynamic shape.
-const SHAPE_WIDTH: u32 = 32;
+/// The width of the number of a block.
+pub const BLOCK_WIDTH: u32 = 32;
+
+/// The width of the handle for the contents of a shaped value.
+pub const CONTENTS_WIDTH: u32 = 32;
 
 /// What one lane holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,17 +27,51 @@ pub enum Element {
     Opaque,
 }
 
-/// How many lanes a value has.
+/// Which lanes a value has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     Scalar,
-    /// One lane for each element.
+    /// A vector with one lane for each element.
     Fixed(usize),
-    /// One lane for any one element, of a scalable vector or a shape past the limit on lanes.
-    /// Only elementwise ops and splats have a meaning on it.
-    Representative,
-    /// As `Representative`, then a lane that names the shape, and is 0 if there are no elements.
-    Dynamic,
+    /// A tensor, or a scalable or large vector: a handle for the contents, then the sizes.
+    Rule(Rank),
+    /// A memref: the two lanes of a pointer, then the offset, the sizes and the strides.
+    Buffer(Rank),
+    /// A block, and an offset in bytes that has this width.
+    Pointer(u32),
+    /// A struct or an array: the lanes of each field.
+    Fields(&'static [Layout]),
+}
+
+/// The dimensions that a value has lanes for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rank {
+    dims: u32,
+    /// If the type is unranked, a last lane says how many of the dimensions are real.
+    pub is_known: bool,
+    pub index_width: u32,
+}
+
+impl Rank {
+    pub fn new(shape: Option<&[i64]>, index_width: u32) -> Rank {
+        Rank {
+            dims: shape.map_or(MAX_RANK, <[i64]>::len) as u32,
+            is_known: shape.is_some(),
+            index_width,
+        }
+    }
+
+    pub fn dims(self) -> usize {
+        self.dims as usize
+    }
+
+    /// This many lanes for each dimension, these few more, and that of an unknown rank.
+    fn lanes(self, per_dim: usize, more: usize) -> impl Iterator<Item = Element> {
+        std::iter::repeat_n(
+            Element::Integer(self.index_width),
+            per_dim * self.dims() + more + usize::from(!self.is_known),
+        )
+    }
 }
 
 /// The lanes of a type.
@@ -51,6 +89,11 @@ impl Element {
             Element::Complex(format) => 2 * format.width(),
             Element::Opaque => OPAQUE_WIDTH,
         }
+    }
+
+    /// The size of its cell in memory.
+    pub fn bytes(self) -> u32 {
+        self.width().div_ceil(8).next_power_of_two()
     }
 
     /// Whether a value is a NaN, or a part of it is.
@@ -98,8 +141,9 @@ impl Layout {
     /// How many lanes hold elements.
     pub fn elements(self) -> usize {
         match self.extent {
+            Extent::Scalar => 1,
             Extent::Fixed(count) => count,
-            Extent::Scalar | Extent::Representative | Extent::Dynamic => 1,
+            _ => 0,
         }
     }
 
@@ -108,49 +152,48 @@ impl Layout {
         self.elements() * self.element.width() as usize
     }
 
-    /// Whether every element has a lane of its own.
+    /// Whether the value is its elements, each in a lane of its own.
     pub fn is_exact(self) -> bool {
         matches!(self.extent, Extent::Scalar | Extent::Fixed(_))
     }
 
-    /// What each lane holds, in order.
-    pub fn lanes(self) -> impl Iterator<Item = Element> {
-        let shape = (self.extent == Extent::Dynamic).then_some(Element::Integer(SHAPE_WIDTH));
-        std::iter::repeat_n(self.element, self.elements()).chain(shape)
+    /// Whether its lanes are the whole value, so that it refers to no contents and no memory.
+    pub fn is_plain(self) -> bool {
+        match self.extent {
+            Extent::Fields(fields) => fields.iter().all(|field| field.is_plain()),
+            _ => self.is_exact(),
+        }
     }
 
-    /// Any value at all, from a source of unknowns of a given width. Its shape is never poison.
-    pub fn unknown(self, mut unknown: impl FnMut(u32) -> Term) -> Datum {
-        let lane = |(index, lane): (usize, Element)| Lane {
-            bits: unknown(lane.width()),
-            poison: if index < self.elements() {
-                unknown(1)
-            } else {
-                Term::FALSE
-            },
+    /// What each lane holds, in order.
+    pub fn lanes(self) -> impl Iterator<Item = Element> {
+        let block = Element::Integer(BLOCK_WIDTH);
+        let others: Vec<Element> = match self.extent {
+            Extent::Scalar | Extent::Fixed(_) => Vec::new(),
+            Extent::Rule(rank) => [Element::Integer(CONTENTS_WIDTH)]
+                .into_iter()
+                .chain(rank.lanes(1, 0))
+                .collect(),
+            Extent::Buffer(rank) => [block].into_iter().chain(rank.lanes(2, 2)).collect(),
+            Extent::Pointer(width) => vec![block, Element::Integer(width)],
+            Extent::Fields(fields) => fields.iter().flat_map(|field| field.lanes()).collect(),
         };
-        self.lanes().enumerate().map(lane).collect()
+        std::iter::repeat_n(self.element, self.elements()).chain(others)
+    }
+
+    /// Any value of a [plain](Layout::is_plain) layout, from a source of unknowns of a given width.
+    pub fn unknown(self, mut unknown: impl FnMut(u32) -> Term) -> Datum {
+        let lane = |lane: Element| Lane {
+            bits: unknown(lane.width()),
+            poison: unknown(1),
+        };
+        self.lanes().map(lane).collect()
     }
 
     /// The value that is poison throughout.
     pub fn poison(self, terms: &mut Terms) -> Datum {
         self.lanes()
-            .map(|lane| Lane {
-                bits: terms.int(lane.width(), 0),
-                poison: Term::TRUE,
-            })
+            .map(|lane| Lane::poison(terms, lane.width()))
             .collect()
-    }
-
-    /// When a dynamic shape is anything but the one that counterexamples use, in which all such
-    /// values have equal shapes and at least one element.
-    pub fn has_unusual_shape(self, terms: &mut Terms, datum: &Datum) -> Term {
-        if self.extent != Extent::Dynamic {
-            return Term::FALSE;
-        }
-        let shape = datum.lanes()[1];
-        let one = terms.int(SHAPE_WIDTH, 1);
-        let other = terms.ne(shape.bits, one);
-        terms.or(other, shape.poison)
     }
 }

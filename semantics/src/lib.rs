@@ -19,12 +19,16 @@
 //! assert!(evaluator.holds(&terms, overflows));
 //! ```
 
+mod access;
+mod body;
+mod command;
 mod concrete;
 mod datum;
 mod definitions;
 mod elementwise;
 mod functions;
 mod host;
+mod index_terms;
 mod interpreter;
 
 mod assumptions;
@@ -33,12 +37,16 @@ mod layout;
 pub mod limits;
 mod meaning;
 mod program;
+mod shaped;
 mod signature;
 mod step;
 pub mod symbolic;
 pub mod term;
+mod view;
 
+pub use access::{AccessFault, Global, Lifetime, Pointer};
 pub use assumptions::{Assumptions, OpenPoint, OpenPoints};
+pub use body::Body;
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
@@ -46,11 +54,13 @@ pub use functions::declared_index_width;
 pub use interpreter::{
     Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,
 };
-pub use layout::{Element, Extent, Layout};
+pub use layout::{Element, Extent, Layout, Rank};
 pub use meaning::{
     Edge, ElementFn, Flow, IndexUse, InvariantFn, Meaning, MeaningFn, Semantics, Target,
     Unsupported,
 };
 pub use program::Program;
+pub use shaped::{Indices, Lanes, Shaped, each_index};
 pub use signature::Signature;
 pub use step::{ChoiceKey, RealFn, Resumed, Step};
+pub use view::{View, strided_layout};

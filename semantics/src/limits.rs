@@ -1,11 +1,16 @@
 //! Limits on the programs that are run or checked. Past one, the answer names it.
 
-/// The most elements of one value that are checked one by one. A larger vector or tensor is
-/// checked on one arbitrary element, which serves for elementwise ops.
+/// The most elements of a vector that has a lane for each. A larger one is treated as a tensor is.
 pub const MAX_LANES: usize = 4096;
 
-/// The most bits in all the elements of one value that is checked one element at a time.
+/// The most bits in all those lanes.
 pub const MAX_VALUE_BITS: usize = 1 << 20;
+
+/// The most dimensions of an unranked tensor or memref.
+pub const MAX_RANK: usize = 8;
+
+/// The most elements of a static shape that a proof takes one by one.
+pub const MAX_EXPANDED_ELEMENTS: i64 = 1 << 16;
 
 /// An executed op counts once more for each so many elements that it reads or gives.
 pub const ELEMENTS_PER_OP: usize = 16;

@@ -20,6 +20,8 @@ pub struct Unsupported {
     pub op: Option<Op>,
     /// Whether the code has a meaning, and only the room or the time to execute it ran out.
     pub is_out_of_budget: bool,
+    /// See [`Unsupported::no_model`].
+    pub(crate) is_event: bool,
 }
 
 impl Unsupported {
@@ -28,6 +30,15 @@ impl Unsupported {
             reason: reason.into(),
             op: None,
             is_out_of_budget: false,
+            is_event: false,
+        }
+    }
+
+    /// Makes this form of the op an unknown op, as [`Flow::Event`] does. `reason` follows its name.
+    pub fn no_model(reason: &'static str) -> Unsupported {
+        Unsupported {
+            is_event: true,
+            ..Unsupported::new(reason)
         }
     }
 
@@ -113,7 +124,8 @@ pub enum Target {
     Block(Block),
     /// The op's region at this position. When it yields, the meaning runs again, with
     /// [`Step::resumed`] set. From a region, control may go only to a later one, or to region 0
-    /// of a [loop](Meaning::looping).
+    /// of a [loop](Meaning::looping). Values beyond the region's arguments are the op's own state,
+    /// and come back in [`Resumed::arguments`](crate::Resumed::arguments).
     Region(usize),
     /// Out of the op; the values are its results.
     Exit,
@@ -131,6 +143,7 @@ pub struct Meaning {
     pub(crate) run: MeaningFn,
     pub(crate) invariant: Option<InvariantFn>,
     pub(crate) is_input: bool,
+    pub(crate) is_parallel: bool,
     pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
     /// See [`Semantics::add_lowered`].
@@ -154,6 +167,7 @@ impl Meaning {
             run,
             invariant: None,
             is_input: false,
+            is_parallel: false,
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
             original: None,
@@ -164,6 +178,15 @@ impl Meaning {
     pub const fn looping(self, invariant: InvariantFn) -> Meaning {
         Meaning {
             invariant: Some(invariant),
+            ..self
+        }
+    }
+
+    /// Marks a [loop](Meaning::looping) whose trips may run in any order, or at once. They are run in
+    /// order, and it is UB for two to race (O21).
+    pub const fn parallel(self) -> Meaning {
+        Meaning {
+            is_parallel: true,
             ..self
         }
     }

@@ -12,7 +12,8 @@ use crate::definitions::{self, DEFINED, Linked, Links};
 use crate::functions::RETURN;
 use crate::limits::{MAX_LANES, MAX_VALUE_BITS};
 use crate::{
-    Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Semantics, Unsupported,
+    Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Rank, Semantics,
+    Unsupported, strided_layout,
 };
 
 /// A verified module and what its ops mean. Many threads may run its functions at once.
@@ -192,7 +193,11 @@ impl<'a> Program<'a> {
             .operand_types(op)
             .into_iter()
             .chain(module.result_types(op));
-        let is_too_large = |ty| module.context().element_count(ty) > Some(MAX_LANES as u64);
+        let context = module.context();
+        let is_too_large = |ty| {
+            matches!(context.type_kind(ty), TypeKind::Vector { .. })
+                && context.element_count(ty) > Some(MAX_LANES as u64)
+        };
         self.semantics.meaning(module.kind(op)).is_some() && types.any(is_too_large)
     }
 
@@ -228,16 +233,24 @@ impl<'a> Program<'a> {
     /// How the values of `ty` are laid out.
     pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
-        let (element, extent) = match context.type_kind(ty) {
-            TypeKind::Vector { element, .. } => (*element, self.static_extent(ty, assumptions)),
-            TypeKind::Tensor {
-                element,
-                shape: Some(shape),
-                ..
-            } if !shape.contains(&foldcheck_ir::DYNAMIC) => {
-                (*element, self.static_extent(ty, assumptions))
+        let rank = Rank::new(context.shape(ty), assumptions.index_width);
+        let part = context.element_type(ty);
+        let is_of_scalars = || {
+            !context.is_shaped(part)
+                && self
+                    .layout(part, assumptions)
+                    .is_ok_and(|part| part.extent == Extent::Scalar)
+        };
+        let (element, mut extent) = match context.type_kind(ty) {
+            TypeKind::Vector { .. } | TypeKind::Tensor { .. } if is_of_scalars() => {
+                (part, Extent::Rule(rank))
             }
-            TypeKind::Tensor { element, .. } => (*element, Extent::Dynamic),
+            TypeKind::MemRef { shape, .. }
+                if !assumptions.memory_as_events
+                    && (shape.is_none() || strided_layout(context, ty).is_some()) =>
+            {
+                (context.element_type(part), Extent::Buffer(rank))
+            }
             _ => (ty, Extent::Scalar),
         };
         let element = self.element(element, assumptions);
@@ -247,32 +260,20 @@ impl<'a> Program<'a> {
                 MAX_CHECKED_WIDTH,
             ));
         }
-        let layout = Layout { element, extent };
-        if layout.bits() > MAX_VALUE_BITS {
-            return Err(Unsupported::past_limit("bits in a value", MAX_VALUE_BITS));
-        }
-        // A lane would stand for an element that can never exist.
-        if !layout.is_exact() && context.shape(ty).is_some_and(|shape| shape.contains(&0)) {
-            return Err(Unsupported::new(
-                "a dynamic shape that never has an element",
-            ));
-        }
-        Ok(layout)
-    }
-
-    fn static_extent(&self, ty: Type, assumptions: Assumptions) -> Extent {
-        let context = self.module.context();
         let most = if assumptions.one_element {
             1
         } else {
             MAX_LANES
         };
-        match context.element_count(ty) {
-            Some(count) if count <= most as u64 && !context.is_scalable(ty) => {
-                Extent::Fixed(count as usize)
-            }
-            _ => Extent::Representative,
+        if let (TypeKind::Vector { .. }, Extent::Rule(_)) = (context.type_kind(ty), extent)
+            && let Some(count) = context
+                .element_count(ty)
+                .filter(|&count| count <= most as u64)
+            && count as usize * element.width() as usize <= MAX_VALUE_BITS
+        {
+            extent = Extent::Fixed(count as usize);
         }
+        Ok(Layout { element, extent })
     }
 
     fn element(&self, ty: Type, assumptions: Assumptions) -> Element {

@@ -2,13 +2,17 @@
 
 use std::ops::{Deref, DerefMut};
 
-use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type};
+use foldcheck_ir::{Attribute, Context, Module, Op, OpKind, PropertyDef, Type, Value};
 use foldcheck_numbers::{FloatFormat, Rounding};
 
+use crate::body::Values;
+use crate::command::{Command, Recorded};
 use crate::datum::{Datum, Lane};
-use crate::symbolic::{Environment, OpaqueFunction};
+use crate::symbolic::{Environment, OpaqueFunction, Symbolic};
 use crate::term::{FloatPrim, Prim, Term, Terms};
-use crate::{Assumptions, Element, Flow, Layout, OpenPoint, OpenPoints, Program, Unsupported};
+use crate::{
+    Assumptions, Element, Extent, Flow, Lanes, Layout, OpenPoint, OpenPoints, Program, Unsupported,
+};
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
 ///
@@ -23,7 +27,12 @@ pub struct Step<'a> {
     pub(crate) terms: &'a mut Terms,
     pub(crate) effects: &'a mut Effects,
     /// Absent in the interpreter, which is told the value of each opaque result.
-    pub(crate) environment: Option<&'a mut Environment>,
+    pub(crate) symbolic: Option<Symbolic<'a>>,
+    /// The SSA values in scope. Without them, a [`Command`] asks for each.
+    pub(crate) values: Option<&'a Values>,
+    pub(crate) iteration: &'a [Term],
+    /// Whether an elementwise op is running on one element of each shaped operand.
+    pub(crate) is_element: bool,
 }
 
 /// The region that has just yielded to its op.
@@ -41,6 +50,8 @@ pub struct Resumed<'a> {
 pub struct ChoiceKey {
     pub op: OpKind,
     pub about: Term,
+    /// Whether it is made anew for each element of a value, of which it stands for one.
+    pub is_for_each_element: bool,
 }
 
 /// A value that a meaning asked for and that its operands do not decide.
@@ -74,6 +85,15 @@ pub(crate) struct Effects {
     pub approximations: Vec<(Term, &'static str)>,
     pub unknowns: Vec<Unknown>,
     pub real_calls: Vec<RealCall>,
+    /// In the order in which they happen.
+    pub commands: Vec<Recorded>,
+    /// The bits of the values that were computed inside the step.
+    pub values: Vec<(Value, Term)>,
+    /// The condition, if any, under which the meaning is now describing effects.
+    pub guard: Option<Term>,
+    pub is_atomic: bool,
+    /// Whether a rule is running, which may not write.
+    pub is_in_rule: bool,
     /// This field and the next are kept from step to step.
     pub consulted: OpenPoints,
     /// See [`Step::wants_one_result`].
@@ -89,6 +109,8 @@ impl Effects {
         self.approximations.clear();
         self.unknowns.clear();
         self.real_calls.clear();
+        self.commands.clear();
+        self.values.clear();
     }
 }
 
@@ -107,6 +129,110 @@ impl DerefMut for Step<'_> {
 }
 
 impl<'a> Step<'a> {
+    /// A step whose requests are recorded as commands.
+    pub(crate) fn new(
+        program: &'a Program<'a>,
+        op: Op,
+        operands: &'a [Datum],
+        assumptions: Assumptions,
+        terms: &'a mut Terms,
+        effects: &'a mut Effects,
+    ) -> Step<'a> {
+        Step {
+            program,
+            op,
+            operands,
+            resumed: None,
+            assumptions,
+            terms,
+            effects,
+            symbolic: None,
+            values: None,
+            iteration: &[],
+            is_element: false,
+        }
+    }
+
+    /// A step for an op that runs as part of this one.
+    pub(crate) fn for_op<'s>(&'s mut self, op: Op, operands: &'s [Datum]) -> Step<'s> {
+        Step {
+            symbolic: self.symbolic.as_mut().map(Symbolic::reborrow),
+            values: self.values,
+            iteration: self.iteration,
+            ..Step::new(
+                self.program,
+                op,
+                operands,
+                self.assumptions,
+                self.terms,
+                self.effects,
+            )
+        }
+    }
+
+    /// Runs `work` as a rule, and gives its effects instead of adding them to those of the step.
+    pub(crate) fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (Effects, T) {
+        let Effects {
+            consulted,
+            wants_one_result,
+            ..
+        } = *self.effects;
+        let inner = Effects {
+            consulted,
+            wants_one_result,
+            is_in_rule: true,
+            ..Effects::default()
+        };
+        let outer = std::mem::replace(self.effects, inner);
+        let outcome = work(self);
+        let inner = std::mem::replace(self.effects, outer);
+        self.effects.consulted = inner.consulted;
+        (inner, outcome)
+    }
+
+    /// Runs `work`, whose UB, loads and stores happen only where `condition` holds.
+    pub fn guarded_by<T>(&mut self, condition: Term, work: impl FnOnce(&mut Self) -> T) -> T {
+        let condition = self.folded(condition);
+        let guard = self.guarded(condition);
+        let outer = self.effects.guard.replace(guard);
+        let outcome = work(self);
+        self.effects.guard = outer;
+        outcome
+    }
+
+    /// When `condition` holds in the part of the meaning that is running.
+    pub(crate) fn guarded(&mut self, condition: Term) -> Term {
+        match self.effects.guard {
+            Some(Term::FALSE) => Term::FALSE,
+            Some(guard) if condition != Term::FALSE => self.terms.all([guard, condition]),
+            _ => condition,
+        }
+    }
+
+    pub(crate) fn record(&mut self, command: Command) {
+        let (ub_checked, when) = (self.effects.ub.len(), self.guarded(Term::TRUE));
+        self.effects.commands.push(Recorded {
+            ub_checked,
+            when,
+            command,
+        });
+    }
+
+    pub(crate) fn new_lane(&mut self, width: u32) -> Lane {
+        Lane {
+            bits: self.variable(width),
+            poison: self.variable(1),
+        }
+    }
+
+    /// New unknowns of the widths of `lanes`.
+    pub(crate) fn lanes_like(&mut self, lanes: &[Lane]) -> Lanes {
+        lanes
+            .iter()
+            .map(|lane| self.new_lane(self.width(lane.bits)))
+            .collect()
+    }
+
     pub fn module(&self) -> &'a Module {
         self.program.module()
     }
@@ -150,18 +276,32 @@ impl<'a> Step<'a> {
         self.program.layout(ty, self.assumptions)
     }
 
+    pub fn operand_type(&self, index: usize) -> Type {
+        self.module()
+            .value_type(self.module().operand(self.op, index))
+    }
+
+    pub fn result_type(&self, index: usize) -> Type {
+        self.module()
+            .value_type(self.module().result(self.op, index))
+    }
+
     pub fn operand_layout(&self, index: usize) -> Result<Layout, Unsupported> {
-        self.layout(
-            self.module()
-                .value_type(self.module().operand(self.op, index)),
-        )
+        self.own_layout(self.operand_type(index))
     }
 
     pub fn result_layout(&self, index: usize) -> Result<Layout, Unsupported> {
-        self.layout(
-            self.module()
-                .value_type(self.module().result(self.op, index)),
-        )
+        self.own_layout(self.result_type(index))
+    }
+
+    fn own_layout(&self, ty: Type) -> Result<Layout, Unsupported> {
+        let layout = self.layout(ty)?;
+        let extent = if self.is_element {
+            Extent::Scalar
+        } else {
+            layout.extent
+        };
+        Ok(Layout { extent, ..layout })
     }
 
     /// The format of an operand's elements.
@@ -193,16 +333,19 @@ impl<'a> Step<'a> {
     /// Makes `lane` poison where `condition` holds. Traces show `reason`.
     pub fn poison_if(&mut self, lane: &mut Lane, condition: Term, reason: &'static str) {
         lane.poison = self.terms.any([lane.poison, condition]);
+        let condition = self.guarded(condition);
         note(&mut self.effects.poison, condition, reason);
     }
 
     /// The op has undefined behaviour where `condition` holds.
     pub fn ub_if(&mut self, condition: Term, reason: &'static str) {
+        let condition = self.guarded(condition);
         note(&mut self.effects.ub, condition, reason);
     }
 
     /// The program stops with `message`, a string attribute, where `condition` holds.
     pub fn abort_if(&mut self, condition: Term, message: Attribute) {
+        let condition = self.guarded(condition);
         self.effects.aborts.push((condition, message));
     }
 
@@ -215,6 +358,7 @@ impl<'a> Step<'a> {
     /// A counterexample in which `condition` holds accuses nobody, because the model may be
     /// stricter than the op. `reason` follows the op's name: "has no exact meaning".
     pub fn approximate_if(&mut self, condition: Term, reason: &'static str) {
+        let condition = self.guarded(condition);
         note(&mut self.effects.approximations, condition, reason);
     }
 
@@ -224,8 +368,22 @@ impl<'a> Step<'a> {
         let key = ChoiceKey {
             op: self.module().kind(self.op),
             about,
+            is_for_each_element: self
+                .symbolic
+                .as_ref()
+                .is_some_and(|symbolic| symbolic.heap.element_depth > 0),
         };
+        if let Some(followed) = self
+            .symbolic
+            .as_mut()
+            .and_then(|symbolic| symbolic.followed_choice(key, width))
+        {
+            return followed;
+        }
         let choice = self.terms.variable(width);
+        if let Some(symbolic) = &mut self.symbolic {
+            symbolic.offer_choice(key, width, choice);
+        }
         self.effects.unknowns.push(Unknown::Choice(choice, key));
         choice
     }
@@ -234,7 +392,7 @@ impl<'a> Step<'a> {
     /// and can give exactly these: either sign, with the canonical payload or that of a NaN among
     /// `sources`, quieted or not. Proofs trust this, so as not to search for the choice.
     pub fn promise_any_nan(&mut self, result: Term, sources: &[Term]) {
-        if let Some(environment) = &mut self.environment {
+        if let Some(Symbolic { environment, .. }) = &mut self.symbolic {
             environment.nan_sources.insert(result, sources.into());
         }
     }
@@ -317,8 +475,8 @@ impl<'a> Step<'a> {
         used: Term,
         reason: &'static str,
     ) -> Term {
-        let result = match &mut self.environment {
-            Some(environment) => {
+        let result = match &mut self.symbolic {
+            Some(Symbolic { environment, .. }) => {
                 let empty = self.terms.int(0, 0);
                 let argument = arguments
                     .iter()
@@ -328,8 +486,9 @@ impl<'a> Step<'a> {
             }
             None => self.terms.variable(width),
         };
+        let used = self.guarded(used);
         self.effects.unknowns.push(Unknown::Opaque(result, used));
-        self.approximate_if(used, reason);
+        note(&mut self.effects.approximations, used, reason);
         result
     }
 }

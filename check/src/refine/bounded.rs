@@ -49,7 +49,7 @@ impl<'r> Problem<'r> {
         let goal = goal::when(session.terms, defined, unproved);
         let choices: Vec<Term> = choices(&runs.before).map(|(unknown, _)| unknown).collect();
         // A further round would let a choice depend on which of those many values is meant.
-        let has_one_guess = !choices.is_empty() && session.stands_for_many(runs);
+        let has_one_guess = !choices.is_empty() && runs.stand_for_many();
         Problem {
             runs,
             differences,
@@ -76,6 +76,9 @@ impl<'r> Problem<'r> {
 
     /// Looks for an input that stands in the way of a proof.
     pub fn search(&self, session: &mut Session<'_>) -> Answer {
+        if self.goal == Term::FALSE {
+            return Answer::Unsatisfiable(Method::Identity);
+        }
         // A hard goal that was not composed gets that chance before the solver's long run.
         if !self.runs.needs_composing() && session.engine == Engine::Ladder {
             // Z3 does not count all its work on integers, so the clock bounds this try too.
@@ -110,14 +113,16 @@ impl<'r> Problem<'r> {
 
     /// Whether sampling alone finds an input on which the two part ways before any bound is reached.
     pub fn differs_plainly(&self, session: &mut Session<'_>) -> bool {
+        matches!(self.search_within_bound(session), Answer::Satisfiable(..))
+    }
+
+    /// Looks for an input on which the two part ways before any bound is reached.
+    pub fn search_within_bound(&self, session: &mut Session<'_>) -> Answer {
         let differs = session
             .terms
             .any([self.differences.wrong, self.differences.diverges]);
         let query = self.query(session, differs);
-        matches!(
-            query.search(session, self.rounds, self.share),
-            Answer::Satisfiable(..)
-        )
+        query.search(session, self.rounds, self.share)
     }
 
     pub fn decide(&self, session: &mut Session<'_>) -> Result<Bounded, Stop> {
@@ -133,7 +138,7 @@ impl<'r> Problem<'r> {
             return Ok(Bounded::Proved(method));
         }
 
-        let inconclusive = goal::is_inconclusive(session.terms, &session.interface, runs);
+        let inconclusive = goal::is_inconclusive(session.terms, runs);
         let unconvincing = session.terms.any([differences.diverges, inconclusive]);
         let convincing = session.terms.unless(differences.wrong, unconvincing);
         let refuted = self.query(session, convincing);

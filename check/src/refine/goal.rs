@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use foldcheck_semantics::Datum;
 use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Lane};
 
-use super::interface::Interface;
 use super::session::Runs;
 use super::trace;
 
@@ -43,25 +42,28 @@ pub(super) fn disagree(terms: &mut Terms, first: Term, second: Term) -> Term {
     }
 }
 
-/// When `after` is not something that `before` may become.
-fn lane_fails_to_refine(terms: &mut Terms, before: Lane, after: Lane) -> Term {
-    if before == after {
-        return Term::FALSE;
-    }
-    let changed = match before.bits == after.bits {
-        true => Term::FALSE,
-        false => terms.ne(before.bits, after.bits),
-    };
-    let worse = terms.any([after.poison, changed]);
-    terms.unless(worse, before.poison)
-}
-
-/// When `after` is not something that `before` may become, bit for bit.
+/// When `after` is not something that `before` may become, bit for bit. Two runs may not even show
+/// the same things, as when only one has passed a buffer to an event.
 pub(super) fn fails_to_refine(terms: &mut Terms, before: &Datum, after: &Datum) -> Term {
+    let [old, new] =
+        [before, after].map(|datum| datum.lanes().iter().map(|lane| terms.width(lane.bits)));
+    if !old.eq(new) {
+        return Term::TRUE;
+    }
     let lanes = before.lanes().iter().zip(after.lanes());
     let failures: Vec<_> = lanes
-        .map(|(&before, &after)| lane_fails_to_refine(terms, before, after))
+        .map(|(before, &after)| before.is_not_refined_by(terms, after))
         .collect();
+    terms.any(failures)
+}
+
+/// As [`fails_to_refine`], for lists of values.
+pub(super) fn any_fails_to_refine(terms: &mut Terms, before: &[Datum], after: &[Datum]) -> Term {
+    if before.len() != after.len() {
+        return Term::TRUE;
+    }
+    let fails = |(before, after)| fails_to_refine(terms, before, after);
+    let failures: Vec<_> = before.iter().zip(after).map(fails).collect();
     terms.any(failures)
 }
 
@@ -110,15 +112,13 @@ fn wrong_results(terms: &mut Terms, runs: &Runs) -> Term {
     let Some((_, after)) = &runs.after.returns else {
         return *returns;
     };
-    let fails = |(before, after)| fails_to_refine(terms, before, after);
-    let failures: Vec<_> = before.iter().zip(after).map(fails).collect();
-    let failure = terms.any(failures);
+    let failure = any_fails_to_refine(terms, before, after);
     when(terms, *returns, failure)
 }
 
 /// When a counterexample would not convince: it runs through something with no exact model,
 /// needs an event not to return, or tells apart inputs that a pass may have merged.
-pub(super) fn is_inconclusive(terms: &mut Terms, interface: &Interface, runs: &Runs) -> Term {
+pub(super) fn is_inconclusive(terms: &mut Terms, runs: &Runs) -> Term {
     let mut approximations = Vec::new();
     for run in runs.both() {
         approximations.extend(
@@ -132,11 +132,6 @@ pub(super) fn is_inconclusive(terms: &mut Terms, interface: &Interface, runs: &R
                 .map(|event| terms.unless(event.when, event.returns)),
         );
     }
-    approximations.extend(
-        interface
-            .arguments_with_layouts()
-            .map(|(datum, layout)| layout.has_unusual_shape(terms, datum)),
-    );
     approximations.push(ambiguous_inputs(terms, runs));
     terms.any(approximations)
 }

@@ -12,6 +12,7 @@ use foldcheck_semantics::symbolic::{Loop, Prefix, Run};
 use foldcheck_semantics::term::{Evaluator, Term, Terms};
 use foldcheck_semantics::{Datum, Lane};
 
+use super::carried::{self, Pair};
 use super::compose::{self, Alignment};
 use super::counters::Counters;
 use super::goal;
@@ -88,6 +89,8 @@ pub(super) struct Hypothesis<'r> {
     start: Start,
     /// In the order of their loops.
     classes: Vec<Class<'r>>,
+    /// The contents of *after* that refine contents of *before*, each with the loop of those.
+    contents: Vec<(usize, Pair<'r>)>,
     facts: Vec<Fact>,
     counters: Option<Counters>,
 }
@@ -107,9 +110,12 @@ impl<'r> Hypothesis<'r> {
         partners: &'r [usize],
         start: Start,
     ) -> Option<Self> {
-        let mut classes = Vec::new();
+        let (mut classes, mut contents) = (Vec::new(), Vec::new());
         for (host, own) in runs.before.loops.iter().enumerate() {
             let partner = partners.binary_search(&host).ok();
+            let pairs =
+                partner.map(|index| carried::pairs(session.terms, own, &runs.after.loops[index]));
+            contents.extend(pairs.into_iter().flatten().map(|pair| (host, pair)));
             let others = partner.map(|index| slots(&runs.after.loops[index], true));
             let (own, others) = (slots(own, false), others.unwrap_or_default());
             let fits = |first, second| same_widths(session.terms, first, second);
@@ -142,6 +148,7 @@ impl<'r> Hypothesis<'r> {
             partners,
             start,
             classes,
+            contents,
             facts: facts.unwrap_or_default(),
             counters,
         })
@@ -193,7 +200,8 @@ impl<'r> Hypothesis<'r> {
     /// Puts each slot's state in terms of its leader's, and has each phase of a loop of *before*
     /// run for as long as its partner does.
     fn alignment(&self, terms: &mut Terms) -> Option<Alignment> {
-        let mut state = Substitution::default();
+        let same_handle = |(_, [before, after]): &(usize, Pair<'_>)| (before.handle, after.handle);
+        let mut state: Substitution = self.contents.iter().map(same_handle).collect();
         for class in &self.classes {
             let leader = class.slots[0];
             let mut value = leader.state.lanes().to_vec();
@@ -378,11 +386,16 @@ impl<'r> Hypothesis<'r> {
             failures.push(self.strays(terms, guards, class));
         }
         failures.extend(self.facts.iter().map(|fact| fact.fails(terms, guards)));
+        failures.extend(
+            self.contents
+                .iter()
+                .map(|&(host, pair)| guards[host].parts(terms, pair)),
+        );
         terms.any(failures)
     }
 
     /// Splits the classes whose slots part ways; or else loosens the motions that are wrong; or else
-    /// drops the facts that fail. Only one of these, since each judges states that the last relates.
+    /// drops the facts that fail; or else the pairs of contents. Only one of these, since each judges states that the last relates.
     fn weaken(
         &mut self,
         terms: &mut Terms,
@@ -427,14 +440,27 @@ impl<'r> Hypothesis<'r> {
             }
         }
         self.classes = classes;
+        let facts = self.facts.len();
         self.facts.retain(|fact| {
             let fails = fact.fails(terms, guards);
             is_weaker || !holds(terms, fails)
+        });
+        is_weaker |= self.facts.len() < facts;
+        self.contents.retain(|&(host, pair)| {
+            let parts = guards[host].parts(terms, pair);
+            is_weaker || !holds(terms, parts)
         });
     }
 }
 
 impl Guards {
+    /// When the contents of *after* do not refine those of *before*.
+    fn parts(self, terms: &mut Terms, [before, after]: Pair<'_>) -> Term {
+        let on_entry = goal::fails_to_refine(terms, &before.initial, &after.initial);
+        let on_repeat = goal::fails_to_refine(terms, &before.next, &after.next);
+        self.fails(terms, on_entry, on_repeat)
+    }
+
     fn fails(self, terms: &mut Terms, on_entry: Term, on_repeat: Term) -> Term {
         let on_entry = goal::when(terms, self.entry, on_entry);
         let on_repeat = goal::when(terms, self.repeat, on_repeat);

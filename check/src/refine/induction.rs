@@ -12,6 +12,7 @@
 use foldcheck_semantics::symbolic::Loop;
 use foldcheck_semantics::term::{Term, Terms};
 
+use super::carried;
 use super::choices::partner_scope;
 use super::goal;
 use super::houdini::{Hypothesis, Start, Unproved};
@@ -62,6 +63,7 @@ fn differs_in_step(terms: &mut Terms, runs: &Runs, partners: &[usize]) -> Term {
         let before = &runs.before.loops[partner];
         failures.push(goal::disagree(terms, before.entered, after.entered));
         failures.push(goal::disagree(terms, before.repeats, after.repeats));
+        failures.push(carried::breaks_step(terms, before, after));
         if before.position != after.position {
             let moved = terms.ne(before.position, after.position);
             failures.push(terms.all([before.entered, moved]));

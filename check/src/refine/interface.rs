@@ -3,7 +3,7 @@
 //! The signatures are equal, so both sides get the same arguments and results pair by position.
 
 use foldcheck_semantics::term::{Evaluator, Terms};
-use foldcheck_semantics::{Assumptions, Concrete, Datum, Lane, Layout, Unsupported};
+use foldcheck_semantics::{Assumptions, Concrete, Datum, Layout, Unsupported};
 
 use super::session::Request;
 use crate::{Assumption, Binding, Function, Reason, Verdict};
@@ -17,21 +17,15 @@ pub(super) struct Interface {
 }
 
 impl Interface {
-    /// Makes an unknown for each argument of `function`.
-    pub fn declare(
-        terms: &mut Terms,
-        function: Function<'_>,
-        assumptions: Assumptions,
-    ) -> Result<Interface, Unsupported> {
+    /// The layouts of `function`, with no arguments yet.
+    pub fn of(function: Function<'_>, assumptions: Assumptions) -> Result<Interface, Unsupported> {
         let layouts = |types: &[_]| -> Result<Vec<Layout>, Unsupported> {
             let layout = |&ty| function.program.layout(ty, assumptions);
             types.iter().map(layout).collect()
         };
-        let parameters = layouts(&function.module().types_of(function.parameters()))?;
-        let unknown = |layout: &Layout| layout.unknown(|width| terms.variable(width));
         Ok(Interface {
-            arguments: parameters.iter().map(unknown).collect(),
-            parameters,
+            parameters: layouts(&function.module().types_of(function.parameters()))?,
+            arguments: Vec::new(),
             results: layouts(function.result_types())?,
         })
     }
@@ -41,24 +35,10 @@ impl Interface {
         for ((argument, &layout), binding) in
             self.arguments.iter_mut().zip(&self.parameters).zip(values)
         {
-            if let Ok(value) = Concrete::parse(&binding.value, layout) {
+            if layout.is_plain()
+                && let Ok(value) = Concrete::parse(&binding.value, layout)
+            {
                 *argument = value.to_datum(layout, terms);
-            }
-        }
-    }
-
-    /// Narrows the arguments of the function under test to those that the user allows.
-    pub fn apply_assumptions(&mut self, request: &Request<'_>) {
-        let Function { program, op } = request.before;
-        let calls_itself = |call: &_| program.callee(*call) == Some(op);
-        // An induction assumes the claim for recursive calls, and those may pass poison.
-        if assumes_no_poison(request) && !program.reachable_ops(op).iter().any(calls_itself) {
-            for datum in &mut self.arguments {
-                *datum = datum
-                    .lanes()
-                    .iter()
-                    .map(|lane| Lane::defined(lane.bits))
-                    .collect();
             }
         }
     }
@@ -72,6 +52,14 @@ impl Interface {
         let value = |datum| Concrete::evaluate(datum, terms, evaluator);
         self.arguments.iter().map(value).collect()
     }
+}
+
+/// Whether a proof must allow for poison in the arguments of the function under test.
+pub(super) fn arguments_may_be_poison(request: &Request<'_>) -> bool {
+    let Function { program, op } = request.before;
+    let calls_itself = |call: &_| program.callee(*call) == Some(op);
+    // An induction assumes the claim for recursive calls, and those may pass poison.
+    !assumes_no_poison(request) || program.reachable_ops(op).iter().any(calls_itself)
 }
 
 pub(super) fn assumes_no_poison(request: &Request<'_>) -> bool {

@@ -35,7 +35,7 @@ pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
     let reason = if stops {
         Reason::CallMayNotReturn
     } else if runs.after.inputs.is_empty() {
-        Reason::UnusualShape
+        Reason::NoProofForAllSizes
     } else {
         Reason::InputsUnmatched
     };

@@ -5,6 +5,7 @@
 //! `induction` first, and are then unrolled further and further. This file chooses among those.
 
 mod bounded;
+mod carried;
 mod cegis;
 mod choices;
 mod compose;
@@ -20,6 +21,7 @@ mod mismatch;
 mod recursion;
 mod replay;
 mod session;
+mod shaped;
 mod shrink;
 mod trace;
 mod trials;
@@ -81,6 +83,7 @@ impl Workspace {
             shortcuts: Shortcuts::default(),
             has_tried_counters: false,
             consulted: OpenPoints::default(),
+            needs_types_apart: false,
         };
         let settle = |outcome| match outcome {
             Ok(verdict) | Err(Stop::Verdict(verdict)) => Ok(verdict),
@@ -98,14 +101,17 @@ impl Workspace {
 
 fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     let Request { before, after, .. } = session.request;
+    if shaped::is_needed(&session.request) {
+        return shaped::decide(session);
+    }
     let plain = Loops::Cut(Cut::default());
     let mut shortcuts = Shortcuts::default();
     if session.request.options.engine != Engine::Smt {
         shortcuts = Shortcuts {
             one_element: session.request.pinned.is_none()
-                && !session.request.assumptions.one_element
                 && is_elementwise_on_vectors(before, after),
             counts_skipped_events: true,
+            ..shortcuts
         };
     }
     let is_elementwise = shortcuts.one_element;
@@ -118,9 +124,8 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         let may_skip = |runs: &Runs| runs.both().iter().any(|run| run.may_skip_events);
         let skips_matter = shortcuts.counts_skipped_events && runs.as_ref().is_ok_and(may_skip);
         if !shortcuts.one_element && is_elementwise && runs.is_err() {
-            // The elements are too many to take one by one, so a counterexample gives all one value.
-            session.request.assumptions.one_element = true;
-            return decide(session);
+            // The elements are too many to take one by one.
+            return shaped::decide(session);
         }
         if !shortcuts.one_element && !skips_matter {
             break runs?;

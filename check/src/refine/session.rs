@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use foldcheck_ir::Value;
+use foldcheck_semantics::limits::MAX_TERMS;
 use foldcheck_semantics::symbolic::{self, Cut, Environment, Loops, Run};
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Assumptions, Layout, OpenPoints, Unsupported};
+use foldcheck_semantics::{Assumptions, OpenPoints, Unsupported};
 use rustc_hash::FxHashMap;
 
-use super::interface::Interface;
+use super::interface::{Interface, arguments_may_be_poison};
 use crate::prover::{Answer, Effort, Prover};
 use crate::simplify::MAX_GRAPH_TERMS;
 use crate::{Binding, Engine, Function, Options, Reason, Verdict};
@@ -65,6 +65,14 @@ impl Runs {
         !self.before.nondets.is_empty()
     }
 
+    /// Whether some term stands for many values: one for each trip, for each time that a region
+    /// runs, or for each element. A choice of *before* must then serve for all of them.
+    pub fn stand_for_many(&self) -> bool {
+        let stands =
+            |run: &&Run| !run.loops.is_empty() || run.has_unknown_regions || run.is_abstract;
+        self.both().iter().any(stands)
+    }
+
     /// Whether either has a loop or a recursive call.
     pub fn repeat(&self) -> bool {
         self.before.repeats || self.after.repeats
@@ -100,6 +108,12 @@ pub(super) struct Shortcuts {
     pub one_element: bool,
     /// See [`symbolic::Options::counts_skipped_events`].
     pub counts_skipped_events: bool,
+    /// See [`Assumptions::memory_as_events`].
+    pub memory_as_events: bool,
+    /// See [`symbolic::Options::follows_choices`].
+    pub follows_choices: bool,
+    /// If set, static shapes are taken element by element, with so many terms for each side.
+    pub every_index: Option<usize>,
 }
 
 pub(super) struct Session<'a> {
@@ -114,6 +128,8 @@ pub(super) struct Session<'a> {
     pub has_tried_counters: bool,
     /// The open points that some meaning has asked about.
     pub consulted: OpenPoints,
+    /// Whether the latest runs took buffers of different element types to be apart.
+    pub needs_types_apart: bool,
 }
 
 impl Session<'_> {
@@ -125,8 +141,8 @@ impl Session<'_> {
         self.prover
             .allow(self.request.work(), self.request.deadline);
         self.shortcuts = shortcuts;
-        self.interface = self.declare_interface(self.request.before)?;
-        self.interface.apply_assumptions(&self.request);
+        let may_be_poison = arguments_may_be_poison(&self.request);
+        self.interface = self.declare_interface(self.request.before, may_be_poison)?;
         let pinned = self.request.pinned.unwrap_or_default();
         self.interface.pin(self.terms, pinned);
         Ok(())
@@ -139,7 +155,7 @@ impl Session<'_> {
         after: Function<'s>,
     ) -> Result<Session<'s>, Stop> {
         Ok(Session {
-            interface: self.declare_interface(before)?,
+            interface: self.declare_interface(before, true)?,
             request: Request {
                 before,
                 after,
@@ -152,40 +168,84 @@ impl Session<'_> {
             shortcuts: self.shortcuts,
             has_tried_counters: false,
             consulted: self.consulted,
+            needs_types_apart: false,
         })
     }
 
     pub fn assumptions(&self) -> Assumptions {
         Assumptions {
-            one_element: self.shortcuts.one_element || self.request.assumptions.one_element,
+            one_element: self.shortcuts.one_element,
+            memory_as_events: self.shortcuts.memory_as_events,
             ..self.request.assumptions
         }
     }
 
-    fn declare_interface(&mut self, function: Function<'_>) -> Result<Interface, Stop> {
-        let assumptions = self.assumptions();
-        Interface::declare(self.terms, function, assumptions)
-            .map_err(|error| Stop::unsupported(function, error))
+    /// Makes an unknown for each argument of `function`.
+    fn declare_interface(
+        &mut self,
+        function: Function<'_>,
+        may_be_poison: bool,
+    ) -> Result<Interface, Stop> {
+        let (Function { program, op }, assumptions) = (function, self.assumptions());
+        let unsupported = |error| Stop::unsupported(function, error);
+        let interface = Interface::of(function, assumptions).map_err(unsupported)?;
+        let (arguments, consulted) = symbolic::declare_arguments(
+            program,
+            op,
+            assumptions,
+            may_be_poison,
+            self.terms,
+            self.environment,
+        )
+        .map_err(unsupported)?;
+        self.consulted = self.consulted.union(consulted);
+        Ok(Interface {
+            arguments: arguments.into_vec(),
+            ..interface
+        })
     }
 
     /// *After* goes first, so that its terms owe nothing to the choices of *before*.
     pub fn execute(&mut self, loops: Loops<'_>) -> Result<Runs, Stop> {
-        self.environment.start_comparison();
         // Only *before* is ever split.
         let whole = match loops {
             Loops::Cut(cut) => Loops::Cut(Cut { split: None, ..cut }),
             unrolled => unrolled,
         };
-        let after = self.execute_side(self.request.after, whole);
-        Ok(Runs {
-            before: self.execute_side(self.request.before, loops)?,
-            after: after?,
-        })
+        loop {
+            let revision = self.environment.revision();
+            self.environment.start_comparison();
+            let after = match self.execute_side(self.request.after, whole, false) {
+                Err(stop @ Stop::Verdict(Verdict::Unknown { .. }))
+                    if matches!(loops, Loops::Full) =>
+                {
+                    return Err(stop);
+                }
+                after => after,
+            };
+            let runs = Runs {
+                before: self.execute_side(self.request.before, loops, true)?,
+                after: after?,
+            };
+            if self.environment.revision() == revision {
+                self.needs_types_apart = runs.both().iter().any(|run| run.needs_types_apart);
+                return Ok(runs);
+            }
+        }
     }
 
-    fn execute_side(&mut self, function: Function<'_>, loops: Loops<'_>) -> Result<Run, Stop> {
+    fn execute_side(
+        &mut self,
+        function: Function<'_>,
+        loops: Loops<'_>,
+        is_specification: bool,
+    ) -> Result<Run, Stop> {
         let options = symbolic::Options {
             counts_skipped_events: self.shortcuts.counts_skipped_events,
+            is_specification,
+            follows_choices: self.shortcuts.follows_choices,
+            takes_every_index: self.shortcuts.every_index.is_some(),
+            max_terms: self.shortcuts.every_index.unwrap_or(MAX_TERMS),
             deadline: Some(self.request.deadline),
             ..symbolic::Options::new(self.assumptions(), loops)
         };
@@ -202,21 +262,6 @@ impl Session<'_> {
         let run = run.map_err(|error| Stop::unsupported(function, error))?;
         self.consulted = self.consulted.union(run.consulted);
         Ok(run)
-    }
-
-    /// Whether some term of `runs` stands for many values: one for each trip, for each time that a
-    /// region runs, or for each element. A choice of *before* must then serve for all of them.
-    pub fn stands_for_many(&self, runs: &Runs) -> bool {
-        let mut sides = [self.request.before, self.request.after]
-            .into_iter()
-            .zip(runs.both());
-        sides.any(|(Function { program, .. }, run)| {
-            let is_exact = |&(value, _): &(Value, Term)| {
-                let layout = program.layout(program.module().value_type(value), self.assumptions());
-                layout.is_ok_and(Layout::is_exact)
-            };
-            !run.loops.is_empty() || run.has_unknown_regions || !run.values.iter().all(is_exact)
-        })
     }
 
     /// Does `work` with the deadline brought forward to `time` from now, if that is sooner.

@@ -4,7 +4,7 @@ use foldcheck_semantics::symbolic::{Event, Kind};
 use foldcheck_semantics::term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
-use super::goal::{fails_to_refine, when};
+use super::goal::{any_fails_to_refine, when};
 use super::session::Runs;
 
 pub(super) struct TraceDifferences {
@@ -26,10 +26,8 @@ pub(super) fn compare(terms: &mut Terms, runs: &Runs) -> TraceDifferences {
         unmatched.push(is_unmatched(terms, event, &counterparts));
         for (counterpart, matches) in counterparts {
             let both = terms.all([event.when, matches]);
-            for (old, new) in event.operands.iter().zip(&counterpart.operands) {
-                let failure = fails_to_refine(terms, old, new);
-                wrong_operands.push(when(terms, both, failure));
-            }
+            let failure = any_fails_to_refine(terms, &event.operands, &counterpart.operands);
+            wrong_operands.push(when(terms, both, failure));
         }
     }
     for event in &runs.after.events {

@@ -14,10 +14,10 @@ pub use integer::{Comparison, Shift, Wrapping};
 pub(crate) use nan::is_signaling;
 pub use real::{ExactCases, RealFunction};
 
-use foldcheck_ir::{AttrKind, Attribute, Type};
+use foldcheck_ir::{Attribute, Type};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Element, Extent, Flow, Lane, Step, Unsupported};
+use foldcheck_semantics::{Datum, Element, Flow, Lane, Step, Unsupported};
 use smallvec::smallvec;
 
 /// The flow of an op with one result.
@@ -49,14 +49,6 @@ pub fn binary(
 /// The flow of an op whose one result is the number or the dense elements in `value`.
 pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupported> {
     let layout = step.result_layout(0)?;
-    if !layout.is_exact()
-        && matches!(
-            step.context().attr_kind(value),
-            AttrKind::DenseResource { data: Some(_), .. }
-        )
-    {
-        return Ok(Flow::Event);
-    }
     let blob = step.context().resource_elements(value);
     let numbers = step
         .context()
@@ -70,29 +62,16 @@ pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupport
         Element::Complex(_) => 2,
         Element::Opaque => return Ok(Flow::Event),
     };
-    if layout.extent == Extent::Dynamic || !layout.is_exact() && numbers.len() != parts {
-        return Ok(Flow::Event);
-    }
-    let lane = |number: &[Bits]| {
-        let bits = match number {
-            [real, imaginary] => imaginary.concat(real),
-            // An index attribute is 64 bits wide, whatever the width of `index`.
-            _ => number[0].resize_signed(layout.element.width()),
-        };
-        Lane::defined(step.constant(bits))
+    let element = |number: &[Bits]| match number {
+        [real, imaginary] => imaginary.concat(real),
+        // An index attribute is 64 bits wide, whatever the width of `index`.
+        _ => number[0].resize_signed(layout.element.width()),
     };
-    result(
-        numbers
-            .chunks(parts)
-            .cycle()
-            .take(layout.elements())
-            .map(lane)
-            .collect::<Datum>(),
-    )
+    let elements = numbers.chunks(parts).map(element).collect();
+    result(step.from_constants(step.result_type(0), elements)?)
 }
 
 /// The type of the op's operand at `index`.
 pub fn operand_type(step: &Step<'_>, index: usize) -> Type {
-    step.module()
-        .value_type(step.module().operand(step.op(), index))
+    step.operand_type(index)
 }

@@ -118,16 +118,21 @@ impl Compiler<'_, '_> {
                 yielded: &values,
             });
         }
+        let Scratch { terms, effects, .. } = &mut *self.scratch;
         let flow = (meaning.run)(&mut Step {
-            program,
-            op,
-            operands: &operands,
             resumed,
-            assumptions: self.settings.assumptions,
-            terms: &mut self.scratch.terms,
-            effects: &mut self.scratch.effects,
-            environment: None,
+            ..Step::new(
+                program,
+                op,
+                &operands,
+                self.settings.assumptions,
+                terms,
+                effects,
+            )
         })?;
+        if !effects.commands.is_empty() {
+            return Ok(Flow::Event);
+        }
         self.segment.0.push(op);
         self.segment.1 = self
             .segment

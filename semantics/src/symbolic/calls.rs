@@ -41,8 +41,10 @@ impl Executor<'_, '_> {
             .count();
         if active > 0 {
             self.run.repeats = true;
-            let Loops::Unroll { trips, .. } = self.options.loops else {
-                return self.recursive_event(op, callee, &arguments);
+            let trips = match self.options.loops {
+                Loops::Unroll { trips, .. } => trips,
+                Loops::Full => 0,
+                Loops::Cut(_) => return self.recursive_event(op, callee, &arguments),
             };
             if active > trips || self.depth > MAX_EXECUTION_DEPTH / 2 || self.is_over_budget() {
                 self.exhaust(Term::TRUE);
@@ -55,7 +57,9 @@ impl Executor<'_, '_> {
     pub fn inline(&mut self, function: Op, arguments: Data) -> Result<Option<Data>, Unsupported> {
         let caller_values = std::mem::take(&mut self.values);
         self.calls.push(function);
+        self.heap.enter_scope();
         let results = self.run_region(self.module().regions(function)[0], arguments)?;
+        self.new_step(function, &[], None).leave_scope();
         self.calls.pop();
         self.values = caller_values;
         Ok(results)
@@ -67,6 +71,10 @@ impl Executor<'_, '_> {
         callee: Op,
         arguments: &[Datum],
     ) -> Result<Flow, Unsupported> {
+        if self.environment.has_memory() {
+            let reason = "recursion is not followed through memory";
+            return Err(Unsupported::new(reason).out_of_budget());
+        }
         let flow = self.approximate_event(op, arguments, "is recursive")?;
         if callee == self.calls[0] {
             self.run

@@ -1,13 +1,13 @@
 //! Applies the meaning of one op, and records what it does besides giving results.
 
-use foldcheck_ir::Op;
+use foldcheck_ir::{Op, Type};
 
 use super::executor::Executor;
-use super::{Approximation, Choice, Nondet, Scope};
-use crate::datum::{Data, Datum, Lane};
+use super::{Approximation, Choice, Nondet, Scope, Symbolic};
+use crate::datum::{Data, Datum};
 use crate::step::Unknown;
 use crate::term::Term;
-use crate::{Flow, Layout, Resumed, Step, Unsupported};
+use crate::{Flow, Resumed, Step, Unsupported};
 
 impl Executor<'_, '_> {
     /// Applies the meaning of an op, and records its effects.
@@ -23,38 +23,61 @@ impl Executor<'_, '_> {
         let with_input: Data;
         let mut operands = operands;
         if meaning.is_input {
+            let ty = self.module().result_types(op)[0];
+            if !self
+                .program
+                .layout(ty, self.options.assumptions)?
+                .is_exact()
+            {
+                return Ok(Flow::Event);
+            }
             with_input = operands.iter().cloned().chain([self.input(op)?]).collect();
             operands = &with_input;
         }
-        let mut flow = (meaning.run)(&mut self.new_step(op, operands, resumed))?;
-        self.bulk += flow.bulk(operands);
-        if !matches!(flow, Flow::Event) {
-            self.record_effects(op);
+        let writes = self.heap.writes;
+        let mut flow = match (meaning.run)(&mut self.new_step(op, operands, resumed)) {
+            // An op that has begun to act cannot be taken back.
+            Err(error) if error.is_event && resumed.is_none() && writes == self.heap.writes => {
+                Flow::Event
+            }
+            flow => flow?,
+        };
+        self.heap.budget.ops += flow.bulk(operands);
+        if matches!(flow, Flow::Event) {
+            self.effects.clear();
         }
+        self.record_effects(op);
         let mut lanes = operands.iter().flat_map(Datum::lanes);
-        if let Flow::Results(results) = &mut flow
-            && !operands.is_empty()
-            && lanes.all(|lane| self.terms.as_constant(lane.bits).is_some())
-        {
-            results
-                .iter_mut()
-                .for_each(|result| *result = self.evaluated(result));
+        if !operands.is_empty() && lanes.all(|lane| self.terms.as_constant(lane.bits).is_some()) {
+            let data: &mut dyn Iterator<Item = &mut Datum> = match &mut flow {
+                Flow::Results(results) => &mut results.iter_mut(),
+                Flow::Branch(edges) => &mut edges.iter_mut().flat_map(|edge| &mut edge.values),
+                _ => &mut std::iter::empty(),
+            };
+            data.for_each(|datum| *datum = datum.folded(self.terms));
         }
         Ok(flow)
     }
 
-    /// `datum`, with a constant for the bits of each lane that depend on no unknown.
-    fn evaluated(&mut self, datum: &Datum) -> Datum {
-        let evaluated = |&lane: &Lane| {
-            let value = self
-                .environment
-                .ground
-                .value(self.terms, lane.bits)
-                .cloned();
-            let bits = value.map_or(lane.bits, |value| self.terms.constant(value));
-            Lane { bits, ..lane }
-        };
-        datum.lanes().iter().map(evaluated).collect()
+    /// What the environment sees of some values and, after them, of memory.
+    pub fn observe(
+        &mut self,
+        op: Op,
+        types: &[Type],
+        values: &[Datum],
+    ) -> Result<Data, Unsupported> {
+        let mut step = self.new_step(op, &[], None);
+        let mut seen = values
+            .iter()
+            .enumerate()
+            .map(|(index, value)| match types.get(index) {
+                Some(&ty) => step.observe(value, ty),
+                None => Ok(value.clone()),
+            })
+            .collect::<Result<Data, _>>()?;
+        seen.extend(step.observe_memory(None)?);
+        self.record_effects(op);
+        Ok(seen)
     }
 
     pub fn loop_invariant(
@@ -73,30 +96,51 @@ impl Executor<'_, '_> {
         ))
     }
 
-    fn new_step<'s>(
+    pub fn new_step<'s>(
         &'s mut self,
         op: Op,
         operands: &'s [Datum],
         resumed: Option<Resumed<'s>>,
     ) -> Step<'s> {
         self.effects.clear();
+        self.heap.when = [self.alive, self.guard];
+        self.heap.is_in_scope = !self.scopes.is_empty();
         Step {
-            program: self.program,
-            op,
-            operands,
             resumed,
-            assumptions: self.options.assumptions,
-            terms: self.terms,
-            effects: &mut self.effects,
-            environment: Some(self.environment),
+            symbolic: Some(Symbolic {
+                environment: self.environment,
+                heap: &mut self.heap,
+            }),
+            values: Some(&self.values),
+            ..Step::new(
+                self.program,
+                op,
+                operands,
+                self.options.assumptions,
+                self.terms,
+                &mut self.effects,
+            )
         }
     }
 
-    fn record_effects(&mut self, op: Op) {
+    pub fn record_effects(&mut self, op: Op) {
         let effects = std::mem::take(&mut self.effects);
-        for &(condition, _) in &effects.ub {
-            let when = self.when(condition);
+        // What follows an access with no model is not to be trusted, and that includes its UB.
+        for when in std::mem::take(&mut self.heap.unmodelled) {
+            self.alive = self.terms.unless(self.alive, when);
+            self.run.exhausted.push(when);
+        }
+        for when in std::mem::take(&mut self.heap.ub) {
+            let when = self.terms.all([self.alive, when]);
             self.run.ub.push(when);
+        }
+        self.run.excluded.append(&mut self.heap.excluded);
+        self.run.values.extend(&effects.values);
+        for &(condition, _) in &effects.ub {
+            if self.terms.folded(condition) != Term::FALSE {
+                let when = self.when(condition);
+                self.run.ub.push(when);
+            }
         }
         self.run
             .excluded
@@ -113,7 +157,12 @@ impl Executor<'_, '_> {
                     value,
                     Some(Choice {
                         key,
-                        scopes: self.scopes_of(op),
+                        scopes: self
+                            .scopes
+                            .iter()
+                            .copied()
+                            .chain(key.is_for_each_element.then_some(Scope::Elements))
+                            .collect(),
                     }),
                 ),
                 Unknown::Opaque(value, _) => (value, None),
@@ -130,32 +179,5 @@ impl Executor<'_, '_> {
             self.run.aborts.push((when, message));
         }
         self.effects = effects;
-    }
-
-    /// What may make one execution of `op` stand for many.
-    fn scopes_of(&self, op: Op) -> Vec<Scope> {
-        let module = self.module();
-        let is_for_each_element = module.results(op).any(|result| {
-            !self
-                .program
-                .layout(module.value_type(result), self.options.assumptions)
-                .is_ok_and(Layout::is_exact)
-        });
-        self.scopes
-            .iter()
-            .copied()
-            .chain(is_for_each_element.then_some(Scope::Elements))
-            .collect()
-    }
-
-    pub fn approximate_shape(&mut self, op: Op, layout: Layout, value: &Datum) {
-        let when = layout.has_unusual_shape(self.terms, value);
-        if when != Term::FALSE {
-            self.run.approximations.push(Approximation {
-                when,
-                op,
-                reason: "gives a dynamic shape",
-            });
-        }
     }
 }

@@ -4,11 +4,16 @@ use foldcheck_ir::{Module, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ground::Ground;
+use super::entry::Entry;
+use super::memory::{Block, Storage};
+use super::reductions::Reduction;
 use super::shape_hash::ShapeHashes;
 use crate::limits::MAX_OPAQUE_COMPARISONS;
 use crate::term::{Prim, Term, Terms};
-use crate::{Datum, Lane, Layout, Signature};
+use crate::{ChoiceKey, Datum, Indices, Lane, Layout, Signature};
+
+/// `vscale` is at most 2 to this power, so that sizes do not overflow.
+const VSCALE_WIDTH: u32 = 16;
 
 /// A class of ops that agree in name, attributes and types, so that they do the same thing when
 /// given the same operands.
@@ -33,9 +38,25 @@ pub struct Environment {
     by_result: FxHashMap<Term, Application>,
     /// See [`Step::promise_any_nan`](crate::Step::promise_any_nan).
     pub(crate) nan_sources: FxHashMap<Term, SmallVec<[Term; 3]>>,
-    pub(super) ground: Ground,
+    pub(super) entry: Entry,
+    /// Those of every run so far, so that no two runs have a new block in common.
+    pub(super) blocks: Vec<Block>,
+    pub(super) storages: Vec<Storage>,
+    /// How many handles for contents the runs so far have used.
+    pub(super) used_handles: u32,
+    /// Arbitrary indices, by how deeply rules are nested and by dimension.
+    probes: FxHashMap<(usize, usize), Term>,
+    vscale: Option<Term>,
+    /// This field and the next two are what the first run of a comparison leaves for the second.
+    pub(super) reductions: Vec<Reduction>,
+    pub(super) choices: FxHashMap<(ChoiceKey, u32), Offered>,
+    /// Whether an access was checked against its block, and not only against a view.
+    pub(super) has_raw_accesses: bool,
     pub(super) shape_hashes: ShapeHashes,
 }
+
+/// The choices about one term, and how many of them have been followed.
+type Offered = (SmallVec<[Term; 1]>, usize);
 
 /// Names an unknown pure function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,6 +65,17 @@ pub(crate) enum OpaqueFunction {
     OfOp(Kind, u32),
     /// What a primitive really gives where nothing specifies it.
     OfPrimitive(Prim),
+    /// The bits, or else the poison, of unknown contents. Where their handle is no constant, it is
+    /// the first argument.
+    Element {
+        handle: Option<Term>,
+        is_poison: bool,
+    },
+    /// Whether a window has a cell at an address (0), and the parts of its index (from 1).
+    IndexOfAddress(u32),
+    WindowsOverlap {
+        first_rank: usize,
+    },
 }
 
 /// One use of an opaque function.
@@ -63,6 +95,8 @@ struct Applications {
     /// Each argument with its shape hash, oldest first.
     arguments: Vec<(Term, u64)>,
     by_shape: FxHashMap<u64, Vec<Term>>,
+    /// The arguments that are not constants, oldest first.
+    variable: Vec<Term>,
 }
 
 impl Applications {
@@ -82,17 +116,63 @@ impl Environment {
     pub fn clear(&mut self) {
         self.kinds.clear();
         self.answers.clear();
-        self.applications.clear();
+        self.start_comparison();
         self.inputs.clear();
         self.by_result.clear();
         self.nan_sources.clear();
-        self.ground.clear();
+        self.entry = Entry::default();
+        self.blocks.clear();
+        self.storages.clear();
+        self.used_handles = 0;
+        self.probes.clear();
+        self.vscale = None;
         self.shape_hashes.clear();
     }
 
     /// Keeps later uses of opaque functions from being compared with those so far.
     pub fn start_comparison(&mut self) {
         self.applications.clear();
+        self.reductions.clear();
+        self.choices.clear();
+        self.entry.reads.clear();
+        self.has_raw_accesses = false;
+    }
+
+    /// An index at which both sides are looked at. It is arbitrary, so they must agree at every one.
+    pub(super) fn probe(
+        &mut self,
+        terms: &mut Terms,
+        depth: usize,
+        rank: usize,
+        width: u32,
+    ) -> Indices {
+        let part = |dim| {
+            *self
+                .probes
+                .entry((depth, dim))
+                .or_insert_with(|| terms.variable(width))
+        };
+        (0..rank).map(part).collect()
+    }
+
+    pub(super) fn is_probe(&self, term: Term) -> bool {
+        self.probes.values().any(|&probe| probe == term)
+    }
+
+    pub(crate) fn vscale(&mut self, terms: &mut Terms, width: u32) -> Term {
+        *self.vscale.get_or_insert_with(|| {
+            let (less_one, one) = (
+                terms.variable(VSCALE_WIDTH.min(width - 2)),
+                terms.int(width, 1),
+            );
+            let less_one = terms.resize_unsigned(less_one, width);
+            terms.add(less_one, one)
+        })
+    }
+
+    /// The term for `vscale`, if a run asked for it.
+    pub fn used_vscale(&self) -> Option<Term> {
+        self.vscale
     }
 
     /// What `result` is the result of, if it is that of an opaque function.
@@ -163,10 +243,22 @@ impl Environment {
         if let Some(&result) = earlier.results.get(&argument) {
             return result;
         }
+        let is_constant = terms.as_constant(argument).is_some();
         let shape = self.shape_hashes.of(terms, argument);
         let mut result = terms.variable(width);
         // Comparing with fewer applications loses proofs, never soundness.
-        for candidate in earlier.candidates(shape) {
+        let candidates: SmallVec<[Term; 8]> = match is_constant {
+            true => earlier
+                .variable
+                .iter()
+                .rev()
+                .take(MAX_OPAQUE_COMPARISONS)
+                .copied()
+                .collect(),
+            false => earlier.candidates(shape).collect(),
+        };
+        earlier.variable.extend((!is_constant).then_some(argument));
+        for candidate in candidates {
             let same = terms.eq(argument, candidate);
             result = terms.ite(same, earlier.results[&candidate], result);
         }

@@ -8,9 +8,10 @@ use foldcheck_ir::{Op, Value};
 use super::executor::Executor;
 use super::{Approximation, Kind, Nondet, Scope};
 use crate::datum::{Data, Datum, select_term};
+use crate::layout::CONTENTS_WIDTH;
 use crate::limits::MAX_OPTIONAL_EVENTS;
 use crate::term::{Term, Terms};
-use crate::{Edge, Flow, Target, Unsupported};
+use crate::{Edge, Extent, Flow, Target, Unsupported};
 
 const POSITION_WIDTH: u32 = 32;
 
@@ -51,6 +52,7 @@ pub struct Event {
     pub kind: Kind,
     pub when: Term,
     pub position: Position,
+    /// What it sees: its operands, then memory.
     pub operands: Data,
     pub results: Data,
     /// Whether control comes back. The environment decides.
@@ -68,6 +70,7 @@ impl Executor<'_, '_> {
     pub(super) fn event(&mut self, op: Op, operands: &[Datum]) -> Result<Flow, Unsupported> {
         let module = self.module();
         let index = self.run.events.len();
+        self.expose_captured(op)?;
         let mut answers = self.record_event(op, operands)?;
         if !module.regions(op).is_empty() {
             self.run_unknown_regions(op, &mut answers)?;
@@ -94,6 +97,31 @@ impl Executor<'_, '_> {
         }
         edges.last_mut().expect("there are successors").when = Term::TRUE;
         Ok(Flow::Branch(edges))
+    }
+
+    /// The regions of an unknown op run when the environment pleases, so it is taken to reach the
+    /// buffers that they use.
+    fn expose_captured(&mut self, op: Op) -> Result<(), Unsupported> {
+        let module = self.module();
+        if !self.heap.has_blocks() {
+            return Ok(());
+        }
+        for &value in module
+            .walk(op)
+            .filter(|&inner| inner != op)
+            .flat_map(|inner| module.operands(inner))
+        {
+            let ty = module.value_type(value);
+            if let Some(datum) = self.values.get(&value).cloned()
+                && let Extent::Buffer(_) | Extent::Pointer(_) =
+                    self.program.layout(ty, self.options.assumptions)?.extent
+            {
+                self.new_step(op, &[], None)
+                    .exposure_number(datum.lanes()[0].bits);
+                self.record_effects(op);
+            }
+        }
+        Ok(())
     }
 
     /// An event through which no counterexample is believed, for `reason`.
@@ -124,6 +152,7 @@ impl Executor<'_, '_> {
             ));
         }
         let mut answers = Answers { position, given: 0 };
+        let seen = self.observe(op, &self.module().operand_types(op), operands)?;
         let when = self.when(Term::TRUE);
         let returns = self.may_not_return(&mut answers);
         let kind = self.environment.kind(self.module(), op);
@@ -132,12 +161,23 @@ impl Executor<'_, '_> {
             kind,
             when,
             position,
-            operands: operands.into(),
+            operands: seen,
             results: Data::new(),
             returns,
         });
         self.position = position.next(self.terms);
+        self.forget_exposed(&mut answers);
         Ok(answers)
+    }
+
+    /// The environment may have written anything to the blocks that it can reach.
+    fn forget_exposed(&mut self, answers: &mut Answers) {
+        for storage in self.heap.exposed_storages(self.environment) {
+            if !self.environment.storages[storage].is_constant {
+                let contents = self.answer(answers, CONTENTS_WIDTH);
+                self.heap.memory.set_contents(storage, contents);
+            }
+        }
     }
 
     /// The position where two paths join, of which the first is taken if `condition` holds.
@@ -171,7 +211,9 @@ impl Executor<'_, '_> {
         let module = self.module();
         self.run.has_unknown_regions = true;
         let alive = self.alive;
-        let outer = self.unknown_parent.replace(op);
+        // A region may run many times, so all that it writes must be seen by the event that ends it.
+        let (blocks, scopes) = (self.heap.exposed_count(), self.heap.scope_count());
+        let (outer, known) = (self.unknown_parent.replace(op), self.heap.blocks.clone());
         for &region in module.regions(op) {
             let Some(entry) = module.entry_block(region) else {
                 continue;
@@ -181,7 +223,20 @@ impl Executor<'_, '_> {
                 self.answer_values(op, answers, module.block_arguments(entry).iter().copied())?;
             self.alive = self.terms.all([alive, entered]);
             self.scopes.push(Scope::Region(entered));
+            let memory = self.heap.memory.clone();
             self.run_region(region, arguments)?;
+            self.heap.truncate_scopes(scopes);
+            if blocks != self.heap.exposed_count()
+                || self
+                    .heap
+                    .changed_in_private(self.environment, &memory, &known)
+            {
+                return Err(Unsupported::new(
+                    "its region changes memory that it is not known to reach",
+                )
+                .out_of_budget());
+            }
+            self.forget_exposed(answers);
             self.scopes.pop();
         }
         self.alive = alive;
@@ -200,16 +255,22 @@ impl Executor<'_, '_> {
         let when = self.when(Term::TRUE);
         let mut data = Data::new();
         for value in values {
-            let layout = self
-                .program
-                .layout(self.module().value_type(value), self.options.assumptions)?;
-            let datum = layout.unknown(|width| self.answer(answers, width));
+            let ty = self.module().value_type(value);
+            let layout = self.program.layout(ty, self.options.assumptions)?;
+            let mut datum = layout.unknown(|width| self.answer(answers, width));
             self.run.nondets.extend(datum.terms().map(|value| Nondet {
                 when,
                 value,
                 choice: None,
             }));
-            self.approximate_shape(op, layout, &datum);
+            if !layout.is_plain() {
+                let block_bytes = self.answer(answers, self.options.assumptions.index_width);
+                let base = self.answer(answers, self.options.assumptions.index_width);
+                datum =
+                    self.new_step(op, &[], None)
+                        .given_by_event(&datum, ty, [base, block_bytes])?;
+                self.record_effects(op);
+            }
             data.push(datum);
         }
         Ok(data)

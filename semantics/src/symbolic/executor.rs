@@ -1,23 +1,20 @@
 //! Runs functions, regions and blocks, op by op.
 
-use std::time::Instant;
-
 use foldcheck_ir::{Block, Module, Op, Region, Value};
 use rustc_hash::FxHashMap;
 
+use super::carried::Plan;
 use super::events::Position;
 use super::graph::{Arrival, Graph};
+use super::heap::Heap;
 use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
 use super::{Approximation, Environment, Loops, Options, Run, Scope};
 use crate::datum::{Data, Datum};
-use crate::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS, OPS_PER_EVENT};
+use crate::limits::{MAX_EXECUTION_DEPTH, MAX_UNROLLED_OPS, OPS_PER_EVENT};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Program, Target, Unsupported};
-
-/// Work is counted in terms built and ops run.
-const WORK_PER_LOOK_AT_CLOCK: usize = 1 << 14;
 
 pub(super) struct Executor<'a, 't> {
     pub program: &'a Program<'a>,
@@ -40,13 +37,9 @@ pub(super) struct Executor<'a, 't> {
     pub depth: usize,
     pub effects: Effects,
     pub inputs: InputIndex,
-    executed_ops: usize,
-    /// How many further ops those count as, for their elements.
-    pub bulk: usize,
-    /// The size of the graph when this run began.
-    earlier_terms: usize,
-    /// The amount of work at which to look at the clock again.
-    next_look_at_clock: usize,
+    pub heap: Heap,
+    /// By the header of a loop, what it is known to change.
+    pub plans: FxHashMap<Block, Plan>,
 }
 
 impl<'a, 't> Executor<'a, 't> {
@@ -60,7 +53,8 @@ impl<'a, 't> Executor<'a, 't> {
             program,
             options,
             position: Position::exactly(terms, 0),
-            earlier_terms: terms.size(),
+            heap: Heap::new(&options, terms, environment),
+            plans: FxHashMap::default(),
             terms,
             environment,
             run: Run::default(),
@@ -73,9 +67,6 @@ impl<'a, 't> Executor<'a, 't> {
             depth: 0,
             effects: Effects::default(),
             inputs: InputIndex::default(),
-            executed_ops: 0,
-            bulk: 0,
-            next_look_at_clock: WORK_PER_LOOK_AT_CLOCK,
         }
     }
 
@@ -92,8 +83,15 @@ impl<'a, 't> Executor<'a, 't> {
                 reason: "has no known meaning",
             });
         }
+        self.run.excluded.extend(&self.environment.entry.excluded);
         let results = self.inline(function, arguments.into())?;
-        self.run.returns = results.map(|results| (self.alive, results));
+        if let Some(results) = results {
+            let types = self.program.result_types(function).unwrap_or_default();
+            let seen = self.observe(function, types, &results)?;
+            self.run.returns = Some((self.alive, seen));
+        }
+        self.run.is_abstract = self.heap.is_abstract;
+        self.run.needs_types_apart = self.heap.needs_types_apart(self.environment);
         self.run.consulted = self.effects.consulted;
         Ok(self.run)
     }
@@ -123,6 +121,7 @@ impl<'a, 't> Executor<'a, 't> {
                     node: 0,
                     path: Term::TRUE,
                     position: self.position,
+                    memory: self.heap.memory.clone(),
                     values: arguments,
                 };
                 self.run_graph(
@@ -177,8 +176,8 @@ impl<'a, 't> Executor<'a, 't> {
 
     /// Runs an op, with its regions or its callee.
     fn run_op(&mut self, op: Op) -> Result<Flow, Unsupported> {
-        self.executed_ops += 1;
-        self.check_limits()?;
+        self.heap.budget.charge(self.terms)?;
+        let scopes = self.heap.scope_count();
         let module = self.module();
         let operands = self.data_of(module.operands(op))?;
         match self.step(op, &operands, None)? {
@@ -197,32 +196,11 @@ impl<'a, 't> Executor<'a, 't> {
                     &Item::regions(module.regions(op).len(), repeats),
                     entries,
                 )?;
+                self.heap.truncate_scopes(scopes);
                 Ok(results_or_dead_end(results))
             }
             flow => Ok(flow),
         }
-    }
-
-    fn check_limits(&mut self) -> Result<(), Unsupported> {
-        let (terms, ops) = (
-            self.terms.size() - self.earlier_terms,
-            self.executed_ops + self.bulk,
-        );
-        if terms.max(ops) > MAX_TERMS {
-            let what = "terms or ops once calls are inlined";
-            return Err(Unsupported::past_limit(what, MAX_TERMS).out_of_budget());
-        }
-        if terms + ops >= self.next_look_at_clock {
-            self.next_look_at_clock = terms + ops + WORK_PER_LOOK_AT_CLOCK;
-            if self
-                .options
-                .deadline
-                .is_some_and(|end| Instant::now() >= end)
-            {
-                return Err(Unsupported::new("time limit reached").out_of_budget());
-            }
-        }
-        Ok(())
     }
 
     pub fn data_of(&self, values: &[Value]) -> Result<Data, Unsupported> {
@@ -258,14 +236,15 @@ impl<'a, 't> Executor<'a, 't> {
     }
 
     pub fn is_over_budget(&mut self) -> bool {
-        let built = self.terms.size() - self.earlier_terms;
+        let budget = &self.heap.budget;
         let size = match self.options.loops {
             Loops::Unroll { size, .. } => size,
             Loops::Cut(_) => usize::MAX,
+            Loops::Full => return false,
         };
-        let cost = self.executed_ops + self.bulk + OPS_PER_EVENT * self.run.events.len();
-        self.run.out_of_budget |=
-            cost > size.min(MAX_UNROLLED_OPS) || built > size.min(MAX_TERMS / 2);
+        let cost = budget.ops + OPS_PER_EVENT * self.run.events.len();
+        self.run.out_of_budget |= cost > size.min(MAX_UNROLLED_OPS)
+            || budget.built(self.terms) > size.min(self.options.max_terms / 2);
         self.run.out_of_budget
     }
 }

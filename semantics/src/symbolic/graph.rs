@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 
 use foldcheck_ir::{Block, Op};
+use foldcheck_numbers::Bits;
 
 use super::events::Position;
 use super::executor::Executor;
+use super::memory::Memory;
 use super::schedule::Item;
 use crate::datum::{Data, Datum};
 use crate::term::Term;
@@ -34,6 +36,7 @@ pub(super) struct Arrival {
     /// out keeps a merged value the same term wherever a pass moves the op.
     pub path: Term,
     pub position: Position,
+    pub memory: Memory,
     pub values: Data,
 }
 
@@ -47,7 +50,7 @@ impl Executor<'_, '_> {
     ) -> Result<Option<Data>, Unsupported> {
         let exits = self.run_items(graph, items, entries)?;
         Ok(self.merge(exits).map(|exit| {
-            self.position = exit.position;
+            (self.position, self.heap.memory) = (exit.position, exit.memory);
             exit.values
         }))
     }
@@ -76,10 +79,16 @@ impl Executor<'_, '_> {
         Ok(pending.into_values().flatten().chain(arrivals).collect())
     }
 
-    fn run_node(&mut self, graph: Graph<'_>, entry: Arrival) -> Result<Vec<Arrival>, Unsupported> {
+    fn run_node(
+        &mut self,
+        graph: Graph<'_>,
+        mut entry: Arrival,
+    ) -> Result<Vec<Arrival>, Unsupported> {
         let outer = self.guard;
         self.guard = self.terms.all([outer, entry.path]);
         self.position = entry.position;
+        // Taking it leaves the only reference, so that a store copies nothing.
+        self.heap.memory = std::mem::take(&mut entry.memory);
         let edges = match graph {
             Graph::Blocks(blocks, _) => self.run_block(blocks[entry.node], entry.values)?,
             Graph::Regions(op, operands) => self.run_region_of(op, operands, &entry)?,
@@ -123,7 +132,7 @@ impl Executor<'_, '_> {
         let mut arrivals = Vec::with_capacity(edges.len());
         let mut remaining = path;
         for edge in edges {
-            let decided = self.environment.ground.condition(self.terms, edge.when);
+            let decided = self.terms.ground(edge.when).map(Bits::is_one);
             if decided == Some(false) {
                 continue;
             }
@@ -143,6 +152,7 @@ impl Executor<'_, '_> {
                 node,
                 path,
                 position: self.position,
+                memory: self.heap.memory.clone(),
                 values: edge.values,
             });
             if decided.is_some() {
@@ -163,6 +173,13 @@ impl Executor<'_, '_> {
                     .map(|(a, b)| Datum::select(self.terms, first.path, a, b))
                     .collect(),
                 position: self.join(first.path, first.position, rest.position),
+                memory: Memory::select(
+                    self.terms,
+                    self.environment,
+                    first.path,
+                    &first.memory,
+                    &rest.memory,
+                ),
                 path: self.terms.or(first.path, rest.path),
             }
         })

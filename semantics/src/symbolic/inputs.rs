@@ -27,7 +27,6 @@ impl Executor<'_, '_> {
         let count = self.inputs.counts.entry(kind).or_default();
         let value = self.environment.input(self.terms, kind, *count, layout);
         *count += 1;
-        self.approximate_shape(op, layout, &value);
         self.inputs.positions.insert(op, self.run.inputs.len());
         self.run.inputs.push(Input {
             op,

@@ -3,15 +3,17 @@
 //! A cycle of blocks and an op whose regions repeat are one kind of thing here. Rotating, peeling
 //! and splitting only change where the trips of a loop are taken to begin, never what it does.
 
-use foldcheck_ir::{Block, Value};
+use foldcheck_ir::{Block, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::executor::Executor;
 use super::graph::{Arrival, Graph};
+use super::heap::HeapMark;
+use super::races::Iterations;
 use super::schedule::{Cycle, Item};
 use super::{Cut, Loop, Loops, Phase, Scope, Split};
 use crate::Unsupported;
-use crate::datum::{Data, Datum, Lane};
+use crate::datum::Datum;
 use crate::term::Term;
 
 /// One loop while it runs.
@@ -24,12 +26,15 @@ struct Trips<'g> {
     exits: Vec<Arrival>,
     /// What each value that is used after the loop held when the loop was left.
     escaped: FxHashMap<Value, Datum>,
+    /// Set if it is a parallel loop.
+    iterations: Option<Iterations>,
 }
 
 /// A point to which a run can be taken back.
 struct Mark {
     alive: Term,
     lengths: [usize; 10],
+    heap: HeapMark,
 }
 
 impl<'a> Executor<'a, '_> {
@@ -47,18 +52,29 @@ impl<'a> Executor<'a, '_> {
             is_rotated: false,
             exits: Vec::new(),
             escaped: FxHashMap::default(),
+            iterations: self.begin_iterations(graph)?,
         };
         match self.options.loops {
             Loops::Unroll { trips: count, .. } => self.unroll(&mut trips, Some(entry), count)?,
+            Loops::Full => {
+                if !self.unroll_constant(&mut trips, entry, usize::MAX)? {
+                    let reason = "the number of trips is not a constant";
+                    return Err(Unsupported::new(reason).out_of_budget());
+                }
+            }
             Loops::Cut(cut) => {
                 let mark = self.mark();
                 if !self.unroll_constant(&mut trips, entry.clone(), cut.constant_trips)? {
                     self.roll_back(mark);
                     trips.exits.clear();
                     trips.escaped.clear();
+                    trips.iterations.iter_mut().for_each(Iterations::clear);
                     self.cut_as_asked(&mut trips, entry, cut)?;
                 }
             }
+        }
+        if let Some(iterations) = trips.iterations {
+            self.end_iterations(iterations)?;
         }
         self.values.extend(trips.escaped);
         Ok(trips.exits)
@@ -72,6 +88,9 @@ impl<'a> Executor<'a, '_> {
     ) -> Result<Option<Arrival>, Unsupported> {
         let cycle = trips.cycle;
         let header = cycle.body[0].node;
+        if let Some(iterations) = &mut trips.iterations {
+            iterations.begin_trip(&self.heap);
+        }
         if !trips.is_rotated {
             return self.run_part(trips, &cycle.body, entry, header);
         }
@@ -198,7 +217,9 @@ impl<'a> Executor<'a, '_> {
             trips.is_rotated = true;
             next = self.run_header(trips, entry)?;
         }
-        let split = cut.split.filter(|split| split.headers.contains(&header));
+        let split = cut
+            .split
+            .filter(|split| split.headers.contains(&header) && trips.iterations.is_none());
         let Split {
             peeled,
             factor,
@@ -231,26 +252,45 @@ impl<'a> Executor<'a, '_> {
         entry: Option<Arrival>,
         factor: Option<usize>,
     ) -> Result<Option<Arrival>, Unsupported> {
-        let Some(mut entry) = entry else {
+        let Some(entry) = entry else {
             return Ok(None);
         };
+        // What a trip changes is found by running one, which is taken back if it changed more.
+        loop {
+            let (mark, exits, escaped) = (self.mark(), trips.exits.len(), trips.escaped.clone());
+            if let Some(rest) = self.cut_by_plan(trips, entry.clone(), factor)? {
+                return Ok(self.merge(rest));
+            }
+            self.roll_back(mark);
+            trips.exits.truncate(exits);
+            trips.escaped = escaped;
+            trips.iterations.iter_mut().for_each(Iterations::clear);
+        }
+    }
+
+    /// Gives the edges into the rest of the loop, or nothing if the loop's plan had to grow.
+    fn cut_by_plan(
+        &mut self,
+        trips: &mut Trips<'_>,
+        mut entry: Arrival,
+        factor: Option<usize>,
+    ) -> Result<Option<Vec<Arrival>>, Unsupported> {
         let phase = factor.map(|_| Phase {
             enters: self.terms.variable(1),
             goes_on: self.terms.variable(1),
         });
         let mut rest = Vec::from_iter(phase.map(|phase| self.divert(&mut entry, phase.enters)));
 
+        let (header, index) = (self.header_block(trips), self.run.loops.len());
+        let op: Op = self
+            .module()
+            .block_op(header)
+            .expect("the loop is in a function");
+        let carried = self.carried_values(trips);
+        let opened = self.open(op, header, &carried, &mut entry)?;
         let entered = self.when(entry.path);
         let before_entry = self.run.prefix();
-        let mut unknown = |lane: &Lane| Lane {
-            bits: self.terms.variable(self.terms.width(lane.bits)),
-            poison: self.terms.variable(1),
-        };
-        let initial = std::mem::take(&mut entry.values);
-        let state: Data = initial
-            .iter()
-            .map(|datum| datum.lanes().iter().map(&mut unknown).collect())
-            .collect();
+        let state = entry.values.clone();
         let invariant = match trips.graph {
             Graph::Regions(op, operands) if !trips.is_rotated => {
                 self.loop_invariant(op, operands, &state)?
@@ -262,42 +302,69 @@ impl<'a> Executor<'a, '_> {
             .excluded
             .extend((invariant != Term::TRUE).then_some(violated));
 
-        let index = self.run.loops.len();
-        for (slot, term) in state.iter().flat_map(Datum::terms).enumerate() {
+        for (slot, term) in opened.unknowns().enumerate() {
             self.environment.shape_hashes.declare(term, (index, slot));
         }
         let position = entry.position.term;
         self.run.loops.push(Loop {
-            header: self.header_block(trips),
+            header,
             is_structured: matches!(trips.graph, Graph::Regions(..)),
             tests_first: self.tests_first(trips),
             parent: self.scopes.last().copied(),
             entered,
             position,
-            initial,
-            state: state.clone(),
+            initial: opened.initial.clone(),
+            state: opened.state.clone(),
             invariant,
             repeats: Term::FALSE,
-            next: state.clone(),
+            next: opened.state.clone(),
+            contents: Vec::new(),
+            left_behind: Default::default(),
+            parallel: None,
             phase,
             has_events: false,
             before_entry,
             before_repeat: before_entry,
         });
         let events = self.run.events.len();
-        entry.values = state;
         self.scopes.push(Scope::Loop(index));
-        let again = self.repeat(trips, Some(entry), factor.unwrap_or(1))?;
+        self.heap.cut_depth += 1;
+        let mut again = self.repeat(trips, Some(entry), factor.unwrap_or(1))?;
+        let has_grown = again
+            .as_ref()
+            .is_some_and(|again| self.grow_plan(header, &opened, again));
+        if let Some(again) = again.as_mut().filter(|_| !has_grown) {
+            rest.extend(phase.map(|phase| self.divert(again, phase.goes_on)));
+            self.close(op, index, &opened, again)?;
+        }
+        self.heap.cut_depth -= 1;
         self.scopes.pop();
-
+        if has_grown {
+            return Ok(None);
+        }
+        if let Some(iterations) = &mut trips.iterations {
+            let counters = &state[..self.module().block_arguments(header).len()];
+            self.run.loops[index].parallel =
+                Some(self.cut_iterations(iterations, counters, before_entry));
+        }
         self.run.loops[index].has_events = self.run.events.len() > events;
         self.run.loops[index].before_repeat = self.run.prefix();
-        if let Some(mut again) = again {
-            rest.extend(phase.map(|phase| self.divert(&mut again, phase.goes_on)));
+        if let Some(again) = again {
             self.run.loops[index].repeats = self.stop(again.path);
-            self.run.loops[index].next = again.values;
         }
-        Ok(self.merge(rest))
+        Ok(Some(rest))
+    }
+
+    /// The SSA values that each trip starts with. Those that an op keeps to itself come after them.
+    fn carried_values(&self, trips: &Trips<'_>) -> Vec<Value> {
+        let first = trips.cycle.body[usize::from(trips.is_rotated)].node;
+        let own = self.module().block_arguments(self.block_of(trips, first));
+        let header_values = trips
+            .cycle
+            .header_values
+            .iter()
+            .filter(|_| trips.is_rotated);
+        own.iter().chain(header_values).copied().collect()
     }
 
     /// Narrows `edge` to where `keeps` holds, and gives the remainder.
@@ -352,12 +419,14 @@ impl<'a> Executor<'a, '_> {
         Mark {
             alive: self.alive,
             lengths,
+            heap: self.heap.mark(),
         }
     }
 
     fn roll_back(&mut self, mark: Mark) {
         let (run, lengths) = (&mut self.run, mark.lengths);
         self.alive = mark.alive;
+        self.heap.roll_back(mark.heap);
         run.ub.truncate(lengths[0]);
         run.aborts.truncate(lengths[1]);
         run.exhausted.truncate(lengths[2]);

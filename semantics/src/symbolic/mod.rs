@@ -3,29 +3,46 @@
 //! All paths run at once. What the function returns, and the conditions under which it reaches
 //! undefined behaviour, aborts or calls out, come back as a [`Run`].
 
+mod budget;
 mod calls;
+mod carried;
+mod cells;
+mod contents;
 mod effects;
+mod entry;
 mod environment;
 mod events;
 mod executor;
 mod graph;
-mod ground;
+mod heap;
 mod inputs;
 mod loops;
+mod memory;
+mod observe;
+mod polynomial;
+mod races;
+mod reductions;
 mod schedule;
 mod shape_hash;
+mod windows;
 
 use std::time::Instant;
 
 use foldcheck_ir::{Attribute, Block, Op, Value};
 
 use crate::datum::{Data, Datum};
+use crate::limits::MAX_TERMS;
 use crate::term::{Term, Terms};
 use crate::{Assumptions, ChoiceKey, OpenPoints, Program, Unsupported};
 
+pub use carried::CarriedContents;
+pub(crate) use cells::CellKind;
+pub use entry::{EntryRead, declare_arguments};
 pub(crate) use environment::OpaqueFunction;
 pub use environment::{Application, Environment, Kind};
 pub use events::{Event, Position};
+pub(crate) use heap::Symbolic;
+pub use races::{Access, Parallel};
 
 /// How loops and recursion are made finite.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +50,8 @@ pub enum Loops<'a> {
     /// Follow each loop for this many trips that may be its last, and recursion to this depth.
     /// Trips that cannot be the last are limited only by `size`, in ops run and in terms built.
     Unroll { trips: usize, size: usize },
+    /// Run every trip. It is an error if their number is not the same on all inputs.
+    Full,
     /// Run each body once on unknown values, and record a [`Loop`] for an induction to use.
     /// A recursive call is an [`Event`].
     Cut(Cut<'a>),
@@ -71,6 +90,15 @@ pub struct Options<'a> {
     /// Whether paths that join all count as having had as many events as the longest. Positions still
     /// grow along each path, and are constants, but only sides with the same branches can agree.
     pub counts_skipped_events: bool,
+    /// Whether this is *before*, which runs second. Its UB may be understated but never overstated,
+    /// and its reductions are matched with those of the first run.
+    pub is_specification: bool,
+    /// Whether a choice of the second run is taken to be that which the first made about the same term.
+    pub follows_choices: bool,
+    /// Whether static shapes are taken element by element, instead of at one arbitrary index.
+    pub takes_every_index: bool,
+    /// The most terms, and executed ops, that the run may have.
+    pub max_terms: usize,
     /// When to give up with an error.
     pub deadline: Option<Instant>,
 }
@@ -81,6 +109,10 @@ impl<'a> Options<'a> {
             assumptions,
             loops,
             counts_skipped_events: false,
+            is_specification: false,
+            follows_choices: false,
+            takes_every_index: false,
+            max_terms: MAX_TERMS,
             deadline: None,
         }
     }
@@ -93,7 +125,7 @@ pub enum Scope {
     Loop(usize),
     /// The region of an unknown op that is entered when this term holds.
     Region(Term),
-    /// An op on a value for whose elements one lane stands.
+    /// The rule of a shaped value, or the body of a reduction, at an arbitrary index.
     Elements,
 }
 
@@ -122,6 +154,11 @@ pub struct Loop {
     /// When the trip goes round again, with `next` as its state.
     pub repeats: Term,
     pub next: Data,
+    /// The tensors that it carries and the memory that it writes.
+    pub contents: Vec<CarriedContents>,
+    /// What is seen of the blocks that a trip made and exposed, when it goes round.
+    pub left_behind: Data,
+    pub parallel: Option<Parallel>,
     pub phase: Option<Phase>,
     pub has_events: bool,
     /// What may have gone wrong by the time of `entered`, and of `repeats`.
@@ -184,12 +221,13 @@ pub struct Approximation {
 /// Everything that one function does. Each list of conditions reads as "any of these".
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// When the function returns, and what; `None` if no path does.
+    /// When the function returns, and what its caller sees: the results, then memory. `None` if no
+    /// path returns.
     pub returns: Option<(Term, Data)>,
     pub ub: Vec<Term>,
     /// When the function aborts, with which message.
     pub aborts: Vec<(Term, Attribute)>,
-    /// When execution was given up, at a bound on trips or depth.
+    /// When execution was given up: at a bound on trips or depth, or at an access with no model.
     pub exhausted: Vec<Term>,
     /// When the unknowns hold values that no real execution gives them.
     pub excluded: Vec<Term>,
@@ -209,6 +247,11 @@ pub struct Run {
     pub may_skip_events: bool,
     /// Whether the region of an unknown op was met, which may run any number of times.
     pub has_unknown_regions: bool,
+    /// Whether it used memory or rules, so that a term may stand for many elements, and a model of
+    /// its unknowns need not be a real execution.
+    pub is_abstract: bool,
+    /// Whether it takes buffers of different element types to be apart, and that may matter.
+    pub needs_types_apart: bool,
     /// Whether unrolling stopped for size, so that more trips would not help.
     pub out_of_budget: bool,
     /// The open points that some meaning asked about.

@@ -6,6 +6,7 @@
 
 mod build;
 mod evaluate;
+mod ground;
 mod prim;
 
 use std::collections::BinaryHeap;
@@ -80,6 +81,8 @@ pub struct Terms {
     constants: PrimaryMap<ConstId, Bits>,
     constant_terms: FxHashMap<Bits, Term>,
     variables: PrimaryMap<Var, Term>,
+    /// See [`Terms::ground`]. It is filled as far as any term has been asked about.
+    ground: Vec<Option<Bits>>,
 }
 
 impl Default for Terms {
@@ -97,6 +100,7 @@ impl Terms {
             constants: PrimaryMap::new(),
             constant_terms: FxHashMap::default(),
             variables: PrimaryMap::new(),
+            ground: Vec::new(),
         };
         terms.clear();
         terms
@@ -110,6 +114,7 @@ impl Terms {
         self.constants.clear();
         self.constant_terms.clear();
         self.variables.clear();
+        self.ground.clear();
         self.constant(Bits::from_bool(false));
         self.constant(Bits::from_bool(true));
     }

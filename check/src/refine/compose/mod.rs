@@ -64,7 +64,7 @@ pub(super) fn compose(
     in_step: &mut Alignment,
     goal: Term,
 ) -> Composition {
-    match runs.needs_composing() {
+    match runs.needs_composing() && goal != Term::FALSE {
         true => compose_anyway(session, runs, partners, in_step, goal),
         false => Composition::default(),
     }
@@ -168,7 +168,7 @@ impl<'c, 'a> Composer<'c, 'a> {
         [before, after]: [&'c [Site<'c>]; 2],
         resemblance: &'c Resemblance<'c>,
     ) -> Self {
-        let own_sites = session.stands_for_many(runs).then(|| {
+        let own_sites = runs.stand_for_many().then(|| {
             before
                 .iter()
                 .rev()

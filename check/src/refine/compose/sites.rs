@@ -70,7 +70,7 @@ pub(super) fn sites<'r>(
     let mut found = BTreeMap::new();
     for &(value, bits) in &run.values {
         let layout = program.layout(program.module().value_type(value), assumptions);
-        // The lane that names a dynamic shape holds no element.
+        // Sizes and strides are no elements.
         let layout = layout
             .ok()
             .filter(|layout| layout.element.width() == terms.width(bits));

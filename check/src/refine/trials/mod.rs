@@ -191,7 +191,7 @@ impl<'a> Tester<'a> {
             parameters: mut layouts,
             results,
             ..
-        } = Interface::declare(session.terms, request.before, request.assumptions).ok()?;
+        } = Interface::of(request.before, request.assumptions).ok()?;
         let deadline = request.deadline + request.options.timeout / OVERTIME_SHARE;
         let sides = [request.before, request.after].map(|function| Side {
             function,

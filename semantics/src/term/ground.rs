@@ -1,0 +1,49 @@
+//! Evaluates the terms that depend on no unknown. Dead paths are then never built, loops with
+//! constant bounds end, and an op on constants gives the same term as the constant it folds to.
+
+use cranelift_entity::EntityRef;
+use foldcheck_numbers::Bits;
+use smallvec::SmallVec;
+
+use super::{FloatPrim, Prim, Term, Terms, evaluate_prim};
+
+impl Terms {
+    /// The value of a term that depends on no unknown.
+    pub fn ground(&mut self, term: Term) -> Option<&Bits> {
+        while self.ground.len() <= term.index() {
+            let value = self.ground_value(Term::new(self.ground.len()));
+            self.ground.push(value);
+        }
+        self.ground[term.index()].as_ref()
+    }
+
+    /// The constant that a term equals if it depends on no unknown, and otherwise the term.
+    pub fn folded(&mut self, term: Term) -> Term {
+        if let Prim::Const(_) | Prim::Var(_) = self.node(term).prim {
+            return term;
+        }
+        self.ground(term)
+            .cloned()
+            .map_or(term, |value| self.constant(value))
+    }
+
+    fn ground_value(&self, term: Term) -> Option<Bits> {
+        let node = self.node(term);
+        let arg = |index: usize| self.ground[node.args()[index].index()].as_ref();
+        match node.prim {
+            Prim::Const(_) => self.as_constant(term).cloned(),
+            Prim::Var(_) => None,
+            Prim::And if (0..2).filter_map(arg).any(Bits::is_zero) => Some(Bits::zero(node.width)),
+            Prim::Or if node.width == 1 && (0..2).filter_map(arg).any(Bits::is_one) => {
+                Some(Bits::one(1))
+            }
+            Prim::Ite => arg(if arg(0)?.is_one() { 1 } else { 2 }).cloned(),
+            Prim::Float(FloatPrim::WithNan, format) if !format.is_nan(arg(0)?) => arg(0).cloned(),
+            prim => {
+                let args: SmallVec<[&Bits; 3]> =
+                    (0..prim.arity()).map(arg).collect::<Option<_>>()?;
+                Some(evaluate_prim(prim, &args, node.width))
+            }
+        }
+    }
+}
