@@ -19,6 +19,7 @@ pub mod complex;
 mod folding;
 pub mod func;
 pub mod index;
+pub mod linalg;
 pub mod llvm;
 mod loops;
 pub mod math;
@@ -53,6 +54,7 @@ pub fn standard() -> Semantics {
         math::register,
         vector::register,
         affine::register,
+        linalg::register,
         complex::register,
         bounds::register,
         pdl::register,

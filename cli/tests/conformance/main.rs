@@ -1,6 +1,7 @@
 //! The command line with real compilers: LLVM's tools, `xdsl-opt` and `iree-opt`. It fails without them.
 
 mod kernels;
+mod linalg;
 #[path = "../suite/project.rs"]
 #[expect(dead_code, reason = "the other suite uses the rest")]
 mod project;

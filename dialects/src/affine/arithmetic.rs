@@ -32,7 +32,8 @@ fn without_overflow(step: &mut Step<'_>, operation: Wrapping, lhs: Lane, rhs: La
     operation.bits(step, lhs.bits, rhs.bits)
 }
 
-fn divide(step: &mut Step<'_>, op: AffineOp, lhs: Term, rhs: Term) -> Term {
+/// A division or remainder by a positive number.
+pub(crate) fn divide(step: &mut Step<'_>, op: AffineOp, lhs: Term, rhs: Term) -> Term {
     match op {
         AffineOp::FloorDiv => Division::FloorSigned.bits(step, lhs, rhs),
         AffineOp::CeilDiv => Division::CeilSigned.bits(step, lhs, rhs),

@@ -12,6 +12,7 @@ mod maps;
 use foldcheck_ir::{Dialect, RegistryError};
 use foldcheck_semantics::Semantics;
 
+pub(crate) use arithmetic::divide;
 pub use basis::{DELINEARIZE_INDEX, LINEARIZE_INDEX};
 pub use counted_loop::{FOR, YIELD};
 pub use maps::{APPLY, MAX, MIN};

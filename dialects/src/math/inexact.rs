@@ -43,6 +43,7 @@ macro_rules! row {
     };
 }
 
+pub(crate) const EXP: RealFunction = real!(libm::exp, EXPONENTIAL);
 const SIN: RealFunction = real!(libm::sin, KEEPS_ZEROS);
 const COS: RealFunction = real!(libm::cos, &[(0.0, 1.0), (-0.0, 1.0)]);
 const ATAN2: RealFunction = RealFunction {
@@ -112,7 +113,10 @@ pub(super) const OPS: Ops = &[
         libm::erfc,
         &[(0.0, 1.0), (-0.0, 1.0), (INF, 0.0), (-INF, 2.0)]
     ),
-    row!("math.exp", libm::exp, EXPONENTIAL),
+    (
+        &unary("math.exp"),
+        Meaning::new(|step| flow::<1, 1>(step, [EXP])),
+    ),
     row!("math.exp2", libm::exp2, EXPONENTIAL),
     row!(
         "math.expm1",

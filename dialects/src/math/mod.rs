@@ -11,6 +11,7 @@ pub use float::{
     ABSF, CEIL, COPYSIGN, FLOOR, FMA, ISFINITE, ISINF, ISNAN, ISNORMAL, ROUND, ROUNDEVEN, SQRT,
     TRUNC,
 };
+pub(crate) use inexact::EXP;
 pub(crate) use integer::magnitude;
 pub use integer::{ABSI, CTLZ, CTPOP, CTTZ};
 

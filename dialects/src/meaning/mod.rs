@@ -1,18 +1,26 @@
 //! The parts of meanings that several dialects have in common. Folds never use them.
 
+mod computation;
 mod control;
 mod division;
 mod float;
 mod integer;
+mod loop_nest;
 mod nan;
+mod order;
 mod real;
+mod structured;
 
+pub use computation::Computation;
 pub use control::{CountedLoop, branch_condition, steer};
 pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
 pub use integer::{Comparison, Shift, Wrapping};
+pub use loop_nest::{IteratorKind, LoopNest};
 pub(crate) use nan::is_signaling;
+pub use order::{Accumulation, OpenOrder};
 pub use real::{ExactCases, RealFunction};
+pub use structured::Structured;
 
 use foldcheck_ir::{Attribute, Type};
 use foldcheck_numbers::Bits;

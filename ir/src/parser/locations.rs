@@ -5,7 +5,7 @@ use crate::{AttrKind, Attribute, Location, OpParser, ParseResult};
 
 impl OpParser<'_> {
     /// `loc(...)` if it is next.
-    pub(crate) fn skip_location(&mut self) -> ParseResult<()> {
+    pub fn skip_location(&mut self) -> ParseResult<()> {
         if !self.eat("loc") {
             return Ok(());
         }

@@ -102,6 +102,9 @@ impl<'a> OpPrinter<'a> {
             Piece::Property(index) | Piece::Mixed(_, index) => {
                 self.module.attr(op, def.properties[index].name).is_some()
             }
+            Piece::TypeOf(slot) => {
+                (self.module.group_range(op, slot)).is_some_and(|group| !group.is_empty())
+            }
             _ => false,
         }
     }

@@ -1,0 +1,88 @@
+// Structured ops on buffers.
+
+#i = affine_map<(i) -> (i)>
+#lhs = affine_map<(i, j, k) -> (i, k)>
+#rhs = affine_map<(i, j, k) -> (k, j)>
+#out = affine_map<(i, j, k) -> (i, j)>
+!b = memref<?xi32>
+!m = memref<?x?xi32>
+
+// EXPECT: proved
+func.func @src_matmul(%a: !m, %b: !m, %c: !m) {
+  linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m)
+  return
+}
+func.func @tgt_matmul(%a: !m, %b: !m, %c: !m) {
+  linalg.generic {indexing_maps = [#lhs, #rhs, #out], iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%a, %b : !m, !m) outs(%c : !m) {
+  ^bb0(%x: i32, %y: i32, %s: i32):
+    %p = arith.muli %x, %y : i32
+    %n = arith.addi %s, %p : i32
+    linalg.yield %n : i32
+  }
+  return
+}
+
+// EXPECT: refuted
+func.func @src_lost_fill(%x: i32, %a: !b) {
+  linalg.fill ins(%x : i32) outs(%a : !b)
+  return
+}
+func.func @tgt_lost_fill(%x: i32, %a: !b) {
+  return
+}
+
+// EXPECT: proved
+func.func @src_overwritten_fill(%x: i32, %y: i32, %a: !b) {
+  linalg.fill ins(%x : i32) outs(%a : !b)
+  linalg.fill ins(%y : i32) outs(%a : !b)
+  return
+}
+func.func @tgt_overwritten_fill(%x: i32, %y: i32, %a: !b) {
+  linalg.fill ins(%y : i32) outs(%a : !b)
+  return
+}
+
+// An op may work exactly in place.
+// EXPECT: proved
+func.func @src_in_place(%a: !b) {
+  linalg.generic {indexing_maps = [#i], iterator_types = ["parallel"]}
+      outs(%a : !b) {
+  ^bb0(%o: i32):
+    %s = arith.addi %o, %o : i32
+    linalg.yield %s : i32
+  }
+  return
+}
+func.func @tgt_in_place(%a: !b) {
+  linalg.add ins(%a, %a : !b, !b) outs(%a : !b)
+  return
+}
+
+// Any other overlap with an output is a race.
+// EXPECT: disputed "O21"
+func.func @src_transposed_in_place(%a: memref<2x2xi32>) {
+  %t = memref.alloca() : memref<2x2xi32>
+  linalg.transpose ins(%a : memref<2x2xi32>) outs(%t : memref<2x2xi32>) permutation = [1, 0]
+  linalg.copy ins(%t : memref<2x2xi32>) outs(%a : memref<2x2xi32>)
+  return
+}
+func.func @tgt_transposed_in_place(%a: memref<2x2xi32>) {
+  linalg.transpose ins(%a : memref<2x2xi32>) outs(%a : memref<2x2xi32>) permutation = [1, 0]
+  return
+}
+
+// Cells that no iteration writes are kept, on any reading.
+// EXPECT: refuted
+func.func @src_diagonal(%x: i32, %a: memref<2x2xi32>, %n: memref<2xi32>) {
+  linalg.generic {indexing_maps = [#i, affine_map<(i) -> (i, i)>], iterator_types = ["parallel"]}
+      ins(%n : memref<2xi32>) outs(%a : memref<2x2xi32>) {
+  ^bb0(%unused: i32, %o: i32):
+    linalg.yield %x : i32
+  }
+  return
+}
+func.func @tgt_diagonal(%x: i32, %a: memref<2x2xi32>, %n: memref<2xi32>) {
+  linalg.fill ins(%x : i32) outs(%a : memref<2x2xi32>)
+  return
+}
