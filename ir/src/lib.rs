@@ -58,7 +58,7 @@ pub use module::{
     ValueRange,
 };
 pub use parser::{
-    Argument, BYTECODE_MAGIC, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand,
+    AffineOperands, Argument, BYTECODE_MAGIC, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand,
     SPLIT_MARKER, check_readable, parse, parse_and_verify, parse_attribute, parse_chunk,
     parse_type, split_input, split_input_at,
 };

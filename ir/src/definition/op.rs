@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, FoldRule, LoopInterface,
-    Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, Pattern, PropertyDef,
+    Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpState, Pattern, PropertyDef,
     RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax,
     Trait, TraitSet, Type, ValueDef,
 };
@@ -24,6 +24,10 @@ pub type InferFn = fn(&Context, &[Type], &[NamedAttr]) -> Option<Types>;
 /// Rewrites the attributes of an op that was just read, from what another release prints to what
 /// the definition expects.
 pub type UpgradeFn = fn(&Context, operand_count: usize, &mut NamedAttrs);
+
+/// Rewrites the operands or regions of an op that was just read, from what another release prints.
+/// Nothing has been verified yet.
+pub type RestructureFn = fn(&mut Module, &mut OpState);
 
 /// Suggests a printed name, without `%`, for the result at this position.
 pub type ResultNameFn = fn(&Module, Op, usize) -> Option<String>;
@@ -58,6 +62,7 @@ pub struct OpDef {
     pub infer: Option<InferFn>,
     pub syntax: Syntax,
     pub upgrade: Option<UpgradeFn>,
+    pub restructure: Option<RestructureFn>,
     /// The dialect whose ops may drop their prefix directly inside this op.
     pub default_dialect: &'static str,
 
@@ -113,6 +118,7 @@ impl OpDef {
             infer: None,
             syntax: Syntax::Generic,
             upgrade: None,
+            restructure: None,
             default_dialect: "",
             result_name: None,
             call: None,
@@ -171,6 +177,8 @@ impl OpDef {
         result_name(hook: ResultNameFn) => result_name = Some(hook);
         /// Says how to read the attributes that other releases give it.
         upgrade(hook: UpgradeFn) => upgrade = Some(hook);
+        /// Says how to read the structure that other releases give it.
+        restructure(hook: RestructureFn) => restructure = Some(hook);
         /// Sets its custom form.
         syntax(syntax: Syntax) => syntax = syntax;
         /// Lets the ops of `dialect` drop their prefix directly inside it.

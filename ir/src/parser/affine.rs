@@ -7,11 +7,40 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     AffineConstraint, AffineExpr, AffineMap, AffineOp, AttrKind, Attribute, IntegerSet, OpParser,
-    ParseResult,
+    ParseResult, Type, Value,
 };
 
-/// The dimensions and symbols, by name.
-type Names<'a> = FxHashMap<&'a str, AffineExpr>;
+/// What the dimensions and symbols of an expression are called.
+enum Names<'a, 'o> {
+    Declared(FxHashMap<&'a str, AffineExpr>),
+    Values(&'o mut AffineOperands),
+}
+
+/// The values that are written in place of dimensions and symbols, as in `%i + symbol(%n)`.
+#[derive(Default, Debug)]
+pub struct AffineOperands {
+    pub dims: Vec<Value>,
+    pub symbols: Vec<Value>,
+}
+
+impl AffineOperands {
+    /// As in MLIR, a value stays what it was first used as.
+    fn expr(&mut self, value: Value, is_symbol: bool) -> AffineExpr {
+        let position = |values: &[Value]| values.iter().position(|&other| other == value);
+        match (position(&self.dims), position(&self.symbols)) {
+            (Some(dim), _) => AffineExpr::Dim(dim as u32),
+            (_, Some(symbol)) => AffineExpr::Symbol(symbol as u32),
+            _ if is_symbol => {
+                self.symbols.push(value);
+                AffineExpr::Symbol(self.symbols.len() as u32 - 1)
+            }
+            _ => {
+                self.dims.push(value);
+                AffineExpr::Dim(self.dims.len() as u32 - 1)
+            }
+        }
+    }
+}
 
 /// An expression and the height of its tree.
 type Measured = (AffineExpr, usize);
@@ -22,9 +51,21 @@ fn negate(expr: AffineExpr) -> AffineExpr {
 
 impl<'a> OpParser<'a> {
     pub(super) fn affine_map_attribute(&mut self) -> ParseResult<Attribute> {
-        let (names, dims, symbols) = self.affine_header("->")?;
-        let results = self.list_of("(", ")", |parser| Ok(parser.affine_sum(&names)?.0))?;
-        self.expect(">")?;
+        self.enclosed("<", ">", Self::bare_affine_map)
+    }
+
+    /// An expression over values, which are added to `operands`.
+    pub fn affine_expr_of_values(
+        &mut self,
+        operands: &mut AffineOperands,
+    ) -> ParseResult<AffineExpr> {
+        Ok(self.affine_sum(&mut Names::Values(operands))?.0)
+    }
+
+    /// `(dims)[symbols] -> (results)`.
+    pub fn bare_affine_map(&mut self) -> ParseResult<Attribute> {
+        let (mut names, dims, symbols) = self.affine_header("->")?;
+        let results = self.list_of("(", ")", |parser| Ok(parser.affine_sum(&mut names)?.0))?;
         Ok(self.context.intern_attr(AttrKind::AffineMap(AffineMap {
             dims,
             symbols,
@@ -33,9 +74,10 @@ impl<'a> OpParser<'a> {
     }
 
     pub(super) fn integer_set_attribute(&mut self) -> ParseResult<Attribute> {
-        let (names, dims, symbols) = self.affine_header(":")?;
+        self.expect("<")?;
+        let (mut names, dims, symbols) = self.affine_header(":")?;
         let mut constraints: Vec<_> =
-            self.list_of("(", ")", |parser| parser.affine_constraint(&names))?;
+            self.list_of("(", ")", |parser| parser.affine_constraint(&mut names))?;
         self.expect(">")?;
         if constraints.is_empty() {
             constraints.push(AffineConstraint {
@@ -50,10 +92,9 @@ impl<'a> OpParser<'a> {
         })))
     }
 
-    /// `<(dims)[symbols]` and then `separator`.
-    fn affine_header(&mut self, separator: &str) -> ParseResult<(Names<'a>, u32, u32)> {
-        let mut names = Names::default();
-        self.expect("<")?;
+    /// `(dims)[symbols]` and then `separator`.
+    fn affine_header(&mut self, separator: &str) -> ParseResult<(Names<'a, 'static>, u32, u32)> {
+        let mut names = FxHashMap::default();
         let dims = self.affine_names("(", ")", AffineExpr::Dim, &mut names)?;
         let symbols = if self.peek("[") {
             self.affine_names("[", "]", AffineExpr::Symbol, &mut names)?
@@ -61,7 +102,7 @@ impl<'a> OpParser<'a> {
             0
         };
         self.expect(separator)?;
-        Ok((names, dims, symbols))
+        Ok((Names::Declared(names), dims, symbols))
     }
 
     fn affine_names(
@@ -69,7 +110,7 @@ impl<'a> OpParser<'a> {
         open: &str,
         close: &str,
         make: fn(u32) -> AffineExpr,
-        names: &mut Names<'a>,
+        names: &mut FxHashMap<&'a str, AffineExpr>,
     ) -> ParseResult<u32> {
         let mut count = 0;
         self.list(open, close, |parser| {
@@ -83,7 +124,7 @@ impl<'a> OpParser<'a> {
         Ok(count)
     }
 
-    fn affine_constraint(&mut self, names: &Names<'a>) -> ParseResult<AffineConstraint> {
+    fn affine_constraint(&mut self, names: &mut Names<'a, '_>) -> ParseResult<AffineConstraint> {
         let (lhs, _) = self.affine_sum(names)?;
         let relation = self.byte_at(0);
         if !matches!(relation, b'>' | b'<' | b'=') {
@@ -109,7 +150,7 @@ impl<'a> OpParser<'a> {
         Ok((AffineExpr::binary(op, lhs.0, rhs.0), height))
     }
 
-    fn affine_sum(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+    fn affine_sum(&mut self, names: &mut Names<'a, '_>) -> ParseResult<Measured> {
         let mut sum = self.affine_product(names)?;
         loop {
             let term = if self.eat("+") {
@@ -124,7 +165,7 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    fn affine_product(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+    fn affine_product(&mut self, names: &mut Names<'a, '_>) -> ParseResult<Measured> {
         const OPERATORS: [(&str, AffineOp); 4] = [
             ("*", AffineOp::Mul),
             ("mod", AffineOp::Mod),
@@ -147,7 +188,7 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    fn affine_operand(&mut self, names: &Names<'a>) -> ParseResult<Measured> {
+    fn affine_operand(&mut self, names: &mut Names<'a, '_>) -> ParseResult<Measured> {
         // A negative literal is read whole, since the smallest has no positive counterpart.
         if self.byte_at(0).is_ascii_digit()
             || (self.peek("-") && matches!(self.byte_at(1), b'1'..=b'9'))
@@ -168,6 +209,18 @@ impl<'a> OpParser<'a> {
             self.expect(")")?;
             return Ok(inner);
         }
+        let names = match names {
+            Names::Declared(names) => names,
+            Names::Values(operands) => {
+                let is_symbol = self.eat("symbol");
+                let operand = match is_symbol {
+                    true => self.enclosed("(", ")", Self::operand)?,
+                    false => self.operand()?,
+                };
+                let value = self.resolve(operand, Type::INDEX)?;
+                return Ok((operands.expr(value, is_symbol), 0));
+            }
+        };
         let name = self.peek_keyword();
         let expr = names
             .get(name)

@@ -23,6 +23,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 pub(crate) use cursor::{is_identifier, is_name_byte};
+pub use affine::AffineOperands;
 pub use file::{BYTECODE_MAGIC, SPLIT_MARKER, check_readable, split_input, split_input_at};
 pub use regions::Argument;
 pub use values::{Operands, ParsedOperand};

@@ -48,6 +48,9 @@ impl OpParser<'_> {
         }
         if let Some(def) = self.context.op_def(state.kind) {
             self.upgrade(def, &mut state);
+            if let Some(restructure) = def.restructure {
+                restructure(&mut self.module, &mut state);
+            }
         }
         let op = self.module.create_op_at(InsertPoint::End(block), state);
         let mut index = 0;
