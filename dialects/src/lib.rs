@@ -24,6 +24,7 @@ pub mod llvm;
 mod loops;
 pub mod math;
 pub mod meaning;
+pub mod memref;
 mod mixed;
 pub mod passes;
 pub mod pdl;
@@ -55,6 +56,7 @@ pub fn standard() -> Semantics {
         vector::register,
         affine::register,
         linalg::register,
+        memref::register,
         complex::register,
         bounds::register,
         pdl::register,

@@ -1,5 +1,5 @@
-//! The shape that `scf.for` and `affine.for` share. The body takes the induction variable and the
-//! carried values, whose initial values are the op's last operands.
+//! The syntax and the checks that loops and other ops with regions share. The body of a counted
+//! loop takes the induction variable and the carried values, which start as its last operands.
 
 use foldcheck_ir::{
     Argument, Attribute, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, Region,
@@ -49,14 +49,27 @@ pub(crate) fn verify_body(
     let wanted: Types = std::iter::once(counter)
         .chain(module.result_types(op))
         .collect();
+    verify_region(module, op, 0, &wanted, end)
+}
+
+/// Checks that the op's region at `index` takes these arguments, and ends with an `end` op.
+pub(crate) fn verify_region(
+    module: &Module,
+    op: Op,
+    index: usize,
+    arguments: &[Type],
+    end: &OpDef,
+) -> Result<(), String> {
+    let region = module.regions(op)[index];
+    let found = module.types_of(module.entry_arguments(region));
     same_types(
         module,
         "has a body that takes",
-        &module.types_of(body_arguments(module, op)),
+        &found,
         "it passes",
-        &wanted,
+        arguments,
     )?;
-    verify_terminator(module, module.regions(op)[0], end)
+    verify_terminator(module, region, end)
 }
 
 /// From the op and from the end of its body alike, the carried values go into the body or out.
@@ -137,9 +150,9 @@ impl CarriedValues {
         state.operands.extend(self.initial);
         counter.ty = ty;
         self.arguments.insert(0, counter);
-        let body = parser.region(&self.arguments)?;
-        parser.ensure_terminator(body, end);
-        state.regions.push(body);
+        state
+            .regions
+            .push(parse_region(parser, &self.arguments, end)?);
         parser.attr_dict(state)
     }
 }
@@ -183,4 +196,39 @@ pub(crate) fn print_region(printer: &mut OpPrinter, module: &Module, region: Reg
 pub(crate) fn print_body(printer: &mut OpPrinter, module: &Module, op: Op, elided: &[&str]) {
     print_region(printer, module, module.regions(op)[0]);
     printer.attr_dict(op, elided);
+}
+
+/// ` -> (types)`, unless the op has no results.
+pub(crate) fn print_result_types(printer: &mut OpPrinter, module: &Module, op: Op) {
+    if !module.results(op).is_empty() {
+        printer
+            .write(" -> (")
+            .types(&module.result_types(op))
+            .write(")");
+    }
+}
+
+/// A region whose terminator `end` may be left out.
+pub(crate) fn parse_region(
+    parser: &mut OpParser,
+    arguments: &[Argument],
+    end: &OpDef,
+) -> ParseResult<Region> {
+    let region = parser.region(arguments)?;
+    parser.ensure_terminator(region, end);
+    Ok(region)
+}
+
+/// `(%i, %j)`, the induction variables of a parallel loop.
+pub(crate) fn parse_counters(parser: &mut OpParser) -> ParseResult<Vec<Argument>> {
+    parser.list_of("(", ")", |parser| {
+        let mut counter = parser.argument()?;
+        counter.ty = Type::INDEX;
+        Ok(counter)
+    })
+}
+
+/// The types of what the terminator of a region hands on.
+pub(crate) fn yielded_types(module: &Module, region: Region) -> Types {
+    terminator(module, region).map_or_else(Types::new, |end| module.operand_types(end))
 }

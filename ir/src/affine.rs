@@ -45,7 +45,7 @@ impl AffineExpr {
     }
 
     /// Whether no dimension occurs in the expression.
-    pub(crate) fn is_symbolic(&self) -> bool {
+    pub fn is_symbolic(&self) -> bool {
         match self {
             Self::Dim(_) => false,
             Self::Symbol(_) | Self::Constant(_) => true,

@@ -44,10 +44,10 @@ pub use context::{Context, Ident};
 pub use definition::{
     Arity, AttrConstraint, AttrPredicate, BranchInterface, CallInterface, Construct, Cursor,
     CustomTrait, DefList, Dialect, EnumDef, EnumStorage, Generating, InferFn, LoopInterface,
-    OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, ParseFn, Piece, Presence, PropertyDef,
-    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, ResultNameFn, Slot,
-    Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation, TypeSyntax, Types,
-    UpgradeFn, ValueDef, Values, VerifyFn, VerifySymbolsFn,
+    Notation, OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, ParseFn, Piece, Presence, PropertyDef,
+    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, RestructureFn,
+    ResultNameFn, Slot, Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation,
+    TypeSyntax, Types, UpgradeFn, ValueDef, Values, VerifyFn, VerifySymbolsFn,
 };
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use dominance::{Dominance, DominatorTree};
@@ -58,9 +58,9 @@ pub use module::{
     ValueRange,
 };
 pub use parser::{
-    AffineOperands, Argument, BYTECODE_MAGIC, OpParser, Operands, ParseOptions, ParseResult, ParsedOperand,
-    SPLIT_MARKER, check_readable, parse, parse_and_verify, parse_attribute, parse_chunk,
-    parse_type, split_input, split_input_at,
+    AffineOperands, Argument, BYTECODE_MAGIC, OpParser, Operands, ParseOptions, ParseResult,
+    ParsedOperand, SPLIT_MARKER, check_readable, parse, parse_and_verify, parse_attribute,
+    parse_chunk, parse_type, split_input, split_input_at,
 };
 pub use printer::{OpPrinter, PrintOptions, RegionStyle, print, print_op};
 pub use references::Resource;

@@ -36,6 +36,7 @@ pub mod batch;
 mod layout;
 pub mod limits;
 mod meaning;
+mod memref_layout;
 mod program;
 mod shaped;
 mod signature;
@@ -59,8 +60,9 @@ pub use meaning::{
     Edge, ElementFn, Flow, IndexUse, InvariantFn, Meaning, MeaningFn, Semantics, Target,
     Unsupported,
 };
+pub use memref_layout::{if_static, mapped_layout, stored_type, strided_layout};
 pub use program::Program;
 pub use shaped::{Indices, Lanes, Shaped, each_index};
 pub use signature::Signature;
 pub use step::{ChoiceKey, RealFn, Resumed, Step};
-pub use view::{View, strided_layout};
+pub use view::View;

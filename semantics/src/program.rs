@@ -13,7 +13,7 @@ use crate::functions::RETURN;
 use crate::limits::{MAX_LANES, MAX_VALUE_BITS};
 use crate::{
     Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Rank, Semantics,
-    Unsupported, strided_layout,
+    Unsupported, stored_type, strided_layout,
 };
 
 /// A verified module and what its ops mean. Many threads may run its functions at once.
@@ -233,6 +233,7 @@ impl<'a> Program<'a> {
     /// How the values of `ty` are laid out.
     pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
+        let ty = stored_type(context, ty);
         let rank = Rank::new(context.shape(ty), assumptions.index_width);
         let part = context.element_type(ty);
         let is_of_scalars = || {

@@ -314,6 +314,11 @@ impl<'a> Step<'a> {
         float_format(self.result_layout(index)?)
     }
 
+    /// The op that a symbol reference means here.
+    pub fn resolve(&self, reference: Attribute) -> Option<Op> {
+        self.program.resolve(self.op, reference)
+    }
+
     /// The flow of a call op: its callee runs on its operands.
     pub fn call(&self) -> Result<Flow, Unsupported> {
         let callee = self

@@ -1,9 +1,10 @@
 //! Memrefs: a pointer, an offset, sizes and strides, so that every view is arithmetic.
 
-use foldcheck_ir::{AttrKind, Context, DYNAMIC, Type, TypeKind};
+use foldcheck_ir::{Type, TypeKind};
 
 use crate::command::Command;
 use crate::layout::CONTENTS_WIDTH;
+use crate::memref_layout::{mapped_layout, stored_type, strided_layout};
 use crate::term::Term;
 use crate::{Datum, Extent, Indices, Lane, Layout, Lifetime, Pointer, Shaped, Step, Unsupported};
 
@@ -30,33 +31,6 @@ pub(crate) struct Window {
     /// In bytes.
     pub strides: Indices,
     pub cell_bytes: u32,
-}
-
-/// The offset and strides that a memref type fixes, with [`DYNAMIC`] for the others. Nothing if
-/// it is unranked, or its layout is not strided.
-pub fn strided_layout(context: &Context, ty: Type) -> Option<(i64, Vec<i64>)> {
-    let TypeKind::MemRef {
-        shape: Some(shape),
-        layout,
-        ..
-    } = context.type_kind(ty)
-    else {
-        return None;
-    };
-    if let Some(layout) = layout {
-        return match context.attr_kind(*layout) {
-            AttrKind::Strided { strides, offset } => Some((*offset, strides.to_vec())),
-            _ => None,
-        };
-    }
-    let mut strides = vec![1i64; shape.len()];
-    for dim in (1..shape.len()).rev() {
-        strides[dim - 1] = match (strides[dim], shape[dim]) {
-            (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
-            (stride, size) => stride.checked_mul(size)?,
-        };
-    }
-    Some((0, strides))
 }
 
 impl View {
@@ -91,6 +65,11 @@ impl Step<'_> {
 
     /// As [`Step::view`], for any value of a memref type.
     pub fn view_as(&mut self, datum: &Datum, ty: Type) -> Result<View, Unsupported> {
+        if mapped_layout(self.context(), ty).is_some() {
+            return Err(Unsupported::no_model(
+                "needs strides of a memref whose layout has none",
+            ));
+        }
         let view = self.unchecked_view(datum, ty)?;
         self.ub_if(datum.lanes()[0].poison, "the memref is poison");
         Ok(view)
@@ -101,6 +80,7 @@ impl Step<'_> {
             return Err(Unsupported::no_model("uses a memref with no model"));
         };
         let (context, dims) = (self.context(), rank.dims());
+        let ty = stored_type(context, ty);
         let bits = |range: std::ops::Range<usize>| {
             datum.lanes()[range].iter().map(|lane| lane.bits).collect()
         };
@@ -129,6 +109,18 @@ impl Step<'_> {
         Ok(view)
     }
 
+    /// The row-major view of these sizes that starts at `base`.
+    pub fn contiguous_view(&mut self, base: Pointer, sizes: &[Term], element: Layout) -> View {
+        View {
+            base,
+            offset: self.index(0),
+            sizes: sizes.into(),
+            strides: self.row_major_strides(sizes),
+            rank: self.index(sizes.len() as i64),
+            element,
+        }
+    }
+
     /// The strides under which the elements of these sizes follow one another.
     pub fn row_major_strides(&mut self, sizes: &[Term]) -> Indices {
         let mut strides: Indices = sizes.iter().map(|_| self.index(1)).collect();
@@ -152,17 +144,14 @@ impl Step<'_> {
             return Err(Unsupported::no_model("gives a memref with no model"));
         };
         let zero = self.index(0);
-        let mut view = View {
-            base: Pointer {
+        let (base, element) = (
+            Pointer {
                 block: zero,
                 offset: zero,
             },
-            offset: zero,
-            sizes: sizes.into(),
-            strides: self.row_major_strides(sizes),
-            rank: self.index(sizes.len() as i64),
-            element: self.layout(context.element_type(ty))?,
-        };
+            self.layout(context.element_type(ty))?,
+        );
+        let mut view = self.contiguous_view(base, sizes, element);
         let row_major = view.strides.clone();
         self.fix(std::slice::from_mut(&mut view.offset), &[offset]);
         self.fix(&mut view.strides, &strides);

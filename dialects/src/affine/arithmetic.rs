@@ -57,7 +57,12 @@ pub(super) fn require_positive(step: &mut Step<'_>, divisor: Lane) {
     );
 }
 
-fn evaluate(step: &mut Step<'_>, expr: &AffineExpr, dims: u32, operands: &[Datum]) -> Lane {
+pub(super) fn evaluate(
+    step: &mut Step<'_>,
+    expr: &AffineExpr,
+    dims: u32,
+    operands: &[Datum],
+) -> Lane {
     match expr {
         AffineExpr::Dim(index) => operands[*index as usize].scalar(),
         AffineExpr::Symbol(index) => operands[(dims + index) as usize].scalar(),
@@ -72,6 +77,14 @@ fn evaluate(step: &mut Step<'_>, expr: &AffineExpr, dims: u32, operands: &[Datum
     }
 }
 
+/// Every result of `map`.
+pub(crate) fn results(step: &mut Step<'_>, map: &AffineMap, operands: &[Datum]) -> Vec<Lane> {
+    let exprs = map.results.iter();
+    exprs
+        .map(|expr| evaluate(step, expr, map.dims, operands))
+        .collect()
+}
+
 /// The result of `map` that `wins` against all its others.
 pub(super) fn extreme_result(
     step: &mut Step<'_>,
@@ -79,13 +92,13 @@ pub(super) fn extreme_result(
     operands: &[Datum],
     wins: Comparison,
 ) -> Lane {
-    let results: Vec<Lane> = map
-        .results
-        .iter()
-        .map(|expr| evaluate(step, expr, map.dims, operands))
-        .collect();
+    let results = results(step, map, operands);
+    extreme(step, &results, wins)
+}
+
+pub(super) fn extreme(step: &mut Step<'_>, results: &[Lane], wins: Comparison) -> Lane {
     let best = results[1..].iter().fold(results[0].bits, |best, result| {
         wins.pick(step, best, result.bits)
     });
-    Lane::defined(best).tainted_by(step, &results)
+    Lane::defined(best).tainted_by(step, results)
 }

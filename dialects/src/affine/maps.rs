@@ -82,13 +82,20 @@ pub(super) fn parse_application(
         .context()
         .as_affine_map(attribute)
         .ok_or_else(|| parser.error_at(start, "expected an affine map"))?;
+    parse_inputs(parser, state, start, map.dims)?;
+    Ok(attribute)
+}
+
+/// `(%dimensions)[%symbols]`, for the map or set at `start`.
+pub(super) fn parse_inputs(
+    parser: &mut OpParser,
+    state: &mut OpState,
+    start: usize,
+    dims: u32,
+) -> ParseResult<()> {
     let mut operands = parser.enclosed_operands("(", ")")?;
-    if operands.len() != map.dims as usize {
-        let problem = format!(
-            "this map has {} dimensions, not {}",
-            map.dims,
-            operands.len()
-        );
+    if operands.len() != dims as usize {
+        let problem = format!("this has {dims} dimensions, not {}", operands.len());
         return Err(parser.error_at(start, problem));
     }
     if parser.peek("[") {
@@ -97,7 +104,7 @@ pub(super) fn parse_application(
     for operand in operands {
         state.operands.push(parser.resolve(operand, Type::INDEX)?);
     }
-    Ok(attribute)
+    Ok(())
 }
 
 pub(super) fn print_application(
@@ -107,12 +114,13 @@ pub(super) fn print_application(
     property: &PropertyDef,
     operands: &[Value],
 ) {
-    let (dimensions, symbols) = operands.split_at(map_of(module, op, property).dims as usize);
-    printer
-        .attribute(module.property(op, property).expect("a required property"))
-        .write("(")
-        .operands(dimensions)
-        .write(")");
+    printer.attribute(module.property(op, property).expect("a required property"));
+    print_inputs(printer, operands, map_of(module, op, property).dims);
+}
+
+pub(super) fn print_inputs(printer: &mut OpPrinter, operands: &[Value], dims: u32) {
+    let (dimensions, symbols) = operands.split_at(dims as usize);
+    printer.write("(").operands(dimensions).write(")");
     if !symbols.is_empty() {
         printer.write("[").operands(symbols).write("]");
     }

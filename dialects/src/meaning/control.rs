@@ -4,6 +4,8 @@ use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Datum, Edge, Flow, Lane, OpenPoint, Step, Target, Unsupported};
 
 use super::{Comparison, Wrapping};
+use crate::memref::ALLOCA;
+use crate::memref::types::MEMREF;
 
 const POISON_STEERS: &str = "control flow depends on poison";
 
@@ -41,6 +43,14 @@ pub fn steer(
     Ok(Flow::Branch(edges))
 }
 
+/// Each trip of a loop is an allocation scope. The blocks of a trip are left alive, which only a loop
+/// that carries a memref can show.
+fn may_carry_stack_block(step: &Step<'_>) -> bool {
+    let (module, op) = (step.module(), step.op());
+    let is_memref = |result| MEMREF.accepts(module.context(), module.value_type(result));
+    module.results(op).any(is_memref) && module.walk(op).any(|inner| module.is(inner, &ALLOCA))
+}
+
 /// A loop through a half-open range. Its one region takes the induction variable and the carried
 /// values, whose initial values are the op's last operands.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +72,19 @@ impl CountedLoop {
             let next = step.add(counter, stride);
             return Ok(Flow::Branch(self.edges(step, next, trip.yielded)));
         }
+        if may_carry_stack_block(step) {
+            return Err(Unsupported::no_model(
+                "may carry a stack buffer past the trip that made it",
+            ));
+        }
+        self.require_positive_step(step);
+        let first_carried = step.operands().len() - step.module().results(step.op()).len();
+        let edges = self.edges(step, self.lower.bits, &step.operands()[first_carried..]);
+        steer(step, &[self.lower, self.upper, self.stride], edges)
+    }
+
+    pub(super) fn require_positive_step(self, step: &mut Step<'_>) {
+        let stride = self.stride.bits;
         let zero = step.int_like(stride, 0);
         let is_signed = self.signed || step.takes_alternative(OpenPoint::UnsignedStep);
         let not_positive = if is_signed {
@@ -71,9 +94,6 @@ impl CountedLoop {
         };
         let not_positive = step.unless(not_positive, self.stride.poison);
         step.ub_if(not_positive, "the step is not positive");
-        let first_carried = step.operands().len() - step.module().results(step.op()).len();
-        let edges = self.edges(step, self.lower.bits, &step.operands()[first_carried..]);
-        steer(step, &[self.lower, self.upper, self.stride], edges)
     }
 
     /// On every trip, the induction variable is defined and within the bounds.

@@ -6,8 +6,10 @@ mod division;
 mod float;
 mod integer;
 mod loop_nest;
+pub mod memory;
 mod nan;
 mod order;
+mod parallel;
 mod real;
 mod structured;
 
@@ -19,6 +21,7 @@ pub use integer::{Comparison, Shift, Wrapping};
 pub use loop_nest::{IteratorKind, LoopNest};
 pub(crate) use nan::is_signaling;
 pub use order::{Accumulation, OpenOrder};
+pub use parallel::ParallelLoop;
 pub use real::{ExactCases, RealFunction};
 pub use structured::Structured;
 

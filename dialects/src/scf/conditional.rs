@@ -2,18 +2,19 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool};
 use foldcheck_ir::{
-    Attribute, Fold, FoldRule, Generating, Module, Op, OpDef, OpView, Operand, Pattern,
-    RegionBranchInterface, RegionDef, Replacement, Rewriter, Trait, Type, Types, Value, ValueDef,
+    Attribute, Fold, FoldRule, Generating, Module, Op, OpDef, OpParser, OpPrinter, OpState, OpView,
+    Operand, ParseResult, Pattern, RegionBranchInterface, RegionDef, Replacement, Rewriter, Trait,
+    Type, Types, Value, ValueDef,
 };
-use foldcheck_semantics::{Data, Edge, Flow, IndexUse, Meaning, Step, Target, Unsupported};
+use foldcheck_semantics::{Data, Edge, Flow, IndexUse, Lane, Meaning, Step, Target, Unsupported};
 
 use super::regions::{
     Edges, generate_alternatives, inline_region, keeping_effects, passing_all, plain_edge,
     verify_alternatives, yielded_results,
 };
-use super::syntax;
+use super::{YIELD, syntax};
 use crate::arith::{SELECT, complemented};
-use crate::loops::terminator;
+use crate::loops::{self, terminator};
 use crate::{Ops, meaning};
 
 /// `scf.if`. A poison condition is UB, so it is speculatable only on a constant.
@@ -29,7 +30,7 @@ pub const IF: OpDef = OpDef::new("scf.if")
         Trait::RecursivelySpeculatable,
     ])
     .speculatable_if(|module, op| module.view(op).operand(0).splat().is_some())
-    .verify(verify)
+    .verify(|module, op| verify_branches(module, op, &YIELD))
     .syntax(syntax::IF)
     .region_branch(RegionBranchInterface { edges })
     .recipe(generate)
@@ -47,10 +48,18 @@ pub const IF: OpDef = OpDef::new("scf.if")
 pub(super) const OPS: Ops = &[(&IF, Meaning::new(choose).index_use(IndexUse::Neutral))];
 
 fn choose(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    branch(step, |step| step.operand(0).scalar())
+}
+
+/// The flow of an op that runs its first region if `condition` holds, and else any second one.
+pub(crate) fn branch(
+    step: &mut Step<'_>,
+    condition: fn(&mut Step<'_>) -> Lane,
+) -> Result<Flow, Unsupported> {
     if let Some(results) = yielded_results(step) {
         return Ok(results);
     }
-    let condition = step.operand(0).scalar();
+    let condition = condition(step);
     let then = Edge {
         when: condition.bits,
         to: Target::Region(0),
@@ -68,18 +77,47 @@ fn choose(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     )
 }
 
-pub(super) fn has_else(module: &Module, op: Op) -> bool {
+fn has_else(module: &Module, op: Op) -> bool {
     module.entry_block(module.regions(op)[1]).is_some()
 }
 
-fn verify(module: &Module, op: Op) -> Result<(), String> {
+/// `-> (types) { then } else { otherwise } {attributes}`.
+pub(crate) fn parse_branches(
+    parser: &mut OpParser,
+    state: &mut OpState,
+    end: &OpDef,
+) -> ParseResult<()> {
+    state.result_types = parser.optional_arrow_types()?;
+    state.regions.push(loops::parse_region(parser, &[], end)?);
+    state.regions.push(if parser.eat("else") {
+        loops::parse_region(parser, &[], end)?
+    } else {
+        parser.module().create_region()
+    });
+    parser.attr_dict(state)
+}
+
+pub(crate) fn print_branches(printer: &mut OpPrinter, module: &Module, op: Op, elided: &[&str]) {
+    match module.is(op, &IF) {
+        true => loops::print_result_types(printer, module, op),
+        false => _ = printer.optional_arrow_types(&module.result_types(op)),
+    }
+    loops::print_region(printer, module, module.regions(op)[0]);
+    if has_else(module, op) {
+        loops::print_region(printer.write(" else"), module, module.regions(op)[1]);
+    }
+    printer.attr_dict(op, elided);
+}
+
+pub(crate) fn verify_branches(module: &Module, op: Op, end: &OpDef) -> Result<(), String> {
     if !module.results(op).is_empty() && !has_else(module, op) {
         return Err("needs an else region, since it has results".into());
     }
-    verify_alternatives(module, op)
+    verify_alternatives(module, op, end)
 }
 
-fn edges(module: &Module, op: Op, from: Op, constants: &[Option<Attribute>]) -> Edges {
+/// An op with no constant condition passes no `constants`.
+pub(crate) fn edges(module: &Module, op: Op, from: Op, constants: &[Option<Attribute>]) -> Edges {
     if from != op {
         return passing_all(module, from, None);
     }

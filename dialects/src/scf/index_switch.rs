@@ -69,7 +69,7 @@ fn verify(module: &Module, op: Op) -> Result<(), String> {
     if let Some(repeated) = cases.iter().find(|&case| !seen.insert(case)) {
         return Err(format!("has the case {repeated} twice"));
     }
-    verify_alternatives(module, op)
+    verify_alternatives(module, op, &super::YIELD)
 }
 
 fn taken_region(module: &Module, op: Op, key: Option<Attribute>) -> Option<usize> {

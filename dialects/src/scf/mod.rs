@@ -1,9 +1,11 @@
 //! The `scf` dialect: conditionals and loops that hold their bodies as regions.
 
-mod conditional;
+pub(crate) mod conditional;
 mod counted_loop;
 mod execute_region;
+mod forall;
 mod index_switch;
+mod parallel;
 mod regions;
 mod syntax;
 mod while_loop;
@@ -14,7 +16,9 @@ use foldcheck_semantics::Semantics;
 pub use conditional::IF;
 pub use counted_loop::FOR;
 pub use execute_region::EXECUTE_REGION;
+pub use forall::{FORALL, IN_PARALLEL};
 pub use index_switch::INDEX_SWITCH;
+pub use parallel::{PARALLEL, REDUCE, REDUCE_RETURN};
 pub use regions::YIELD;
 pub use while_loop::{CONDITION, WHILE};
 
@@ -30,6 +34,8 @@ pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
         while_loop::OPS,
         index_switch::OPS,
         execute_region::OPS,
+        parallel::OPS,
+        forall::OPS,
     ]
     .into_iter()
     .try_for_each(|ops| semantics.add_ops(ops))

@@ -17,8 +17,6 @@ pub const YIELD: OpDef = OpDef::return_like("scf.yield").parents(&[
     "scf.for",
     "scf.if",
     "scf.index_switch",
-    // Older releases end its body with a yield.
-    "scf.parallel",
     "scf.while",
 ]);
 
@@ -53,10 +51,10 @@ pub(super) fn passing_all(module: &Module, from: Op, target: Option<usize>) -> E
 }
 
 /// Checks that each region of an op takes no arguments, and ends by yielding.
-pub(super) fn verify_alternatives(module: &Module, op: Op) -> Result<(), String> {
+pub(super) fn verify_alternatives(module: &Module, op: Op, end: &OpDef) -> Result<(), String> {
     module.regions(op).iter().try_for_each(|&region| {
         verify_no_arguments(module, region)?;
-        verify_terminator(module, region, &YIELD)
+        verify_terminator(module, region, end)
     })
 }
 

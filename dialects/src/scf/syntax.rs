@@ -1,57 +1,35 @@
 //! The custom forms of the `scf` ops that have regions.
 
 use foldcheck_ir::{
-    Attribute, Module, Op, OpParser, OpPrinter, OpState, ParseResult, Region, RegionStyle, Syntax,
-    Type,
+    Attribute, Module, Op, OpParser, OpPrinter, OpState, ParseResult, RegionStyle, Syntax, Type,
 };
 
 use super::YIELD;
-use super::conditional::has_else;
+use super::conditional::{parse_branches, print_branches};
 use super::counted_loop::UNSIGNED;
 use super::execute_region::NO_INLINE;
 use super::index_switch::CASES;
 use crate::checks::integers;
 use crate::loops::{self, CarriedValues};
 
-pub(super) const IF: Syntax = Syntax::custom(parse_if, print_if);
+pub(super) const IF: Syntax = Syntax::custom(
+    |parser, state| {
+        parser.add_operand(state, Type::I1)?;
+        parse_branches(parser, state, &YIELD)
+    },
+    |printer, module, op| {
+        print_branches(
+            printer.write(" ").operands(module.operands(op)),
+            module,
+            op,
+            &[],
+        )
+    },
+);
 pub(super) const FOR: Syntax = Syntax::custom(parse_for, print_for);
 pub(super) const WHILE: Syntax = Syntax::custom(parse_while, print_while);
 pub(super) const INDEX_SWITCH: Syntax = Syntax::custom(parse_switch, print_switch);
 pub(super) const EXECUTE_REGION: Syntax = Syntax::custom(parse_execute, print_execute);
-
-/// A region with no arguments, whose `scf.yield` may be left out.
-fn parse_yielding(parser: &mut OpParser) -> ParseResult<Region> {
-    let region = parser.region(&[])?;
-    parser.ensure_terminator(region, &YIELD);
-    Ok(region)
-}
-
-fn parse_if(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    parser.add_operand(state, Type::I1)?;
-    state.result_types = parser.optional_arrow_types()?;
-    state.regions.push(parse_yielding(parser)?);
-    state.regions.push(if parser.eat("else") {
-        parse_yielding(parser)?
-    } else {
-        parser.module().create_region()
-    });
-    parser.attr_dict(state)
-}
-
-fn print_if(printer: &mut OpPrinter, module: &Module, op: Op) {
-    printer.write(" ").operands(module.operands(op));
-    if !module.results(op).is_empty() {
-        printer
-            .write(" -> (")
-            .types(&module.result_types(op))
-            .write(")");
-    }
-    loops::print_region(printer, module, module.regions(op)[0]);
-    if has_else(module, op) {
-        loops::print_region(printer.write(" else"), module, module.regions(op)[1]);
-    }
-    printer.attr_dict(op, &[]);
-}
 
 fn parse_for(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
     if parser.eat("unsigned") {
@@ -130,7 +108,9 @@ fn parse_switch(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
         state.regions.push(parser.region(&[])?);
     }
     parser.expect("default")?;
-    state.regions.insert(0, parse_yielding(parser)?);
+    state
+        .regions
+        .insert(0, loops::parse_region(parser, &[], &YIELD)?);
     parser.add_integers(state, CASES.name, Type::I64, &cases)
 }
 

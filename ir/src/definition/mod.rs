@@ -32,7 +32,10 @@ pub use interfaces::{
     BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
 };
 pub use list::DefList;
-pub use op::{InferFn, OpDef, ResultNameFn, Types, UpgradeFn, VerifyFn, VerifySymbolsFn};
+pub use op::{
+    InferFn, Notation, OpDef, RestructureFn, ResultNameFn, Types, UpgradeFn, VerifyFn,
+    VerifySymbolsFn,
+};
 pub(crate) use op::{extend_hash, name_hash};
 pub use parts::{
     Arity, OPERAND_SEGMENT_SIZES, Presence, PropertyDef, RESULT_SEGMENT_SIZES, RegionDef, Slot,

@@ -25,9 +25,17 @@ pub type InferFn = fn(&Context, &[Type], &[NamedAttr]) -> Option<Types>;
 /// the definition expects.
 pub type UpgradeFn = fn(&Context, operand_count: usize, &mut NamedAttrs);
 
-/// Rewrites the operands or regions of an op that was just read, from what another release prints.
-/// Nothing has been verified yet.
-pub type RestructureFn = fn(&mut Module, &mut OpState);
+/// As [`UpgradeFn`], where the op's types or regions matter too. Nothing has been verified yet.
+pub type RestructureFn = fn(&mut Module, &mut OpState, Notation);
+
+/// How an op was written.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Notation {
+    Custom,
+    Generic,
+    /// Generic, with the [older numbers](crate::ParseOptions::older_enum_numbers) of enums.
+    OlderGeneric,
+}
 
 /// Suggests a printed name, without `%`, for the result at this position.
 pub type ResultNameFn = fn(&Module, Op, usize) -> Option<String>;

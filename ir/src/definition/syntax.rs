@@ -50,6 +50,8 @@ pub enum Piece {
     Token(&'static str),
     /// A space where there would be none, as before `[`.
     Space,
+    /// No space where there would be one, as before the `:` of `offset:`.
+    NoSpace,
     /// The types of a group, with commas between them.
     TypeOf(Slot),
     /// Pieces that appear only if their first, an operand piece, has operands.

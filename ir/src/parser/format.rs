@@ -135,7 +135,7 @@ impl OpParser<'_> {
                 }
                 Piece::Region(_) => state.regions.push(self.region(&[])?),
                 Piece::FunctionalType => self.functional_type(written)?,
-                Piece::IfOperands(_) | Piece::IfPresent(_) | Piece::Space => {}
+                Piece::IfOperands(_) | Piece::IfPresent(_) | Piece::Space | Piece::NoSpace => {}
             }
         }
         Ok(())

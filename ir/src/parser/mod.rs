@@ -22,8 +22,8 @@ mod values;
 use std::cell::Cell;
 use std::sync::Arc;
 
-pub(crate) use cursor::{is_identifier, is_name_byte};
 pub use affine::AffineOperands;
+pub(crate) use cursor::{is_identifier, is_name_byte};
 pub use file::{BYTECODE_MAGIC, SPLIT_MARKER, check_readable, split_input, split_input_at};
 pub use regions::Argument;
 pub use values::{Operands, ParsedOperand};
@@ -44,6 +44,9 @@ pub struct ParseOptions {
     /// Whether the text is what MLIR printed, and stands for what it had in memory. MLIR prints
     /// `f80` and `f128` in full, but reads a decimal with only the precision of `f64`. Off by default.
     pub printed_by_mlir: bool,
+    /// Whether ops in generic form number the cases of enums as MLIR 16 and 19 do, where MLIR 22
+    /// has renumbered them. Off by default.
+    pub older_enum_numbers: bool,
 }
 
 impl Default for ParseOptions {
@@ -52,6 +55,7 @@ impl Default for ParseOptions {
             implicit_module: true,
             allow_unregistered_dialects: true,
             printed_by_mlir: false,
+            older_enum_numbers: false,
         }
     }
 }

@@ -5,8 +5,8 @@ use std::mem::replace;
 use smallvec::SmallVec;
 
 use crate::{
-    Block, Diagnostic, DiagnosticKind, InsertPoint, OPERAND_SEGMENT_SIZES, OpDef, OpKind, OpParser,
-    OpState, ParseResult, RESULT_SEGMENT_SIZES, Span, Syntax, Trait,
+    Block, Diagnostic, DiagnosticKind, InsertPoint, Notation, OPERAND_SEGMENT_SIZES, OpDef, OpKind,
+    OpParser, OpState, ParseResult, RESULT_SEGMENT_SIZES, Span, Syntax, Trait,
 };
 
 /// Each `%name` or `%name:count` before the `=`.
@@ -29,7 +29,7 @@ impl OpParser<'_> {
         }
         state.span = self.span_from(start);
         self.skip_location()?;
-        self.finish_operation(block, state, &names)
+        self.finish_operation(block, state, &names, is_generic)
     }
 
     /// Kept apart, so that its locals take no stack while nested regions are read.
@@ -39,6 +39,7 @@ impl OpParser<'_> {
         block: Block,
         mut state: OpState,
         names: &[(Span, u32)],
+        is_generic: bool,
     ) -> ParseResult<()> {
         let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
         if named != 0 && named != state.result_types.len() as u64 {
@@ -49,7 +50,12 @@ impl OpParser<'_> {
         if let Some(def) = self.context.op_def(state.kind) {
             self.upgrade(def, &mut state);
             if let Some(restructure) = def.restructure {
-                restructure(&mut self.module, &mut state);
+                let notation = match (is_generic, self.options.older_enum_numbers) {
+                    (false, _) => Notation::Custom,
+                    (true, false) => Notation::Generic,
+                    (true, true) => Notation::OlderGeneric,
+                };
+                restructure(&mut self.module, &mut state, notation);
             }
         }
         let op = self.module.create_op_at(InsertPoint::End(block), state);

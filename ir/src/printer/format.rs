@@ -52,6 +52,7 @@ impl<'a> OpPrinter<'a> {
                     _ = self.filtered_attrs(op, " ", &|name| !is_written_by(pieces, def, name))
                 }
                 Piece::Space => *previous = Previous::Punctuation,
+                Piece::NoSpace => *previous = Previous::OpeningBracket,
                 Piece::Token(token) => self.token(token, previous),
                 Piece::TypeOf(slot) => {
                     let range = module.group_range(op, slot).unwrap_or_default();

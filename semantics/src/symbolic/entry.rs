@@ -327,7 +327,13 @@ impl Step<'_> {
         let base = self.aligned(base, cell_bytes);
         let block = self.add_block(storage, base, bytes, Origin::Outside);
         (lanes[0].bits, lanes[1].bits) = (self.block_number(block), self.index(0));
-        self.make_shape(lanes, 3, rank, ty, cell_bytes);
+        self.make_shape(
+            lanes,
+            3,
+            rank,
+            crate::stored_type(self.context(), ty),
+            cell_bytes,
+        );
         block
     }
 

@@ -6,7 +6,28 @@ use super::{Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
 /// Text that every tool with a verifier rejects.
 const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
 
+/// An atomic update whose kind is number 2 in MLIR 16 and 19, and number 3 in MLIR 22.
+const ATOMIC_ASSIGNMENT: &str = "func.func @f(%x: i8, %m: memref<i8>) {
+  %old = memref.atomic_rmw assign %x, %m[] : (i8, memref<i8>) -> i8
+  return
+}
+";
+
 impl Tool {
+    /// Whether `output`, which the tool printed, has kinds of atomic update under the numbers of
+    /// MLIR 16 and 19. The text does not say, so the tool is asked, once.
+    pub fn has_older_enum_numbers(&self, output: &str) -> bool {
+        let ask = || {
+            let reader = self.reader().unwrap_or_else(|| self.clone());
+            let printed = reader.run(ATOMIC_ASSIGNMENT, TimeLimit::Full);
+            matches!(printed, Ok(Ok(text)) if text.contains("kind = 2 :"))
+        };
+        ["\"memref.atomic_rmw\"", "\"affine.parallel\""]
+            .iter()
+            .any(|op| output.contains(op))
+            && *self.learnt.has_older_enum_numbers.get_or_init(ask)
+    }
+
     /// The command with only its dialect, plugin and parsing flags, which prints its input
     /// unchanged. There is none if no pass flag can be dropped: the passes may then be built into
     /// a script, and taking its output for its input would prove anything.

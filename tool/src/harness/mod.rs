@@ -161,6 +161,7 @@ impl<'a> Harness<'a> {
             source,
             &ParseOptions {
                 printed_by_mlir: true,
+                older_enum_numbers: self.tool.has_older_enum_numbers(source.text()),
                 ..self.parse
             },
         )
