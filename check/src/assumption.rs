@@ -10,6 +10,8 @@ use foldcheck_semantics::{OpenPoint, OpenPoints};
 pub enum Assumption {
     /// No two buffers that are passed to the function overlap.
     DistinctArguments,
+    /// No two buffers of different element types overlap. Every check takes this for granted.
+    DistinctElementTypes,
     /// No element of an argument is poison.
     NoPoisonArguments,
     /// The alternative on this point holds in place of the default.
@@ -23,15 +25,20 @@ pub struct UnknownAssumption;
 
 impl Assumption {
     pub fn all() -> impl Iterator<Item = Assumption> {
-        [Assumption::DistinctArguments, Assumption::NoPoisonArguments]
-            .into_iter()
-            .chain(OpenPoint::ALL.map(Assumption::Alternative))
+        [
+            Assumption::DistinctArguments,
+            Assumption::DistinctElementTypes,
+            Assumption::NoPoisonArguments,
+        ]
+        .into_iter()
+        .chain(OpenPoint::ALL.map(Assumption::Alternative))
     }
 
     /// The word on the command line and in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Assumption::DistinctArguments => "distinct-arguments",
+            Assumption::DistinctElementTypes => "distinct-element-types",
             Assumption::NoPoisonArguments => "no-poison-arguments",
             Assumption::Alternative(point) => point.label(),
         }
@@ -44,7 +51,7 @@ impl Assumption {
             match *assumption {
                 Assumption::Alternative(point) => points.insert(point),
                 Assumption::DistinctArguments => points.insert(OpenPoint::DistinctArguments),
-                Assumption::NoPoisonArguments => {}
+                Assumption::DistinctElementTypes | Assumption::NoPoisonArguments => {}
             }
         }
         points

@@ -16,6 +16,8 @@ use crate::{
 #[derive(Default)]
 pub struct Checker {
     workspace: Workspace,
+    /// Whether a proof about the function that is being checked rests on [`Assumption::DistinctElementTypes`].
+    needs_types_apart: bool,
 }
 
 impl Checker {
@@ -61,6 +63,11 @@ impl Checker {
             };
             (report.verdict, report.index_width) =
                 self.check_index_widths(request, &sides).map_err(internal)?;
+            if std::mem::take(&mut self.needs_types_apart)
+                && !report.assumes.contains(&Assumption::DistinctElementTypes)
+            {
+                report.assumes.push(Assumption::DistinctElementTypes);
+            }
             lowering::qualify(&mut report, &sides, is_identical);
         }
         if report.verdict.is_favourable()
@@ -125,10 +132,15 @@ impl Checker {
     ) -> Result<Verdict, String> {
         let pinned = request.options.try_first.as_deref();
         let suspected = pinned.map(|_| self.workspace.compare(Request { pinned, ..request }));
-        let Conclusion { verdict, consulted } = match suspected.transpose()? {
+        let Conclusion {
+            verdict,
+            consulted,
+            needs_types_apart,
+        } = match suspected.transpose()? {
             Some(conclusion) if conclusion.verdict.is_failure() => conclusion,
             _ => self.workspace.compare(request)?,
         };
+        self.needs_types_apart |= needs_types_apart && verdict.is_proved();
         let Verdict::Refuted(counterexample) = verdict else {
             return Ok(verdict);
         };
@@ -153,7 +165,7 @@ impl Checker {
                 alternatives: points.union(assumed),
                 ..request.assumptions
             };
-            let mut is_refuted = |pinned| {
+            let mut verdict_on = |pinned| {
                 // A refutation found late must not pass for disputed only because time ran out.
                 let deadline = request
                     .deadline
@@ -164,12 +176,17 @@ impl Checker {
                     deadline,
                     ..request
                 };
-                Ok::<_, String>(self.workspace.compare(again)?.verdict.is_failure())
+                Ok::<_, String>(self.workspace.compare(again)?.verdict)
             };
-            if !is_refuted(Some(&counterexample.arguments))? && !is_refuted(None)? {
+            if verdict_on(Some(&counterexample.arguments))?.is_failure() {
+                continue;
+            }
+            let otherwise = verdict_on(None)?;
+            if !otherwise.is_failure() {
                 return Ok(Verdict::Disputed {
                     points,
                     counterexample,
+                    otherwise: otherwise.name(),
                 });
             }
         }

@@ -19,7 +19,7 @@ pub struct Report {
     pub through: Option<String>,
     /// Whether some op took its meaning from a lowering, which may define more than the op does.
     pub rests_on_lowering: bool,
-    /// What the user assumed. The verdict says nothing of the cases that this rules out.
+    /// What the user assumed, and what a proof had to. The verdict says nothing of the cases that this rules out.
     pub assumes: Vec<Assumption>,
 }
 
@@ -42,6 +42,8 @@ pub enum Verdict {
     Disputed {
         points: OpenPoints,
         counterexample: Box<Counterexample>,
+        /// The name of the verdict under those alternatives.
+        otherwise: &'static str,
     },
     Unknown {
         reason: Reason,
@@ -268,10 +270,12 @@ impl Verdict {
     pub fn reason(&self) -> Option<String> {
         match self {
             Verdict::Proved { .. } | Verdict::Refuted(_) => None,
-            Verdict::Disputed { points, .. } => {
+            Verdict::Disputed {
+                points, otherwise, ..
+            } => {
                 let points: Vec<_> = points.iter().map(|point| point.to_string()).collect();
                 Some(format!(
-                    "no counterexample is left under {}",
+                    "no counterexample is left under {}, where it is {otherwise}",
                     points.join(" and ")
                 ))
             }
@@ -372,7 +376,10 @@ impl Serialize for Report {
                 optional_entry(&mut map, "note", note)?;
             }
             Verdict::Tested { evidence, .. } => map.serialize_entry("evidence", evidence)?,
-            Verdict::Disputed { points, .. } => {
+            Verdict::Disputed {
+                points, otherwise, ..
+            } => {
+                map.serialize_entry("otherwise", otherwise)?;
                 map.serialize_entry(
                     "points",
                     &points.iter().map(|point| point.label()).collect::<Vec<_>>(),

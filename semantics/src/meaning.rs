@@ -125,7 +125,8 @@ pub enum Target {
     /// The op's region at this position. When it yields, the meaning runs again, with
     /// [`Step::resumed`] set. From a region, control may go only to a later one, or to region 0
     /// of a [loop](Meaning::looping). Values beyond the region's arguments are the op's own state,
-    /// and come back in [`Resumed::arguments`](crate::Resumed::arguments).
+    /// and come back in [`Resumed::arguments`](crate::Resumed::arguments). If there are as many as
+    /// the op has results, the last of them must have the types of those.
     Region(usize),
     /// Out of the op; the values are its results.
     Exit,
@@ -143,6 +144,7 @@ pub struct Meaning {
     pub(crate) run: MeaningFn,
     pub(crate) invariant: Option<InvariantFn>,
     pub(crate) is_input: bool,
+    pub(crate) is_counted: bool,
     pub(crate) is_parallel: bool,
     pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
@@ -167,6 +169,7 @@ impl Meaning {
             run,
             invariant: None,
             is_input: false,
+            is_counted: false,
             is_parallel: false,
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
@@ -182,10 +185,19 @@ impl Meaning {
         }
     }
 
-    /// Marks a [loop](Meaning::looping) whose trips may run in any order, or at once. They are run in
+    /// Marks a [loop](Meaning::looping) that always ends, unless it has UB. Proofs trust this.
+    pub const fn counted(self) -> Meaning {
+        Meaning {
+            is_counted: true,
+            ..self
+        }
+    }
+
+    /// Marks a [counted](Meaning::counted) loop whose trips may run in any order, or at once. They are run in
     /// order, and it is UB for two to race (O21).
     pub const fn parallel(self) -> Meaning {
         Meaning {
+            is_counted: true,
             is_parallel: true,
             ..self
         }

@@ -15,9 +15,10 @@ use foldcheck_semantics::term::{Term, Terms};
 use super::carried;
 use super::choices::partner_scope;
 use super::goal;
-use super::houdini::{Hypothesis, Start, Unproved};
+use super::houdini::{Hypothesis, SHARE, Start, Unproved};
 use super::session::{Runs, Session};
 use crate::Method;
+use crate::prover::Answer;
 
 /// How many ways of giving the loops partners are tried, and how many are ranked.
 const MAX_PAIRINGS: usize = 4;
@@ -53,6 +54,56 @@ pub(super) fn prove(
         }
     }
     outcome
+}
+
+/// Proves two runs whose loops do nothing that is seen, however they were restructured. What each
+/// loop changes is unknown, so what is left to show is that no trip of *after* has UB.
+pub(super) fn prove_unpartnered(session: &mut Session<'_>, runs: &Runs) -> Option<Method> {
+    let Runs { before, after } = runs;
+    let may_go_alone = |each: &Loop| each.is_structured && !each.has_events;
+    if !before.loops.iter().all(may_go_alone)
+        || !after
+            .loops
+            .iter()
+            .all(|each| may_go_alone(each) && each.is_counted)
+        || !before.recursive.is_empty()
+        || !after.recursive.is_empty()
+    {
+        return None;
+    }
+    let terms = &mut *session.terms;
+    let differs = goal::differences(terms, runs).any(terms);
+    let [stays_before, stays_after] = runs
+        .both()
+        .map(|run| terms.any(run.loops.iter().map(|each| each.repeats)));
+    let differs = terms.unless(differs, stays_after);
+    let conflicts = after
+        .loops
+        .iter()
+        .flat_map(|each| &each.parallel)
+        .flat_map(|parallel| &parallel.accesses);
+    let failures = after
+        .ub
+        .iter()
+        .chain(&after.exhausted)
+        .chain(conflicts.map(|(_, conflicts)| conflicts));
+    let failure = terms.any(failures.copied().chain([differs]));
+    let strays: Vec<Term> = after
+        .loops
+        .iter()
+        .map(|each| terms.unless(each.entered, each.invariant))
+        .collect();
+    let impossible = terms.any(strays.into_iter().chain([stays_before]));
+    let (failure, defined) = (
+        terms.unless(failure, impossible),
+        goal::is_defined(terms, before),
+    );
+    // This must hold however *before* chooses, which asks more than is needed.
+    let failure = goal::when(terms, defined, failure);
+    match session.solve(failure, SHARE) {
+        Answer::Unsatisfiable(method) => Some(method),
+        _ => None,
+    }
 }
 
 /// When the two sides part ways, other than in the values that their loops carry.

@@ -39,7 +39,11 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
         _ => &[true, false],
     };
     let by_equality = prove_whole(session, plain, rotations, Start::BY_EQUALITY)?;
-    if by_equality.is_err() {
+    if by_equality.is_err() && plain.before.is_abstract {
+        if let proved @ Some(_) = super::induction::prove_unpartnered(session, plain) {
+            return Ok(proved);
+        }
+    } else if by_equality.is_err() {
         super::trials::first_look(session)?;
     }
     // What is left asks harder questions about the same code.

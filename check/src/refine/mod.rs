@@ -55,6 +55,7 @@ pub(crate) struct Conclusion {
     pub verdict: Verdict,
     /// The open points on which the verdict may rest.
     pub consulted: OpenPoints,
+    pub needs_types_apart: bool,
 }
 
 /// The memory that comparisons reuse.
@@ -95,6 +96,7 @@ impl Workspace {
         Ok(Conclusion {
             verdict,
             consulted: session.consulted,
+            needs_types_apart: session.needs_types_apart,
         })
     }
 }

@@ -49,7 +49,8 @@ pub(super) const OPS: Ops = &[
     (
         &FOR,
         Meaning::new(|step| counted(step).flow(step))
-            .looping(|step, arguments| counted(step).invariant(step, arguments)),
+            .looping(|step, arguments| counted(step).invariant(step, arguments))
+            .counted(),
     ),
     (&YIELD, Meaning::new(meaning::yield_operands)),
 ];

@@ -44,7 +44,8 @@ pub const FOR: OpDef = OpDef::new("scf.for")
 pub(super) const OPS: Ops = &[(
     &FOR,
     Meaning::new(|step| counted(step).flow(step))
-        .looping(|step, arguments| counted(step).invariant(step, arguments)),
+        .looping(|step, arguments| counted(step).invariant(step, arguments))
+        .counted(),
 )];
 
 fn is_signed(module: &Module, op: Op) -> bool {

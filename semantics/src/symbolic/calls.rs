@@ -58,7 +58,9 @@ impl Executor<'_, '_> {
         let caller_values = std::mem::take(&mut self.values);
         self.calls.push(function);
         self.heap.enter_scope();
+        let scopes = self.heap.scope_count();
         let results = self.run_region(self.module().regions(function)[0], arguments)?;
+        self.heap.truncate_scopes(scopes);
         self.new_step(function, &[], None).leave_scope();
         self.calls.pop();
         self.values = caller_values;

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use foldcheck_ir::{Block, Op, Type, Value};
+use foldcheck_ir::{Block, Op, Type};
 
 use super::cells::CellKind;
 use super::executor::Executor;
@@ -86,7 +86,7 @@ impl Executor<'_, '_> {
         &mut self,
         op: Op,
         header: Block,
-        values: &[Value],
+        types: &[Option<Type>],
         entry: &mut Arrival,
     ) -> Result<Opened, Unsupported> {
         let (plan, first) = (
@@ -95,9 +95,7 @@ impl Executor<'_, '_> {
         );
         let (mut slots, mut contents) = (Vec::new(), Vec::new());
         for (position, datum) in entry.values.iter_mut().enumerate() {
-            let ty = values
-                .get(position)
-                .map(|&value| self.module().value_type(value));
+            let ty = types[position];
             let layout = ty
                 .map(|ty| self.program.layout(ty, self.options.assumptions))
                 .transpose()?;

@@ -3,7 +3,7 @@
 //! A cycle of blocks and an op whose regions repeat are one kind of thing here. Rotating, peeling
 //! and splitting only change where the trips of a loop are taken to begin, never what it does.
 
-use foldcheck_ir::{Block, Op, Value};
+use foldcheck_ir::{Block, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::executor::Executor;
@@ -286,8 +286,8 @@ impl<'a> Executor<'a, '_> {
             .module()
             .block_op(header)
             .expect("the loop is in a function");
-        let carried = self.carried_values(trips);
-        let opened = self.open(op, header, &carried, &mut entry)?;
+        let types = self.carried_types(trips, entry.values.len());
+        let opened = self.open(op, header, &types, &mut entry)?;
         let entered = self.when(entry.path);
         let before_entry = self.run.prefix();
         let state = entry.values.clone();
@@ -309,6 +309,11 @@ impl<'a> Executor<'a, '_> {
         self.run.loops.push(Loop {
             header,
             is_structured: matches!(trips.graph, Graph::Regions(..)),
+            is_counted: matches!(trips.graph, Graph::Regions(..))
+                && self
+                    .program
+                    .meaning(op)?
+                    .is_some_and(|meaning| meaning.is_counted),
             tests_first: self.tests_first(trips),
             parent: self.scopes.last().copied(),
             entered,
@@ -355,16 +360,33 @@ impl<'a> Executor<'a, '_> {
         Ok(Some(rest))
     }
 
-    /// The SSA values that each trip starts with. Those that an op keeps to itself come after them.
-    fn carried_values(&self, trips: &Trips<'_>) -> Vec<Value> {
-        let first = trips.cycle.body[usize::from(trips.is_rotated)].node;
-        let own = self.module().block_arguments(self.block_of(trips, first));
+    /// The type of each of the `count` values that a trip starts with, where it has one.
+    fn carried_types(&self, trips: &Trips<'_>, count: usize) -> Vec<Option<Type>> {
+        let (module, first) = (
+            self.module(),
+            trips.cycle.body[usize::from(trips.is_rotated)].node,
+        );
+        let own = module.block_arguments(self.block_of(trips, first));
         let header_values = trips
             .cycle
             .header_values
             .iter()
             .filter(|_| trips.is_rotated);
-        own.iter().chain(header_values).copied().collect()
+        let mut types: Vec<_> = own
+            .iter()
+            .chain(header_values)
+            .map(|&value| Some(module.value_type(value)))
+            .collect();
+        let results = match trips.graph {
+            Graph::Regions(op, _) => module.result_types(op),
+            Graph::Blocks(..) => Default::default(),
+        };
+        if types.len() + results.len() <= count {
+            types.resize(count - results.len(), None);
+            types.extend(results.into_iter().map(Some));
+        }
+        types.resize(count, None);
+        types
     }
 
     /// Narrows `edge` to where `keeps` holds, and gives the remainder.

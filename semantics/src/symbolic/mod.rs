@@ -139,6 +139,8 @@ pub struct Loop {
     pub header: Block,
     /// Whether it is an op with regions, rather than a cycle of blocks.
     pub is_structured: bool,
+    /// See [`Meaning::counted`](crate::Meaning::counted).
+    pub is_counted: bool,
     /// Whether its header decides between leaving and a body that does the rest of the work.
     pub tests_first: bool,
     /// The innermost scope around the loop.

@@ -1,0 +1,388 @@
+// How proofs follow memory through loops, views and calls.
+
+func.func private @look()
+func.func private @take(memref<1xi32>)
+
+// A value is forwarded from a store to a load, on every trip.
+// EXPECT: proved
+func.func @src_forward(%a: memref<?xi32>, %n: index, %x: i32) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xi32>
+    %y = affine.load %a[%i] : memref<?xi32>
+    affine.store %y, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_forward(%a: memref<?xi32>, %n: index, %x: i32) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xi32>
+    affine.store %x, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+
+// A trip sees what the one before it stored.
+// EXPECT: refuted value
+func.func @src_stale(%a: memref<?xi32>) {
+  affine.for %i = 0 to 1000 {
+    %y = affine.load %a[0] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[0] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_stale(%a: memref<?xi32>) {
+  %y = affine.load %a[0] : memref<?xi32>
+  affine.for %i = 0 to 1000 {
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[0] : memref<?xi32>
+  }
+  return
+}
+
+// A store that differs only on a late trip is not proved.
+// EXPECT: unknown
+func.func @src_late(%a: memref<?xi32>, %n: index, %x: i32, %y: i32) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_late(%a: memref<?xi32>, %n: index, %x: i32, %y: i32) {
+  affine.for %i = 0 to %n {
+    %c = arith.constant 123456789 : index
+    %is = arith.cmpi eq, %i, %c : index
+    %v = arith.select %is, %y, %x : i32
+    affine.store %v, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+// A loop that stores cannot go without a partner.
+// EXPECT: refuted value
+func.func @src_dropped_loop(%a: memref<?xi32>, %n: index, %x: i32) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %a[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_dropped_loop(%a: memref<?xi32>, %n: index, %x: i32) {
+  return
+}
+
+// Hoisting a load over a store to another argument needs them to be apart.
+// EXPECT: disputed value otherwise=proved
+func.func @src_hoisted(%a: memref<?xi32>, %b: memref<1xi32>, %n: index) {
+  %first = affine.load %b[0] : memref<1xi32>
+  affine.for %i = 0 to %n {
+    %y = affine.load %b[0] : memref<1xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_hoisted(%a: memref<?xi32>, %b: memref<1xi32>, %n: index) {
+  %y = affine.load %b[0] : memref<1xi32>
+  affine.for %i = 0 to %n {
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+// Buffers of different element types are taken to be apart, and the proof says so.
+// EXPECT: proved assumes=distinct-element-types
+func.func @src_other_type(%a: memref<1xi32>, %b: memref<1xf32>, %x: i32) -> f32 {
+  affine.store %x, %a[0] : memref<1xi32>
+  %y = affine.load %b[0] : memref<1xf32>
+  return %y : f32
+}
+func.func @tgt_other_type(%a: memref<1xi32>, %b: memref<1xf32>, %x: i32) -> f32 {
+  %y = affine.load %b[0] : memref<1xf32>
+  affine.store %x, %a[0] : memref<1xi32>
+  return %y : f32
+}
+
+// A cell on the stack becomes a carried value.
+// EXPECT: proved
+func.func @src_promoted(%a: memref<?xi32>, %n: index, %x: i32) -> i32 {
+  %s = memref.alloca() : memref<i32>
+  affine.store %x, %s[] : memref<i32>
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %t = affine.load %s[] : memref<i32>
+    %z = arith.addi %t, %y : i32
+    affine.store %z, %s[] : memref<i32>
+  }
+  %r = affine.load %s[] : memref<i32>
+  return %r : i32
+}
+func.func @tgt_promoted(%a: memref<?xi32>, %n: index, %x: i32) -> i32 {
+  %r = affine.for %i = 0 to %n iter_args(%t = %x) -> i32 {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %t, %y : i32
+    affine.yield %z : i32
+  }
+  return %r : i32
+}
+
+// Memory may hold less poison on each trip.
+// EXPECT: proved
+func.func @src_less_poison(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y overflow<nsw> : i32
+    affine.store %z, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_less_poison(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+
+// It may not hold more.
+// EXPECT: refuted poison
+func.func @src_more_poison(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_more_poison(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y overflow<nsw> : i32
+    affine.store %z, %a[%i + 1] : memref<?xi32>
+  }
+  return
+}
+
+// Loops whose stores nobody sees may be restructured at will.
+// EXPECT: proved
+func.func @src_unseen(%x: f32) {
+  %m = memref.alloc() : memref<5000x5000xf32>
+  affine.for %i = 0 to 5000 {
+    affine.for %j = 0 to 5000 {
+      affine.store %x, %m[%i, %j] : memref<5000x5000xf32>
+    }
+  }
+  affine.for %i = 0 to 5000 {
+    affine.for %j = 0 to 5000 {
+      %y = affine.load %m[%i, %j] : memref<5000x5000xf32>
+    }
+  }
+  return
+}
+func.func @tgt_unseen(%x: f32) {
+  %m = memref.alloc() : memref<5000x5000xf32>
+  affine.for %i = 0 to 5000 {
+    affine.for %j = 0 to 5000 {
+      affine.store %x, %m[%i, %j] : memref<5000x5000xf32>
+      %y = affine.load %m[%i, %j] : memref<5000x5000xf32>
+    }
+  }
+  return
+}
+
+// They must still stay in bounds.
+// EXPECT: refuted ub
+func.func @src_unseen_overrun(%x: f32) {
+  %m = memref.alloc() : memref<50x50xf32>
+  affine.for %i = 0 to 50 {
+    affine.for %j = 0 to 50 {
+      affine.store %x, %m[%i, %j] : memref<50x50xf32>
+    }
+  }
+  return
+}
+func.func @tgt_unseen_overrun(%x: f32) {
+  %m = memref.alloc() : memref<50x50xf32>
+  affine.for %i = 0 to 50 {
+    affine.for %j = 0 to 50 {
+      affine.store %x, %m[%i, %j + 1] : memref<50x50xf32>
+    }
+  }
+  return
+}
+
+// A call on one trip sees a buffer that an earlier trip handed out.
+// EXPECT: refuted value
+func.func @src_exposed_late(%n: index, %x: i32, %y: i32) {
+  %m = memref.alloc() : memref<1xi32>
+  affine.for %i = 0 to %n {
+    affine.store %x, %m[0] : memref<1xi32>
+    func.call @look() : () -> ()
+    affine.store %y, %m[0] : memref<1xi32>
+    func.call @take(%m) : (memref<1xi32>) -> ()
+  }
+  return
+}
+func.func @tgt_exposed_late(%n: index, %x: i32, %y: i32) {
+  %m = memref.alloc() : memref<1xi32>
+  affine.for %i = 0 to %n {
+    func.call @look() : () -> ()
+    affine.store %y, %m[0] : memref<1xi32>
+    func.call @take(%m) : (memref<1xi32>) -> ()
+  }
+  return
+}
+
+// It also sees the buffers that earlier trips made.
+// EXPECT: refuted value
+func.func @src_left_behind(%n: index, %x: i32) {
+  affine.for %i = 0 to %n {
+    %m = memref.alloc() : memref<1xi32>
+    func.call @take(%m) : (memref<1xi32>) -> ()
+    affine.store %x, %m[0] : memref<1xi32>
+  }
+  return
+}
+func.func @tgt_left_behind(%n: index, %x: i32) {
+  affine.for %i = 0 to %n {
+    %m = memref.alloc() : memref<1xi32>
+    func.call @take(%m) : (memref<1xi32>) -> ()
+  }
+  return
+}
+
+// A call cannot see or change a buffer that it was never given.
+// EXPECT: proved
+func.func @src_private(%x: i32) -> i32 {
+  %m = memref.alloc() : memref<1xi32>
+  affine.store %x, %m[0] : memref<1xi32>
+  func.call @look() : () -> ()
+  %y = affine.load %m[0] : memref<1xi32>
+  return %y : i32
+}
+func.func @tgt_private(%x: i32) -> i32 {
+  func.call @look() : () -> ()
+  return %x : i32
+}
+
+// Buffers that a loop carries may change places.
+// EXPECT: refuted value
+func.func @src_swapped(%a: memref<1xi32>, %b: memref<1xi32>, %n: index, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%p = %a, %q = %b) -> (memref<1xi32>, memref<1xi32>) {
+    %v = memref.load %p[%c0] : memref<1xi32>
+    %w = arith.addi %v, %x : i32
+    memref.store %w, %q[%c0] : memref<1xi32>
+    scf.yield %q, %p : memref<1xi32>, memref<1xi32>
+  }
+  return
+}
+func.func @tgt_swapped(%a: memref<1xi32>, %b: memref<1xi32>, %n: index, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%p = %a, %q = %b) -> (memref<1xi32>, memref<1xi32>) {
+    %v = memref.load %p[%c0] : memref<1xi32>
+    %w = arith.addi %v, %x : i32
+    memref.store %w, %q[%c0] : memref<1xi32>
+    scf.yield %p, %q : memref<1xi32>, memref<1xi32>
+  }
+  return
+}
+
+// A proof follows them.
+// EXPECT: proved
+func.func @src_swapped_alike(%a: memref<1xi32>, %b: memref<1xi32>, %n: index, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%p = %a, %q = %b) -> (memref<1xi32>, memref<1xi32>) {
+    %v = memref.load %p[%c0] : memref<1xi32>
+    %w = arith.addi %v, %x : i32
+    memref.store %w, %q[%c0] : memref<1xi32>
+    scf.yield %q, %p : memref<1xi32>, memref<1xi32>
+  }
+  return
+}
+func.func @tgt_swapped_alike(%a: memref<1xi32>, %b: memref<1xi32>, %n: index, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%p = %a, %q = %b) -> (memref<1xi32>, memref<1xi32>) {
+    %v = memref.load %p[%c0] : memref<1xi32>
+    %w = arith.addi %x, %v : i32
+    memref.store %w, %q[%c0] : memref<1xi32>
+    scf.yield %q, %p : memref<1xi32>, memref<1xi32>
+  }
+  return
+}
+
+// A load through a view is one at the sum of the indices.
+// EXPECT: proved
+func.func @src_folded_view(%m: memref<?x?xf32>, %o: index, %p: index, %h: index, %w: index, %i: index, %j: index) -> f32 {
+  %v = memref.subview %m[%o, %p] [%h, %w] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1], offset: ?>>
+  %x = memref.load %v[%i, %j] : memref<?x?xf32, strided<[?, 1], offset: ?>>
+  return %x : f32
+}
+func.func @tgt_folded_view(%m: memref<?x?xf32>, %o: index, %p: index, %h: index, %w: index, %i: index, %j: index) -> f32 {
+  %k = arith.addi %o, %i : index
+  %l = arith.addi %p, %j : index
+  %x = memref.load %m[%k, %l] : memref<?x?xf32>
+  return %x : f32
+}
+
+// A load from a slice of a copy is one from the original.
+// EXPECT: proved
+func.func @src_copied(%m: memref<?x?xf32>, %o: index, %p: index, %h: index, %w: index, %i: index, %j: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %m, %c0 : memref<?x?xf32>
+  %columns = memref.dim %m, %c1 : memref<?x?xf32>
+  %new = memref.alloc(%rows, %columns) : memref<?x?xf32>
+  memref.copy %m, %new : memref<?x?xf32> to memref<?x?xf32>
+  %v = memref.subview %new[%o, %p] [%h, %w] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1], offset: ?>>
+  %x = memref.load %v[%i, %j] : memref<?x?xf32, strided<[?, 1], offset: ?>>
+  return %x : f32
+}
+func.func @tgt_copied(%m: memref<?x?xf32>, %o: index, %p: index, %h: index, %w: index, %i: index, %j: index) -> f32 {
+  %v = memref.subview %m[%o, %p] [%h, %w] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1], offset: ?>>
+  %x = memref.load %v[%i, %j] : memref<?x?xf32, strided<[?, 1], offset: ?>>
+  return %x : f32
+}
+
+// A loop whose trips touch different cells may run in parallel.
+// EXPECT: proved
+func.func @src_parallel(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_parallel(%a: memref<?xi32>, %n: index) {
+  affine.parallel (%i) = (0) to (symbol(%n)) {
+    %y = affine.load %a[%i] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
+
+// One whose trips depend on each other may not.
+// EXPECT: refuted ub
+func.func @src_race(%a: memref<?xi32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %y = affine.load %a[%i + 1] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @tgt_race(%a: memref<?xi32>, %n: index) {
+  affine.parallel (%i) = (0) to (symbol(%n)) {
+    %y = affine.load %a[%i + 1] : memref<?xi32>
+    %z = arith.addi %y, %y : i32
+    affine.store %z, %a[%i] : memref<?xi32>
+  }
+  return
+}
