@@ -12,6 +12,7 @@
 pub mod affine;
 pub mod arith;
 pub mod bounds;
+pub mod bufferization;
 pub mod builtin;
 pub mod cf;
 mod checks;
@@ -32,6 +33,7 @@ pub mod reassociation;
 mod recipes;
 pub mod scf;
 pub mod slices;
+pub mod tensor;
 pub mod ub;
 pub mod vector;
 
@@ -58,6 +60,8 @@ pub fn standard() -> Semantics {
         linalg::register,
         memref::register,
         complex::register,
+        tensor::register,
+        bufferization::register,
         bounds::register,
         pdl::register,
         llvm::register,

@@ -7,14 +7,11 @@ use foldcheck_ir::{
     AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, PropertyDef, Type, TypeConstraint,
     ValueDef, assembly_format,
 };
-use foldcheck_semantics::Step;
 use foldcheck_semantics::term::{Term, Terms};
-use smallvec::SmallVec;
+use foldcheck_semantics::{Indices, Step};
 
 use crate::checks::{integers, require};
 use crate::mixed;
-
-type Indices = SmallVec<[Term; 4]>;
 
 const REASSOCIATION: PropertyDef = PropertyDef::required(
     "reassociation",

@@ -7,13 +7,10 @@
 use foldcheck_ir::TypeConstraint::Index;
 use foldcheck_ir::{AttrConstraint, DYNAMIC, Module, Op, PropertyDef, Type, ValueDef};
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Step};
-use smallvec::SmallVec;
+use foldcheck_semantics::{Datum, Indices, Step};
 
 use crate::checks::{integers, require};
 use crate::mixed;
-
-type Indices = SmallVec<[Term; 4]>;
 
 const LIST: AttrConstraint = AttrConstraint::DenseArray(Type::I64);
 

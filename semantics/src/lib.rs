@@ -29,6 +29,7 @@ mod elementwise;
 mod functions;
 mod host;
 mod index_terms;
+mod indexing;
 mod interpreter;
 
 mod assumptions;

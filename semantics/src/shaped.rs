@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::command::{Command, ForEach};
 use crate::layout::CONTENTS_WIDTH;
 use crate::term::Term;
-use crate::{Datum, Element, Extent, Lane, Rank, Step, Unsupported};
+use crate::{Datum, Element, Extent, Lane, Layout, Rank, Step, Unsupported};
 
 /// An index, or the sizes or strides of a shape. Each term is as wide as `index`.
 pub type Indices = SmallVec<[Term; 4]>;
@@ -75,6 +75,15 @@ pub fn each_index(sizes: &[i64]) -> impl Iterator<Item = SmallVec<[i64; 4]>> {
 }
 
 impl Step<'_> {
+    /// The layout of a type whose elements are needed. A tensor of vectors has none.
+    pub fn shaped_layout(&self, ty: Type) -> Result<Layout, Unsupported> {
+        let layout = self.layout(ty)?;
+        match layout.extent == Extent::Scalar && self.context().is_shaped(ty) {
+            true => Err(Unsupported::no_model("needs elements that are not scalars")),
+            false => Ok(layout),
+        }
+    }
+
     /// The operand at `index`. A scalar has rank 0, and a memref is read as it is now. It is UB for
     /// a size to be poison.
     pub fn shaped(&mut self, index: usize) -> Result<Shaped, Unsupported> {
@@ -101,7 +110,7 @@ impl Step<'_> {
         datum: &Datum,
         ty: Type,
     ) -> Result<Shaped, Unsupported> {
-        let layout = self.layout(ty)?;
+        let layout = self.shaped_layout(ty)?;
         let source = match layout.extent {
             Extent::Scalar | Extent::Fixed(_) => Source::Lanes(datum.lanes().into()),
             Extent::Rule(_) => Source::Contents(datum.lanes()[0]),
@@ -137,7 +146,7 @@ impl Step<'_> {
         datum: &Datum,
         ty: Type,
     ) -> Result<SmallVec<[Lane; 4]>, Unsupported> {
-        let Extent::Rule(_) = self.layout(ty)?.extent else {
+        let Extent::Rule(_) = self.shaped_layout(ty)?.extent else {
             return Ok(self
                 .static_sizes(ty)?
                 .into_iter()
@@ -271,7 +280,7 @@ impl Step<'_> {
         sizes: &[Term],
         rule: Rc<RuleFn>,
     ) -> Result<Datum, Unsupported> {
-        let layout = self.layout(ty)?;
+        let layout = self.shaped_layout(ty)?;
         if !layout.is_exact() {
             let shaped = self.shaped_by(layout.element, sizes, rule)?;
             return self.to_datum(&shaped, ty);
@@ -323,7 +332,7 @@ impl Step<'_> {
 
     /// The value of a static type `ty` that has these elements, in row-major order.
     pub fn from_lanes(&mut self, ty: Type, lanes: &[Lane]) -> Result<Datum, Unsupported> {
-        let (sizes, element) = (self.static_sizes(ty)?, self.layout(ty)?.element);
+        let (sizes, element) = (self.static_sizes(ty)?, self.shaped_layout(ty)?.element);
         let rank = self.index(sizes.len() as i64);
         self.to_datum(
             &Shaped {
@@ -342,7 +351,7 @@ impl Step<'_> {
         ty: Type,
         elements: Arc<[Bits]>,
     ) -> Result<Datum, Unsupported> {
-        let (sizes, layout) = (self.static_sizes(ty)?, self.layout(ty)?);
+        let (sizes, layout) = (self.static_sizes(ty)?, self.shaped_layout(ty)?);
         if layout.is_exact() {
             let elements = elements.iter().cycle().take(layout.elements());
             return Ok(elements
@@ -367,7 +376,7 @@ impl Step<'_> {
     /// The tensor or vector of type `ty` that holds `shaped`. Between a ranked and an unranked type,
     /// dimensions of size 1 are added or dropped at the end.
     pub fn to_datum(&mut self, shaped: &Shaped, ty: Type) -> Result<Datum, Unsupported> {
-        let (layout, source) = (self.layout(ty)?, shaped.clone());
+        let (layout, source) = (self.shaped_layout(ty)?, shaped.clone());
         let rank = match (layout.extent, &shaped.source) {
             (Extent::Rule(rank), _) => rank,
             (Extent::Scalar | Extent::Fixed(_), Source::Lanes(lanes)) => {

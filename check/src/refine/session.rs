@@ -261,6 +261,10 @@ impl Session<'_> {
         );
         let run = run.map_err(|error| Stop::unsupported(function, error))?;
         self.consulted = self.consulted.union(run.consulted);
+        if self.shortcuts.follows_choices {
+            self.prover
+                .expect_indices(self.request.assumptions.index_width);
+        }
         Ok(run)
     }
 

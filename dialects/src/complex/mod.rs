@@ -1,5 +1,6 @@
-//! The `complex` ops that build a number and take it apart. Its arithmetic can be read, but has no
-//! meaning here.
+//! The `complex` dialect: here the ops that build a number and take it apart.
+
+mod arithmetic;
 
 use foldcheck_ir::TypeConstraint::{self, Float};
 use foldcheck_ir::{
@@ -92,23 +93,9 @@ const OPS: Ops = &[
     (&CONSTANT, Meaning::new(constant)),
 ];
 
-const WITHOUT_MEANING: &[OpDef] = &[
-    binary("complex.add"),
-    binary("complex.sub"),
-    binary("complex.mul"),
-    binary("complex.div"),
-    unary("complex.neg"),
-    unary("complex.conj"),
-    unary("complex.exp"),
-    unary("complex.log"),
-    real_valued("complex.abs"),
-];
-
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, OPS)?;
-    WITHOUT_MEANING
-        .iter()
-        .try_for_each(|def| semantics.registry_mut().add_op(def).map(drop))
+    semantics.add_ops(arithmetic::OPS)
 }
 
 fn part(step: &mut Step<'_>, index: u32) -> Result<Flow, Unsupported> {

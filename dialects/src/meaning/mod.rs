@@ -1,6 +1,7 @@
 //! The parts of meanings that several dialects have in common. Folds never use them.
 
 mod computation;
+mod constant;
 mod control;
 mod division;
 mod float;
@@ -14,6 +15,7 @@ mod real;
 mod structured;
 
 pub use computation::Computation;
+pub use constant::constant;
 pub use control::{CountedLoop, branch_condition, steer};
 pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};
@@ -25,10 +27,9 @@ pub use parallel::ParallelLoop;
 pub use real::{ExactCases, RealFunction};
 pub use structured::Structured;
 
-use foldcheck_ir::{Attribute, Type};
-use foldcheck_numbers::Bits;
+use foldcheck_ir::Type;
 use foldcheck_semantics::term::{Term, Terms};
-use foldcheck_semantics::{Datum, Element, Flow, Lane, Step, Unsupported};
+use foldcheck_semantics::{Datum, Flow, Lane, Step, Unsupported};
 use smallvec::smallvec;
 
 /// The flow of an op with one result.
@@ -55,31 +56,6 @@ pub fn binary(
     compute: fn(&mut Terms, Term, Term) -> Term,
 ) -> Result<Flow, Unsupported> {
     step.elementwise(|step, [lhs, rhs]| [Lane::defined(compute(step, lhs, rhs))])
-}
-
-/// The flow of an op whose one result is the number or the dense elements in `value`.
-pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupported> {
-    let layout = step.result_layout(0)?;
-    let blob = step.context().resource_elements(value);
-    let numbers = step
-        .context()
-        .as_elements(value)
-        .or(blob.as_deref())
-        .ok_or_else(|| {
-            Unsupported::new("a constant whose elements are not written out as numbers")
-        })?;
-    let parts = match layout.element {
-        Element::Integer(_) | Element::Float(_) => 1,
-        Element::Complex(_) => 2,
-        Element::Opaque => return Ok(Flow::Event),
-    };
-    let element = |number: &[Bits]| match number {
-        [real, imaginary] => imaginary.concat(real),
-        // An index attribute is 64 bits wide, whatever the width of `index`.
-        _ => number[0].resize_signed(layout.element.width()),
-    };
-    let elements = numbers.chunks(parts).map(element).collect();
-    result(step.from_constants(step.result_type(0), elements)?)
 }
 
 /// The type of the op's operand at `index`.

@@ -47,6 +47,8 @@ pub struct Environment {
     /// Arbitrary indices, by how deeply rules are nested and by dimension.
     probes: FxHashMap<(usize, usize), Term>,
     vscale: Option<Term>,
+    /// See [`Step::linearize`](crate::Step::linearize).
+    pub(crate) in_range_marker: Option<Term>,
     /// This field and the next two are what the first run of a comparison leaves for the second.
     pub(super) reductions: Vec<Reduction>,
     pub(super) choices: FxHashMap<(ChoiceKey, u32), Offered>,
@@ -126,6 +128,7 @@ impl Environment {
         self.used_handles = 0;
         self.probes.clear();
         self.vscale = None;
+        self.in_range_marker = None;
         self.shape_hashes.clear();
     }
 
@@ -259,7 +262,12 @@ impl Environment {
         };
         earlier.variable.extend((!is_constant).then_some(argument));
         for candidate in candidates {
-            let same = terms.eq(argument, candidate);
+            let same = match key.0 {
+                OpaqueFunction::OfOp(..) | OpaqueFunction::OfPrimitive(_) => {
+                    terms.eq(argument, candidate)
+                }
+                _ => same_index(terms, argument, candidate),
+            };
             result = terms.ite(same, earlier.results[&candidate], result);
         }
         self.shape_hashes.declare(result, (key, shape));
@@ -271,4 +279,32 @@ impl Environment {
         earlier.by_shape.entry(shape).or_default().push(argument);
         result
     }
+}
+
+/// Whether two concatenations are equal. Comparing them part by part keeps that a matter of indices.
+fn same_index(terms: &mut Terms, first: Term, second: Term) -> Term {
+    let halves =
+        |terms: &mut Terms, term, low| match (terms.node(term), terms.as_constant(term).cloned()) {
+            (node, _) if node.prim == Prim::Concat && terms.width(node.args()[1]) == low => {
+                [node.args()[0], node.args()[1]]
+            }
+            (node, Some(bits)) => [bits.extract(low, node.width - low), bits.extract(0, low)]
+                .map(|half| terms.constant(half)),
+            (node, None) => [
+                terms.extract(term, low, node.width - low),
+                terms.extract(term, 0, low),
+            ],
+        };
+    let nodes = [first, second].map(|term| terms.node(term));
+    let Some(joined) = nodes.iter().find(|node| node.prim == Prim::Concat) else {
+        return if first == second {
+            Term::TRUE
+        } else {
+            terms.eq(first, second)
+        };
+    };
+    let low = terms.width(joined.args()[1]);
+    let [first, second] = [first, second].map(|term| halves(terms, term, low));
+    let same = [0, 1].map(|half| same_index(terms, first[half], second[half]));
+    terms.all(same)
 }
