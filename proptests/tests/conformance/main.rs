@@ -7,4 +7,5 @@ mod runner;
 mod syntax;
 #[path = "../suite/syntax_corpus.rs"]
 mod syntax_corpus;
+mod tensors;
 mod tools;

@@ -21,7 +21,7 @@ use foldcheck_tool::process::{self, Caps};
 use crate::generated::{control_flow_programs, profile_for_mlir_22};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 
-const RUNNER: &str = "mlir-runner-22";
+pub const RUNNER: &str = "mlir-runner-22";
 const LOWERING: [&str; 6] = [
     "--lower-affine",
     "--affine-expand-index-ops",
@@ -190,7 +190,7 @@ fn text_with_callees(program: &Program<'_>, function: Op) -> String {
         .collect()
 }
 
-fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+pub fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let mut command = Command::new(program);
     command.args(arguments);
     let caps = Caps {
@@ -213,7 +213,7 @@ fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>,
 }
 
 /// The library with the runner's printing functions, which is installed beside it.
-fn runner_library() -> PathBuf {
+pub fn runner_library() -> PathBuf {
     let folders = std::env::var_os("PATH").unwrap();
     let runner =
         std::env::split_paths(&folders).find_map(|folder| folder.join(RUNNER).canonicalize().ok());

@@ -15,3 +15,4 @@ mod solver;
 mod syntax;
 #[expect(dead_code, reason = "the other suites use the rest")]
 mod syntax_corpus;
+mod tensors;

@@ -1,0 +1,65 @@
+//! The interpreter gives what compiled code gives, on chains of tensor ops.
+
+use std::fmt::Write;
+
+use foldcheck_proptests::{cases, seed};
+
+use crate::runner::{RUNNER, output_of, runner_library};
+use crate::tools::MLIR_OPT;
+
+#[expect(dead_code, reason = "the other suite uses the rest")]
+#[path = "../chains/mod.rs"]
+mod chains;
+use chains::Chain;
+
+const LOWERING: [&str; 9] = [
+    "--one-shot-bufferize=bufferize-function-boundaries",
+    "--convert-linalg-to-loops",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-vector-to-llvm",
+    "--convert-scf-to-cf",
+    "--finalize-memref-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+];
+const CHAINS_PER_RUN: usize = 20;
+
+fn run(chains: &[Chain]) -> Vec<i64> {
+    let (mut functions, mut main) = (String::new(), String::new());
+    let types = ["i32"; 16].join(", ");
+    for (number, chain) in chains.iter().enumerate() {
+        functions += &chain.with_inputs(&format!("f{number}"));
+        writeln!(main, "%r{number}:16 = call @f{number}() : () -> ({types})").unwrap();
+        for element in 0..16 {
+            writeln!(main, "vector.print %r{number}#{element} : i32").unwrap();
+        }
+    }
+    let text = format!("{functions}func.func @main() {{\n{main}return\n}}");
+    let lowered = output_of(MLIR_OPT, &LOWERING, text.as_bytes()).unwrap();
+    let library = format!("--shared-libs={}", runner_library().display());
+    let printed = output_of(RUNNER, &["--entry-point-result=void", &library], &lowered).unwrap();
+    let printed = String::from_utf8(printed).unwrap();
+    printed.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+#[test]
+fn chains_of_tensor_ops_run_as_they_are_interpreted() {
+    let (semantics, mut random) = (
+        foldcheck_dialects::standard(),
+        fastrand::Rng::with_seed(seed()),
+    );
+    let chains = Vec::from_iter((0..cases(60)).map(|_| Chain::new(&mut random)));
+    for batch in chains.chunks(CHAINS_PER_RUN) {
+        let printed = run(batch);
+        assert_eq!(printed.len(), 16 * batch.len());
+        for (chain, elements) in batch.iter().zip(printed.chunks(16)) {
+            assert_eq!(
+                chain.interpret(&semantics),
+                elements,
+                "{}",
+                chain.function("f")
+            );
+        }
+    }
+}
