@@ -65,7 +65,10 @@ pub(crate) fn changed_attribute(modules: [&Module; 2], ops: [Op; 2]) -> Option<&
     changed_attributes(modules, ops).next()
 }
 
-fn changed_attributes([old, new]: [&Module; 2], ops: [Op; 2]) -> impl Iterator<Item = &str> {
+pub(crate) fn changed_attributes(
+    [old, new]: [&Module; 2],
+    ops: [Op; 2],
+) -> impl Iterator<Item = &str> {
     let gained = only_in(new, ops[1], old, ops[0]).filter(|&name| name != C_INTERFACE);
     gained
         .chain(only_in(old, ops[0], new, ops[1]))

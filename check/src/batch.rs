@@ -40,7 +40,7 @@ pub fn stream_pairs(
     options: &Options,
     report: &(dyn Fn(usize, Result<Report, InternalError>) + Sync),
 ) {
-    let checker = ModuleChecker::new([before, after], options);
+    let checker = ModuleChecker::new([before, after], pairs, options);
     let mut callees = vec![Vec::new(); pairs.len()];
     let mut waiting: Vec<Option<Mutex<Waiting>>> = pairs.iter().map(|_| None).collect();
     for (callee, callers) in checker.callers_of_private_functions(pairs) {
@@ -123,5 +123,5 @@ pub fn check_pair(
     pair: &Pair,
     options: &Options,
 ) -> Result<Report, InternalError> {
-    ModuleChecker::new([before, after], options).check(pair)
+    ModuleChecker::new([before, after], std::slice::from_ref(pair), options).check(pair)
 }

@@ -38,7 +38,7 @@ impl Checker {
         );
         let mut report = Report::new(name, Verdict::identical(None));
         report.assumes.clone_from(&options.assume);
-        if let Some(change) = interface_change(before, after) {
+        if let Some(change) = interface_change(before, after, options.index_width) {
             report.verdict = Verdict::unsupported(change);
             return Ok(report);
         }
@@ -206,5 +206,11 @@ fn index_use(sides: &Sides<'_>) -> IndexUse {
             }
         }
     }
-    found
+    // Code that was lowered to LLVM has its width built in.
+    let (after, ops) = &sides[1];
+    let is_lowered = |&op: &_| after.module().op_name(op).starts_with("llvm.");
+    match found {
+        IndexUse::Portable if ops.iter().any(is_lowered) => IndexUse::Fixed,
+        _ => found,
+    }
 }

@@ -35,6 +35,7 @@ pub mod prover;
 mod random_terms;
 mod reason;
 mod refine;
+mod signature;
 mod simplify;
 pub mod smt;
 mod steps;

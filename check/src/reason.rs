@@ -22,6 +22,8 @@ pub enum Reason {
     OpChanged { old: String, new: String },
     #[error("the signature changed from {old} to {new}")]
     SignatureChanged { old: String, new: String },
+    #[error("its signature changed, and it calls itself")]
+    RecursionConverted,
     #[error("the attributes of an argument or result changed")]
     ValueAttributesChanged,
     #[error("its attribute `{0}` changed")]

@@ -7,14 +7,15 @@ use foldcheck_ir::{
 use foldcheck_semantics::limits::MAX_VALUE_BITS;
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
-    Data, Flow, IndexUse, Lane, Layout, Meaning, Semantics, Step, Unsupported,
+    Data, Flow, Lane, Layout, Meaning, Semantics, Step, Unsupported, split_among,
 };
 
 /// How many unrealized casts in a row are searched for one that the last undoes.
 const MAX_CAST_CHAIN: usize = 16;
 
 /// `builtin.unrealized_conversion_cast`: changes nothing if the types are the same, and undoes the
-/// cast that gave its operands. Any other is an unknown function.
+/// cast that gave its operands. One between a type and its lowered form keeps the value, and any
+/// other is an unknown function.
 pub const CAST: OpDef = OpDef::new("builtin.unrealized_conversion_cast")
     .operand(ValueDef::variadic("inputs", Any))
     .result(ValueDef::variadic("outputs", Any))
@@ -37,7 +38,7 @@ pub const CAST: OpDef = OpDef::new("builtin.unrealized_conversion_cast")
     })]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
-    semantics.add_ops(&[(&CAST, Meaning::new(cast).index_use(IndexUse::Neutral))])
+    semantics.add_ops(&[(&CAST, Meaning::new(cast))])
 }
 
 /// The cast whose results, all and in order, are `values`.
@@ -61,6 +62,9 @@ fn cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if let Some(originals) = originals(module, op) {
         return Ok(Flow::Forward(originals.to_vec()));
     }
+    if let Some(results) = converted(step)? {
+        return Ok(Flow::Results(results));
+    }
     let types = module.result_types(op);
     let results = types
         .iter()
@@ -76,6 +80,26 @@ fn cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         return Ok(Flow::Event);
     }
     Ok(Flow::Results(unknown_function(step, &results)))
+}
+
+/// The results, if they are an [`Encoding`](foldcheck_semantics::Encoding) of the one operand, or
+/// the operands are one of the one result.
+fn converted(step: &mut Step<'_>) -> Result<Option<Data>, Unsupported> {
+    let (module, op) = (step.module(), step.op());
+    let (from, to) = (module.operand_types(op), module.result_types(op));
+    let (operands, results) = (step.carriers(&from)?, step.carriers(&to)?);
+    Ok(match (&from[..], &to[..]) {
+        (&[ty], _) if step.encoding(ty, &results).is_some() => {
+            let lanes = step.encode(step.operand(0), ty, &results)?;
+            Some(split_among(&lanes, &results).into())
+        }
+        (_, &[ty]) if step.encoding(ty, &operands).is_some() => {
+            let lanes = step.operands().iter().flat_map(|operand| operand.lanes());
+            let value = step.decode(&Vec::from_iter(lanes.copied()), ty, &operands)?;
+            Some([value].into_iter().collect())
+        }
+        _ => None,
+    })
 }
 
 /// Results whose bits and poison are an unknown function of the operands.

@@ -26,6 +26,7 @@ mod concrete;
 mod datum;
 mod definitions;
 mod elementwise;
+mod encoding;
 mod functions;
 mod host;
 mod index_terms;
@@ -52,6 +53,7 @@ pub use body::Body;
 pub use concrete::{Concrete, LiteralError};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
+pub use encoding::{Carrier, Encoding, split_among};
 pub use functions::declared_index_width;
 pub use interpreter::{
     Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,

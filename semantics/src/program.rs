@@ -24,6 +24,8 @@ pub struct Program<'a> {
     symbols: Mutex<SymbolTables>,
     /// Functions whose bodies their callers may not rely on.
     hidden: FxHashSet<Op>,
+    /// The meanings of ops that belong to no dialect, by name.
+    own_ops: &'static [(&'static str, Meaning)],
 }
 
 impl<'a> Program<'a> {
@@ -40,6 +42,7 @@ impl<'a> Program<'a> {
             links,
             symbols: Mutex::default(),
             hidden: FxHashSet::default(),
+            own_ops: &[],
         }
     }
 
@@ -48,6 +51,11 @@ impl<'a> Program<'a> {
         let mut module = self.module().clone();
         edit(&mut module);
         Program::linked(Cow::Owned(module), self.semantics, self.links.clone())
+    }
+
+    /// Gives a meaning to ops that an [edit](Self::edited) added, and that no dialect has.
+    pub fn with_ops(self, own_ops: &'static [(&'static str, Meaning)]) -> Program<'a> {
+        Program { own_ops, ..self }
     }
 
     /// The same program, in which `functions` count as [interposable](Self::is_interposable).
@@ -220,7 +228,12 @@ impl<'a> Program<'a> {
         let module = self.module();
         let (Some(meaning), Some(def)) = (self.semantics.meaning(module.kind(op)), module.def(op))
         else {
-            return Ok(self.is_return(op).then_some(&RETURN));
+            let own = self
+                .own_ops
+                .iter()
+                .find(|(name, _)| *name == module.op_name(op));
+            let own = own.map(|(_, meaning)| meaning);
+            return Ok(own.or_else(|| self.is_return(op).then_some(&RETURN)));
         };
         match module.undeclared_attribute(op) {
             Some(name) => {

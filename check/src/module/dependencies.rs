@@ -128,6 +128,15 @@ impl ModuleChecker<'_> {
         Ok(named)
     }
 
+    /// Whether `symbol` is a global or a declaration of *after* that *before* does not even name,
+    /// such as `malloc`. No event of *before* can match one that names it, so a proof has used its
+    /// meaning, and rests on nothing else.
+    fn is_new_data(&self, symbol: Op) -> bool {
+        let module = self.modules()[1];
+        Unit::of(module, symbol).is_some_and(|unit| unit.kind == Kind::Data)
+            && !self.uses()[0].lacks(module.symbol_name(symbol))
+    }
+
     /// What some references of `op`, which is in *after*, mean to `users` on the two sides. It is an
     /// error if one side lacks a symbol, or if `op` mentions a resource that changed.
     fn targets(
@@ -144,6 +153,9 @@ impl ModuleChecker<'_> {
         for reference in references {
             let [old, new] =
                 [0, 1].map(|side| self.programs[side].candidates(users[side], reference));
+            if old.is_empty() && !new.is_empty() && new.iter().all(|&op| self.is_new_data(op)) {
+                continue;
+            }
             if old.len() != new.len() {
                 let name = module.context().display_attr(reference).to_string();
                 return Err(Reason::DependencyMissing(name));

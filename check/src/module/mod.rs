@@ -6,11 +6,13 @@
 //! proved in the same sense. Units may assume each other in a cycle: by induction on the depth of
 //! calls, the first to go wrong would contradict its own proof.
 //!
-//! `unit` divides a module, `pairing` matches the two sides, `dependencies` follows names, and
-//! `private` handles the functions that a pass may fit to their callers.
+//! `unit` divides a module, `pairing` matches the two sides, `dependencies` follows names,
+//! `private` handles the functions that a pass may fit to their callers, and `lowered` the symbols
+//! that changed their form.
 
 mod changes;
 mod dependencies;
+mod lowered;
 mod outline;
 mod pairing;
 mod private;
@@ -28,6 +30,7 @@ use crate::equivalence::are_equivalent;
 use crate::{Checker, Engine, Function, InternalError, Options, Reason, Report, Verdict};
 use changes::{ChangedResources, outer_change};
 use dependencies::Settled;
+use lowered::Signatures;
 use outline::Outlined;
 pub use pairing::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
 use unit::{Kind, Unit, is_exported};
@@ -45,7 +48,10 @@ type Checked = Result<Report, InternalError>;
 /// Each analysis of a whole module waits until some pair needs it.
 pub(crate) struct ModuleChecker<'a> {
     programs: [&'a Program<'a>; 2],
+    /// The pairs that are going to be checked.
+    pairs: &'a [Pair],
     options: &'a Options,
+    signatures: OnceLock<Signatures<'a>>,
     resources: ChangedResources<'a>,
     uses: OnceLock<[Uses; 2]>,
     outlined: OnceLock<[Outlined<'a>; 2]>,
@@ -58,12 +64,14 @@ pub(crate) struct ModuleChecker<'a> {
 }
 
 impl<'a> ModuleChecker<'a> {
-    pub fn new(programs: [&'a Program<'a>; 2], options: &'a Options) -> Self {
+    pub fn new(programs: [&'a Program<'a>; 2], pairs: &'a [Pair], options: &'a Options) -> Self {
         let [old, new] = programs.map(|program| program.module().context());
         assert!(Arc::ptr_eq(old, new), "two contexts");
         ModuleChecker {
             programs,
+            pairs,
             options,
+            signatures: OnceLock::new(),
             resources: ChangedResources::between(programs.map(Program::module)),
             uses: OnceLock::new(),
             outlined: OnceLock::new(),
@@ -100,7 +108,12 @@ impl<'a> ModuleChecker<'a> {
             report = self.allow_for_callers(report, ops)?;
         }
         if report.verdict.is_favourable() {
-            if !pair.is_explicit && before.is_public(ops[0]) != after.is_public(ops[1]) {
+            // The LLVM dialect says with a linkage what others say with a visibility.
+            let is_lowered = before.kind(ops[0]) != after.kind(ops[1]) && after.is_public(ops[1]);
+            if !pair.is_explicit
+                && !is_lowered
+                && before.is_public(ops[0]) != after.is_public(ops[1])
+            {
                 report.verdict = Verdict::unsupported(Reason::VisibilityChanged);
             } else if let Some(objection) = self.unproved_dependency(ops)? {
                 report.verdict = objection;
@@ -118,9 +131,14 @@ impl<'a> ModuleChecker<'a> {
                 .entry(ops)
                 .or_default(),
         );
-        let checked = slot.get_or_init(|| match self.functions_for(name, ops) {
-            Ok(functions) => self.check_functions(name, functions),
-            Err(verdict) => Ok(self.report(name, verdict)),
+        let checked = slot.get_or_init(|| {
+            if self.are_functions(ops) {
+                return self.check_across_signatures(name, ops);
+            }
+            match self.functions_for(name, ops) {
+                Ok(functions) => check_functions(name, functions, self.options),
+                Err(verdict) => Ok(self.report(name, verdict)),
+            }
         });
         Ok(Report {
             function: name.into(),
@@ -128,17 +146,18 @@ impl<'a> ModuleChecker<'a> {
         })
     }
 
-    /// The functions that hold the code of two units, or the verdict if they need no check.
+    /// The functions that hold the code of two other units, or the verdict if they need no check.
     fn functions_for(&self, name: &str, ops: [Op; 2]) -> Result<[Function<'_>; 2], Verdict> {
         let modules = self.modules();
         let units = match [0, 1].map(|side| Unit::of(modules[side], ops[side])) {
             [Some(old), Some(new)] => [old, new],
             _ => return Err(Verdict::unsupported(Reason::UsesOuterValues)),
         };
-        match units.map(|unit| unit.kind) {
-            [Kind::Function, Kind::Function] => return Ok(self.functions(ops)),
-            [Kind::Function, _] => return Err(Verdict::unsupported(Reason::Missing(name.into()))),
-            _ => {}
+        if units[0].kind == Kind::Function {
+            return Err(Verdict::unsupported(Reason::Missing(name.into())));
+        }
+        if self.is_lowered_symbol(ops) {
+            return Err(Verdict::identical(Some("only its form changed".into())));
         }
         let contents = [0, 1].map(|side| units[side].contents(modules[side]));
         if let Some(change) = outer_change(modules, units, &contents, &self.resources) {
@@ -169,10 +188,6 @@ impl<'a> ModuleChecker<'a> {
         }
     }
 
-    fn check_functions(&self, name: &str, [before, after]: [Function<'_>; 2]) -> Checked {
-        CHECKER.with_borrow_mut(|checker| checker.check(name, before, after, self.options))
-    }
-
     fn report(&self, name: &str, verdict: Verdict) -> Report {
         Report {
             assumes: self.options.assume.clone(),
@@ -194,4 +209,8 @@ impl<'a> ModuleChecker<'a> {
     fn uses(&self) -> &[Uses; 2] {
         self.uses.get_or_init(|| self.modules().map(Uses::new))
     }
+}
+
+fn check_functions(name: &str, [before, after]: [Function<'_>; 2], options: &Options) -> Checked {
+    CHECKER.with_borrow_mut(|checker| checker.check(name, before, after, options))
 }

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use foldcheck_ir::{Module, Op};
+use foldcheck_ir::{Module, Op, Trait};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::{ChangedResources, outer_change};
-use super::unit::{Kind, Unit, is_exported};
+use super::unit::{Kind, Unit, has_local_linkage, is_exported};
 use super::uses::{How, Uses};
 use crate::equivalence::{are_equivalent, is_same_op};
 
@@ -204,7 +204,15 @@ impl Selection<'_> {
                     || uses().lacks(before.symbol_name(old.op))
             }
             [None, Some(new)] if is_bare_scope(after, new) => false,
-            [None, Some(new)] if is_exported(after, new.op) => {
+            // A declaration defines nothing, so only its callers can go wrong.
+            [None, Some(new)]
+                if new.kind == Kind::Data && after.has_trait(new.op, Trait::Function) =>
+            {
+                false
+            }
+            [None, Some(new)]
+                if is_exported(after, new.op) && !has_local_linkage(after, new.op) =>
+            {
                 let paired = self.matched.iter().filter_map(|&[old, new]| old.and(new));
                 let called =
                     || uses().reached(paired.map(|unit| unit.op), |_, how| how == How::Call);

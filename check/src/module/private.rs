@@ -96,7 +96,7 @@ impl ModuleChecker<'_> {
         Ok(report)
     }
 
-    fn are_functions(&self, ops: [Op; 2]) -> bool {
+    pub(super) fn are_functions(&self, ops: [Op; 2]) -> bool {
         let units = self
             .modules()
             .into_iter()
@@ -144,6 +144,8 @@ impl ModuleChecker<'_> {
             program: &programs[side],
             op: ops[side],
         });
-        Ok(self.check_functions(name, functions)?.verdict.is_proved())
+        Ok(super::check_functions(name, functions, self.options)?
+            .verdict
+            .is_proved())
     }
 }

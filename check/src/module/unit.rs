@@ -154,6 +154,16 @@ pub(super) fn is_exported(module: &Module, op: Op) -> bool {
     nested.all(|op| module.is_public(op))
 }
 
+/// Whether `op` has an LLVM linkage that keeps it within its module.
+pub(super) fn has_local_linkage(module: &Module, op: Op) -> bool {
+    module
+        .attr_or_property(op, "linkage")
+        .is_some_and(|linkage| {
+            let text = module.context().display_attr(linkage).to_string();
+            ["#llvm.linkage<private>", "#llvm.linkage<internal>"].contains(&&*text)
+        })
+}
+
 /// Whether no value passes into or out of `op`, so that it can be checked and moved by itself.
 fn is_self_contained(module: &Module, op: Op) -> bool {
     module.operands(op).is_empty()

@@ -42,7 +42,7 @@ fn prove_callees(
             continue;
         }
         assumed.push(before.op);
-        if interface_change(before, after).is_some() {
+        if interface_change(before, after, session.request.options.index_width).is_some() {
             return Ok(false);
         }
         let callee = &mut session.for_functions(before, after)?;

@@ -1,0 +1,213 @@
+//! Functions, declarations and globals that a lowering gave another form.
+
+use foldcheck_ir::{
+    ARGUMENT_ATTRS, Attribute, Context, FUNCTION_TYPE, Module, Op, RESULT_ATTRS, Trait, Type,
+    TypeKind,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pairing::qualified_name;
+use super::unit::{Kind, Unit, has_local_linkage};
+use super::{Checked, ModuleChecker};
+use crate::attributes::changed_attributes;
+use crate::function::have_same_value_attributes;
+use crate::signature::{Adapted, Mapped, Mapping};
+use crate::{Options, Reason, Verdict};
+
+/// What all checks of two modules share of their changed signatures.
+pub(super) struct Signatures<'a> {
+    declarations: Vec<Mapped>,
+    /// The functions that nothing calls, which one copy of each module can serve together.
+    functions: FxHashMap<[Op; 2], Mapping>,
+    adapted: Adapted<'a>,
+}
+
+impl<'a> ModuleChecker<'a> {
+    /// Checks two functions of the modules, whose signatures may differ.
+    pub(super) fn check_across_signatures(&self, name: &str, ops: [Op; 2]) -> Checked {
+        let shared = self.signatures.get_or_init(|| self.shared_signatures());
+        let own;
+        let (adapted, mapping) = match shared.functions.get(&ops).cloned() {
+            Some(mapping) => (&shared.adapted, Some(mapping)),
+            None => match self.mapping(ops) {
+                Some(mapping) if mapping.needs_conversions() => {
+                    if self.is_recursive(ops) {
+                        return Ok(
+                            self.report(name, Verdict::unsupported(Reason::RecursionConverted))
+                        );
+                    }
+                    own = Adapted::new(
+                        self.programs,
+                        &[(ops, mapping.clone())],
+                        &shared.declarations,
+                    );
+                    (&own, Some(mapping))
+                }
+                mapping => (&shared.adapted, mapping),
+            },
+        };
+        let fixed = mapping.as_ref().map(|mapping| Options {
+            index_width: Some(mapping.index_width),
+            ..self.options.clone()
+        });
+        let options = fixed.as_ref().unwrap_or(self.options);
+        let mut report = super::check_functions(name, adapted.functions(ops), options)?;
+        let inferred = options
+            .index_width
+            .filter(|&width| width != 64 && fixed.is_some());
+        report.index_width = report.index_width.or(inferred);
+        adapted.restore(&mut report, ops, mapping.as_ref());
+        Ok(report)
+    }
+
+    fn mapping(&self, ops: [Op; 2]) -> Option<Mapping> {
+        Mapping::between(self.functions(ops), self.options.index_width)
+    }
+
+    fn is_recursive(&self, ops: [Op; 2]) -> bool {
+        self.programs.iter().zip(ops).any(|(program, function)| {
+            let mut reached = program.reachable_ops(function).into_iter();
+            reached.any(|op| program.callee(op) == Some(function))
+        })
+    }
+
+    fn shared_signatures(&self) -> Signatures<'a> {
+        let has_bodies = |ops: &[Op; 2]| self.are_functions(*ops);
+        let pairs = self
+            .pairs
+            .iter()
+            .filter_map(|pair| Some([pair.before?, pair.after?]));
+        let mapped = pairs.filter_map(|ops| Some((ops, self.mapping(ops)?)));
+        let mut functions: Vec<Mapped> = mapped.filter(|(ops, _)| has_bodies(ops)).collect();
+        if functions
+            .iter()
+            .any(|(_, mapping)| mapping.needs_conversions())
+        {
+            let called = self.programs.map(|program| {
+                let ops = program.module().walk(program.module().root());
+                FxHashSet::from_iter(ops.filter_map(|op| program.callee(op)))
+            });
+            functions
+                .retain(|(ops, _)| !called[0].contains(&ops[0]) && !called[1].contains(&ops[1]));
+        }
+        let declarations = self.converted_declarations();
+        Signatures {
+            adapted: Adapted::new(self.programs, &functions, &declarations),
+            functions: functions.into_iter().collect(),
+            declarations,
+        }
+    }
+
+    fn converted_declarations(&self) -> Vec<Mapped> {
+        let [before, after] = self.modules();
+        if std::ptr::eq(before, after) {
+            return Vec::new();
+        }
+        let declarations = |module: &'a Module| {
+            let units = Unit::root(module).with_descendants(module).into_iter();
+            let units = units.filter(|unit| {
+                unit.kind == Kind::Data && module.has_trait(unit.op, Trait::Function)
+            });
+            units.map(|unit| (qualified_name(module, unit.op), unit.op))
+        };
+        let mut by_name: FxHashMap<String, Vec<Op>> = FxHashMap::default();
+        declarations(before).for_each(|(name, op)| by_name.entry(name).or_default().push(op));
+        let mapped = declarations(after).filter_map(|(name, new)| {
+            let &[old] = &by_name.get(&name)?[..] else {
+                return None;
+            };
+            Some((
+                [old, new],
+                self.mapping([old, new]).filter(Mapping::suits_calls)?,
+            ))
+        });
+        mapped.collect()
+    }
+
+    /// Whether a declaration or a global of *after* is only the lowered form of that of *before*.
+    pub(super) fn is_lowered_symbol(&self, ops: [Op; 2]) -> bool {
+        let modules = self.modules();
+        let is_declaration = |side: usize| {
+            modules[side].has_trait(ops[side], Trait::Function)
+                && self.programs[side].is_declaration(ops[side])
+        };
+        if !is_declaration(0) || !is_declaration(1) {
+            return is_lowered_global(modules, ops);
+        }
+        let [old, new] = [0, 1].map(|side| modules[side].function_signature(ops[side]));
+        let is_mapped = match old == new {
+            true => {
+                modules[0].kind(ops[0]) != modules[1].kind(ops[1])
+                    && have_same_value_attributes(modules, ops)
+            }
+            false => self
+                .mapping(ops)
+                .is_some_and(|mapping| mapping.suits_calls()),
+        };
+        is_mapped
+            && changed_attributes(modules, ops)
+                .all(|name| [FUNCTION_TYPE, ARGUMENT_ATTRS, RESULT_ATTRS].contains(&name))
+    }
+}
+
+/// Whether a `memref.global` became an `llvm.mlir.global` with the same cells, contents and reach.
+fn is_lowered_global([before, after]: [&Module; 2], [old, new]: [Op; 2]) -> bool {
+    if (before.op_name(old), after.op_name(new)) != ("memref.global", "llvm.mlir.global") {
+        return false;
+    }
+    let context = before.context();
+    let type_of = |attribute: Option<Attribute>| context.as_type(attribute?);
+    let (Some(buffer), Some(array)) = (
+        type_of(before.attr_or_property(old, "type")),
+        type_of(after.attr_or_property(new, "global_type")),
+    ) else {
+        return false;
+    };
+    let (shape, element) = nested_arrays(context, array);
+    let own = context.element_type(buffer);
+    let has_same_cells = context.shape(buffer) == Some(&shape[..])
+        && (own == element || (own, element) == (Type::INDEX, Type::I64));
+    let mut initializer = after.walk(new).skip(1).map(|op| after.op_name(op));
+    let has_same_contents = match (
+        before.attr_or_property(old, "initial_value"),
+        after.attr_or_property(new, "value"),
+    ) {
+        (None, None) => initializer.next().is_none(),
+        (Some(Attribute::UNIT), None) => initializer.eq(["llvm.mlir.undef", "llvm.return"]),
+        (Some(old), Some(new)) => {
+            old == new
+                || shape.is_empty()
+                    && context
+                        .as_elements(old)
+                        .is_some_and(|old| context.as_elements(new) == Some(old))
+        }
+        _ => false,
+    };
+    let has = |name| {
+        [
+            before.attr_or_property(old, name),
+            after.attr_or_property(new, name),
+        ]
+    };
+    has_same_cells
+        && has_same_contents
+        && has("constant")[0] == has("constant")[1]
+        && has("thread_local_")[1].is_none()
+        && before.is_public(old) != has_local_linkage(after, new)
+}
+
+/// The lengths of the arrays that `ty` nests, and what the innermost holds.
+fn nested_arrays(context: &Context, mut ty: Type) -> (Vec<i64>, Type) {
+    let mut shape = Vec::new();
+    while let TypeKind::Dialect { name, parameters } = context.type_kind(ty)
+        && context.ident_str(*name) == "llvm.array"
+        && let (Some(length), Some(inner)) = (
+            context.as_i64(parameters[0]),
+            context.as_type(parameters[1]),
+        )
+    {
+        shape.push(length);
+        ty = inner;
+    }
+    (shape, ty)
+}
