@@ -84,7 +84,7 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn link(&self, op: Op) -> Option<Result<&Linked, Unsupported>> {
-        Some(self.links.get(&op)?.as_deref().map_err(Clone::clone))
+        Some(self.links.by_op.get(&op)?.as_deref().map_err(Clone::clone))
     }
 
     /// Set if `op` takes its meaning from a lowering.
@@ -94,16 +94,17 @@ impl<'a> Program<'a> {
 
     /// The op that a symbol reference means to `user`.
     pub fn resolve(&self, user: Op, reference: Attribute) -> Option<Op> {
-        self.symbols
-            .lock()
-            .expect("no lookup panics")
-            .resolve(&self.module, user, reference)
+        self.symbols.lock().expect("no lookup panics").resolve(
+            &self.module,
+            self.links.original(user),
+            reference,
+        )
     }
 
     /// [Every op](SymbolTables::candidates) that a symbol reference might mean to `user`.
     pub fn candidates(&self, user: Op, reference: Attribute) -> SmallVec<[Op; 1]> {
         let mut symbols = self.symbols.lock().expect("no lookup panics");
-        symbols.candidates(&self.module, user, reference)
+        symbols.candidates(&self.module, self.links.original(user), reference)
     }
 
     /// The function that `op` calls, if the symbolic executor runs its body in place of the call.
@@ -165,7 +166,7 @@ impl<'a> Program<'a> {
         let uses_index = values
             .any(|value| module.context().element_type(module.value_type(value)) == Type::INDEX);
         match self.semantics.meaning(module.kind(op)) {
-            _ if uses_index && self.links.contains_key(&op) => IndexUse::Fixed,
+            _ if uses_index && self.links.by_op.contains_key(&op) => IndexUse::Fixed,
             Some(meaning) if uses_index => meaning.index_use,
             _ => IndexUse::Neutral,
         }
@@ -178,14 +179,14 @@ impl<'a> Program<'a> {
         self.module.def(op).is_some_and(|own| {
             ops.any(|(kind, def)| def.dialect() == own.dialect() && has_meaning(kind))
         }) && !has_meaning(self.module.kind(op))
-            && !self.links.contains_key(&op)
+            && !self.links.by_op.contains_key(&op)
     }
 
     /// Whether the meaning of `op` is known not to look across elements, so that one may stand for all.
     pub fn is_elementwise(&self, op: Op) -> bool {
         let traits = [Trait::Elementwise, Trait::ConstantLike, Trait::Terminator];
         let (module, meaning) = (self.module(), self.semantics.meaning(self.module.kind(op)));
-        !self.links.contains_key(&op)
+        !self.links.by_op.contains_key(&op)
             && (meaning.is_none_or(|meaning| meaning.takes_any_shape)
                 || traits
                     .into_iter()
@@ -209,6 +210,12 @@ impl<'a> Program<'a> {
         self.semantics.meaning(module.kind(op)).is_some() && types.any(is_too_large)
     }
 
+    /// Whether `op` is an [output](Meaning::output).
+    pub fn is_output(&self, op: Op) -> bool {
+        self.meaning(op)
+            .is_ok_and(|meaning| meaning.is_some_and(|meaning| meaning.is_output))
+    }
+
     /// Why `op` turned out to be an event, in words that follow its name.
     pub fn why_event(&self, op: Op) -> &'static str {
         static TOO_LARGE: LazyLock<String> =
@@ -222,7 +229,7 @@ impl<'a> Program<'a> {
 
     /// The meaning of `op`, or `None` if it is an unknown op.
     pub(crate) fn meaning(&self, op: Op) -> Result<Option<&'a Meaning>, Unsupported> {
-        if self.links.contains_key(&op) {
+        if self.links.by_op.contains_key(&op) {
             return Ok(Some(&DEFINED));
         }
         let module = self.module();

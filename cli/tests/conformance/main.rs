@@ -7,6 +7,7 @@ mod pipelines;
 #[expect(dead_code, reason = "the other suite uses the rest")]
 mod project;
 mod tools;
+mod tosa;
 #[path = "../suite/transcripts.rs"]
 mod transcripts;
 

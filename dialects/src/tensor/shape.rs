@@ -34,7 +34,8 @@ const fn cast(name: &'static str, types: TypeConstraint) -> OpDef {
         .syntax(Syntax::CAST)
 }
 
-const CAST: OpDef = cast("tensor.cast", TENSOR)
+/// `tensor.cast`.
+pub const CAST: OpDef = cast("tensor.cast", TENSOR)
     .verify(|module, op| {
         same_element_type(
             module.context(),

@@ -45,7 +45,7 @@ impl SemanticsFile {
     }
 }
 
-/// Nothing if a type is built from `!T` in some other way than being it.
+/// Nothing if a type is built from `!T` in some other way than being it, or stands for a region.
 fn derive(template: &Template, context: &Arc<Context>, name: &str) -> Option<OpDef> {
     let signature = |ty: Option<Type>| {
         let (module, function) = template.instantiate(context, ty, name).ok()?;
@@ -63,6 +63,9 @@ fn derive(template: &Template, context: &Arc<Context>, name: &str) -> Option<OpD
         .first()
         .map(|(.., first)| first.clone())
         .or_else(|| signature(None))?;
+    if types.iter().any(|&ty| context.signature(ty).is_some()) {
+        return None;
+    }
     let variable = TypeConstraint::AnyOf(
         instances
             .iter()

@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    AttrKind, Attribute, Context, Diagnostic, Module, OPERAND_SEGMENT_SIZES, Op,
+    AttrKind, Attribute, Context, DYNAMIC, Diagnostic, Module, OPERAND_SEGMENT_SIZES, Op,
     RESULT_SEGMENT_SIZES, Signedness, Source, Type, TypeKind, Types,
 };
 use foldcheck_semantics::{Definition, Definitions, Unsupported};
 
-use super::{Template, in_parameter_order, parameter_names};
+use super::{Template, casts, in_parameter_order, parameter_names, regions};
 
 /// The attributes that divide an op's operands and results into groups.
 pub(super) const SEGMENT_SIZES: [&str; 2] = [OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES];
 
-/// Functions such as `func.func @"toy.avg"(%a: !T, %b: !T) -> !T`. An op's integer and float
-/// attributes follow its operands as more arguments, each of which has its attribute's name.
+/// The attribute in which a function names the terminator of each region of its op.
+const TERMINATORS: &str = "terminators";
+
+/// Functions such as `func.func @"toy.avg"(%a: !T, %b: !T) -> !T`. An op's regions follow its
+/// operands as functions. Then come its integer and float attributes, each with its own name.
 pub struct SemanticsFile {
     template: Template,
 }
@@ -23,7 +26,10 @@ impl SemanticsFile {
     /// Reads a file, and reports the first function that is valid at no type.
     pub fn new(context: &Arc<Context>, source: &Arc<Source>) -> Result<SemanticsFile, Diagnostic> {
         let template = Template::new(source);
-        template.validate(context, &[])?;
+        let shapes = [&[DYNAMIC][..], &[DYNAMIC; 2]].into_iter();
+        let tensors = shapes
+            .flat_map(|shape| [Type::I32, Type::F32].map(|ty| context.tensor_type(shape, ty)));
+        template.validate(context, &Vec::from_iter(tensors))?;
         Ok(SemanticsFile { template })
     }
 
@@ -36,12 +42,15 @@ impl SemanticsFile {
         let (context, name) = (module.context(), module.op_name(op));
         let attributes = number_attributes(module, op)?;
         let (operands, results) = (module.operand_types(op), module.result_types(op));
+        let bodies = regions::parameter_types(module, op);
+        let inner = bodies.iter().filter_map(|&body| context.signature(body));
         let attribute_types = attributes
             .iter()
             .filter_map(|&(_, value)| context.attr_type(value));
         let mut candidates: Types = operands
             .iter()
             .chain(&results)
+            .chain(inner.flat_map(|(arguments, yielded)| arguments.iter().chain(yielded)))
             .flat_map(|&ty| [ty, context.element_type(ty)])
             .chain(attribute_types.clone())
             .collect();
@@ -49,7 +58,7 @@ impl SemanticsFile {
 
         let mut invalid = None;
         for ty in candidates.into_iter().map(Some).chain([None]) {
-            let (instance, function) = match self.template.instantiate(context, ty, name) {
+            let (mut instance, function) = match self.template.instantiate(context, ty, name) {
                 Ok(instance) => instance,
                 Err(error) => {
                     invalid = invalid.or(ty.map(|ty| {
@@ -65,13 +74,25 @@ impl SemanticsFile {
             let Some((parameters, returned)) = instance.function_signature(function) else {
                 continue;
             };
-            let extra = parameters.strip_prefix(&operands[..]);
-            let Some(extra) =
-                extra.filter(|extra| returned == &results[..] && extra.len() == attributes.len())
+            let include = |general: &[Type], specific: &[Type]| {
+                let mut pairs = general.iter().zip(specific);
+                general.len() == specific.len()
+                    && pairs
+                        .all(|(&general, &specific)| casts::includes(context, general, specific))
+            };
+            let extra = parameters
+                .split_at_checked(operands.len())
+                .and_then(|(first, rest)| {
+                    rest.strip_prefix(&bodies[..])
+                        .filter(|_| include(first, &operands))
+                });
+            let Some(extra) = extra
+                .filter(|extra| include(returned, &results) && extra.len() == attributes.len())
             else {
                 continue;
             };
             check_segments(module, op, &instance, function)?;
+            check_regions(module, op, &instance, function)?;
             let names = parameter_names(&instance, function);
             let arguments = in_parameter_order(name, &names, &attributes)
                 .map_err(Unsupported::new)?
@@ -79,6 +100,7 @@ impl SemanticsFile {
                 .zip(extra)
                 .map(|((_, value), &ty)| attribute_argument(context, value, ty));
             if let Some(arguments) = arguments.collect() {
+                casts::narrow(&mut instance, function, &operands, &results);
                 return Ok(Definition {
                     module: instance,
                     function,
@@ -88,7 +110,7 @@ impl SemanticsFile {
             }
         }
         let mut wanted = operands;
-        wanted.extend(attribute_types);
+        wanted.extend(bodies.iter().copied().chain(attribute_types));
         let wanted = context.display_type(context.function_type(&wanted, &results));
         Err(Unsupported::new(format!(
             "the function that defines {name} does not have the type {wanted}{}",
@@ -145,6 +167,38 @@ fn check_segments(module: &Module, op: Op, file: &Module, function: Op) -> Resul
                 module.op_name(op),
                 context.display_attr(sizes)
             )));
+        }
+    }
+    Ok(())
+}
+
+/// A function is not told how a region ends, so it serves only regions that end in the terminators
+/// that it names. If it names none, each is its dialect's `yield`.
+fn check_regions(module: &Module, op: Op, file: &Module, function: Op) -> Result<(), Unsupported> {
+    let (context, name) = (module.context(), module.op_name(op));
+    let refuse = |problem: &str| {
+        Err(Unsupported::new(format!(
+            "the function that defines {name} {problem}"
+        )))
+    };
+    if !regions::are_only_called(module, op, file, function) {
+        return refuse("does more with a region than call it");
+    }
+    let stated = file.attr_as(function, TERMINATORS, Context::as_array);
+    let usual = format!("{}.yield", name.split('.').next().unwrap_or_default());
+    for (position, &region) in module.regions(op).iter().enumerate() {
+        let Some(end) = regions::terminator(module, region) else {
+            continue;
+        };
+        let wanted = stated.map_or(Some(&*usual), |names| context.as_str(*names.get(position)?));
+        let found = module.op_name(end);
+        if wanted != Some(found) {
+            return refuse(&format!(
+                "does not name {found} in its attribute `{TERMINATORS}`"
+            ));
+        }
+        if !module.own_attributes(end).is_empty() || !module.regions(end).is_empty() {
+            return refuse(&format!("cannot see the attributes or regions of {found}"));
         }
     }
     Ok(())

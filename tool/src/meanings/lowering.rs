@@ -1,24 +1,21 @@
 //! `--lower-with TOOL`: an op means what the user's own lowering turns it into.
 //!
-//! Lowerings run MLIR's folders, which would hide the very faults that are looked for. So each op
-//! is lowered alone, in a function whose arguments are its operands, where nothing can fold.
+//! Each op is lowered in a [`Probe`] of its own, with as little around it as the lowering accepts.
 
 use std::sync::{Arc, Mutex};
 
-use foldcheck_dialects::func::{self, CALL, FUNC};
+use foldcheck_dialects::func::{CALL, FUNC};
 use foldcheck_ir::{
-    Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttr, Op, OpState, PrintOptions, SYMBOL_NAME,
-    parse_and_verify, print,
+    Context, FUNCTION_TYPE, Module, Op, PrintOptions, SYMBOL_NAME, parse_and_verify, print,
 };
 use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
 use rustc_hash::FxHashMap;
 
 use super::file::SEGMENT_SIZES;
+use super::probe::{self, PROBE, Probe};
+use super::regions;
 use crate::outline::Outline;
 use crate::{EMPTY_MODULE, RunError, TimeLimit, Tool};
-
-/// The name of every probe, outside the batch that the tool sees.
-const PROBE: &str = "probe";
 
 /// What the tool made of one probe: a module with that function, or the reason why nothing.
 type Lowered = Result<Arc<str>, String>;
@@ -76,25 +73,25 @@ impl LowerWith {
     fn discarded_attributes(
         &self,
         module: &Module,
-        ops: &[Op],
+        probes: &[Probe],
         lowered: &[Lowered],
     ) -> Vec<Option<String>> {
         let context = module.context();
         let mut trials = Vec::new();
-        for (index, &op) in ops
+        for (index, probe) in probes
             .iter()
             .enumerate()
             .filter(|&(index, _)| lowered[index].is_ok())
         {
             trials.extend(
                 module
-                    .own_attributes(op)
+                    .own_attributes(probe.op)
                     .into_iter()
                     .filter(|(name, _)| !SEGMENT_SIZES.contains(name))
                     .map(|(name, _)| (index, name)),
             );
         }
-        let without = |&(index, name): &(usize, &str)| probe(module, ops[index], Some(name));
+        let without = |&(index, name): &(usize, &str)| text(module, &probes[index], Some(name));
         let lowered_without = self
             .lowering
             .results(context, trials.iter().map(without).collect());
@@ -107,18 +104,91 @@ impl LowerWith {
         if let Some(reader) = &self.reader {
             let both = alike
                 .iter()
-                .flat_map(|trial| [probe(module, ops[trial.0], None), without(trial)]);
+                .flat_map(|trial| [text(module, &probes[trial.0], None), without(trial)]);
             let read = reader.results(context, both.collect());
             let mut is_default = read
                 .chunks(2)
                 .map(|pair| pair[0].is_ok() && pair[0] == pair[1]);
             alike.retain(|_| is_default.next() == Some(false));
         }
-        let mut discarded = vec![None; ops.len()];
+        let mut discarded = vec![None; probes.len()];
         for (index, name) in alike {
             discarded[index].get_or_insert_with(|| name.to_owned());
         }
         discarded
+    }
+
+    fn lower(&self, module: &Module, probes: &[Probe]) -> Vec<Lowered> {
+        let texts = probes.iter().map(|probe| text(module, probe, None));
+        self.lowering.results(module.context(), texts.collect())
+    }
+
+    /// Whether each probe is turned into code that can stand for its op.
+    fn succeeds(&self, module: &Module, probes: &[Probe]) -> Vec<bool> {
+        let is_defined = |(probe, lowered): (&Probe, Lowered)| {
+            lowered.is_ok_and(|text| {
+                definition(
+                    module,
+                    probe.op,
+                    Lowering {
+                        text,
+                        discarded: None,
+                    },
+                )
+                .is_some()
+            })
+        };
+        probes
+            .iter()
+            .zip(self.lower(module, probes))
+            .map(is_defined)
+            .collect()
+    }
+
+    /// Takes from each probe the constants that the lowering can do without, since they might fold.
+    fn drop_needless_constants(&self, module: &Module, probes: &mut [Probe]) {
+        let most = probes.iter().map(|probe| probe.constants.len()).max();
+        for place in (0..most.unwrap_or(0)).rev() {
+            let (mut owners, mut trials) = (Vec::new(), Vec::new());
+            for probe in probes
+                .iter_mut()
+                .filter(|probe| place < probe.constants.len())
+            {
+                let mut trial = probe.clone();
+                trial.constants.remove(place);
+                trials.push(trial);
+                owners.push(probe);
+            }
+            let succeeds = self.succeeds(module, &trials);
+            for ((probe, trial), succeeds) in owners.into_iter().zip(trials).zip(succeeds) {
+                if succeeds {
+                    *probe = trial;
+                }
+            }
+        }
+    }
+
+    fn definitions(&self, module: &Module, probes: &[Probe]) -> Vec<Option<Definition>> {
+        let lowered = self.lower(module, probes);
+        let discarded = self.discarded_attributes(module, probes, &lowered);
+        let define = |((probe, lowered), discarded): ((&Probe, Lowered), Option<String>)| {
+            let is_event = discarded.is_some() && !self.is_for_running;
+            let mut definition = lowered
+                .ok()
+                .and_then(|text| definition(module, probe.op, Lowering { text, discarded }))
+                .filter(|definition| self.is_for_running || is_self_contained(&definition.module));
+            if let Some(definition) = definition.as_mut().filter(|_| is_event) {
+                (definition.module, definition.function) =
+                    Probe::alone(probe.op).function(module, None);
+            }
+            definition
+        };
+        probes
+            .iter()
+            .zip(lowered)
+            .zip(discarded)
+            .map(define)
+            .collect()
     }
 }
 
@@ -128,38 +198,60 @@ impl Definitions for LowerWith {
     }
 
     fn define(&self, module: &Module, ops: &[Op]) -> Vec<Result<Option<Definition>, Unsupported>> {
-        let lowered = self.lowering.results(
-            module.context(),
-            ops.iter().map(|&op| probe(module, op, None)).collect(),
-        );
-        let discarded = self.discarded_attributes(module, ops, &lowered);
-        let define = |((&op, lowered), discarded): ((&Op, Lowered), Option<String>)| {
-            let is_event = discarded.is_some() && !self.is_for_running;
-            let mut definition = lowered
-                .ok()
-                .and_then(|text| definition(module, op, Lowering { text, discarded }))
-                .filter(|definition| self.is_for_running || is_self_contained(&definition.module));
-            if let Some(definition) = definition.as_mut().filter(|_| is_event) {
-                (definition.module, definition.function) = as_event(module, op);
-            }
-            Ok(definition)
-        };
-        ops.iter().zip(lowered).zip(discarded).map(define).collect()
+        let probes = Vec::from_iter(ops.iter().copied().map(Probe::alone));
+        self.definitions(module, &probes)
+            .into_iter()
+            .map(Ok)
+            .collect()
+    }
+
+    fn define_in_place(
+        &self,
+        module: &Module,
+        ops: &[Op],
+    ) -> Vec<Result<Option<Definition>, Unsupported>> {
+        let mut found = FxHashMap::default();
+        for make in [Probe::with_constants, Probe::with_regions] {
+            let open = ops.iter().filter(|op| !found.contains_key(*op));
+            let mut probes = Vec::from_iter(open.filter_map(|&op| make(module, op)));
+            let mut succeeds = self.succeeds(module, &probes).into_iter();
+            probes.retain(|_| succeeds.next() == Some(true));
+            self.drop_needless_constants(module, &mut probes);
+            found.extend(
+                probes
+                    .iter()
+                    .map(|probe| probe.op)
+                    .zip(self.definitions(module, &probes)),
+            );
+        }
+        ops.iter()
+            .map(|op| Ok(found.remove(op).flatten()))
+            .collect()
+    }
+
+    fn is_constant(&self, module: &Module, op: Op) -> bool {
+        probe::is_constant(module, op)
     }
 }
 
 /// Nothing if the lowering changed the op's types or left it in place. It then stays unknown.
 fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definition> {
     let (module, function) = read_probe(original.context(), &lowering.text, PROBE).ok()?;
-    let keeps_types = module.function_signature(function)?
-        == (
-            &original.operand_types(op)[..],
-            &original.result_types(op)[..],
-        );
+    let parameters = [
+        original.operand_types(op),
+        regions::parameter_types(original, op),
+    ]
+    .concat();
+    let keeps_types =
+        module.function_signature(function)? == (&parameters[..], &original.result_types(op)[..]);
     let is_left = module
-        .walk(function)
+        .walk(module.root())
         .any(|inner| module.kind(inner) == original.kind(op));
-    (keeps_types && !is_left && module.is(function, &FUNC)).then(|| Definition {
+    let serves = keeps_types
+        && !is_left
+        && module.is(function, &FUNC)
+        && regions::are_only_called(original, op, &module, function);
+    serves.then(|| Definition {
         module,
         function,
         arguments: Vec::new(),
@@ -253,50 +345,9 @@ fn read_probe(context: &Arc<Context>, text: &str, name: &str) -> Result<(Module,
         .ok_or_else(|| "the function is gone".into())
 }
 
-/// The text of a function that is only `op`, perhaps `without` one of its attributes.
-fn probe(original: &Module, op: Op, without: Option<&str>) -> String {
-    generic(&function_of(original, op, without, |_, state| state).0)
-}
-
-/// A function in which `op` is an event. An op with a region is never given a definition.
-fn as_event(original: &Module, op: Op) -> (Module, Op) {
-    function_of(original, op, None, |module, state| {
-        state.region(module.create_region())
-    })
-}
-
-/// A function that is only a copy of `op`, which `adjust` may change before it is made.
-fn function_of(
-    original: &Module,
-    op: Op,
-    without: Option<&str>,
-    adjust: fn(&mut Module, OpState) -> OpState,
-) -> (Module, Op) {
-    let context = original.context();
-    let kept = |entries: &[NamedAttr]| -> Vec<NamedAttr> {
-        entries
-            .iter()
-            .copied()
-            .filter(|entry| Some(context.ident_str(entry.name)) != without)
-            .collect()
-    };
-    let (operands, results) = (original.operand_types(op), original.result_types(op));
-    let mut module = Module::new(context);
-    let function = func::build(&mut module, PROBE, &operands, |module, block| {
-        let mut state = OpState::new(original.kind(op))
-            .operands(module.block_arguments(block))
-            .results(&results)
-            .attributes(&kept(original.attrs(op)));
-        state.unknown_properties = original.unknown_properties(op).map(|all| {
-            context
-                .as_dictionary(all)
-                .map_or(all, |entries| context.dictionary_attr(&kept(entries)))
-        });
-        let state = adjust(module, state);
-        let copy = module.create_op_at(InsertPoint::End(block), state);
-        module.results(copy).collect()
-    });
-    (module, function)
+/// The text of a probe, perhaps `without` one of its op's attributes.
+fn text(original: &Module, probe: &Probe, without: Option<&str>) -> String {
+    generic(&probe.function(original, without).0)
 }
 
 fn generic(module: &Module) -> String {

@@ -351,3 +351,97 @@ fn an_op_whose_lowering_depends_on_a_symbol_stays_unknown() {
         assert_eq!(verdict, expected, "{held} and {code}");
     }
 }
+
+const SHAPED_AND_NESTED: &str = r#"
+func.func @"toy.reverse"(%t: tensor<?x!T>) -> tensor<?x!T> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %t, %c0 : tensor<?x!T>
+  %last = arith.subi %n, %c1 : index
+  %r = tensor.generate %n {
+  ^bb0(%i: index):
+    %j = arith.subi %last, %i : index
+    %x = tensor.extract %t[%j] : tensor<?x!T>
+    tensor.yield %x : !T
+  } : tensor<?x!T>
+  return %r : tensor<?x!T>
+}
+func.func @"toy.twice"(%x: !T, %body: (!T) -> !T) -> !T {
+  %once = func.call_indirect %body(%x) : (!T) -> !T
+  %r = func.call_indirect %body(%once) : (!T) -> !T
+  return %r : !T
+}"#;
+
+#[test]
+fn a_function_on_dynamic_shapes_serves_every_size() {
+    let semantics = with_file(SHAPED_AND_NESTED);
+    let once = r#"%r = "toy.reverse"(%x) : (!T) -> !T"#;
+    let twice = r#"%y = "toy.reverse"(%x) : (!T) -> !T %r = "toy.reverse"(%y) : (!T) -> !T"#;
+    for ty in ["tensor<?xi8>", "tensor<5xi16>"] {
+        assert_eq!(report(&semantics, ty, twice, SAME).verdict.name(), "proved");
+        assert_eq!(report(&semantics, ty, once, SAME).verdict.name(), "refuted");
+    }
+    let verdict = report(&semantics, "tensor<2x2xi8>", once, SAME).verdict;
+    assert_eq!(verdict.name(), "unsupported");
+}
+
+/// `toy.twice` on `%x`, with a region in which `code` makes `%b` from `%a`.
+fn twice(code: &str) -> String {
+    format!(
+        r#"%r = "toy.twice"(%x) ({{ ^bb0(%a: !T): {code} "toy.yield"(%b) : (!T) -> () }}) : (!T) -> !T"#
+    )
+}
+
+fn times(factor: u32) -> String {
+    format!("%n = arith.constant {factor} : !T %r = arith.muli %x, %n : !T")
+}
+
+#[test]
+fn a_function_runs_a_region_by_calling_it() {
+    let semantics = with_file(SHAPED_AND_NESTED);
+    let adds_outer = twice("%b = arith.addi %a, %x : !T");
+    let nested = twice(
+        r#"%b = "toy.twice"(%a) ({ ^bb0(%c: !T): %d = arith.addi %c, %x : !T "toy.yield"(%d) : (!T) -> () }) : (!T) -> !T"#,
+    );
+    for (before, after, expected) in [
+        (&adds_outer, times(3), "proved"),
+        (&adds_outer, twice("%b = arith.addi %a, %a : !T"), "refuted"),
+        (&nested, times(5), "proved"),
+        (
+            &adds_outer,
+            adds_outer.replace("toy.yield", "toy.break"),
+            "unsupported",
+        ),
+        (
+            &adds_outer,
+            adds_outer.replace("(%b) :", "(%b) {last} :"),
+            "unsupported",
+        ),
+    ] {
+        assert_eq!(
+            report(&semantics, "i8", before, &after).verdict.name(),
+            expected,
+            "{after}"
+        );
+    }
+}
+
+#[test]
+fn a_region_keeps_its_symbols_and_may_have_a_stated_terminator() {
+    let file = SHAPED_AND_NESTED.replace(
+        "!T) -> !T {",
+        r#"!T) -> !T attributes {terminators = ["toy.next"]} {"#,
+    );
+    let program = |body: String| {
+        format!(
+            "!T = i8 func.func @f(%x: !T) -> !T {{ {body} return %r : !T }}
+             func.func @double(%x: !T) -> !T {{ {} return %r : !T }}",
+            times(2)
+        )
+    };
+    let before = twice("%b = func.call @double(%a) : (!T) -> !T").replace("toy.yield", "toy.next");
+    for (factor, expected) in [(4, "proved"), (2, "refuted")] {
+        let texts = [before.clone(), times(factor)].map(program);
+        assert_eq!(verdict_between(&with_file(&file), texts), expected);
+    }
+}
