@@ -114,7 +114,7 @@ impl Available {
         while let Some(op) = next {
             next = rewriter.next_op(op);
             if !rewriter.regions(op).is_empty() {
-                if may_be_isolated(rewriter, op) {
+                if may_be_isolated(rewriter, op) || rewriter.has_trait(op, Trait::Masking) {
                     Self::default().visit_regions(rewriter, op)?;
                 } else {
                     self.visit_regions(rewriter, op)?;

@@ -47,7 +47,7 @@ impl Form {
             }
         });
         if !properties_hold
-            || !(def.generated_if)(context, &self.operands)
+            || !(def.generated_if)(context, &[&self.operands[..], &self.results].concat())
             || (def.has_trait(Trait::Elementwise) && !self.has_one_shape(context))
         {
             return false;

@@ -42,7 +42,8 @@ impl Profile {
         let registry = semantics.registry();
         let is_generated = |def: &OpDef| {
             let dialect = registry.dialect(def.dialect());
-            dialect.is_some_and(|dialect| dialect.is_generated) || semantics.is_redefined(def.name)
+            def.is_generated && dialect.is_some_and(|dialect| dialect.is_generated)
+                || semantics.is_redefined(def.name)
         };
         let ops = registry.ops().filter(|(_, def)| is_generated(def));
         let ops = ops.filter(|(kind, def)| {

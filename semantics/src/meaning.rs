@@ -42,6 +42,15 @@ impl Unsupported {
         }
     }
 
+    /// The same problem, as one that no event can stand in for. `subject` comes before a reason of
+    /// [`Unsupported::no_model`].
+    pub fn without_event(self, subject: &str) -> Unsupported {
+        match self.is_event {
+            true => Unsupported::new(format!("{subject} {}", self.reason)),
+            false => self,
+        }
+    }
+
     pub(crate) fn past_limit(what: &str, limit: usize) -> Unsupported {
         Unsupported::new(format!("past the limit of {limit} {what}"))
     }
@@ -145,6 +154,7 @@ pub struct Meaning {
     pub(crate) invariant: Option<InvariantFn>,
     pub(crate) is_input: bool,
     pub(crate) is_counted: bool,
+    pub(crate) is_output: bool,
     pub(crate) is_parallel: bool,
     pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
@@ -170,10 +180,20 @@ impl Meaning {
             invariant: None,
             is_input: false,
             is_counted: false,
+            is_output: false,
             is_parallel: false,
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
             original: None,
+        }
+    }
+
+    /// An op that only shows its operands and attributes to the world. It is an event, but one that
+    /// neither sees nor changes memory, and a counterexample may go through it.
+    pub const fn output() -> Meaning {
+        Meaning {
+            is_output: true,
+            ..Meaning::new(|_| Ok(Flow::Event))
         }
     }
 

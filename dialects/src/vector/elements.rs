@@ -1,15 +1,15 @@
 //! Vectors that are listed element by element.
 
-use foldcheck_ir::TypeConstraint::{self, Any};
+use foldcheck_ir::TypeConstraint::{self, Any, IntegerOrIndex};
 use foldcheck_ir::limits::MAX_DENSE_ELEMENTS;
 use foldcheck_ir::{
     Context, Fold, FoldRule, Module, NamedAttr, Op, OpDef, OpView, Operand, Pattern, Rewriter,
     Slot, Syntax, Trait, Type, TypeRelation, Types, ValueDef, assembly_format,
 };
-use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Data, Flow, Lane, Meaning, Step, Unsupported, each_index};
 
 use super::position::static_offset;
-use super::{BROADCAST, INSERT, SHAPE_CAST, VECTOR, dimensions, if_exact};
+use super::{BROADCAST, INSERT, SHAPE_CAST, VECTOR, dimensions, result_type, tabulate};
 use crate::checks::require;
 use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
@@ -51,11 +51,11 @@ pub const TO_ELEMENTS: OpDef = OpDef::new("vector.to_elements")
         FoldRule::new("of-insert", forward_inserted),
     ]);
 
-/// `vector.step`: 0, 1, 2 and so on.
+/// `vector.step`: 0, 1, 2 and so on. LLVM main also has it on integers of 8 bits or more, which wrap.
 pub const STEP: OpDef = OpDef::new("vector.step")
     .result(ValueDef::single(
         "result",
-        TypeConstraint::Vector(&TypeConstraint::Index),
+        TypeConstraint::Vector(&IntegerOrIndex),
     ))
     .traits(&[Trait::Pure])
     .verify(|module, op| {
@@ -64,35 +64,40 @@ pub const STEP: OpDef = OpDef::new("vector.step")
             "needs a result of rank 1",
         )
     })
+    .generated_if(|context, types| context.element_type(types[0]) == Type::INDEX)
     .syntax(RESULT_TYPE);
 
 pub(super) const OPS: Ops = &[
-    (&FROM_ELEMENTS, Meaning::new(|step| if_exact(step, join))),
-    (&TO_ELEMENTS, Meaning::new(|step| if_exact(step, split))),
-    (&STEP, Meaning::new(|step| if_exact(step, count_up))),
+    (&FROM_ELEMENTS, Meaning::new(join)),
+    (&TO_ELEMENTS, Meaning::new(split)),
+    (&STEP, Meaning::new(count_up)),
 ];
 
 fn join(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    meaning::result(step.operands().iter().map(Datum::scalar).collect::<Datum>())
+    let lanes = Vec::from_iter(step.operands().iter().map(|element| element.lanes()[0]));
+    meaning::result(step.from_lanes(result_type(step), &lanes)?)
 }
 
 fn split(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    Ok(Flow::Results(
-        step.operand(0)
-            .lanes()
-            .iter()
-            .map(|&lane| lane.into())
-            .collect(),
-    ))
+    let (context, ty) = (step.context(), step.operand_type(0));
+    if context.is_scalable(ty) {
+        return Err(Unsupported::no_model(
+            "lists the elements of a scalable vector",
+        ));
+    }
+    let source = step.shaped(0)?;
+    let elements = each_index(context.shape(ty).unwrap_or_default()).map(|index| {
+        let index = step.indices(&index);
+        Ok(step.element(&source, &index)?.into())
+    });
+    elements.collect::<Result<Data, _>>().map(Flow::Results)
 }
 
 fn count_up(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (count, width) = (step.result_layout(0)?.elements() as i64, step.index_width());
-    meaning::result(
-        (0..count)
-            .map(|index| Lane::defined(step.int(width, index)))
-            .collect::<Datum>(),
-    )
+    let width = step.result_layout(0)?.element.width();
+    tabulate(step, move |step, index| {
+        Ok(Lane::defined(step.resize_unsigned(index[0], width)))
+    })
 }
 
 fn verify_count(module: &Module, op: Op) -> Result<(), String> {

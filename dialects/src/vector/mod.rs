@@ -1,83 +1,112 @@
-//! The `vector` ops that move elements about, and `vector.reduction`.
+//! The `vector` dialect.
 
+mod access;
+mod combining;
+mod contraction;
 mod elements;
+mod mask;
+mod memory;
 mod position;
 mod position_syntax;
+mod print;
 mod rearrange;
 mod reduction;
 mod reshape;
+mod slices;
+mod transfer;
 
-use foldcheck_ir::{Context, Dialect, Fold, OpView, RegistryError, Type, TypeConstraint, TypeKind};
-use foldcheck_semantics::{Datum, Flow, Lane, MeaningFn, Semantics, Step, Unsupported};
+use foldcheck_ir::TypeConstraint::{self, Any, Bool};
+use foldcheck_ir::{Context, Dialect, Fold, OpView, RegistryError, Type, TypeKind};
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{Datum, Flow, Indices, Lane, Semantics, Step, Unsupported};
 
 use crate::{arith, meaning};
+pub use combining::{Combiner, Kind};
+pub use contraction::{CONTRACT, FMA, OUTER_PRODUCT};
 pub use elements::{FROM_ELEMENTS, STEP, TO_ELEMENTS};
+pub use mask::{CONSTANT_MASK, CREATE_MASK, MASK, Mask, VSCALE, YIELD};
+pub use memory::{
+    COMPRESS_STORE, EXPAND_LOAD, GATHER, LOAD, MASKED_LOAD, MASKED_STORE, SCATTER, STORE, TYPE_CAST,
+};
 pub use position::{EXTRACT, INSERT};
+pub use print::PRINT;
 pub use rearrange::{SHUFFLE, TRANSPOSE};
-pub use reduction::REDUCTION;
+pub use reduction::{MULTI_REDUCTION, REDUCTION, SCAN};
 pub use reshape::{BITCAST, BROADCAST, SHAPE_CAST};
+pub use slices::{
+    DEINTERLEAVE, EXTRACT_STRIDED_SLICE, INSERT_STRIDED_SLICE, INTERLEAVE, SCALABLE_EXTRACT,
+    SCALABLE_INSERT,
+};
+pub use transfer::{TRANSFER_READ, TRANSFER_WRITE};
 
 /// The most elements of a splat that a fold goes through one by one.
 const MAX_EXPANDED_SPLAT: u64 = 256;
 
-const VECTOR: TypeConstraint = TypeConstraint::Vector(&TypeConstraint::Any);
+const VECTOR: TypeConstraint = TypeConstraint::Vector(&Any);
+const MASK_VECTOR: TypeConstraint = TypeConstraint::Vector(&Bool);
+const TENSOR: TypeConstraint = TypeConstraint::Tensor(&Any);
+/// What a vector is read from or written to.
+const BASE: TypeConstraint = TypeConstraint::AnyOf(&[TypeConstraint::MemRef(&Any), TENSOR]);
 
 /// The position or mask entry that stands for poison.
 const POISON_INDEX: i64 = -1;
 
 const DIALECT: Dialect = Dialect::new("vector")
     .depends_on(&["arith"])
-    .enums(&[&reduction::KINDS])
+    .enums(&[
+        &combining::KINDS,
+        &contraction::ITERATORS,
+        &print::PUNCTUATIONS,
+    ])
     .materialize(arith::materialize);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, elements::OPS)?;
-    for def in position_syntax::RETIRED {
-        semantics.registry_mut().add_op(def)?;
-    }
-    [position::OPS, reshape::OPS, rearrange::OPS, reduction::OPS]
-        .into_iter()
-        .try_for_each(|ops| semantics.add_ops(ops))
+    let families = [
+        access::OPS,
+        contraction::OPS,
+        mask::OPS,
+        print::OPS,
+        slices::OPS,
+    ];
+    [
+        position::RETIRED,
+        position::OPS,
+        reshape::OPS,
+        rearrange::OPS,
+        reduction::OPS,
+    ]
+    .into_iter()
+    .chain(families)
+    .try_for_each(|ops| semantics.add_ops(ops))
 }
 
-/// The flow of `exact`, if each element of each operand and result has a lane of its own.
-fn if_exact(step: &mut Step<'_>, exact: MeaningFn) -> Result<Flow, Unsupported> {
-    let (module, op) = (step.module(), step.op());
-    for ty in module
-        .operand_types(op)
-        .into_iter()
-        .chain(module.result_types(op))
-    {
-        if !step.layout(ty)?.is_exact() {
-            return Ok(Flow::Event);
-        }
-    }
-    exact(step)
+fn result_type(step: &Step<'_>) -> Type {
+    step.module().view(step.op()).ty()
 }
 
-/// The flow of an op whose result has `shape`, and takes its elements from `source`. A step along
-/// each dimension of the result is a step of that `stride` in the source.
-fn gather(source: &[Lane], shape: &[i64], strides: &[usize]) -> Result<Flow, Unsupported> {
-    let mut offsets = vec![0];
-    for (&size, &stride) in shape.iter().zip(strides) {
-        offsets = offsets
-            .iter()
-            .flat_map(|offset| (0..size as usize).map(move |index| offset + index * stride))
-            .collect();
-    }
-    meaning::result(
-        offsets
-            .into_iter()
-            .map(|offset| source[offset])
-            .collect::<Datum>(),
-    )
+/// The flow of an op whose one result has the element that `rule` gives at each index.
+fn tabulate(
+    step: &mut Step<'_>,
+    rule: impl Fn(&mut Step<'_>, &[Term]) -> Result<Lane, Unsupported> + 'static,
+) -> Result<Flow, Unsupported> {
+    let ty = result_type(step);
+    let sizes = step.static_sizes(ty)?;
+    meaning::result(step.tabulate(ty, &sizes, rule)?)
 }
 
-/// How many elements apart the neighbours along each dimension are.
-fn strides(shape: &[i64]) -> Vec<usize> {
-    (1..=shape.len())
-        .map(|inner| shape[inner..].iter().product::<i64>() as usize)
-        .collect()
+/// A value of the op's result type, which has at each index the element of its first operand that
+/// `source_index` names.
+fn reindexed(
+    step: &mut Step<'_>,
+    source_index: impl Fn(&mut Step<'_>, &[Term]) -> Indices + 'static,
+) -> Result<Datum, Unsupported> {
+    let (ty, source) = (result_type(step), step.shaped(0)?);
+    let sizes = step.static_sizes(ty)?;
+    step.tabulate(ty, &sizes, move |step, index| {
+        let index = source_index(step, index);
+        step.element(&source, &index)
+    })
 }
 
 /// The size of each dimension, and whether it is scalable. A scalar has none.

@@ -6,14 +6,16 @@ use foldcheck_ir::{
     Trait, Type, ValueDef,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Datum, Flow, Indices, Lane, Meaning, Shaped, Step, Unsupported};
 
 use super::MAX_EXPANDED_SPLAT;
-use super::position_syntax::{EXTRACT_SYNTAX, INSERT_SYNTAX, part_type};
-use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, if_exact};
+use super::position_syntax::{
+    EXTRACT_ELEMENT, EXTRACT_SYNTAX, INSERT_ELEMENT, INSERT_SYNTAX, part_type,
+};
+use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, tabulate};
 use crate::checks::{integers, require, upgrade_array};
 use crate::folding::on_constants;
-use crate::{Ops, meaning, mixed};
+use crate::{Ops, mixed};
 
 pub(super) const POSITION: PropertyDef =
     PropertyDef::required("static_position", AttrConstraint::DenseArray(Type::I64));
@@ -81,93 +83,88 @@ pub const INSERT: OpDef = positioned(
 ]);
 
 pub(super) const OPS: Ops = &[
-    (&EXTRACT, Meaning::new(|step| if_exact(step, extract))),
-    (&INSERT, Meaning::new(|step| if_exact(step, insert))),
+    (
+        &EXTRACT,
+        Meaning::new(|step| extract(step, listed_position)),
+    ),
+    (&INSERT, Meaning::new(|step| insert(step, listed_position))),
 ];
 
-/// Where an op's position may point.
-struct Places {
-    /// The first lane of each part that it may name, and when it does.
-    candidates: Vec<(usize, Term)>,
-    /// How many lanes a part has.
-    size: usize,
-    /// Poison if the position is poison or out of range.
-    validity: Lane,
+pub(super) const RETIRED: Ops = &[
+    (
+        &EXTRACT_ELEMENT,
+        Meaning::new(|step| extract(step, |step| operand_position(step, 1))),
+    ),
+    (
+        &INSERT_ELEMENT,
+        Meaning::new(|step| insert(step, |step| operand_position(step, 2))),
+    ),
+];
+
+/// Gives the indices of an op's position.
+type PositionFn = fn(&mut Step<'_>) -> Vec<Lane>;
+
+fn listed_position(step: &mut Step<'_>) -> Vec<Lane> {
+    mixed::lanes(step, &POSITION)
 }
 
-fn places(step: &mut Step<'_>, vector: usize) -> Places {
-    let shape = step
-        .context()
-        .shape(meaning::operand_type(step, vector))
-        .expect("the operand is a vector");
-    let mut places = Places {
-        candidates: vec![(0, Term::TRUE)],
-        size: step.operand(vector).lanes().len(),
-        validity: Lane::defined(Term::TRUE),
+/// The operand at `index`, if there is one. It is an unsigned integer of any width, as in LLVM.
+fn operand_position(step: &mut Step<'_>, index: usize) -> Vec<Lane> {
+    let operands = &step.operands()[index..];
+    let as_index = |position: &Datum| {
+        let Lane { bits, poison } = position.scalar();
+        let (width, index_width) = (step.width(bits), step.index_width());
+        let index = step.resize_unsigned(bits, index_width);
+        let restored = step.resize_unsigned(index, width);
+        let fits = step.equal(restored, bits);
+        let is_cut = step.negation(fits);
+        Lane {
+            bits: index,
+            poison: step.any([poison, is_cut]),
+        }
     };
-    let written = integers(step.module(), step.op(), &POSITION);
-    for ((index, written), &extent) in mixed::lanes(step, &POSITION)
-        .into_iter()
-        .zip(written)
-        .zip(shape)
-    {
-        places.size /= extent as usize;
-        let (values, beyond): (Vec<_>, _) = match written {
-            DYNAMIC => {
-                let limit = step.int_like(index.bits, extent);
-                (
-                    (0..extent)
-                        .map(|value| (value as usize, step.eq_int(index.bits, value)))
-                        .collect(),
-                    step.ule(limit, index.bits),
-                )
-            }
-            POISON_INDEX => (vec![(0, Term::TRUE)], Term::TRUE),
-            _ => (vec![(written as usize, Term::TRUE)], Term::FALSE),
-        };
-        places.validity = places.validity.tainted_by(step, &[index]);
-        step.poison_if(&mut places.validity, beyond, "the position is out of range");
-        let pairs = places
-            .candidates
+    operands.iter().map(as_index).collect()
+}
+
+/// The indices of a position in `vector`, and a lane that is poison if they are poison or out of range.
+fn checked(step: &mut Step<'_>, position: PositionFn, vector: &Shaped) -> (Indices, Lane) {
+    let position = position(step);
+    let indices: Indices = position.iter().map(|index| index.bits).collect();
+    let is_within = step.is_within(&indices, &vector.sizes);
+    let (beyond, mut validity) = (
+        step.negation(is_within),
+        Lane::defined(Term::TRUE).tainted_by(step, &position),
+    );
+    step.poison_if(&mut validity, beyond, "the position is out of range");
+    (indices, validity)
+}
+
+fn extract(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupported> {
+    let source = step.shaped(0)?;
+    let (outer, validity) = checked(step, position, &source);
+    tabulate(step, move |step, inner| {
+        let index: Indices = outer
             .iter()
-            .flat_map(|outer| values.iter().map(move |inner| (outer, inner)));
-        places.candidates = pairs
-            .map(|(outer, inner)| {
-                (
-                    outer.0 + inner.0 * places.size,
-                    step.all([outer.1, inner.1]),
-                )
-            })
+            .chain(inner)
+            .copied()
+            .take(source.sizes.len())
             .collect();
-    }
-    places
+        Ok(step.element(&source, &index)?.tainted_by(step, &[validity]))
+    })
 }
 
-fn extract(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (places, source) = (places(step, 0), step.operand(0).lanes());
-    let lane = |offset: usize| {
-        let mut lane = source[places.candidates[0].0 + offset];
-        for &(first, when) in &places.candidates[1..] {
-            lane = Lane::select(step, when, source[first + offset], lane);
-        }
-        lane.tainted_by(step, &[places.validity])
-    };
-    meaning::result((0..places.size).map(lane).collect::<Datum>())
-}
-
-fn insert(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let (places, mut lanes) = (places(step, 1), step.operand(1).lanes().to_vec());
-    for &(first, when) in &places.candidates {
-        for (lane, &stored) in lanes[first..].iter_mut().zip(step.operand(0).lanes()) {
-            *lane = Lane::select(step, when, stored, *lane);
-        }
-    }
-    meaning::result(
-        lanes
-            .into_iter()
-            .map(|lane| lane.tainted_by(step, &[places.validity]))
-            .collect::<Datum>(),
-    )
+fn insert(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupported> {
+    let (part, whole) = (step.shaped(0)?, step.shaped(1)?);
+    let (outer, validity) = checked(step, position, &whole);
+    tabulate(step, move |step, index| {
+        let is_here = step.are_equal(index, &outer);
+        let lane = step.either(
+            is_here,
+            |step| step.element(&part, &index[outer.len()..]),
+            |step| step.element(&whole, index),
+        )?;
+        Ok(lane.tainted_by(step, &[validity]))
+    })
 }
 
 fn verify(module: &Module, op: Op) -> Result<(), String> {

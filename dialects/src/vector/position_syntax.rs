@@ -18,31 +18,33 @@ pub(super) const EXTRACT_SYNTAX: Syntax = Syntax::custom(parse_extract, print_ex
 /// `%x, %v [1, %i] : type into type`.
 pub(super) const INSERT_SYNTAX: Syntax = Syntax::custom(parse_insert, print_insert);
 
-/// Ops that MLIR 22 no longer has. They can be read, but have no meaning here.
-pub(super) const RETIRED: &[OpDef] = &[
-    OpDef::new("vector.extractelement")
-        .operand(ValueDef::single("vector", VECTOR))
-        .operand(ValueDef::optional("position", IntegerOrIndex))
-        .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
-        .traits(&[Trait::Pure])
-        .verify(|module, op| verify_element(module, op, 0))
-        .syntax(assembly_format! {
-            OperandGroup(0), "[", IfOperands(&[OperandGroup(1), Token(":"), TypeOf(Operand(1))]),
-            "]", AttrDict, ":", TypeOf(Operand(0)),
-        }),
-    OpDef::new("vector.insertelement")
-        .operand(ValueDef::single("source", Any).related(TypeRelation::ElementOf(Slot::Operand(1))))
-        .operand(ValueDef::single("dest", VECTOR))
-        .operand(ValueDef::optional("position", IntegerOrIndex))
-        .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
-        .traits(&[Trait::Pure])
-        .verify(|module, op| verify_element(module, op, 1))
-        .syntax(assembly_format! {
-            OperandGroup(0), ",", OperandGroup(1), "[",
-            IfOperands(&[OperandGroup(2), Token(":"), TypeOf(Operand(2))]), "]", AttrDict, ":",
-            TypeOf(Operand(1)),
-        }),
-];
+/// `vector.extractelement`, which MLIR 22 no longer has.
+pub(super) const EXTRACT_ELEMENT: OpDef = OpDef::new("vector.extractelement")
+    .not_generated()
+    .operand(ValueDef::single("vector", VECTOR))
+    .operand(ValueDef::optional("position", IntegerOrIndex))
+    .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
+    .traits(&[Trait::Pure])
+    .verify(|module, op| verify_element(module, op, 0))
+    .syntax(assembly_format! {
+        OperandGroup(0), "[", IfOperands(&[OperandGroup(1), Token(":"), TypeOf(Operand(1))]),
+        "]", AttrDict, ":", TypeOf(Operand(0)),
+    });
+
+/// `vector.insertelement`, which MLIR 22 no longer has.
+pub(super) const INSERT_ELEMENT: OpDef = OpDef::new("vector.insertelement")
+    .not_generated()
+    .operand(ValueDef::single("source", Any).related(TypeRelation::ElementOf(Slot::Operand(1))))
+    .operand(ValueDef::single("dest", VECTOR))
+    .operand(ValueDef::optional("position", IntegerOrIndex))
+    .result(ValueDef::single("result", VECTOR).same_as(Slot::Operand(1)))
+    .traits(&[Trait::Pure])
+    .verify(|module, op| verify_element(module, op, 1))
+    .syntax(assembly_format! {
+        OperandGroup(0), ",", OperandGroup(1), "[",
+        IfOperands(&[OperandGroup(2), Token(":"), TypeOf(Operand(2))]), "]", AttrDict, ":",
+        TypeOf(Operand(1)),
+    });
 
 /// `vector` is the number of that operand, which any position follows.
 fn verify_element(module: &Module, op: Op, vector: usize) -> Result<(), String> {

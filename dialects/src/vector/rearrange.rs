@@ -5,12 +5,10 @@ use foldcheck_ir::{
     Trait, Type, Types, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Datum, Flow, Indices, Lane, Meaning, Step, Unsupported};
 use smallvec::smallvec;
 
-use super::{
-    POISON_INDEX, VECTOR, dimensions, fold_splat, gather, if_exact, strides, with_dimensions,
-};
+use super::{POISON_INDEX, VECTOR, dimensions, fold_splat, reindexed, with_dimensions};
 use crate::checks::{integers, require, upgrade_array};
 use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
@@ -58,13 +56,19 @@ pub const TRANSPOSE: OpDef = OpDef::new("vector.transpose")
     ]);
 
 pub(super) const OPS: Ops = &[
-    (&SHUFFLE, Meaning::new(|step| if_exact(step, shuffle))),
-    (&TRANSPOSE, Meaning::new(|step| if_exact(step, transpose))),
+    (&SHUFFLE, Meaning::new(shuffle)),
+    (&TRANSPOSE, Meaning::new(transpose)),
 ];
 
 fn shuffle(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let mask = integers(step.module(), step.op(), &MASK);
     let layout = step.result_layout(0)?;
+    if !(layout.is_exact()
+        && step.operand_layout(0)?.is_exact()
+        && step.operand_layout(1)?.is_exact())
+    {
+        return Ok(Flow::Event);
+    }
     let row = layout.elements() / mask.len();
     let both = [step.operand(0).lanes(), step.operand(1).lanes()].concat();
     let mut lanes = Vec::new();
@@ -81,15 +85,14 @@ fn shuffle(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 fn transpose(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let view = step.module().view(step.op());
-    let [from, to] =
-        [view.operand(0).ty(), view.ty()].map(|ty| step.context().shape(ty).expect("a vector"));
-    let strides = strides(from);
-    let steps: Vec<_> = permutation(view)
-        .into_iter()
-        .map(|dimension| strides[dimension as usize])
-        .collect();
-    gather(step.operand(0).lanes(), to, &steps)
+    let permutation = permutation(step.module().view(step.op()));
+    meaning::result(reindexed(step, move |_, index| {
+        let mut source = Indices::from(index);
+        for (&index, &dimension) in index.iter().zip(&permutation) {
+            source[dimension as usize] = index;
+        }
+        source
+    })?)
 }
 
 fn permutation(op: OpView<'_>) -> Vec<i64> {

@@ -1,83 +1,33 @@
-//! `vector.reduction`.
+//! `vector.reduction`, `vector.multi_reduction` and `vector.scan`.
 
-use foldcheck_ir::TypeConstraint::Any;
+use foldcheck_ir::TypeConstraint::{Any, Bool, IntegerOfWidth};
 use foldcheck_ir::{
-    AttrConstraint, EnumDef, EnumStorage, Fold, Module, Op, OpDef, OpView, Pattern, PropertyDef,
-    Rewriter, Slot, Trait, Type, TypeRelation, ValueDef, assembly_format,
+    AttrConstraint, Attribute, Context, Fold, FoldRule, Module, Op, OpDef, OpView, Pattern,
+    PropertyDef, Rewriter, Slot, Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
-use foldcheck_numbers::{Bits, FloatFormat, Rounding};
-use foldcheck_semantics::term::{FloatPrim, Term, Terms};
-use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_numbers::Bits;
+use foldcheck_semantics::{Flow, Indices, Lanes, Meaning, Step, Unsupported};
 
-use super::MAX_EXPANDED_SPLAT;
+use super::combining::{Combiner, KIND, Kind, verify_kind};
+use super::contraction::Accumulating;
+use super::mask::{self, Mask};
 use super::position::POSITION;
-use super::{EXTRACT, VECTOR, dimensions, if_exact};
+use super::{EXTRACT, MAX_EXPANDED_SPLAT, VECTOR, dimensions};
 use crate::arith::FAST_MATH;
-use crate::checks::require;
+use crate::checks::{integers, require, upgrade_array};
 use crate::folding::{POISON_OPERAND, integer, on_constants};
-use crate::meaning::{Comparison, Extremum, FloatOp, NanRule};
 use crate::{Ops, meaning};
 
-pub(super) const KINDS: EnumDef = EnumDef::cases(
-    "vector.kind",
-    EnumStorage::Bracketed,
-    &[
-        ("add", 0),
-        ("mul", 1),
-        ("minui", 2),
-        ("minsi", 3),
-        ("minnumf", 4),
-        ("maxui", 5),
-        ("maxsi", 6),
-        ("maxnumf", 7),
-        ("and", 8),
-        ("or", 9),
-        ("xor", 10),
-        ("minimumf", 11),
-        ("maximumf", 12),
-    ],
-);
-const KIND: PropertyDef = PropertyDef::required("kind", AttrConstraint::Enum(&KINDS));
+const REDUCED: PropertyDef =
+    PropertyDef::required("reduction_dims", AttrConstraint::DenseArray(Type::I64));
+const SCANNED: PropertyDef =
+    PropertyDef::required("reduction_dim", AttrConstraint::Integer(IntegerOfWidth(64)));
+const INCLUSIVE: PropertyDef = PropertyDef::required("inclusive", AttrConstraint::Integer(Bool));
 
-/// The cases of [`KINDS`], in order.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Add,
-    Mul,
-    MinUnsigned,
-    MinSigned,
-    MinNum,
-    MaxUnsigned,
-    MaxSigned,
-    MaxNum,
-    And,
-    Or,
-    Xor,
-    Minimum,
-    Maximum,
-}
-
-impl Kind {
-    fn of(module: &Module, op: Op) -> Self {
-        use Kind::*;
-        let all = [
-            Add,
-            Mul,
-            MinUnsigned,
-            MinSigned,
-            MinNum,
-            MaxUnsigned,
-            MaxSigned,
-            MaxNum,
-            And,
-            Or,
-            Xor,
-            Minimum,
-            Maximum,
-        ];
-        all[module.flags(op, &KIND) as usize]
-    }
-}
+/// A mask may leave the poison out.
+const UNMASKED_POISON: FoldRule = FoldRule::new(POISON_OPERAND.name, |op| {
+    (is_unmasked(op) && op.operands().any(|operand| operand.is_poison())).then(|| op.to_poison())
+});
 
 /// `vector.reduction`: combines the accumulator, if there is one, and then each element in order.
 pub const REDUCTION: OpDef = OpDef::new("vector.reduction")
@@ -92,112 +42,148 @@ pub const REDUCTION: OpDef = OpDef::new("vector.reduction")
         Property(0), ",", Operands, Modifiers, AttrDict, ":", TypeOf(Operand(0)), "into",
         TypeOf(Result(0)),
     })
-    .folds(&[POISON_OPERAND, on_constants(fold_integers)])
+    .folds(&[UNMASKED_POISON, on_constants(fold_integers)])
     .patterns(&[Pattern::new("one-element", one_element)]);
 
-pub(super) const OPS: Ops = &[(&REDUCTION, Meaning::new(|step| if_exact(step, reduce)))];
-
-fn reduce(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let kind = Kind::of(step.module(), step.op());
-    let lanes: Vec<Lane> = step
-        .operands()
-        .iter()
-        .rev()
-        .flat_map(|operand| operand.lanes())
-        .copied()
-        .collect();
-    if let Element::Float(format) = step.result_layout(0)?.element {
-        return reduce_floats(step, kind, format, lanes);
-    }
-    let bits = lanes[1..].iter().fold(lanes[0].bits, |total, lane| {
-        combine_integers(step, kind, total, lane.bits)
+/// `vector.multi_reduction`: combines each element of `acc` with those along some dimensions.
+pub const MULTI_REDUCTION: OpDef = OpDef::new("vector.multi_reduction")
+    .not_generated()
+    .operand(ValueDef::single("source", VECTOR))
+    .operand(ValueDef::single("acc", Any).same_as(Slot::Result(0)))
+    .result(ValueDef::single("dest", Any))
+    .properties(&[KIND, REDUCED, FAST_MATH])
+    .traits(&[Trait::Pure])
+    .upgrade(|context, _, attributes| upgrade_array(context, attributes, REDUCED.name, &REDUCED))
+    .verify(|module, op| verify_reduced(module, op, &integers(module, op, &REDUCED)))
+    .syntax(assembly_format! {
+        Property(0), ",", Operands, Modifiers, AttrDict, Property(1), ":", TypeOf(Operand(0)), "to",
+        TypeOf(Result(0)),
     });
-    meaning::result(Lane::defined(bits).tainted_by(step, &lanes))
+
+/// `vector.scan`: the running totals along one dimension, and the last of them. As in the lowering,
+/// only an exclusive scan starts from `initial_value`.
+pub const SCAN: OpDef = OpDef::new("vector.scan")
+    .not_generated()
+    .operand(ValueDef::single("source", VECTOR))
+    .operand(ValueDef::single("initial_value", VECTOR))
+    .result(ValueDef::single("dest", VECTOR).same_as(Slot::Operand(0)))
+    .result(ValueDef::single("accumulated_value", VECTOR).same_as(Slot::Operand(1)))
+    .properties(&[KIND, SCANNED, INCLUSIVE])
+    .traits(&[Trait::Pure])
+    .verify(|module, op| verify_reduced(module, op, &[scanned(module, op)]))
+    .syntax(assembly_format! {
+        Property(0), ",", Operands, AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(1)),
+    });
+
+pub(super) const OPS: Ops = &[
+    (
+        &REDUCTION,
+        Meaning::new(|step| mask::maskable(step, reduce)),
+    ),
+    (
+        &MULTI_REDUCTION,
+        Meaning::new(|step| mask::maskable(step, reduce_dimensions)),
+    ),
+    (&SCAN, Meaning::new(scan)),
+];
+
+fn reduce(step: &mut Step<'_>, mask: Option<Mask>) -> Result<Flow, Unsupported> {
+    let (combiner, vector) = (Combiner::of(step)?, step.shaped(0)?);
+    let start = step.operands().get(1).map(|start| start.scalar());
+    meaning::result(combiner.reduce(step, &vector, start, mask.as_ref(), false)?)
 }
 
-fn combine_integers(terms: &mut Terms, kind: Kind, lhs: Term, rhs: Term) -> Term {
-    match kind {
-        Kind::Add => terms.add(lhs, rhs),
-        Kind::Mul => terms.mul(lhs, rhs),
-        Kind::And => terms.and(lhs, rhs),
-        Kind::Or => terms.or(lhs, rhs),
-        Kind::Xor => terms.xor(lhs, rhs),
-        Kind::MinUnsigned => Comparison::Ult.pick(terms, lhs, rhs),
-        Kind::MaxUnsigned => Comparison::Ugt.pick(terms, lhs, rhs),
-        Kind::MinSigned => Comparison::Slt.pick(terms, lhs, rhs),
-        Kind::MaxSigned => Comparison::Sgt.pick(terms, lhs, rhs),
-        Kind::MinNum | Kind::MaxNum | Kind::Minimum | Kind::Maximum => {
-            unreachable!("the verifier wants floats for these")
-        }
-    }
-}
-
-fn reduce_floats(
-    step: &mut Step<'_>,
-    kind: Kind,
-    format: FloatFormat,
-    mut lanes: Vec<Lane>,
-) -> Result<Flow, Unsupported> {
-    let (operation, nearest) = (FloatOp::of(step)?, Rounding::NearestEven);
-    if matches!(kind, Kind::Add | Kind::Mul) && lanes.len() > 2 {
-        step.approximate_if(Term::TRUE, "does not say in which order it rounds");
-    }
-    // The lowering starts a sum from +0, while the folder starts from the first element.
-    if kind == Kind::Add && step.operands().len() == 1 && format.has_negative_zero() {
-        let [positive, negative] =
-            [false, true].map(|negative| step.constant(format.zero(negative)));
-        let is_neutral = step.choose(1, lanes[0].bits);
-        lanes.insert(0, Lane::defined(step.ite(is_neutral, negative, positive)));
-    }
-    let combine = |total, &lane| match kind {
-        Kind::Add => operation.primitive(step, FloatPrim::Add(nearest), &[total, lane]),
-        Kind::Mul => operation.primitive(step, FloatPrim::Mul(nearest), &[total, lane]),
-        Kind::MinNum => operation.extremum(
-            step,
-            Extremum::Minimum,
-            NanRule::IgnoreLoosely,
-            [total, lane],
-        ),
-        Kind::MaxNum => operation.extremum(
-            step,
-            Extremum::Maximum,
-            NanRule::IgnoreLoosely,
-            [total, lane],
-        ),
-        Kind::Minimum => {
-            operation.extremum(step, Extremum::Minimum, NanRule::Propagate, [total, lane])
-        }
-        Kind::Maximum => {
-            operation.extremum(step, Extremum::Maximum, NanRule::Propagate, [total, lane])
-        }
-        _ => unreachable!("the verifier wants integers for the others"),
+fn reduce_dimensions(step: &mut Step<'_>, mask: Option<Mask>) -> Result<Flow, Unsupported> {
+    let rank = dimensions(step.context(), step.operand_type(0)).len();
+    let reduced = integers(step.module(), step.op(), &REDUCED);
+    let reductions = Vec::from_iter((0..rank as i64).map(|dimension| reduced.contains(&dimension)));
+    let kept = (0..rank)
+        .filter(|&dimension| !reductions[dimension])
+        .collect();
+    let accumulating = Accumulating {
+        iterators: vec![(0..rank).collect(), kept],
+        reductions,
     };
-    meaning::result(lanes[1..].iter().fold(lanes[0], combine))
+    accumulating.flow(step, mask, |_, elements| elements[0])
+}
+
+fn scanned(module: &Module, op: Op) -> i64 {
+    module
+        .attr_as(op, SCANNED.name, Context::as_i64)
+        .expect("a required property")
+}
+
+fn scan(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (combiner, source, initial) = (Combiner::of(step)?, step.shaped(0)?, step.shaped(1)?);
+    let (dimension, sizes) = (
+        scanned(step.module(), step.op()) as usize,
+        source.sizes.clone(),
+    );
+    let is_inclusive = step.property(&INCLUSIVE) == Some(Attribute::TRUE);
+    let (order, one) = (combiner.open_order(step, sizes[dimension]), step.index(1));
+    let (last, outer_sizes) = (
+        step.difference(sizes[dimension], one),
+        initial.sizes.clone(),
+    );
+    let totals = step.tabulate(step.operand_type(0), &sizes, move |step, index| {
+        let mut at = Indices::from(index);
+        let (count, skipped) = (at.remove(dimension), step.index(is_inclusive.into()));
+        let mut start = step.element(&initial, &at)?;
+        at.insert(dimension, step.index(0));
+        if is_inclusive {
+            start = step.element(&source, &at)?;
+        }
+        let totals = step.reduce(&[count], &[start], |step, position, total| {
+            at[dimension] = step.sum(position[0], skipped);
+            let element = step.element(&source, &at)?;
+            Ok(Lanes::from_elem(
+                combiner.accumulate(step, order, total[0], element),
+                1,
+            ))
+        })?;
+        Ok(totals[0])
+    })?;
+    let all = step.shaped_as(&totals, step.operand_type(0))?;
+    let lasts = step.tabulate(step.operand_type(1), &outer_sizes, move |step, index| {
+        let mut index = Indices::from(index);
+        index.insert(dimension, last);
+        step.element(&all, &index)
+    })?;
+    Ok(Flow::Results([totals, lasts].into_iter().collect()))
 }
 
 fn verify(module: &Module, op: Op) -> Result<(), String> {
-    let view = module.view(op);
     require(
-        dimensions(module.context(), view.operand(0).ty()).len() <= 1,
+        dimensions(module.context(), module.view(op).operand(0).ty()).len() <= 1,
         "needs a vector of rank 0 or 1",
     )?;
-    let is_float = view.float_format().is_some();
-    let suits = match Kind::of(module, op) {
-        Kind::Add | Kind::Mul => true,
-        Kind::MinNum | Kind::MaxNum | Kind::Minimum | Kind::Maximum => is_float,
-        _ => !is_float,
-    };
+    verify_kind(module, op)
+}
+
+/// Checks that the second operand has the elements of the first, and its dimensions but `reduced`.
+fn verify_reduced(module: &Module, op: Op, reduced: &[i64]) -> Result<(), String> {
+    let (context, types) = (module.context(), module.operand_types(op));
+    let [all, kept] = [types[0], types[1]].map(|ty| context.shape(ty).unwrap_or_default());
+    let others = (0..)
+        .zip(all)
+        .filter(|(dimension, _)| !reduced.contains(dimension));
     require(
-        suits && view.width().is_some(),
-        "has a kind that does not suit its element type",
+        others.map(|(_, size)| size).eq(kept)
+            && context.element_type(types[0]) == context.element_type(types[1])
+            && (!module.is(op, &SCAN) || kept.len() < all.len()),
+        "needs an accumulator with the dimensions of its source that it does not reduce",
     )
+}
+
+fn is_unmasked(op: OpView<'_>) -> bool {
+    mask::around(op.module(), op.op()).is_none()
 }
 
 fn fold_integers(op: OpView<'_>) -> Option<Fold> {
     let numbers = op
         .operand(0)
         .elements()
-        .filter(|_| op.float_format().is_none())?;
+        .filter(|_| op.float_format().is_none() && is_unmasked(op))?;
     let count = op
         .context()
         .element_count(op.operand(0).ty())
@@ -229,7 +215,7 @@ fn fold_integers(op: OpView<'_>) -> Option<Fold> {
 }
 
 fn one_element(rewriter: &mut Rewriter<'_>, op: Op) -> Option<()> {
-    let &[source] = rewriter.operands(op) else {
+    let (&[source], true) = (rewriter.operands(op), is_unmasked(rewriter.view(op))) else {
         return None;
     };
     let (context, ty) = (rewriter.context(), rewriter.value_type(source));

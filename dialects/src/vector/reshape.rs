@@ -2,11 +2,12 @@
 
 use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, OpView, Syntax, Trait, Type, TypeConstraint, ValueDef,
+    Fold, FoldRule, Module, Op, OpDef, OpView, Slot, Syntax, Trait, Type, TypeConstraint,
+    TypeRelation, ValueDef, assembly_format,
 };
-use foldcheck_semantics::{Datum, Element, Extent, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Element, Extent, Flow, Indices, Lane, Meaning, Step, Unsupported};
 
-use super::{VECTOR, dimensions, fold_splat, gather, if_exact, strides};
+use super::{VECTOR, dimensions, fold_splat, reindexed, result_type, tabulate};
 use crate::checks::require;
 use crate::folding::{POISON_OPERAND, bypass, on_constants, twin};
 use crate::{Ops, meaning};
@@ -35,56 +36,109 @@ pub const BITCAST: OpDef = reshaping("vector.bitcast", VECTOR)
     .verify(verify_bitcast)
     .folds(&[POISON_OPERAND, on_constants(bitcast_splat), REPEATED]);
 
+/// `vector.splat`, which MLIR 22 has replaced by [`BROADCAST`].
+const SPLAT: OpDef = OpDef::new("vector.splat")
+    .not_generated()
+    .operand(
+        ValueDef::single("input", TypeConstraint::Any)
+            .related(TypeRelation::ElementOf(Slot::Result(0))),
+    )
+    .result(ValueDef::single("aggregate", VECTOR))
+    .traits(&[Trait::Pure])
+    .syntax(assembly_format! { Operands, AttrDict, ":", TypeOf(Result(0)) });
+
 pub(super) const OPS: Ops = &[
     (&BROADCAST, Meaning::new(broadcast).on_any_shape()),
-    (
-        &SHAPE_CAST,
-        Meaning::new(|step| if_exact(step, |step| meaning::result(step.operand(0).clone()))),
-    ),
-    (&BITCAST, Meaning::new(|step| if_exact(step, bitcast))),
+    (&SHAPE_CAST, Meaning::new(shape_cast)),
+    (&BITCAST, Meaning::new(bitcast)),
+    (&SPLAT, Meaning::new(broadcast).on_any_shape()),
 ];
 
 fn broadcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if step.operand_layout(0)?.extent == Extent::Scalar {
         return step.lanewise(|_, scalar: [Lane; 1]| scalar);
     }
-    if_exact(step, |step| {
-        let view = step.module().view(step.op());
-        let [from, to] =
-            [view.operand(0).ty(), view.ty()].map(|ty| step.context().shape(ty).expect("a vector"));
-        let stretched = strides(from)
-            .into_iter()
-            .zip(from)
-            .map(|(stride, &size)| if size == 1 { 0 } else { stride });
-        let steps: Vec<_> = std::iter::repeat_n(0, to.len() - from.len())
-            .chain(stretched)
-            .collect();
-        gather(step.operand(0).lanes(), to, &steps)
-    })
+    let (source, zero) = (
+        dimensions(step.context(), step.operand_type(0)),
+        step.index(0),
+    );
+    meaning::result(reindexed(step, move |_, index| {
+        let pairs = index[index.len() - source.len()..].iter().zip(&source);
+        pairs
+            .map(|(&index, &size)| if size == (1, false) { zero } else { index })
+            .collect()
+    })?)
 }
 
+fn shape_cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    if step.result_layout(0)?.is_exact() {
+        return meaning::result(step.operand(0).clone());
+    }
+    let (from, to) = (
+        step.static_sizes(step.operand_type(0))?,
+        step.static_sizes(result_type(step))?,
+    );
+    meaning::result(reindexed(step, move |step, index| {
+        let position = step.linearize(index, &to);
+        step.delinearize(position, &from)
+    })?)
+}
+
+/// The last dimension is cut into groups of the fewest bits that hold whole elements of both types.
 fn bitcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let from = step.operand_layout(0)?;
-    let to = step.result_layout(0)?;
-    let source = step.operand(0).lanes();
-    let [old, new] = [from, to].map(|layout| layout.element.width() as usize);
+    let (source, to) = (step.shaped(0)?, step.result_layout(0)?.element);
+    let [old, new] = [source.element, to].map(|element| i64::from(element.width()));
+    let [from_row, to_row] = [step.operand_type(0), result_type(step)]
+        .map(|ty| dimensions(step.context(), ty).pop().unwrap_or((1, false)));
     // The verifier counts 64 bits for an index, whatever its width is here.
     if old == 0
-        || old * from.elements() != new * to.elements()
-        || [from.element, to.element].contains(&Element::Opaque)
+        || i128::from(old) * i128::from(from_row.0) != i128::from(new) * i128::from(to_row.0)
+        || from_row.1 != to_row.1
+        || [source.element, to].contains(&Element::Opaque)
     {
         return Ok(Flow::Event);
     }
-    let lane = |index: usize| {
-        let (low, high) = (index * new, (index + 1) * new);
-        let covering = &source[low / old..high.div_ceil(old)];
-        let joined = covering[1..]
-            .iter()
-            .fold(covering[0].bits, |low, high| step.concat(high.bits, low));
-        Lane::defined(step.extract(joined, (low % old) as u32, new as u32))
-            .tainted_by(step, covering)
-    };
-    meaning::result((0..to.elements()).map(lane).collect::<Datum>())
+    let per_group = (1..=old)
+        .find(|count| count * new % old == 0)
+        .expect("`old` elements will do");
+    tabulate(step, move |step, index| {
+        let (mut index, last) = (
+            Indices::from(index),
+            index.last().copied().unwrap_or(step.index(0)),
+        );
+        let [count, sources] = [per_group, per_group * new / old].map(|number| step.index(number));
+        let [group, place] = if per_group == 1 {
+            [last, step.index(0)]
+        } else {
+            [step.udiv(last, count), step.urem(last, count)]
+        };
+        let (first, places) = (
+            step.product(group, sources),
+            step.known(place)
+                .map_or(0..per_group, |place| place..place + 1),
+        );
+        let mut chosen = None;
+        for candidate in places {
+            let (low, mut covering) = (candidate * new, Vec::new());
+            for offset in low / old..(low + new + old - 1) / old {
+                let offset = step.index(offset);
+                if let Some(last) = index.last_mut() {
+                    *last = step.sum(first, offset);
+                }
+                covering.push(step.element(&source, &index)?);
+            }
+            let joined = covering[1..]
+                .iter()
+                .fold(covering[0].bits, |low, high| step.concat(high.bits, low));
+            let lane = Lane::defined(step.extract(joined, (low % old) as u32, new as u32))
+                .tainted_by(step, &covering);
+            chosen = Some(chosen.map_or(lane, |other| {
+                let is_here = step.eq_int(place, candidate);
+                Lane::select(step, is_here, lane, other)
+            }));
+        }
+        Ok(chosen.expect("a group has an element"))
+    })
 }
 
 /// The types of the source and of the result, which must have one element type.

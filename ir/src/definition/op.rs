@@ -85,7 +85,9 @@ pub struct OpDef {
     pub patterns: &'static [Pattern],
     /// How to generate it, if the rest of the definition is not enough.
     pub recipe: Option<Recipe>,
-    /// Whether to generate it with these operand types.
+    /// Whether the generator makes it at all.
+    pub is_generated: bool,
+    /// Whether to generate it with these types: those of its operands, then of its results.
     pub generated_if: fn(&Context, &[Type]) -> bool,
 }
 
@@ -136,6 +138,7 @@ impl OpDef {
             folds: &[],
             patterns: &[],
             recipe: None,
+            is_generated: true,
             generated_if: |_, _| true,
         }
     }
@@ -205,6 +208,8 @@ impl OpDef {
         patterns(patterns: &'static [Pattern]) => patterns = patterns;
         /// Says how to generate it. An op with regions or successors is not generated without this.
         recipe(recipe: Recipe) => recipe = Some(recipe);
+        /// Keeps it out of generated programs.
+        not_generated() => is_generated = false;
         /// Keeps operand types out of generated programs, such as those of only one release.
         generated_if(hook: fn(&Context, &[Type]) -> bool) => generated_if = hook;
     }

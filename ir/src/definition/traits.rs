@@ -35,6 +35,8 @@ pub enum Trait {
     ReturnLike,
     /// Its regions use no value defined outside them.
     IsolatedFromAbove,
+    /// The ops in its regions act only on some elements, so none can stand for an op outside it.
+    Masking,
     /// The single blocks of its regions need no terminator.
     NoTerminator,
     /// It defines the symbol named by its `sym_name`.

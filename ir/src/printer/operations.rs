@@ -27,8 +27,13 @@ impl RegionStyle {
 
 impl OpPrinter<'_> {
     pub(super) fn operation(&mut self, op: Op) {
+        self.names.write_results(self.module, op, &mut self.text);
+        self.op_without_results(op);
+    }
+
+    /// An op, without the names of its results.
+    pub fn op_without_results(&mut self, op: Op) {
         let module = self.module;
-        self.names.write_results(module, op, &mut self.text);
         match module
             .def(op)
             .filter(|_| !self.is_generic)

@@ -9,3 +9,4 @@ mod syntax;
 mod syntax_corpus;
 mod tensors;
 mod tools;
+mod vector;

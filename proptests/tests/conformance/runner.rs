@@ -223,11 +223,11 @@ pub fn runner_library() -> PathBuf {
 }
 
 /// Compiles and runs the cases together, and says how the output differs from what they expect.
-fn run(cases: &[Case]) -> Result<(), String> {
+fn run(lowering: &[&str], cases: &[Case]) -> Result<(), String> {
     let functions: String = cases.iter().map(|case| case.functions.as_str()).collect();
     let calls: String = cases.iter().map(|case| case.calls.as_str()).collect();
     let text = format!("{functions}\n{SHOW}\nfunc.func @main() {{\n{calls}return\n}}");
-    let lowered = output_of(MLIR_OPT, &LOWERING, text.as_bytes())?;
+    let lowered = output_of(MLIR_OPT, lowering, text.as_bytes())?;
     let library = format!("--shared-libs={}", runner_library().display());
     let flags = ["--entry-point-result=void", WITHOUT_AVX_512, &library];
     let printed = output_of(RUNNER, &flags, &lowered)?;
@@ -251,15 +251,17 @@ fn run(cases: &[Case]) -> Result<(), String> {
 }
 
 /// Finds the cases that fail by themselves.
-fn bisect<'a>(cases: &'a [Case], failures: &mut Vec<(&'a Case, String)>) {
-    let Err(reason) = run(cases) else { return };
+fn bisect<'a>(lowering: &[&str], cases: &'a [Case], failures: &mut Vec<(&'a Case, String)>) {
+    let Err(reason) = run(lowering, cases) else {
+        return;
+    };
     if let [case] = cases {
         return failures.push((case, reason));
     }
     let known = failures.len();
     cases
         .chunks(cases.len().div_ceil(2))
-        .for_each(|half| bisect(half, failures));
+        .for_each(|half| bisect(lowering, half, failures));
     assert!(failures.len() > known, "only when run together: {reason}");
 }
 
@@ -305,7 +307,9 @@ const KNOWN_FAULTS: &[(&str, &str, &str)] = &[
     ),
 ];
 
-fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
+/// `first` are the passes that the functions need before the usual lowering.
+pub fn check(first: &[&str], semantics: &Semantics, module: &Module, functions: &[Op]) {
+    let lowering = [first, &LOWERING].concat();
     let program = Program::new(module, semantics);
     let mut random = fastrand::Rng::with_seed(seed());
     let mut cases: Vec<Case> = functions
@@ -316,7 +320,7 @@ fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
     let texts: Vec<String> = cases.iter().map(|case| case.functions.clone()).collect();
     let mut lowered = texts
         .chunks(PROGRAMS_PER_RUN)
-        .flat_map(|chunk| opt_each(MLIR_OPT, &LOWERING, chunk));
+        .flat_map(|chunk| opt_each(MLIR_OPT, &lowering, chunk));
     let mut obstacles = BTreeMap::new();
     cases.retain(|_| {
         let answer = lowered.next().unwrap();
@@ -327,7 +331,7 @@ fn check(semantics: &Semantics, module: &Module, functions: &[Op]) {
     let mut failures = Vec::new();
     cases
         .chunks(PROGRAMS_PER_RUN)
-        .for_each(|chunk| bisect(chunk, &mut failures));
+        .for_each(|chunk| bisect(&lowering, chunk, &mut failures));
 
     let mut exceptions = BTreeMap::new();
     for (case, reason) in &failures {
@@ -390,7 +394,7 @@ fn the_interpreter_matches_the_runner_on_each_kind_of_op() {
         .ops(module.body())
         .filter(|&function| module.is_public(function))
         .collect();
-    check(&semantics, &module, &functions);
+    check(&[], &semantics, &module, &functions);
 }
 
 #[test]
@@ -398,5 +402,5 @@ fn the_interpreter_matches_the_runner_on_branches_and_loops() {
     let semantics = standard();
     let (module, functions) =
         control_flow_programs(&semantics, &runnable(&semantics), cases(250) as usize);
-    check(&semantics, &module, &functions);
+    check(&[], &semantics, &module, &functions);
 }

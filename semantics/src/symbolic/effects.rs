@@ -75,7 +75,9 @@ impl Executor<'_, '_> {
                 None => Ok(value.clone()),
             })
             .collect::<Result<Data, _>>()?;
-        seen.extend(step.observe_memory(None)?);
+        if !step.program.is_output(op) {
+            seen.extend(step.observe_memory(None)?);
+        }
         self.record_effects(op);
         Ok(seen)
     }

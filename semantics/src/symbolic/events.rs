@@ -166,7 +166,9 @@ impl Executor<'_, '_> {
             returns,
         });
         self.position = position.next(self.terms);
-        self.forget_exposed(&mut answers);
+        if !self.program.is_output(op) {
+            self.forget_exposed(&mut answers);
+        }
         Ok(answers)
     }
 

@@ -183,6 +183,7 @@ impl<'a, 't> Executor<'a, 't> {
         match self.step(op, &operands, None)? {
             Flow::Forward(values) => self.data_of(&values).map(Flow::Results),
             Flow::Call(callee, arguments) => self.call(op, callee, arguments),
+            Flow::Event if self.program.is_output(op) => self.event(op, &operands),
             Flow::Event => self.approximate_event(op, &operands, self.program.why_event(op)),
             Flow::Branch(edges) if !module.regions(op).is_empty() => {
                 let repeats = self

@@ -1,0 +1,520 @@
+//! Which cell of a tensor or memref each element of a vector is read from or written to.
+
+use std::rc::Rc;
+
+use foldcheck_ir::{Type, TypeKind};
+use foldcheck_semantics::term::Term;
+use foldcheck_semantics::{
+    Data, Element, Extent, Flow, Indices, Lane, Layout, OpenPoint, Shaped, Step, Unsupported, View,
+    each_index,
+};
+
+use super::{is_misaligned, note_misaligned};
+use crate::meaning;
+use crate::vector::mask::Mask;
+use crate::vector::transfer::Permutation;
+use crate::vector::{dimensions, result_type};
+
+const OUT_OF_BOUNDS: &str = "an index is out of bounds";
+
+/// What is read or written. Its elements are scalars.
+pub(super) enum Base {
+    Tensor(Shaped),
+    Buffer(View),
+}
+
+impl Base {
+    fn sizes(&self) -> &[Term] {
+        match self {
+            Base::Tensor(tensor) => &tensor.sizes,
+            Base::Buffer(view) => &view.sizes,
+        }
+    }
+}
+
+/// How far from the start each element's cell is.
+pub(super) enum Addressing {
+    /// Each dimension of the vector runs along one of the base, or is a broadcast.
+    Slice(Permutation),
+    /// By its own signed offset, in the last dimension.
+    Offsets {
+        offsets: Shaped,
+        /// Whether an offset that leaves its row goes on in the next.
+        crosses_rows: bool,
+    },
+}
+
+/// One op's pairing of elements with cells.
+pub(super) struct Access {
+    pub base: Base,
+    pub start: Indices,
+    pub addressing: Addressing,
+    /// The dimensions of the base past whose end an element is left out, with no UB.
+    pub padded: Vec<usize>,
+    pub masks: Vec<Mask>,
+    /// Whether O19 covers running past the end. It always covers a negative index.
+    pub overrun_is_open: bool,
+    /// Whether the op's `alignment` holds for each cell, and not just for the first.
+    pub aligns_each: bool,
+    /// When an index of the start is poison.
+    has_poison_start: Term,
+    /// Whether O19 is read so that what is out of bounds gives poison.
+    gives_poison: bool,
+    vector: Type,
+    sizes: Indices,
+}
+
+/// The cell of one element.
+pub(super) struct Place {
+    pub cell: Indices,
+    /// Whether the element is read or written.
+    pub is_active: Term,
+    /// Whether it is out of bounds, where that is not UB.
+    is_poison: Term,
+}
+
+/// `view` with the dimensions of its elements, which are vectors of this shape, after its own.
+fn with_scalar_cells(step: &mut Step<'_>, mut view: View, shape: &[i64]) -> View {
+    let inner = step.indices(shape);
+    let count = step.element_count(&inner);
+    for term in view.strides.iter_mut().chain([&mut view.offset]) {
+        *term = step.product(*term, count);
+    }
+    view.strides.extend(step.row_major_strides(&inner));
+    view.sizes.extend(inner);
+    view.rank = step.index(view.sizes.len() as i64);
+    view.element = Layout {
+        extent: Extent::Scalar,
+        ..view.element
+    };
+    view
+}
+
+impl Access {
+    /// An access to the base at operand `position`, from the indices that follow it. Until it is
+    /// given an addressing, every element has the first cell.
+    pub fn new(step: &mut Step<'_>, position: usize, vector: Type) -> Result<Access, Unsupported> {
+        let (context, base_type) = (step.context(), step.operand_type(position));
+        let element = context.element_type(base_type);
+        let is_tensor = matches!(context.type_kind(base_type), TypeKind::Tensor { .. });
+        if context.element_type(element) != context.element_type(vector)
+            || !dimensions(context, vector).ends_with(&dimensions(context, element))
+        {
+            return Err(Unsupported::no_model(
+                "reads the bits of one type as another",
+            ));
+        }
+        if !step.layout(element)?.is_exact()
+            || step.layout(vector)?.element == Element::Opaque
+            || is_tensor && context.is_shaped(element)
+        {
+            return Err(Unsupported::no_model(
+                "has a base whose elements have no model",
+            ));
+        }
+        let base = if is_tensor {
+            Base::Tensor(step.shaped(position)?)
+        } else {
+            let view = step.view(position)?;
+            Base::Buffer(with_scalar_cells(
+                step,
+                view,
+                context.shape(element).unwrap_or_default(),
+            ))
+        };
+        let indices = &step.operands()[step.module().operand_range(step.op(), position + 1)];
+        let mut start: Indices = indices.iter().map(|index| index.scalar().bits).collect();
+        start.resize(base.sizes().len(), step.index(0));
+        Ok(Access {
+            base,
+            start,
+            addressing: Addressing::Slice(Permutation::new()),
+            padded: Vec::new(),
+            masks: Vec::new(),
+            overrun_is_open: is_tensor,
+            aligns_each: false,
+            has_poison_start: step.any(indices.iter().map(|index| index.scalar().poison)),
+            gives_poison: false,
+            vector,
+            sizes: step.static_sizes(vector)?,
+        })
+    }
+
+    /// Whether every mask is set at `index`. It is poison if one is.
+    fn is_enabled(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Lane, Unsupported> {
+        let mut enabled = Lane::defined(Term::TRUE);
+        for mask in &self.masks {
+            let bit = mask.at(step, index)?;
+            enabled = Lane {
+                bits: step.all([enabled.bits, bit.bits]),
+                poison: step.any([enabled.poison, bit.poison]),
+            };
+        }
+        Ok(enabled)
+    }
+
+    /// The cell of the element at `index`, and when that is poison.
+    fn cell(
+        &self,
+        step: &mut Step<'_>,
+        index: &[Term],
+        is_enabled: Term,
+    ) -> Result<(Indices, Term), Unsupported> {
+        let mut cell = self.start.clone();
+        let (offsets, crosses_rows) = match &self.addressing {
+            Addressing::Offsets {
+                offsets,
+                crosses_rows,
+            } => (offsets, *crosses_rows),
+            Addressing::Slice(permutation) => {
+                for (&index, &dimension) in index.iter().zip(permutation) {
+                    if let Some(dimension) = dimension {
+                        cell[dimension] = step.sum(cell[dimension], index);
+                    }
+                }
+                return Ok((cell, Term::FALSE));
+            }
+        };
+        let (offset, width) = (step.element(offsets, index)?, step.index_width());
+        let distance = step.resize_signed(offset.bits, width);
+        let last = cell
+            .last_mut()
+            .ok_or_else(|| Unsupported::no_model("has offsets into a base of rank 0"))?;
+        *last = step.sum(*last, distance);
+        if crosses_rows {
+            // By the documentation this is out of bounds, but the vectoriser relies on it.
+            let sizes = self.base.sizes();
+            let is_in_row = step.is_within(&cell[cell.len() - 1..], &sizes[sizes.len() - 1..]);
+            let crosses = step.unless(is_enabled, is_in_row);
+            step.approximate_if(crosses, "has an offset that leaves its row");
+            let mut carried = cell.clone();
+            let position = cell
+                .iter()
+                .zip(sizes)
+                .fold(step.index(0), |outer, (&index, &size)| {
+                    let scaled = step.product(outer, size);
+                    step.sum(scaled, index)
+                });
+            carried[0] = (1..sizes.len())
+                .rev()
+                .fold(position, |position, dimension| {
+                    carried[dimension] = step.urem(position, sizes[dimension]);
+                    step.udiv(position, sizes[dimension])
+                });
+            for (index, carried) in cell.iter_mut().zip(carried) {
+                let [own, carried] = [*index, carried].map(Lane::defined);
+                let chosen = Lane::select(step, is_in_row, own, carried);
+                *index = step.folded(chosen.bits);
+            }
+        }
+        Ok((cell, offset.poison))
+    }
+
+    /// When `cell` is past the end of a padded dimension, and when it is otherwise out of bounds.
+    fn bounds(&self, step: &mut Step<'_>, cell: &[Term]) -> [Term; 2] {
+        let (mut past_end, mut outside) = (Indices::new(), Indices::new());
+        for (dimension, (&index, &size)) in cell.iter().zip(self.base.sizes()).enumerate() {
+            let is_within = step.is_within(&[index], &[size]);
+            let is_outside = step.negation(is_within);
+            if self.padded.contains(&dimension) {
+                past_end.push(is_outside);
+                outside.push(is_negative(step, &[index]));
+            } else {
+                outside.push(is_outside);
+            }
+        }
+        [step.any(past_end), step.any(outside)]
+    }
+
+    /// The place of the element at `index`. Raises the UB of accessing it.
+    fn place(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Place, Unsupported> {
+        let enabled = self.is_enabled(step, index)?;
+        let (cell, is_poison) = self.cell(step, index, enabled.bits)?;
+        let [past_end, outside] = self.bounds(step, &cell);
+        let outside = step.any([outside, is_poison]);
+        let outside = step.all([enabled.bits, outside]);
+        let mut is_active = step.unless(enabled.bits, past_end);
+        let mut is_poison = Term::FALSE;
+        if self.gives_poison {
+            is_poison = step.any([self.has_poison_start, enabled.poison, outside]);
+            is_active = step.unless(is_active, is_poison);
+        }
+        if !self.gives_poison || !self.overrun_is_open {
+            let excused = if self.gives_poison {
+                is_negative(step, &cell)
+            } else {
+                Term::FALSE
+            };
+            let outside = step.unless(outside, excused);
+            step.ub_if(self.has_poison_start, "an index is poison");
+            step.ub_if(enabled.poison, "the mask is poison");
+            step.ub_if(outside, OUT_OF_BOUNDS);
+        }
+        if self.aligns_each {
+            let misaligned = is_misaligned(step, &self.base, &cell)?;
+            let misaligned = step.all([is_active, misaligned]);
+            note_misaligned(step, misaligned);
+        }
+        Ok(Place {
+            cell,
+            is_active: step.folded(is_active),
+            is_poison,
+        })
+    }
+
+    /// The place of each element of a vector that has a lane for each.
+    pub fn places(&self, step: &mut Step<'_>) -> Result<Vec<Place>, Unsupported> {
+        let shape = step.context().shape(self.vector).unwrap_or_default();
+        let place = |index: smallvec::SmallVec<[i64; 4]>| {
+            let index = step.indices(&index);
+            self.place(step, &index)
+        };
+        each_index(shape).map(place).collect()
+    }
+
+    /// The first and the last index of the vector. A slice is in bounds if both are.
+    fn corners(&self, step: &mut Step<'_>) -> [Indices; 2] {
+        let [zero, one] = [0, 1].map(|number| step.index(number));
+        let last = self
+            .sizes
+            .iter()
+            .map(|&size| step.difference(size, one))
+            .collect();
+        [Indices::from_elem(zero, self.sizes.len()), last]
+    }
+
+    /// Asks about O19, unless the access is plainly in bounds.
+    fn consult(&mut self, step: &mut Step<'_>) -> Result<(), Unsupported> {
+        let mut may_fail = self.has_poison_start != Term::FALSE || !self.masks.is_empty();
+        for corner in self.corners(step) {
+            if !may_fail {
+                let (cell, _) = self.cell(step, &corner, Term::TRUE)?;
+                may_fail = self.bounds(step, &cell)[1] != Term::FALSE;
+            }
+        }
+        self.gives_poison = may_fail && step.takes_alternative(OpenPoint::PoisonOutOfBounds);
+        Ok(())
+    }
+
+    /// The flow of an op that reads its result. `otherwise` gives the elements that are left out.
+    pub fn read(
+        mut self,
+        step: &mut Step<'_>,
+        otherwise: impl Fn(&mut Step<'_>, &[Term]) -> Result<Lane, Unsupported> + 'static,
+    ) -> Result<Flow, Unsupported> {
+        self.consult(step)?;
+        let (ty, sizes) = (self.vector, self.sizes.clone());
+        let is_total = self.masks.is_empty() && self.padded.is_empty();
+        let width = step.layout(ty)?.element.width();
+        meaning::result(step.tabulate(ty, &sizes, move |step, index| {
+            let Place {
+                cell,
+                is_active,
+                is_poison,
+            } = self.place(step, index)?;
+            let mut lane = step.either(
+                is_active,
+                |step| match &self.base {
+                    Base::Tensor(tensor) => step.element(tensor, &cell),
+                    Base::Buffer(view) => {
+                        Ok(step.load_at(view, &defined(&cell), Term::TRUE)?.scalar())
+                    }
+                },
+                |step| {
+                    if is_total {
+                        Ok(Lane::poison(step, width))
+                    } else {
+                        otherwise(step, index)
+                    }
+                },
+            )?;
+            step.poison_if(&mut lane, is_poison, OUT_OF_BOUNDS);
+            Ok(lane)
+        })?)
+    }
+
+    /// The flow of an op that writes the vector at operand `position`.
+    pub fn write(mut self, step: &mut Step<'_>, position: usize) -> Result<Flow, Unsupported> {
+        let (value, has_lanes) = (step.shaped(position)?, step.layout(self.vector)?.is_exact());
+        match (&self.base, &self.addressing) {
+            (Base::Buffer(view), _) if has_lanes => {
+                for (place, &lane) in self
+                    .places(step)?
+                    .iter()
+                    .zip(step.operand(position).lanes())
+                {
+                    if place.is_active != Term::FALSE {
+                        step.store_at(view, &defined(&place.cell), &lane.into(), place.is_active)?;
+                    }
+                }
+            }
+            (Base::Buffer(view), _) => {
+                let view = view.clone();
+                Rc::new(self).write_window(step, &view, value)?;
+            }
+            (Base::Tensor(old), Addressing::Offsets { .. }) => {
+                let (old, places) = (old.clone(), self.places(step)?);
+                let lanes = step.operand(position).clone();
+                return meaning::result(step.tabulate(
+                    result_type(step),
+                    self.base.sizes(),
+                    move |step, cell| {
+                        let mut element = step.element(&old, cell)?;
+                        for (place, &lane) in places.iter().zip(lanes.lanes()) {
+                            let same_cell = step.are_equal(cell, &place.cell);
+                            let is_here = step.all([place.is_active, same_cell]);
+                            element = Lane::select(step, is_here, lane, element);
+                        }
+                        Ok(element)
+                    },
+                )?);
+            }
+            (Base::Tensor(old), Addressing::Slice(_)) => {
+                let old = old.clone();
+                if self.masks.is_empty() {
+                    self.consult(step)?;
+                }
+                let access = Rc::new(self);
+                let is_poison = access.check_slice(step)?;
+                return meaning::result(step.tabulate(
+                    result_type(step),
+                    &old.sizes.clone(),
+                    move |step, cell| {
+                        let mut lane = access
+                            .overwritten(step, &value, cell, |step| step.element(&old, cell))?;
+                        step.poison_if(&mut lane, is_poison, OUT_OF_BOUNDS);
+                        Ok(lane)
+                    },
+                )?);
+            }
+        }
+        Ok(Flow::Results(Data::new()))
+    }
+
+    /// Raises the UB of writing a slice. Gives when it is out of bounds, where that is not UB.
+    fn check_slice(self: &Rc<Self>, step: &mut Step<'_>) -> Result<Term, Unsupported> {
+        if self.masks.is_empty() {
+            let [first, last] = self.corners(step);
+            let faults = [
+                self.place(step, &first)?.is_poison,
+                self.place(step, &last)?.is_poison,
+            ];
+            return Ok(step.any(faults));
+        }
+        let (access, ty) = (
+            self.clone(),
+            step.context().with_element_type(self.vector, Type::I1),
+        );
+        step.tabulate(ty, &self.sizes, move |step, index| {
+            Ok(Lane::defined(access.place(step, index)?.is_active))
+        })?;
+        Ok(Term::FALSE)
+    }
+
+    /// What `cell` holds once `value` has been written as a slice over what `old` gives.
+    fn overwritten(
+        &self,
+        step: &mut Step<'_>,
+        value: &Shaped,
+        cell: &[Term],
+        old: impl FnOnce(&mut Step<'_>) -> Result<Lane, Unsupported>,
+    ) -> Result<Lane, Unsupported> {
+        let pairs = cell.iter().zip(&self.start);
+        let distances: Indices = pairs
+            .map(|(&cell, &start)| step.difference(cell, start))
+            .collect();
+        let (zero, extents) = (step.index(0), self.extents(step));
+        let index: Indices = self
+            .permutation()
+            .iter()
+            .map(|dimension| dimension.map_or(zero, |dimension| distances[dimension]))
+            .collect();
+        let mut is_written = step.is_within(&distances, &extents);
+        if is_written != Term::FALSE {
+            let enabled = self.is_enabled(step, &index)?;
+            is_written = step.all([is_written, enabled.bits]);
+        }
+        step.either(
+            is_written,
+            |step| step.element(value, &index),
+            |step| old(step),
+        )
+    }
+
+    fn permutation(&self) -> &[Option<usize>] {
+        match &self.addressing {
+            Addressing::Slice(permutation) => permutation,
+            Addressing::Offsets { .. } => unreachable!("offsets are written lane by lane"),
+        }
+    }
+
+    /// How many cells a slice spans in each dimension of the base.
+    fn extents(&self, step: &mut Step<'_>) -> Indices {
+        let mut extents = Indices::from_elem(step.index(1), self.start.len());
+        for (&dimension, &size) in self.permutation().iter().zip(&self.sizes) {
+            if let Some(dimension) = dimension {
+                extents[dimension] = size;
+            }
+        }
+        extents
+    }
+
+    /// Writes a scalable or large vector at once, to the part of its slice that is within `view`.
+    /// A cell that is masked off gets back what it held.
+    fn write_window(
+        self: Rc<Self>,
+        step: &mut Step<'_>,
+        view: &View,
+        value: Shaped,
+    ) -> Result<(), Unsupported> {
+        self.check_slice(step)?;
+        let (zero, mut window, mut first) = (step.index(0), view.clone(), Indices::new());
+        for ((size, &start), extent) in window
+            .sizes
+            .iter_mut()
+            .zip(&self.start)
+            .zip(self.extents(step))
+        {
+            let end = step.sum(start, extent);
+            let (low, high) = (
+                clamp(step, start, zero, *size),
+                clamp(step, end, zero, *size),
+            );
+            let count = step.difference(high, low);
+            *size = clamp(step, count, zero, *size);
+            first.push(low);
+        }
+        window.offset = step.position(view, &first);
+        let old = (!self.masks.is_empty())
+            .then(|| step.read_view(&window))
+            .transpose()?;
+        let contents = step.tabulate_shaped(value.element, &window.sizes, move |step, index| {
+            let cell: Indices = first
+                .iter()
+                .zip(index)
+                .map(|(&first, &index)| step.sum(first, index))
+                .collect();
+            self.overwritten(step, &value, &cell, |step| match &old {
+                Some(old) => step.element(old, index),
+                None => Ok(Lane::poison(step, value.element.width())),
+            })
+        })?;
+        step.write_view(&window, &contents)
+    }
+}
+
+fn defined(index: &[Term]) -> Vec<Lane> {
+    index.iter().copied().map(Lane::defined).collect()
+}
+
+fn is_negative(step: &mut Step<'_>, index: &[Term]) -> Term {
+    let signs: Indices = index.iter().map(|&index| step.is_negative(index)).collect();
+    let any = step.any(signs);
+    step.folded(any)
+}
+
+fn clamp(step: &mut Step<'_>, value: Term, low: Term, high: Term) -> Term {
+    let raised = meaning::Comparison::Sgt.pick(step, value, low);
+    let clamped = meaning::Comparison::Slt.pick(step, raised, high);
+    step.folded(clamped)
+}
