@@ -3,7 +3,7 @@
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
     AttrConstraint, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef,
-    RegionDef, RegionStyle, Slot, Syntax, Trait, Type, Value, ValueDef, assembly_format,
+    RegionDef, RegionStyle, Syntax, Trait, Type, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
@@ -47,7 +47,7 @@ pub const CONSTANT_MASK: OpDef = OpDef::new("vector.constant_mask")
 pub const MASK: OpDef = OpDef::new("vector.mask")
     .not_generated()
     .operand(ValueDef::single("mask", MASK_VECTOR))
-    .operand(ValueDef::optional("passthru", Any).same_as(Slot::Result(0)))
+    .operand(ValueDef::optional("passthru", Any))
     .result(ValueDef::variadic("results", Any))
     .regions(&[RegionDef::single_block("maskRegion")])
     .traits(&[Trait::RecursiveMemoryEffects, Trait::Masking])
@@ -185,10 +185,7 @@ fn run_masked(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (module, op) = (step.module(), step.op());
     let Some(resumed) = step.resumed() else {
         let passes_by_index = match module.operand_types(op)[..] {
-            [mask, passed] => {
-                module.context().with_element_type(passed, Type::I1) == mask
-                    && module.results(op).len() == 1
-            }
+            [mask, passed] => module.context().with_element_type(passed, Type::I1) == mask,
             _ => true,
         };
         if !passes_by_index
@@ -319,6 +316,9 @@ fn verify_region(module: &Module, op: Op) -> Result<(), String> {
         "needs a region without arguments",
     )?;
     let (yielded, results) = (module.operand_types(end), module.result_types(op));
+    if let [_, passed] = module.operand_types(op)[..] {
+        same_types(module, "passes through", &[passed], "gives", &results)?;
+    }
     same_types(module, "yields", &yielded, "gives", &results)
 }
 
