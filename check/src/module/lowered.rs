@@ -11,8 +11,8 @@ use super::unit::{Kind, Unit, has_local_linkage};
 use super::{Checked, ModuleChecker};
 use crate::attributes::changed_attributes;
 use crate::function::have_same_value_attributes;
-use crate::signature::{Adapted, Mapped, Mapping};
-use crate::{Options, Reason, Verdict};
+use crate::signature::{Adapted, Mapped, Mapping, WRAPPER_PREFIX, pass_by_value};
+use crate::{Function, Options, Reason, Verdict};
 
 /// What all checks of two modules share of their changed signatures.
 pub(super) struct Signatures<'a> {
@@ -26,37 +26,38 @@ impl<'a> ModuleChecker<'a> {
     /// Checks two functions of the modules, whose signatures may differ.
     pub(super) fn check_across_signatures(&self, name: &str, ops: [Op; 2]) -> Checked {
         let shared = self.signatures.get_or_init(|| self.shared_signatures());
-        let own;
-        let (adapted, mapping) = match shared.functions.get(&ops).cloned() {
-            Some(mapping) => (&shared.adapted, Some(mapping)),
-            None => match self.mapping(ops) {
-                Some(mapping) if mapping.needs_conversions() => {
-                    if self.is_recursive(ops) {
-                        return Ok(
-                            self.report(name, Verdict::unsupported(Reason::RecursionConverted))
-                        );
-                    }
-                    own = Adapted::new(
-                        self.programs,
-                        &[(ops, mapping.clone())],
-                        &shared.declarations,
-                    );
-                    (&own, Some(mapping))
-                }
-                mapping => (&shared.adapted, mapping),
-            },
-        };
-        let fixed = mapping.as_ref().map(|mapping| Options {
-            index_width: Some(mapping.index_width),
-            ..self.options.clone()
+        if let Some(mapping) = shared.functions.get(&ops) {
+            return self.check_adapted(name, &shared.adapted, ops, Some(mapping));
+        }
+        let by_value = is_c_interface(self.modules(), ops)
+            .then(|| self.programs[1].edited(|module| pass_by_value(module, ops[1])));
+        let programs = [self.programs[0], by_value.as_ref().unwrap_or(self.programs[1])];
+        let functions = [0, 1].map(|side| Function {
+            program: programs[side],
+            op: ops[side],
         });
-        let options = fixed.as_ref().unwrap_or(self.options);
-        let mut report = super::check_functions(name, adapted.functions(ops), options)?;
-        let inferred = options
-            .index_width
-            .filter(|&width| width != 64 && fixed.is_some());
-        report.index_width = report.index_width.or(inferred);
-        adapted.restore(&mut report, ops, mapping.as_ref());
+        let mapping = Mapping::between(functions, self.options.index_width);
+        let converted = mapping.clone().filter(Mapping::needs_conversions);
+        if converted.is_none() && by_value.is_none() {
+            return self.check_adapted(name, &shared.adapted, ops, mapping.as_ref());
+        }
+        if converted.is_some() && self.is_recursive(ops) {
+            return Ok(self.report(name, Verdict::unsupported(Reason::RecursionConverted)));
+        }
+        let own = converted.map(|mapping| (ops, mapping));
+        let adapted = Adapted::new(programs, own.as_slice(), &shared.declarations);
+        self.check_adapted(name, &adapted, ops, mapping.as_ref())
+    }
+
+    fn check_adapted(&self, name: &str, adapted: &Adapted<'_>, ops: [Op; 2], mapping: Option<&Mapping>) -> Checked {
+        let width = mapping.map(|mapping| mapping.index_width);
+        let options = Options {
+            index_width: width.or(self.options.index_width),
+            ..self.options.clone()
+        };
+        let mut report = super::check_functions(name, adapted.functions(ops), &options)?;
+        report.index_width = report.index_width.or(width.filter(|&width| width != 64));
+        adapted.restore(&mut report, ops, mapping);
         Ok(report)
     }
 
@@ -77,6 +78,7 @@ impl<'a> ModuleChecker<'a> {
             .pairs
             .iter()
             .filter_map(|pair| Some([pair.before?, pair.after?]));
+        let pairs = pairs.filter(|&ops| !is_c_interface(self.modules(), ops));
         let mapped = pairs.filter_map(|ops| Some((ops, self.mapping(ops)?)));
         let mut functions: Vec<Mapped> = mapped.filter(|(ops, _)| has_bodies(ops)).collect();
         if functions
@@ -148,6 +150,12 @@ impl<'a> ModuleChecker<'a> {
             && changed_attributes(modules, ops)
                 .all(|name| [FUNCTION_TYPE, ARGUMENT_ATTRS, RESULT_ATTRS].contains(&name))
     }
+}
+
+/// Whether the function of *after* is the C interface that a lowering made for that of *before*.
+fn is_c_interface([before, after]: [&Module; 2], [old, new]: [Op; 2]) -> bool {
+    let wrapped = after.symbol_name(new).and_then(|name| name.strip_prefix(WRAPPER_PREFIX));
+    wrapped.is_some() && wrapped == before.symbol_name(old)
 }
 
 /// Whether a `memref.global` became an `llvm.mlir.global` with the same cells, contents and reach.

@@ -9,6 +9,7 @@ use super::changes::{ChangedResources, outer_change};
 use super::unit::{Kind, Unit, has_local_linkage, is_exported};
 use super::uses::{How, Uses};
 use crate::equivalence::{are_equivalent, is_same_op};
+use crate::signature::WRAPPER_PREFIX;
 
 /// The name in reports of the code that a module with no name holds outside its symbols.
 const UNNAMED_SCOPE: &str = "<module>";
@@ -103,7 +104,7 @@ pub fn pair_by_name(before: &Module, after: &Module) -> Vec<Pair> {
             .or(new.map(|new| (after, new)))?;
         Some(Pair {
             name: qualified_name(module, unit.op),
-            before: old.map(|unit| unit.op),
+            before: old.map(|unit| unit.op).or_else(|| selection.wrapped_by(unit)),
             after: new.map(|unit| unit.op),
             is_explicit: false,
         })
@@ -186,6 +187,19 @@ struct Selection<'a> {
 }
 
 impl Selection<'_> {
+    /// The public function of *before* for which a new unit is the C interface.
+    fn wrapped_by(&self, wrapper: Unit) -> Option<Op> {
+        let [before, after] = self.modules;
+        let name = after.symbol_name(wrapper.op)?.strip_prefix(WRAPPER_PREFIX)?;
+        self.matched.iter().find_map(|&[old, new]| {
+            let (old, new) = (old?, new?);
+            let is_wrapped = after.parent_op(new.op) == after.parent_op(wrapper.op)
+                && after.symbol_name(new.op) == Some(name)
+                && [old.kind, wrapper.kind] == [Kind::Function; 2];
+            (is_wrapped && is_exported(before, old.op)).then_some(old.op)
+        })
+    }
+
     fn needs_verdict(&self, units: Matched) -> bool {
         let [before, after] = self.modules;
         let uses = || self.uses_after.get_or_init(|| Uses::new(after));

@@ -7,6 +7,7 @@
 
 mod adapt;
 mod boundary;
+mod c_interface;
 mod calls;
 mod mapping;
 
@@ -14,6 +15,7 @@ use foldcheck_ir::{Module, Op};
 use foldcheck_semantics::Program;
 
 use crate::{Counterexample, Ending, Function, Report, Verdict};
+pub(crate) use c_interface::{WRAPPER_PREFIX, pass_by_value};
 pub(crate) use mapping::{Mapping, have_same_layouts};
 
 /// A function or a declaration on each side, and how their signatures relate.
