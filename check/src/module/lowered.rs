@@ -31,7 +31,10 @@ impl<'a> ModuleChecker<'a> {
         }
         let by_value = is_c_interface(self.modules(), ops)
             .then(|| self.programs[1].edited(|module| pass_by_value(module, ops[1])));
-        let programs = [self.programs[0], by_value.as_ref().unwrap_or(self.programs[1])];
+        let programs = [
+            self.programs[0],
+            by_value.as_ref().unwrap_or(self.programs[1]),
+        ];
         let functions = [0, 1].map(|side| Function {
             program: programs[side],
             op: ops[side],
@@ -49,7 +52,13 @@ impl<'a> ModuleChecker<'a> {
         self.check_adapted(name, &adapted, ops, mapping.as_ref())
     }
 
-    fn check_adapted(&self, name: &str, adapted: &Adapted<'_>, ops: [Op; 2], mapping: Option<&Mapping>) -> Checked {
+    fn check_adapted(
+        &self,
+        name: &str,
+        adapted: &Adapted<'_>,
+        ops: [Op; 2],
+        mapping: Option<&Mapping>,
+    ) -> Checked {
         let width = mapping.map(|mapping| mapping.index_width);
         let options = Options {
             index_width: width.or(self.options.index_width),
@@ -154,7 +163,9 @@ impl<'a> ModuleChecker<'a> {
 
 /// Whether the function of *after* is the C interface that a lowering made for that of *before*.
 fn is_c_interface([before, after]: [&Module; 2], [old, new]: [Op; 2]) -> bool {
-    let wrapped = after.symbol_name(new).and_then(|name| name.strip_prefix(WRAPPER_PREFIX));
+    let wrapped = after
+        .symbol_name(new)
+        .and_then(|name| name.strip_prefix(WRAPPER_PREFIX));
     wrapped.is_some() && wrapped == before.symbol_name(old)
 }
 

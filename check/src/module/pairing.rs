@@ -104,7 +104,9 @@ pub fn pair_by_name(before: &Module, after: &Module) -> Vec<Pair> {
             .or(new.map(|new| (after, new)))?;
         Some(Pair {
             name: qualified_name(module, unit.op),
-            before: old.map(|unit| unit.op).or_else(|| selection.wrapped_by(unit)),
+            before: old
+                .map(|unit| unit.op)
+                .or_else(|| selection.wrapped_by(unit)),
             after: new.map(|unit| unit.op),
             is_explicit: false,
         })
@@ -190,7 +192,9 @@ impl Selection<'_> {
     /// The public function of *before* for which a new unit is the C interface.
     fn wrapped_by(&self, wrapper: Unit) -> Option<Op> {
         let [before, after] = self.modules;
-        let name = after.symbol_name(wrapper.op)?.strip_prefix(WRAPPER_PREFIX)?;
+        let name = after
+            .symbol_name(wrapper.op)?
+            .strip_prefix(WRAPPER_PREFIX)?;
         self.matched.iter().find_map(|&[old, new]| {
             let (old, new) = (old?, new?);
             let is_wrapped = after.parent_op(new.op) == after.parent_op(wrapper.op)

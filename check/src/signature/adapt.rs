@@ -8,6 +8,7 @@ use foldcheck_ir::{
     ARGUMENT_ATTRS, Attribute, Block, Context, FUNCTION_TYPE, InsertPoint, Module, NamedAttrs, Op,
     RESULT_ATTRS, Type, TypeKind, Value,
 };
+use foldcheck_semantics::symbolic::SCRATCH_ARGUMENT;
 
 use super::boundary::{Builder, DECODE, DISCARD, ENCODE, READ, WRITE};
 use super::mapping::{Mapping, Returned, Route, returns};
@@ -151,6 +152,9 @@ fn argument_attributes(module: &Module, function: Op, mapping: &Mapping) -> Attr
         if parameter.old != Some(parameter.common) {
             entries.retain(|entry| entry.name != distinct.name);
             entries.push(distinct);
+        }
+        if parameter.is_scratch {
+            entries.push(context.named(SCRATCH_ARGUMENT, Attribute::UNIT));
         }
         dictionaries.push(context.dictionary_attr(&entries));
     }

@@ -15,7 +15,12 @@ pub(crate) fn pass_by_value(module: &mut Module, wrapper: Op) {
         return;
     };
     let (mut parameters, mut result) = (Vec::new(), None);
-    for (position, parameter) in module.block_arguments(entry).to_vec().into_iter().enumerate() {
+    for (position, parameter) in module
+        .block_arguments(entry)
+        .to_vec()
+        .into_iter()
+        .enumerate()
+    {
         if let Some(load) = only_user(module, parameter, "llvm.load") {
             let loaded = module.result(load, 0);
             module.set_value_type(parameter, module.value_type(loaded));
@@ -23,7 +28,8 @@ pub(crate) fn pass_by_value(module: &mut Module, wrapper: Op) {
             module.detach_op(load);
         } else if let Some(store) = only_user(module, parameter, "llvm.store")
             && (position, module.operand(store, 1)) == (0, parameter)
-            && let Some(end) = { returns(module, wrapper).find(|&end| module.operands(end).is_empty()) }
+            && let Some(end) =
+                { returns(module, wrapper).find(|&end| module.operands(end).is_empty()) }
         {
             let stored = module.operand(store, 0);
             module.set_operands(end, &[stored]);
@@ -36,10 +42,17 @@ pub(crate) fn pass_by_value(module: &mut Module, wrapper: Op) {
     module.set_block_arguments(entry, &parameters);
     let context = module.context().clone();
     let (_, declared) = module.function_signature(wrapper).unwrap_or_default();
-    let ty = context.function_type(&module.types_of(&parameters), result.as_ref().map_or(declared, std::slice::from_ref));
+    let ty = context.function_type(
+        &module.types_of(&parameters),
+        result.as_ref().map_or(declared, std::slice::from_ref),
+    );
     module.set_attr(wrapper, FUNCTION_TYPE, context.type_attr(ty));
-    if let Some(attributes) = module.attr_as(wrapper, ARGUMENT_ATTRS, foldcheck_ir::Context::as_array) {
-        let kept = attributes.get(usize::from(result.is_some())..).unwrap_or_default();
+    if let Some(attributes) =
+        module.attr_as(wrapper, ARGUMENT_ATTRS, foldcheck_ir::Context::as_array)
+    {
+        let kept = attributes
+            .get(usize::from(result.is_some())..)
+            .unwrap_or_default();
         module.set_attr(wrapper, ARGUMENT_ATTRS, context.array_attr(kept));
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Parameter {
     pub common: Type,
     /// The parameters of *after* that carry it.
     pub new: Range<usize>,
-    /// Whether it is a tensor whose buffer *after* may overwrite.
+    /// Whether it is a buffer that *after* may overwrite unobserved.
     pub is_scratch: bool,
 }
 
@@ -225,6 +225,7 @@ impl Matcher<'_> {
         );
         (is_buffer && self.context().shape(result).is_some()).then_some(Parameter {
             old: None,
+            is_scratch: true,
             ..parameter
         })
     }

@@ -36,7 +36,19 @@ enum Sharing {
     /// A pointer says nothing of what it points to, and may overlap any other pointer.
     Untyped,
     Apart,
+    /// Apart, and out of the environment's sight: see [`SCRATCH_ARGUMENT`].
+    Scratch,
 }
+
+impl Sharing {
+    fn is_apart(self) -> bool {
+        matches!(self, Sharing::Apart | Sharing::Scratch)
+    }
+}
+
+/// The attribute of a memref argument whose cells nothing outside the function reads or writes. It
+/// is only sound where *before* does not let the memref escape.
+pub const SCRATCH_ARGUMENT: &str = "holds a tensor";
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -61,7 +73,14 @@ impl Entry {
         self.storages
             .iter()
             .zip(&self.sharing)
-            .any(|(&own, &sharing)| own == storage && sharing != Sharing::Apart)
+            .any(|(&own, &sharing)| own == storage && !sharing.is_apart())
+    }
+
+    /// The storages from outside that events and the caller see.
+    pub fn visible_storages(&self) -> Vec<usize> {
+        let all = self.storages.iter().zip(&self.sharing);
+        let visible = all.filter(|&(_, &sharing)| sharing != Sharing::Scratch);
+        visible.map(|(&storage, _)| storage).collect()
     }
 
     fn new_handle(&mut self, terms: &mut Terms) -> Term {
@@ -172,11 +191,19 @@ pub fn declare_arguments(
         .enumerate()
     {
         let own = attributes.and_then(|all| module.context().as_dictionary(*all.get(position)?));
-        let is_noalias = own
-            .and_then(|own| module.context().find_attr(own, "llvm.noalias"))
-            .is_some_and(|value| value != Attribute::FALSE);
+        let has = |name| {
+            own.and_then(|own| module.context().find_attr(own, name))
+                .is_some_and(|value| value != Attribute::FALSE)
+        };
+        let marked = [
+            (SCRATCH_ARGUMENT, Sharing::Scratch),
+            ("llvm.noalias", Sharing::Apart),
+        ];
+        let sharing = marked
+            .into_iter()
+            .find_map(|(name, sharing)| has(name).then_some(sharing));
         let ty = module.value_type(value);
-        arguments.push(step.argument(step.layout(ty)?, Some(ty), is_noalias, may_be_poison)?);
+        arguments.push(step.argument(step.layout(ty)?, Some(ty), sharing, may_be_poison)?);
     }
     Ok((arguments, effects.consulted))
 }
@@ -186,7 +213,7 @@ impl Step<'_> {
         &mut self,
         layout: Layout,
         ty: Option<Type>,
-        is_noalias: bool,
+        sharing: Option<Sharing>,
         may_be_poison: bool,
     ) -> Result<Datum, Unsupported> {
         let width = self.index_width();
@@ -204,10 +231,7 @@ impl Step<'_> {
             (Extent::Fields(fields), _) => {
                 lanes.clear();
                 for &field in fields {
-                    lanes.extend(
-                        self.argument(field, None, is_noalias, may_be_poison)?
-                            .lanes(),
-                    );
+                    lanes.extend(self.argument(field, None, sharing, may_be_poison)?.lanes());
                 }
             }
             (Extent::Rule(rank), Some(ty)) => {
@@ -222,11 +246,7 @@ impl Step<'_> {
             (Extent::Buffer(rank), Some(ty)) => {
                 let element = self.layout(self.context().element_type(ty))?;
                 let storage = self.storage_from_outside(
-                    if is_noalias {
-                        Sharing::Apart
-                    } else {
-                        Sharing::Typed(layout.element)
-                    },
+                    sharing.unwrap_or(Sharing::Typed(layout.element)),
                     may_be_poison,
                 );
                 let unknowns = [self.variable(width), self.variable(width)];
@@ -240,14 +260,8 @@ impl Step<'_> {
                 return view.to_datum(self, ty);
             }
             (Extent::Pointer(_), _) => {
-                let storage = self.storage_from_outside(
-                    if is_noalias {
-                        Sharing::Apart
-                    } else {
-                        Sharing::Untyped
-                    },
-                    may_be_poison,
-                );
+                let storage =
+                    self.storage_from_outside(sharing.unwrap_or(Sharing::Untyped), may_be_poison);
                 let [base, bytes] = [(); 2].map(|()| self.variable(width));
                 let block = self.add_block(storage, base, bytes, Origin::Outside);
                 self.share_storage(block);
@@ -362,6 +376,7 @@ impl Step<'_> {
             .assumptions
             .alternatives
             .contains(OpenPoint::DistinctArguments)
+            && !sharing.is_apart()
         {
             sharing = Sharing::Apart;
         }
@@ -374,7 +389,7 @@ impl Step<'_> {
         if let Some(position) = entry
             .sharing
             .iter()
-            .position(|&other| other == sharing && sharing != Sharing::Apart)
+            .position(|&other| other == sharing && !sharing.is_apart())
         {
             return entry.storages[position];
         }

@@ -160,7 +160,7 @@ impl Memory {
 impl Heap {
     /// The storages that the environment can reach: those from outside, then those that were exposed.
     pub(super) fn exposed_storages(&self, environment: &Environment) -> Vec<usize> {
-        let mut storages = environment.entry.storages.clone();
+        let mut storages = environment.entry.visible_storages();
         for &block in &self.exposed {
             let storage = environment.blocks[block].storage;
             storages.extend((!storages.contains(&storage)).then_some(storage));

@@ -37,7 +37,7 @@ use crate::{Assumptions, ChoiceKey, OpenPoints, Program, Unsupported};
 
 pub use carried::CarriedContents;
 pub(crate) use cells::CellKind;
-pub use entry::{EntryRead, declare_arguments};
+pub use entry::{EntryRead, SCRATCH_ARGUMENT, declare_arguments};
 pub(crate) use environment::OpaqueFunction;
 pub use environment::{Application, Environment, Kind};
 pub use events::{Event, Position};

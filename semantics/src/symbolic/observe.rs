@@ -124,7 +124,7 @@ impl Step<'_> {
         let (mut blocks, mut storages) = match first {
             None => (
                 environment.entry.blocks.clone(),
-                environment.entry.storages.clone(),
+                environment.entry.visible_storages(),
             ),
             Some(_) => Default::default(),
         };
