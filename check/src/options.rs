@@ -8,6 +8,9 @@ use crate::{Assumption, Binding, Engine};
 /// Gets a function's name, and the SMT-LIB text of a query about it.
 pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
 
+/// Says something of an op, given its name.
+pub type OpPredicate = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+
 /// How to check.
 #[derive(Clone)]
 pub struct Options {
@@ -23,6 +26,9 @@ pub struct Options {
     pub assume: Vec<Assumption>,
     /// An input that is suspected to be a counterexample, and is tried before any search.
     pub try_first: Option<Vec<Binding>>,
+    /// Whether the compiler under test has no definition of an op. Only then does a counterexample
+    /// through that op stand.
+    pub is_unknown_to_tool: Option<OpPredicate>,
 }
 
 impl Default for Options {
@@ -35,6 +41,7 @@ impl Default for Options {
             on_query: None,
             assume: Vec::new(),
             try_first: None,
+            is_unknown_to_tool: None,
         }
     }
 }

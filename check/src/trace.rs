@@ -14,6 +14,9 @@ const MAX_SIDE_BY_SIDE: usize = 140;
 /// A longer op or value does not widen its column.
 const MAX_COLUMN: usize = 72;
 
+/// A longer value is cut. The JSON report has all of it.
+const MAX_VALUE: usize = 320;
+
 /// Both sides of a counterexample.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Traces {
@@ -24,6 +27,9 @@ pub struct Traces {
     pub inputs: Vec<String>,
     pub before: Vec<Row>,
     pub after: Vec<Row>,
+    /// The first cell in which the two differ, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub difference: Option<String>,
 }
 
 /// An executed op, and what it gave.
@@ -41,6 +47,7 @@ impl Traces {
             inputs: found.arguments.iter().map(ToString::to_string).collect(),
             before: Tracer::new(before, pair.before, found).rows(&found.before),
             after: Tracer::new(after, pair.after, found).rows(&found.after),
+            difference: found.difference.as_ref().map(ToString::to_string),
         }
     }
 }
@@ -59,7 +66,10 @@ impl fmt::Display for Traces {
         let left = width(&before) + 4;
         let mut lines = Vec::new();
         if !self.inputs.is_empty() {
-            lines.push(format!("  input: {}", self.inputs.join(", ")));
+            lines.push(format!(
+                "  input: {}",
+                Vec::from_iter(self.inputs.iter().map(|input| cut(input))).join(", ")
+            ));
         }
         if left + width(&after) > MAX_SIDE_BY_SIDE {
             lines.extend(before.into_iter().chain(after));
@@ -70,6 +80,11 @@ impl fmt::Display for Traces {
                 lines.push(format!("{before:left$}{after}").trim_end().to_owned());
             }
         }
+        lines.extend(
+            self.difference
+                .iter()
+                .map(|difference| format!("  first difference: {}", one_line(difference))),
+        );
         f.write_str(&lines.join("\n"))
     }
 }
@@ -80,10 +95,19 @@ fn column(title: &str, rows: &[Row]) -> Vec<String> {
         .filter(|&width| width <= MAX_COLUMN)
         .max()
         .unwrap_or(0);
-    let rows = rows
-        .iter()
-        .map(|row| format!("  {:width$}    {}", row.op, row.value));
+    let rows = rows.iter().map(|row| {
+        format!("  {:width$}    {}", row.op, cut(&row.value))
+            .trim_end()
+            .to_owned()
+    });
     std::iter::once(format!(" {title}")).chain(rows).collect()
+}
+
+fn cut(value: &str) -> String {
+    match value.char_indices().nth(MAX_VALUE) {
+        Some((end, _)) => format!("{}...", &value[..end]),
+        None => value.to_owned(),
+    }
 }
 
 /// Escapes line breaks, so that users' text cannot start a line of a report.
@@ -107,6 +131,8 @@ struct Tracer<'a> {
     module: &'a Module,
     /// What is shown in place of a value's name: constants, and the names of the inputs.
     shown: FxHashMap<Value, String>,
+    /// The cell that differs, if one does.
+    cell: Option<String>,
 }
 
 impl<'a> Tracer<'a> {
@@ -115,32 +141,70 @@ impl<'a> Tracer<'a> {
         let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
         let names = found.arguments.iter().map(|binding| binding.name.clone());
         let shown = parameters.iter().copied().zip(names).collect();
-        Self { module, shown }
+        let cell = found
+            .difference
+            .as_ref()
+            .map(|difference| difference.place.clone());
+        Self {
+            module,
+            shown,
+            cell,
+        }
     }
 
     fn rows(mut self, behaviour: &Behaviour) -> Vec<Row> {
-        let mut rows = Vec::new();
+        let row = |op: &str, value: &str| Row {
+            op: op.into(),
+            value: value.into(),
+        };
+        let mut rows = Vec::from_iter(behaviour.is_cut.then(|| row("...", "")));
         for traced in &behaviour.trace {
-            let mut value = traced.results.join(", ");
-            if self.module.has_trait(traced.op, Trait::ConstantLike) {
-                self.shown.insert(self.module.result(traced.op, 0), value);
-                continue;
+            let (module, mut value) = (self.module, traced.results.join(", "));
+            let (mut op, defined) = match traced.block {
+                Some(block) => {
+                    let arguments = module.block_arguments(block);
+                    (
+                        format!(
+                            "{} in {}",
+                            self.list(arguments.iter().copied()),
+                            one_line(module.op_name(traced.op))
+                        ),
+                        arguments.to_vec(),
+                    )
+                }
+                None if module.has_trait(traced.op, Trait::ConstantLike)
+                    && value.len() <= MAX_COLUMN =>
+                {
+                    self.shown.insert(module.result(traced.op, 0), value);
+                    continue;
+                }
+                None => (
+                    self.describe(traced.op),
+                    module.results(traced.op).collect(),
+                ),
+            };
+            // With lines missing, or with shapes, the types can no longer be told from the ops.
+            let types = Vec::from_iter(defined.iter().map(|&value| {
+                module
+                    .context()
+                    .display_type(module.value_type(value))
+                    .to_string()
+            }))
+            .join(", ");
+            if (behaviour.is_cut || self.cell.is_some())
+                && !types.is_empty()
+                && !op.ends_with(&format!(" to {types}"))
+            {
+                op = format!("{op} : {types}");
             }
             if let Some(why) = traced.poison {
                 value = format!("{value}: {why}");
             }
-            rows.push(Row {
-                op: self.describe(traced.op),
-                value,
-            });
-        }
-        if behaviour.trace.len() >= foldcheck_semantics::limits::MAX_TRACE_LINES {
-            rows.push(Row {
-                op: "...".into(),
-                value: String::new(),
-            });
+            rows.push(Row { op, value });
         }
         let (op, value) = match &behaviour.ending {
+            // The marked value below says it better.
+            Ending::Returned(_) if behaviour.marked.is_some() => ("return".into(), String::new()),
             Ending::Returned(values) => ("return".into(), values.join(", ")),
             Ending::Ub { op, reason } => (self.describe(*op), format!("ub: {reason}")),
             Ending::Aborted { op, message } => {
@@ -148,6 +212,20 @@ impl<'a> Tracer<'a> {
             }
         };
         rows.push(Row { op, value });
+        rows.extend(
+            behaviour
+                .marked
+                .iter()
+                .map(|marked| row(&one_line(&marked.name), &marked.value)),
+        );
+        if let (Some(cell), Some(store)) = (&self.cell, behaviour.last_store) {
+            let place = location(self.module, store)
+                .map_or(String::new(), |place| format!(" at {}", one_line(&place)));
+            rows.push(row(
+                &format!("last store to {}", one_line(cell)),
+                &format!("{}{place}", self.describe(store)),
+            ));
+        }
         rows
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foldcheck_ir::Op;
+use foldcheck_ir::{Block, Op};
 use foldcheck_semantics::OpenPoints;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -105,18 +105,47 @@ pub enum Fault {
 pub struct Counterexample {
     pub kind: Fault,
     pub method: Method,
-    /// The function's arguments, then the value of each op that stands for an input.
+    /// The function's arguments, the value of each op that stands for an input, and any settings.
     pub arguments: Vec<Binding>,
     pub before: Behaviour,
     pub after: Behaviour,
-    /// Set if what differs is an argument of this entry of [`Behaviour::calls`], not a result.
+    /// Set if what differs is shown to this entry of [`Behaviour::calls`], not to the caller.
     pub call: Option<usize>,
+    /// Set if what differs is in a tensor or in memory.
+    pub difference: Option<Difference>,
+    /// Whether two buffers of the input share a block.
+    pub has_overlap: bool,
+}
+
+/// The first thing about tensors or memory in which the two sides differ.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Difference {
+    #[serde(skip)]
+    pub subject: Subject,
+    /// As in `%m[1, 2]`.
+    pub place: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// What a [`Difference`] is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// An element of a tensor or buffer that is handed over.
+    Element,
+    /// A cell of an argument or a global.
+    Memory,
+    Sizes,
+    /// Where a memref or a pointer points.
+    Target,
+    /// Whether a block is alive.
+    Liveness,
 }
 
 /// A named value, in the text that `foldcheck run` reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
-    /// With its `%`.
+    /// With its `%`. It is empty for a setting such as `vscale=2`, whose value has its name.
     pub name: String,
     pub value: String,
 }
@@ -125,9 +154,17 @@ pub struct Binding {
 #[derive(Clone, Debug)]
 pub struct Behaviour {
     pub ending: Ending,
-    /// The first ops that gave results.
+    /// The ops that gave results or changed memory.
     pub trace: Vec<TracedOp>,
+    /// Whether the trace has only the last of the ops that lead to what went wrong.
+    pub is_cut: bool,
     pub calls: Vec<TracedCall>,
+    /// The final contents of the memref arguments, if it returned.
+    pub memory: Vec<Binding>,
+    /// The tensor or buffer that has the first differing cell, with that cell marked.
+    pub marked: Option<Binding>,
+    /// The op that last stored to that cell.
+    pub last_store: Option<Op>,
 }
 
 /// How a run ended.
@@ -142,15 +179,20 @@ pub enum Ending {
 #[derive(Clone, Debug)]
 pub struct TracedOp {
     pub op: Op,
+    /// Set if `results` are the arguments with which this block in the op was entered.
+    pub block: Option<Block>,
     pub results: Vec<String>,
     /// Why the op itself made poison, if it did.
     pub poison: Option<&'static str>,
 }
 
-/// A call to a declaration, with the results that the counterexample supposes.
+/// A call to a declaration or an unknown op, with the results that the counterexample supposes.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct TracedCall {
+    /// For an unknown op, its name.
     pub callee: String,
+    #[serde(skip)]
+    pub is_call: bool,
     pub arguments: Vec<String>,
     pub results: Vec<String>,
 }
@@ -304,7 +346,21 @@ impl Fault {
 impl Counterexample {
     /// What went wrong, as a clause.
     pub fn headline(&self) -> &'static str {
+        let subject = self
+            .difference
+            .as_ref()
+            .map(|difference| difference.subject);
         match (self.kind, self.call, &self.before.ending) {
+            _ if subject == Some(Subject::Liveness) => "a buffer that must stay alive is dead",
+            (Fault::Value, None, _) if subject == Some(Subject::Memory) => {
+                "the contents of a buffer changed"
+            }
+            (Fault::Poison, None, _) if subject == Some(Subject::Memory) => {
+                "a defined cell of a buffer became poison"
+            }
+            (_, Some(_), _) if subject == Some(Subject::Memory) => {
+                "the memory that a call can see changed"
+            }
             (Fault::Value, None, _) => "a result changed",
             (Fault::Poison, None, _) => "a defined result became poison",
             (Fault::Value, Some(_), _) => "an argument of a call changed",
@@ -334,7 +390,29 @@ impl fmt::Display for Evidence {
 /// As in `%x = 1`.
 impl fmt::Display for Binding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} = {}", self.name, self.value)
+        match &*self.name {
+            "" => f.write_str(&self.value),
+            name => write!(f, "{name} = {}", self.value),
+        }
+    }
+}
+
+/// As in `%m[1] is 2 before and 9 after`.
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} is {} before and {} after",
+            self.place, self.before, self.after
+        )
+    }
+}
+
+/// As in `@f(1, 2)`.
+impl fmt::Display for TracedCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sigil = if self.is_call { "@" } else { "" };
+        write!(f, "{sigil}{}({})", self.callee, self.arguments.join(", "))
     }
 }
 
@@ -365,6 +443,17 @@ impl Serialize for Report {
             map.serialize_entry("arguments", &counterexample.arguments)?;
             map.serialize_entry("before", &counterexample.before.ending)?;
             map.serialize_entry("after", &counterexample.after.ending)?;
+            for (key, side) in [
+                ("before_memory", &counterexample.before),
+                ("after_memory", &counterexample.after),
+            ] {
+                optional_entry(
+                    &mut map,
+                    key,
+                    &Some(&side.memory).filter(|memory| !memory.is_empty()),
+                )?;
+            }
+            optional_entry(&mut map, "difference", &counterexample.difference)?;
             if !counterexample.before.calls.is_empty() {
                 map.serialize_entry("before_calls", &counterexample.before.calls)?;
                 map.serialize_entry("after_calls", &counterexample.after.calls)?;

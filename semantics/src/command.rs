@@ -15,7 +15,6 @@ use crate::view::Window;
 use crate::{Datum, Indices, Lane, Lanes};
 
 /// A command, with its place among the other effects of its step.
-#[expect(dead_code, reason = "the interpreter does not compile commands yet")]
 pub(crate) struct Recorded {
     /// How many of [`Effects::ub`] must be checked before the command runs.
     pub ub_checked: usize,
@@ -25,7 +24,6 @@ pub(crate) struct Recorded {
 }
 
 /// The contents of a shaped value are named by a handle, and never change.
-#[expect(dead_code, reason = "the interpreter does not compile commands yet")]
 pub(crate) enum Command {
     /// `datum` is the value of an SSA value that dominates the op.
     Value {
@@ -121,7 +119,6 @@ pub(crate) enum Command {
 }
 
 /// Code that runs for each index below `sizes`, in row-major order.
-#[expect(dead_code, reason = "the interpreter does not compile commands yet")]
 pub(crate) struct ForEach {
     pub sizes: Indices,
     pub index: Indices,

@@ -93,6 +93,17 @@ impl Program<'_> {
         self.is_hidden(function) || module.all_attributes(function).into_iter().any(is_weak)
     }
 
+    /// Whether an argument of `function` promises that nothing else reaches its block.
+    pub fn is_noalias(&self, function: Op, argument: usize) -> bool {
+        let context = self.module().context();
+        let all = self
+            .module()
+            .attr_or_property(function, foldcheck_ir::ARGUMENT_ATTRS);
+        let own = all.and_then(|all| context.as_dictionary(*context.as_array(all)?.get(argument)?));
+        own.and_then(|own| context.find_attr(own, "llvm.noalias"))
+            .is_some_and(|value| value != Attribute::FALSE)
+    }
+
     /// Whether `function` promises not to return, so that returning is undefined behaviour.
     pub fn is_noreturn(&self, function: Op) -> bool {
         let (module, context) = (self.module(), self.module().context());

@@ -50,13 +50,17 @@ mod view;
 pub use access::{AccessFault, Global, Lifetime, Pointer};
 pub use assumptions::{Assumptions, OpenPoint, OpenPoints};
 pub use body::Body;
-pub use concrete::{Concrete, LiteralError};
+pub use concrete::{
+    Array, Concrete, Dim, Given, Grid, Index, Input, InputError, InputTypes, Kind, LiteralError,
+    Pattern, Referent, Storage, Stored, ValueType, Values, cell_count,
+};
 pub use datum::{Data, Datum, Lane};
 pub use definitions::{Definition, Definitions, Lowering};
 pub use encoding::{Carrier, Encoding, split_among};
 pub use functions::declared_index_width;
 pub use interpreter::{
-    Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,
+    Escaped, Estimate, EventStyle, Execution, ExternalCall, InterpretError, Interpreter, Needs,
+    Obstacle, Outcome, Owner, Touch, TraceLine, Variation,
 };
 pub use layout::{Element, Extent, Layout, Rank};
 pub use meaning::{

@@ -46,8 +46,14 @@ pub const MAX_SAVED_BYTES: usize = 256 << 20;
 /// How many instructions, and how many registers, the interpreter compiles a program to.
 pub const MAX_INSTRUCTIONS: usize = 8_000_000;
 
-/// How many executed ops a trace shows.
-pub const MAX_TRACE_LINES: usize = 200;
+/// How much memory the interpreter may hold for the buffers and tensors of one run, in bytes.
+pub const MAX_MEMORY_BYTES: usize = 256 << 20;
+
+/// How many executed ops a trace records.
+pub const MAX_TRACE_LINES: usize = 100_000;
+
+/// The most cells of a tensor or buffer that are written out. A larger one is cut down.
+pub const MAX_LISTED_CELLS: u64 = 4096;
 
 /// How deeply ops that are defined by MLIR functions may be defined by one another.
 pub const MAX_DEFINITION_DEPTH: usize = 16;

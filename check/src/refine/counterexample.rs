@@ -1,29 +1,193 @@
 //! Puts inputs and executions into the words of a report.
 
+use std::sync::Arc;
+
 use foldcheck_ir::{Op, Value};
-use foldcheck_semantics::{Concrete, Execution, Layout, Outcome};
+use foldcheck_semantics::limits::MAX_LISTED_CELLS;
+use foldcheck_semantics::{
+    Concrete, Escaped, Execution, Grid, Kind, Layout, Outcome, Owner, Referent, TraceLine, Values,
+};
 
 use super::mismatch::Mismatch;
+use super::observe::{Observation, Place};
 use super::session::Request;
-use crate::{Behaviour, Binding, Counterexample, Ending, Function, Method, TracedCall, TracedOp};
+use super::slice::{self, Criterion};
+use crate::{
+    Behaviour, Binding, Counterexample, Difference, Ending, Function, Method, Subject, TracedCall,
+    TracedOp,
+};
 
-/// The counterexample that two executions make, if they make one.
+/// A value in a trace, or beside a marked cell, shows at most about so many cells.
+const MAX_SHOWN_CELLS: u64 = 36;
+
+/// One side of a counterexample.
+struct Side<'e> {
+    request: &'e Request<'e>,
+    function: Function<'e>,
+    run: &'e Execution,
+    results: &'e [Layout],
+    /// Each pointer and memref among the arguments, with the position of its argument.
+    buffers: Vec<(usize, Referent)>,
+    arguments: &'e [Binding],
+}
+
+/// A cell in which the two sides differ, as part of a value that has a name.
+struct MarkedCell {
+    name: String,
+    referent: Referent,
+    index: Vec<u64>,
+}
+
+/// The counterexample that two executions make, if they make one. `values` is what they were given,
+/// if any of that refers to memory.
 pub(super) fn judge(
     request: &Request<'_>,
     results: &[Layout],
-    arguments: Vec<Binding>,
+    (arguments, values): (Vec<Binding>, Option<&Values>),
     [before, after]: [&Execution; 2],
     method: Method,
 ) -> Option<Counterexample> {
-    let Mismatch { kind, call } = Mismatch::between(before, after)?;
+    let mismatch = Mismatch::between(before, after, results)?;
+    let sides = [(request.before, before), (request.after, after)].map(|(function, run)| {
+        let buffers = values.map_or(Vec::new(), |values| run.final_arguments(&values.values));
+        Side {
+            request,
+            function,
+            run,
+            results,
+            buffers,
+            arguments: &arguments,
+        }
+    });
+    let cells = sides.each_ref().map(|side| side.marked_cell(&mismatch));
+    let difference = difference(&sides, &mismatch, &cells);
+    let [before, after] = [0, 1].map(|side| sides[side].behaviour(&mismatch, cells[side].as_ref()));
+    let blocks = &sides[0].run.argument_blocks;
+    let globals = values
+        .iter()
+        .flat_map(|values| &values.globals)
+        .map(|(_, value)| value);
+    let storages = |value: &Concrete| {
+        Vec::from_iter(
+            value
+                .referents()
+                .iter()
+                .filter_map(|referent| referent.storage.as_ref().map(Arc::as_ptr)),
+        )
+    };
+    let given = Vec::from_iter(
+        values
+            .iter()
+            .flat_map(|values| &values.values)
+            .flat_map(storages),
+    );
+    let has_overlap = (1..blocks.len()).any(|later| blocks[..later].contains(&blocks[later]))
+        || globals
+            .flat_map(storages)
+            .any(|global| given.contains(&global));
     Some(Counterexample {
-        kind,
+        kind: mismatch.kind,
         method,
         arguments,
-        before: behaviour(request, request.before, results, before),
-        after: behaviour(request, request.after, results, after),
-        call,
+        before,
+        after,
+        call: mismatch.call,
+        difference,
+        has_overlap,
     })
+}
+
+/// What differs, unless that is plain from the results.
+fn difference(
+    sides: &[Side<'_>; 2],
+    mismatch: &Mismatch,
+    cells: &[Option<MarkedCell>; 2],
+) -> Option<Difference> {
+    let each = |describe: &dyn Fn(&Side<'_>) -> Option<String>| {
+        sides
+            .each_ref()
+            .map(|side| describe(side).unwrap_or("poison".into()))
+    };
+    let referent = |side: &Side<'_>, value: usize| {
+        side.observation(mismatch)?.values[value]
+            .referents()
+            .first()
+            .cloned()
+    };
+    let (subject, place, [before, after]) = match mismatch.place.as_ref()? {
+        Place::Lane { .. } => return None,
+        &Place::Sizes(value) => {
+            let sizes = each(&|side| Some(format!("{:?}", referent(side, value)?.grid?.sizes)));
+            (
+                Subject::Sizes,
+                format!("the shape of {}", value_name(mismatch, value)),
+                sizes,
+            )
+        }
+        &Place::Target(value) => {
+            let targets = each(&|side| side.target(mismatch, &referent(side, value)?));
+            (Subject::Target, value_name(mismatch, value), targets)
+        }
+        Place::Liveness(owner) => (
+            Subject::Liveness,
+            sides[0].owner_name(owner),
+            ["alive".into(), "dead".into()],
+        ),
+        place @ (Place::Element { .. } | Place::Cell { .. }) => {
+            let subject = if matches!(place, Place::Cell { .. }) {
+                Subject::Memory
+            } else {
+                Subject::Element
+            };
+            let [old, new] = [cells[0].as_ref()?, cells[1].as_ref()?];
+            let text = |cell: &MarkedCell| {
+                cell.referent.element.display(
+                    cell.referent
+                        .cell(&cell.index)
+                        .and_then(|cell| cell.value())
+                        .as_ref(),
+                )
+            };
+            (
+                subject,
+                format!("{}{:?}", old.name, old.index),
+                [text(old), text(new)],
+            )
+        }
+    };
+    Some(Difference {
+        subject,
+        place,
+        before,
+        after,
+    })
+}
+
+fn value_name(mismatch: &Mismatch, value: usize) -> String {
+    format!(
+        "{} #{value}",
+        if mismatch.call.is_some() {
+            "operand"
+        } else {
+            "result"
+        }
+    )
+}
+
+/// The name of each argument and input of *before*.
+pub(super) fn input_names(
+    function: Function<'_>,
+    input_ops: &[Op],
+) -> impl Iterator<Item = String> {
+    let module = function.module();
+    let inputs = input_ops.iter().map(|&op| module.result(op, 0));
+    let values = function.parameters().iter().copied().chain(inputs);
+    let name = |(number, value)| {
+        module
+            .value_name(value)
+            .unwrap_or_else(|| format!("%arg{number}"))
+    };
+    values.enumerate().map(name)
 }
 
 /// The arguments and inputs of *before*, each with its name.
@@ -32,60 +196,211 @@ pub(super) fn bindings(
     arguments: &[Concrete],
     inputs: &[(Op, Concrete)],
 ) -> Vec<Binding> {
-    let function = request.before;
-    let module = function.module();
+    let (function, ops) = (
+        request.before,
+        Vec::from_iter(inputs.iter().map(|input| input.0)),
+    );
     let inputs = inputs
         .iter()
-        .map(|(op, value)| (module.result(*op, 0), value));
-    let binding = |(number, (value, contents)): (usize, (Value, &Concrete))| Binding {
-        name: module
-            .value_name(value)
-            .unwrap_or_else(|| format!("%arg{number}")),
-        value: text(request, function, value, contents),
+        .map(|(op, value)| (function.module().result(*op, 0), value));
+    let values = function
+        .parameters()
+        .iter()
+        .copied()
+        .zip(arguments)
+        .chain(inputs);
+    let binding = |(name, (value, contents))| Binding {
+        name,
+        value: text(request, function, value, contents, MAX_LISTED_CELLS),
     };
-    let parameters = function.parameters().iter().copied().zip(arguments);
-    parameters.chain(inputs).enumerate().map(binding).collect()
+    input_names(function, &ops)
+        .zip(values)
+        .map(binding)
+        .collect()
 }
 
-fn behaviour(
-    request: &Request<'_>,
-    function: Function<'_>,
-    layouts: &[Layout],
-    execution: &Execution,
-) -> Behaviour {
-    let module = function.module();
-    let texts = |values: &mut dyn Iterator<Item = Value>, contents: &[Concrete]| -> Vec<String> {
-        let text = |(value, contents)| text(request, function, value, contents);
-        values.zip(contents).map(text).collect()
-    };
-    let ending = match execution.outcome {
-        Outcome::Returned(ref results) => {
-            let text = |(result, &layout): (&Concrete, _)| result.display(layout);
-            Ending::Returned(results.iter().zip(layouts).map(text).collect())
+impl<'e> Side<'e> {
+    fn observation(&self, mismatch: &Mismatch) -> Option<Observation<'e>> {
+        match mismatch.call {
+            Some(call) => Some(Observation::of_event(self.run.calls.get(call)?)),
+            None => Observation::at_end(self.run, self.results),
         }
-        Outcome::Ub { op, reason } => Ending::Ub { op, reason },
-        Outcome::Aborted { op, message } => Ending::Aborted {
-            op,
-            message: module.context().as_str(message).unwrap_or_default().into(),
-        },
-    };
-    let trace = execution.trace.iter().map(|line| TracedOp {
-        op: line.op,
-        results: texts(&mut module.results(line.op), &line.results),
-        poison: line.poison,
-    });
-    let calls = execution.calls.iter().map(|call| TracedCall {
-        callee: module.callee(call.op).unwrap_or_default().into(),
-        arguments: texts(
-            &mut module.operands(call.op).iter().copied(),
-            &call.arguments,
-        ),
-        results: texts(&mut module.results(call.op), &call.results),
-    });
-    Behaviour {
-        ending,
-        trace: trace.collect(),
-        calls: calls.collect(),
+    }
+
+    fn owner_name(&self, owner: &Owner) -> String {
+        match owner {
+            Owner::Argument(argument) => self.arguments[*argument].name.clone(),
+            Owner::Global(name) => format!("@{name}"),
+            Owner::New(number) => format!("new buffer #{number}"),
+        }
+    }
+
+    /// Where a memref or a pointer points, in words.
+    fn target(&self, mismatch: &Mismatch, referent: &Referent) -> Option<String> {
+        let (block, grid) = (
+            self.observation(mismatch)?.block(referent.block)?,
+            referent.grid.as_ref()?,
+        );
+        let cell = i64::from(referent.element.bytes());
+        let strides = Vec::from_iter(grid.strides.iter().map(|stride| stride / cell));
+        Some(format!(
+            "at offset {} in {} with strides {strides:?}",
+            grid.origin / cell,
+            self.owner_name(&block.owner)
+        ))
+    }
+
+    fn marked_cell(&self, mismatch: &Mismatch) -> Option<MarkedCell> {
+        let observation = self.observation(mismatch)?;
+        match mismatch.place.as_ref()? {
+            Place::Element {
+                value,
+                referent,
+                index,
+            } => Some(MarkedCell {
+                name: value_name(mismatch, *value),
+                referent: observation.values[*value]
+                    .referents()
+                    .get(*referent)?
+                    .clone(),
+                index: index.to_vec(),
+            }),
+            Place::Cell { owner, offset } => {
+                Some(self.cell_of_block(observation.owned_by(owner)?, *offset))
+            }
+            _ => None,
+        }
+    }
+
+    /// The cell as part of an argument if it is in one, and else as part of its whole block.
+    fn cell_of_block(&self, block: &Escaped, offset: u64) -> MarkedCell {
+        let storage = Some(Arc::clone(&block.storage));
+        let in_argument = self
+            .buffers
+            .iter()
+            .filter(|(_, buffer)| buffer.block == block.number)
+            .find_map(|(argument, buffer)| {
+                let index = buffer.grid.as_ref()?.index_at(offset)?.to_vec();
+                let referent = Referent {
+                    storage: storage.clone(),
+                    ..buffer.clone()
+                };
+                Some(MarkedCell {
+                    name: self.arguments[*argument].name.clone(),
+                    referent,
+                    index,
+                })
+            });
+        in_argument.unwrap_or_else(|| {
+            let bytes = u64::from(block.element.bytes());
+            let (sizes, strides) = (vec![block.storage.size() / bytes], vec![bytes as i64]);
+            let grid = Some(Grid {
+                base: 0,
+                origin: 0,
+                sizes,
+                strides,
+            });
+            let prefix = if matches!(block.owner, Owner::Argument(_)) {
+                "the block of "
+            } else {
+                ""
+            };
+            MarkedCell {
+                name: format!("{prefix}{}", self.owner_name(&block.owner)),
+                referent: Referent {
+                    lanes: 0..0,
+                    kind: Kind::Buffer,
+                    element: block.element,
+                    block: block.number,
+                    grid,
+                    storage,
+                },
+                index: vec![offset / bytes],
+            }
+        })
+    }
+
+    fn texts(
+        &self,
+        values: impl IntoIterator<Item = Value>,
+        contents: &[Concrete],
+        most_cells: u64,
+    ) -> Vec<String> {
+        let text =
+            |(value, contents)| text(self.request, self.function, value, contents, most_cells);
+        values.into_iter().zip(contents).map(text).collect()
+    }
+
+    fn behaviour(&self, mismatch: &Mismatch, cell: Option<&MarkedCell>) -> Behaviour {
+        let (module, run) = (self.function.module(), self.run);
+        let ending = match run.outcome {
+            Outcome::Returned(ref results) => {
+                let text = |(result, &layout): (&Concrete, _)| result.display(layout);
+                Ending::Returned(results.iter().zip(self.results).map(text).collect())
+            }
+            Outcome::Ub { op, reason } => Ending::Ub { op, reason },
+            Outcome::Aborted { op, message } => Ending::Aborted {
+                op,
+                message: module.context().as_str(message).unwrap_or_default().into(),
+            },
+        };
+        let place = cell.and_then(|cell| {
+            Some((
+                cell.referent.block,
+                cell.referent.grid.as_ref()?.offset(&cell.index),
+            ))
+        });
+        let (lines, is_cut) = slice::lines_to_show(
+            self.function,
+            run,
+            Criterion::of(self.function, run, mismatch, place),
+        );
+        let traced = |line: &TraceLine| TracedOp {
+            op: line.op,
+            block: line.block,
+            results: self.texts(
+                slice::defined_by(module, line),
+                &line.results,
+                MAX_SHOWN_CELLS,
+            ),
+            poison: line.poison,
+        };
+        let calls = run.calls.iter().map(|call| TracedCall {
+            callee: module
+                .callee(call.op)
+                .filter(|_| call.callee.is_some())
+                .unwrap_or(module.op_name(call.op))
+                .into(),
+            is_call: call.callee.is_some(),
+            arguments: self.texts(
+                module.operands(call.op).iter().copied(),
+                &call.arguments,
+                MAX_LISTED_CELLS,
+            ),
+            results: self.texts(module.results(call.op), &call.results, MAX_LISTED_CELLS),
+        });
+        let memory = self
+            .buffers
+            .iter()
+            .filter(|_| matches!(ending, Ending::Returned(_)))
+            .map(|(argument, buffer)| Binding {
+                name: self.arguments[*argument].name.clone(),
+                value: buffer.display_contents(),
+            });
+        Behaviour {
+            trace: lines.into_iter().map(traced).collect(),
+            is_cut,
+            calls: calls.collect(),
+            memory: memory.collect(),
+            marked: cell.map(|cell| Binding {
+                name: cell.name.clone(),
+                value: cell.referent.display(MAX_SHOWN_CELLS, Some(&cell.index)),
+            }),
+            last_store: cell.zip(place).and_then(|(cell, (_, offset))| {
+                cell.referent.storage.as_ref()?.last_writer(offset)
+            }),
+            ending,
+        }
     }
 }
 
@@ -94,8 +409,12 @@ fn text(
     function: Function<'_>,
     value: Value,
     contents: &Concrete,
+    most_cells: u64,
 ) -> String {
     let ty = function.module().value_type(value);
     let layout = function.program.layout(ty, request.assumptions);
-    layout.map_or_else(|_| "poison".to_owned(), |layout| contents.display(layout))
+    layout.map_or_else(
+        |_| "poison".to_owned(),
+        |layout| contents.display_within(layout, most_cells),
+    )
 }

@@ -18,11 +18,13 @@ mod interface;
 mod lead;
 mod loop_forms;
 mod mismatch;
+mod observe;
 mod recursion;
 mod replay;
 mod session;
 mod shaped;
 mod shrink;
+mod slice;
 mod trace;
 mod trials;
 

@@ -39,12 +39,18 @@ impl<'r> Replay<'r> {
         let after = self.interpret(self.request.after, &self.runs.after)?;
         let (bindings, executions) = (self.bindings(), [&before, &after]);
         let results = &self.interface.results;
-        counterexample::judge(&self.request, results, bindings.clone(), executions, method)
-            .ok_or_else(|| {
-                let values: Vec<_> = bindings.iter().map(|binding| &*binding.value).collect();
-                let values = values.join(", ");
-                Stop::Internal(format!("the counterexample ({values}) does not replay"))
-            })
+        counterexample::judge(
+            &self.request,
+            results,
+            (bindings.clone(), None),
+            executions,
+            method,
+        )
+        .ok_or_else(|| {
+            let values: Vec<_> = bindings.iter().map(|binding| &*binding.value).collect();
+            let values = values.join(", ");
+            Stop::Internal(format!("the counterexample ({values}) does not replay"))
+        })
     }
 
     pub fn holds(&mut self, condition: Term) -> bool {

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use foldcheck_check::trace::location;
 use foldcheck_check::trace::one_line;
-use foldcheck_check::{NamedFunction, functions};
+use foldcheck_check::{Binding, NamedFunction, functions};
 use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::limits::DEFAULT_FUEL;
 use foldcheck_semantics::{
-    Assumptions, Concrete, InterpretError, Interpreter, Outcome, Program, Semantics,
-    declared_index_width,
+    Assumptions, Input, InputError, InputTypes, InterpretError, Interpreter, Outcome, Program,
+    Semantics, declared_index_width,
 };
 use serde_json::json;
 
@@ -22,7 +22,8 @@ use crate::{Error, Status, console, input};
 #[command(after_help = "\
 Examples:
   foldcheck run test.mlir 3 true
-  foldcheck run test.mlir --function f -- -100 poison '[1, poison]' -inf")]
+  foldcheck run test.mlir --function f -- -100 poison '[1, poison]' -inf
+  foldcheck run test.mlir '[[1, 2], [3, 4]]' 'count(1) sizes [100, 8]' vscale=2")]
 pub struct Arguments {
     /// `-` is standard input
     file: PathBuf,
@@ -32,7 +33,7 @@ pub struct Arguments {
     /// Give up after this many ops
     #[arg(long, value_name = "OPS", default_value_t = DEFAULT_FUEL)]
     fuel: u64,
-    /// A literal or `poison` for each argument
+    /// A literal or `poison` for each argument, and any of `vscale=N`, `events=N` and `@GLOBAL=VALUE`
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     values: Vec<String>,
 }
@@ -51,7 +52,7 @@ impl Arguments {
         let at = |op: Op| location(&module, op).unwrap_or_default();
 
         let (word, detail, status) = match self.interpret(&program, &function, assumptions)? {
-            Ok(Outcome::Returned(values)) => {
+            Ok((Outcome::Returned(values), memory)) => {
                 let types = program.result_types(function.op).unwrap_or_default();
                 let mut results = Vec::new();
                 for (value, &ty) in values.iter().zip(types) {
@@ -59,18 +60,23 @@ impl Arguments {
                         value.display(program.layout(ty, assumptions).map_err(Error::usage)?),
                     );
                 }
+                let mut report = json!({"function": function.name, "results": results});
+                if !memory.is_empty() {
+                    report["memory"] = json!(memory);
+                }
+                let lines = results
+                    .into_iter()
+                    .chain(memory.iter().map(Binding::to_string));
                 return console::print(match common.format {
-                    Format::Text => results.iter().map(|result| format!("{result}\n")).collect(),
-                    Format::Json => {
-                        json_line(&json!({"function": function.name, "results": results}))
-                    }
+                    Format::Text => lines.map(|line| line + "\n").collect(),
+                    Format::Json => json_line(&report),
                 })
                 .map(|()| Status::Success);
             }
-            Ok(Outcome::Ub { op, reason }) => {
+            Ok((Outcome::Ub { op, reason }, _)) => {
                 ("ub", format!("{}: {reason}", at(op)), Status::Failure)
             }
-            Ok(Outcome::Aborted { op, message }) => {
+            Ok((Outcome::Aborted { op, message }, _)) => {
                 let message = module.context().as_str(message).unwrap_or_default();
                 ("abort", format!("{}: {message}", at(op)), Status::Failure)
             }
@@ -120,13 +126,14 @@ impl Arguments {
         })
     }
 
-    /// The values are those of the arguments, then those of any ops that stand for inputs.
+    /// The values are those of the arguments, then those of any ops that stand for inputs. Gives how
+    /// the run ended, and the final contents of the memref arguments.
     fn interpret(
         &self,
         program: &Program<'_>,
         function: &NamedFunction,
         assumptions: Assumptions,
-    ) -> Result<Result<Outcome, InterpretError>, Error> {
+    ) -> Result<Result<(Outcome, Vec<Binding>), InterpretError>, Error> {
         let module = program.module();
         let entry = module.entry_block(module.regions(function.op)[0]);
         let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
@@ -137,36 +144,51 @@ impl Arguments {
             let ty = module.context().display_type(module.value_type(value));
             format!("{}: {ty}", module.value_name(value).unwrap_or_default())
         };
-        if wanted.len() != self.values.len() {
-            let list: Vec<String> = wanted.iter().map(|&value| describe(value)).collect();
-            let (takes, given) = (counted(wanted.len(), "argument"), self.values.len());
-            return Err(Error::usage(format_args!(
-                "@{} takes {takes} ({}), not {given}",
-                function.name,
-                list.join(", ")
-            )));
+        let mut types = match InputTypes::of(program, function.op, assumptions) {
+            Ok(types) => types,
+            Err(lack) => return Ok(Err(lack.into())),
+        };
+        let mut interpreter = Interpreter::new(program, assumptions).with_fuel(self.fuel);
+        for (name, ty) in &interpreter.needs(function.op).globals {
+            types.add_global(name, ty);
         }
-        let mut values = Vec::new();
-        for (&value, text) in wanted.iter().zip(&self.values) {
-            let layout = match program.layout(module.value_type(value), assumptions) {
-                Ok(layout) => layout,
-                Err(lack) => return Ok(Err(lack.into())),
-            };
-            let bad =
-                |error| Error::usage(format_args!("bad value for {}: {error}", describe(value)));
-            values.push(Concrete::parse(text, layout).map_err(bad)?);
-        }
-        let inputs = input_ops
-            .into_iter()
-            .zip(values.split_off(parameters.len()));
-        let mut interpreter = Interpreter::new(program, assumptions)
-            .with_fuel(self.fuel)
-            .with_inputs(inputs);
-        Ok(interpreter.run(function.op, &values).map(|execution| {
+        let input =
+            Input::parse(self.values.iter().map(String::as_str), &types).map_err(|error| {
+                match error {
+                    InputError::Count(given) => {
+                        let list: Vec<String> =
+                            wanted.iter().map(|&value| describe(value)).collect();
+                        let takes = counted(wanted.len(), "argument");
+                        Error::usage(format_args!(
+                            "@{} takes {takes} ({}), not {given}",
+                            function.name,
+                            list.join(", ")
+                        ))
+                    }
+                    InputError::Value(position, error) => Error::usage(format_args!(
+                        "bad value for {}: {error}",
+                        describe(wanted[position])
+                    )),
+                    error => Error::usage(error),
+                }
+            })?;
+        let values = input.values(&types);
+        let arguments = interpreter.set_values(&values, &input_ops);
+        Ok(interpreter.run(function.op, arguments).map(|execution| {
             if execution.is_one_of_several {
                 console::note("note: the program may give other results on this input as well");
             }
-            execution.outcome
+            let memory =
+                execution
+                    .final_arguments(arguments)
+                    .into_iter()
+                    .map(|(position, buffer)| Binding {
+                        name: module
+                            .value_name(parameters[position])
+                            .unwrap_or_else(|| format!("%arg{position}")),
+                        value: buffer.display_contents(),
+                    });
+            (execution.outcome, memory.collect())
         }))
     }
 }

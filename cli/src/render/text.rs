@@ -56,10 +56,7 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
     if let Some(found) = report.verdict.counterexample() {
         for (side, behaviour) in [("before", &found.before), ("after", &found.after)] {
             let call = found.call.and_then(|index| behaviour.calls.get(index));
-            detail(
-                side,
-                call.map(|call| format!("@{}({})", call.callee, call.arguments.join(", "))),
-            );
+            detail(side, call.map(ToString::to_string));
         }
     }
     detail(

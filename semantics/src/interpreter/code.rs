@@ -1,10 +1,14 @@
 //! The flat program that functions are compiled to, and the loop that runs its pure part.
 
-use foldcheck_ir::{Attribute, Op};
+use foldcheck_ir::{Attribute, Block, Op};
 use foldcheck_numbers::FloatFormat;
 use rustc_hash::FxHashMap;
 
-use super::registers::{Cell, Register, Registers, Slots, Window};
+use super::Needs;
+use super::boundary::{Event, Typed};
+use super::heap::Heap;
+use super::registers::{Cell, LaneRegisters, Register, Registers, Slots, Window};
+use super::requests::{IndexRegisters, PointerRegisters, Request};
 use crate::host::float::FloatKernel;
 use crate::host::{Word, integer};
 use crate::term::Prim;
@@ -23,6 +27,8 @@ pub(super) struct Code {
     pub float_kernel_ids: FxHashMap<(Prim, u32, u32), Option<u16>>,
     /// Runs of ops that end together, numbered by [`Instruction::Count`].
     pub segments: Vec<Vec<Op>>,
+    pub odometers: Vec<Odometer>,
+    pub needs: Needs,
     pub routines: Vec<Routine>,
     pub routine_ids: FxHashMap<Op, usize>,
 }
@@ -32,6 +38,24 @@ pub(super) struct Routine {
     pub entry: Address,
     pub parameters: Vec<Slots>,
     pub window: Window,
+}
+
+/// A loop over each index below some sizes, in row-major order.
+pub(super) struct Odometer {
+    pub index: IndexRegisters,
+    pub sizes: IndexRegisters,
+    /// The sign bit of a size.
+    pub sign: u64,
+    /// What one trip costs.
+    pub fuel: u32,
+}
+
+/// A comparison that is part of a condition for undefined behaviour.
+pub(super) struct Comparison {
+    pub result: Register,
+    /// The result with which it counts toward that condition.
+    pub when: bool,
+    pub operands: [Register; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +96,41 @@ pub(super) enum Instruction {
         condition: Register,
         action: u32,
     },
+    /// Sets an [`Odometer`] to zero, or goes to `to` if it has no index.
+    FirstIndex {
+        odometer: u32,
+        to: Address,
+    },
+    /// Advances one and goes to `to`, unless it was at its last index.
+    NextIndex {
+        odometer: u32,
+        to: Address,
+    },
+    /// This and the next three do the usual case of the request that is their action.
+    Load {
+        pointer: PointerRegisters,
+        result: LaneRegisters,
+        bytes: u8,
+        width: u8,
+        action: u32,
+    },
+    Store {
+        pointer: PointerRegisters,
+        value: LaneRegisters,
+        bytes: u8,
+        op: Op,
+        action: u32,
+    },
+    Element {
+        contents: Register,
+        result: LaneRegisters,
+        action: u32,
+    },
+    Append {
+        contents: Register,
+        value: LaneRegisters,
+        action: u32,
+    },
 }
 
 /// How a primitive is computed while none of its arguments has an open bit.
@@ -91,12 +150,16 @@ pub(super) enum Kernel {
     Reference,
 }
 
-/// Whatever reads or changes more than registers. Actions happen in the order of the ops, so an op
-/// with state, such as a load or a store, is one more variant.
+/// Whatever reads or changes more than registers. Actions happen in the order of the ops.
 pub(super) enum Action {
     Ub {
         op: Op,
         reason: &'static str,
+        comparisons: Vec<Comparison>,
+    },
+    Request {
+        op: Op,
+        request: Box<Request>,
     },
     Abort {
         op: Op,
@@ -123,7 +186,9 @@ pub(super) enum Action {
     },
     Trace {
         op: Op,
-        results: Vec<Slots>,
+        /// Set if the values are the arguments of a block in the op.
+        block: Option<Block>,
+        values: Typed,
         poison: Vec<(Register, &'static str)>,
     },
     Call {
@@ -132,13 +197,8 @@ pub(super) enum Action {
         arguments: Vec<Slots>,
         results: Vec<Slots>,
     },
-    CallDeclaration {
-        op: Op,
-        callee: Op,
-        arguments: Vec<Slots>,
-        results: Vec<Slots>,
-    },
-    Return(Vec<Slots>),
+    Event(Box<Event>),
+    Return(Typed),
 }
 
 /// The state of a run that the inner loop changes, besides registers.
@@ -146,6 +206,8 @@ pub(super) enum Action {
 pub(super) struct Progress {
     pub address: Address,
     pub fuel_left: u64,
+    /// The loop pauses once less fuel than this is left, for the clock to be read.
+    pub checkpoint: u64,
     /// Whether a branch or an action has depended on an open bit.
     pub is_path_open: bool,
     /// For each segment, whether it has run.
@@ -165,12 +227,25 @@ pub(super) enum Pause {
         condition: Cell,
         action: u32,
     },
+    Checkpoint,
     OutOfFuel,
+}
+
+impl Pause {
+    fn act(action: u32) -> Pause {
+        let condition = Cell { bits: 1, open: 0 };
+        Pause::Act { condition, action }
+    }
 }
 
 impl Code {
     /// Runs instructions for as long as they need nothing but machine words.
-    pub fn run(&self, registers: &mut Registers, progress: &mut Progress) -> Pause {
+    pub fn run(
+        &self,
+        registers: &mut Registers,
+        heap: &mut Heap,
+        progress: &mut Progress,
+    ) -> Pause {
         let (cells, instructions) = (&mut registers.cells[..], &self.instructions[..]);
         let mut address = progress.address as usize;
         let pause = loop {
@@ -220,11 +295,94 @@ impl Code {
                         Some(left) => progress.fuel_left = left,
                         None => break Pause::OutOfFuel,
                     }
+                    if progress.fuel_left < progress.checkpoint {
+                        break Pause::Checkpoint;
+                    }
                 }
                 Instruction::ActIf { condition, action } => {
                     let condition = cells[condition.index()];
                     if condition.bits | condition.open != 0 {
                         break Pause::Act { condition, action };
+                    }
+                }
+                Instruction::FirstIndex { odometer, to } => {
+                    match self.odometers[odometer as usize].start(cells, progress) {
+                        0 => address = to as usize,
+                        // A loop that cannot finish costs nothing.
+                        fuel if fuel > progress.fuel_left => break Pause::OutOfFuel,
+                        _ => {}
+                    }
+                }
+                Instruction::NextIndex { odometer, to } => {
+                    if self.odometers[odometer as usize].advance(cells) {
+                        address = to as usize;
+                    }
+                }
+                Instruction::Load {
+                    pointer,
+                    result,
+                    bytes,
+                    width,
+                    action,
+                } => {
+                    match heap.quick_load(
+                        cells[pointer[0].index()],
+                        cells[pointer[1].index()],
+                        bytes,
+                    ) {
+                        Some(word) if word.0 & !u64::mask(width.into()) == 0 => {
+                            set_word(cells, result, word)
+                        }
+                        _ => break Pause::act(action),
+                    }
+                }
+                Instruction::Store {
+                    pointer,
+                    value,
+                    bytes,
+                    op,
+                    action,
+                } => {
+                    let (block, offset) = (cells[pointer[0].index()], cells[pointer[1].index()]);
+                    if word(cells, value)
+                        .and_then(|word| heap.quick_store(block, offset, bytes, word, op))
+                        .is_none()
+                    {
+                        break Pause::act(action);
+                    }
+                }
+                Instruction::Element {
+                    contents,
+                    result,
+                    action,
+                } => {
+                    let Action::Request { request, .. } = &self.actions[action as usize] else {
+                        unreachable!("the instruction was made for a request");
+                    };
+                    match &**request {
+                        Request::Element { index, .. }
+                            if let Some(word) = heap.tensors.quick_element(
+                                cells[contents.index()],
+                                index,
+                                cells,
+                            ) =>
+                        {
+                            set_word(cells, result, word)
+                        }
+                        _ => break Pause::act(action),
+                    }
+                }
+                Instruction::Append {
+                    contents,
+                    value,
+                    action,
+                } => {
+                    let handle = cells[contents.index()].bits;
+                    if word(cells, value)
+                        .and_then(|word| heap.tensors.quick_append(handle, word))
+                        .is_none()
+                    {
+                        break Pause::act(action);
                     }
                 }
             }
@@ -281,4 +439,55 @@ impl Code {
             open: 0,
         })
     }
+}
+
+impl Odometer {
+    /// Sets the index to zero, and gives the least fuel that all trips take.
+    fn start(&self, cells: &mut [Cell], progress: &mut Progress) -> u64 {
+        let mut fuel = u64::from(self.fuel);
+        for (index, size) in self.index.iter().zip(&self.sizes) {
+            let size = cells[size.index()];
+            cells[index.index()].bits = 0;
+            progress.is_path_open |= size.open != 0;
+            fuel = if size.bits & self.sign == 0 {
+                fuel.saturating_mul(size.bits)
+            } else {
+                0
+            };
+        }
+        fuel
+    }
+
+    /// Whether there was a next index.
+    #[inline(always)]
+    fn advance(&self, cells: &mut [Cell]) -> bool {
+        for (index, size) in self.index.iter().zip(&self.sizes).rev() {
+            let next = cells[index.index()].bits + 1;
+            let is_within = next < cells[size.index()].bits;
+            cells[index.index()].bits = if is_within { next } else { 0 };
+            if is_within {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The bits of a lane and whether it is poison, if no choice could change either.
+#[inline(always)]
+fn word(cells: &[Cell], [bits, poison]: LaneRegisters) -> Option<(u64, bool)> {
+    let (bits, poison) = (cells[bits.index()], cells[poison.index()]);
+    (bits.open | poison.open == 0).then_some((bits.bits, poison.bits != 0))
+}
+
+#[inline(always)]
+fn set_word(cells: &mut [Cell], [bits, poison]: LaneRegisters, word: (u64, bool)) {
+    cells[bits.index()] = Cell {
+        bits: word.0,
+        open: 0,
+    };
+    cells[poison.index()] = Cell {
+        bits: word.1.into(),
+        open: 0,
+    };
 }

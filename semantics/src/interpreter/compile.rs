@@ -7,9 +7,12 @@ use foldcheck_ir::{Block, Module, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Settings;
+use super::boundary::{Event, Typed};
 use super::code::{Action, Address, Code, Instruction, Kernel, Routine};
 use super::lower::{Exit, Scratch, Yielded};
 use super::registers::{Register, Registers, Slots};
+use super::requests::Request;
+use crate::concrete::ValueType;
 use crate::term::Prim;
 use crate::{Program, Target, Unsupported};
 
@@ -30,6 +33,8 @@ pub(super) struct Compiler<'c, 'a> {
     /// A value that an op only passes on shares the registers of its source. That is safe in SSA
     /// form, where a source cannot be defined again between the op and a use of its result.
     pub values: FxHashMap<Value, Slots>,
+    /// What the op of a region's entry block passes to it beyond its arguments.
+    pub private: FxHashMap<Block, Vec<Slots>>,
     /// The ops since the last [`Instruction::Count`], and their fuel.
     pub segment: (Vec<Op>, u32),
     function: Op,
@@ -48,7 +53,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
         registers: &'c mut Registers,
         scratch: &'c mut Scratch,
     ) -> Self {
-        let (values, segment, addresses, pending, jumps) = Default::default();
+        let (values, private, segment, addresses, pending, jumps) = Default::default();
         Compiler {
             program,
             settings,
@@ -56,6 +61,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
             registers,
             scratch,
             values,
+            private,
             segment,
             function,
             addresses,
@@ -72,7 +78,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
         let mut window = self.registers.open_window();
         let entry = self.address();
         let label = self.label(self.function, Target::Region(0))?;
-        let parameters = self.inputs(label)?;
+        let parameters = self.inputs(label, &[])?;
         while let Some(label) = self.pending.pop() {
             self.addresses.insert(label, self.address());
             if let Err(unsupported) = self.compile_from(label) {
@@ -97,7 +103,20 @@ impl<'c, 'a> Compiler<'c, 'a> {
         let no_terminator = || Unsupported::new("a block that ends in no known terminator");
         let next = |op| module.next_op(op).ok_or_else(|| no_terminator().at(op));
         let mut op = match label {
-            Label::Block(block) => module.first_op(block).ok_or_else(no_terminator)?,
+            Label::Block(block) => {
+                let parent = module
+                    .block_op(block)
+                    .expect("the block is inside the function");
+                if parent != self.function {
+                    self.trace_values(
+                        parent,
+                        Some(block),
+                        module.block_arguments(block),
+                        Vec::new(),
+                    );
+                }
+                module.first_op(block).ok_or_else(no_terminator)?
+            }
             Label::After(op) => {
                 self.trace(op, Vec::new());
                 next(op)?
@@ -105,6 +124,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
         };
         let mut yielded = None;
         loop {
+            let is_resumed = yielded.is_some();
             let exit = self
                 .lower(op, yielded.take())
                 .map_err(|error| error.at(op))?;
@@ -114,14 +134,23 @@ impl<'c, 'a> Compiler<'c, 'a> {
                     self.trace(op, poison);
                 }
                 Exit::Results(results, _) => {
-                    return self.branch(op, vec![(Register::TRUE, Target::Exit, results)]);
+                    return self.branch(
+                        op,
+                        is_resumed,
+                        vec![(Register::TRUE, Target::Exit, results)],
+                    );
                 }
-                Exit::Branch(edges) => return self.branch(op, edges),
+                Exit::Branch(edges) => return self.branch(op, is_resumed, edges),
+                Exit::Event(refusal) => {
+                    let operands = self.slots(module.operands(op))?;
+                    self.event(op, None, operands, refusal.at(op))?;
+                }
                 Exit::Call(callee, arguments) => self.call(op, callee, arguments)?,
                 Exit::Yield(values) => {
                     let parent = module.parent_op(op).expect("the op is inside the function");
                     if parent == self.function {
                         self.count();
+                        let values = self.typed(module.operands(op), values)?;
                         self.act(Action::Return(values));
                         return Ok(());
                     }
@@ -142,9 +171,14 @@ impl<'c, 'a> Compiler<'c, 'a> {
     fn branch(
         &mut self,
         op: Op,
+        is_resumed: bool,
         edges: Vec<(Register, Target, Vec<Slots>)>,
     ) -> Result<(), Unsupported> {
         self.count();
+        let is_parallel = self
+            .program
+            .meaning(op)?
+            .is_some_and(|meaning| meaning.is_parallel);
         for (condition, target, values) in edges {
             if condition == Register::FALSE {
                 continue;
@@ -152,6 +186,13 @@ impl<'c, 'a> Compiler<'c, 'a> {
             let test = self.code.instructions.len();
             if condition != Register::TRUE {
                 self.emit(Instruction::JumpUnless { condition, to: 0 });
+            }
+            match (target, is_resumed) {
+                _ if !is_parallel => {}
+                (Target::Region(0), false) => self.request(op, Request::BeginParallel),
+                (Target::Region(0), true) => self.request(op, Request::NextIteration),
+                (Target::Exit, true) => self.request(op, Request::EndParallel),
+                _ => {}
             }
             if let Err(unsupported) = self.jump(op, target, &values) {
                 self.act(Action::Fail(unsupported.at(op)));
@@ -170,16 +211,21 @@ impl<'c, 'a> Compiler<'c, 'a> {
 
     fn jump(&mut self, op: Op, target: Target, values: &[Slots]) -> Result<(), Unsupported> {
         let label = self.label(op, target)?;
-        let inputs = self.inputs(label)?;
+        let inputs = self.inputs(label, values)?;
         let pairs = inputs
             .iter()
             .flatten()
             .flatten()
             .zip(values.iter().flatten().flatten());
-        let mut moves: Vec<(Register, Register)> = pairs
-            .map(|(&to, &from)| (to, from))
-            .filter(|(to, from)| to != from)
-            .collect();
+        self.move_all(pairs.map(|(&to, &from)| (to, from)).collect());
+        self.jumps.push((self.code.instructions.len(), label));
+        self.emit(Instruction::Jump(0));
+        Ok(())
+    }
+
+    /// Each move is to its first register, from its second.
+    pub fn move_all(&mut self, mut moves: Vec<(Register, Register)>) {
+        moves.retain(|(to, from)| to != from);
         // The moves happen at once, so a source that an earlier one overwrites is copied first.
         let mut overwritten = FxHashSet::default();
         for (to, from) in &mut moves {
@@ -191,9 +237,6 @@ impl<'c, 'a> Compiler<'c, 'a> {
             overwritten.insert(*to);
         }
         moves.into_iter().for_each(|(to, from)| self.copy(to, from));
-        self.jumps.push((self.code.instructions.len(), label));
-        self.emit(Instruction::Jump(0));
-        Ok(())
     }
 
     fn copy(&mut self, to: Register, from: Register) {
@@ -221,8 +264,8 @@ impl<'c, 'a> Compiler<'c, 'a> {
         })
     }
 
-    /// The registers that an edge to `label` must fill. The first edge has its code compiled.
-    fn inputs(&mut self, label: Label) -> Result<Vec<Slots>, Unsupported> {
+    /// The registers that an edge to `label` must fill with `passed`. The first edge has its code compiled.
+    fn inputs(&mut self, label: Label, passed: &[Slots]) -> Result<Vec<Slots>, Unsupported> {
         let module = self.module();
         let values: Vec<Value> = match label {
             Label::Block(block) => module.block_arguments(block).to_vec(),
@@ -232,37 +275,101 @@ impl<'c, 'a> Compiler<'c, 'a> {
             self.define_anew(&values)?;
             self.addresses.insert(label, 0);
             self.pending.push(label);
+            if let (Label::Block(block), Some(state @ [_, ..])) =
+                (label, passed.get(values.len()..))
+            {
+                let mut like = |register| self.registers.add_zero(self.registers.width(register));
+                let slots = |slots: &Slots| slots.iter().map(|lane| lane.map(&mut like)).collect();
+                self.private
+                    .insert(block, state.iter().map(slots).collect());
+            }
         }
-        self.slots(&values)
+        match label {
+            Label::Block(block) => self.block_inputs(block),
+            Label::After(_) => self.slots(&values),
+        }
+    }
+
+    /// The registers of a block's arguments, then those of its op's own state.
+    pub fn block_inputs(&self, block: Block) -> Result<Vec<Slots>, Unsupported> {
+        let mut inputs = self.slots(self.module().block_arguments(block))?;
+        inputs.extend(self.private.get(&block).into_iter().flatten().cloned());
+        Ok(inputs)
     }
 
     fn call(&mut self, op: Op, callee: Op, arguments: Vec<Slots>) -> Result<(), Unsupported> {
-        let results: Vec<Value> = self.module().results(op).collect();
-        self.define_anew(&results).map_err(|error| error.at(op))?;
-        let results = self.slots(&results)?;
-        self.count();
         if self.program.is_interposable(callee) {
             self.act(Action::Approximate);
         }
-        self.act(match self.program.is_declaration(callee) {
-            true => Action::CallDeclaration {
+        if self.program.is_declaration(callee) {
+            let name = self.module().symbol_name(callee).unwrap_or_default();
+            let refusal = Unsupported::new(format!("a call to @{name}, which has no body"));
+            self.event(op, Some(callee), arguments, refusal.at(op))?;
+        } else {
+            let results = self.new_results(op)?.slots;
+            self.count();
+            self.act(Action::Call {
                 op,
                 callee,
                 arguments,
                 results,
-            },
-            false => Action::Call {
-                op,
-                callee,
-                arguments,
-                results,
-            },
-        });
+            });
+            self.trace(op, Vec::new());
+        }
         if self.program.is_noreturn(callee) {
             self.act(Action::Approximate);
         }
+        Ok(())
+    }
+
+    /// What an op with regions or successors does with them cannot be guessed, so it is refused.
+    fn event(
+        &mut self,
+        op: Op,
+        callee: Option<Op>,
+        operands: Vec<Slots>,
+        refusal: Unsupported,
+    ) -> Result<(), Unsupported> {
+        let module = self.module();
+        if !module.regions(op).is_empty() || module.next_op(op).is_none() {
+            return Err(refusal);
+        }
+        let (operands, results) = (
+            self.typed(module.operands(op), operands)?,
+            self.new_results(op)?,
+        );
+        self.segment.0.push(op);
+        self.count();
+        self.code.needs.has_events = true;
+        self.act(Action::Event(Box::new(Event {
+            op,
+            callee,
+            operands,
+            results,
+            refusal,
+        })));
+        self.scratch.has_stored = true;
         self.trace(op, Vec::new());
         Ok(())
+    }
+
+    fn new_results(&mut self, op: Op) -> Result<Typed, Unsupported> {
+        let results: Vec<Value> = self.module().results(op).collect();
+        self.define_anew(&results).map_err(|error| error.at(op))?;
+        self.typed(&results, self.slots(&results)?)
+    }
+
+    fn typed(&mut self, values: &[Value], slots: Vec<Slots>) -> Result<Typed, Unsupported> {
+        let value_type = |&value| {
+            ValueType::of(
+                self.program,
+                self.module().value_type(value),
+                self.settings.assumptions,
+            )
+        };
+        let types: Vec<ValueType> = values.iter().map(value_type).collect::<Result<_, _>>()?;
+        self.code.needs.uses_vscale |= types.iter().any(ValueType::is_scalable);
+        Ok(Typed { slots, types })
     }
 
     fn define_anew(&mut self, values: &[Value]) -> Result<(), Unsupported> {
@@ -292,14 +399,29 @@ impl<'c, 'a> Compiler<'c, 'a> {
     }
 
     fn trace(&mut self, op: Op, poison: Vec<(Register, &'static str)>) {
-        if self.settings.traces && !self.module().results(op).is_empty() {
-            let results = self
-                .module()
-                .results(op)
-                .map(|value| self.values[&value].clone());
+        if self.settings.traces {
+            self.trace_values(op, None, &Vec::from_iter(self.module().results(op)), poison);
+        }
+    }
+
+    fn trace_values(
+        &mut self,
+        op: Op,
+        block: Option<Block>,
+        values: &[Value],
+        poison: Vec<(Register, &'static str)>,
+    ) {
+        let has_stored = std::mem::take(&mut self.scratch.has_stored) && block.is_none();
+        if self.settings.traces
+            && (has_stored || !values.is_empty())
+            && let Ok(values) = self
+                .slots(values)
+                .and_then(|slots| self.typed(values, slots))
+        {
             self.act(Action::Trace {
                 op,
-                results: results.collect(),
+                block,
+                values,
                 poison,
             });
         }
@@ -315,6 +437,12 @@ impl<'c, 'a> Compiler<'c, 'a> {
 
     pub fn address(&self) -> Address {
         self.code.instructions.len() as Address
+    }
+
+    /// Leaves room for an instruction that is not known yet, and gives its position.
+    pub fn placeholder(&mut self) -> usize {
+        self.emit(Instruction::Jump(0));
+        self.code.instructions.len() - 1
     }
 
     pub fn emit(&mut self, instruction: Instruction) {

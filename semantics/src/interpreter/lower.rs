@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::code::{Action, Instruction, Kernel};
+use super::commands::{each_input, each_scope};
 use super::compile::Compiler;
 use super::registers::{Register, Slots};
 use super::ternary::Ternary;
@@ -29,6 +30,8 @@ pub(super) enum Exit {
     Branch(Vec<(Register, Target, Vec<Slots>)>),
     Yield(Vec<Slots>),
     Call(Op, Vec<Slots>),
+    /// With why the op has no meaning.
+    Event(Unsupported),
 }
 
 /// For how long a term's value is needed.
@@ -43,13 +46,21 @@ enum Need {
 /// The memory that is used again for each op.
 #[derive(Default)]
 pub(super) struct Scratch {
-    terms: Terms,
+    pub terms: Terms,
     pub effects: Effects,
     /// The term that stands for each register that the op reads.
     operands: FxHashMap<Register, Term>,
     /// Where each term's value is, by its index.
-    homes: Vec<Option<Register>>,
+    pub homes: Vec<Option<Register>>,
     needs: Vec<Need>,
+    /// The terms before this position have been computed, or wait for a command.
+    pub cursor: usize,
+    estimates: FxHashMap<Term, RealCall>,
+    /// The op, and the ops of its regions that its meaning has run, until a segment takes them.
+    inlined: Vec<Op>,
+    is_counted: bool,
+    /// Whether the op changes memory, so that a trace shows it even if it has no results.
+    pub has_stored: bool,
     /// For each width, the registers for inner terms, and how many of them this op has taken.
     temporaries: FxHashMap<u32, (Vec<Register>, usize)>,
 }
@@ -63,19 +74,47 @@ impl Compiler<'_, '_> {
                 limit,
             ));
         }
-        let flow = self.build(op, yielded)?;
-        if let Flow::Event = flow {
-            let (name, reason) = (self.module().op_name(op), self.program.why_event(op));
-            return Err(Unsupported::new(format!("{name} {reason}")));
-        }
+        let (module, is_resumed) = (self.module(), yielded.is_some());
+        let no_meaning =
+            |reason: &str| Unsupported::new(format!("{} {reason}", module.op_name(op)));
+        let flow = match self.build(op, yielded) {
+            Ok(Flow::Event) => return Ok(Exit::Event(no_meaning(self.program.why_event(op)))),
+            Err(error) if error.is_event => return Ok(Exit::Event(no_meaning(&error.reason))),
+            flow => flow?,
+        };
         let effects = std::mem::take(&mut self.scratch.effects);
+        let has_inlined_regions =
+            !is_resumed && !module.regions(op).is_empty() && !matches!(flow, Flow::Branch(_));
+        self.scratch.is_counted = false;
+        self.scratch.inlined.clear();
+        match has_inlined_regions {
+            true => self.scratch.inlined.extend(self.program.reachable_ops(op)),
+            false => self.scratch.inlined.push(op),
+        }
+        if effects.commands.is_empty() {
+            self.segment.0.append(&mut self.scratch.inlined);
+        }
         self.bind_unknowns(op, &effects);
         self.find_needs(&flow, &effects);
-        self.emit_needed_terms(op, &effects.real_calls);
-        self.emit_effects(op, &effects);
-        let exit = self.exit(flow, &effects);
+        let emitted = self.emit_effects(op, &effects, Term::new(self.scratch.terms.size() - 1));
+        if !self.scratch.is_counted {
+            self.segment.0.append(&mut self.scratch.inlined);
+        }
+        let exit = emitted.and_then(|()| self.exit(flow, &effects));
         self.scratch.effects = effects;
         exit
+    }
+
+    /// The segment for a loop in the op. The op counts as reached only if an innermost loop runs.
+    pub fn inner_segment(&mut self, is_innermost: bool) -> u32 {
+        self.scratch.is_counted |= is_innermost;
+        let ops = if is_innermost {
+            self.scratch.inlined.clone()
+        } else {
+            Vec::new()
+        };
+        self.code.segments.push(ops);
+        self.code.segments.len() as u32 - 1
     }
 
     fn build(&mut self, op: Op, yielded: Option<Yielded>) -> Result<Flow, Unsupported> {
@@ -110,7 +149,7 @@ impl Compiler<'_, '_> {
             let entry = module
                 .entry_block(module.regions(op)[region])
                 .expect("the region ran");
-            arguments = self.data(&self.slots(module.block_arguments(entry))?);
+            arguments = self.data(&self.block_inputs(entry)?);
             values = self.data(&slots);
             resumed = Some(Resumed {
                 region,
@@ -130,10 +169,6 @@ impl Compiler<'_, '_> {
                 effects,
             )
         })?;
-        if !effects.commands.is_empty() {
-            return Ok(Flow::Event);
-        }
-        self.segment.0.push(op);
         self.segment.1 = self
             .segment
             .1
@@ -167,25 +202,32 @@ impl Compiler<'_, '_> {
             .collect()
     }
 
-    /// Gives a register to each variable but the results of estimates.
+    /// Gives a register to each variable but the results of estimates and commands.
     fn bind_unknowns(&mut self, op: Op, effects: &Effects) {
         let Scratch {
             terms,
             operands,
             homes,
+            estimates,
+            cursor,
             ..
         } = &mut *self.scratch;
+        *cursor = 0;
+        estimates.clear();
         homes.clear();
         homes.resize(terms.size(), None);
         for (&register, &term) in &*operands {
             homes[term.index()] = Some(register);
         }
         let mut unknowns = Vec::new();
-        for &(Unknown::Choice(term, _) | Unknown::Opaque(term, _)) in &effects.unknowns {
-            let register = self.registers.add(Ternary::any(terms.width(term)));
-            homes[term.index()] = Some(register);
-            unknowns.push(register);
-        }
+        each_scope(effects, &mut |effects| {
+            for &(Unknown::Choice(term, _) | Unknown::Opaque(term, _)) in &effects.unknowns {
+                let register = self.registers.add(Ternary::any(terms.width(term)));
+                homes[term.index()] = Some(register);
+                unknowns.push(register);
+            }
+            estimates.extend(effects.real_calls.iter().map(|call| (call.result, *call)));
+        });
         if self.settings.replays && !unknowns.is_empty() {
             self.act(Action::Replay { op, unknowns });
         }
@@ -195,23 +237,9 @@ impl Compiler<'_, '_> {
         let Scratch { terms, needs, .. } = &mut *self.scratch;
         needs.clear();
         needs.resize(terms.size(), Need::None);
-        let poison = effects.poison.iter().filter(|_| self.settings.traces);
-        let notes = effects
-            .ub
-            .iter()
-            .chain(&effects.excluded)
-            .chain(&effects.approximations)
-            .chain(poison);
-        let conditions = notes
-            .map(|note| note.0)
-            .chain(effects.aborts.iter().map(|abort| abort.0));
-        let estimated = effects
-            .real_calls
-            .iter()
-            .flat_map(|call| call.operands.into_iter().chain([call.result]));
-        conditions
-            .chain(estimated)
-            .for_each(|term| needs[term.index()] = Need::ByThisOp);
+        each_input(effects, self.settings.traces, &mut |term| {
+            needs[term.index()] = Need::ByThisOp
+        });
         let mut keep = |term: Term| needs[term.index()] = Need::ByLaterOps;
         match flow {
             Flow::Results(data) | Flow::Yield(data) | Flow::Call(_, data) => {
@@ -243,23 +271,25 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn emit_needed_terms(&mut self, op: Op, real_calls: &[RealCall]) {
-        let mut real_calls = real_calls.iter().peekable();
-        for term in (0..self.scratch.terms.size()).map(Term::new) {
-            if self.scratch.needs[term.index()] == Need::None
-                || self.scratch.homes[term.index()].is_some()
-            {
+    /// Computes the needed terms up to `last`, but for those that wait for a command.
+    pub fn emit_through(&mut self, op: Op, last: Term) {
+        while self.scratch.cursor <= last.index() {
+            let term = Term::new(self.scratch.cursor);
+            self.scratch.cursor += 1;
+            if self.scratch.needs[term.index()] == Need::None || self.has_home(term) {
                 continue;
             }
             let node = self.scratch.terms.node(term);
-            let home = if let Some(call) = real_calls.next_if(|call| call.result == term) {
-                self.emit_estimate(op, call)
-            } else if let Some(format) = skippable_nan(node) {
-                self.emit_with_nan(term, format)
-            } else {
-                self.emit_term(term)
+            let are_ready = |terms: &[Term]| terms.iter().all(|&term| self.has_home(term));
+            self.scratch.homes[term.index()] = match (node.prim, skippable_nan(node)) {
+                (Prim::Var(_), _) => {
+                    let call = self.scratch.estimates.get(&term).copied();
+                    call.filter(|call| are_ready(&call.operands))
+                        .map(|call| self.emit_estimate(op, &call))
+                }
+                (_, Some(format)) => self.emit_with_nan(term, format),
+                _ => are_ready(node.args()).then(|| self.emit_term(term)),
             };
-            self.scratch.homes[term.index()] = Some(home);
         }
     }
 
@@ -286,27 +316,29 @@ impl Compiler<'_, '_> {
     }
 
     /// Most of a float op's terms choose the bits of a NaN. They run only if there is one.
-    fn emit_with_nan(&mut self, term: Term, format: FloatFormat) -> Register {
+    fn emit_with_nan(&mut self, term: Term, format: FloatFormat) -> Option<Register> {
         let node = self.scratch.terms.node(term);
-        let value = self.home(node.args()[0]);
+        let value = self.scratch.homes[node.args()[0].index()]?;
         if self
             .registers
             .as_constant(value)
             .is_some_and(|value| !format.is_nan(&value))
         {
-            return value;
+            return Some(value);
         }
         let (mut skipped, mut stack) = (Vec::new(), vec![node.args()[1]]);
         while let Some(term) = stack.pop() {
             if self.scratch.homes[term.index()].is_none() && !skipped.contains(&term) {
+                if self.scratch.terms.as_variable(term).is_some() {
+                    return None;
+                }
                 skipped.push(term);
                 stack.extend(self.scratch.terms.node(term).args());
             }
         }
         skipped.sort_unstable();
 
-        let test = self.code.instructions.len();
-        self.emit(Instruction::Jump(0));
+        let test = self.placeholder();
         for &term in &skipped {
             self.scratch.homes[term.index()] = Some(self.emit_term(term));
         }
@@ -327,7 +359,7 @@ impl Compiler<'_, '_> {
             largest,
             to: self.address(),
         };
-        result
+        Some(result)
     }
 
     /// Computes a term whose arguments have homes.
@@ -401,30 +433,9 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn emit_effects(&mut self, op: Op, effects: &Effects) {
-        for &(condition, reason) in &effects.approximations {
-            let is_opaque = |unknown: &Unknown| matches!(*unknown, Unknown::Opaque(_, used) if used == condition);
-            let action = if !self.settings.replays && effects.unknowns.iter().any(is_opaque) {
-                Action::Fail(
-                    Unsupported::new(format!("{} {reason}", self.module().op_name(op))).at(op),
-                )
-            } else {
-                Action::Approximate
-            };
-            self.act_if(self.home(condition), action);
-        }
-        for &(condition, reason) in effects.excluded.iter().chain(&effects.ub) {
-            self.act_if(self.home(condition), Action::Ub { op, reason });
-        }
-        for &(condition, message) in &effects.aborts {
-            self.count();
-            self.act_if(self.home(condition), Action::Abort { op, message });
-        }
-    }
-
     fn exit(&self, flow: Flow, effects: &Effects) -> Result<Exit, Unsupported> {
         let slots = |data: &Data| -> Vec<Slots> {
-            let lane = |lane: &Lane| [self.home(lane.bits), self.home(lane.poison)];
+            let lane = |&lane: &Lane| self.lane(lane);
             data.iter()
                 .map(|datum| datum.lanes().iter().map(lane).collect())
                 .collect()
@@ -448,11 +459,15 @@ impl Compiler<'_, '_> {
             ),
             Flow::Yield(data) => Exit::Yield(slots(&data)),
             Flow::Call(callee, data) => Exit::Call(callee, slots(&data)),
-            Flow::Event => unreachable!("an event is refused before it is compiled"),
+            Flow::Event => unreachable!("an event has no terms"),
         })
     }
 
-    fn home(&self, term: Term) -> Register {
+    pub fn has_home(&self, term: Term) -> bool {
+        self.scratch.homes[term.index()].is_some()
+    }
+
+    pub fn home(&self, term: Term) -> Register {
         self.scratch.homes[term.index()].expect("a term is computed before it is read")
     }
 

@@ -1,22 +1,29 @@
 //! One run of compiled code: its calls, its actions, and how it ends.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use foldcheck_ir::Op;
 use foldcheck_numbers::Bits;
 use smallvec::SmallVec;
 
-use super::code::{Action, Address, Pause};
-use super::registers::{Cell, Register, Saved, Slots};
+use super::boundary::Purpose;
+use super::code::{Action, Address, Code, Comparison, Pause, Progress};
+use super::heap::{Halt, Heap, Owner};
+use super::lower::Scratch;
+use super::registers::{Cell, Register, Registers, Saved, Slots};
 use super::ternary::Ternary;
 use super::{
-    Estimate, Execution, ExternalCall, InterpretError, Interpreter, Outcome, TraceLine, Variation,
+    Escaped, Estimate, Execution, ExternalCall, InterpretError, Interpreter, Obstacle, Outcome,
+    Settings, Surroundings, Touch, TraceLine, Variation,
 };
+use crate::concrete::Kind;
 use crate::limits::{MAX_CALL_DEPTH, MAX_SAVED_BYTES, MAX_TRACE_LINES};
-use crate::{Concrete, Unsupported};
+use crate::{Concrete, OpenPoint, Program, Unsupported};
 
-/// The clock is read once in so many pauses. All that is slow makes one.
+/// The clock is read once in so many pauses, and whenever so much fuel has been used.
 const PAUSES_PER_CLOCK: u32 = 256;
+const FUEL_PER_CLOCK: u64 = 1 << 20;
 
 /// Saving so many bytes for a recursive call counts as one op.
 const BYTES_PER_OP: usize = 512;
@@ -32,48 +39,99 @@ struct Frame {
     saved: Option<Saved>,
 }
 
+/// What follows an action.
+enum Next {
+    Instruction,
+    Call { op: Op, callee: Op },
+    End(Outcome),
+}
+
 pub(super) struct Machine<'m, 'a> {
-    interpreter: &'m mut Interpreter<'a>,
+    program: &'a Program<'a>,
+    settings: &'m Settings,
+    scratch: &'m mut Scratch,
+    pub surroundings: &'m Surroundings,
+    pub registers: &'m mut Registers,
+    pub progress: &'m mut Progress,
     on_estimate: &'m mut dyn FnMut(Estimate) -> f64,
+    pub heap: Heap,
+    /// The blocks of arguments that no event may see yet.
+    pub hidden: Vec<u64>,
+    argument_blocks: Vec<u64>,
     frames: Vec<Frame>,
     /// For each routine, how many calls of it are running.
     active: Vec<u32>,
     saved_bytes: usize,
     /// The values that a call or a return is passing on.
     passed: Vec<Ternary>,
+    pub is_replay: bool,
     replayed: usize,
-    trace: Vec<TraceLine>,
-    calls: Vec<ExternalCall>,
-    variation: Variation,
+    pub trace: Vec<TraceLine>,
+    /// The accesses since the last line of the trace.
+    pub touches: Vec<Touch>,
+    pub calls: Vec<ExternalCall>,
+    memory: Vec<Escaped>,
+    pub obstacles: Vec<Obstacle>,
+    pub variation: Variation,
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
+    /// The machine, and the code that it runs and adds to.
     pub fn new(
         interpreter: &'m mut Interpreter<'a>,
         on_estimate: &'m mut dyn FnMut(Estimate) -> f64,
-    ) -> Self {
+    ) -> (Self, &'m mut Code) {
+        let Interpreter {
+            program,
+            settings,
+            surroundings,
+            code,
+            registers,
+            scratch,
+            progress,
+        } = interpreter;
         let (frames, active, saved_bytes, passed, replayed, trace, calls, variation) =
             Default::default();
-        Machine {
-            interpreter,
+        let (hidden, argument_blocks, touches, memory, obstacles) = Default::default();
+        let mut heap = Heap::default();
+        heap.allows_races = settings
+            .assumptions
+            .alternatives
+            .contains(OpenPoint::AnyOrder);
+        let machine = Machine {
+            program,
+            is_replay: settings.replays,
+            settings,
+            scratch,
+            surroundings,
+            registers,
+            progress,
             on_estimate,
+            heap,
+            hidden,
+            argument_blocks,
             frames,
             active,
             saved_bytes,
             passed,
             replayed,
             trace,
+            touches,
             calls,
+            memory,
+            obstacles,
             variation,
-        }
+        };
+        (machine, code)
     }
 
     pub fn run(
         mut self,
+        code: &mut Code,
         function: Op,
         arguments: &[Concrete],
     ) -> Result<Execution, InterpretError> {
-        let mut outcome = self.run_to_end(function, arguments);
+        let mut outcome = self.run_to_end(code, function, arguments);
         if let Some(defined) = self.running_definition() {
             match &mut outcome {
                 Ok(Outcome::Ub { op, .. } | Outcome::Aborted { op, .. }) => *op = defined,
@@ -81,101 +139,173 @@ impl<'m, 'a> Machine<'m, 'a> {
                 _ => {}
             }
         }
-        self.variation.path = self.interpreter.progress.is_path_open;
+        if self.heap.has_raced {
+            self.scratch.effects.consulted.insert(OpenPoint::AnyOrder);
+        }
+        let outcome = outcome?;
+        self.variation.path =
+            self.progress.is_path_open || self.heap.has_raced && self.heap.allows_races;
+        let results = match &outcome {
+            Outcome::Returned(results) => &results[..],
+            _ => &[],
+        };
+        let tensors = results
+            .iter()
+            .flat_map(Concrete::referents)
+            .filter_map(|referent| referent.storage.as_ref());
+        let mut storages = self
+            .memory
+            .iter()
+            .map(|block| &block.storage)
+            .chain(tensors);
         Ok(Execution {
-            outcome: outcome?,
+            is_one_of_several: !self.variation.is_none()
+                || storages.any(|storage| storage.may_vary()),
+            outcome,
             trace: self.trace,
             calls: self.calls,
-            is_one_of_several: !self.variation.is_none(),
+            memory: self.memory,
+            argument_blocks: self.argument_blocks,
+            obstacles: self.obstacles,
             variation: self.variation,
         })
     }
 
     fn run_to_end(
         &mut self,
+        code: &mut Code,
         function: Op,
         arguments: &[Concrete],
     ) -> Result<Outcome, InterpretError> {
-        let routine = self.enter(function)?;
-        let Interpreter {
-            code, registers, ..
-        } = &mut *self.interpreter;
-        for (slots, value) in code.routines[routine].parameters.iter().zip(arguments) {
-            registers.write(slots, value);
-        }
-        let mut pauses = 0u32;
+        let routine = self.enter(code, function)?;
+        self.take_arguments(&code.routines[routine].parameters, arguments);
+        let (fuel, mut pauses) = (self.surroundings.fuel, 0u32);
+        self.progress.checkpoint = fuel.saturating_sub(FUEL_PER_CLOCK);
         loop {
-            let Interpreter {
-                code,
-                registers,
-                progress,
-                deadline,
-                fuel,
-                ..
-            } = &mut *self.interpreter;
             pauses = pauses.wrapping_add(1);
             if pauses.is_multiple_of(PAUSES_PER_CLOCK)
-                && deadline.is_some_and(|deadline| Instant::now() > deadline)
+                || self.progress.fuel_left < self.progress.checkpoint
             {
-                return Err(InterpretError::OutOfFuel(*fuel - progress.fuel_left));
+                self.progress.checkpoint = self.progress.fuel_left.saturating_sub(FUEL_PER_CLOCK);
+                if self
+                    .surroundings
+                    .deadline
+                    .is_some_and(|deadline| Instant::now() > deadline)
+                {
+                    return Err(InterpretError::OutOfFuel(fuel - self.progress.fuel_left));
+                }
             }
-            match code.run(registers, progress) {
-                Pause::OutOfFuel => return Err(InterpretError::OutOfFuel(*fuel)),
+            match code.run(self.registers, &mut self.heap, self.progress) {
+                Pause::Checkpoint => {}
+                Pause::OutOfFuel => return Err(InterpretError::OutOfFuel(fuel)),
                 Pause::Evaluate { prim, result, args } => {
-                    let args: SmallVec<[Ternary; 3]> = args[..prim.arity()]
+                    let args = args[..prim.arity()]
                         .iter()
-                        .map(|&arg| registers.get(arg))
-                        .collect();
-                    registers.set(result, Ternary::apply(prim, &args, registers.width(result)));
+                        .map(|&arg| self.registers.get(arg));
+                    let args: SmallVec<[Ternary; 3]> = args.collect();
+                    self.registers.set(
+                        result,
+                        Ternary::apply(prim, &args, self.registers.width(result)),
+                    );
                 }
                 Pause::Act { condition, action } => {
                     if let Action::Approximate = code.actions[action as usize] {
                         self.variation.is_approximate = true;
                         continue;
                     }
-                    progress.is_path_open |= condition.open != 0;
-                    if condition.bits != 0
-                        && let Some(outcome) = self.act(action)?
-                    {
-                        return Ok(outcome);
+                    self.progress.is_path_open |= condition.open != 0;
+                    if condition.bits == 0 {
+                        continue;
+                    }
+                    match self.act(code, action)? {
+                        Next::Instruction => {}
+                        Next::Call { op, callee } => self.call(code, op, action, callee)?,
+                        Next::End(outcome) => return Ok(outcome),
                     }
                 }
             }
         }
     }
 
-    /// Gives the outcome if the action ends the run.
-    fn act(&mut self, action: u32) -> Result<Option<Outcome>, InterpretError> {
-        let is_traced = self.trace.len() < MAX_TRACE_LINES
-            && self.interpreter.settings.traces
-            && self.running_definition().is_none();
-        let Interpreter {
-            code,
-            registers,
-            program,
-            inputs,
-            nondets,
-            settings,
-            are_estimates_open,
-            ..
-        } = &mut *self.interpreter;
+    fn take_arguments(&mut self, parameters: &[Slots], arguments: &[Concrete]) {
+        let mut adopted = Vec::new();
+        for (position, (slots, value)) in parameters.iter().zip(arguments).enumerate() {
+            self.import(slots, value, Some(Owner::Argument(position)), &mut adopted);
+            for referent in value
+                .referents()
+                .iter()
+                .filter(|referent| referent.kind != Kind::Tensor)
+            {
+                let block = self.registers.cells[slots[referent.lanes.start][0].index()].bits;
+                self.argument_blocks.push(block);
+                self.hidden.extend(
+                    self.surroundings
+                        .unshared
+                        .contains(&position)
+                        .then_some(block),
+                );
+            }
+        }
+        for (name, value) in &self.surroundings.globals {
+            let owner = Some(Owner::Global(Arc::clone(name)));
+            if let Some(block) = self.adopt(&value.referents()[0], owner, &mut adopted) {
+                self.heap.name_global(name, block);
+            }
+        }
+    }
+
+    fn act(&mut self, code: &Code, action: u32) -> Result<Next, InterpretError> {
         match code.actions[action as usize] {
-            Action::Ub { op, reason } => return Ok(Some(Outcome::Ub { op, reason })),
-            Action::Abort { op, message } => return Ok(Some(Outcome::Aborted { op, message })),
+            Action::Ub {
+                op,
+                reason,
+                ref comparisons,
+            } => {
+                for &Comparison {
+                    result,
+                    when,
+                    operands,
+                } in comparisons
+                {
+                    let [lhs, rhs] = operands.map(|operand| self.registers.signed(operand));
+                    self.obstacles.extend(
+                        (self.registers.holds(result) == when)
+                            .then_some(Obstacle::Compared(lhs, rhs)),
+                    );
+                }
+                return Ok(Next::End(Outcome::Ub { op, reason }));
+            }
+            Action::Abort { op, message } => {
+                return Ok(Next::End(Outcome::Aborted { op, message }));
+            }
             Action::Fail(ref unsupported) => return Err(unsupported.clone().into()),
             Action::Approximate => unreachable!("it is noted even if it only might happen"),
+            Action::Request { op, ref request } => match self.serve(op, request) {
+                Ok(()) => {}
+                Err(Halt::Fault(fault)) => {
+                    return Ok(Next::End(Outcome::Ub {
+                        op,
+                        reason: fault.reason(),
+                    }));
+                }
+                Err(Halt::Unsupported(unsupported)) => return Err(unsupported.at(op).into()),
+                Err(Halt::OutOfFuel) => {
+                    return Err(InterpretError::OutOfFuel(self.surroundings.fuel));
+                }
+            },
             Action::Replay { op, ref unknowns } => {
                 for &register in unknowns {
-                    let value = replay(nondets, &mut self.replayed, registers.width(register));
+                    let value = self.replay(self.registers.width(register));
                     let value = value.ok_or_else(|| {
                         Unsupported::new("the replay left the recorded path").at(op)
                     })?;
-                    registers.set(register, Ternary::fixed(value));
+                    self.registers.set(register, Ternary::fixed(value));
                 }
             }
             Action::Input { op, ref value } => {
                 let missing = || Unsupported::new("an input that was given no value").at(op);
-                registers.write(value, inputs.get(&op).ok_or_else(missing)?);
+                let input = self.surroundings.inputs.get(&op).ok_or_else(missing)?;
+                self.import(value, input, None, &mut Vec::new());
             }
             Action::Estimate {
                 op,
@@ -185,7 +315,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 is_constant,
                 result,
             } => {
-                let cells = operands.map(|operand| registers.cells[operand.index()]);
+                let cells = operands.map(|operand| self.registers.cells[operand.index()]);
                 let operands = cells.map(|cell| f64::from_bits(cell.bits));
                 let value = function(operands[0], operands[1]);
                 let value = (self.on_estimate)(Estimate {
@@ -195,8 +325,9 @@ impl<'m, 'a> Machine<'m, 'a> {
                     is_constant,
                     value,
                 });
-                let is_open = *are_estimates_open || cells[0].open | cells[1].open != 0;
-                registers.cells[result.index()] = Cell {
+                let is_open =
+                    self.surroundings.are_estimates_open || cells[0].open | cells[1].open != 0;
+                self.registers.cells[result.index()] = Cell {
                     bits: value.to_bits(),
                     open: if is_open { u64::MAX } else { 0 },
                 };
@@ -204,18 +335,24 @@ impl<'m, 'a> Machine<'m, 'a> {
             }
             Action::Trace {
                 op,
-                ref results,
+                block,
+                ref values,
                 ref poison,
-            } if is_traced => {
-                let holds =
-                    |(condition, _): &&(Register, _)| registers.cells[condition.index()].bits != 0;
-                self.trace.push(TraceLine {
-                    op,
-                    results: results.iter().map(|slots| registers.read(slots)).collect(),
-                    poison: poison.iter().find(holds).map(|&(_, reason)| reason),
-                });
+            } => {
+                if self.is_tracing() && self.running_definition().is_none() {
+                    let line = TraceLine {
+                        op,
+                        block,
+                        results: self.export(values, Purpose::Trace),
+                        poison: poison
+                            .iter()
+                            .find(|note| self.registers.holds(note.0))
+                            .map(|&(_, reason)| reason),
+                        touches: std::mem::take(&mut self.touches),
+                    };
+                    self.trace.push(line);
+                }
             }
-            Action::Trace { .. } => {}
             Action::Call {
                 op,
                 callee,
@@ -223,95 +360,75 @@ impl<'m, 'a> Machine<'m, 'a> {
                 ..
             } => {
                 self.passed
-                    .extend(each_register(arguments).map(|register| registers.get(register)));
-                self.call(op, action, callee)?;
+                    .extend(each_register(arguments).map(|register| self.registers.get(register)));
+                return Ok(Next::Call { op, callee });
             }
-            Action::CallDeclaration {
-                op,
-                callee,
-                ref arguments,
-                ref results,
-            } => {
-                let mut answer = |&[bits, _]: &[Register; 2]| {
-                    let bits = replay(nondets, &mut self.replayed, registers.width(bits))?;
-                    Some(
-                        replay(nondets, &mut self.replayed, 1)?
-                            .is_zero()
-                            .then_some(bits),
-                    )
-                };
-                let values = results
-                    .iter()
-                    .map(|slots| slots.iter().map(&mut answer).collect());
-                let values: Option<Vec<Concrete>> = values.collect();
-                let values = values.filter(|_| settings.replays).ok_or_else(|| {
-                    let name = program.module().symbol_name(callee).unwrap_or_default();
-                    Unsupported::new(format!("a call to @{name}, which has no body")).at(op)
-                })?;
-                let arguments = arguments
-                    .iter()
-                    .map(|slots| registers.read(slots))
-                    .collect();
-                results
-                    .iter()
-                    .zip(&values)
-                    .for_each(|(slots, value)| registers.write(slots, value));
-                self.calls.push(ExternalCall {
-                    op,
-                    arguments,
-                    results: values,
-                });
-            }
+            Action::Event(ref event) => self.run_event(event)?,
             Action::Return(ref values) => {
+                self.heap.leave_scope();
                 let Some(frame) = self.frames.pop() else {
                     self.variation.results = values
+                        .slots
                         .iter()
-                        .map(|slots| registers.read_open(slots))
+                        .map(|slots| self.registers.read_open(slots))
                         .collect();
-                    let values = values.iter().map(|slots| registers.read(slots));
-                    return Ok(Some(Outcome::Returned(values.collect())));
+                    let results = self.export(values, Purpose::Escape);
+                    self.memory = self.heap.escaped();
+                    return Ok(Next::End(Outcome::Returned(results)));
                 };
-                self.passed
-                    .extend(each_register(values).map(|register| registers.get(register)));
-                self.return_to(frame);
+                self.passed.extend(
+                    each_register(&values.slots).map(|register| self.registers.get(register)),
+                );
+                self.return_to(code, frame);
             }
         }
-        Ok(None)
+        Ok(Next::Instruction)
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.settings.traces && self.trace.len() < MAX_TRACE_LINES
     }
 
     /// Goes to the start of `function`, which is compiled if it never ran.
-    fn enter(&mut self, function: Op) -> Result<usize, Unsupported> {
-        let routine = self.interpreter.routine(function)?;
-        let Interpreter { code, progress, .. } = &mut *self.interpreter;
-        progress.address = code.routines[routine].entry;
-        progress.reached.resize(code.segments.len(), false);
+    fn enter(&mut self, code: &mut Code, function: Op) -> Result<usize, Unsupported> {
+        let routine = code.routine(
+            self.program,
+            function,
+            self.settings,
+            self.registers,
+            self.scratch,
+        )?;
+        self.progress.address = code.routines[routine].entry;
+        self.progress.reached.resize(code.segments.len(), false);
         self.active.resize(code.routines.len(), 0);
         self.active[routine] += 1;
         Ok(routine)
     }
 
-    fn call(&mut self, op: Op, action: u32, function: Op) -> Result<(), InterpretError> {
+    fn call(
+        &mut self,
+        code: &mut Code,
+        op: Op,
+        action: u32,
+        function: Op,
+    ) -> Result<(), InterpretError> {
         if self.frames.len() >= MAX_CALL_DEPTH || self.saved_bytes > MAX_SAVED_BYTES {
             return Err(InterpretError::TooDeep);
         }
-        let resume = self.interpreter.progress.address;
-        let callee = self.enter(function)?;
-        let Interpreter {
-            code,
-            registers,
-            progress,
-            ..
-        } = &mut *self.interpreter;
+        let resume = self.progress.address;
+        let callee = self.enter(code, function)?;
         let routine = &code.routines[callee];
-        let saved = (self.active[callee] > 1).then(|| registers.save(&routine.window));
+        let saved = (self.active[callee] > 1).then(|| self.registers.save(&routine.window));
         let bytes = saved.as_ref().map_or(0, Saved::bytes);
         self.saved_bytes += bytes;
-        progress.fuel_left = progress
+        self.progress.fuel_left = self
+            .progress
             .fuel_left
             .saturating_sub((bytes / BYTES_PER_OP) as u64);
         for (register, value) in each_register(&routine.parameters).zip(self.passed.drain(..)) {
-            registers.set(register, value);
+            self.registers.set(register, value);
         }
+        self.heap.enter_scope();
         self.frames.push(Frame {
             op,
             action,
@@ -322,43 +439,46 @@ impl<'m, 'a> Machine<'m, 'a> {
         Ok(())
     }
 
-    fn return_to(&mut self, frame: Frame) {
-        let Interpreter {
-            code,
-            registers,
-            progress,
-            ..
-        } = &mut *self.interpreter;
+    fn return_to(&mut self, code: &Code, frame: Frame) {
         self.active[frame.callee] -= 1;
         if let Some(saved) = frame.saved {
             self.saved_bytes -= saved.bytes();
-            registers.restore(saved);
+            self.registers.restore(saved);
         }
         let Action::Call { results, .. } = &code.actions[frame.action as usize] else {
             unreachable!("only a call makes a frame");
         };
         for (register, value) in each_register(results).zip(self.passed.drain(..)) {
-            registers.set(register, value);
+            self.registers.set(register, value);
         }
-        progress.address = frame.resume;
+        self.progress.address = frame.resume;
+    }
+
+    pub fn collect_tensors(&mut self) {
+        let saved = self
+            .frames
+            .iter()
+            .filter_map(|frame| frame.saved.as_ref())
+            .flat_map(Saved::cells);
+        self.heap
+            .tensors
+            .collect(self.registers.cells.iter().chain(saved));
     }
 
     /// The op of the program whose definition is running. What happens inside is shown as its doing.
     fn running_definition(&self) -> Option<Op> {
         let mut calls = self.frames.iter().map(|frame| frame.op);
-        calls.find(|&op| self.interpreter.program.link(op).is_some())
+        calls.find(|&op| self.program.link(op).is_some())
+    }
+
+    /// The next value of a replay, if it has the width that is expected.
+    pub fn replay(&mut self, width: u32) -> Option<Bits> {
+        self.replayed += 1;
+        let value = self.surroundings.nondets.get(self.replayed - 1);
+        value.filter(|value| value.width() == width).cloned()
     }
 }
 
 fn each_register(values: &[Slots]) -> impl Iterator<Item = Register> {
     values.iter().flatten().flatten().copied()
-}
-
-/// The next value of a replay, if it has the width that is expected.
-fn replay(nondets: &[Bits], position: &mut usize, width: u32) -> Option<Bits> {
-    *position += 1;
-    nondets
-        .get(*position - 1)
-        .filter(|value| value.width() == width)
-        .cloned()
 }

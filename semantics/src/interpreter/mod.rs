@@ -7,23 +7,36 @@
 //! Where an op is free to choose, the interpreter takes the usual choice, and follows which bits
 //! the other choices could change. So a run says exactly what it fixes, in its [`Variation`].
 
+mod boundary;
 mod code;
+mod commands;
 mod compile;
+mod heap;
 mod lower;
 mod machine;
+mod races;
 mod registers;
+mod requests;
+mod tensors;
 mod ternary;
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
-use foldcheck_ir::{Attribute, Op};
+use foldcheck_ir::{Attribute, Block, Op};
 use foldcheck_numbers::{Bits, FloatFormat};
 use rustc_hash::FxHashMap;
 
 use crate::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_INSTRUCTIONS};
-use crate::{Assumptions, Concrete, OpenPoints, Program, Unsupported};
+use crate::{
+    Assumptions, Concrete, Kind, Layout, OpenPoints, Program, Referent, Unsupported, ValueType,
+    Values,
+};
+pub use boundary::EventStyle;
 use code::{Code, Progress};
 use compile::Compiler;
+pub use heap::{Escaped, Owner};
 use lower::Scratch;
 use machine::Machine;
 use registers::Registers;
@@ -54,21 +67,60 @@ pub enum InterpretError {
     TooDeep,
 }
 
-/// One executed op that gave results.
+/// One executed op that gave results or changed memory, or one entry to a block.
 #[derive(Clone, Debug)]
 pub struct TraceLine {
     pub op: Op,
+    /// Set if `results` are the arguments of this block in the op.
+    pub block: Option<Block>,
     pub results: Vec<Concrete>,
     /// Why the op itself made poison, if it did.
     pub poison: Option<&'static str>,
+    pub touches: Vec<Touch>,
 }
 
-/// A call to a declaration.
+/// Some bytes that an op loaded or stored.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    /// As [`Escaped::number`].
+    pub block: u64,
+    pub bytes: Range<u64>,
+    pub is_store: bool,
+}
+
+/// An event: a call to a declaration, or an op with no known meaning.
 #[derive(Clone, Debug)]
 pub struct ExternalCall {
     pub op: Op,
+    /// The declaration, if it is a call.
+    pub callee: Option<Op>,
     pub arguments: Vec<Concrete>,
+    /// For the arguments, as [`Variation::results`].
+    pub open: Vec<Concrete>,
+    pub layouts: Vec<Layout>,
     pub results: Vec<Concrete>,
+    /// What it could see.
+    pub memory: Vec<Escaped>,
+    /// How many lines of the trace came before it.
+    pub lines: usize,
+}
+
+/// Something that stood in the way of a defined run. It hints at how to change the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// These two numbers were compared, with the result that counts toward undefined behaviour.
+    Compared(i64, i64),
+    /// The block of an argument would have to have this many bytes.
+    Overrun { argument: usize, end: u64 },
+}
+
+/// What a function depends on, besides its arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// The mutable globals, by name.
+    pub globals: Vec<(Arc<str>, ValueType)>,
+    pub uses_vscale: bool,
+    pub has_events: bool,
 }
 
 /// What a run showed.
@@ -78,9 +130,47 @@ pub struct Execution {
     /// The first ops that ran, if a trace was asked for.
     pub trace: Vec<TraceLine>,
     pub calls: Vec<ExternalCall>,
+    /// The blocks that the caller can reach, as they are if the function returned.
+    pub memory: Vec<Escaped>,
+    /// The block of each pointer and memref among the arguments, in order.
+    pub argument_blocks: Vec<u64>,
+    /// Why the run had undefined behaviour, if it did.
+    pub obstacles: Vec<Obstacle>,
     /// Whether another outcome may be just as right. `variation` says in what way.
     pub is_one_of_several: bool,
     pub variation: Variation,
+}
+
+impl Execution {
+    /// Each pointer and memref among `arguments`, with the position of its argument and with its
+    /// final contents. It has none if it was freed, or the run did not return.
+    pub fn final_arguments(&self, arguments: &[Concrete]) -> Vec<(usize, Referent)> {
+        let referents = arguments.iter().enumerate().flat_map(|(position, value)| {
+            value
+                .referents()
+                .iter()
+                .map(move |referent| (position, referent))
+        });
+        let buffers = referents
+            .filter(|(_, referent)| referent.kind != Kind::Tensor)
+            .zip(&self.argument_blocks);
+        let last = |((position, referent), &block): ((usize, &Referent), &u64)| {
+            let alive = self
+                .memory
+                .iter()
+                .find(|escaped| escaped.number == block && escaped.is_alive);
+            let storage = alive.map(|escaped| Arc::clone(&escaped.storage));
+            (
+                position,
+                Referent {
+                    block,
+                    storage,
+                    ..referent.clone()
+                },
+            )
+        };
+        buffers.map(last).collect()
+    }
 }
 
 /// How other runs on the same input may differ from one that was made.
@@ -95,12 +185,14 @@ pub struct Variation {
     pub is_approximate: bool,
     /// Whether any [`Estimate`] was made.
     pub is_estimated: bool,
+    /// Whether the address of a block was taken that is not an argument's, and might be any other.
+    pub has_new_addresses: bool,
 }
 
 impl Variation {
     fn is_none(&self) -> bool {
         let mut lanes = self.results.iter().flat_map(Concrete::lanes);
-        !(self.path || self.is_approximate || self.is_estimated)
+        !(self.path || self.is_approximate || self.is_estimated || self.has_new_addresses)
             && lanes.all(|open| open.as_ref().is_some_and(Bits::is_zero))
     }
 }
@@ -126,15 +218,26 @@ struct Settings {
     max_instructions: usize,
 }
 
+/// All that a run depends on, besides its code and its arguments.
+struct Surroundings {
+    fuel: u64,
+    deadline: Option<Instant>,
+    are_estimates_open: bool,
+    moves_new_blocks: bool,
+    inputs: FxHashMap<Op, Concrete>,
+    nondets: Vec<Bits>,
+    globals: Vec<(Arc<str>, Concrete)>,
+    vscale: u64,
+    events: Option<u64>,
+    /// The arguments whose blocks an event sees only once it is handed them.
+    unshared: Vec<usize>,
+}
+
 /// Runs functions on concrete values. It keeps their compiled code from run to run.
 pub struct Interpreter<'a> {
     program: &'a Program<'a>,
     settings: Settings,
-    fuel: u64,
-    deadline: Option<Instant>,
-    are_estimates_open: bool,
-    inputs: FxHashMap<Op, Concrete>,
-    nondets: Vec<Bits>,
+    surroundings: Surroundings,
     code: Code,
     registers: Registers,
     scratch: Scratch,
@@ -150,15 +253,24 @@ impl<'a> Interpreter<'a> {
             replays: false,
             max_instructions: MAX_INSTRUCTIONS,
         };
-        let (inputs, nondets, code, registers, scratch, progress) = Default::default();
-        Interpreter {
-            program,
-            settings,
+        let (inputs, nondets, globals, unshared) = Default::default();
+        let surroundings = Surroundings {
             fuel: DEFAULT_FUEL,
             deadline: None,
             are_estimates_open: false,
+            moves_new_blocks: false,
             inputs,
             nondets,
+            globals,
+            vscale: 1,
+            events: None,
+            unshared,
+        };
+        let (code, registers, scratch, progress) = Default::default();
+        Interpreter {
+            program,
+            settings,
+            surroundings,
             code,
             registers,
             scratch,
@@ -174,12 +286,12 @@ impl<'a> Interpreter<'a> {
 
     /// As [`Interpreter::with_fuel`], for the runs to come.
     pub fn set_fuel(&mut self, fuel: u64) {
-        self.fuel = fuel;
+        self.surroundings.fuel = fuel;
     }
 
-    /// Also gives up a run that has slow ops at `deadline`, and compiles only so many instructions.
+    /// Also gives up a run at `deadline`, and compiles only so many instructions.
     pub fn with_limits(mut self, deadline: Instant, max_instructions: usize) -> Self {
-        self.deadline = Some(deadline);
+        self.surroundings.deadline = Some(deadline);
         self.settings.max_instructions = max_instructions.min(MAX_INSTRUCTIONS);
         self
     }
@@ -187,7 +299,52 @@ impl<'a> Interpreter<'a> {
     /// Whether later runs treat each [`Estimate`] as a free choice, so that their [`Variation`] shows
     /// what depends on one.
     pub fn leave_estimates_open(&mut self, are_open: bool) {
-        self.are_estimates_open = are_open;
+        self.surroundings.are_estimates_open = are_open;
+    }
+
+    /// Gives up the runs to come at another time than [`Interpreter::with_limits`] said.
+    pub fn set_deadline(&mut self, deadline: Instant) {
+        self.surroundings.deadline = Some(deadline);
+    }
+
+    /// Whether later runs put the blocks that are not the arguments' at other addresses.
+    pub fn move_new_blocks(&mut self, are_moved: bool) {
+        self.surroundings.moves_new_blocks = are_moved;
+    }
+
+    /// Keeps the blocks of these arguments from events, until one is handed them.
+    pub fn with_unshared_arguments(mut self, arguments: Vec<usize>) -> Self {
+        self.surroundings.unshared = arguments;
+        self
+    }
+
+    /// Sets all that `values` has for the runs to come, but the arguments, which it gives back.
+    /// `input_ops` are those of the function that will run.
+    pub fn set_values<'v>(&mut self, values: &'v Values, input_ops: &[Op]) -> &'v [Concrete] {
+        let (arguments, inputs) = values
+            .values
+            .split_at(values.values.len() - input_ops.len());
+        self.set_inputs(input_ops.iter().copied().zip(inputs.iter().cloned()));
+        self.surroundings.globals.clone_from(&values.globals);
+        (self.surroundings.vscale, self.surroundings.events) = (values.vscale, values.events);
+        arguments
+    }
+
+    /// Compiles `function` and all that it may call, and says what they depend on.
+    pub fn needs(&mut self, function: Op) -> &Needs {
+        let (program, ops) = (self.program, self.program.reachable_ops(function));
+        let callees = ops.into_iter().filter_map(|op| program.callee(op));
+        for function in [function].into_iter().chain(callees) {
+            // A function that cannot be compiled fails the run that calls it.
+            let _ = self.code.routine(
+                program,
+                function,
+                &self.settings,
+                &mut self.registers,
+                &mut self.scratch,
+            );
+        }
+        &self.code.needs
     }
 
     /// Gives values to the ops of [`Program::input_ops`].
@@ -198,14 +355,14 @@ impl<'a> Interpreter<'a> {
 
     /// As [`Interpreter::with_inputs`], for the runs to come.
     pub fn set_inputs(&mut self, inputs: impl IntoIterator<Item = (Op, Concrete)>) {
-        self.inputs.clear();
-        self.inputs.extend(inputs);
+        self.surroundings.inputs.clear();
+        self.surroundings.inputs.extend(inputs);
     }
 
     /// Replays the [nondeterministic values](crate::symbolic::Nondet) along one path of a symbolic
     /// run: choices, opaque results and the results of calls to declarations.
     pub fn with_nondets(mut self, nondets: Vec<Bits>) -> Self {
-        (self.nondets, self.settings.replays) = (nondets, true);
+        (self.surroundings.nondets, self.settings.replays) = (nondets, true);
         self.code.routine_ids.clear();
         self
     }
@@ -234,13 +391,21 @@ impl<'a> Interpreter<'a> {
         on_estimate: &mut dyn FnMut(Estimate) -> f64,
     ) -> Result<Execution, InterpretError> {
         self.progress.reached.fill(false);
-        (self.progress.fuel_left, self.progress.is_path_open) = (self.fuel, false);
-        Machine::new(self, on_estimate).run(function, arguments)
+        (self.progress.fuel_left, self.progress.is_path_open) = (self.surroundings.fuel, false);
+        let (machine, code) = Machine::new(self, on_estimate);
+        machine.run(code, function, arguments)
     }
 
     /// The fuel that the last run used.
     pub fn spent(&self) -> u64 {
-        self.fuel.saturating_sub(self.progress.fuel_left)
+        self.surroundings
+            .fuel
+            .saturating_sub(self.progress.fuel_left)
+    }
+
+    /// Larger for a last run that got further.
+    pub fn progress(&self) -> (u64, u32) {
+        (self.spent(), self.progress.address)
     }
 
     /// The ops that the last run executed, if it returned or aborted. Some may be named twice.
@@ -261,24 +426,25 @@ impl<'a> Interpreter<'a> {
     pub fn consulted(&self) -> OpenPoints {
         self.scratch.effects.consulted
     }
+}
 
-    /// The place of a function in [`Code::routines`].
-    fn routine(&mut self, function: Op) -> Result<usize, Unsupported> {
-        if let Some(&known) = self.code.routine_ids.get(&function) {
+impl Code {
+    /// The place of a function in [`Code::routines`]. It is compiled if it has none.
+    fn routine(
+        &mut self,
+        program: &Program<'_>,
+        function: Op,
+        settings: &Settings,
+        registers: &mut Registers,
+        scratch: &mut Scratch,
+    ) -> Result<usize, Unsupported> {
+        if let Some(&known) = self.routine_ids.get(&function) {
             return Ok(known);
         }
-        let Interpreter {
-            program,
-            settings,
-            code,
-            registers,
-            scratch,
-            ..
-        } = self;
         let routine =
-            Compiler::new(program, function, settings, code, registers, scratch).compile()?;
-        code.routine_ids.insert(function, code.routines.len());
-        code.routines.push(routine);
-        Ok(code.routines.len() - 1)
+            Compiler::new(program, function, settings, self, registers, scratch).compile()?;
+        self.routine_ids.insert(function, self.routines.len());
+        self.routines.push(routine);
+        Ok(self.routines.len() - 1)
     }
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::ternary::Ternary;
 use crate::Concrete;
+use crate::concrete::Stored;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Register(pub u32);
@@ -24,8 +25,11 @@ impl Register {
     }
 }
 
-/// The registers of one SSA value: the bits and the poison flag of each lane.
-pub(super) type Slots = SmallVec<[[Register; 2]; 1]>;
+/// The registers of the bits and of the poison flag of a lane.
+pub(super) type LaneRegisters = [Register; 2];
+
+/// The registers of one SSA value.
+pub(super) type Slots = SmallVec<[LaneRegisters; 1]>;
 
 /// A [`Ternary`] of at most 64 bits. For a wider one, `bits` is its place in the table of those.
 #[derive(Clone, Copy)]
@@ -146,6 +150,48 @@ impl Registers {
         }
     }
 
+    /// Whether a condition holds under the usual choices.
+    pub fn holds(&self, condition: Register) -> bool {
+        self.cells[condition.index()].bits != 0
+    }
+
+    /// The value of a register that is not wide.
+    pub fn signed(&self, register: Register) -> i64 {
+        let unused = u64::BITS.saturating_sub(self.width(register).max(1));
+        (self.cells[register.index()].bits << unused) as i64 >> unused
+    }
+
+    pub fn set_number(&mut self, register: Register, number: u64) {
+        self.set(
+            register,
+            Ternary::fixed(Bits::from_u64(self.width(register), number)),
+        );
+    }
+
+    pub fn stored(&self, [bits, poison]: LaneRegisters) -> Stored {
+        let (Ternary { bits, open }, poison) = (self.get(bits), self.cells[poison.index()]);
+        Stored {
+            bits,
+            open,
+            is_poison: poison.bits != 0,
+            is_poison_open: poison.open != 0,
+        }
+    }
+
+    pub fn set_stored(&mut self, [bits, poison]: LaneRegisters, value: Stored) {
+        self.cells[poison.index()] = Cell {
+            bits: value.is_poison.into(),
+            open: value.is_poison_open.into(),
+        };
+        self.set(
+            bits,
+            Ternary {
+                bits: value.bits,
+                open: value.open,
+            },
+        );
+    }
+
     pub fn read(&self, slots: &Slots) -> Concrete {
         let lane = |&[bits, poison]: &[Register; 2]| {
             (self.cells[poison.index()].bits == 0).then(|| self.get(bits).bits)
@@ -203,6 +249,10 @@ impl Registers {
 }
 
 impl Saved {
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
         let wide = |value: &Ternary| size_of::<Ternary>() + value.bits.width() as usize / 4;

@@ -7,14 +7,27 @@ use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat};
-use foldcheck_semantics::{Concrete, Element, Layout};
+use foldcheck_semantics::{Concrete, Element, EventStyle, Given, Input, Kind, Layout, cell_count};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// The arguments, then a value for each op that stands for an input.
-pub(super) type Input = Vec<Concrete>;
+use super::arrays::{self, Space};
+use super::repair::{Change, knobs};
 
 /// So many inputs have nothing but plain numbers.
 const PLAIN_INPUTS: usize = 6;
+
+/// With tensors or memory, every so many inputs after the plain ones has buffers that overlap.
+const OVERLAP_PERIOD: usize = 3;
+
+/// The size and the index of each of the plain inputs. With no size, each is drawn on its own.
+const PLAIN_SIZES: [(Option<u64>, Option<u64>); PLAIN_INPUTS] = [
+    (Some(3), Some(3)),
+    (Some(5), Some(1)),
+    (None, None),
+    (Some(9), Some(2)),
+    (None, Some(0)),
+    (Some(1), Some(1)),
+];
 
 /// How many inputs that worked are kept for changing, beside those that reached new ops.
 const MAX_KEPT: usize = 32;
@@ -51,9 +64,7 @@ const SOURCES: [Source; 13] = {
 };
 
 pub(super) struct Sampler {
-    layouts: Vec<Layout>,
-    /// How many of the first values may have poison in them.
-    poisonable: usize,
+    space: Space,
     random: Rng,
     made: usize,
     constants: Vec<Bits>,
@@ -64,11 +75,10 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(layouts: Vec<Layout>, poisonable: usize) -> Sampler {
+    pub fn new(space: Space) -> Sampler {
         let (made, constants, corners, pioneers, kept) = Default::default();
         Sampler {
-            layouts,
-            poisonable,
+            space,
             random: Rng::with_seed(0),
             made,
             constants,
@@ -76,6 +86,10 @@ impl Sampler {
             pioneers,
             kept,
         }
+    }
+
+    pub fn random(&mut self) -> &mut Rng {
+        &mut self.random
     }
 
     /// Replaces the constants that are tried.
@@ -96,62 +110,206 @@ impl Sampler {
         }
     }
 
+    /// It may be one that the space does not allow.
     pub fn next(&mut self) -> Input {
         self.made += 1;
-        let all = 0..self.layouts.len();
-        if self.made <= PLAIN_INPUTS {
-            let source = if self.made <= PLAIN_INPUTS / 2 {
+        let mut input = if self.made <= PLAIN_INPUTS {
+            let is_early =
+                self.made <= PLAIN_INPUTS / 2 || self.space.is_shaped && self.made < PLAIN_INPUTS;
+            self.fresh(Some(if is_early {
                 Source::Plain
             } else {
                 Source::Ordinary
-            };
-            return all
-                .map(|position| self.value(position, Some(source)))
-                .collect();
-        }
-        let parents = if self.random.bool() {
-            &self.pioneers
+            }))
         } else {
-            &self.kept
-        };
-        if !all.is_empty()
-            && self.random.bool()
-            && let Some(parent) = self.random.choice(parents)
-        {
-            let (mut input, position) = (parent.clone(), self.random.usize(all.clone()));
-            let other = self.random.usize(all);
-            input[position] = match self.random.u8(..16) {
-                0 if position < self.poisonable => self.with_poison(&input[position], position),
-                1 if self.layouts[other] == self.layouts[position] => input[other].clone(),
-                _ => self.value(position, None),
+            let parents = if self.random.bool() {
+                &self.pioneers
+            } else {
+                &self.kept
             };
-            return input;
+            if !self.space.types.leaves.is_empty()
+                && self.random.bool()
+                && let Some(parent) = self.random.choice(parents)
+            {
+                self.changed(parent.clone())
+            } else {
+                let source = self.random.bool().then(|| self.source());
+                self.fresh(source)
+            }
+        };
+        if self.space.has_events {
+            // The plain inputs go through the styles in which events leave memory alone.
+            let seed = if self.made <= PLAIN_INPUTS {
+                self.made as u64 - 1
+            } else {
+                self.random.u64(..16 * EventStyle::COUNT)
+            };
+            input.events = Some(seed);
         }
-        let source = self.random.bool().then(|| self.source());
-        all.map(|position| self.value(position, source)).collect()
+        self.space.settle(&mut input);
+        if self.made > PLAIN_INPUTS
+            && self.made % OVERLAP_PERIOD == 1
+            && !self.space.overlaps.is_empty()
+        {
+            for _ in 0..self.random.usize(1..=2) {
+                let (pair, mut shared) = (
+                    self.space.overlaps[self.random.usize(..self.space.overlaps.len())],
+                    input.clone(),
+                );
+                arrays::overlap(&mut self.random, &self.space, &mut shared, pair);
+                if self.space.allows(&shared) {
+                    input = shared;
+                }
+            }
+        }
+        input
+    }
+
+    fn fresh(&mut self, source: Option<Source>) -> Input {
+        let all = 0..self.space.types.leaves.len();
+        if !self.space.is_shaped {
+            let leaves = all
+                .map(|leaf| Given::Lanes(self.value(leaf, source)))
+                .collect();
+            return Input {
+                leaves,
+                vscale: 1,
+                events: None,
+            };
+        }
+        let (size, index) = PLAIN_SIZES.get(self.made - 1).copied().unwrap_or_else(|| {
+            let common = arrays::size(&mut self.random, &self.constants);
+            (
+                self.random.bool().then_some(common),
+                [None, Some(common), Some(common / 2), Some(0)][self.random.usize(..4)],
+            )
+        });
+        let vscale = if self.space.uses_vscale {
+            [2, 1, 3, 4][self.made % 4]
+        } else {
+            1
+        };
+        let mut next = 1;
+        let leaf = |leaf: usize| {
+            let (ty, constants) = (&self.space.types.leaves[leaf], &self.constants);
+            if leaf >= self.space.types.first_global() && self.made % 2 == 1 {
+                return Given::Initial;
+            } else if ty.kind().is_some() {
+                let mut array = arrays::array(&mut self.random, ty, vscale, &mut |random| {
+                    size.unwrap_or_else(|| arrays::size(random, constants))
+                });
+                if self.made % 4 != 2 {
+                    arrays::lay_out(&mut self.random, &mut array, ty);
+                }
+                let is_float = !matches!(ty.element(), Element::Integer(_));
+                array.pattern = match (ty.element(), self.made % 4) {
+                    (Element::Integer(1), _) => {
+                        foldcheck_semantics::Pattern::Bits(self.random.u64(..100))
+                    }
+                    _ if !matches!(source, Some(Source::Plain)) && self.random.bool() => {
+                        arrays::unusual(&mut self.random)
+                    }
+                    (_, 0) => arrays::small(&mut self.random),
+                    (_, 1 | 3) if is_float => arrays::small(&mut self.random),
+                    _ => arrays::counting(&array, &mut next),
+                };
+                return array.into();
+            } else if self.space.is_index(leaf)
+                && (self.made <= PLAIN_INPUTS || self.random.u8(..8) != 0)
+            {
+                let lane = |_| {
+                    Some(Bits::from_u64(
+                        self.space.index_width,
+                        index.unwrap_or_else(|| arrays::size(&mut self.random, constants)),
+                    ))
+                };
+                return Given::Lanes((0..ty.layout.elements()).map(lane).collect());
+            }
+            Given::Lanes(self.value(leaf, source))
+        };
+        Input {
+            leaves: all.map(leaf).collect(),
+            vscale,
+            events: None,
+        }
+    }
+
+    /// `input`, with one thing changed.
+    fn changed(&mut self, mut input: Input) -> Input {
+        let all = 0..input.leaves.len();
+        if self.space.is_shaped && self.random.bool() {
+            let mut extents = knobs(&self.space, &input);
+            extents.retain(|(knob, _)| knob.is_extent());
+            if let Some(&(chosen, value)) = self.random.choice(&extents) {
+                // Numbers that are equal may have to be, so they often change together.
+                let (size, is_joint) = (
+                    arrays::size(&mut self.random, &self.constants) as i64,
+                    self.random.bool(),
+                );
+                extents.retain(|&(knob, other)| knob == chosen || is_joint && other == value);
+                let change =
+                    Change::Set(extents.into_iter().map(|(knob, _)| (knob, size)).collect());
+                return change.apply(&self.space, &input).unwrap_or(input);
+            }
+        }
+        let (leaf, other) = (self.random.usize(all.clone()), self.random.usize(all));
+        let (ty, may_be_poison) = (
+            self.space.types.leaves[leaf].clone(),
+            leaf < self.space.poisonable,
+        );
+        let is_same_type = self.space.types.leaves[other] == ty && ty.kind().is_none();
+        match (self.random.u8(..16), &mut input.leaves[leaf]) {
+            (1, _) if is_same_type => input.leaves[leaf] = input.leaves[other].clone(),
+            (0, Given::Lanes(value)) if may_be_poison => {
+                *value = self.with_poison(value, ty.layout)
+            }
+            (_, Given::Lanes(value)) if ty.kind().is_none() => *value = self.value(leaf, None),
+            (0, given) if ty.kind() == Some(Kind::Pointer) => {
+                *given = Given::Lanes(
+                    ty.layout
+                        .lanes()
+                        .map(|lane| Some(Bits::zero(lane.width())))
+                        .collect(),
+                )
+            }
+            (1..4, Given::Array(array)) => arrays::lay_out(&mut self.random, array, &ty),
+            (4..8, Given::Array(array)) => array.pattern = arrays::unusual(&mut self.random),
+            (choice, Given::Array(array)) => {
+                let (sizes, source) = (array.grid(&ty).sizes, self.source());
+                // A rare number must be in a cell that is read, so a small array gets it in many.
+                for _ in 0..cell_count(&sizes).min(if choice < 12 { 1 } else { 16 }) {
+                    let index = sizes
+                        .iter()
+                        .map(|&size| self.random.u64(..size.min(8)))
+                        .collect();
+                    array.cells.insert(
+                        index,
+                        (choice != 8 || !may_be_poison).then(|| self.element(ty.element(), source)),
+                    );
+                }
+            }
+            _ => {}
+        }
+        input
     }
 
     fn source(&mut self) -> Source {
         SOURCES[self.random.usize(..SOURCES.len())]
     }
 
-    fn value(&mut self, position: usize, source: Option<Source>) -> Concrete {
+    fn value(&mut self, leaf: usize, source: Option<Source>) -> Concrete {
         let (layout, source) = (
-            self.layouts[position],
+            self.space.types.leaves[leaf].layout,
             source.unwrap_or_else(|| self.source()),
         );
-        // A dynamic shape has the one name that counterexamples use.
-        let lane = |(index, element): (usize, Element)| match index < layout.elements() {
-            true => Some(self.element(element, source)),
-            false => Some(Bits::one(element.width())),
-        };
-        layout.lanes().enumerate().map(lane).collect()
+        layout
+            .lanes()
+            .map(|element| Some(self.element(element, source)))
+            .collect()
     }
 
-    fn with_poison(&mut self, value: &Concrete, position: usize) -> Concrete {
-        let poisoned = self
-            .random
-            .usize(..self.layouts[position].elements().max(1));
+    fn with_poison(&mut self, value: &Concrete, layout: Layout) -> Concrete {
+        let poisoned = self.random.usize(..layout.elements().max(1));
         let lanes = value.lanes().iter().enumerate();
         lanes
             .map(|(index, lane)| lane.clone().filter(|_| index != poisoned))
@@ -243,11 +401,25 @@ pub(super) fn fingerprint(input: &Input) -> u64 {
 }
 
 /// Whether no integer in the input is too large to count up to.
-pub(super) fn is_moderate(input: &Input, layouts: &[Layout]) -> bool {
-    let integers = input
+pub(super) fn is_moderate(input: &Input, space: &Space) -> bool {
+    input
+        .leaves
         .iter()
-        .zip(layouts)
-        .filter(|(_, layout)| matches!(layout.element, Element::Integer(_)));
-    let mut lanes = integers.flat_map(|(value, _)| value.lanes()).flatten();
-    lanes.all(|bits| bits.wrapping_abs().active_bits() <= MODERATE_BITS)
+        .zip(&space.types.leaves)
+        .all(|(given, ty)| match (given, ty.layout.element) {
+            (Given::Lanes(value), Element::Integer(_)) => value
+                .lanes()
+                .iter()
+                .flatten()
+                .all(|bits| bits.wrapping_abs().active_bits() <= MODERATE_BITS),
+            _ => true,
+        })
+}
+
+/// Whether another input may well have a shorter run.
+pub(super) fn has_bounds(space: &Space, input: &Input) -> bool {
+    match space.is_shaped {
+        true => knobs(space, input).iter().any(|(knob, _)| knob.is_extent()),
+        false => !input.leaves.is_empty(),
+    }
 }

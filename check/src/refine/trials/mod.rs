@@ -7,8 +7,13 @@
 //! is defined and not all poison, those runs reached every op that the rewrite changed, and no input
 //! showed a difference that could be neither excused nor confirmed.
 
+mod arrays;
 mod changes;
+mod events;
 mod inputs;
+mod repair;
+mod search;
+mod smallest;
 mod tolerance;
 
 use std::collections::BTreeSet;
@@ -17,40 +22,38 @@ use std::time::Instant;
 use foldcheck_ir::Op;
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::{
-    Concrete, Estimate, Execution, InterpretError, Interpreter, Layout, Signature,
+    Estimate, EventStyle, Execution, Input, InputTypes, InterpretError, Interpreter, Layout,
+    OpenPoint, Owner, Signature, ValueType, Values,
 };
-use rustc_hash::FxHashSet;
 
 use super::interface::{Interface, assumes_no_poison};
 use super::mismatch::Agreement;
 use super::session::{Request, Session, Stop};
-use super::{counterexample, shrink};
+use super::{counterexample, shaped};
 use crate::{Binding, Engine, Evidence, Function, Method, Reason, Unrolled, Verdict};
+use arrays::Space;
 use changes::Changes;
-use inputs::{Input, Sampler};
+use inputs::Sampler;
 
 /// How many inputs are tried before the search for a proof, and after it has failed.
 const FIRST_INPUTS: usize = 12;
 const MAX_INPUTS: usize = 8192;
-/// Judging by a tolerance takes dozens of runs, so it is done for fewer.
-const MAX_INEXACT_INPUTS: usize = 512;
 
 /// All runs together get this much fuel for each second of work, and take about a tenth of it.
 const FUEL_PER_SECOND: f64 = 5e6;
 const MIN_FUEL: u64 = 20_000;
 
-/// What a run costs besides its ops, in fuel: this much, and 1 for each lane of its input.
+/// What a run costs besides its ops, in fuel: this much, 1 for each lane of its input, and more for
+/// each tensor or block.
 const FUEL_PER_RUN: u64 = 32;
+const FUEL_PER_ARRAY: u64 = 64;
 
-/// A short run may execute each op about this often, or take [`MIN_SHORT_FUEL`] if that is more.
-const SHORT_TRIPS: u64 = 48;
-const MIN_SHORT_FUEL: u64 = 2_000;
+/// The fuel of a candidate from the solver, and of shrinking a counterexample with tensors or memory.
+const CANDIDATE_FUEL: u64 = 2_000_000;
+const SHRINKING_FUEL: u64 = 4_000_000;
 
-/// So many inputs may have a long run once a short one was not enough.
-const MAX_LONG_RUNS: usize = 128;
-
-/// The search ends after so many inputs in a row that were tried before, or could not be run.
-const MAX_FRUITLESS: usize = 64;
+/// A counterexample with tensors or memory that takes more fuel is not run again for a trace.
+const MAX_TRACED_FUEL: u64 = 200_000;
 
 /// Testing comes after all else, so it may outlast the time limit by one part in this many.
 const OVERTIME_SHARE: u32 = 4;
@@ -81,8 +84,12 @@ struct Side<'a> {
 struct Tester<'a> {
     request: Request<'a>,
     sides: [Side<'a>; 2],
-    /// Those of the arguments, then those of the ops that stand for inputs.
-    layouts: Vec<Layout>,
+    space: Space,
+    /// The globals that only one of the two modules defines, and so no other code can read.
+    unshared_globals: Vec<Owner>,
+    kinds: events::Kinds,
+    /// The two runs of the last trial, if they differed.
+    differing: Option<[Execution; 2]>,
     results: Vec<Layout>,
     changes: Option<Changes>,
     /// The formats of the transcendental functions that the rewrite was seen to change.
@@ -90,31 +97,44 @@ struct Tester<'a> {
     /// Whether that was so in any run.
     is_before_estimated: bool,
     is_after_approximate: bool,
+    has_seen_events: bool,
     fuel_left: u64,
     deadline: Instant,
 }
 
-/// What a search saw, short of a counterexample.
-#[derive(Default)]
-struct Record {
-    agreed: usize,
-    /// On how many inputs the two were close, or outliers.
-    inexact: usize,
-    outliers: usize,
-    outlier: Option<Input>,
-    suspect: Option<Input>,
-    /// The ops of each side that ran on the inputs that agreed.
-    reached: [FxHashSet<Op>; 2],
-}
-
 /// Tries a few short runs, since most wrong code shows on the first input.
 pub(super) fn first_look(session: &mut Session<'_>) -> Result<(), Stop> {
-    if session.request.options.engine != Engine::Ladder {
+    // For scalars, the other engines find their counterexamples themselves.
+    if session.request.options.engine != Engine::Ladder && !shaped::is_needed(&session.request) {
         return Ok(());
     }
     match Tester::new(session) {
         Some(mut tester) => tester.search(session, FIRST_INPUTS, None).map(drop),
         None => Ok(()),
+    }
+}
+
+/// Tries an input that the solver suggests. `edit` gets a small input of the right types to change.
+///
+/// An input that no caller could pass is dropped, and one on which *before* is undefined is repaired.
+#[expect(dead_code, reason = "no model is read as an input yet")]
+pub(super) fn try_candidate(
+    session: &mut Session<'_>,
+    edit: impl FnOnce(&InputTypes, &mut Input),
+) -> Result<(), Stop> {
+    let Some(mut tester) = Tester::new(session) else {
+        return Ok(());
+    };
+    let mut sampler = Sampler::new(tester.space.clone());
+    let mut input = sampler.next();
+    edit(&tester.space.types, &mut input);
+    tester.space.settle(&mut input);
+    tester.fuel_left = tester.fuel_left.min(2 * CANDIDATE_FUEL);
+    match tester.space.allows(&input)
+        && tester.trial_with_repair(&mut sampler, &mut input, CANDIDATE_FUEL) == Trial::Refutes
+    {
+        true => Err(tester.refute(session, input, CANDIDATE_FUEL)),
+        false => Ok(()),
     }
 }
 
@@ -133,7 +153,8 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
     // A lead may be a difference that no run can show, such as a flag that moved to another op.
     let is_explained = lead.is_none()
         || matches!(reason, Reason::Approximated { .. })
-            && (tester.is_before_estimated || !tester.is_after_approximate);
+            && (tester.is_before_estimated
+                || !tester.is_after_approximate && !tester.has_seen_events);
     if record.agreed > record.outliers
         && record.suspect.is_none()
         && is_explained
@@ -168,16 +189,26 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
 }
 
 impl<'a> Side<'a> {
+    fn new(request: &Request<'_>, function: Function<'a>) -> Side<'a> {
+        let Function { program, op } = function;
+        let unshared =
+            (0..function.parameters().len()).filter(|&argument| program.is_noalias(op, argument));
+        Side {
+            function,
+            interpreter: Interpreter::new(program, request.assumptions)
+                .with_unshared_arguments(unshared.collect()),
+            input_ops: program.input_ops(op),
+        }
+    }
+
     fn run(
         &mut self,
-        input: &[Concrete],
+        values: &Values,
         fuel: u64,
         on_estimate: &mut dyn FnMut(Estimate) -> f64,
     ) -> Result<Execution, InterpretError> {
-        let (arguments, inputs) = input.split_at(input.len() - self.input_ops.len());
         self.interpreter.set_fuel(fuel);
-        self.interpreter
-            .set_inputs(self.input_ops.iter().copied().zip(inputs.iter().cloned()));
+        let arguments = self.interpreter.set_values(values, &self.input_ops);
         self.interpreter
             .run_estimating(self.function.op, arguments, on_estimate)
     }
@@ -185,21 +216,19 @@ impl<'a> Side<'a> {
 
 impl<'a> Tester<'a> {
     /// Nothing if the two cannot be given the same input.
-    fn new(session: &mut Session<'a>) -> Option<Tester<'a>> {
+    fn new(session: &Session<'a>) -> Option<Tester<'a>> {
         let request = session.request;
-        let Interface {
-            parameters: mut layouts,
-            results,
-            ..
-        } = Interface::of(request.before, request.assumptions).ok()?;
+        let results = Interface::of(request.before, request.assumptions)
+            .ok()?
+            .results;
         let deadline = request.deadline + request.options.timeout / OVERTIME_SHARE;
-        let sides = [request.before, request.after].map(|function| Side {
-            function,
-            interpreter: Interpreter::new(function.program, request.assumptions).with_limits(
-                deadline,
-                (request.affordable_terms() / 8).max(MIN_FUEL as usize),
-            ),
-            input_ops: function.program.input_ops(function.op),
+        let mut sides = [request.before, request.after].map(|function| {
+            let side = Side::new(&request, function);
+            let most = (request.affordable_terms() / 8).max(MIN_FUEL as usize);
+            Side {
+                interpreter: side.interpreter.with_limits(deadline, most),
+                ..side
+            }
         });
         let [old, new] = sides.each_ref().map(|side| {
             side.input_ops
@@ -209,125 +238,24 @@ impl<'a> Tester<'a> {
         if !old.eq(new) {
             return None;
         }
-        for &op in &sides[0].input_ops {
-            let ty = request.before.module().result_types(op)[0];
-            layouts.push(
-                request
-                    .before
-                    .program
-                    .layout(ty, request.assumptions)
-                    .ok()?,
-            );
-        }
+        let (space, unshared_globals) = space(&request, &mut sides)?;
         let fuel_left = MIN_FUEL.max((request.work().as_secs_f64() * FUEL_PER_SECOND) as u64);
         Some(Tester {
             request,
             sides,
-            layouts,
+            space,
+            unshared_globals,
+            kinds: events::Kinds::default(),
+            differing: None,
             results,
             changes: None,
             is_before_estimated: false,
             is_after_approximate: false,
+            has_seen_events: false,
             estimated_formats: BTreeSet::new(),
             fuel_left,
             deadline,
         })
-    }
-
-    /// Tries up to `count` inputs, starting with `lead`. A counterexample ends the comparison.
-    fn search(
-        &mut self,
-        session: &mut Session<'_>,
-        count: usize,
-        mut lead: Option<Input>,
-    ) -> Result<Record, Stop> {
-        let before = self.request.before;
-        let short =
-            MIN_SHORT_FUEL.max(SHORT_TRIPS * before.program.reachable_ops(before.op).len() as u64);
-        let (is_thorough, long) = (count > FIRST_INPUTS, self.fuel_left / 16);
-        let may_be_poison = !assumes_no_poison(&self.request);
-        let mut sampler = Sampler::new(
-            self.layouts.clone(),
-            if may_be_poison {
-                before.parameters().len()
-            } else {
-                0
-            },
-        );
-        let pinned = self.request.pinned.and_then(|pinned| self.parse(pinned));
-        let count = if pinned.is_some() { 1 } else { count };
-        lead = pinned.or(lead);
-        let (mut record, mut tried) = (Record::default(), FxHashSet::default());
-        let (mut fruitless, mut unfinished, mut finished, mut long_runs) = (0, 0, 0, 0);
-        while tried.len() < count
-            && record.inexact < MAX_INEXACT_INPUTS
-            && fruitless < MAX_FRUITLESS
-            && self.has_budget()
-        {
-            let is_lead = lead.is_some();
-            let input = lead.take().unwrap_or_else(|| sampler.next());
-            if !tried.insert(inputs::fingerprint(&input)) {
-                fruitless += 1;
-                continue;
-            }
-            let mut fuel = short;
-            let mut trial = self.trial(&input, fuel);
-            // A loop with constant bounds is long on every input, and gets all that there is.
-            let is_always_long =
-                finished == 0 && (unfinished == 2 || count == 1 || input.is_empty());
-            let may_be_long = long_runs < MAX_LONG_RUNS
-                && inputs::is_moderate(&input, &self.layouts)
-                && self.fuel_left > 6 * long;
-            if trial == Trial::OutOfFuel && is_thorough && (is_always_long || may_be_long) {
-                long_runs += 1;
-                fuel = if is_always_long {
-                    self.fuel_left / 2
-                } else {
-                    long
-                };
-                trial = self.trial(&input, fuel);
-            }
-            match trial {
-                Trial::Refutes => return Err(self.refute(session, input, fuel)),
-                Trial::Agrees | Trial::Close => {
-                    record.agreed += 1;
-                    let known = record.reached[0].len() + record.reached[1].len();
-                    if is_thorough {
-                        for (reached, side) in record.reached.iter_mut().zip(&self.sides) {
-                            reached.extend(side.interpreter.reached());
-                        }
-                    }
-                    sampler.keep(
-                        input,
-                        record.reached[0].len() + record.reached[1].len() > known,
-                    );
-                }
-                Trial::Outlier => {
-                    record.outliers += 1;
-                    record.outlier.get_or_insert(input);
-                }
-                Trial::Suspect => _ = record.suspect.get_or_insert(input),
-                Trial::Unsupported if is_lead => record.suspect = Some(input),
-                Trial::Vacuous | Trial::OutOfFuel | Trial::Unsupported => {}
-            }
-            record.inexact += usize::from(matches!(trial, Trial::Close | Trial::Outlier));
-            unfinished += usize::from(trial == Trial::OutOfFuel);
-            finished += usize::from(!matches!(trial, Trial::OutOfFuel | Trial::Vacuous));
-            fruitless = if trial == Trial::Unsupported {
-                fruitless + 1
-            } else {
-                0
-            };
-            // Each side is compiled by its first run, and each callee by its first call.
-            if tried.len().is_power_of_two() {
-                sampler.learn(
-                    self.sides
-                        .iter()
-                        .flat_map(|side| side.interpreter.constants()),
-                );
-            }
-        }
-        Ok(record)
     }
 
     fn has_budget(&self) -> bool {
@@ -337,33 +265,78 @@ impl<'a> Tester<'a> {
     fn run(
         &mut self,
         side: usize,
-        input: &[Concrete],
+        values: &Values,
         fuel: u64,
         on_estimate: &mut dyn FnMut(Estimate) -> f64,
     ) -> Result<Execution, InterpretError> {
-        let execution = self.sides[side].run(input, fuel, on_estimate);
-        let lanes: usize = input.iter().map(|value| value.lanes().len()).sum();
-        let cost = self.sides[side].interpreter.spent() + FUEL_PER_RUN + lanes as u64;
+        let mut execution = self.sides[side].run(values, fuel, on_estimate);
+        let size = |value: &foldcheck_semantics::Concrete| {
+            value.lanes().len() as u64 + FUEL_PER_ARRAY * value.referents().len() as u64
+        };
+        let cost = self.sides[side].interpreter.spent()
+            + FUEL_PER_RUN
+            + values.values.iter().map(size).sum::<u64>();
         self.fuel_left = self.fuel_left.saturating_sub(cost);
+        if let Ok(run) = &mut execution {
+            for memory in run
+                .calls
+                .iter_mut()
+                .map(|call| &mut call.memory)
+                .chain([&mut run.memory])
+            {
+                memory.retain(|block| !self.unshared_globals.contains(&block.owner));
+            }
+        }
         execution
     }
 
-    fn trial(&mut self, input: &[Concrete], fuel: u64) -> Trial {
-        let before = match self.run(0, input, fuel, &mut |estimate| estimate.value) {
+    /// Runs one side with each estimate as the host computes it.
+    fn run_usually(
+        &mut self,
+        side: usize,
+        values: &Values,
+        fuel: u64,
+    ) -> Result<Execution, InterpretError> {
+        self.run(side, values, fuel, &mut |estimate| estimate.value)
+    }
+
+    fn trial(&mut self, input: &Input, fuel: u64) -> Trial {
+        let values = input.values(&self.space.types);
+        let before = self.run_usually(0, &values, fuel);
+        self.judge(&values, before, fuel)
+    }
+
+    /// Runs *after*, and compares it with the run of *before* that has just been made.
+    fn judge(
+        &mut self,
+        input: &Values,
+        before: Result<Execution, InterpretError>,
+        fuel: u64,
+    ) -> Trial {
+        let before = match before {
             Ok(before) => before,
-            Err(InterpretError::Unsupported(_)) => return Trial::Unsupported,
-            Err(InterpretError::OutOfFuel(_) | InterpretError::TooDeep) => return Trial::OutOfFuel,
+            Err(InterpretError::Unsupported(lack)) if !lack.is_out_of_budget => {
+                return Trial::Unsupported;
+            }
+            Err(_) => return Trial::OutOfFuel,
         };
         if Agreement::is_vacuous(&before) {
             return Trial::Vacuous;
         }
-        let fuel = after_fuel(fuel);
-        let after = match self.run(1, input, fuel, &mut |estimate| estimate.value) {
+        let fuel = self.after_fuel(fuel);
+        let after = match self.run_usually(1, input, fuel) {
             Ok(after) => after,
             Err(InterpretError::OutOfFuel(spent)) if spent < fuel => return Trial::OutOfFuel,
+            Err(InterpretError::Unsupported(lack)) if lack.is_out_of_budget => {
+                return Trial::OutOfFuel;
+            }
             // Only *after* runs into something unknown, or may never end.
             Err(_) => return Trial::Suspect,
         };
+        self.has_seen_events |= !before.calls.is_empty();
+        if !self.kinds.are_in_step(&self.request, [&before, &after]) {
+            return Trial::Suspect;
+        }
         let [old, new] = [&before.variation, &after.variation];
         self.is_before_estimated |= old.is_estimated;
         self.is_after_approximate |= new.is_approximate;
@@ -376,8 +349,29 @@ impl<'a> Tester<'a> {
             }
             Agreement::Differ => Trial::Refutes,
         };
+        let style = EventStyle(input.events.unwrap_or_default());
         match trial {
             Trial::Refutes if old.is_approximate || new.is_approximate => Trial::Suspect,
+            Trial::Refutes
+                if !before.calls.is_empty()
+                    && !self.kinds.confirm(
+                        &self.request,
+                        [&before, &after],
+                        &self.results,
+                        style,
+                    ) =>
+            {
+                Trial::Suspect
+            }
+            Trial::Refutes
+                if old.has_new_addresses && self.depends_on_addresses(input, &before, fuel) =>
+            {
+                Trial::Suspect
+            }
+            Trial::Refutes => {
+                self.differing = Some([before, after]);
+                Trial::Refutes
+            }
             // *After* has taken a liberty that *before* did not give it.
             Trial::Agrees | Trial::Close if new.is_approximate && !old.is_approximate => {
                 Trial::Suspect
@@ -386,39 +380,102 @@ impl<'a> Tester<'a> {
         }
     }
 
+    /// A lowering may take many ops for one, and tiling a tensor copies it for each tile.
+    fn after_fuel(&self, before_fuel: u64) -> u64 {
+        let factor = if self.space.is_shaped { 32 } else { 4 };
+        before_fuel.saturating_mul(factor).saturating_add(200_000)
+    }
+
+    /// Whether *before* does something else once its own blocks lie elsewhere.
+    fn depends_on_addresses(&mut self, input: &Values, before: &Execution, fuel: u64) -> bool {
+        self.sides[0].interpreter.move_new_blocks(true);
+        let moved = self.run_usually(0, input, fuel);
+        self.sides[0].interpreter.move_new_blocks(false);
+        !moved.is_ok_and(|moved| {
+            moved.calls.len() == before.calls.len()
+                && Agreement::between(before, &moved, &self.results) == Agreement::Agree
+        })
+    }
+
     /// Leaves each interpreter as [`Tester::trial`] did, so that it says which ops the input reaches.
-    fn repeat_usual_runs(&mut self, input: &[Concrete], fuel: u64) {
+    fn repeat_usual_runs(&mut self, input: &Values, fuel: u64) {
         for side in [0, 1] {
-            let _ = self.run(side, input, fuel, &mut |estimate| estimate.value);
+            let _ = self.run_usually(side, input, fuel);
         }
     }
 
-    /// Shrinks a counterexample, and replays it on the reference evaluator.
-    fn refute(&mut self, session: &mut Session<'_>, mut input: Input, fuel: u64) -> Stop {
-        self.fuel_left = self.fuel_left.max(4 * fuel);
-        let layouts = self.layouts.clone();
-        shrink::shrink_values(&mut input, &layouts, |candidate| {
-            self.has_budget() && self.trial(candidate, fuel) == Trial::Refutes
-        });
-        let request = self.request;
-        let replays = self.sides.each_mut().map(|side| {
+    /// Shrinks the counterexample of the last trial, and replays it on the reference evaluator.
+    fn refute(&mut self, session: &mut Session<'_>, input: Input, fuel: u64) -> Stop {
+        let (space, request) = (self.space.clone(), self.request);
+        let mut spent = self
+            .sides
+            .iter()
+            .map(|side| side.interpreter.spent())
+            .max()
+            .unwrap_or(0);
+        self.fuel_left = match space.is_shaped {
+            true if spent > SHRINKING_FUEL || request.pinned.is_some() => 0,
+            true => SHRINKING_FUEL,
+            false => self.fuel_left.max(4 * fuel),
+        };
+        let mut still_fails = |candidate: &Input| {
+            let fails = self.has_budget() && self.trial(candidate, fuel) == Trial::Refutes;
+            if fails {
+                spent = self
+                    .sides
+                    .iter()
+                    .map(|side| side.interpreter.spent())
+                    .max()
+                    .unwrap_or(0);
+            }
+            fails
+        };
+        let mut input = smallest::shrink(&space, input, &mut still_fails);
+        // A list leaves out the cells of a block that are in no view, which may matter.
+        let listed = input.listed(&space.types);
+        if listed != input
+            && (!input.has_gaps(&space.types)
+                || spent <= SHRINKING_FUEL && self.trial(&listed, fuel) == Trial::Refutes)
+        {
+            input = listed;
+        }
+        for side in &self.sides {
             session.consulted = session.consulted.union(side.interpreter.consulted());
-            side.interpreter =
-                Interpreter::new(side.function.program, request.assumptions).with_trace();
-            side.run(&input, after_fuel(fuel), &mut |estimate| estimate.value)
-        });
-        let found = match &replays {
-            [Ok(before), Ok(after)] => counterexample::judge(
+        }
+        if input.has_shared_block() {
+            session.consulted.insert(OpenPoint::DistinctArguments);
+        }
+        let (values, is_traced) = (
+            input.values(&space.types),
+            !space.is_shaped || spent <= MAX_TRACED_FUEL,
+        );
+        let mut runs = self.differing.take();
+        if is_traced {
+            let [before, after] = [0, 1].map(|side| {
+                let traced = Side::new(&request, self.sides[side].function);
+                self.sides[side] = Side {
+                    interpreter: traced.interpreter.with_trace(),
+                    ..traced
+                };
+                self.run_usually(side, &values, self.after_fuel(fuel)).ok()
+            });
+            runs = before.zip(after).map(Into::into);
+        }
+        let given = (self.bindings(&input), Some(&values));
+        match runs.and_then(|[before, after]| {
+            counterexample::judge(
                 &request,
                 &self.results,
-                self.bindings(&input),
-                [before, after],
+                given,
+                [&before, &after],
                 Method::Sampling,
-            ),
-            _ => None,
-        };
-        match found {
-            Some(found) => Stop::Verdict(Verdict::Refuted(Box::new(found))),
+            )
+        }) {
+            Some(mut found) => {
+                found.before.is_cut |= !is_traced;
+                found.after.is_cut |= !is_traced;
+                Stop::Verdict(Verdict::Refuted(Box::new(found)))
+            }
             None => Stop::Internal("a counterexample from testing does not replay".into()),
         }
     }
@@ -428,22 +485,86 @@ impl<'a> Tester<'a> {
             .get_or_insert_with(|| Changes::between(self.request.before, self.request.after))
     }
 
-    fn bindings(&self, input: &[Concrete]) -> Vec<Binding> {
-        let ops = &self.sides[0].input_ops;
-        let (arguments, inputs) = input.split_at(input.len() - ops.len());
-        let inputs: Vec<_> = ops.iter().copied().zip(inputs.iter().cloned()).collect();
-        counterexample::bindings(&self.request, arguments, &inputs)
+    /// A setting such as `vscale=2` has no name but the one in its text.
+    fn bindings(&self, input: &Input) -> Vec<Binding> {
+        let names = counterexample::input_names(self.request.before, &self.sides[0].input_ops);
+        let texts = names
+            .chain(std::iter::repeat(String::new()))
+            .zip(input.texts(&self.space.types));
+        texts.map(|(name, value)| Binding { name, value }).collect()
     }
 
     fn parse(&self, bindings: &[Binding]) -> Option<Input> {
-        let values = bindings.iter().zip(&self.layouts);
-        values
-            .map(|(binding, &layout)| Concrete::parse(&binding.value, layout).ok())
-            .collect()
+        let mut input = Input::parse(
+            bindings.iter().map(|binding| &*binding.value),
+            &self.space.types,
+        )
+        .ok()?;
+        input.events = input.events.or(self.space.has_events.then_some(0));
+        Some(input)
     }
 }
 
-/// A lowering may take many ops for one.
-fn after_fuel(before_fuel: u64) -> u64 {
-    before_fuel.saturating_mul(4).saturating_add(200_000)
+/// The inputs that the two sides can be given, and the mutable globals that only one module has.
+fn space(request: &Request<'_>, sides: &mut [Side<'_>; 2]) -> Option<(Space, Vec<Owner>)> {
+    let Function { program, op } = request.before;
+    let mut types = InputTypes::of(program, op, request.assumptions).ok()?;
+    let needs = sides
+        .each_mut()
+        .map(|side| side.interpreter.needs(side.function.op).clone());
+    let mut unshared = Vec::new();
+    for (name, ty) in needs.iter().flat_map(|needs| &needs.globals) {
+        let is_defined = |side: &Side<'_>| {
+            let module = side.function.module();
+            module
+                .ancestors(side.function.op)
+                .flat_map(|scope| module.child_ops(scope))
+                .any(|op| module.symbol_name(op) == Some(name))
+        };
+        let mut uses = needs.iter().flat_map(|needs| &needs.globals);
+        match sides.iter().all(is_defined) && uses.all(|other| other.0 != *name || other.1 == *ty) {
+            true => types.add_global(name, ty),
+            false => unshared.push(Owner::Global(name.clone())),
+        }
+    }
+    let arguments = types.values[..request.before.parameters().len()]
+        .iter()
+        .enumerate();
+    let is_noalias = Vec::from_iter(
+        arguments
+            .flat_map(|(argument, ty)| vec![program.is_noalias(op, argument); ty.leaves().len()]),
+    );
+    let may_overlap = |[first, second]: &[usize; 2]| {
+        let cells = |ty: &ValueType| (ty.kind(), ty.element(), ty.inner);
+        types.leaves[*first]
+            .kind()
+            .is_some_and(|kind| kind != foldcheck_semantics::Kind::Tensor)
+            && cells(&types.leaves[*first]) == cells(&types.leaves[*second])
+            && is_noalias.get(*first) == Some(&false)
+            && is_noalias.get(*second) != Some(&true)
+    };
+    let (count, are_distinct) = (
+        types.leaves.len(),
+        request
+            .assumptions
+            .alternatives
+            .contains(OpenPoint::DistinctArguments),
+    );
+    let firsts = (0..count).filter(|&leaf| !are_distinct && types.leaves[leaf].kind().is_some());
+    let pairs = firsts.flat_map(|first| (first + 1..count).map(move |second| [first, second]));
+    let space = Space {
+        overlaps: pairs.filter(may_overlap).collect(),
+        poisonable: if assumes_no_poison(request) {
+            0
+        } else {
+            is_noalias.len()
+        },
+        uses_vscale: needs.iter().any(|needs| needs.uses_vscale)
+            || types.leaves.iter().any(ValueType::is_scalable),
+        has_events: needs.iter().any(|needs| needs.has_events),
+        is_shaped: shaped::is_needed(request) || needs.iter().any(|needs| needs.uses_vscale),
+        index_width: request.assumptions.index_width,
+        types,
+    };
+    Some((space, unshared))
 }

@@ -16,10 +16,11 @@ use std::mem::discriminant;
 
 use foldcheck_ir::OpKind;
 use foldcheck_numbers::{Bits, FloatFormat};
-use foldcheck_semantics::{Concrete, Element, Estimate, Execution, Layout, Outcome};
+use foldcheck_semantics::{Element, Estimate, Execution, Layout, Values};
 use rustc_hash::FxHashMap;
 
-use super::super::mismatch::{Agreement, Mismatch};
+use super::super::mismatch::{Agreement, fault, observations};
+use super::super::observe::{Observed, Place, Walk};
 use super::{Tester, Trial};
 
 /// The magnitudes of an ordinary operand, beside 0. Sound expansions overflow or cancel outside them.
@@ -81,7 +82,7 @@ struct Uses {
 /// `runs` differ on `input`.
 pub(super) fn judge(
     tester: &mut Tester<'_>,
-    input: &[Concrete],
+    input: &Values,
     fuel: u64,
     runs: [&Execution; 2],
 ) -> Trial {
@@ -150,12 +151,21 @@ pub(super) fn judge(
             } else {
                 [runs[0], &variant]
             };
-            is_matched |= Agreement::between(pair[0], pair[1], &results) != Agreement::Differ;
-            for (moved, distance) in moved[side]
-                .iter_mut()
-                .zip(distances([runs[side], &variant], &results))
-            {
-                *moved = moved.max(distance);
+            is_matched |= variant.calls.len() != runs[side].calls.len()
+                || Agreement::between(pair[0], pair[1], &results) != Agreement::Differ;
+            let shifts = self::gaps([runs[side], &variant], &results);
+            let shifts: FxHashMap<_, _> = shifts
+                .iter()
+                .map(|shift| (&shift.spot, shift.size))
+                .collect();
+            // A run that ends in another way may have anything anywhere.
+            let elsewhere = if shifts.contains_key(&None) {
+                f64::INFINITY
+            } else {
+                0.0
+            };
+            for (moved, gap) in moved[side].iter_mut().zip(&gaps) {
+                *moved = moved.max(shifts.get(&gap.spot).copied().unwrap_or(elsewhere));
             }
         }
         for (lane, radius) in radii.iter_mut().enumerate() {
@@ -178,28 +188,22 @@ pub(super) fn judge(
 }
 
 /// Whether some lane of the results differs, and on neither side depends on an estimate.
-fn differ_beyond_estimates(tester: &mut Tester<'_>, input: &[Concrete], fuel: u64) -> bool {
+fn differ_beyond_estimates(tester: &mut Tester<'_>, input: &Values, fuel: u64) -> bool {
     let runs = [0, 1].map(|side| {
         tester.sides[side].interpreter.leave_estimates_open(true);
         let run = tester.run(side, input, fuel, &mut |estimate| estimate.value);
         tester.sides[side].interpreter.leave_estimates_open(false);
         run.ok().filter(|run| !run.variation.path)
     });
-    let [Some(mut before), Some(after)] = runs else {
+    let [Some(before), Some(after)] = runs else {
         return false;
     };
-    for (old, new) in before
-        .variation
-        .results
-        .iter_mut()
-        .zip(&after.variation.results)
-    {
-        let either = |(old, new): (&Option<Bits>, &Option<Bits>)| {
-            Some(old.as_ref()?.or(new.as_ref()?)).filter(Bits::is_zero)
-        };
-        *old = old.lanes().iter().zip(new.lanes()).map(either).collect();
-    }
-    Mismatch::between(&before, &after).is_some()
+    let mut differs = discriminant(&before.outcome) != discriminant(&after.outcome);
+    visit_places([&before, &after], &tester.results, &mut |_, _, old, new| {
+        let is_fixed = |side: &Observed| side.open.as_ref().is_some_and(Bits::is_zero);
+        differs |= is_fixed(&old) && is_fixed(&new) && fault(&old, &new).is_some();
+    });
+    differs
 }
 
 /// The sign of the error in each estimate in turn, as bits that repeat.
@@ -208,7 +212,7 @@ const SIGNS: [u64; 4] = [0, u64::MAX, 0x5555_5555_5555_5555, 0x9E37_79B9_7F4A_7C
 fn run_with_error(
     tester: &mut Tester<'_>,
     side: usize,
-    input: &[Concrete],
+    input: &Values,
     fuel: u64,
     error: Error,
     mut signs: u64,
@@ -232,7 +236,7 @@ fn run_with_error(
 /// Nothing if time runs out.
 fn uses(
     tester: &mut Tester<'_>,
-    input: &[Concrete],
+    input: &Values,
     fuel: u64,
 ) -> Option<FxHashMap<(OpKind, FloatFormat), Uses>> {
     let mut all = FxHashMap::<_, Uses>::default();
@@ -276,73 +280,63 @@ fn is_ordinary(estimate: &Estimate) -> bool {
     estimate.is_constant || is_held && estimate.operands.iter().all(is_in_range)
 }
 
-/// How far apart the two sides are in one respect.
+/// A place, with the number of the event that sees it. Nothing stands for how a run ends.
+type Spot = Option<(Option<usize>, Place)>;
+
+/// How far apart two runs are in one respect.
 struct Gap {
+    spot: Spot,
+    /// Anything but two finite floats is infinitely far apart.
     size: f64,
-    /// What rounding the result may account for.
+    /// What rounding the result may account for. It is infinite where the first run leaves it open.
     slack: f64,
 }
 
-/// One for how the runs end, and one for each lane of the results. What *before* leaves open is 0.
-fn gaps([before, after]: [&Execution; 2], results: &[Layout]) -> Vec<Gap> {
-    let open = before
-        .variation
-        .results
-        .iter()
-        .flat_map(Concrete::lanes)
-        .map(Some);
-    let lanes = lanes(before, results).zip(open.chain(std::iter::repeat(None)));
-    let slacks = lanes.map(|((element, old), open)| match (element, old, open) {
-        (_, None, _) | (.., Some(None)) => f64::INFINITY,
-        (Element::Float(format), Some(old), _) if !format.to_f64(old).is_finite() => 0.0,
-        (Element::Float(format), Some(old), _) if format.is_zero(old) => 0.0,
-        (.., Some(Some(open))) if !open.is_zero() => f64::INFINITY,
-        (Element::Float(format), Some(old), _) => format.to_f64(old).abs() * tolerance(format),
-        _ => 0.0,
-    });
-    let slacks = std::iter::once(0.0).chain(slacks);
-    distances([before, after], results)
-        .zip(slacks)
-        .map(|(size, slack)| Gap { size, slack })
-        .collect()
+type SpotVisitor<'v> = dyn FnMut(&dyn Fn() -> Spot, Element, Observed, Observed) + 'v;
+
+fn visit_places(runs: [&Execution; 2], results: &[Layout], visit: &mut SpotVisitor<'_>) {
+    for (call, [old, new]) in observations(runs, results) {
+        Walk::whole(old, new, &mut |place, element, old, new| {
+            visit(&|| Some((call, place())), element, old, new)
+        });
+    }
 }
 
-/// In the order of [`gaps`]. Anything but two finite floats is either equal or infinitely far apart.
-fn distances<'e>(
-    [first, second]: [&'e Execution; 2],
-    results: &'e [Layout],
-) -> impl Iterator<Item = f64> + 'e {
-    let unless_equal = |is_equal| if is_equal { 0.0 } else { f64::INFINITY };
-    let endings = unless_equal(discriminant(&first.outcome) == discriminant(&second.outcome));
-    let lanes = lanes(first, results).zip(lanes(second, results));
-    std::iter::once(endings).chain(lanes.map(move |((element, old), (_, new))| {
-        match (element, old, new) {
-            (_, Some(old), Some(new)) if element.is_same_value(old, new) => 0.0,
+/// One for each respect in which two runs differ.
+fn gaps(runs: [&Execution; 2], results: &[Layout]) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    if discriminant(&runs[0].outcome) != discriminant(&runs[1].outcome) {
+        gaps.push(Gap {
+            spot: None,
+            size: f64::INFINITY,
+            slack: 0.0,
+        });
+    }
+    visit_places(runs, results, &mut |spot, element, old, new| {
+        let size = match (element, &old.bits, &new.bits) {
+            (_, Some(old), Some(new)) if element.is_same_value(old, new) => return,
+            (_, None, None) => return,
             (Element::Float(format), Some(old), Some(new)) => {
-                let distance = (format.to_f64(old) - format.to_f64(new)).abs();
-                if distance.is_nan() {
-                    f64::INFINITY
-                } else {
-                    distance
-                }
+                (format.to_f64(old) - format.to_f64(new)).abs()
             }
-            _ => unless_equal(old == new),
-        }
-    }))
-}
-
-/// Each lane of the results. All are poison in a run that did not return.
-fn lanes<'e>(
-    run: &'e Execution,
-    results: &'e [Layout],
-) -> impl Iterator<Item = (Element, Option<&'e Bits>)> {
-    let values = match &run.outcome {
-        Outcome::Returned(values) => &values[..],
-        _ => &[],
-    };
-    let lanes = values.iter().flat_map(Concrete::lanes).map(Option::as_ref);
-    results
-        .iter()
-        .flat_map(|layout| layout.lanes())
-        .zip(lanes.chain(std::iter::repeat(None)))
+            _ => f64::INFINITY,
+        };
+        let slack = match (element, &old.bits, &old.open) {
+            (_, None, _) | (.., None) => f64::INFINITY,
+            (Element::Float(format), Some(old), _)
+                if !format.to_f64(old).is_finite() || format.is_zero(old) =>
+            {
+                0.0
+            }
+            (.., Some(open)) if !open.is_zero() => f64::INFINITY,
+            (Element::Float(format), Some(old), _) => format.to_f64(old).abs() * tolerance(format),
+            _ => 0.0,
+        };
+        gaps.push(Gap {
+            spot: spot(),
+            size: if size.is_nan() { f64::INFINITY } else { size },
+            slack,
+        });
+    });
+    gaps
 }
