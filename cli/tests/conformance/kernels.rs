@@ -70,3 +70,44 @@ fn a_wrong_kernel_on_large_tensors_is_refuted_on_one_element() {
     assert!(!argument.contains(','), "{argument}");
     project.run(&format!("run a.mlir {argument}")).exits(0);
 }
+
+#[test]
+fn rewrites_of_structured_ops_are_proved_for_all_sizes() {
+    for passes in [
+        "",
+        "--linalg-fuse-elementwise-ops",
+        "--linalg-fold-unit-extent-dims",
+        "--linalg-fold-unit-extent-dims=use-rank-reducing-slices",
+    ] {
+        let passes = format!("--linalg-generalize-named-ops {passes}");
+        check("linalg-all-sizes", "--timeout 60s", &passes).exits(0);
+    }
+}
+
+#[test]
+fn restructured_products_are_proved_if_static_and_otherwise_tested() {
+    let [tile, vectorize] = ["tile", "vectorize"].map(|script| {
+        let library = format!("transform-library-paths={script}.transform.mlir");
+        format!("--transform-preload-library={library} --transform-interpreter")
+    });
+    for (file, passes) in [
+        ("linalg-tensors", &*tile),
+        ("linalg-tensors", &vectorize),
+        ("linalg-buffers", &tile),
+        ("linalg-buffers", &vectorize),
+        ("linalg-buffers", "--convert-linalg-to-loops"),
+        ("linalg-buffers", "--convert-linalg-to-affine-loops"),
+        ("linalg-buffers", "--convert-linalg-to-parallel-loops"),
+    ] {
+        let verdicts = check(file, "--timeout 30s", passes).verdicts();
+        assert_eq!(
+            verdicts.replace("tested", "proved").matches(":proved").count(),
+            4,
+            "{file} {passes}: {verdicts}"
+        );
+        assert!(
+            verdicts.starts_with("static_matmul:proved static_convolution:proved"),
+            "{file} {passes}: {verdicts}"
+        );
+    }
+}
