@@ -244,10 +244,7 @@ fn unpack(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         for (outer, (dim, tile)) in tiling.dimensions().enumerate() {
             from[outer] = index[dim];
             if let Some(tile) = tile {
-                let parts = [
-                    step.udiv(index[dim], tiles[tile]),
-                    step.urem(index[dim], tiles[tile]),
-                ];
+                let parts = step.delinearize(index[dim], &[source.sizes[outer], tiles[tile]]);
                 (from[outer], from[index.len() + tile]) = (parts[0], parts[1]);
             }
         }
