@@ -86,3 +86,35 @@ func.func @tgt_diagonal(%x: i32, %a: memref<2x2xi32>, %n: memref<2xi32>) {
   linalg.fill ins(%x : i32) outs(%a : memref<2x2xi32>)
   return
 }
+
+// Before is UB if its output overlaps an input, so the loads of after need not allow for its stores.
+// EXPECT: proved
+func.func @src_apart(%a: memref<2xf32>, %c: memref<f32>) {
+  linalg.dot ins(%a, %a : memref<2xf32>, memref<2xf32>) outs(%c : memref<f32>)
+  return
+}
+func.func @tgt_apart(%a: memref<2xf32>, %c: memref<f32>) {
+  affine.for %i = 0 to 2 {
+    %x = memref.load %a[%i] : memref<2xf32>
+    %total = memref.load %c[] : memref<f32>
+    %square = arith.mulf %x, %x : f32
+    %sum = arith.addf %total, %square : f32
+    memref.store %sum, %c[] : memref<f32>
+  }
+  return
+}
+
+// But two arguments may be one buffer, on which an op works in place.
+// EXPECT: disputed "O17"
+func.func @src_coincide(%a: memref<1xi32>, %c: memref<1xi32>) -> i32 {
+  %zero = arith.constant 0 : index
+  linalg.add ins(%a, %a : memref<1xi32>, memref<1xi32>) outs(%c : memref<1xi32>)
+  %x = memref.load %a[%zero] : memref<1xi32>
+  return %x : i32
+}
+func.func @tgt_coincide(%a: memref<1xi32>, %c: memref<1xi32>) -> i32 {
+  %zero = arith.constant 0 : index
+  %x = memref.load %a[%zero] : memref<1xi32>
+  linalg.add ins(%a, %a : memref<1xi32>, memref<1xi32>) outs(%c : memref<1xi32>)
+  return %x : i32
+}

@@ -325,10 +325,7 @@ impl Step<'_> {
         }
         let [first, second] = [self.window(first)?, self.window(second)?];
         let one = self.index(1);
-        let mut same = vec![
-            self.equal(first.origin.block, second.origin.block),
-            self.equal(first.origin.offset, second.origin.offset),
-        ];
+        let mut same = vec![self.same_address(first.origin, second.origin)];
         for (dim, &size) in first.sizes.iter().enumerate() {
             let either = [
                 self.equal(first.strides[dim], second.strides[dim]),

@@ -87,6 +87,7 @@ impl Workspace {
             has_tried_counters: false,
             consulted: OpenPoints::default(),
             needs_types_apart: false,
+            apart: Vec::new(),
         };
         let settle = |outcome| match outcome {
             Ok(verdict) | Err(Stop::Verdict(verdict)) => Ok(verdict),

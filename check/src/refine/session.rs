@@ -130,6 +130,8 @@ pub(super) struct Session<'a> {
     pub consulted: OpenPoints,
     /// Whether the latest runs took buffers of different element types to be apart.
     pub needs_types_apart: bool,
+    /// The arguments that earlier runs of *before* showed not to overlap.
+    pub apart: Vec<symbolic::Apart>,
 }
 
 impl Session<'_> {
@@ -143,6 +145,7 @@ impl Session<'_> {
         self.shortcuts = shortcuts;
         let may_be_poison = arguments_may_be_poison(&self.request);
         self.interface = self.declare_interface(self.request.before, may_be_poison)?;
+        self.environment.recall_apart(&self.apart);
         let pinned = self.request.pinned.unwrap_or_default();
         self.interface.pin(self.terms, pinned);
         Ok(())
@@ -169,6 +172,7 @@ impl Session<'_> {
             has_tried_counters: false,
             consulted: self.consulted,
             needs_types_apart: false,
+            apart: Vec::new(),
         })
     }
 
@@ -227,6 +231,7 @@ impl Session<'_> {
                 before: self.execute_side(self.request.before, loops, true)?,
                 after: after?,
             };
+            self.apart = self.environment.apart().into();
             if self.environment.revision() == revision {
                 self.needs_types_apart = runs.both().iter().any(|run| run.needs_types_apart);
                 return Ok(runs);

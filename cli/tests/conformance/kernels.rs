@@ -101,7 +101,10 @@ fn restructured_products_are_proved_if_static_and_otherwise_tested() {
     ] {
         let verdicts = check(file, "--timeout 30s", passes).verdicts();
         assert_eq!(
-            verdicts.replace("tested", "proved").matches(":proved").count(),
+            verdicts
+                .replace("tested", "proved")
+                .matches(":proved")
+                .count(),
             4,
             "{file} {passes}: {verdicts}"
         );

@@ -221,6 +221,7 @@ impl Execution {
                     let is_in_place = self.is_in_place(step, [output, other]);
                     let races = step.unless(overlaps, is_in_place);
                     self.note_race(step, races, "an output overlaps another operand");
+                    self.promise_apart(step, [output, other], is_in_place != Term::FALSE)?;
                 }
             }
             // The body sees memory as it was before the op, which is wrong for a cell of an output.
@@ -231,6 +232,27 @@ impl Execution {
                 let is_ub = step.and(overlaps, is_ub);
                 step.ub_if(is_ub, "the body loads from an output");
             }
+        }
+        Ok(())
+    }
+
+    /// Tells proofs of an overlap that is certain to be UB, so that they need not allow for it.
+    fn promise_apart(
+        &self,
+        step: &mut Step<'_>,
+        [output, other]: [(usize, &View); 2],
+        may_be_in_place: bool,
+    ) -> Result<(), Unsupported> {
+        let first_iteration = step.indices(&vec![0; self.space.trips.len()]);
+        let starts_at_origin = [output.0, other.0].into_iter().all(|position| {
+            let index = self.nest.index(step, position, &first_iteration);
+            index.into_iter().all(|part| step.known(part) == Some(0))
+        });
+        if self.space.is_empty == Term::FALSE
+            && starts_at_origin
+            && !step.takes_alternative(OpenPoint::AnyOrder)
+        {
+            step.promise_apart([output.1, other.1], may_be_in_place)?;
         }
         Ok(())
     }
@@ -255,11 +277,8 @@ impl Execution {
                 let index = self.nest.index(step, position, &iteration);
                 step.address(view, &index)
             });
-            let is_same = [
-                step.equal(first.block, second.block),
-                step.equal(first.offset, second.offset),
-            ];
-            let (is_same, runs) = (step.all(is_same), step.is_within(&iteration, trips));
+            let is_same = step.same_address(first, second);
+            let runs = step.is_within(&iteration, trips);
             let is_skipped = step.negation(runs);
             conditions.push(step.any([is_skipped, is_same]));
         }

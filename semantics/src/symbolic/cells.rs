@@ -188,13 +188,13 @@ impl Step<'_> {
     /// Adds the stores of a log that may be to the cell, and gives the contents under it.
     fn search_log(
         &mut self,
-        log: usize,
+        number: usize,
         count: u32,
         address: Address,
         kind: CellKind,
         writes: &mut SmallVec<[(Term, Lane); 2]>,
     ) -> Result<Term, Unsupported> {
-        let log = &self.heap().logs[log];
+        let log = &self.heap().logs[number];
         let (under, first, stored) = (log.under, log.first, log.kind);
         if log.is_in_step_with(address, kind) {
             let stores = log
@@ -208,7 +208,22 @@ impl Step<'_> {
             && [first, address]
                 .iter()
                 .all(|address| address.is_multiple_of(kind.bytes));
-        let cells = log.stores.iter().flat_map(|(&offset, stores)| {
+        let mut offsets = log.stores.keys();
+        let ends = offsets
+            .clone()
+            .next()
+            .copied()
+            .zip(offsets.next_back().copied());
+        let run = |first: i64, last: i64| first..last.saturating_add(kind.bytes.into());
+        let place = ends
+            .filter(|_| are_whole_cells_apart)
+            .and_then(|(low, high)| {
+                let cell = (address.base, run(address.offset, address.offset));
+                self.only_place_in(&(first.base, run(low, high)), &cell)
+            });
+        let stores = &self.heap().logs[number].stores;
+        let stores = place.map_or_else(|| stores.range(..), |place| stores.range(place));
+        let cells = stores.flat_map(|(&offset, stores)| {
             last_stores(stores, count).map(move |store| (offset, store))
         });
         let (cells, own): (Vec<_>, _) = (cells.collect(), address.to_term(self));

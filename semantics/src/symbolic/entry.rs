@@ -59,6 +59,7 @@ pub(super) struct Entry {
     /// Conditions that no real arguments meet.
     pub excluded: Vec<Term>,
     pub reads: Vec<EntryRead>,
+    pub apart: Vec<super::Apart>,
     globals: FxHashMap<String, usize>,
     handles: u32,
     never_poison: FxHashSet<Term>,

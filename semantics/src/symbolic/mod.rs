@@ -3,6 +3,7 @@
 //! All paths run at once. What the function returns, and the conditions under which it reaches
 //! undefined behaviour, aborts or calls out, come back as a [`Run`].
 
+mod apart;
 mod budget;
 mod calls;
 mod carried;
@@ -35,6 +36,7 @@ use crate::limits::MAX_TERMS;
 use crate::term::{Term, Terms};
 use crate::{Assumptions, ChoiceKey, OpenPoints, Program, Unsupported};
 
+pub use apart::Apart;
 pub use carried::CarriedContents;
 pub(crate) use cells::CellKind;
 pub use entry::{EntryRead, SCRATCH_ARGUMENT, declare_arguments};

@@ -495,6 +495,9 @@ impl Step<'_> {
     }
 
     fn overlap_in_storage(&mut self, storage: usize, windows: &[Window; 2]) -> Term {
+        if let Some(overlap) = self.overlap_by_fact(windows) {
+            return overlap;
+        }
         if let [Some(first), Some(second)] =
             windows.each_ref().map(|window| self.addresses_of(window))
             && windows[0].cell_bytes == windows[1].cell_bytes
