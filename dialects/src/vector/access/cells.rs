@@ -1,11 +1,9 @@
 //! Which cell of a tensor or memref each element of a vector is read from or written to.
 
-use std::rc::Rc;
-
 use foldcheck_ir::{Type, TypeKind};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
-    Data, Element, Extent, Flow, Indices, Lane, Layout, OpenPoint, Shaped, Step, Unsupported, View,
+    Element, Extent, Flow, Indices, Lane, Layout, OpenPoint, Shaped, Step, Unsupported, View,
     each_index,
 };
 
@@ -13,9 +11,9 @@ use super::{is_misaligned, note_misaligned};
 use crate::meaning;
 use crate::vector::mask::Mask;
 use crate::vector::transfer::Permutation;
-use crate::vector::{dimensions, result_type};
+use crate::vector::dimensions;
 
-const OUT_OF_BOUNDS: &str = "an index is out of bounds";
+pub(super) const OUT_OF_BOUNDS: &str = "an index is out of bounds";
 
 /// What is read or written. Its elements are scalars.
 pub(super) enum Base {
@@ -24,7 +22,7 @@ pub(super) enum Base {
 }
 
 impl Base {
-    fn sizes(&self) -> &[Term] {
+    pub fn sizes(&self) -> &[Term] {
         match self {
             Base::Tensor(tensor) => &tensor.sizes,
             Base::Buffer(view) => &view.sizes,
@@ -60,8 +58,8 @@ pub(super) struct Access {
     has_poison_start: Term,
     /// Whether O19 is read so that what is out of bounds gives poison.
     gives_poison: bool,
-    vector: Type,
-    sizes: Indices,
+    pub vector: Type,
+    pub sizes: Indices,
 }
 
 /// The cell of one element.
@@ -70,7 +68,7 @@ pub(super) struct Place {
     /// Whether the element is read or written.
     pub is_active: Term,
     /// Whether it is out of bounds, where that is not UB.
-    is_poison: Term,
+    pub is_poison: Term,
 }
 
 /// `view` with the dimensions of its elements, which are vectors of this shape, after its own.
@@ -141,7 +139,7 @@ impl Access {
     }
 
     /// Whether every mask is set at `index`. It is poison if one is.
-    fn is_enabled(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Lane, Unsupported> {
+    pub fn is_enabled(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Lane, Unsupported> {
         let mut enabled = Lane::defined(Term::TRUE);
         for mask in &self.masks {
             let bit = mask.at(step, index)?;
@@ -227,7 +225,7 @@ impl Access {
     }
 
     /// The place of the element at `index`. Raises the UB of accessing it.
-    fn place(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Place, Unsupported> {
+    pub fn place(&self, step: &mut Step<'_>, index: &[Term]) -> Result<Place, Unsupported> {
         let enabled = self.is_enabled(step, index)?;
         let (cell, is_poison) = self.cell(step, index, enabled.bits)?;
         let [past_end, outside] = self.bounds(step, &cell);
@@ -273,7 +271,7 @@ impl Access {
     }
 
     /// The first and the last index of the vector. A slice is in bounds if both are.
-    fn corners(&self, step: &mut Step<'_>) -> [Indices; 2] {
+    pub fn corners(&self, step: &mut Step<'_>) -> [Indices; 2] {
         let [zero, one] = [0, 1].map(|number| step.index(number));
         let last = self
             .sizes
@@ -284,7 +282,7 @@ impl Access {
     }
 
     /// Asks about O19, unless the access is plainly in bounds.
-    fn consult(&mut self, step: &mut Step<'_>) -> Result<(), Unsupported> {
+    pub fn consult(&mut self, step: &mut Step<'_>) -> Result<(), Unsupported> {
         let mut may_fail = self.has_poison_start != Term::FALSE || !self.masks.is_empty();
         for corner in self.corners(step) {
             if !may_fail {
@@ -332,178 +330,9 @@ impl Access {
             Ok(lane)
         })?)
     }
-
-    /// The flow of an op that writes the vector at operand `position`.
-    pub fn write(mut self, step: &mut Step<'_>, position: usize) -> Result<Flow, Unsupported> {
-        let (value, has_lanes) = (step.shaped(position)?, step.layout(self.vector)?.is_exact());
-        match (&self.base, &self.addressing) {
-            (Base::Buffer(view), _) if has_lanes => {
-                for (place, &lane) in self
-                    .places(step)?
-                    .iter()
-                    .zip(step.operand(position).lanes())
-                {
-                    if place.is_active != Term::FALSE {
-                        step.store_at(view, &defined(&place.cell), &lane.into(), place.is_active)?;
-                    }
-                }
-            }
-            (Base::Buffer(view), _) => {
-                let view = view.clone();
-                Rc::new(self).write_window(step, &view, value)?;
-            }
-            (Base::Tensor(old), Addressing::Offsets { .. }) => {
-                let (old, places) = (old.clone(), self.places(step)?);
-                let lanes = step.operand(position).clone();
-                return meaning::result(step.tabulate(
-                    result_type(step),
-                    self.base.sizes(),
-                    move |step, cell| {
-                        let mut element = step.element(&old, cell)?;
-                        for (place, &lane) in places.iter().zip(lanes.lanes()) {
-                            let same_cell = step.are_equal(cell, &place.cell);
-                            let is_here = step.all([place.is_active, same_cell]);
-                            element = Lane::select(step, is_here, lane, element);
-                        }
-                        Ok(element)
-                    },
-                )?);
-            }
-            (Base::Tensor(old), Addressing::Slice(_)) => {
-                let old = old.clone();
-                if self.masks.is_empty() {
-                    self.consult(step)?;
-                }
-                let access = Rc::new(self);
-                let is_poison = access.check_slice(step)?;
-                return meaning::result(step.tabulate(
-                    result_type(step),
-                    &old.sizes.clone(),
-                    move |step, cell| {
-                        let mut lane = access
-                            .overwritten(step, &value, cell, |step| step.element(&old, cell))?;
-                        step.poison_if(&mut lane, is_poison, OUT_OF_BOUNDS);
-                        Ok(lane)
-                    },
-                )?);
-            }
-        }
-        Ok(Flow::Results(Data::new()))
-    }
-
-    /// Raises the UB of writing a slice. Gives when it is out of bounds, where that is not UB.
-    fn check_slice(self: &Rc<Self>, step: &mut Step<'_>) -> Result<Term, Unsupported> {
-        if self.masks.is_empty() {
-            let [first, last] = self.corners(step);
-            let faults = [
-                self.place(step, &first)?.is_poison,
-                self.place(step, &last)?.is_poison,
-            ];
-            return Ok(step.any(faults));
-        }
-        let (access, ty) = (
-            self.clone(),
-            step.context().with_element_type(self.vector, Type::I1),
-        );
-        step.tabulate(ty, &self.sizes, move |step, index| {
-            Ok(Lane::defined(access.place(step, index)?.is_active))
-        })?;
-        Ok(Term::FALSE)
-    }
-
-    /// What `cell` holds once `value` has been written as a slice over what `old` gives.
-    fn overwritten(
-        &self,
-        step: &mut Step<'_>,
-        value: &Shaped,
-        cell: &[Term],
-        old: impl FnOnce(&mut Step<'_>) -> Result<Lane, Unsupported>,
-    ) -> Result<Lane, Unsupported> {
-        let pairs = cell.iter().zip(&self.start);
-        let distances: Indices = pairs
-            .map(|(&cell, &start)| step.difference(cell, start))
-            .collect();
-        let (zero, extents) = (step.index(0), self.extents(step));
-        let index: Indices = self
-            .permutation()
-            .iter()
-            .map(|dimension| dimension.map_or(zero, |dimension| distances[dimension]))
-            .collect();
-        let mut is_written = step.is_within(&distances, &extents);
-        if is_written != Term::FALSE {
-            let enabled = self.is_enabled(step, &index)?;
-            is_written = step.all([is_written, enabled.bits]);
-        }
-        step.either(
-            is_written,
-            |step| step.element(value, &index),
-            |step| old(step),
-        )
-    }
-
-    fn permutation(&self) -> &[Option<usize>] {
-        match &self.addressing {
-            Addressing::Slice(permutation) => permutation,
-            Addressing::Offsets { .. } => unreachable!("offsets are written lane by lane"),
-        }
-    }
-
-    /// How many cells a slice spans in each dimension of the base.
-    fn extents(&self, step: &mut Step<'_>) -> Indices {
-        let mut extents = Indices::from_elem(step.index(1), self.start.len());
-        for (&dimension, &size) in self.permutation().iter().zip(&self.sizes) {
-            if let Some(dimension) = dimension {
-                extents[dimension] = size;
-            }
-        }
-        extents
-    }
-
-    /// Writes a scalable or large vector at once, to the part of its slice that is within `view`.
-    /// A cell that is masked off gets back what it held.
-    fn write_window(
-        self: Rc<Self>,
-        step: &mut Step<'_>,
-        view: &View,
-        value: Shaped,
-    ) -> Result<(), Unsupported> {
-        self.check_slice(step)?;
-        let (zero, mut window, mut first) = (step.index(0), view.clone(), Indices::new());
-        for ((size, &start), extent) in window
-            .sizes
-            .iter_mut()
-            .zip(&self.start)
-            .zip(self.extents(step))
-        {
-            let end = step.sum(start, extent);
-            let (low, high) = (
-                clamp(step, start, zero, *size),
-                clamp(step, end, zero, *size),
-            );
-            let count = step.difference(high, low);
-            *size = clamp(step, count, zero, *size);
-            first.push(low);
-        }
-        window.offset = step.position(view, &first);
-        let old = (!self.masks.is_empty())
-            .then(|| step.read_view(&window))
-            .transpose()?;
-        let contents = step.tabulate_shaped(value.element, &window.sizes, move |step, index| {
-            let cell: Indices = first
-                .iter()
-                .zip(index)
-                .map(|(&first, &index)| step.sum(first, index))
-                .collect();
-            self.overwritten(step, &value, &cell, |step| match &old {
-                Some(old) => step.element(old, index),
-                None => Ok(Lane::poison(step, value.element.width())),
-            })
-        })?;
-        step.write_view(&window, &contents)
-    }
 }
 
-fn defined(index: &[Term]) -> Vec<Lane> {
+pub(super) fn defined(index: &[Term]) -> Vec<Lane> {
     index.iter().copied().map(Lane::defined).collect()
 }
 
@@ -511,10 +340,4 @@ fn is_negative(step: &mut Step<'_>, index: &[Term]) -> Term {
     let signs: Indices = index.iter().map(|&index| step.is_negative(index)).collect();
     let any = step.any(signs);
     step.folded(any)
-}
-
-fn clamp(step: &mut Step<'_>, value: Term, low: Term, high: Term) -> Term {
-    let raised = meaning::Comparison::Sgt.pick(step, value, low);
-    let clamped = meaning::Comparison::Slt.pick(step, raised, high);
-    step.folded(clamped)
 }

@@ -3,6 +3,7 @@
 //! Each of them pairs the elements of its vector with cells of a base, as an [`Access`] says.
 
 mod cells;
+mod write;
 
 use foldcheck_ir::{Context, Type, TypeKind};
 use foldcheck_semantics::term::Term;
