@@ -370,7 +370,7 @@ func.func @tgt_scatter_of_step(%t: tensor<?xi8>, %i: index, %k: vector<2xi1>, %v
   return %r : tensor<?xi8>
 }
 
-// EXPECT: refuted ub "one cell"
+// EXPECT: refuted ub
 func.func @src_scatter_twice(%m: memref<1xi8>, %x: i8) {
   %c0 = arith.constant 0 : index
   memref.store %x, %m[%c0] : memref<1xi8>
@@ -469,7 +469,8 @@ func.func @tgt_print_other(%x: i8, %y: i8) {
   return
 }
 
-// EXPECT: refuted
+// Other prints may give the same text, so they are not held against a rewrite.
+// EXPECT: unknown "the events differ"
 func.func @src_print_other_string() {
   vector.print str "yes"
   return

@@ -36,6 +36,8 @@ pub(super) struct Event {
     pub results: Typed,
     /// Why it cannot be run if nothing says what it does.
     pub refusal: Unsupported,
+    /// See [`Meaning::output`](crate::Meaning::output).
+    pub is_output: bool,
 }
 
 /// What the events of one run do, as the low bits of their seed say.
@@ -199,6 +201,7 @@ impl Machine<'_, '_> {
         let Event {
             op,
             callee,
+            is_output,
             ref operands,
             ref results,
             ..
@@ -213,10 +216,15 @@ impl Machine<'_, '_> {
         let referents = arguments.iter().flat_map(Concrete::referents);
         let handed = Vec::from_iter(referents.map(|referent| referent.block));
         self.hidden.retain(|block| !handed.contains(block));
-        let mut memory = self.heap.escaped();
+        let mut memory = if is_output {
+            Default::default()
+        } else {
+            self.heap.escaped()
+        };
         memory.retain(|block| !self.hidden.contains(&block.number));
 
         let answers = match self.surroundings.events.map(EventStyle) {
+            _ if is_output => Some(Vec::new()),
             _ if self.is_replay => callee.and_then(|_| self.replayed_answers(results)),
             Some(style) => self.seeded_answers(results, style),
             None => None,

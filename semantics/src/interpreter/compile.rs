@@ -347,6 +347,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
             operands,
             results,
             refusal,
+            is_output: self.program.is_output(op),
         })));
         self.scratch.has_stored = true;
         self.trace(op, Vec::new());

@@ -125,6 +125,7 @@ impl Kinds {
 fn is_opaque_to_tool(request: &Request<'_>, call: &ExternalCall) -> bool {
     let name = request.before.module().op_name(call.op);
     call.callee.is_some()
+        || request.before.program.is_output(call.op)
         || match &request.options.is_unknown_to_tool {
             Some(is_unknown) => is_unknown(name),
             None => {

@@ -9,9 +9,9 @@ use foldcheck_semantics::{
 
 use super::{is_misaligned, note_misaligned};
 use crate::meaning;
+use crate::vector::dimensions;
 use crate::vector::mask::Mask;
 use crate::vector::transfer::Permutation;
-use crate::vector::dimensions;
 
 pub(super) const OUT_OF_BOUNDS: &str = "an index is out of bounds";
 
