@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::error::Error;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use serde_json::Value;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -56,23 +58,26 @@ pub fn compile(mlir_opt: &str, passes: &[&str], source: &Path, target: &Path) ->
     Ok(run(command.arg(source).arg("-o").arg(target), &[0])?.0)
 }
 
-/// Gives the CPU seconds of `foldcheck check`, and the verdict on each function in order.
-pub fn check(before: &Path, after: &Path, timeout: &str) -> Result<(f64, Vec<String>)> {
+/// Gives the CPU seconds of a foldcheck command on some paths, and its reports.
+pub fn foldcheck(arguments: &[&str], paths: &[impl AsRef<OsStr>]) -> Result<(f64, Vec<Value>)> {
     let mut command = Command::new(env::current_exe()?);
     command.env(AS_FOLDCHECK, "1");
-    command.args(["check", "--jobs=1", "--format=json", "--timeout", timeout]);
-    let (seconds, reports) = run(command.args([before, after]), &[0, 1, 3])?;
-    let verdict = |line| -> Result<String> {
-        let report: serde_json::Value = serde_json::from_str(line)?;
-        Ok(report["verdict"]
-            .as_str()
-            .ok_or("a report has no verdict")?
-            .into())
-    };
-    Ok((
-        seconds,
-        reports.lines().map(verdict).collect::<Result<_>>()?,
-    ))
+    command.args(arguments).args(["--jobs=1", "--format=json"]);
+    let (seconds, reports) = run(command.args(paths), &[0, 1, 3])?;
+    let reports = reports.lines().map(serde_json::from_str);
+    Ok((seconds, reports.collect::<serde_json::Result<_>>()?))
+}
+
+/// The verdict in each report that has one.
+pub fn verdicts<'a>(reports: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
+    let verdict = |report: &Value| report["verdict"].as_str().map(String::from);
+    reports.into_iter().filter_map(verdict).collect()
+}
+
+/// Gives the CPU seconds of `foldcheck check`, and the verdict on each function in order.
+pub fn check(before: &Path, after: &Path, timeout: &str) -> Result<(f64, Vec<String>)> {
+    let (seconds, reports) = foldcheck(&["check", "--timeout", timeout], &[before, after])?;
+    Ok((seconds, verdicts(&reports)))
 }
 
 /// As in `3 proved, 1 refuted`.

@@ -149,6 +149,10 @@ fn targets(corpus: &Path) -> Result<BTreeMap<Target, Vec<PathBuf>>> {
         .skip(1)
     {
         let fields: Vec<&str> = line.split('\t').collect();
+        // Generated programs have no memory.
+        if std::fs::read_to_string(corpus.join(fields[0]).join("before.mlir"))?.contains("memref<") {
+            continue;
+        }
         let newest = fields[2].rsplit(',').next().unwrap_or_default();
         let width = fields[5].parse().ok().filter(|&width| width != 64);
         let target = (format!("mlir-opt-{newest}"), fields[1].to_owned(), width);

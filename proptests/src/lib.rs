@@ -12,6 +12,7 @@ mod cases;
 mod dialect;
 pub mod drivers;
 mod fuzzing;
+pub mod nests;
 pub mod probe;
 mod programs;
 pub mod properties;

@@ -12,7 +12,7 @@ use super::arithmetic::{extreme, results};
 use super::maps::map_of;
 use super::{YIELD, subscripts};
 use crate::checks::{require, same_types};
-use crate::meaning::{Comparison, CountedLoop, ParallelLoop};
+use crate::meaning::{Accumulation, Comparison, CountedLoop, ParallelLoop};
 use crate::memref::atomic::{KINDS, Kind};
 use crate::{Ops, loops};
 
@@ -207,13 +207,17 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             .filter(|_| layout.extent == Extent::Scalar);
         let identity = identity
             .ok_or_else(|| Unsupported::no_model("has a reduction with no neutral scalar"))?;
-        totals.push(Datum::from(match step.resumed() {
-            None => Lane::defined(step.constant(identity)),
-            Some(trip) => {
-                let (total, value) = (&nest.state(trip)[result], &trip.yielded[result]);
-                kind.combine(step, layout.element, total.scalar(), value.scalar())
-            }
-        }));
+        let Some(trip) = step.resumed() else {
+            totals.push(Lane::defined(step.constant(identity)).into());
+            continue;
+        };
+        let (total, value) = (&nest.state(trip)[result], &trip.yielded[result]);
+        let next = kind.combine(step, layout.element, total.scalar(), value.scalar()).into();
+        if let Kind(name @ ("addf" | "mulf")) = kind {
+            let accumulation = if name == "addf" { Accumulation::Sum } else { Accumulation::Product };
+            nest.note_rounding(step, accumulation, step.result_type(result), [total, value, &next])?;
+        }
+        totals.push(next);
     }
     nest.flow(step, &totals, &totals)
 }

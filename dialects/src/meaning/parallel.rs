@@ -3,7 +3,8 @@
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Datum, Edge, Flow, Lane, Resumed, Step, Target, Unsupported};
 
-use super::{CountedLoop, Wrapping, steer};
+use foldcheck_ir::Type;
+use super::{Accumulation, CountedLoop, Wrapping, steer};
 
 /// A nest of loops with one region, which takes the induction variables first.
 pub struct ParallelLoop(pub Vec<CountedLoop>);
@@ -47,14 +48,29 @@ impl ParallelLoop {
         steer(step, &Vec::from_iter(steering), edges)
     }
 
-    /// No fewer than the number of trips, if there are any.
-    pub fn most_trips(&self, step: &mut Step<'_>) -> Term {
-        let spans = self
-            .0
-            .iter()
-            .map(|range| step.difference(range.upper.bits, range.lower.bits));
+    /// Notes a step of a float reduction, whose order may be open (O20): `total` and `value`, which
+    /// are of type `ty`, gave `next`.
+    pub fn note_rounding(
+        &self,
+        step: &mut Step<'_>,
+        accumulation: Accumulation,
+        ty: Type,
+        [total, value, next]: [&Datum; 3],
+    ) -> Result<(), Unsupported> {
+        let spans = self.0.iter().map(|range| step.difference(range.upper.bits, range.lower.bits));
         let spans = Vec::from_iter(spans);
-        step.element_count(&spans)
+        let (most_trips, layout) = (step.element_count(&spans), step.layout(ty)?);
+        let Some(order) = accumulation.open_order(step, most_trips) else {
+            return Ok(());
+        };
+        if !layout.is_exact() {
+            step.approximate_if(Term::TRUE, "may round in another order");
+            return Ok(());
+        }
+        for ((&total, &value), &next) in total.lanes().iter().zip(value.lanes()).zip(next.lanes()) {
+            order.note(step, layout.element, [total, next], &[(layout.element, value)]);
+        }
+        Ok(())
     }
 
     /// On every trip, each induction variable is defined and within its bounds.

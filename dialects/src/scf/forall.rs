@@ -9,6 +9,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 
 use super::parallel::RANGE_TOKENS;
+use super::shared_outputs::SharedOutputs;
 use crate::checks::{integers, require};
 use crate::loops::{self, CarriedValues};
 use crate::meaning::{CountedLoop, ParallelLoop};
@@ -82,10 +83,15 @@ fn nest(step: &mut Step<'_>) -> ParallelLoop {
 }
 
 fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    if !step.module().results(step.op()).is_empty() {
-        return Err(Unsupported::no_model("has shared tensors"));
-    }
-    nest(step).flow(step, &[], &[])
+    let nest = nest(step);
+    let outputs = match step.resumed() {
+        Some(trip) => SharedOutputs::after_trip(step, nest.state(trip))?,
+        None => {
+            let tensors = step.module().operand_range(step.op(), 3);
+            SharedOutputs::initial(step, &step.operands()[tensors])?
+        }
+    };
+    nest.flow(step, &outputs.to_state(), &outputs.results)
 }
 
 /// `{}` stands for one empty block.

@@ -7,6 +7,7 @@ mod forall;
 mod index_switch;
 mod parallel;
 mod regions;
+mod shared_outputs;
 mod syntax;
 mod while_loop;
 

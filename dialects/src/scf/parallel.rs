@@ -9,7 +9,7 @@ use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 use smallvec::smallvec;
 
 use crate::checks::{require, same_types};
-use crate::meaning::{CountedLoop, ParallelLoop};
+use crate::meaning::{Accumulation, CountedLoop, ParallelLoop};
 use crate::{Ops, loops, meaning};
 
 /// What is written before the lower bounds, the upper bounds and the steps.
@@ -86,11 +86,12 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         .zip(nest.state(trip))
         .zip(trip.yielded)
     {
-        totals.extend(step.body(region)?.run(
-            step,
-            smallvec![total.clone(), value.clone()],
-            &[],
-        )?);
+        let next = step.body(region)?.run(step, smallvec![total.clone(), value.clone()], &[])?.remove(0);
+        let argument = module.entry_arguments(region)[0];
+        if let Some(accumulation) = Accumulation::of(module, argument) {
+            nest.note_rounding(step, accumulation, module.value_type(argument), [total, value, &next])?;
+        }
+        totals.push(next);
     }
     nest.flow(step, &totals, &totals)
 }

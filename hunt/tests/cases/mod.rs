@@ -1,4 +1,5 @@
-//! The cases in `corpus/miscompiles`, for the tests with and without the real compiler.
+//! The cases in `corpus/miscompiles`, and the reported rewrites in `corpus/not-miscompiles` that are
+//! right or rest on an open point, for the tests with and without the real compiler.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,12 @@ impl Case {
 }
 
 pub fn all() -> Vec<Case> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/miscompiles");
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
+    let folders = ["miscompiles", "not-miscompiles"].into_iter();
+    folders.flat_map(|folder| listed_in(&corpus.join(folder))).collect()
+}
+
+fn listed_in(root: &Path) -> Vec<Case> {
     let index = std::fs::read_to_string(root.join("index.tsv")).unwrap();
     let case = |line: &str| {
         let fields: Vec<&str> = line.split('\t').collect();

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use foldcheck_dialects::standard;
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, print_op};
+use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, parse_and_verify, print_op};
 use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_proptests::nests::{Nests, driver};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{
     Assumptions, Concrete, Element, Interpreter, Outcome, Program, Semantics,
@@ -22,7 +23,8 @@ use crate::generated::{control_flow_programs, profile_for_mlir_22};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 
 pub const RUNNER: &str = "mlir-runner-22";
-const LOWERING: [&str; 6] = [
+const LOWERING: [&str; 7] = [
+    "--expand-strided-metadata",
     "--lower-affine",
     "--affine-expand-index-ops",
     "--convert-vector-to-llvm",
@@ -88,7 +90,7 @@ impl Case {
             };
             let arguments: Vec<Concrete> = inputs.iter().map(lanes).collect();
             let execution = Interpreter::new(program, assumptions)
-                .with_fuel(2000)
+                .with_fuel(5000)
                 .run(function, &arguments)
                 .ok()?;
             let Outcome::Returned(results) = execution.outcome else {
@@ -268,7 +270,7 @@ fn bisect<'a>(lowering: &[&str], cases: &'a [Case], failures: &mut Vec<(&'a Case
 /// What kept MLIR from turning every op into LLVM's.
 fn obstacle(answer: &Answer) -> Option<&str> {
     let dialects = [
-        "arith.", "math.", "vector.", "affine.", "index.", "ub.", "builtin.",
+        "arith.", "math.", "vector.", "affine.", "index.", "ub.", "builtin.", "memref.",
     ];
     let is_op = |word: &&str| dialects.iter().any(|dialect| word.starts_with(dialect));
     match answer {
@@ -403,4 +405,18 @@ fn the_interpreter_matches_the_runner_on_branches_and_loops() {
     let (module, functions) =
         control_flow_programs(&semantics, &runnable(&semantics), cases(250) as usize);
     check(&[], &semantics, &module, &functions);
+}
+
+/// The drivers place the arguments by their inputs, so most runs have them overlap.
+#[test]
+fn the_interpreter_matches_the_runner_on_nests_over_views() {
+    let (semantics, mut random) = (standard(), fastrand::Rng::with_seed(seed()));
+    let program = |number| {
+        let name = format!("nests{number}");
+        Nests::new(2, &mut random).text(&name) + &driver(&name)
+    };
+    let text: String = (0..cases(50)).map(program).collect();
+    let module = parse_and_verify(&semantics.context(), "nests", &text).unwrap();
+    let drivers = Vec::from_iter(module.ops(module.body()).skip(1).step_by(2));
+    check(&semantics, &module, &drivers);
 }

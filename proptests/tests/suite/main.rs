@@ -9,6 +9,7 @@ mod engines;
 mod generator;
 mod modules;
 mod monotony;
+mod nests;
 mod planted;
 mod primitives;
 mod solver;
