@@ -34,7 +34,7 @@ pub fn constant(step: &mut Step<'_>, value: Attribute) -> Result<Flow, Unsupport
 }
 
 /// The bits of each element of a dense or resource attribute. A splat has one.
-fn elements(
+pub(crate) fn elements(
     context: &Context,
     value: Attribute,
     element: Element,

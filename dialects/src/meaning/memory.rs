@@ -75,15 +75,14 @@ pub fn copy(step: &mut Step<'_>, source: &View, target: &View) -> Result<(), Uns
         view.strides.truncate(rank);
     }
     let [source, target] = &views;
-    let pairs = source
-        .sizes
-        .iter()
-        .zip(&target.sizes)
-        .chain([(&source.rank, &target.rank)]);
-    let equal = Vec::from_iter(pairs.map(|(&first, &second)| step.equal(first, second)));
+    let equal = [step.are_equal(&source.sizes, &target.sizes), step.equal(source.rank, target.rank)];
     let agree = step.all(equal);
     let disagree = step.negation(agree);
     step.ub_if(disagree, "the sizes of a copy disagree");
+    let cells = |view: &View| (view.base, view.offset, view.strides.clone());
+    if cells(source) == cells(target) {
+        return step.read_view(source).map(drop);
+    }
     let overlap = step.overlap_in_part(source, target)?;
     step.ub_if(overlap, "the two sides of a copy overlap");
     let contents = step.read_view(source)?;

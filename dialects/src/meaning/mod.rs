@@ -16,6 +16,7 @@ mod structured;
 
 pub use computation::Computation;
 pub use constant::constant;
+pub(crate) use constant::elements;
 pub use control::{CountedLoop, branch_condition, steer};
 pub use division::{Division, note_bad_divisor};
 pub use float::{Extremum, FloatOp, NanRule};

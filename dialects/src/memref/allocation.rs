@@ -33,7 +33,7 @@ const fn allocating(name: &'static str) -> OpDef {
         .verify(verify_allocation)
         .result_name(super::named_after_op)
         .syntax(assembly_format! {
-            "(", OperandGroup(0), ")", IfPresent(&[Token("["), OperandGroup(1), Token("]")]),
+            "(", OperandGroup(0), ")", IfPresent(&[NoSpace, Token("["), OperandGroup(1), Token("]")]),
             AttrDict, ":", TypeOf(Result(0)),
         })
 }

@@ -11,7 +11,7 @@ use foldcheck_semantics::{Extent, Flow, Global, Meaning, Step, Unsupported};
 
 use super::allocation::ALIGNMENT;
 use super::types::{RANKED, layout, on_buffers, shape};
-use crate::Ops;
+use crate::{Ops, meaning};
 use crate::checks::require;
 
 const TYPE: PropertyDef = PropertyDef::required("type", AttrConstraint::Type(RANKED));
@@ -58,25 +58,13 @@ fn get_global(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let initial = module
         .property(symbol, &INITIAL_VALUE)
         .filter(|&value| value != Attribute::UNIT);
-    let numbers = |value| {
-        context.as_elements(value).filter(|numbers| {
-            numbers
-                .iter()
-                .all(|bits| bits.width() == element.element.width())
-        })
-    };
-    let initial = initial.map(|value| {
-        numbers(value).ok_or_else(|| {
-            Unsupported::no_model(
-                "refers to a global whose elements are not written out as numbers",
-            )
-        })
-    });
+    let initial = initial.map(|value| meaning::elements(context, value, element.element)).transpose();
+    let initial = initial.map_err(|_| Unsupported::no_model("refers to a global whose elements are not written out as numbers"))?;
     let base = step.global(Global {
         symbol,
         element: element.element,
         cells,
-        initial: initial.transpose()?.map(Into::into),
+        initial: initial.map(Into::into),
         is_constant: module.property(symbol, &CONSTANT).is_some(),
     })?;
     let sizes = step.indices(shape(context, ty));

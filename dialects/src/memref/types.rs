@@ -4,6 +4,7 @@ use foldcheck_ir::TypeConstraint::{self, Any, Index};
 use foldcheck_ir::{Attribute, Context, DYNAMIC, Module, Op, OpDef, Type, TypeKind, ValueDef};
 
 use crate::checks::require;
+pub(super) use crate::tensor::verify_dynamic_sizes;
 
 pub(crate) const MEMREF: TypeConstraint = TypeConstraint::MemRef(&Any);
 pub(crate) const RANKED: TypeConstraint =
@@ -96,13 +97,4 @@ pub(super) fn verify_indices(module: &Module, op: Op, group: usize) -> Result<()
     )
 }
 
-/// Checks that the operand group `group` has a value for each dynamic size of the op's result.
-pub(super) fn verify_dynamic_sizes(module: &Module, op: Op, group: usize) -> Result<(), String> {
-    let sizes = shape(module.context(), module.view(op).ty());
-    let wanted = sizes.iter().filter(|&&size| size == DYNAMIC).count();
-    let holds = module.operand_group(op, group).len() == wanted;
-    require(
-        holds,
-        "needs one operand for each dynamic size of its result",
-    )
-}
+

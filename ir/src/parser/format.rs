@@ -124,7 +124,7 @@ impl OpParser<'_> {
                 Piece::IfOperands(inner) if self.at_operand() => {
                     self.pieces(inner, written, state)?
                 }
-                Piece::IfPresent(inner @ [Piece::Token(token), ..]) if self.peek(token) => {
+                Piece::IfPresent(inner @ ([Piece::Token(token), ..] | [Piece::NoSpace, Piece::Token(token), ..])) if self.peek(token) => {
                     self.pieces(inner, written, state)?
                 }
                 Piece::Mixed(group, property) => {

@@ -23,13 +23,13 @@ impl OpParser<'_> {
         } else {
             self.bare_op_name()?
         });
-        match self.context.op_def(state.kind) {
-            Some(def) if !is_generic => self.custom_form(def, &mut state)?,
+        let notation = match self.context.op_def(state.kind) {
+            Some(def) if !is_generic => self.custom_form(def, &mut state).map(|()| Notation::Custom)?,
             _ => self.generic_form(&mut state)?,
-        }
+        };
         state.span = self.span_from(start);
         self.skip_location()?;
-        self.finish_operation(block, state, &names, is_generic)
+        self.finish_operation(block, state, &names, notation)
     }
 
     /// Kept apart, so that its locals take no stack while nested regions are read.
@@ -39,7 +39,7 @@ impl OpParser<'_> {
         block: Block,
         mut state: OpState,
         names: &[(Span, u32)],
-        is_generic: bool,
+        notation: Notation,
     ) -> ParseResult<()> {
         let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
         if named != 0 && named != state.result_types.len() as u64 {
@@ -50,11 +50,6 @@ impl OpParser<'_> {
         if let Some(def) = self.context.op_def(state.kind) {
             self.upgrade(def, &mut state);
             if let Some(restructure) = def.restructure {
-                let notation = match (is_generic, self.options.older_enum_numbers) {
-                    (false, _) => Notation::Custom,
-                    (true, false) => Notation::Generic,
-                    (true, true) => Notation::OlderGeneric,
-                };
                 restructure(&mut self.module, &mut state, notation);
             }
         }
@@ -159,7 +154,7 @@ impl OpParser<'_> {
         Ok(())
     }
 
-    fn generic_form(&mut self, state: &mut OpState) -> ParseResult<()> {
+    fn generic_form(&mut self, state: &mut OpState) -> ParseResult<Notation> {
         let operands = self.enclosed_operands("(", ")")?;
         if self.eat("[") {
             self.separated(|parser| parser.successor().map(|block| state.successors.push(block)))?;
@@ -170,6 +165,11 @@ impl OpParser<'_> {
             state.unknown_properties = Some(self.attribute()?);
             self.expect(">")?;
         }
+        // MLIR 16 has no properties.
+        let notation = match state.unknown_properties {
+            Some(_) if !self.options.older_enum_numbers => Notation::Generic,
+            _ => Notation::OlderGeneric,
+        };
         if self.eat("(") {
             let was_isolated = replace(&mut self.is_isolated, false);
             self.separated(|parser| parser.region(&[]).map(|region| state.regions.push(region)))?;
@@ -183,7 +183,7 @@ impl OpParser<'_> {
         let (operand_types, result_types) = self.signature()?;
         state.operands = self.resolve_all(&operands, &operand_types)?;
         state.result_types = result_types;
-        Ok(())
+        Ok(notation)
     }
 
     /// Puts the properties of a known op among its attributes. One that its definition lacks is
