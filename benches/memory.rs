@@ -13,14 +13,16 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use foldcheck_proptests::nests::{APART, Mutation, Nests};
-use serde_json::Value;
 
 use processes::{Result, compile, foldcheck, tally, verdicts};
 
 /// What is done to each kernel.
 const KERNEL_PASSES: [(&str, &str); 4] = [
     ("tiling", "--affine-loop-tile=tile-size=32"),
-    ("unrolling", "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=4}))"),
+    (
+        "unrolling",
+        "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=4}))",
+    ),
     ("fusion", "--affine-loop-fusion=maximal"),
     ("lowering", "--lower-affine"),
 ];
@@ -61,7 +63,10 @@ struct Arguments {
 
 /// The share of `verdicts` that are among `wanted`, in percent.
 fn share(verdicts: &[String], wanted: &[&str]) -> f64 {
-    let count = verdicts.iter().filter(|verdict| wanted.contains(&verdict.as_str())).count();
+    let count = verdicts
+        .iter()
+        .filter(|verdict| wanted.contains(&verdict.as_str()))
+        .count();
     100.0 * count as f64 / verdicts.len() as f64
 }
 
@@ -104,7 +109,10 @@ return
 
 fn write_pair(folder: &Path, name: &str, texts: [String; 2]) -> Result<[PathBuf; 2]> {
     let files = ["before", "after"].map(|side| folder.join(format!("{name}-{side}.mlir")));
-    files.iter().zip(texts).try_for_each(|(file, text)| fs::write(file, text))?;
+    files
+        .iter()
+        .zip(texts)
+        .try_for_each(|(file, text)| fs::write(file, text))?;
     Ok(files)
 }
 
@@ -118,10 +126,19 @@ fn require_refuted(verdicts: &[String]) -> Result<()> {
 fn products(folder: &Path) -> Result<()> {
     println!("tiled integer products, with distinct arguments");
     for size in [64usize, 256] {
-        for (title, tiles) in [("whole", size.div_ceil(TILE)), ("no remainder", size / TILE)] {
+        for (title, tiles) in [
+            ("whole", size.div_ceil(TILE)),
+            ("no remainder", size / TILE),
+        ] {
             let texts = [None, Some(tiles)].map(|tiles| product(size, tiles));
-            let (seconds, verdicts) = check(&[DISTINCT], &write_pair(folder, &format!("product-{size}-{tiles}"), texts)?)?;
-            println!("  {size:>4} {title:<14}{seconds:>7.2} s  {}", tally(&verdicts));
+            let (seconds, verdicts) = check(
+                &[DISTINCT],
+                &write_pair(folder, &format!("product-{size}-{tiles}"), texts)?,
+            )?;
+            println!(
+                "  {size:>4} {title:<14}{seconds:>7.2} s  {}",
+                tally(&verdicts)
+            );
             if tiles * TILE < size {
                 require_refuted(&verdicts)?;
             }
@@ -135,7 +152,12 @@ impl Arguments {
         let mut random = fastrand::Rng::with_seed(self.seed);
         // The two sides of the pairs that agree, and of those that differ.
         let mut texts: [[String; 2]; 2] = Default::default();
-        for (number, mutation) in Mutation::ALL.into_iter().cycle().take(self.size).enumerate() {
+        for (number, mutation) in Mutation::ALL
+            .into_iter()
+            .cycle()
+            .take(self.size)
+            .enumerate()
+        {
             let before = Nests::new(0, &mut random);
             let after = before.mutated(mutation, &mut random);
             let sides = &mut texts[usize::from(before.differs(&after, &[APART], &mut random))];
@@ -143,7 +165,10 @@ impl Arguments {
                 *text += &nests.text(&format!("nests{number}"));
             }
         }
-        println!("{} pairs of nests on 6x6 buffers, with distinct arguments", self.size);
+        println!(
+            "{} pairs of nests on 6x6 buffers, with distinct arguments",
+            self.size
+        );
         for (title, texts) in ["agree", "differ"].into_iter().zip(texts) {
             let (seconds, verdicts) = check(&[DISTINCT], &write_pair(folder, title, texts)?)?;
             let each = 1000.0 * seconds / verdicts.len() as f64;
@@ -175,15 +200,26 @@ impl Arguments {
     }
 
     fn lit(&self) -> Result<()> {
-        let (seconds, reports) = foldcheck(&["lit", "--timeout=1s", "--tool", &self.mlir_opt], &self.lit)?;
+        let (seconds, reports) = foldcheck(
+            &["lit", "--timeout=1s", "--tool", &self.mlir_opt],
+            &self.lit,
+        )?;
         println!("lit tests, in {seconds:.0} s");
-        let accepted = reports.iter().filter(|report| report["verdict"] != "rejected");
+        let accepted = reports
+            .iter()
+            .filter(|report| report["verdict"] != "rejected");
         let changed = accepted.clone().filter(|report| report["changed"] == true);
-        for (title, verdicts) in [("accepted", verdicts(accepted)), ("changed", verdicts(changed))] {
+        for (title, verdicts) in [
+            ("accepted", verdicts(accepted)),
+            ("changed", verdicts(changed)),
+        ] {
             let decided = share(&verdicts, &["proved", "refuted", "disputed"]);
             let covered = decided + share(&verdicts, &["tested"]);
             let count = verdicts.len();
-            println!("  {count:>5} {title:<9}{decided:>5.1}% decided {covered:>5.1}% or tested  {}", tally(&verdicts));
+            println!(
+                "  {count:>5} {title:<9}{decided:>5.1}% decided {covered:>5.1}% or tested  {}",
+                tally(&verdicts)
+            );
         }
         Ok(())
     }
@@ -193,14 +229,22 @@ impl Arguments {
         let folder = self.keep.as_deref().unwrap_or(scratch.path());
         fs::create_dir_all(folder)?;
         let is_default = self.parts.is_empty() && self.lit.is_empty();
-        for part in if is_default { Part::value_variants() } else { &self.parts } {
+        for part in if is_default {
+            Part::value_variants()
+        } else {
+            &self.parts
+        } {
             match part {
                 Part::Nests => self.nests(folder)?,
                 Part::Products => products(folder)?,
                 Part::Kernels => self.kernels(folder)?,
             }
         }
-        if self.lit.is_empty() { Ok(()) } else { self.lit() }
+        if self.lit.is_empty() {
+            Ok(())
+        } else {
+            self.lit()
+        }
     }
 }
 

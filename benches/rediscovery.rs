@@ -150,7 +150,8 @@ fn targets(corpus: &Path) -> Result<BTreeMap<Target, Vec<PathBuf>>> {
     {
         let fields: Vec<&str> = line.split('\t').collect();
         // Generated programs have no memory.
-        if std::fs::read_to_string(corpus.join(fields[0]).join("before.mlir"))?.contains("memref<") {
+        if std::fs::read_to_string(corpus.join(fields[0]).join("before.mlir"))?.contains("memref<")
+        {
             continue;
         }
         let newest = fields[2].rsplit(',').next().unwrap_or_default();

@@ -171,14 +171,18 @@ impl Nests {
     pub fn differs(&self, other: &Self, placements: &[Placement], random: &mut Rng) -> bool {
         let semantics = foldcheck_dialects::standard();
         let text = [self.text("a"), other.text("b"), driver("a"), driver("b")].concat();
-        let module = parse_and_verify(&semantics.context(), "nests", &text).expect("nests are valid");
+        let module =
+            parse_and_verify(&semantics.context(), "nests", &text).expect("nests are valid");
         let program = Program::new(&module, &semantics);
         let drivers = Vec::from_iter(module.ops(module.body()).skip(2));
         placements.iter().any(|&placement| {
-            let number = |number: u32| Concrete::from_iter([Some(Bits::from_i64(32, number.into()))]);
-            let arguments = Vec::from_iter([random.u32(..)].into_iter().chain(placement).map(number));
+            let number =
+                |number: u32| Concrete::from_iter([Some(Bits::from_i64(32, number.into()))]);
+            let arguments =
+                Vec::from_iter([random.u32(..)].into_iter().chain(placement).map(number));
             let [first, second] = [drivers[0], drivers[1]].map(|driver| {
-                let run = Interpreter::new(&program, Assumptions::default()).run(driver, &arguments);
+                let run =
+                    Interpreter::new(&program, Assumptions::default()).run(driver, &arguments);
                 match run.expect("every op has a meaning").outcome {
                     Outcome::Returned(results) => results,
                     other => panic!("a defined program ended with {other:?}\n{text}"),
@@ -190,7 +194,8 @@ impl Nests {
 
     /// The function in MLIR, as `@name`.
     pub fn text(&self, name: &str) -> String {
-        let mut text = format!("func.func @{name}(%m0: {BUFFER}, %m1: {BUFFER}, %m2: {BUFFER}) {{\n");
+        let mut text =
+            format!("func.func @{name}(%m0: {BUFFER}, %m1: {BUFFER}, %m2: {BUFFER}) {{\n");
         for number in -1..=5 {
             writeln!(text, "  %c{number} = arith.constant {number} : index").unwrap();
         }
@@ -207,7 +212,9 @@ impl Nests {
                 let (upper, step) = nest.ranges[variable];
                 text += &match nest.is_affine {
                     true => format!("  affine.for %i{variable} = 1 to {upper} step {step} {{\n"),
-                    false => format!("  scf.for %i{variable} = %c1 to %c{upper} step %c{step} {{\n"),
+                    false => {
+                        format!("  scf.for %i{variable} = %c1 to %c{upper} step %c{step} {{\n")
+                    }
                 };
             }
             for (number, statement) in nest.statements.iter().enumerate() {
@@ -218,7 +225,13 @@ impl Nests {
         text + "  return\n}\n"
     }
 
-    fn write_statement(&self, text: &mut String, is_affine: bool, name: &str, statement: &Statement) {
+    fn write_statement(
+        &self,
+        text: &mut String,
+        is_affine: bool,
+        name: &str,
+        statement: &Statement,
+    ) {
         let [lhs, rhs, target] = [0, 1, 2].map(|position| {
             let Access { memref, subscripts } = &statement.accesses[position];
             let [row, column] = [0, 1].map(|axis| {
@@ -227,14 +240,21 @@ impl Nests {
                     return format!("%i{variable} + {shift}");
                 }
                 let index = format!("{name}_{position}_{axis}");
-                writeln!(text, "    {index} = arith.addi %i{variable}, %c{shift} : index").unwrap();
+                writeln!(
+                    text,
+                    "    {index} = arith.addi %i{variable}, %c{shift} : index"
+                )
+                .unwrap();
                 index
             });
             let view = memref.checked_sub(BUFFERS);
             let ty = view.map_or(BUFFER, |view| VIEWS[self.views[view].1].1);
             format!("%m{memref}[{row}, {column}] : {ty}")
         });
-        let (dialect, operator) = (if is_affine { "affine" } else { "memref" }, statement.operator);
+        let (dialect, operator) = (
+            if is_affine { "affine" } else { "memref" },
+            statement.operator,
+        );
         // Tripling one side keeps equal cells from cancelling.
         writeln!(
             text,
@@ -296,4 +316,3 @@ pub fn driver(name: &str) -> String {
 pub fn overlapping(random: &mut Rng) -> Placement {
     [(); BUFFERS].map(|()| [0, 0, 1, 6, 7, random.u32(..=2 * CELLS)][random.usize(..6)])
 }
-

@@ -5,14 +5,14 @@ use foldcheck_ir::{
     Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Slot, Syntax, Trait,
     Type, TypeRelation, ValueDef,
 };
-use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::subscripts;
 use crate::checks::require;
 use crate::meaning::memory::{self, no_results};
 use crate::memref::types::{INDICES, RANKED, on_buffers};
 use crate::memref::{HINTS, parse_hints, print_hints};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, vector};
 
 const MAP: PropertyDef = subscripts::property("map");
 const BUFFER: ValueDef = ValueDef::single("memref", RANKED);
@@ -44,12 +44,12 @@ const fn storing(name: &'static str, value: ValueDef) -> OpDef {
 pub const LOAD: OpDef = loading("affine.load", element_of("result", 0));
 /// `affine.store`: as `memref.store`.
 pub const STORE: OpDef = storing("affine.store", element_of("value", 1));
-/// `affine.vector_load`: a slice along the last dimensions, which must be within the sizes.
+/// `affine.vector_load`: as `vector.load`.
 pub const VECTOR_LOAD: OpDef = loading(
     "affine.vector_load",
     ValueDef::single("result", Vector(&Any)),
 );
-/// `affine.vector_store`: writes such a slice.
+/// `affine.vector_store`: as `vector.store`.
 pub const VECTOR_STORE: OpDef = storing(
     "affine.vector_store",
     ValueDef::single("value", Vector(&Any)),
@@ -66,8 +66,8 @@ pub const PREFETCH: OpDef = on_buffers("affine.prefetch")
 pub(super) const OPS: Ops = &[
     (&LOAD, Meaning::new(load)),
     (&STORE, Meaning::new(store)),
-    (&VECTOR_LOAD, Meaning::new(load_vector)),
-    (&VECTOR_STORE, Meaning::new(store_vector)),
+    (&VECTOR_LOAD, Meaning::new(vector::load)),
+    (&VECTOR_STORE, Meaning::new(vector::store)),
     (&PREFETCH, Meaning::new(prefetch)),
 ];
 
@@ -82,12 +82,14 @@ fn store(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     no_results()
 }
 
-fn load_vector(_: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    Ok(Flow::Event)
-}
-
-fn store_vector(_: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    Ok(Flow::Event)
+/// The index into the buffer that is the operand at `position`, for an op of this or another dialect
+/// whose next group of operands gives that index.
+pub(crate) fn indices(step: &mut Step<'_>, position: usize) -> Vec<Lane> {
+    let (module, op) = (step.module(), step.op());
+    match is_of_vectors(module.def(op)) {
+        true => subscripts::index(step, &MAP, position),
+        false => memory::scalars(&step.operands()[module.operand_range(op, position + 1)]),
+    }
 }
 
 /// The subscripts are still computed, and may overflow.

@@ -17,6 +17,7 @@ use foldcheck_ir::{Dialect, RegistryError};
 use foldcheck_semantics::Semantics;
 
 pub use crate::memref::dma::{AFFINE_DMA_START as DMA_START, AFFINE_DMA_WAIT as DMA_WAIT};
+pub(crate) use access::indices;
 pub use access::{LOAD, PREFETCH, STORE, VECTOR_LOAD, VECTOR_STORE};
 pub(crate) use arithmetic::divide;
 pub(crate) use arithmetic::results;

@@ -212,10 +212,21 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             continue;
         };
         let (total, value) = (&nest.state(trip)[result], &trip.yielded[result]);
-        let next = kind.combine(step, layout.element, total.scalar(), value.scalar()).into();
+        let next = kind
+            .combine(step, layout.element, total.scalar(), value.scalar())?
+            .into();
         if let Kind(name @ ("addf" | "mulf")) = kind {
-            let accumulation = if name == "addf" { Accumulation::Sum } else { Accumulation::Product };
-            nest.note_rounding(step, accumulation, step.result_type(result), [total, value, &next])?;
+            let accumulation = if name == "addf" {
+                Accumulation::Sum
+            } else {
+                Accumulation::Product
+            };
+            nest.note_rounding(
+                step,
+                accumulation,
+                step.result_type(result),
+                [total, value, &next],
+            )?;
         }
         totals.push(next);
     }

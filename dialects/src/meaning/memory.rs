@@ -75,7 +75,10 @@ pub fn copy(step: &mut Step<'_>, source: &View, target: &View) -> Result<(), Uns
         view.strides.truncate(rank);
     }
     let [source, target] = &views;
-    let equal = [step.are_equal(&source.sizes, &target.sizes), step.equal(source.rank, target.rank)];
+    let equal = [
+        step.are_equal(&source.sizes, &target.sizes),
+        step.equal(source.rank, target.rank),
+    ];
     let agree = step.all(equal);
     let disagree = step.negation(agree);
     step.ub_if(disagree, "the sizes of a copy disagree");

@@ -3,8 +3,8 @@
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Datum, Edge, Flow, Lane, Resumed, Step, Target, Unsupported};
 
-use foldcheck_ir::Type;
 use super::{Accumulation, CountedLoop, Wrapping, steer};
+use foldcheck_ir::Type;
 
 /// A nest of loops with one region, which takes the induction variables first.
 pub struct ParallelLoop(pub Vec<CountedLoop>);
@@ -57,7 +57,10 @@ impl ParallelLoop {
         ty: Type,
         [total, value, next]: [&Datum; 3],
     ) -> Result<(), Unsupported> {
-        let spans = self.0.iter().map(|range| step.difference(range.upper.bits, range.lower.bits));
+        let spans = self
+            .0
+            .iter()
+            .map(|range| step.difference(range.upper.bits, range.lower.bits));
         let spans = Vec::from_iter(spans);
         let (most_trips, layout) = (step.element_count(&spans), step.layout(ty)?);
         let Some(order) = accumulation.open_order(step, most_trips) else {
@@ -68,7 +71,12 @@ impl ParallelLoop {
             return Ok(());
         }
         for ((&total, &value), &next) in total.lanes().iter().zip(value.lanes()).zip(next.lanes()) {
-            order.note(step, layout.element, [total, next], &[(layout.element, value)]);
+            order.note(
+                step,
+                layout.element,
+                [total, next],
+                &[(layout.element, value)],
+            );
         }
         Ok(())
     }

@@ -6,8 +6,7 @@ use foldcheck_ir::{
     OpParser, OpPrinter, OpState, ParseResult, PropertyDef, RegionDef, RegionStyle, Slot, Syntax,
     Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
-use foldcheck_numbers::{Bits, Rounding};
-use foldcheck_semantics::term::FloatPrim;
+use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Datum, Element, Flow, Lane, Meaning, Step, Unsupported};
 use smallvec::smallvec;
 
@@ -16,7 +15,7 @@ use super::types::{INDICES, RANKED, on_buffers, verify_indices};
 use crate::arith::FastMath;
 use crate::checks::{require, same_types};
 use crate::meaning::memory::{self, scalars};
-use crate::meaning::{Comparison, Extremum, FloatOp, NanRule};
+use crate::vector::{self, Combiner};
 use crate::{Ops, loops, meaning};
 
 /// The kinds as MLIR 22 numbers them, and then two under the names that MLIR 16 has for them.
@@ -155,44 +154,31 @@ impl Kind {
     }
 
     /// `total` updated with `value`.
-    pub fn combine(self, step: &mut Step<'_>, element: Element, total: Lane, value: Lane) -> Lane {
-        let (lhs, rhs, nearest) = (total.bits, value.bits, Rounding::NearestEven);
-        let bits = match (self.0, element) {
-            ("assign", _) => return value,
-            (name, Element::Float(format)) => {
-                let (from, to, flags) = (format, Some(format), FastMath(0));
-                let float = FloatOp {
-                    from,
-                    to,
-                    flags,
-                    commutes: false,
-                    stage: 0,
-                };
-                let end = if name.starts_with("max") {
-                    Extremum::Maximum
-                } else {
-                    Extremum::Minimum
-                };
-                return match name {
-                    "addf" => float.primitive(step, FloatPrim::Add(nearest), &[total, value]),
-                    "mulf" => float.primitive(step, FloatPrim::Mul(nearest), &[total, value]),
-                    "maxnumf" | "minnumf" => {
-                        float.extremum(step, end, NanRule::IgnoreLoosely, [total, value])
-                    }
-                    _ => float.extremum(step, end, NanRule::Propagate, [total, value]),
-                };
-            }
-            ("addi", _) => step.add(lhs, rhs),
-            ("muli", _) => step.mul(lhs, rhs),
-            ("andi", _) => step.and(lhs, rhs),
-            ("ori", _) => step.or(lhs, rhs),
-            ("xori", _) => step.xor(lhs, rhs),
-            ("maxs", _) => Comparison::Sgt.pick(step, lhs, rhs),
-            ("maxu", _) => Comparison::Ugt.pick(step, lhs, rhs),
-            ("mins", _) => Comparison::Slt.pick(step, lhs, rhs),
-            _ => Comparison::Ult.pick(step, lhs, rhs),
+    pub fn combine(
+        self,
+        step: &mut Step<'_>,
+        element: Element,
+        total: Lane,
+        value: Lane,
+    ) -> Result<Lane, Unsupported> {
+        let kind = match self.0 {
+            "assign" => return Ok(value),
+            "addf" | "addi" => vector::Kind::Add,
+            "mulf" | "muli" => vector::Kind::Mul,
+            "andi" => vector::Kind::And,
+            "ori" => vector::Kind::Or,
+            "xori" => vector::Kind::Xor,
+            "maxs" => vector::Kind::MaxSigned,
+            "maxu" => vector::Kind::MaxUnsigned,
+            "mins" => vector::Kind::MinSigned,
+            "minu" => vector::Kind::MinUnsigned,
+            "maximumf" => vector::Kind::Maximum,
+            "maxnumf" => vector::Kind::MaxNum,
+            "minimumf" => vector::Kind::Minimum,
+            "minnumf" => vector::Kind::MinNum,
+            other => unreachable!("`{other}` is not a kind"),
         };
-        Lane::defined(bits).tainted_by(step, &[total, value])
+        Ok(Combiner::new(kind, element, FastMath(0))?.combine(step, total, value))
     }
 
     /// What a reduction of this kind starts from, if there is such a value.
@@ -220,7 +206,7 @@ fn update_by_kind(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     );
     update(step, 1, |step, old| {
         Ok(kind
-            .combine(step, element, old.scalar(), step.operand(0).scalar())
+            .combine(step, element, old.scalar(), step.operand(0).scalar())?
             .into())
     })
 }

@@ -11,8 +11,8 @@ use foldcheck_semantics::{Extent, Flow, Global, Meaning, Step, Unsupported};
 
 use super::allocation::ALIGNMENT;
 use super::types::{RANKED, layout, on_buffers, shape};
-use crate::{Ops, meaning};
 use crate::checks::require;
+use crate::{Ops, meaning};
 
 const TYPE: PropertyDef = PropertyDef::required("type", AttrConstraint::Type(RANKED));
 /// Absent in a declaration, and a unit if the global is uninitialised.
@@ -58,8 +58,12 @@ fn get_global(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let initial = module
         .property(symbol, &INITIAL_VALUE)
         .filter(|&value| value != Attribute::UNIT);
-    let initial = initial.map(|value| meaning::elements(context, value, element.element)).transpose();
-    let initial = initial.map_err(|_| Unsupported::no_model("refers to a global whose elements are not written out as numbers"))?;
+    let initial = initial
+        .map(|value| meaning::elements(context, value, element.element))
+        .transpose();
+    let initial = initial.map_err(|_| {
+        Unsupported::no_model("refers to a global whose elements are not written out as numbers")
+    })?;
     let base = step.global(Global {
         symbol,
         element: element.element,

@@ -96,5 +96,3 @@ pub(super) fn verify_indices(module: &Module, op: Op, group: usize) -> Result<()
         module.operand_group(op, group + 1).len(),
     )
 }
-
-

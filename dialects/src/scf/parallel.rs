@@ -86,10 +86,18 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         .zip(nest.state(trip))
         .zip(trip.yielded)
     {
-        let next = step.body(region)?.run(step, smallvec![total.clone(), value.clone()], &[])?.remove(0);
+        let next = step
+            .body(region)?
+            .run(step, smallvec![total.clone(), value.clone()], &[])?
+            .remove(0);
         let argument = module.entry_arguments(region)[0];
         if let Some(accumulation) = Accumulation::of(module, argument) {
-            nest.note_rounding(step, accumulation, module.value_type(argument), [total, value, &next])?;
+            nest.note_rounding(
+                step,
+                accumulation,
+                module.value_type(argument),
+                [total, value, &next],
+            )?;
         }
         totals.push(next);
     }

@@ -23,11 +23,20 @@ pub(super) struct SharedOutputs {
 }
 
 /// A tensor of the type and sizes of `like`, each of whose elements is 0 or is poison.
-fn uniform(step: &mut Step<'_>, like: &Datum, ty: Type, is_poison: bool) -> Result<Datum, Unsupported> {
+fn uniform(
+    step: &mut Step<'_>,
+    like: &Datum,
+    ty: Type,
+    is_poison: bool,
+) -> Result<Datum, Unsupported> {
     let like = step.shaped_as(like, ty)?;
     let width = like.element.width();
     step.tabulate(ty, &like.sizes, move |step, _| {
-        Ok(if is_poison { Lane::poison(step, width) } else { Lane::defined(step.int(width, 0)) })
+        Ok(if is_poison {
+            Lane::poison(step, width)
+        } else {
+            Lane::defined(step.int(width, 0))
+        })
     })
 }
 
@@ -39,12 +48,20 @@ impl SharedOutputs {
                 written.push(uniform(step, tensor, step.result_type(index), false)?);
             }
         }
-        Ok(Self { visible: tensors.into(), results: tensors.into(), written })
+        Ok(Self {
+            visible: tensors.into(),
+            results: tensors.into(),
+            written,
+        })
     }
 
     /// As the values that travel with the induction variables. The body takes the first of them.
     pub fn to_state(&self) -> Data {
-        [&self.visible, &self.results, &self.written].into_iter().flatten().cloned().collect()
+        [&self.visible, &self.results, &self.written]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
     }
 
     /// The state once the iteration that was given `state` has inserted its slices.
@@ -60,10 +77,14 @@ impl SharedOutputs {
         let end = loops::terminator(module, module.regions(op)[0]).expect("the op is verified");
         for insertion in module.child_ops(end) {
             let output = module.is(insertion, &PARALLEL_INSERT_SLICE).then(|| {
-                shared.iter().position(|&tensor| tensor == module.operand(insertion, 1))
+                shared
+                    .iter()
+                    .position(|&tensor| tensor == module.operand(insertion, 1))
             });
             let output = output.flatten().ok_or_else(|| {
-                Unsupported::no_model("ends with an op that does not insert a slice into a shared tensor")
+                Unsupported::no_model(
+                    "ends with an op that does not insert a slice into a shared tensor",
+                )
             })?;
             let source = module.operand(insertion, 0);
             let slice = step.value(source)?;
@@ -81,9 +102,16 @@ impl SharedOutputs {
 }
 
 /// It is UB for `insertion` to write an element that is poison in `written`.
-fn require_unwritten(step: &mut Step<'_>, insertion: Op, written: &Datum) -> Result<(), Unsupported> {
+fn require_unwritten(
+    step: &mut Step<'_>,
+    insertion: Op,
+    written: &Datum,
+) -> Result<(), Unsupported> {
     let module = step.module();
-    let operands = module.operands(insertion).iter().map(|&value| step.value(value));
+    let operands = module
+        .operands(insertion)
+        .iter()
+        .map(|&value| step.value(value));
     let operands: Data = operands.collect::<Result<_, _>>()?;
     let slice = Slice::of(step, insertion, &operands);
     let written = step.shaped_as(written, module.value_type(module.operand(insertion, 1)))?;

@@ -21,6 +21,7 @@ use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Datum, Flow, Indices, Lane, Semantics, Step, Unsupported};
 
 use crate::{arith, meaning};
+pub(crate) use access::{load, store};
 pub use combining::{Combiner, Kind};
 pub use contraction::{CONTRACT, FMA, OUTER_PRODUCT};
 pub use elements::{FROM_ELEMENTS, STEP, TO_ELEMENTS};

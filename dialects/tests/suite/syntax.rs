@@ -5,7 +5,10 @@ use foldcheck_ir::{ParseOptions, Source};
 /// The custom form of a function with these ops, as MLIR prints them in generic form.
 fn custom_form(ops: &str, older_enum_numbers: bool) -> String {
     let text = format!("func.func @f(%n: index, %x: i8, %m: memref<i8>) {{ {ops} return }}");
-    let options = ParseOptions { older_enum_numbers, ..ParseOptions::default() };
+    let options = ParseOptions {
+        older_enum_numbers,
+        ..ParseOptions::default()
+    };
     let context = foldcheck_dialects::standard().context();
     let module = foldcheck_ir::parse(&context, &Source::new("old.mlir", text), &options).unwrap();
     foldcheck_ir::verify(&module).unwrap();
@@ -30,7 +33,10 @@ fn an_atomic_kind_is_read_as_its_release_numbers_it() {
         ("<{kind = 12}>", false, "andi"),
     ] {
         let op = format!(r#"%r = "memref.atomic_rmw"(%x, %m) {kind} : (i8, memref<i8>) -> i8"#);
-        assert!(custom_form(&op, is_older).contains(name), "{kind} {is_older}");
+        assert!(
+            custom_form(&op, is_older).contains(name),
+            "{kind} {is_older}"
+        );
     }
 }
 

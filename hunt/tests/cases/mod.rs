@@ -23,7 +23,9 @@ impl Case {
 pub fn all() -> Vec<Case> {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
     let folders = ["miscompiles", "not-miscompiles"].into_iter();
-    folders.flat_map(|folder| listed_in(&corpus.join(folder))).collect()
+    folders
+        .flat_map(|folder| listed_in(&corpus.join(folder)))
+        .collect()
 }
 
 fn listed_in(root: &Path) -> Vec<Case> {

@@ -124,9 +124,9 @@ impl OpParser<'_> {
                 Piece::IfOperands(inner) if self.at_operand() => {
                     self.pieces(inner, written, state)?
                 }
-                Piece::IfPresent(inner @ ([Piece::Token(token), ..] | [Piece::NoSpace, Piece::Token(token), ..])) if self.peek(token) => {
-                    self.pieces(inner, written, state)?
-                }
+                Piece::IfPresent(
+                    inner @ ([Piece::Token(token), ..] | [Piece::NoSpace, Piece::Token(token), ..]),
+                ) if self.peek(token) => self.pieces(inner, written, state)?,
                 Piece::Mixed(group, property) => {
                     let (first, name) = (written.operands.len(), def.properties[property].name);
                     let operands = self.mixed_list(state, name, ["[", "]"])?;

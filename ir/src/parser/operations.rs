@@ -24,7 +24,9 @@ impl OpParser<'_> {
             self.bare_op_name()?
         });
         let notation = match self.context.op_def(state.kind) {
-            Some(def) if !is_generic => self.custom_form(def, &mut state).map(|()| Notation::Custom)?,
+            Some(def) if !is_generic => self
+                .custom_form(def, &mut state)
+                .map(|()| Notation::Custom)?,
             _ => self.generic_form(&mut state)?,
         };
         state.span = self.span_from(start);

@@ -27,7 +27,10 @@ fn check_nests(count: u32, may_overlap: bool) -> [u32; 2] {
         assert_eq!(verdict == "refuted", differs, "{verdict}:\n{text}");
         if verdict == "proved" && may_overlap {
             let placements = [(); 12].map(|()| overlapping(&mut random));
-            assert!(!before.differs(&after, &placements, &mut random), "a false proof:\n{text}");
+            assert!(
+                !before.differs(&after, &placements, &mut random),
+                "a false proof:\n{text}"
+            );
         }
         counts[0] += u32::from(verdict == "proved");
         counts[1] += u32::from(differs);
@@ -39,8 +42,14 @@ fn check_nests(count: u32, may_overlap: bool) -> [u32; 2] {
 fn nests_on_distinct_buffers_are_refuted_just_if_they_differ() {
     let count = cases(32);
     let [proved, refuted] = check_nests(count, false);
-    assert!(proved > 0 && refuted > 0, "{proved} proved, {refuted} refuted");
-    assert!(100 * proved >= 85 * (count - refuted), "only {proved} were proved");
+    assert!(
+        proved > 0 && refuted > 0,
+        "{proved} proved, {refuted} refuted"
+    );
+    assert!(
+        100 * proved >= 85 * (count - refuted),
+        "only {proved} were proved"
+    );
 }
 
 #[test]

@@ -120,8 +120,8 @@ impl Access {
                 context.shape(element).unwrap_or_default(),
             ))
         };
-        let indices = &step.operands()[step.module().operand_range(step.op(), position + 1)];
-        let mut start: Indices = indices.iter().map(|index| index.scalar().bits).collect();
+        let indices = crate::affine::indices(step, position);
+        let mut start: Indices = indices.iter().map(|index| index.bits).collect();
         start.resize(base.sizes().len(), step.index(0));
         Ok(Access {
             base,
@@ -131,7 +131,7 @@ impl Access {
             masks: Vec::new(),
             overrun_is_open: is_tensor,
             aligns_each: false,
-            has_poison_start: step.any(indices.iter().map(|index| index.scalar().poison)),
+            has_poison_start: step.any(indices.iter().map(|index| index.poison)),
             gives_poison: false,
             vector,
             sizes: step.static_sizes(vector)?,

@@ -108,14 +108,14 @@ fn transfer_write(step: &mut Step<'_>, outer_mask: Option<Mask>) -> Result<Flow,
     transfer(step, outer_mask)?.write(step, 0)
 }
 
-fn load(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+pub(crate) fn load(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let mut access = along_last(step, 0, result_type(step))?;
     access.overrun_is_open = true;
     require_aligned(step, &access.base, &access.start)?;
     access.read(step, |_, _| unreachable!("no element is masked off"))
 }
 
-fn store(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+pub(crate) fn store(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let access = along_last(step, 1, step.operand_type(0))?;
     require_aligned(step, &access.base, &access.start)?;
     access.write(step, 0)
