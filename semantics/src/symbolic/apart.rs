@@ -154,14 +154,19 @@ impl Step<'_> {
         None
     }
 
+    /// Whether a fact says that two runs of bytes have none in common.
+    pub(super) fn are_apart(&mut self, first: &Bytes, second: &Bytes) -> bool {
+        let place = self.only_place_in(first, second);
+        place.is_some_and(|place| place.end <= first.1.start || first.1.end <= place.start)
+    }
+
     /// Whether two windows in one storage have a cell in common, if a fact says.
     pub(super) fn overlap_by_fact(&mut self, [first, second]: &[Window; 2]) -> Option<Term> {
         let (own, other) = (self.bytes_of(first)?, self.bytes_of(second)?);
-        let place = self.only_place_in(&own, &other)?;
-        if place.end <= own.1.start || own.1.end <= place.start {
+        if self.are_apart(&own, &other) {
             return Some(Term::FALSE);
         }
-        (place.start == own.1.start)
+        (self.only_place_in(&own, &other)?.start == own.1.start)
             .then(|| self.is_no_distance([first.origin.offset, second.origin.offset]))
     }
 }

@@ -1,6 +1,6 @@
 //! The environment, which the two sides of a comparison have in common.
 
-use foldcheck_ir::{Module, Op};
+use foldcheck_ir::{Module, Op, OpKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,10 +51,22 @@ pub struct Environment {
     pub(crate) in_range_marker: Option<Term>,
     /// This field and the next two are what the first run of a comparison leaves for the second.
     pub(super) reductions: Vec<Reduction>,
-    pub(super) choices: FxHashMap<(ChoiceKey, u32), Offered>,
+    pub(super) choices: FxHashMap<Subject, Offered>,
     /// Whether an access was checked against its block, and not only against a view.
     pub(super) has_raw_accesses: bool,
     pub(super) shape_hashes: ShapeHashes,
+}
+
+/// What two choices have in common if one follows the other.
+type Subject = (Option<OpKind>, Term, bool, u32);
+
+impl ChoiceKey {
+    /// A choice of several bits is that of a NaN, and is about a result that says what was computed.
+    /// Its op then does not matter, so the sum in a contraction follows that of a plain addition.
+    pub(super) fn subject(self, width: u32) -> Subject {
+        let op = (width == 1).then_some(self.op);
+        (op, self.about, self.is_for_each_element, width)
+    }
 }
 
 /// The choices about one term, and how many of them have been followed.

@@ -173,7 +173,7 @@ impl Symbolic<'_> {
         if !(self.heap.follows_choices && self.heap.is_specification) {
             return None;
         }
-        let (choices, followed) = self.environment.choices.get_mut(&(key, width))?;
+        let (choices, followed) = self.environment.choices.get_mut(&key.subject(width))?;
         *followed += 1;
         choices.get(*followed - 1).or(choices.last()).copied()
     }
@@ -183,7 +183,7 @@ impl Symbolic<'_> {
         if self.heap.follows_choices && !self.heap.is_specification && !self.heap.is_in_scope {
             self.environment
                 .choices
-                .entry((key, width))
+                .entry(key.subject(width))
                 .or_default()
                 .0
                 .push(choice);

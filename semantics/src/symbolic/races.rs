@@ -87,6 +87,13 @@ impl Step<'_> {
         if first.storage != second.storage || !(first.is_write || second.is_write) {
             return Term::FALSE;
         }
+        let [own, other] = [first, second].map(|Access { normal, bytes, .. }| {
+            let end = normal.offset.saturating_add((*bytes).into());
+            (normal.base, normal.offset..end)
+        });
+        if own.0 != other.0 && self.are_apart(&own, &other) {
+            return Term::FALSE;
+        }
         match self.bytes_overlap((first.normal, first.bytes), (second.normal, second.bytes)) {
             Term::FALSE => Term::FALSE,
             overlap => self.all([first.when, second.when, overlap]),
