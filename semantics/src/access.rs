@@ -157,6 +157,9 @@ impl Step<'_> {
     }
 
     fn nth_cell(&mut self, pointer: Pointer, cell: usize, bytes: u32) -> Pointer {
+        if cell == 0 {
+            return pointer;
+        }
         let distance = self.index(cell as i64 * i64::from(bytes));
         pointer.advanced(self, distance)
     }

@@ -19,7 +19,10 @@ impl Step<'_> {
 
     /// The signed value of a term that depends on no unknown.
     pub fn known(&mut self, term: Term) -> Option<i64> {
-        self.ground(term)?.to_i64()
+        match self.as_constant(term) {
+            Some(value) => value.to_i64(),
+            None => self.ground(term)?.to_i64(),
+        }
     }
 
     /// The values of terms, if all are [known](Step::known).

@@ -255,6 +255,7 @@ impl Step<'_> {
         let when = std::mem::replace(&mut heap.when, [rule.when, is_within]);
         let memory = std::mem::replace(&mut heap.memory, rule.memory.clone());
         let (route, accesses) = (heap.route.take(), heap.accesses.len());
+        let is_in_view = std::mem::take(&mut heap.is_in_view);
         heap.element_depth += is_arbitrary;
 
         let no_values = Values::default();
@@ -274,7 +275,7 @@ impl Step<'_> {
         self.effects.approximations.extend(effects.approximations);
 
         let heap = self.heap();
-        (heap.when, heap.memory, heap.route) = (when, memory, route);
+        (heap.when, heap.memory, heap.route, heap.is_in_view) = (when, memory, route, is_in_view);
         heap.element_depth -= is_arbitrary;
         if !seeks_ub {
             // Its loads happened when the op ran, and were noted then.

@@ -148,6 +148,9 @@ impl Executor<'_, '_> {
             .excluded
             .extend(effects.excluded.iter().map(|&(condition, _)| condition));
         for &(condition, reason) in &effects.approximations {
+            if self.terms.folded(condition) == Term::FALSE {
+                continue;
+            }
             let when = self.when(condition);
             self.run
                 .approximations

@@ -11,7 +11,7 @@ use super::inputs::InputIndex;
 use super::schedule::{Item, Schedule};
 use super::{Approximation, Environment, Loops, Options, Run, Scope};
 use crate::datum::{Data, Datum};
-use crate::limits::{MAX_EXECUTION_DEPTH, MAX_UNROLLED_OPS, OPS_PER_EVENT};
+use crate::limits::{MAX_EXECUTION_DEPTH, MAX_TERMS, MAX_UNROLLED_OPS, OPS_PER_EVENT};
 use crate::step::Effects;
 use crate::term::{Term, Terms};
 use crate::{Edge, Flow, Program, Target, Unsupported};
@@ -212,8 +212,10 @@ impl<'a, 't> Executor<'a, 't> {
 
     pub fn define(&mut self, values: impl Iterator<Item = Value>, data: Data) {
         for (value, datum) in values.zip(data) {
-            let lanes = datum.lanes().iter().map(|lane| (value, lane.bits));
-            self.run.values.extend(lanes);
+            if self.run.values.len() < MAX_TERMS {
+                let lanes = datum.lanes().iter().map(|lane| (value, lane.bits));
+                self.run.values.extend(lanes);
+            }
             self.values.insert(value, datum);
         }
     }

@@ -1,6 +1,8 @@
 //! What one symbolic run knows of memory and of shaped values, which its steps read and add to.
 
-use foldcheck_ir::Op;
+use std::rc::Rc;
+
+use foldcheck_ir::{Op, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
@@ -11,7 +13,7 @@ use super::polynomial::{Address, Polynomials};
 use super::races::Access;
 use super::{Environment, Options};
 use crate::term::{Term, Terms};
-use crate::{ChoiceKey, Indices, Lane, Step, Unsupported, View};
+use crate::{ChoiceKey, Datum, Indices, Lane, Step, Unsupported, View};
 
 /// What a step has under the symbolic executor.
 pub(crate) struct Symbolic<'a> {
@@ -37,7 +39,12 @@ pub(crate) struct Heap {
     pub(super) cut_depth: usize,
     pub(super) parallel_depth: usize,
     /// The view, and the index in it, that the step is accessing.
-    pub(super) route: Option<(View, Indices)>,
+    pub(super) route: Option<Rc<(View, Indices)>>,
+    /// Whether it is accessing a view at all. The route is kept only once a window has been written.
+    pub(super) is_in_view: bool,
+    pub(super) has_windows: bool,
+    /// The latest view of each type and block, which a loop asks for again and again.
+    pub views: FxHashMap<(Type, Term), (Datum, View)>,
 
     /// These three wait for the executor, and say when they hold whatever step is running.
     pub(super) ub: Vec<Term>,
@@ -84,6 +91,9 @@ impl Heap {
             cut_depth: 0,
             parallel_depth: 0,
             route: None,
+            is_in_view: false,
+            has_windows: false,
+            views: FxHashMap::default(),
             ub: Vec::new(),
             excluded: Vec::new(),
             unmodelled: Vec::new(),

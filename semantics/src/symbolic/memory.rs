@@ -13,6 +13,7 @@ use super::Environment;
 use super::cells::CellKind;
 use super::heap::Heap;
 use super::polynomial::Address;
+use super::windows::Route;
 use crate::datum::select_term;
 use crate::layout::{BLOCK_WIDTH, CONTENTS_WIDTH};
 use crate::term::{Prim, Term, Terms};
@@ -298,6 +299,9 @@ impl Step<'_> {
                     .then_some((storage, is_write)),
             );
             let is_read_only = is_write && environment.storages[storage].is_constant;
+            if is_dead == Term::FALSE && !is_read_only {
+                continue;
+            }
             self.guarded_by(when, |step| {
                 step.ub_if(is_dead, AccessFault::Dead.reason());
                 step.ub_if(
@@ -358,7 +362,9 @@ impl Step<'_> {
     }
 
     pub(crate) fn set_route(&mut self, route: Option<(&View, &[Term])>) {
-        self.heap().route = route.map(|(view, index)| (view.clone(), index.into()));
+        let heap = self.heap();
+        heap.is_in_view = route.is_some();
+        heap.route = route.filter(|_| heap.has_windows).map(|(view, index)| Rc::new((view.clone(), index.into())));
     }
 
     pub(crate) fn load_symbolic(
@@ -368,11 +374,11 @@ impl Step<'_> {
     ) -> Result<Lane, Unsupported> {
         let mut loaded = None;
         if self.guarded(Term::TRUE) != Term::FALSE {
-            let route = self.heap().route.clone();
+            let (route, is_in_view) = (self.heap().route.clone(), self.heap().is_in_view);
             for (when, block) in self.live_targets(pointer.block, false) {
                 let lane = self.guarded_by(when, |step| {
                     let (storage, address) =
-                        step.locate(block, pointer.offset, kind.bytes, route.is_some());
+                        step.locate(block, pointer.offset, kind.bytes, is_in_view);
                     step.note_access(storage, address, kind.bytes, false);
                     let (_, environment, heap) = step.parts();
                     let contents = heap.memory.contents(environment, storage);
@@ -380,7 +386,7 @@ impl Step<'_> {
                         contents,
                         address,
                         kind,
-                        &super::windows::Route::of_view(block, route.as_ref()),
+                        &Route::of_view(block, route.as_deref()),
                     )
                 })?;
                 loaded = Some(loaded.map_or(lane, |others| Lane::select(self, when, lane, others)));
@@ -403,7 +409,7 @@ impl Step<'_> {
                 bytes,
                 width: self.width(value.bits),
             },
-            self.heap().route.is_some(),
+            self.heap().is_in_view,
         );
         for (when, block) in self.live_targets(pointer.block, true) {
             self.guarded_by(when, |step| {

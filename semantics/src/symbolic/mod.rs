@@ -241,7 +241,7 @@ pub struct Run {
     pub loops: Vec<Loop>,
     pub nondets: Vec<Nondet>,
     pub inputs: Vec<Input>,
-    /// The bits of each lane of each SSA value, every time that it was defined.
+    /// The bits of each lane of each SSA value, every time that it was defined, up to a limit.
     pub values: Vec<(Value, Term)>,
     /// The recursive calls that became events, but for those to the function itself.
     pub recursive: Vec<Op>,

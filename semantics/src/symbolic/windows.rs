@@ -171,6 +171,7 @@ impl Step<'_> {
             let (storage, when) = (self.environment().blocks[block].storage, self.guarded(when));
             let window = self.in_storage(&window, block);
             let Some(shape) = self.expanded(&window.sizes) else {
+                self.heap().has_windows = true;
                 self.change(storage, kind, |step, under| {
                     step.define_contents(Contents::Window(Rc::new(WindowWrite {
                         under,
