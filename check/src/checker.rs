@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use foldcheck_semantics::{Assumptions, IndexUse, OpenPoints, declared_index_width};
+use foldcheck_semantics::{Assumptions, IndexUse, OpenPoint, OpenPoints, declared_index_width};
 
 use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
@@ -157,10 +157,14 @@ impl Checker {
         &mut self,
         request: Request<'_>,
         consulted: OpenPoints,
-        counterexample: Box<Counterexample>,
+        mut counterexample: Box<Counterexample>,
     ) -> Result<Verdict, String> {
         let assumed = request.assumptions.alternatives;
         for points in consulted.without(assumed).subsets() {
+            let is_about_overlap = points.iter().eq([OpenPoint::DistinctArguments]);
+            if is_about_overlap && !counterexample.has_overlap {
+                continue;
+            }
             let assumptions = Assumptions {
                 alternatives: points.union(assumed),
                 ..request.assumptions
@@ -181,13 +185,17 @@ impl Checker {
             if verdict_on(Some(&counterexample.arguments))?.is_failure() {
                 continue;
             }
-            let otherwise = verdict_on(None)?;
-            if !otherwise.is_failure() {
-                return Ok(Verdict::Disputed {
-                    points,
-                    counterexample,
-                    otherwise: otherwise.name(),
-                });
+            match verdict_on(None)? {
+                // It holds by default too, and rests on less.
+                Verdict::Refuted(found) if is_about_overlap => counterexample = found,
+                otherwise if otherwise.is_failure() => {}
+                otherwise => {
+                    return Ok(Verdict::Disputed {
+                        points,
+                        counterexample,
+                        otherwise: otherwise.name(),
+                    });
+                }
             }
         }
         Ok(Verdict::Refuted(counterexample))

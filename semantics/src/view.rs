@@ -77,13 +77,19 @@ impl Step<'_> {
 
     pub(crate) fn unchecked_view(&mut self, datum: &Datum, ty: Type) -> Result<View, Unsupported> {
         let key = (ty, datum.lanes()[0].bits);
-        let known = self.symbolic.as_ref().and_then(|symbolic| symbolic.heap.views.get(&key));
+        let known = self
+            .symbolic
+            .as_ref()
+            .and_then(|symbolic| symbolic.heap.views.get(&key));
         if let Some((_, view)) = known.filter(|(known, _)| known == datum) {
             return Ok(view.clone());
         }
         let view = self.unpack_view(datum, ty)?;
         if let Some(symbolic) = &mut self.symbolic {
-            symbolic.heap.views.insert(key, (datum.clone(), view.clone()));
+            symbolic
+                .heap
+                .views
+                .insert(key, (datum.clone(), view.clone()));
         }
         Ok(view)
     }
@@ -202,7 +208,10 @@ impl Step<'_> {
     /// Where a view has the element at `index`.
     pub fn address(&mut self, view: &View, index: &[Term]) -> Pointer {
         if let Some(offset) = self.constant_address(view, index) {
-            return Pointer { offset: self.index(offset), ..view.base };
+            return Pointer {
+                offset: self.index(offset),
+                ..view.base
+            };
         }
         let (position, element_bytes) =
             (self.position(view, index), self.index(view.element_bytes()));
@@ -216,7 +225,10 @@ impl Step<'_> {
         for (&index, &stride) in index.iter().zip(&view.strides) {
             position = position.wrapping_add(self.known(index)?.wrapping_mul(self.known(stride)?));
         }
-        Some(self.known(view.base.offset)?.wrapping_add(position.wrapping_mul(view.element_bytes())))
+        Some(
+            self.known(view.base.offset)?
+                .wrapping_add(position.wrapping_mul(view.element_bytes())),
+        )
     }
 
     /// The bits of an index at which a view is accessed. It is UB for it to be poison or out of bounds.

@@ -10,7 +10,7 @@ use super::replay::Replay;
 use super::session::{Runs, Session, Stop};
 use super::{goal, lead, shrink};
 use crate::prover::Answer;
-use crate::{Engine, Method, Reason, Verdict};
+use crate::{Binding, Engine, Method, Reason, Verdict};
 
 /// How many ways of choosing are tried for *before*, one after another, in one search.
 const MAX_CHOICE_ROUNDS: usize = 64;
@@ -116,6 +116,27 @@ impl<'r> Problem<'r> {
         matches!(self.search_within_bound(session), Answer::Satisfiable(..))
     }
 
+    /// Looks for an input on which *after* visibly goes wrong, and `condition` holds.
+    pub fn search_wrong(&self, session: &mut Session<'_>, condition: Term) -> Answer {
+        let wrong = goal::when(session.terms, condition, self.differences.wrong);
+        self.query(session, wrong)
+            .search(session, self.rounds, self.share * FIRST_TRY_SHARE)
+    }
+
+    /// Why a model of the goal is not believed, if that is for a reason that a user can act on.
+    pub fn explain(
+        &self,
+        session: &Session<'_>,
+        model: &Assignment,
+        lead: Option<Vec<Binding>>,
+    ) -> Option<Verdict> {
+        lead::explain(
+            Replay::new(session, self.runs, model),
+            self.differences.diverges,
+            lead,
+        )
+    }
+
     /// Looks for an input on which the two part ways before any bound is reached.
     pub fn search_within_bound(&self, session: &mut Session<'_>) -> Answer {
         let differs = session
@@ -165,8 +186,12 @@ impl<'r> Problem<'r> {
             Answer::Unsatisfiable(_) => Bounded::AgreesWithinBound,
             Answer::Unknown(reason) => Bounded::Open(Verdict::unknown(Reason::GaveUp(reason))),
             Answer::Satisfiable(model, _) => {
-                let replay = Replay::new(session, runs, &model);
-                Bounded::Open(lead::explain(replay, differences.diverges))
+                let lead = Some(Replay::new(session, runs, &model).bindings());
+                let explained = self.explain(session, &model, lead.clone());
+                Bounded::Open(
+                    explained
+                        .unwrap_or_else(|| Verdict::unconfirmed(Reason::InputsUnmatched, lead)),
+                )
             }
         })
     }

@@ -6,15 +6,18 @@ use super::replay::Replay;
 use crate::{Binding, EventChange, Reason, Verdict};
 
 /// Describes an input on which the two seem to differ, and why that is not believed.
-pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
-    let lead = Some(replay.bindings());
+pub(super) fn explain(
+    mut replay: Replay<'_>,
+    diverges: Term,
+    lead: Option<Vec<Binding>>,
+) -> Option<Verdict> {
     let runs = replay.runs;
     let sides = [
         (replay.request.before, &runs.before),
         (replay.request.after, &runs.after),
     ];
     if replay.holds(diverges) {
-        return divergence(replay, lead);
+        return Some(divergence(replay, lead));
     }
     for (function, run) in sides {
         if let Some(approximation) = run
@@ -24,7 +27,7 @@ pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
         {
             let op = function.module().op_name(approximation.op).to_owned();
             let why = approximation.reason;
-            return Verdict::unconfirmed(Reason::Approximated { op, why }, lead);
+            return Some(Verdict::unconfirmed(Reason::Approximated { op, why }, lead));
         }
     }
     let stops = runs
@@ -32,14 +35,8 @@ pub(super) fn explain(mut replay: Replay<'_>, diverges: Term) -> Verdict {
         .events
         .iter()
         .any(|event| replay.holds(event.when) && !replay.holds(event.returns));
-    let reason = if stops {
-        Reason::CallMayNotReturn
-    } else if runs.after.inputs.is_empty() {
-        Reason::NoProofForAllSizes
-    } else {
-        Reason::InputsUnmatched
-    };
-    Verdict::unconfirmed(reason, lead)
+    (stops && !runs.before.is_abstract)
+        .then(|| Verdict::unconfirmed(Reason::CallMayNotReturn, lead))
 }
 
 /// Names the first event in which the two traces differ.

@@ -5,6 +5,7 @@
 //! `induction` first, and are then unrolled further and further. This file chooses among those.
 
 mod bounded;
+mod candidate;
 mod carried;
 mod cegis;
 mod choices;

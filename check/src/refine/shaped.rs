@@ -8,9 +8,9 @@ use foldcheck_semantics::symbolic::{Cut, Loops};
 
 use super::bounded::Problem;
 use super::session::{Request, Runs, Session, Shortcuts, Stop};
-use super::{is_elementwise_on_vectors, loop_forms, proved, trials};
+use super::{candidate, is_elementwise_on_vectors, loop_forms, proved, trials};
 use crate::prover::Answer;
-use crate::{Function, Reason, Unrolled, Verdict};
+use crate::{Function, Method, Reason, Unrolled, Verdict};
 
 /// A static program with at most this many terms is run in full before its loops are matched.
 const SMALL_RUN_TERMS: usize = 40_000;
@@ -53,38 +53,47 @@ pub(super) fn is_needed(request: &Request<'_>) -> bool {
         })
 }
 
-/// The search for a proof, and why it has none so far.
-struct Search<'s, 'a> {
-    session: &'s mut Session<'a>,
+/// A way of executing the two sides.
+#[derive(Clone, Copy)]
+struct Attempt {
+    shortcuts: Shortcuts,
+    loops: Loops<'static>,
+    /// It gets one part in this many of the time limit.
+    share: u32,
+}
+
+/// How far an attempt got that found no proof.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Executed,
+    /// It was too large or too slow, though it may not be with more room.
+    TooLarge,
+    Impossible,
+}
+
+/// The search for a proof. A verdict, a proof included, ends it as a [`Stop`].
+#[derive(Default)]
+struct Search {
+    /// What to say if there is no proof: why a model was not believed, or which limit was reached.
+    explained: Option<Verdict>,
     reason: Option<Reason>,
 }
 
 pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     session.restart(Shortcuts::default())?;
+    let mut search = Search::default();
     // One input needs no search, and testing tries it.
-    if session.request.pinned.is_some() {
-        return Ok(Verdict::unknown(Reason::NoProofForAllSizes));
+    if session.request.pinned.is_none() {
+        trials::first_look(session)?;
+        search.run(session)?;
     }
-    trials::first_look(session)?;
-    let mut search = Search {
-        session,
-        reason: None,
-    };
-    search.run()?;
-    Ok(Verdict::unknown(
-        search.reason.unwrap_or(Reason::NoProofForAllSizes),
-    ))
+    let Search { explained, reason } = search;
+    Ok(explained.unwrap_or_else(|| Verdict::unknown(reason.unwrap_or(Reason::NoProofForAllSizes))))
 }
 
-impl Search<'_, '_> {
-    /// A verdict, a proof included, ends the search as a [`Stop`].
-    fn run(&mut self) -> Result<(), Stop> {
-        let Request {
-            before,
-            after,
-            options,
-            ..
-        } = self.session.request;
+impl Search {
+    fn run(&mut self, session: &mut Session<'_>) -> Result<(), Stop> {
+        let Request { before, after, .. } = session.request;
         let usual = Shortcuts {
             follows_choices: true,
             ..Shortcuts::default()
@@ -94,163 +103,203 @@ impl Search<'_, '_> {
             counts_skipped_events: true,
             ..usual
         };
-        let plain = Loops::Cut(Cut::default());
-        let in_full = |terms| Shortcuts {
-            every_index: Some(terms),
-            ..usual
+        let for_all_sizes = |shortcuts| Attempt {
+            shortcuts,
+            loops: Loops::Cut(Cut::default()),
+            share: ALL_SIZES_SHARE,
         };
+        let in_full = |terms, share| Attempt {
+            shortcuts: Shortcuts {
+                every_index: Some(terms),
+                ..usual
+            },
+            loops: Loops::Full,
+            share,
+        };
+        let whole = in_full(
+            session.request.affordable_terms().min(MAX_FULL_RUN_TERMS),
+            1,
+        );
 
-        let first = self.execute(coarse, plain)?;
-        let repeats = first.as_ref().is_none_or(Runs::repeat);
-        let may_skip_events = first
-            .iter()
-            .flat_map(Runs::both)
-            .any(|run| run.may_skip_events);
-        let mut has_run_in_full = false;
-        if repeats {
-            has_run_in_full =
-                self.attempt(in_full(SMALL_RUN_TERMS), Loops::Full, SMALL_RUN_SHARE)?;
-            self.attempt(coarse, plain, ALL_SIZES_SHARE)?;
-        } else if let Some(runs) = first {
-            self.session
-                .within(options.timeout / ALL_SIZES_SHARE, |session| {
-                    Search {
-                        session,
-                        reason: None,
-                    }
-                    .prove(&runs)
-                })?;
+        let outline = self.execute(session, for_all_sizes(coarse))?.ok();
+        let repeats = outline.as_ref().is_none_or(Runs::repeat);
+        let is_coarse = coarse.one_element
+            || outline
+                .iter()
+                .flat_map(Runs::both)
+                .any(|run| run.may_skip_events);
+        let has_memory = session.environment.has_memory();
+        let mut full_run = Progress::TooLarge;
+        match outline {
+            Some(runs) if !repeats => {
+                self.within_share(session, ALL_SIZES_SHARE, |search, session| {
+                    search.prove(session, &runs)
+                })?
+            }
+            outline => {
+                full_run = self.attempt(session, in_full(SMALL_RUN_TERMS, SMALL_RUN_SHARE))?;
+                // Loops that were added are seldom matched, and finding that out can take long.
+                let has_new_loops =
+                    outline.is_some_and(|runs| runs.after.loops.len() > runs.before.loops.len());
+                if has_new_loops && full_run == Progress::TooLarge {
+                    session.has_tried_counters = true;
+                }
+                self.attempt(session, for_all_sizes(coarse))?;
+            }
         }
-        if may_skip_events || coarse.one_element {
-            self.attempt(usual, plain, ALL_SIZES_SHARE)?;
+        if is_coarse {
+            self.attempt(session, for_all_sizes(usual))?;
         }
-        if self.session.environment.has_memory() {
-            let reason = self.reason.take();
-            self.attempt(
-                Shortcuts {
-                    memory_as_events: true,
-                    follows_choices: false,
-                    ..coarse
+        if has_memory {
+            let shortcuts = Shortcuts {
+                memory_as_events: true,
+                follows_choices: false,
+                ..coarse
+            };
+            Search::default().attempt(
+                session,
+                Attempt {
+                    share: EVENTS_SHARE,
+                    ..for_all_sizes(shortcuts)
                 },
-                plain,
-                EVENTS_SHARE,
             )?;
-            self.reason = reason;
         }
-        if !has_run_in_full {
-            let terms = self
-                .session
-                .request
-                .affordable_terms()
-                .min(MAX_FULL_RUN_TERMS);
-            has_run_in_full = self.attempt(in_full(terms), Loops::Full, 1)?;
+        if full_run == Progress::TooLarge {
+            full_run = self.attempt(session, whole)?;
         }
-        if repeats && !has_run_in_full {
-            self.unroll(usual)?;
+        if repeats && full_run != Progress::Executed {
+            self.within_share(session, UNROLLING_SHARE, |search, session| {
+                search.unroll(session, usual)
+            })?;
         }
         Ok(())
     }
 
-    /// The two runs, unless they take too long or are too large.
-    fn execute(&mut self, shortcuts: Shortcuts, loops: Loops<'_>) -> Result<Option<Runs>, Stop> {
-        match self
-            .session
+    fn within_share<T>(
+        &mut self,
+        session: &mut Session<'_>,
+        share: u32,
+        work: impl FnOnce(&mut Search, &mut Session<'_>) -> T,
+    ) -> T {
+        session.within(session.request.options.timeout / share, |session| {
+            work(self, session)
+        })
+    }
+
+    fn execute(
+        &mut self,
+        session: &mut Session<'_>,
+        attempt: Attempt,
+    ) -> Result<Result<Runs, Progress>, Stop> {
+        let Attempt {
+            shortcuts, loops, ..
+        } = attempt;
+        let is_optional = shortcuts.memory_as_events || !matches!(loops, Loops::Cut(_));
+        match session
             .restart(shortcuts)
-            .and_then(|()| self.session.execute(loops))
+            .and_then(|()| session.execute(loops))
         {
-            Ok(runs) => Ok(Some(runs)),
+            Ok(runs) => Ok(Ok(runs)),
             Err(Stop::Verdict(Verdict::Unknown { reason, .. })) => {
-                self.reason = self
-                    .reason
-                    .take()
-                    .or((!matches!(loops, Loops::Full)).then_some(reason));
-                Ok(None)
+                self.reason = self.reason.take().or((!is_optional).then_some(reason));
+                let was_large =
+                    session.request.is_out_of_time() || session.environment.has_met_size_limit();
+                Ok(Err(if was_large {
+                    Progress::TooLarge
+                } else {
+                    Progress::Impossible
+                }))
             }
-            Err(Stop::Verdict(_))
-                if shortcuts.memory_as_events || shortcuts.every_index.is_some() =>
-            {
-                Ok(None)
-            }
+            Err(Stop::Verdict(_)) if is_optional => Ok(Err(Progress::Impossible)),
             Err(stop) => Err(stop),
         }
     }
 
-    /// Looks for a proof with one part in `share` of the time limit. Says whether the two could be executed.
-    fn attempt(
-        &mut self,
-        shortcuts: Shortcuts,
-        loops: Loops<'_>,
-        share: u32,
-    ) -> Result<bool, Stop> {
-        if self.session.request.is_out_of_time() {
-            return Ok(false);
+    fn attempt(&mut self, session: &mut Session<'_>, attempt: Attempt) -> Result<Progress, Stop> {
+        if session.request.is_out_of_time() {
+            return Ok(Progress::TooLarge);
         }
-        let (time, reason) = (
-            self.session.request.options.timeout / share,
-            &mut self.reason,
-        );
-        self.session.within(time, |session| {
-            let mut search = Search {
-                session,
-                reason: reason.take(),
-            };
-            let runs = search.execute(shortcuts, loops)?;
-            let outcome = runs.as_ref().map(|runs| search.prove(runs)).transpose()?;
-            *reason = search.reason;
-            Ok(outcome.is_some())
+        self.within_share(session, attempt.share, |search, session| {
+            match search.execute(session, attempt)? {
+                Ok(runs) => search.prove(session, &runs).map(|()| Progress::Executed),
+                Err(progress) => Ok(progress),
+            }
         })
     }
 
-    fn prove(&mut self, runs: &Runs) -> Result<(), Stop> {
-        let session = &mut *self.session;
-        let is_cut = runs.repeat() && session.shortcuts.every_index.is_none();
-        let method = match is_cut {
-            true => loop_forms::prove(session, runs)?,
-            false => match Problem::new(session, runs, 2).search(session) {
-                Answer::Unsatisfiable(method) => Some(method),
-                Answer::Satisfiable(..) => None,
-                Answer::Unknown(reason) => {
-                    self.reason.get_or_insert(Reason::GaveUp(reason));
-                    None
-                }
-            },
+    fn prove(&mut self, session: &mut Session<'_>, runs: &Runs) -> Result<(), Stop> {
+        let method = if runs.repeat() && session.shortcuts.every_index.is_none() {
+            loop_forms::prove(session, runs)?
+        } else {
+            let problem = Problem::new(session, runs, 2);
+            let answer = problem.search(session);
+            self.judge(session, runs, &problem, answer)?
         };
-        match method {
-            Some(method) => Err(Stop::Verdict(proved(session, &runs.before, method))),
-            None => Ok(()),
+        method.map_or(Ok(()), |method| {
+            Err(Stop::Verdict(proved(session, &runs.before, method)))
+        })
+    }
+
+    /// Gives the method if the answer is a proof.
+    fn judge(
+        &mut self,
+        session: &mut Session<'_>,
+        runs: &Runs,
+        problem: &Problem<'_>,
+        answer: Answer,
+    ) -> Result<Option<Method>, Stop> {
+        let Shortcuts {
+            memory_as_events,
+            one_element,
+            counts_skipped_events,
+            ..
+        } = session.shortcuts;
+        let is_coarse = memory_as_events
+            || one_element
+            || counts_skipped_events && runs.both().iter().any(|run| run.may_skip_events);
+        match answer {
+            Answer::Unsatisfiable(method) => return Ok(Some(method)),
+            Answer::Satisfiable(..) if is_coarse => {}
+            Answer::Satisfiable(model, _) => {
+                let lead = candidate::try_model(session, problem, model.clone())?;
+                self.explained = problem.explain(session, &model, lead);
+            }
+            Answer::Unknown(reason) => _ = self.reason.get_or_insert(Reason::GaveUp(reason)),
         }
+        Ok(None)
     }
 
     /// Finds how many trips the two agree for, or that their loops never make more.
-    fn unroll(&mut self, shortcuts: Shortcuts) -> Result<(), Stop> {
-        let mut unrolled = Unrolled::Nothing;
-        let time = self.session.request.options.timeout / UNROLLING_SHARE;
-        self.session.within(time, |session| {
-            for trips in UNROLLED_TRIPS {
-                let size = session.request.affordable_terms() / (8 * UNROLLING_SHARE) as usize;
-                let loops = Loops::Unroll { trips, size };
-                let Ok(runs) = session
-                    .restart(shortcuts)
-                    .and_then(|()| session.execute(loops))
-                else {
-                    break;
-                };
-                if runs.both().iter().any(|run| run.out_of_budget) {
-                    break;
-                }
-                let problem = Problem::new(session, &runs, UNROLLING_SHARE);
-                match problem.search_within_bound(session) {
-                    Answer::Unsatisfiable(_) => unrolled = Unrolled::Trips(trips),
-                    Answer::Satisfiable(..) | Answer::Unknown(_) => break,
-                }
-                if let Answer::Unsatisfiable(method) = problem.search(session) {
-                    return Err(Stop::Verdict(proved(session, &runs.before, method)));
-                }
+    fn unroll(&mut self, session: &mut Session<'_>, shortcuts: Shortcuts) -> Result<(), Stop> {
+        let (mut unrolled, earlier) = (Unrolled::Nothing, self.reason.take());
+        for trips in UNROLLED_TRIPS {
+            let size = session.request.affordable_terms() / (8 * UNROLLING_SHARE) as usize;
+            let attempt = Attempt {
+                shortcuts,
+                loops: Loops::Unroll { trips, size },
+                share: UNROLLING_SHARE,
+            };
+            let Some(runs) = self
+                .execute(session, attempt)?
+                .ok()
+                .filter(|runs| runs.both().iter().all(|run| !run.out_of_budget))
+            else {
+                break;
+            };
+            let problem = Problem::new(session, &runs, UNROLLING_SHARE);
+            let answer = problem.search_within_bound(session);
+            if self.judge(session, &runs, &problem, answer)?.is_none() {
+                break;
             }
-            Ok(())
-        })?;
-        let then = self.reason.take().map(Box::new);
-        self.reason = Some(Reason::LoopsUnmatched { unrolled, then });
+            unrolled = Unrolled::Trips(trips);
+            if let Answer::Unsatisfiable(method) = problem.search(session) {
+                return Err(Stop::Verdict(proved(session, &runs.before, method)));
+            }
+        }
+        self.reason = Some(Reason::LoopsUnmatched {
+            unrolled,
+            then: earlier.map(Box::new),
+        });
         Ok(())
     }
 }

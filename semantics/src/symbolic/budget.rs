@@ -36,11 +36,15 @@ impl Budget {
         terms.size() - self.earlier_terms
     }
 
+    pub fn is_past_size_limit(&self, terms: &Terms) -> bool {
+        self.built(terms).max(self.ops) > self.max_terms
+    }
+
     /// Counts one more op.
     pub fn charge(&mut self, terms: &Terms) -> Result<(), Unsupported> {
         self.ops += 1;
         let built = self.built(terms);
-        if built.max(self.ops) > self.max_terms {
+        if self.is_past_size_limit(terms) {
             let what = "terms or ops once calls are inlined";
             return Err(Unsupported::past_limit(what, self.max_terms).out_of_budget());
         }

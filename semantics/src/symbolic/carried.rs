@@ -355,7 +355,8 @@ impl Step<'_> {
             Slot::Cell(storage, offset, kind) => {
                 let (under, address) = (self.held_by(&edge.memory, storage), self.index(offset));
                 let address = self.normal_address(address);
-                let contents = self.write_cell(under, address, kind, Term::TRUE, value.scalar());
+                let contents =
+                    self.write_cell((storage, under), address, kind, Term::TRUE, value.scalar());
                 edge.memory.set_contents(storage, contents);
             }
             Slot::IsDead(block) => edge.memory.set_dead(block, value.scalar().bits),

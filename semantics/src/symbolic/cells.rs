@@ -24,6 +24,7 @@ pub(crate) struct CellKind {
 /// its first stores are still the contents that they were.
 pub(super) struct Log {
     under: Term,
+    storage: usize,
     /// The address of the first store.
     first: Address,
     kind: CellKind,
@@ -60,10 +61,10 @@ fn last_stores(stores: &[Store], count: u32) -> impl Iterator<Item = Store> {
 }
 
 impl Step<'_> {
-    /// The contents `under`, after a store that happens where `when` holds.
+    /// The contents `under` of a storage, after a store that happens where `when` holds.
     pub(super) fn write_cell(
         &mut self,
-        under: Term,
+        (storage, under): (usize, Term),
         address: Address,
         kind: CellKind,
         when: Term,
@@ -80,6 +81,7 @@ impl Step<'_> {
             _ => {
                 logs.push(Log {
                     under,
+                    storage,
                     first: address,
                     kind,
                     count: 0,
@@ -195,7 +197,7 @@ impl Step<'_> {
         writes: &mut SmallVec<[(Term, Lane); 2]>,
     ) -> Result<Term, Unsupported> {
         let log = &self.heap().logs[number];
-        let (under, first, stored) = (log.under, log.first, log.kind);
+        let (under, storage, first, stored) = (log.under, log.storage, log.first, log.kind);
         if log.is_in_step_with(address, kind) {
             let stores = log
                 .stores
@@ -243,8 +245,10 @@ impl Step<'_> {
             }
             if stored == kind && first.base != address.base {
                 let other = other.to_term(self);
-                let is_same = self.eq(own, other);
-                writes.push((self.all([store.when, is_same]), store.value));
+                let is_same = self.is_same_cell(storage, [own, other], kind.bytes);
+                if is_same != Term::FALSE {
+                    writes.push((self.all([store.when, is_same]), store.value));
+                }
             }
         }
         Ok(under)

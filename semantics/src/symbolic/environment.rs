@@ -54,6 +54,7 @@ pub struct Environment {
     pub(super) choices: FxHashMap<Subject, Offered>,
     /// Whether an access was checked against its block, and not only against a view.
     pub(super) has_raw_accesses: bool,
+    pub(super) has_met_size_limit: bool,
     pub(super) shape_hashes: ShapeHashes,
 }
 
@@ -150,7 +151,12 @@ impl Environment {
         self.reductions.clear();
         self.choices.clear();
         self.entry.reads.clear();
-        self.has_raw_accesses = false;
+        (self.has_raw_accesses, self.has_met_size_limit) = (false, false);
+    }
+
+    /// Whether a run of this comparison passed [`Options::max_terms`](super::Options::max_terms).
+    pub fn has_met_size_limit(&self) -> bool {
+        self.has_met_size_limit
     }
 
     /// An index at which both sides are looked at. It is arbitrary, so they must agree at every one.

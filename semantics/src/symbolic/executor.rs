@@ -84,8 +84,9 @@ impl<'a, 't> Executor<'a, 't> {
             });
         }
         self.run.excluded.extend(&self.environment.entry.excluded);
-        let results = self.inline(function, arguments.into())?;
-        if let Some(results) = results {
+        let results = self.inline(function, arguments.into());
+        self.environment.has_met_size_limit |= self.heap.budget.is_past_size_limit(self.terms);
+        if let Some(results) = results? {
             let types = self.program.result_types(function).unwrap_or_default();
             let seen = self.observe(function, types, &results)?;
             self.run.returns = Some((self.alive, seen));

@@ -364,7 +364,9 @@ impl Step<'_> {
     pub(crate) fn set_route(&mut self, route: Option<(&View, &[Term])>) {
         let heap = self.heap();
         heap.is_in_view = route.is_some();
-        heap.route = route.filter(|_| heap.has_windows).map(|(view, index)| Rc::new((view.clone(), index.into())));
+        heap.route = route
+            .filter(|_| heap.has_windows)
+            .map(|(view, index)| Rc::new((view.clone(), index.into())));
     }
 
     pub(crate) fn load_symbolic(
@@ -417,7 +419,7 @@ impl Step<'_> {
                 step.note_access(storage, address, bytes, true);
                 let when = step.guarded(Term::TRUE);
                 step.change(storage, kind, |step, under| {
-                    step.write_cell(under, address, kind, when, value)
+                    step.write_cell((storage, under), address, kind, when, value)
                 });
             });
         }

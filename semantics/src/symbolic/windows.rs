@@ -11,6 +11,7 @@ use super::OpaqueFunction;
 use super::cells::CellKind;
 use super::contents::Contents;
 use super::polynomial::{Address, Monomial, Polynomial};
+use crate::datum::select_term;
 use crate::term::Term;
 use crate::view::Window;
 use crate::{Indices, Lane, Pointer, Step, Unsupported, View, each_index};
@@ -192,7 +193,7 @@ impl Step<'_> {
                 );
                 let address = self.normal_address(address);
                 self.change(storage, kind, |step, under| {
-                    step.write_cell(under, address, kind, when, value)
+                    step.write_cell((storage, under), address, kind, when, value)
                 });
             }
         }
@@ -350,6 +351,43 @@ impl Step<'_> {
             conditions.push(self.is_within(&index, &write.window.sizes));
         }
         Some((self.all(conditions.into_iter().chain([is_in_root])), index))
+    }
+
+    /// Whether two addresses are equal. Where the strides of the storage's root are unknown, that is
+    /// not linear, but within the root it is whether their indices are.
+    pub(super) fn is_same_cell(
+        &mut self,
+        storage: usize,
+        addresses: [Term; 2],
+        cell_bytes: u32,
+    ) -> Term {
+        let by_address = self.eq(addresses[0], addresses[1]);
+        let (terms, environment, _) = self.parts();
+        let mut strides = environment.storages[storage]
+            .root
+            .iter()
+            .flat_map(|root| &root.strides);
+        if strides.all(|&stride| terms.as_constant(stride).is_some()) {
+            return by_address;
+        }
+        let Some(root) = self.root_of(storage, cell_bytes) else {
+            return by_address;
+        };
+        let [Some(first), Some(second)] = addresses.map(|address| {
+            let distance = self.difference(address, root.origin.offset);
+            self.position_of(distance, &root)
+        }) else {
+            return by_address;
+        };
+        let are_within = [&first, &second].map(|position| self.is_within(position, &root.sizes));
+        let parts: Vec<Term> = first
+            .iter()
+            .zip(&second)
+            .map(|(&first, &second)| self.equal(first, second))
+            .collect();
+        let (are_within, by_index) = (self.all(are_within), self.all(parts));
+        let is_same = select_term(self, are_within, by_index, by_address);
+        self.folded(is_same)
     }
 
     fn root_of(&mut self, storage: usize, cell_bytes: u32) -> Option<Window> {

@@ -114,27 +114,43 @@ pub(super) fn first_look(session: &mut Session<'_>) -> Result<(), Stop> {
     }
 }
 
-/// Tries an input that the solver suggests. `edit` gets a small input of the right types to change.
-///
-/// An input that no caller could pass is dropped, and one on which *before* is undefined is repaired.
-#[expect(dead_code, reason = "no model is read as an input yet")]
-pub(super) fn try_candidate(
-    session: &mut Session<'_>,
-    edit: impl FnOnce(&InputTypes, &mut Input),
-) -> Result<(), Stop> {
-    let Some(mut tester) = Tester::new(session) else {
-        return Ok(());
-    };
-    let mut sampler = Sampler::new(tester.space.clone());
-    let mut input = sampler.next();
-    edit(&tester.space.types, &mut input);
-    tester.space.settle(&mut input);
-    tester.fuel_left = tester.fuel_left.min(2 * CANDIDATE_FUEL);
-    match tester.space.allows(&input)
-        && tester.trial_with_repair(&mut sampler, &mut input, CANDIDATE_FUEL) == Trial::Refutes
-    {
-        true => Err(tester.refute(session, input, CANDIDATE_FUEL)),
-        false => Ok(()),
+/// An input that the solver suggests.
+pub(super) struct Candidate<'a> {
+    tester: Tester<'a>,
+    sampler: Sampler,
+    input: Input,
+}
+
+impl<'a> Candidate<'a> {
+    /// `edit` gets a small input of the right types to change. Nothing if no caller could pass that.
+    pub fn new(
+        session: &Session<'a>,
+        edit: impl FnOnce(&InputTypes, &mut Input),
+    ) -> Option<Candidate<'a>> {
+        let tester = Tester::new(session)?;
+        let mut sampler = Sampler::new(tester.space.clone());
+        let mut input = sampler.next();
+        edit(&tester.space.types, &mut input);
+        tester.space.settle(&mut input);
+        tester.space.allows(&input).then_some(Candidate {
+            tester,
+            sampler,
+            input,
+        })
+    }
+
+    /// Gives the input unless it is a counterexample. It is repaired if *before* is undefined on it.
+    pub fn try_out(self, session: &mut Session<'_>) -> Result<Option<Vec<Binding>>, Stop> {
+        let Candidate {
+            mut tester,
+            mut sampler,
+            mut input,
+        } = self;
+        tester.fuel_left = tester.fuel_left.min(2 * CANDIDATE_FUEL);
+        match tester.trial_with_repair(&mut sampler, &mut input, CANDIDATE_FUEL) {
+            Trial::Refutes => Err(tester.refute(session, input, CANDIDATE_FUEL)),
+            _ => Ok(Some(tester.bindings(&input))),
+        }
     }
 }
 
