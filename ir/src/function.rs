@@ -15,7 +15,7 @@ pub(crate) const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 
 impl Syntax {
     /// `private @name(%a: type {attributes}) -> type attributes {...} { body }`.
-    pub const FUNCTION: Self = Self::Custom { parse, print };
+    pub const FUNCTION: Self = Self::custom(|parser, state| parser.function(state, None), print);
 }
 
 impl Module {
@@ -72,22 +72,29 @@ impl Side {
     }
 }
 
-fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
-    let arguments = parse_header(parser, state)?;
-    let start = parser.position();
-    if !parser.peek("{") || parser.peek("{-#") {
-        state.regions.push(parser.module().create_region());
-        return Ok(());
-    }
-    let body = parser.region(&arguments)?;
-    state.regions.push(body);
-    match parser.module().entry_block(body) {
-        Some(_) => Ok(()),
-        None => Err(parser.error_at(start, "the body of a function cannot be empty")),
+/// Makes a dialect's own function type from the builtin one, and whether `...` ends the arguments.
+/// It gives nothing for a signature that the dialect cannot have.
+type FunctionTypeFn = fn(&Context, Type, is_variadic: bool) -> Option<Type>;
+
+impl OpParser<'_> {
+    /// What [`Syntax::FUNCTION`] reads, for an op that may have a function type of its own.
+    pub fn function(&mut self, state: &mut OpState, own_type: Option<FunctionTypeFn>) -> ParseResult<()> {
+        let arguments = parse_header(self, state, own_type)?;
+        let start = self.position();
+        if !self.peek("{") || self.peek("{-#") {
+            state.regions.push(self.module().create_region());
+            return Ok(());
+        }
+        let body = self.region(&arguments)?;
+        state.regions.push(body);
+        match self.module().entry_block(body) {
+            Some(_) => Ok(()),
+            None => Err(self.error_at(start, "the body of a function cannot be empty")),
+        }
     }
 }
 
-fn parse_header(parser: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Argument>> {
+fn parse_header(parser: &mut OpParser, state: &mut OpState, own_type: Option<FunctionTypeFn>) -> ParseResult<Vec<Argument>> {
     let context = parser.context();
     if let Some(visibility) = VISIBILITIES.into_iter().find(|word| parser.eat(word)) {
         parser.add_attribute(state, SYMBOL_VISIBILITY, context.string_attr(visibility))?;
@@ -95,7 +102,12 @@ fn parse_header(parser: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<A
     let name = parser.symbol_name()?;
     parser.add_attribute(state, SYMBOL_NAME, context.string_attr(&*name))?;
     let (mut arguments, mut inputs, mut results) = (Vec::new(), Side::default(), Side::default());
+    let (start, mut is_variadic) = (parser.position(), false);
     parser.list("(", ")", |parser| {
+        if own_type.is_some() && parser.eat("...") {
+            is_variadic = true;
+            return if parser.peek(")") { Ok(()) } else { Err(parser.expected("`)`")) };
+        }
         let is_named = if inputs.types.is_empty() {
             parser.at_operand()
         } else {
@@ -116,11 +128,10 @@ fn parse_header(parser: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<A
             results.types.push(parser.ty()?);
         }
     }
-    parser.add_attribute(
-        state,
-        FUNCTION_TYPE,
-        context.type_attr(context.function_type(&inputs.types, &results.types)),
-    )?;
+    let builtin = context.function_type(&inputs.types, &results.types);
+    let ty = own_type.map_or(Some(builtin), |make| make(context, builtin, is_variadic));
+    let ty = ty.ok_or_else(|| parser.error_at(start, "this op cannot have such a signature"))?;
+    parser.add_attribute(state, FUNCTION_TYPE, context.type_attr(ty))?;
     inputs.store(parser, state, ARGUMENT_ATTRS)?;
     results.store(parser, state, RESULT_ATTRS)?;
     parser.attr_dict_with_keyword(state)?;

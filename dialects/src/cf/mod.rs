@@ -15,6 +15,8 @@ pub(crate) use branch::branch_on_condition;
 pub use branch::{BR, COND_BR};
 pub(crate) use successors::edge;
 pub use switch::SWITCH;
+pub(crate) use switch::layout_attributes;
+pub(crate) use syntax::parse_destination;
 
 const DIALECT: Dialect = Dialect::new("cf")
     .depends_on(&["arith"])

@@ -76,7 +76,7 @@ pub(super) fn case_values(module: &Module, op: Op) -> impl Iterator<Item = &Bits
 }
 
 /// The attributes for these case values, and these numbers of operands for each successor.
-pub(super) fn layout_attributes(
+pub(crate) fn layout_attributes(
     context: &Context,
     flag: Type,
     values: Vec<Bits>,

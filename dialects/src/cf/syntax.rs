@@ -13,7 +13,7 @@ pub(super) const COND_BR: Syntax = Syntax::custom(parse_conditional, print_condi
 pub(super) const SWITCH: Syntax = Syntax::custom(parse_switch, print_switch);
 
 /// Adds a successor and its operands to the op, and gives how many of those there are.
-fn parse_destination(parser: &mut OpParser, state: &mut OpState) -> ParseResult<i64> {
+pub(crate) fn parse_destination(parser: &mut OpParser, state: &mut OpState) -> ParseResult<i64> {
     let (block, values) = parser.successor_with_operands()?;
     state.successors.push(block);
     state.operands.extend_from_slice(&values);

@@ -6,9 +6,9 @@ use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::{EnumDef, EnumStorage, OpDef, PropertyDef, Syntax, Trait, Type};
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
-use super::flags::{FAST_MATH, OVERFLOW, is_set};
+use super::flags::{FAST_MATH, OVERFLOW, is_set, normalise};
 use super::types::{FLOATS, INTEGERS};
-use super::{Lowerings, pure};
+use super::{Lowerings, pure, syntax};
 use crate::Ops;
 use crate::arith::{EXACT, FLOAT_PREDICATES, NON_NEGATIVE, verify_width};
 use crate::meaning::Comparison;
@@ -25,13 +25,14 @@ pub(super) const fn integer(name: &'static str) -> OpDef {
     pure(OpDef::binary(name, INTEGERS))
 }
 
+/// It is printed in custom form, since the releases differ in the generic form of its flags.
 const fn wrapping(name: &'static str) -> OpDef {
-    integer(name).property(OVERFLOW)
+    integer(name).property(OVERFLOW).upgrade(normalise).syntax(Syntax::OPERAND_TYPE)
 }
 
 const fn division(name: &'static str) -> OpDef {
     OpDef::binary(name, INTEGERS)
-        .syntax(Syntax::Generic)
+        .syntax(syntax::SAME_TYPE)
         .traits(&[Trait::NoMemoryEffect])
 }
 
@@ -44,12 +45,16 @@ pub(super) const fn binary_float(name: &'static str) -> OpDef {
 }
 
 pub(super) const fn cast(name: &'static str, from: TypeConstraint, to: TypeConstraint) -> OpDef {
-    pure(OpDef::cast(name, from, to))
+    pure(OpDef::cast(name, from, to)).syntax(syntax::CAST)
 }
 
 const fn extension(name: &'static str) -> OpDef {
     cast(name, INTEGERS, INTEGERS).verify(|module, op| verify_width(module, op, Ordering::Greater))
 }
+
+const TRUNC: OpDef = cast("llvm.trunc", INTEGERS, INTEGERS).property(OVERFLOW).upgrade(normalise).syntax(Syntax::CAST);
+const ICMP: OpDef = pure(OpDef::compare("llvm.icmp", &PREDICATES, Any)).syntax(syntax::COMPARE);
+const FCMP: OpDef = pure(OpDef::compare("llvm.fcmp", &FLOAT_PREDICATES, FLOATS)).property(FAST_MATH).syntax(syntax::COMPARE);
 
 #[rustfmt::skip]
 pub(super) const LOWERINGS: Lowerings = &[
@@ -67,14 +72,14 @@ pub(super) const LOWERINGS: Lowerings = &[
     (&division("llvm.srem"), "arith.remsi"),
     (&extension("llvm.zext").property(NON_NEGATIVE), "arith.extui"),
     (&extension("llvm.sext"), "arith.extsi"),
-    (&cast("llvm.trunc", INTEGERS, INTEGERS).property(OVERFLOW), "arith.trunci"),
+    (&TRUNC, "arith.trunci"),
     (&binary_float("llvm.fadd"), "arith.addf"),
     (&binary_float("llvm.fsub"), "arith.subf"),
     (&binary_float("llvm.fmul"), "arith.mulf"),
     (&binary_float("llvm.fdiv"), "arith.divf"),
     (&binary_float("llvm.frem"), "arith.remf"),
     (&unary_float("llvm.fneg"), "arith.negf"),
-    (&pure(OpDef::compare("llvm.fcmp", &FLOAT_PREDICATES, FLOATS)).property(FAST_MATH), "arith.cmpf"),
+    (&FCMP, "arith.cmpf"),
     (&cast("llvm.fpext", FLOATS, FLOATS).property(FAST_MATH), "arith.extf"),
     (&cast("llvm.fptrunc", FLOATS, FLOATS).property(FAST_MATH), "arith.truncf"),
     (&cast("llvm.sitofp", INTEGERS, FLOATS), "arith.sitofp"),
@@ -82,8 +87,6 @@ pub(super) const LOWERINGS: Lowerings = &[
     (&cast("llvm.fptosi", FLOATS, INTEGERS), "arith.fptosi"),
     (&cast("llvm.fptoui", FLOATS, INTEGERS), "arith.fptoui"),
 ];
-
-const ICMP: OpDef = pure(OpDef::compare("llvm.icmp", &PREDICATES, Any));
 
 pub(super) const OPS: Ops = &[
     (&integer("llvm.or").property(DISJOINT), Meaning::new(or)),

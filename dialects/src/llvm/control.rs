@@ -2,29 +2,20 @@
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    ARGUMENT_ATTRS, AttrConstraint, AttrKind, Attribute, CallInterface, Context, FUNCTION_TYPE,
+    ARGUMENT_ATTRS, AttrConstraint, CallInterface, Context, FUNCTION_TYPE,
     NamedAttrs, OPERAND_SEGMENT_SIZES, OpDef, PropertyDef, RESULT_ATTRS, RegionDef, SYMBOL_NAME,
-    SYMBOL_VISIBILITY, Syntax, Trait, Type, ValueDef,
+    SYMBOL_VISIBILITY, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
-use super::flags::{FAST_MATH, any, first_set};
-use super::{Lowerings, types};
+use super::flags::{FAST_MATH, any, first_set, keyword_attr, normalise};
+use super::{Lowerings, syntax, types};
 use crate::{Ops, cf, func, meaning};
-
-/// `#llvm.BODY`, which is kept as text.
-fn keyword_attr(context: &Context, body: &str) -> Attribute {
-    let (dialect, body, ty) = (context.ident("llvm"), body.into(), None);
-    context.intern_attr(AttrKind::Opaque { dialect, body, ty })
-}
-
-const fn zero_by_default(name: &'static str) -> PropertyDef {
-    any(name).default_value(|context, _| context.i64_attr(Type::I64, 0))
-}
 
 const CONVENTION: PropertyDef =
     any("CConv").default_value(|context, _| keyword_attr(context, "cconv<ccc>"));
+pub(super) const LINKAGE: PropertyDef = any("linkage").default_value(|context, _| keyword_attr(context, "linkage<external>"));
 const CALLEE: PropertyDef = PropertyDef::optional("callee", AttrConstraint::Symbol);
 const WEIGHTS: PropertyDef = any("branch_weights");
 const LOOP_ANNOTATION: PropertyDef = any("loop_annotation");
@@ -38,16 +29,18 @@ pub const FUNC: OpDef = OpDef::new("llvm.func")
         any(ARGUMENT_ATTRS),
         any(RESULT_ATTRS),
         CONVENTION,
-        any("linkage").default_value(|context, _| keyword_attr(context, "linkage<external>")),
-        zero_by_default("visibility_"),
-        zero_by_default("unnamed_addr"),
+        LINKAGE,
+        any("visibility_"),
+        any("unnamed_addr"),
     ])
+    .upgrade(normalise)
+    .syntax(syntax::FUNC)
     .regions(&[RegionDef::any("body")])
     .traits(&[Trait::IsolatedFromAbove, Trait::Symbol, Trait::Function]);
 
 /// `llvm.return`. It also ends the initializer of a global.
 pub const RETURN: OpDef = OpDef::return_like("llvm.return")
-    .syntax(Syntax::Generic)
+    .syntax(syntax::RETURN)
     .verify(|module, op| match module.parent_op(op) {
         Some(parent) if module.is(parent, &FUNC) => func::verify_return(module, op),
         _ => Ok(()),
@@ -86,6 +79,7 @@ pub const CALL: OpDef = OpDef::new("llvm.call")
         any("tbaa"),
     ])
     .upgrade(add_missing_segments)
+    .syntax(syntax::CALL)
     .call(CallInterface {
         callee: CALLEE.name,
     });
@@ -108,14 +102,14 @@ const fn branch(name: &'static str, like: &OpDef) -> OpDef {
     def
 }
 
-const BR: OpDef = branch("llvm.br", &cf::BR).property(LOOP_ANNOTATION);
-const COND_BR: OpDef = branch("llvm.cond_br", &cf::COND_BR).properties(&[WEIGHTS, LOOP_ANNOTATION]);
+const BR: OpDef = branch("llvm.br", &cf::BR).syntax(syntax::BR).property(LOOP_ANNOTATION);
+const COND_BR: OpDef = branch("llvm.cond_br", &cf::COND_BR).syntax(syntax::COND_BR).properties(&[WEIGHTS, LOOP_ANNOTATION]);
 const SWITCH: OpDef = {
     let mut def = branch("llvm.switch", &cf::SWITCH);
     (def.properties, def.verify) = (cf::SWITCH.properties, cf::SWITCH.verify);
-    def.property(WEIGHTS)
+    def.property(WEIGHTS).syntax(syntax::SWITCH)
 };
-const UNREACHABLE: OpDef = OpDef::new("llvm.unreachable").traits(&[Trait::Terminator]);
+const UNREACHABLE: OpDef = OpDef::new("llvm.unreachable").syntax(syntax::NO_RESULT).traits(&[Trait::Terminator]);
 
 pub(super) const LOWERINGS: Lowerings = &[(&SWITCH, "cf.switch"), (&UNREACHABLE, "ub.unreachable")];
 

@@ -1,19 +1,20 @@
-//! The `llvm` dialect, in generic form. Its ops mean what LLVM's language reference says.
+//! The `llvm` dialect. Its ops mean what LLVM's language reference says.
 //!
 //! Most are rows that name the op of which they are the lowering, and share its meaning. So the two
 //! sides of a lowering build the same terms.
 //!
-//! An op keeps its attributes as its release printed them. Those that add UB or poison and have no
+//! Attributes that add UB or poison and have no
 //! model are declared too, so that none passes for a discardable one.
 
 mod arithmetic;
 mod control;
 mod flags;
 mod intrinsics;
+mod syntax;
 mod types;
 mod values;
 
-use foldcheck_ir::{Dialect, OpDef, RegistryError, Syntax, Trait};
+use foldcheck_ir::{Dialect, OpDef, RegistryError, Trait};
 use foldcheck_semantics::Semantics;
 
 pub use control::{CALL, FUNC, RETURN};
@@ -44,7 +45,7 @@ pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     Ok(())
 }
 
-/// One of the common shapes of op, without its custom form.
+/// One of the common shapes of op, with LLVM's syntax for it.
 const fn pure(def: OpDef) -> OpDef {
-    def.syntax(Syntax::Generic).traits(&[Trait::Pure])
+    def.syntax(syntax::SAME_TYPE).traits(&[Trait::Pure])
 }

@@ -1,7 +1,7 @@
 //! LLVM's types: pointers, structs, arrays and functions. Any other is kept as text.
 
 use foldcheck_ir::{
-    Attribute, Context, OpParser, ParseResult, Type, TypeConstraint, TypeKind, TypeSyntax,
+    AttrKind, Attribute, Context, OpParser, ParseResult, Type, TypeConstraint, TypeKind, TypeSyntax,
 };
 
 /// Its parameters are the address space and, as release 16 prints it, the type pointed to.
@@ -37,7 +37,7 @@ fn parse(parser: &mut OpParser, mnemonic: &str) -> ParseResult<Option<Type>> {
     parser.enclosed("<", ">", body).map(Some)
 }
 
-fn pointer(context: &Context, space: i64, pointee: Option<Type>) -> Type {
+pub(super) fn pointer(context: &Context, space: i64, pointee: Option<Type>) -> Type {
     let pointee = pointee.map_or(Attribute::UNIT, |ty| context.type_attr(ty));
     context.dialect_type(POINTER, &[context.i64_attr(Type::I64, space), pointee])
 }
@@ -59,11 +59,12 @@ fn sized_element(parser: &mut OpParser) -> ParseResult<(i64, Type)> {
 
 fn parse_array(parser: &mut OpParser) -> ParseResult<Type> {
     let (context, (length, element)) = (parser.context(), sized_element(parser)?);
-    let parameters = [
-        context.i64_attr(Type::I64, length),
-        context.type_attr(element),
-    ];
-    Ok(context.dialect_type(ARRAY, &parameters))
+    Ok(array(context, length, element))
+}
+
+fn array(context: &Context, length: i64, element: Type) -> Type {
+    let parameters = [context.i64_attr(Type::I64, length), context.type_attr(element)];
+    context.dialect_type(ARRAY, &parameters)
 }
 
 /// `!llvm.vec<4 x ptr>` is how releases before 21 write a builtin vector of pointers.
@@ -185,4 +186,67 @@ fn scalar_of(context: &Context, ty: Type) -> Type {
         TypeKind::Vector { element, .. } => *element,
         _ => ty,
     }
+}
+
+/// The function type with a builtin `signature`, which may have at most one result.
+pub(super) fn function(context: &Context, signature: Type, is_variadic: bool) -> Option<Type> {
+    let parameters = [context.type_attr(signature), context.bool_attr(is_variadic)];
+    (context.signature(signature)?.1.len() <= 1).then(|| context.dialect_type(FUNCTION, &parameters))
+}
+
+/// The struct of these fields, with no name.
+pub(super) fn literal_struct(context: &Context, fields: &[Type]) -> Type {
+    let fields: Vec<_> = fields.iter().map(|&ty| context.type_attr(ty)).collect();
+    context.dialect_type(STRUCT, &[Attribute::UNIT, Attribute::FALSE, context.array_attr(&fields)])
+}
+
+/// The array that holds the bytes of a string attribute.
+pub(super) fn of_string(context: &Context, value: Attribute) -> Option<Type> {
+    match context.attr_kind(value) {
+        AttrKind::String { bytes, .. } => Some(array(context, bytes.len() as i64, Type::I8)),
+        _ => None,
+    }
+}
+
+/// A vector of one dimension, with another length.
+pub(super) fn with_length(context: &Context, vector: Type, length: i64) -> Option<Type> {
+    let mut kind = context.type_kind(vector).clone();
+    match &mut kind {
+        TypeKind::Vector { shape, .. } if shape.len() == 1 && length > 0 => shape[0] = length,
+        _ => return None,
+    }
+    Some(context.intern_type(kind))
+}
+
+fn parameters<'c>(context: &'c Context, ty: Type, wanted: &str) -> Option<&'c [Attribute]> {
+    match context.type_kind(ty) {
+        TypeKind::Dialect { name, parameters } if context.ident_str(*name) == wanted => Some(parameters),
+        _ => None,
+    }
+}
+
+/// What a pointer type of release 16 points to.
+pub(super) fn pointee(context: &Context, pointer: Type) -> Option<Type> {
+    context.as_type(parameters(context, pointer, POINTER)?[1])
+}
+
+/// The length and the element type of an array.
+pub(super) fn as_array(context: &Context, ty: Type) -> Option<(u64, Type)> {
+    let parameters = parameters(context, ty, ARRAY)?;
+    Some((context.as_enum(parameters[0])?, context.as_type(parameters[1])?))
+}
+
+/// The fields of a struct, and whether it is packed.
+pub(super) fn as_struct(context: &Context, ty: Type) -> Option<(Vec<Type>, bool)> {
+    let parameters = parameters(context, ty, STRUCT)?;
+    let fields = context.as_array(parameters[2])?.iter();
+    Some((fields.filter_map(|&field| context.as_type(field)).collect(), parameters[1] == Attribute::TRUE))
+}
+
+/// The type at a position in nested structs and arrays.
+pub(super) fn part(context: &Context, whole: Type, position: &[i64]) -> Option<Type> {
+    position.iter().try_fold(whole, |ty, &index| match as_array(context, ty) {
+        Some((length, element)) => (u64::try_from(index).ok()? < length).then_some(element),
+        None => as_struct(context, ty)?.0.get(usize::try_from(index).ok()?).copied(),
+    })
 }

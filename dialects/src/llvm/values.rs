@@ -6,6 +6,7 @@ use foldcheck_ir::{AttrConstraint, Attribute, Context, OpDef, PropertyDef, Slot,
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::flags::FAST_MATH;
+use super::syntax;
 use crate::{Ops, arith, meaning};
 
 const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Any);
@@ -14,10 +15,10 @@ const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Any);
 const fn nullary(name: &'static str) -> OpDef {
     OpDef::new(name)
         .result(ValueDef::single("res", Any))
-        .traits(&[Trait::Pure])
+        .traits(&[Trait::Pure]).syntax(syntax::SAME_TYPE)
 }
 
-pub(super) const CONSTANT: OpDef = nullary("llvm.mlir.constant").property(VALUE);
+pub(super) const CONSTANT: OpDef = nullary("llvm.mlir.constant").property(VALUE).syntax(syntax::CONSTANT);
 
 const SELECT: OpDef = OpDef::new("llvm.select")
     .operand(ValueDef::single("condition", BoolLike))
@@ -25,14 +26,14 @@ const SELECT: OpDef = OpDef::new("llvm.select")
     .operand(ValueDef::single("falseValue", Any).same_as(Slot::Operand(1)))
     .result(ValueDef::single("res", Any).same_as(Slot::Operand(1)))
     .property(FAST_MATH)
-    .traits(&[Trait::Pure, Trait::Elementwise]);
+    .traits(&[Trait::Pure, Trait::Elementwise]).syntax(syntax::SECOND_TYPE);
 
 /// It is not pure, since two of them may choose differently.
 const FREEZE: OpDef = OpDef::new("llvm.freeze")
     .operand(ValueDef::single("val", Any))
-    .result(ValueDef::single("res", Any).same_as(Slot::Operand(0)));
+    .result(ValueDef::single("res", Any).same_as(Slot::Operand(0))).syntax(syntax::SAME_TYPE);
 
-const BITCAST: OpDef = nullary("llvm.bitcast").operand(ValueDef::single("arg", Any));
+const BITCAST: OpDef = nullary("llvm.bitcast").operand(ValueDef::single("arg", Any)).syntax(syntax::CAST);
 
 pub(super) const OPS: Ops = &[
     (&CONSTANT, Meaning::new(constant)),
