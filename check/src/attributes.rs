@@ -1,13 +1,14 @@
 //! The attributes of functions, of their arguments and results, and of calls.
 //!
-//! Apart from linkage and `noreturn` none is modelled, yet each may be a promise: with
+//! Apart from linkage, `noreturn` and `llvm.noalias` none is modelled, yet each may be a promise: with
 //! `llvm.noundef`, poison is undefined behaviour. So a verdict stands only where they cannot have
 //! changed it.
 
 use foldcheck_ir::{
     ARGUMENT_ATTRS, Attribute, FUNCTION_TYPE, Module, Op, RESULT_ATTRS, SYMBOL_NAME,
-    SYMBOL_VISIBILITY, TypeKind,
+    SYMBOL_VISIBILITY, Trait, TypeKind,
 };
+use foldcheck_semantics::{Assumptions, Extent};
 use rustc_hash::FxHashSet;
 
 use crate::function::{Sides, value_attributes};
@@ -18,6 +19,17 @@ const HINTS: [&str; 3] = ["no_inline", "always_inline", "inline_hint"];
 
 /// It asks for a wrapper under another name, which takes nothing from the function's callers.
 const C_INTERFACE: &str = "llvm.emit_c_interface";
+
+const NO_ALIAS: &str = "llvm.noalias";
+
+/// These forbid some accesses, even ones that change nothing that a check observes.
+const ACCESS_PROMISES: [&str; 5] = [
+    "memory",
+    "memory_effects",
+    "llvm.readnone",
+    "llvm.readonly",
+    "llvm.writeonly",
+];
 
 /// Attributes of a function that promise nothing about what it does.
 const NEUTRAL: [&str; 11] = [
@@ -113,15 +125,19 @@ fn comparable_attributes(module: &Module, op: Op) -> Vec<(&str, Attribute)> {
     attributes
 }
 
-/// A promise about an argument or a result of `op`.
-fn value_promise(module: &Module, op: Op) -> Option<&str> {
+/// The names of the attributes of the arguments and results of `op`.
+fn value_attribute_names(module: &Module, op: Op) -> impl Iterator<Item = &str> {
     let context = module.context();
     let lists = value_attributes(module, op).into_iter().flatten();
     lists
         .flat_map(|list| context.as_array(list).unwrap_or_default())
         .flat_map(|&dictionary| context.as_dictionary(dictionary).unwrap_or_default())
         .map(|entry| context.ident_str(entry.name))
-        .find(|name| is_promise(name))
+}
+
+/// A promise about an argument or a result of `op`.
+fn value_promise(module: &Module, op: Op) -> Option<&str> {
+    value_attribute_names(module, op).find(|name| is_promise(name))
 }
 
 /// An attribute in *before* that may rule out a counterexample.
@@ -142,7 +158,10 @@ pub(crate) fn objection_to_refutation<'a>(
     };
     let is_function = |&op: &Op| !module.regions(op).is_empty() && module.is_function(op);
     let promise = |&op: &Op| {
-        value_promise(module, op)
+        // The arguments of the function that is checked are made to keep this one.
+        let is_kept = |name| op == ops[0] && name == NO_ALIAS;
+        value_attribute_names(module, op)
+            .find(|&name| is_promise(name) && !is_kept(name))
             .or_else(|| Some(op).filter(is_function).and_then(function_promise))
     };
     ops.iter().find_map(promise)
@@ -158,7 +177,11 @@ pub(crate) fn objection_to_proof(sides: &Sides<'_>, is_identical: bool) -> Optio
     if let Some(name) = changed_attributes(modules, functions).find(|name| !is_compared(name)) {
         return Some(Verdict::unsupported(Reason::AttributeChanged(name.into())));
     }
-    callee_gained_attribute(sides).or_else(|| unchecked_promise(sides).filter(|_| !is_identical))
+    callee_gained_attribute(sides).or_else(|| {
+        unchecked_promise(sides)
+            .or_else(|| unchecked_access_promise(sides))
+            .filter(|_| !is_identical)
+    })
 }
 
 /// A function that is inlined may lose attributes, but not gain them.
@@ -204,4 +227,29 @@ fn unchecked_promise([_, (program, ops)]: &Sides<'_>) -> Option<Verdict> {
         Some(Reason::PromiseUnchecked { callee, attribute })
     };
     ops.iter().find_map(promise).map(Verdict::unknown)
+}
+
+/// *After* might read or write where a function promises not to, though *before* did not.
+fn unchecked_access_promise([_, (program, ops)]: &Sides<'_>) -> Option<Verdict> {
+    let module = program.module();
+    let promise = |&op: &Op| {
+        let own = module.all_attributes(op).into_iter().map(|(name, _)| name);
+        own.chain(value_attribute_names(module, op))
+            .find(|name| ACCESS_PROMISES.contains(name))
+    };
+    let has_body =
+        |op: &&Op| module.has_trait(**op, Trait::Function) && !program.is_declaration(**op);
+    let name = ops.iter().filter(has_body).find_map(promise)?;
+    let is_address = |ty| {
+        program
+            .layout(ty, Assumptions::default())
+            .is_ok_and(|layout| matches!(layout.extent, Extent::Pointer(_) | Extent::Buffer(_)))
+    };
+    let accesses = |&op: &Op| {
+        !module.has_trait(op, Trait::NoMemoryEffect)
+            && module.operand_types(op).into_iter().any(is_address)
+    };
+    ops.iter()
+        .any(accesses)
+        .then(|| Verdict::unknown(Reason::AccessPromiseUnchecked(name.into())))
 }

@@ -65,6 +65,8 @@ pub enum Reason {
     EventsDiffer(EventChange),
     #[error("the two agree, but a call to @{callee} may now break what {attribute} promises")]
     PromiseUnchecked { callee: String, attribute: String },
+    #[error("the two agree, but an access may now break what `{0}` promises")]
+    AccessPromiseUnchecked(String),
     #[error("the verdict may rest on {attribute} of {op}, which the lowering discards")]
     DiscardedByLowering { op: String, attribute: String },
 

@@ -127,6 +127,15 @@ pub fn location(module: &Module, op: Op) -> Option<String> {
     ))
 }
 
+/// Whether a trace shows the value of `op` where it is used, in place of a line for it.
+pub(crate) fn is_constant(module: &Module, op: Op) -> bool {
+    let has_only_a_value = module
+        .def(op)
+        .is_some_and(|def| def.operands.is_empty() && def.property_named("value").is_some());
+    module.has_trait(op, Trait::ConstantLike)
+        || has_only_a_value && module.has_trait(op, Trait::Pure)
+}
+
 struct Tracer<'a> {
     module: &'a Module,
     /// What is shown in place of a value's name: constants, and the names of the inputs.
@@ -172,9 +181,7 @@ impl<'a> Tracer<'a> {
                         arguments.to_vec(),
                     )
                 }
-                None if module.has_trait(traced.op, Trait::ConstantLike)
-                    && value.len() <= MAX_COLUMN =>
-                {
+                None if is_constant(module, traced.op) && value.len() <= MAX_COLUMN => {
                     self.shown.insert(module.result(traced.op, 0), value);
                     continue;
                 }

@@ -78,7 +78,11 @@ type FunctionTypeFn = fn(&Context, Type, is_variadic: bool) -> Option<Type>;
 
 impl OpParser<'_> {
     /// What [`Syntax::FUNCTION`] reads, for an op that may have a function type of its own.
-    pub fn function(&mut self, state: &mut OpState, own_type: Option<FunctionTypeFn>) -> ParseResult<()> {
+    pub fn function(
+        &mut self,
+        state: &mut OpState,
+        own_type: Option<FunctionTypeFn>,
+    ) -> ParseResult<()> {
         let arguments = parse_header(self, state, own_type)?;
         let start = self.position();
         if !self.peek("{") || self.peek("{-#") {
@@ -94,7 +98,11 @@ impl OpParser<'_> {
     }
 }
 
-fn parse_header(parser: &mut OpParser, state: &mut OpState, own_type: Option<FunctionTypeFn>) -> ParseResult<Vec<Argument>> {
+fn parse_header(
+    parser: &mut OpParser,
+    state: &mut OpState,
+    own_type: Option<FunctionTypeFn>,
+) -> ParseResult<Vec<Argument>> {
     let context = parser.context();
     if let Some(visibility) = VISIBILITIES.into_iter().find(|word| parser.eat(word)) {
         parser.add_attribute(state, SYMBOL_VISIBILITY, context.string_attr(visibility))?;
@@ -106,7 +114,11 @@ fn parse_header(parser: &mut OpParser, state: &mut OpState, own_type: Option<Fun
     parser.list("(", ")", |parser| {
         if own_type.is_some() && parser.eat("...") {
             is_variadic = true;
-            return if parser.peek(")") { Ok(()) } else { Err(parser.expected("`)`")) };
+            return if parser.peek(")") {
+                Ok(())
+            } else {
+                Err(parser.expected("`)`"))
+            };
         }
         let is_named = if inputs.types.is_empty() {
             parser.at_operand()

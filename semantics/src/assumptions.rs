@@ -141,6 +141,8 @@ pub struct Assumptions {
     pub one_element: bool,
     /// Whether memrefs are opaque handles, and the ops on them unknown ops.
     pub memory_as_events: bool,
+    /// Whether a multiply-add that may be fused always is. Testing runs *after* so.
+    pub always_fuses: bool,
 }
 
 impl Assumptions {
@@ -151,6 +153,7 @@ impl Assumptions {
             alternatives: OpenPoints::default(),
             one_element: false,
             memory_as_events: false,
+            always_fuses: false,
         }
     }
 }

@@ -111,6 +111,11 @@ pub(crate) enum Command {
         global: Global,
         result: Term,
     },
+    /// How many bytes a block has. The null block has none, and a dead one any number.
+    Size {
+        block: Term,
+        result: Term,
+    },
     /// The address of the first byte of a block. Programs may not depend on that of a new block.
     Address {
         block: Term,

@@ -1,6 +1,9 @@
 //! How the values of a type are laid out in lanes.
 
+use std::sync::{LazyLock, Mutex};
+
 use foldcheck_numbers::{Bits, FloatFormat};
+use rustc_hash::FxHashSet;
 
 use crate::datum::{Datum, Lane};
 use crate::limits::MAX_RANK;
@@ -16,7 +19,7 @@ pub const BLOCK_WIDTH: u32 = 32;
 pub const CONTENTS_WIDTH: u32 = 32;
 
 /// What one lane holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     /// An integer or index of this width.
     Integer(u32),
@@ -28,7 +31,7 @@ pub enum Element {
 }
 
 /// Which lanes a value has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     Scalar,
     /// A vector with one lane for each element.
@@ -44,7 +47,7 @@ pub enum Extent {
 }
 
 /// The dimensions that a value has lanes for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rank {
     dims: u32,
     /// If the type is unranked, a last lane says how many of the dimensions are real.
@@ -75,7 +78,7 @@ impl Rank {
 }
 
 /// The lanes of a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub element: Element,
     pub extent: Extent,
@@ -138,6 +141,21 @@ impl Element {
 }
 
 impl Layout {
+    /// The layout of a struct or an array. Each list of fields is kept once, for as long as the process runs.
+    pub fn of_fields(fields: &[Layout]) -> Layout {
+        static KEPT: LazyLock<Mutex<FxHashSet<&'static [Layout]>>> = LazyLock::new(Mutex::default);
+        let mut kept = KEPT.lock().expect("no lookup panics");
+        let fields = kept
+            .get(fields)
+            .copied()
+            .unwrap_or_else(|| fields.to_vec().leak());
+        kept.insert(fields);
+        Layout {
+            element: Element::Opaque,
+            extent: Extent::Fields(fields),
+        }
+    }
+
     /// How many lanes hold elements.
     pub fn elements(self) -> usize {
         match self.extent {

@@ -20,6 +20,7 @@
 //! ```
 
 mod access;
+mod alignment;
 mod body;
 mod command;
 mod concrete;
@@ -62,9 +63,9 @@ pub use interpreter::{
     Escaped, Estimate, EventStyle, Execution, ExternalCall, InterpretError, Interpreter, Needs,
     Obstacle, Outcome, Owner, Touch, TraceLine, Variation,
 };
-pub use layout::{Element, Extent, Layout, Rank};
+pub use layout::{BLOCK_WIDTH, Element, Extent, Layout, Rank};
 pub use meaning::{
-    Edge, ElementFn, Flow, IndexUse, InvariantFn, Meaning, MeaningFn, Semantics, Target,
+    Edge, ElementFn, Flow, IndexUse, InvariantFn, LayoutFn, Meaning, MeaningFn, Semantics, Target,
     Unsupported,
 };
 pub use memref_layout::{if_static, mapped_layout, stored_type, strided_layout};

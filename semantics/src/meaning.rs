@@ -9,7 +9,7 @@ use foldcheck_ir::{
 use crate::datum::{Data, Datum};
 use crate::limits::ELEMENTS_PER_OP;
 use crate::term::Term;
-use crate::{Definitions, Element, Step};
+use crate::{Assumptions, Definitions, Element, Layout, Program, Step};
 
 /// Why something has no meaning here. It completes "unsupported: ...".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -160,6 +160,7 @@ pub struct Meaning {
     pub(crate) index_use: IndexUse,
     /// See [`Semantics::add_lowered`].
     pub(crate) original: Option<OpKind>,
+    pub(crate) covers_references: fn(&Program<'_>, Op) -> bool,
 }
 
 /// What an op assumes about the width of `index`, if it has an operand or result of that type.
@@ -185,6 +186,7 @@ impl Meaning {
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
             original: None,
+            covers_references: |_, _| false,
         }
     }
 
@@ -240,6 +242,18 @@ impl Meaning {
         }
     }
 
+    /// Says for which ops the meaning is all that matters of the symbols they name, as for a call
+    /// of `malloc`. The other side need not have those symbols.
+    pub const fn covers_references_if(
+        self,
+        covers_references: fn(&Program<'_>, Op) -> bool,
+    ) -> Meaning {
+        Meaning {
+            covers_references,
+            ..self
+        }
+    }
+
     pub const fn index_use(self, index_use: IndexUse) -> Meaning {
         Meaning { index_use, ..self }
     }
@@ -248,12 +262,16 @@ impl Meaning {
 /// Says what the values of a dialect's own type hold, or `None` if the type is not its own.
 pub type ElementFn = fn(&Context, Type) -> Option<Element>;
 
+/// Gives the layout of a dialect's own type that is not one scalar, such as a pointer or a struct.
+pub type LayoutFn = fn(&Program<'_>, Type, Assumptions) -> Option<Layout>;
+
 /// A registry of dialects, with the meaning of their ops and types.
 #[derive(Clone, Default)]
 pub struct Semantics {
     registry: Registry,
     meanings: Vec<Option<Meaning>>,
     elements: Vec<ElementFn>,
+    pub(crate) layouts: Vec<LayoutFn>,
     definitions: Vec<Arc<dyn Definitions>>,
 }
 
@@ -303,6 +321,11 @@ impl Semantics {
     /// Gives a dialect's types a layout. Without one, their values are opaque handles.
     pub fn add_types(&mut self, element: ElementFn) {
         self.elements.push(element);
+    }
+
+    /// As [`Semantics::add_types`], for types whose values have several lanes.
+    pub fn add_layouts(&mut self, layout: LayoutFn) {
+        self.layouts.push(layout);
     }
 
     /// Gives ops the meaning of MLIR functions. Sources that were added earlier are asked first.

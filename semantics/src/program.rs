@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{LazyLock, Mutex};
 
 use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
-use foldcheck_ir::{Attribute, Module, Op, SymbolTables, Trait, Type, TypeKind};
+use foldcheck_ir::{Attribute, Module, Op, OpKind, SymbolTables, Trait, Type, TypeKind};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -118,6 +118,22 @@ impl<'a> Program<'a> {
         let reference = self.module.attr(op, self.module.def(op)?.call?.callee)?;
         self.resolve(op, reference)
             .filter(|&callee| self.module.has_trait(callee, Trait::Function))
+    }
+
+    /// Whether the meaning of `op` is [all that matters](Meaning::covers_references_if) of the symbols it names.
+    pub fn accounts_for_references(&self, op: Op) -> bool {
+        self.meaning(op).is_ok_and(|meaning| {
+            meaning.is_some_and(|meaning| (meaning.covers_references)(self, op))
+        })
+    }
+
+    /// The kind of the op of which `op` is the [lowering](Semantics::add_lowered), or else its own.
+    pub(crate) fn original_kind(&self, op: Op) -> OpKind {
+        let own = self.module.kind(op);
+        self.semantics
+            .meaning(own)
+            .and_then(|meaning| meaning.original)
+            .unwrap_or(own)
     }
 
     /// Whether a function has no body.
@@ -254,8 +270,17 @@ impl<'a> Program<'a> {
     pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
         let ty = stored_type(context, ty);
-        let rank = Rank::new(context.shape(ty), assumptions.index_width);
         let part = context.element_type(ty);
+        if let TypeKind::Dialect { .. } = context.type_kind(part)
+            && let Some(own) = self
+                .semantics
+                .layouts
+                .iter()
+                .find_map(|layout| layout(self, ty, assumptions))
+        {
+            return Ok(own);
+        }
+        let rank = Rank::new(context.shape(ty), assumptions.index_width);
         let is_of_scalars = || {
             !context.is_shaped(part)
                 && self

@@ -1,6 +1,9 @@
 //! What makes two ops do the same thing on the same operands.
 
-use foldcheck_ir::{Attribute, Module, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpKind, Types};
+use foldcheck_ir::{
+    Attribute, Module, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpKind, PropertyDef, Trait, Type,
+    Types,
+};
 
 /// An op's name, attributes and types.
 #[derive(PartialEq, Eq, Hash)]
@@ -15,6 +18,55 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// What makes two elementwise ops do the same to each element, whatever their shapes. `op` counts
+    /// as an `original`, of which it may be the lowering. Any other op has its whole signature.
+    pub(crate) fn of_elements(module: &Module, op: Op, original: OpKind) -> Signature {
+        let context = module.context();
+        let elementwise = context
+            .op_def(original)
+            .filter(|def| def.has_trait(Trait::Elementwise));
+        let (Some(def), Some(own)) = (elementwise, module.def(op)) else {
+            return Signature::of(module, op);
+        };
+        let value = |wanted: &PropertyDef| {
+            let has_keyword = wanted.keyword.is_some_and(|keyword| !keyword.is_empty());
+            let is_same = |own: &&PropertyDef| {
+                own.name == wanted.name || has_keyword && own.keyword == wanted.keyword
+            };
+            let own = own.properties.iter().find(is_same);
+            match (wanted.enum_def(), own) {
+                (Some(_), own) => {
+                    context.i64_attr(Type::I64, own.map_or(0, |own| module.flags(op, own)) as i64)
+                }
+                (None, own) => {
+                    context.array_attr(own.and_then(|own| module.attr(op, own.name)).as_slice())
+                }
+            }
+        };
+        let elements = |types: Types| {
+            Some(
+                types
+                    .into_iter()
+                    .map(|ty| context.element_type(ty))
+                    .collect(),
+            )
+        };
+        // Results whose types follow from the rest say nothing more, and a lowering may pack them.
+        let follow = def.results.iter().all(|result| result.relation.is_some());
+        let results = if follow {
+            Types::new()
+        } else {
+            module.result_types(op)
+        };
+        Signature {
+            name: Some(original),
+            attributes: context.array_attr(&Vec::from_iter(def.properties.iter().map(value))),
+            properties: None,
+            types: vec![elements(module.operand_types(op)), elements(results)],
+            regions: 0,
+        }
+    }
+
     pub fn of(module: &Module, op: Op) -> Signature {
         let entries = module
             .regions(op)

@@ -11,7 +11,8 @@ use crate::datum::{Datum, Lane};
 use crate::symbolic::{Environment, OpaqueFunction, Symbolic};
 use crate::term::{FloatPrim, Prim, Term, Terms};
 use crate::{
-    Assumptions, Element, Extent, Flow, Lanes, Layout, OpenPoint, OpenPoints, Program, Unsupported,
+    Assumptions, Element, Extent, Flow, Lanes, Layout, OpenPoint, OpenPoints, Program, Signature,
+    Unsupported,
 };
 
 /// One execution of one op. It dereferences to the [`Terms`] being built.
@@ -233,6 +234,10 @@ impl<'a> Step<'a> {
             .collect()
     }
 
+    pub fn program(&self) -> &'a Program<'a> {
+        self.program
+    }
+
     pub fn module(&self) -> &'a Module {
         self.program.module()
     }
@@ -266,6 +271,11 @@ impl<'a> Step<'a> {
     /// The value of an enum or set of flags; 0 if it is absent.
     pub fn flags(&self, property: &PropertyDef) -> u64 {
         self.module().flags(self.op, property)
+    }
+
+    /// See [`Assumptions::always_fuses`].
+    pub fn always_fuses(&self) -> bool {
+        self.assumptions.always_fuses
     }
 
     pub fn index_width(&self) -> u32 {
@@ -371,7 +381,7 @@ impl<'a> Step<'a> {
     /// behaviour. `about` is a term that the same op has in common on both sides of a rewrite.
     pub fn choose(&mut self, width: u32, about: Term) -> Term {
         let key = ChoiceKey {
-            op: self.module().kind(self.op),
+            op: self.program.original_kind(self.op),
             about,
             is_for_each_element: self
                 .symbolic
@@ -449,9 +459,10 @@ impl<'a> Step<'a> {
         used: Term,
         reason: &'static str,
     ) -> Term {
-        let (module, op) = (self.module(), self.op);
+        let (module, op, original) = (self.module(), self.op, self.program.original_kind(self.op));
         let function = |environment: &mut Environment| {
-            OpaqueFunction::OfOp(environment.kind(module, op), function)
+            let signature = Signature::of_elements(module, op, original);
+            OpaqueFunction::OfOp(environment.kind_of(signature), function)
         };
         self.apply_opaque(&function, arguments, width, used, reason)
     }

@@ -1,6 +1,6 @@
 //! Cuts a long trace down to the lines that lead to a difference: a dynamic backward slice.
 
-use foldcheck_ir::{Module, Op, Trait, Value};
+use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::limits::MAX_TRACE_LINES;
 use foldcheck_semantics::{Execution, Outcome, TraceLine};
 use rustc_hash::FxHashSet;
@@ -91,7 +91,7 @@ pub(super) fn lines_to_show<'e>(
 ) -> (Vec<&'e TraceLine>, bool) {
     let module = function.module();
     let is_constant =
-        |line: &TraceLine| line.block.is_none() && module.has_trait(line.op, Trait::ConstantLike);
+        |line: &TraceLine| line.block.is_none() && crate::trace::is_constant(module, line.op);
     // Its end was not recorded.
     if run.trace.len() >= MAX_TRACE_LINES {
         return (Vec::new(), true);

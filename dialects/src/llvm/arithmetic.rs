@@ -27,7 +27,10 @@ pub(super) const fn integer(name: &'static str) -> OpDef {
 
 /// It is printed in custom form, since the releases differ in the generic form of its flags.
 const fn wrapping(name: &'static str) -> OpDef {
-    integer(name).property(OVERFLOW).upgrade(normalise).syntax(Syntax::OPERAND_TYPE)
+    integer(name)
+        .property(OVERFLOW)
+        .upgrade(normalise)
+        .syntax(Syntax::OPERAND_TYPE)
 }
 
 const fn division(name: &'static str) -> OpDef {
@@ -52,9 +55,14 @@ const fn extension(name: &'static str) -> OpDef {
     cast(name, INTEGERS, INTEGERS).verify(|module, op| verify_width(module, op, Ordering::Greater))
 }
 
-const TRUNC: OpDef = cast("llvm.trunc", INTEGERS, INTEGERS).property(OVERFLOW).upgrade(normalise).syntax(Syntax::CAST);
+const TRUNC: OpDef = cast("llvm.trunc", INTEGERS, INTEGERS)
+    .property(OVERFLOW)
+    .upgrade(normalise)
+    .syntax(Syntax::CAST);
 const ICMP: OpDef = pure(OpDef::compare("llvm.icmp", &PREDICATES, Any)).syntax(syntax::COMPARE);
-const FCMP: OpDef = pure(OpDef::compare("llvm.fcmp", &FLOAT_PREDICATES, FLOATS)).property(FAST_MATH).syntax(syntax::COMPARE);
+const FCMP: OpDef = pure(OpDef::compare("llvm.fcmp", &FLOAT_PREDICATES, FLOATS))
+    .property(FAST_MATH)
+    .syntax(syntax::COMPARE);
 
 #[rustfmt::skip]
 pub(super) const LOWERINGS: Lowerings = &[
@@ -94,7 +102,7 @@ pub(super) const OPS: Ops = &[
 ];
 
 fn or(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let is_disjoint = is_set(step, DISJOINT.name);
+    let is_disjoint = is_set(step, &DISJOINT);
     step.elementwise(move |step, [lhs, rhs]| {
         let mut result = Lane::defined(step.or(lhs, rhs));
         if is_disjoint {
@@ -110,6 +118,6 @@ fn compare(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let predicate = Comparison::numbered(step.flags(&ICMP.properties[0]));
     match step.operand_layout(0)?.element {
         Element::Integer(_) => predicate.flow(step),
-        _ => Ok(Flow::Event),
+        _ => super::pointers::compare(step, predicate),
     }
 }

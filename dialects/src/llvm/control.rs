@@ -2,20 +2,21 @@
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    ARGUMENT_ATTRS, AttrConstraint, CallInterface, Context, FUNCTION_TYPE,
-    NamedAttrs, OPERAND_SEGMENT_SIZES, OpDef, PropertyDef, RESULT_ATTRS, RegionDef, SYMBOL_NAME,
+    ARGUMENT_ATTRS, AttrConstraint, CallInterface, Context, FUNCTION_TYPE, Module, NamedAttrs,
+    OPERAND_SEGMENT_SIZES, Op, OpDef, PropertyDef, RESULT_ATTRS, RegionDef, SYMBOL_NAME,
     SYMBOL_VISIBILITY, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Flow, Meaning, Program, Step, Unsupported};
 
 use super::flags::{FAST_MATH, any, first_set, keyword_attr, normalise};
-use super::{Lowerings, syntax, types};
+use super::{Lowerings, library, syntax, types};
 use crate::{Ops, cf, func, meaning};
 
 const CONVENTION: PropertyDef =
     any("CConv").default_value(|context, _| keyword_attr(context, "cconv<ccc>"));
-pub(super) const LINKAGE: PropertyDef = any("linkage").default_value(|context, _| keyword_attr(context, "linkage<external>"));
+pub(super) const LINKAGE: PropertyDef =
+    any("linkage").default_value(|context, _| keyword_attr(context, "linkage<external>"));
 const CALLEE: PropertyDef = PropertyDef::optional("callee", AttrConstraint::Symbol);
 const WEIGHTS: PropertyDef = any("branch_weights");
 const LOOP_ANNOTATION: PropertyDef = any("loop_annotation");
@@ -102,20 +103,29 @@ const fn branch(name: &'static str, like: &OpDef) -> OpDef {
     def
 }
 
-const BR: OpDef = branch("llvm.br", &cf::BR).syntax(syntax::BR).property(LOOP_ANNOTATION);
-const COND_BR: OpDef = branch("llvm.cond_br", &cf::COND_BR).syntax(syntax::COND_BR).properties(&[WEIGHTS, LOOP_ANNOTATION]);
+const BR: OpDef = branch("llvm.br", &cf::BR)
+    .syntax(syntax::BR)
+    .property(LOOP_ANNOTATION);
+const COND_BR: OpDef = branch("llvm.cond_br", &cf::COND_BR)
+    .syntax(syntax::COND_BR)
+    .properties(&[WEIGHTS, LOOP_ANNOTATION]);
 const SWITCH: OpDef = {
     let mut def = branch("llvm.switch", &cf::SWITCH);
     (def.properties, def.verify) = (cf::SWITCH.properties, cf::SWITCH.verify);
     def.property(WEIGHTS).syntax(syntax::SWITCH)
 };
-const UNREACHABLE: OpDef = OpDef::new("llvm.unreachable").syntax(syntax::NO_RESULT).traits(&[Trait::Terminator]);
+const UNREACHABLE: OpDef = OpDef::new("llvm.unreachable")
+    .syntax(syntax::NO_RESULT)
+    .traits(&[Trait::Terminator]);
 
 pub(super) const LOWERINGS: Lowerings = &[(&SWITCH, "cf.switch"), (&UNREACHABLE, "ub.unreachable")];
 
 pub(super) const OPS: Ops = &[
     (&RETURN, Meaning::new(leave)),
-    (&CALL, Meaning::new(call)),
+    (
+        &CALL,
+        Meaning::new(call).covers_references_if(|program, op| library_call(program, op).is_some()),
+    ),
     (&BR, Meaning::new(jump)),
     (&COND_BR, Meaning::new(branch_on_condition)),
 ];
@@ -155,13 +165,36 @@ fn refuse_loop_promises(step: &Step<'_>) -> Result<(), Unsupported> {
     }
 }
 
+/// The first attribute of a call that promises something with no model.
+fn promise(module: &Module, call: Op) -> Option<&'static str> {
+    first_set(module, call, &CALL.properties[NEUTRAL_CALL_PROPERTIES..])
+}
+
+fn library_call(program: &Program<'_>, op: Op) -> Option<library::Call> {
+    library::Call::of(program, op).filter(|_| promise(program.module(), op).is_none())
+}
+
+/// Whether an argument is copied on its way into `function`.
+fn takes_by_value(module: &Module, function: Op) -> bool {
+    let attributes = module.attr(function, ARGUMENT_ATTRS);
+    let text = attributes
+        .map(|all| module.context().display_attr(all).to_string())
+        .unwrap_or_default();
+    ["llvm.byval", "llvm.inalloca", "llvm.preallocated"]
+        .iter()
+        .any(|name| text.contains(name))
+}
+
 fn call(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (module, op) = (step.module(), step.op());
+    if let Some(call) = library_call(step.program(), op) {
+        return call.flow(step);
+    }
     let Ok(Flow::Call(callee, arguments)) = step.call() else {
         return Ok(Flow::Event);
     };
     let has_body = module.entry_block(module.regions(callee)[0]).is_some();
-    if let Some(promise) = first_set(step, &CALL.properties[NEUTRAL_CALL_PROPERTIES..]) {
+    if let Some(promise) = promise(module, op) {
         // A proof takes it that a callee with a body was run, so that call cannot be an event.
         return match has_body {
             true => Err(Unsupported::new(format!(
@@ -176,6 +209,11 @@ fn call(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if !fits || convention(op) != convention(callee) {
         return Err(Unsupported::new(
             "a call with other types or another convention than its callee",
+        ));
+    }
+    if has_body && takes_by_value(module, callee) {
+        return Err(Unsupported::new(
+            "a call that passes what a pointer points to by value",
         ));
     }
     Ok(Flow::Call(callee, arguments))

@@ -1,6 +1,9 @@
 //! The flags of LLVM's ops. They have the numbers of those in `arith`, whose meanings read them.
 
-use foldcheck_ir::{AttrConstraint, AttrKind, Attribute, Context, EnumDef, EnumStorage, NamedAttrs, PropertyDef, Type};
+use foldcheck_ir::{
+    AttrConstraint, AttrKind, Attribute, Context, EnumDef, EnumStorage, Module, NamedAttrs, Op,
+    PropertyDef, Type,
+};
 use foldcheck_semantics::Step;
 
 use crate::arith;
@@ -36,7 +39,11 @@ const NUMBERED_OVERFLOW_FLAGS: EnumDef = EnumDef {
 /// The flags of `llvm.getelementptr`, of which `inbounds` includes `nusw`.
 pub(super) const POINTER_FLAGS: EnumDef = EnumDef {
     storage: EnumStorage::Integer(Type::I32),
-    ..EnumDef::flags("llvm.gep_flags", "|", &[("none", 0), ("inbounds", 1), ("nusw", 2), ("nuw", 4)])
+    ..EnumDef::flags(
+        "llvm.gep_flags",
+        "|",
+        &[("none", 0), ("inbounds", 1), ("nusw", 2), ("nuw", 4)],
+    )
 };
 
 pub(super) const ENUMS: &[&EnumDef] = &[&FAST_MATH_FLAGS, &OVERFLOW_FLAGS];
@@ -61,7 +68,13 @@ pub(super) fn keyword_attr(context: &Context, body: &str) -> Attribute {
 /// Gives an op the same attributes whichever release printed it, in whichever form.
 pub(super) fn normalise(context: &Context, _: usize, attributes: &mut NamedAttrs) {
     const ZERO_BY_DEFAULT: [&str; 7] = [
-        "overflowFlags", "noWrapFlags", "ordering", "visibility_", "unnamed_addr", "addr_space", "tls_mode",
+        "overflowFlags",
+        "noWrapFlags",
+        "ordering",
+        "visibility_",
+        "unnamed_addr",
+        "addr_space",
+        "tls_mode",
     ];
     attributes.retain(|entry| {
         let flags = |flags: u64| context.i64_attr(Type::I32, flags as i64);
@@ -81,16 +94,19 @@ pub(super) const fn any(name: &'static str) -> PropertyDef {
     PropertyDef::optional(name, AttrConstraint::Any)
 }
 
-/// Whether the op has the attribute called `name`, and that is not 0, false or an empty list.
-pub(super) fn is_set(step: &Step<'_>, name: &str) -> bool {
-    let context = step.context();
-    step.module().attr(step.op(), name).is_some_and(|value| {
-        context.as_enum(value) != Some(0) && context.as_array(value) != Some(&[])
-    })
+/// Whether the running op has `property` [set](first_set).
+pub(super) fn is_set(step: &Step<'_>, property: &PropertyDef) -> bool {
+    first_set(step.module(), step.op(), [property]).is_some()
 }
 
-/// The name of the first of `properties` that [is set](is_set).
-pub(super) fn first_set(step: &Step<'_>, properties: &[PropertyDef]) -> Option<&'static str> {
-    let mut names = properties.iter().map(|property| property.name);
-    names.find(|name| is_set(step, name))
+/// The name of the first of `properties` that `op` has, and that is not 0, false or an empty list.
+pub(super) fn first_set<'p>(
+    module: &Module,
+    op: Op,
+    properties: impl IntoIterator<Item = &'p PropertyDef>,
+) -> Option<&'static str> {
+    let context = module.context();
+    let counts = |value| context.as_enum(value) != Some(0) && context.as_array(value) != Some(&[]);
+    let mut names = properties.into_iter().map(|property| property.name);
+    names.find(|name| module.attr(op, name).is_some_and(counts))
 }

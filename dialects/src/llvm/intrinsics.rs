@@ -1,15 +1,20 @@
 //! The intrinsics on numbers.
 
-use foldcheck_ir::TypeConstraint::{Bool, BoolLike, Integer};
-use foldcheck_ir::{AttrConstraint, OpDef, PropertyDef, Slot, TypeRelation, ValueDef};
-use foldcheck_numbers::{Bits, FloatFormat};
+use foldcheck_ir::TypeConstraint::{Any, Bool, BoolLike, Integer};
+use foldcheck_ir::{
+    AttrConstraint, Context, EnumDef, EnumStorage, OpDef, PropertyDef, Slot, Type, TypeRelation,
+    ValueDef,
+};
+use foldcheck_numbers::{Bits, FloatFormat, Rounding};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
-use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Data, Flow, Lane, Meaning, Step, Unsupported};
 
+use super::access::require_alignment;
 use super::arithmetic::{binary_float, integer, unary_float};
 use super::flags::{FAST_MATH, any, is_set};
+use super::pointers::Address;
 use super::types::{FLOATS, INTEGERS};
-use super::{Lowerings, pure};
+use super::{Lowerings, idioms, pure, syntax};
 use crate::meaning::{FloatOp, Wrapping};
 use crate::{Ops, meaning};
 
@@ -40,6 +45,43 @@ const IS_CLASS: OpDef = pure(OpDef::unary("llvm.intr.is.fpclass", FLOATS))
     .results(&[])
     .result(ValueDef::single("res", BoolLike).related(TypeRelation::BoolOfShape(Slot::Operand(0))))
     .property(CLASSES);
+
+const ROUNDING_MODES: EnumDef = EnumDef::cases(
+    "llvm.rounding",
+    EnumStorage::Integer(Type::I64),
+    &[
+        ("towardzero", 0),
+        ("tonearest", 1),
+        ("upward", 2),
+        ("downward", 3),
+        ("tonearestaway", 4),
+        ("dynamic", 7),
+    ],
+);
+const EXCEPTION_MODES: EnumDef = EnumDef::cases(
+    "llvm.exceptions",
+    EnumStorage::Integer(Type::I64),
+    &[("ignore", 0), ("maytrap", 1), ("strict", 2)],
+);
+const ROUNDING: PropertyDef =
+    PropertyDef::required("roundingmode", AttrConstraint::Enum(&ROUNDING_MODES)).keyword("");
+const EXCEPTIONS: PropertyDef = PropertyDef::required(
+    "fpExceptionBehavior",
+    AttrConstraint::Enum(&EXCEPTION_MODES),
+)
+.keyword("");
+
+/// It is not pure, since it may raise an exception.
+const ROUNDED_TRUNCATION: OpDef =
+    OpDef::cast("llvm.intr.experimental.constrained.fptrunc", FLOATS, FLOATS)
+        .properties(&[ROUNDING, EXCEPTIONS])
+        .syntax(syntax::CAST);
+
+const ASSUME: OpDef = OpDef::new("llvm.intr.assume")
+    .operand(ValueDef::single("cond", Bool))
+    .operand(ValueDef::variadic("op_bundle_operands", Any))
+    .properties(&[any("op_bundle_sizes"), any("op_bundle_tags")])
+    .syntax(syntax::ASSUME);
 
 #[rustfmt::skip]
 pub(super) const LOWERINGS: Lowerings = &[
@@ -99,7 +141,88 @@ pub(super) const OPS: Ops = &[
     (&integer("llvm.intr.usub.sat"), Meaning::new(|step| saturate(step, Wrapping::Sub, false))),
     (&integer("llvm.intr.expect"), Meaning::new(|step| meaning::result(step.operand(0).clone()))),
     (&IS_CLASS, Meaning::new(classify)),
+    (&ASSUME, Meaning::new(assume)),
 ];
+
+pub(super) const MULTIPLY_ADD: Ops = &[(
+    &ternary_float("llvm.intr.fmuladd"),
+    Meaning::new(multiply_add),
+)];
+
+pub(super) const ROUNDING_CASTS: Ops = &[(&ROUNDED_TRUNCATION, Meaning::new(truncate))];
+
+/// It may be fused or not. Lowerings use it for what must be fused, and targets with such an instruction
+/// do fuse it, so a counterexample stands only where the two agree.
+fn multiply_add(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    if step.always_fuses() {
+        return FloatOp::primitive_flow::<3>(step, FloatPrim::Fma);
+    }
+    let (operation, nearest) = (FloatOp::of(step)?, Rounding::NearestEven);
+    step.lanewise(|step, lanes: [Lane; 3]| {
+        let [lhs, rhs, addend] = lanes.map(|lane| lane.bits);
+        let (format, mut result) = (
+            operation.from,
+            operation.primitive(step, FloatPrim::Fma, &lanes),
+        );
+        let fused = step.float(FloatPrim::Fma, format, &[lhs, rhs, addend]);
+        let product = step.float(FloatPrim::Mul(nearest), format, &[lhs, rhs]);
+        let unfused = step.float(FloatPrim::Add(nearest), format, &[product, addend]);
+        let differs = step.ne(fused, unfused);
+        let differs = step.unless(differs, result.poison);
+        step.approximate_if(differs, "may be fused or not");
+        if !step.wants_one_result() {
+            let is_unfused = step.choose(1, fused);
+            let product = FloatOp {
+                stage: 1,
+                ..operation
+            }
+            .primitive(step, FloatPrim::Mul(nearest), &lanes[..2]);
+            let sum = FloatOp {
+                stage: 2,
+                ..operation
+            }
+            .primitive(step, FloatPrim::Add(nearest), &[product, lanes[2]]);
+            result = Lane::select(step, is_unfused, sum, result);
+        }
+        [result]
+    })
+}
+
+/// The mode is obeyed (O8).
+fn truncate(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    use Rounding::*;
+    let mode = [TowardZero, NearestEven, Upward, Downward, NearestAway]
+        .get(step.flags(&ROUNDING) as usize);
+    match mode.filter(|_| !is_set(step, &EXCEPTIONS)) {
+        Some(&mode) => {
+            FloatOp::primitive_flow::<1>(step, FloatPrim::Convert(step.result_format(0)?, mode))
+        }
+        None => Ok(Flow::Event),
+    }
+}
+
+fn assume(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (module, context) = (step.module(), step.context());
+    let tags = module
+        .attr_as(step.op(), "op_bundle_tags", Context::as_array)
+        .unwrap_or_default();
+    match (tags, module.operands(step.op())) {
+        ([], [_]) => {}
+        (&[tag], &[_, _, bytes])
+            if context.as_str(tag) == Some("align")
+                && let Some(bytes) = idioms::number(module, bytes) =>
+        {
+            let pointer = Address::of(step, 1)?.accessed(step);
+            require_alignment(step, pointer, bytes as u64, 1)?;
+        }
+        _ => return Err(Unsupported::no_model("has an operand bundle with no model")),
+    }
+    let condition = step.operand(0).scalar();
+    let fails = step.negation(condition.bits);
+    let fails = step.any([fails, condition.poison]);
+    step.ub_if(fails, "the assumption does not hold");
+    Ok(Flow::Results(Data::new()))
+}
 
 /// The flow of an op that `flag` makes poison for one operand, which `corner` gives for a width.
 fn unless_flagged(
@@ -123,7 +246,7 @@ fn unless_flagged(
     if step.operands().len() == 2 {
         return step.elementwise(move |step, [value, flag]| lane(step, value, flag));
     }
-    let flag = if is_set(step, flag.name) {
+    let flag = if is_set(step, flag) {
         Term::TRUE
     } else {
         Term::FALSE

@@ -6,19 +6,32 @@
 //! Attributes that add UB or poison and have no
 //! model are declared too, so that none passes for a discardable one.
 
+mod access;
+mod aggregates;
 mod arithmetic;
+mod bulk;
 mod control;
+mod data_layout;
 mod flags;
+mod globals;
+mod idioms;
 mod intrinsics;
+mod library;
+mod pointers;
+mod stack;
 mod syntax;
 mod types;
 mod values;
+mod vectors;
 
 use foldcheck_ir::{Dialect, OpDef, RegistryError, Trait};
 use foldcheck_semantics::Semantics;
 
+use crate::Ops;
+
 pub use control::{CALL, FUNC, RETURN};
 pub use flags::FAST_MATH;
+pub use globals::GLOBAL;
 
 const DIALECT: Dialect = Dialect::new("llvm")
     .enums(flags::ENUMS)
@@ -28,11 +41,38 @@ const DIALECT: Dialect = Dialect::new("llvm")
 /// Ops, each with the name of the op whose meaning it has.
 type Lowerings = &'static [(&'static OpDef, &'static str)];
 
+/// Ops with meanings of their own, after the name of the op whose choices they share.
+const OWN_LOWERINGS: [(&str, Ops); 4] = [
+    ("vector.reduction", vectors::REDUCTIONS),
+    ("vector.fma", intrinsics::MULTIPLY_ADD),
+    ("arith.truncf", intrinsics::ROUNDING_CASTS),
+    ("math.sincos", aggregates::SINE_AND_COSINE),
+];
+
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, &[])?;
+    semantics.add_layouts(aggregates::layout);
     semantics.registry_mut().add_op(&FUNC)?;
-    for ops in [arithmetic::OPS, control::OPS, intrinsics::OPS, values::OPS] {
+    semantics.registry_mut().add_op(&GLOBAL)?;
+    for ops in [
+        access::OPS,
+        aggregates::OPS,
+        arithmetic::OPS,
+        bulk::OPS,
+        control::OPS,
+        globals::OPS,
+        intrinsics::OPS,
+        pointers::OPS,
+        stack::OPS,
+        values::OPS,
+        vectors::OPS,
+    ] {
         semantics.add_ops(ops)?;
+    }
+    for (original, ops) in OWN_LOWERINGS {
+        for &(def, meaning) in ops {
+            semantics.add_lowered(def, original, Some(meaning))?;
+        }
     }
     let lowerings = [
         arithmetic::LOWERINGS,

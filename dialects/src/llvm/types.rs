@@ -63,7 +63,10 @@ fn parse_array(parser: &mut OpParser) -> ParseResult<Type> {
 }
 
 fn array(context: &Context, length: i64, element: Type) -> Type {
-    let parameters = [context.i64_attr(Type::I64, length), context.type_attr(element)];
+    let parameters = [
+        context.i64_attr(Type::I64, length),
+        context.type_attr(element),
+    ];
     context.dialect_type(ARRAY, &parameters)
 }
 
@@ -191,13 +194,21 @@ fn scalar_of(context: &Context, ty: Type) -> Type {
 /// The function type with a builtin `signature`, which may have at most one result.
 pub(super) fn function(context: &Context, signature: Type, is_variadic: bool) -> Option<Type> {
     let parameters = [context.type_attr(signature), context.bool_attr(is_variadic)];
-    (context.signature(signature)?.1.len() <= 1).then(|| context.dialect_type(FUNCTION, &parameters))
+    (context.signature(signature)?.1.len() <= 1)
+        .then(|| context.dialect_type(FUNCTION, &parameters))
 }
 
 /// The struct of these fields, with no name.
 pub(super) fn literal_struct(context: &Context, fields: &[Type]) -> Type {
     let fields: Vec<_> = fields.iter().map(|&ty| context.type_attr(ty)).collect();
-    context.dialect_type(STRUCT, &[Attribute::UNIT, Attribute::FALSE, context.array_attr(&fields)])
+    context.dialect_type(
+        STRUCT,
+        &[
+            Attribute::UNIT,
+            Attribute::FALSE,
+            context.array_attr(&fields),
+        ],
+    )
 }
 
 /// The array that holds the bytes of a string attribute.
@@ -220,7 +231,9 @@ pub(super) fn with_length(context: &Context, vector: Type, length: i64) -> Optio
 
 fn parameters<'c>(context: &'c Context, ty: Type, wanted: &str) -> Option<&'c [Attribute]> {
     match context.type_kind(ty) {
-        TypeKind::Dialect { name, parameters } if context.ident_str(*name) == wanted => Some(parameters),
+        TypeKind::Dialect { name, parameters } if context.ident_str(*name) == wanted => {
+            Some(parameters)
+        }
         _ => None,
     }
 }
@@ -233,20 +246,35 @@ pub(super) fn pointee(context: &Context, pointer: Type) -> Option<Type> {
 /// The length and the element type of an array.
 pub(super) fn as_array(context: &Context, ty: Type) -> Option<(u64, Type)> {
     let parameters = parameters(context, ty, ARRAY)?;
-    Some((context.as_enum(parameters[0])?, context.as_type(parameters[1])?))
+    Some((
+        context.as_enum(parameters[0])?,
+        context.as_type(parameters[1])?,
+    ))
 }
 
 /// The fields of a struct, and whether it is packed.
 pub(super) fn as_struct(context: &Context, ty: Type) -> Option<(Vec<Type>, bool)> {
     let parameters = parameters(context, ty, STRUCT)?;
     let fields = context.as_array(parameters[2])?.iter();
-    Some((fields.filter_map(|&field| context.as_type(field)).collect(), parameters[1] == Attribute::TRUE))
+    Some((
+        fields.filter_map(|&field| context.as_type(field)).collect(),
+        parameters[1] == Attribute::TRUE,
+    ))
 }
 
 /// The type at a position in nested structs and arrays.
 pub(super) fn part(context: &Context, whole: Type, position: &[i64]) -> Option<Type> {
-    position.iter().try_fold(whole, |ty, &index| match as_array(context, ty) {
-        Some((length, element)) => (u64::try_from(index).ok()? < length).then_some(element),
-        None => as_struct(context, ty)?.0.get(usize::try_from(index).ok()?).copied(),
-    })
+    position
+        .iter()
+        .try_fold(whole, |ty, &index| match as_array(context, ty) {
+            Some((length, element)) => (u64::try_from(index).ok()? < length).then_some(element),
+            None => as_struct(context, ty)?
+                .0
+                .get(usize::try_from(index).ok()?)
+                .copied(),
+        })
+}
+
+pub(super) fn is_pointer(context: &Context, ty: Type) -> bool {
+    parameters(context, ty, POINTER).is_some()
 }

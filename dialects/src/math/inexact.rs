@@ -44,8 +44,8 @@ macro_rules! row {
 }
 
 pub(crate) const EXP: RealFunction = real!(libm::exp, EXPONENTIAL);
-const SIN: RealFunction = real!(libm::sin, KEEPS_ZEROS);
-const COS: RealFunction = real!(libm::cos, &[(0.0, 1.0), (-0.0, 1.0)]);
+pub(crate) const SIN: RealFunction = real!(libm::sin, KEEPS_ZEROS);
+pub(crate) const COS: RealFunction = real!(libm::cos, &[(0.0, 1.0), (-0.0, 1.0)]);
 const ATAN2: RealFunction = RealFunction {
     compute: libm::atan2,
     exact: ExactCases::None,

@@ -12,6 +12,7 @@ pub use float::{
     TRUNC,
 };
 pub(crate) use inexact::EXP;
+pub(crate) use inexact::{COS, SIN};
 pub(crate) use integer::magnitude;
 pub use integer::{ABSI, CTLZ, CTPOP, CTTZ};
 

@@ -5,7 +5,7 @@ use foldcheck_ir::{
     AttrConstraint, Attribute, Context, Module, Op, OpDef, OpParser, OpPrinter, OpState,
     ParseResult, PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
-use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::allocation::ALIGNMENT;
 use super::types::{
@@ -77,13 +77,32 @@ pub(super) const OPS: Ops = &[
     (&PREFETCH, Meaning::new(|_| no_results())),
 ];
 
+/// It is UB for the element at `index` to lack the alignment that the op promises.
+fn require_alignment(
+    step: &mut Step<'_>,
+    operand: usize,
+    index: &[Lane],
+) -> Result<(), Unsupported> {
+    let bytes @ 2.. = step.flags(&ALIGNMENT) else {
+        return Ok(());
+    };
+    let view = step.view(operand)?;
+    let index = step.checked_index(&view, index);
+    let pointer = step.address(&view, &index);
+    let is_misaligned = step.is_misaligned(pointer, bytes, view.element.element.bytes().into())?;
+    step.ub_if(is_misaligned, "the element is not aligned as promised");
+    Ok(())
+}
+
 fn load(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let index = scalars(&step.operands()[1..]);
+    require_alignment(step, 0, &index)?;
     meaning::result(memory::load(step, 0, &index)?)
 }
 
 fn store(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let index = scalars(&step.operands()[2..]);
+    require_alignment(step, 1, &index)?;
     memory::store(step, 1, &index, step.operand(0))?;
     no_results()
 }

@@ -115,10 +115,11 @@ fn allocate(step: &mut Step<'_>, lifetime: Lifetime) -> Result<Flow, Unsupported
     }
     let ty = stored_type(step.context(), step.result_type(0));
     let sizes = new_sizes(step, ty, 0);
-    meaning::result(
-        step.allocate_view(ty, &sizes, lifetime)?
-            .to_datum(step, ty)?,
-    )
+    let view = step.allocate_view(ty, &sizes, lifetime)?;
+    if let bytes @ 1.. = step.flags(&ALIGNMENT) {
+        step.set_alignment(view.base, bytes);
+    }
+    meaning::result(view.to_datum(step, ty)?)
 }
 
 fn deallocate(step: &mut Step<'_>) -> Result<Flow, Unsupported> {

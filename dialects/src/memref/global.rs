@@ -71,6 +71,12 @@ fn get_global(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         initial: initial.map(Into::into),
         is_constant: module.property(symbol, &CONSTANT).is_some(),
     })?;
+    step.set_alignment(
+        base,
+        module
+            .flags(symbol, &ALIGNMENT)
+            .max(element.element.bytes().into()),
+    );
     let sizes = step.indices(shape(context, ty));
     let view = step.contiguous_view(base, &sizes, element);
     memory::view_result(step, &view, Term::FALSE)

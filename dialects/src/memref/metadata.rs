@@ -160,11 +160,11 @@ fn aligned_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     meaning::result(Lane { bits, poison })
 }
 
-/// A run takes the promise to hold. To a proof that is unknown, so a new promise is never proved.
 fn assume_alignment(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (view, _) = view_or_poison(step, 0)?;
     let start = step.address(&view, &[]);
-    let is_misaligned = step.opaque(0, &[start.block, start.offset], 1, Term::FALSE, "");
+    let bytes = step.flags(&ASSUME_ALIGNMENT.properties[0]);
+    let is_misaligned = step.is_misaligned(start, bytes, view.element.element.bytes().into())?;
     step.ub_if(is_misaligned, "the memref is not aligned as promised");
     let results = step.module().results(step.op()).len();
     Ok(Flow::Results(step.operands()[..results].into()))

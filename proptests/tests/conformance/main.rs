@@ -2,6 +2,7 @@
 
 mod canonicalize;
 mod generated;
+mod llvm;
 mod pdl;
 mod runner;
 mod syntax;

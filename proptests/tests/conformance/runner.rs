@@ -360,7 +360,7 @@ pub fn check(first: &[&str], semantics: &Semantics, module: &Module, functions: 
     );
 }
 
-fn runnable(semantics: &Semantics) -> Profile {
+pub fn runnable(semantics: &Semantics) -> Profile {
     let registry = semantics.registry();
     let mut profile = profile_for_mlir_22(semantics).only_ops(registry, |def| {
         !matches!(def.dialect(), "test" | "complex") && !def.name.contains("scaling")

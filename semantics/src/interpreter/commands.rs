@@ -101,7 +101,9 @@ fn inputs(command: &Command) -> Vec<Term> {
             contents,
         } => [window(own), vec![*contents]].concat(),
         Command::Overlap { windows, .. } => windows.iter().flat_map(window).collect(),
-        Command::Allocate { bytes: term, .. } | Command::Address { block: term, .. } => vec![*term],
+        Command::Allocate { bytes: term, .. }
+        | Command::Size { block: term, .. }
+        | Command::Address { block: term, .. } => vec![*term],
         Command::Value { .. }
         | Command::Vscale { .. }
         | Command::Global { .. }
@@ -421,6 +423,10 @@ impl Compiler<'_, '_> {
                     result: self.result(result),
                 }
             }
+            Command::Size { block, result } => Request::Size {
+                block: self.home(block),
+                result: self.result(result),
+            },
             Command::Address { block, result } => Request::Address {
                 block: self.home(block),
                 result: self.result(result),

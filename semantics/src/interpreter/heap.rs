@@ -175,6 +175,17 @@ impl Heap {
         }
     }
 
+    /// The size of a dead block is not kept, so it counts as endless.
+    pub fn size(&mut self, number: u64) -> u64 {
+        self.block(number).map_or(0, |block| {
+            if block.is_alive {
+                block.storage.size()
+            } else {
+                u64::MAX
+            }
+        })
+    }
+
     fn kill(&mut self, number: u64) {
         let block = &mut self.blocks[number as usize - 1];
         self.footprint -= block.storage.footprint();

@@ -94,6 +94,10 @@ pub(super) enum Request {
         global: Global,
         result: Register,
     },
+    Size {
+        block: Register,
+        result: Register,
+    },
     Address {
         block: Register,
         result: Register,
@@ -256,6 +260,11 @@ impl Machine<'_, '_> {
             } => {
                 let block = self.heap.global(name, global);
                 self.registers.set_number(result, block);
+            }
+            Request::Size { block, result } => {
+                let block = self.number(block);
+                let size = self.heap.size(block);
+                self.registers.set_number(result, size);
             }
             Request::Address { block, result } => {
                 let address = self.address(block, self.registers.width(result));

@@ -172,10 +172,13 @@ impl Step<'_> {
             .iter()
             .try_fold(1i64, |count, &size| count.checked_mul(size.max(0)))?;
         let is_on_lanes = || {
-            !self.operands.is_empty()
-                && self
-                    .operand_layout(0)
-                    .is_ok_and(|layout| matches!(layout.extent, Extent::Fixed(_)))
+            let layouts =
+                (0..self.operands.len()).filter_map(|index| self.operand_layout(index).ok());
+            let mut extents = layouts.map(|layout| layout.extent);
+            matches!(
+                extents.find(|&extent| extent != Extent::Scalar),
+                Some(Extent::Fixed(_))
+            )
         };
         let is_wanted = self
             .symbolic

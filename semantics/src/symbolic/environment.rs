@@ -207,8 +207,12 @@ impl Environment {
     }
 
     pub(crate) fn kind(&mut self, module: &Module, op: Op) -> Kind {
+        self.kind_of(Signature::of(module, op))
+    }
+
+    pub(crate) fn kind_of(&mut self, signature: Signature) -> Kind {
         let next = Kind(self.kinds.len());
-        *self.kinds.entry(Signature::of(module, op)).or_insert(next)
+        *self.kinds.entry(signature).or_insert(next)
     }
 
     pub(super) fn answer(

@@ -37,6 +37,8 @@ pub(super) struct Block {
     pub base: Term,
     pub bytes: Term,
     pub origin: Origin,
+    /// What its address is a multiple of, unless it comes from outside.
+    pub alignment: u64,
     /// Whether some view of it may reach outside it.
     pub is_raw: bool,
     /// Whether it was made in a loop that is cut open, and so has a namesake in each earlier trip.
@@ -211,6 +213,7 @@ impl Step<'_> {
             base,
             bytes,
             origin,
+            alignment: super::bounds::USUAL_ALIGNMENT,
             is_raw: false,
             is_in_loop: heap.cut_depth > 0,
         });

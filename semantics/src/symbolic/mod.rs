@@ -4,6 +4,7 @@
 //! undefined behaviour, aborts or calls out, come back as a [`Run`].
 
 mod apart;
+mod bounds;
 mod budget;
 mod calls;
 mod carried;

@@ -209,9 +209,12 @@ impl<'a> Side<'a> {
         let Function { program, op } = function;
         let unshared =
             (0..function.parameters().len()).filter(|&argument| program.is_noalias(op, argument));
+        let mut assumptions = request.assumptions;
+        assumptions.always_fuses =
+            op == request.after.op && std::ptr::eq(program, request.after.program);
         Side {
             function,
-            interpreter: Interpreter::new(program, request.assumptions)
+            interpreter: Interpreter::new(program, assumptions)
                 .with_unshared_arguments(unshared.collect()),
             input_ops: program.input_ops(op),
         }
