@@ -204,6 +204,11 @@ impl<'a> Tracer<'a> {
             {
                 op = format!("{op} : {types}");
             }
+            if let Some(cell) = &traced.cell {
+                value = format!("{value} {}", one_line(cell))
+                    .trim_start()
+                    .to_owned();
+            }
             if let Some(why) = traced.poison {
                 value = format!("{value}: {why}");
             }

@@ -184,6 +184,8 @@ pub struct TracedOp {
     pub results: Vec<String>,
     /// Why the op itself made poison, if it did.
     pub poison: Option<&'static str>,
+    /// Where it loaded or stored, as in `from %m[1]`, if that has a name.
+    pub cell: Option<String>,
 }
 
 /// A call to a declaration or an unknown op, with the results that the counterexample supposes.

@@ -320,6 +320,28 @@ impl<'e> Side<'e> {
         })
     }
 
+    /// The cell of an argument or a global at which an op made its one access.
+    fn touched_cell(&self, line: &TraceLine) -> Option<String> {
+        let [touch] = &line.touches[..] else {
+            return None;
+        };
+        let block =
+            self.run.memory.iter().find(|block| {
+                block.number == touch.block && !matches!(block.owner, Owner::New(_))
+            })?;
+        let (cell, is_one) = (
+            self.cell_of_block(block, touch.bytes.start),
+            touch.bytes.end - touch.bytes.start <= block.element.bytes().into(),
+        );
+        let direction = if touch.is_store { "to" } else { "from" };
+        Some(format!(
+            "{direction} {}{:?}{}",
+            cell.name,
+            cell.index,
+            if is_one { "" } else { " on" }
+        ))
+    }
+
     fn texts(
         &self,
         values: impl IntoIterator<Item = Value>,
@@ -364,6 +386,7 @@ impl<'e> Side<'e> {
                 MAX_SHOWN_CELLS,
             ),
             poison: line.poison,
+            cell: self.touched_cell(line),
         };
         let calls = run.calls.iter().map(|call| TracedCall {
             callee: module

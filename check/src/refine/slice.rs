@@ -12,6 +12,9 @@ use crate::Function;
 /// A trace of at most so many ops is shown whole.
 const MAX_WHOLE_LINES: usize = 24;
 
+/// The same for one that uses memory, in which each trip of a loop counts too.
+const MAX_WHOLE_LINES_WITH_MEMORY: usize = 10;
+
 /// Of a longer one, the last so many lines of its slice are shown.
 const MAX_SLICE_LINES: usize = 14;
 
@@ -96,19 +99,18 @@ pub(super) fn lines_to_show<'e>(
     if run.trace.len() >= MAX_TRACE_LINES {
         return (Vec::new(), true);
     }
-    let ops = run
+    let uses_memory = run.trace.iter().any(|line| !line.touches.is_empty());
+    let whole = run
         .trace
         .iter()
-        .filter(|line| line.block.is_none() && !is_constant(line));
-    if ops.count() <= MAX_WHOLE_LINES {
-        let uses_memory = run.trace.iter().any(|line| !line.touches.is_empty());
-        return (
-            run.trace
-                .iter()
-                .filter(|line| uses_memory || line.block.is_none())
-                .collect(),
-            false,
-        );
+        .filter(|line| uses_memory || line.block.is_none());
+    let most = if uses_memory {
+        MAX_WHOLE_LINES_WITH_MEMORY
+    } else {
+        MAX_WHOLE_LINES
+    };
+    if whole.clone().filter(|line| !is_constant(line)).count() <= most {
+        return (whole.collect(), false);
     }
     let (mut lines, mut shown) = (Vec::new(), 0);
     for line in run.trace[..wanted.lines].iter().rev() {

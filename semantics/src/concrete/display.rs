@@ -79,15 +79,7 @@ impl Referent {
                 return format!("byte {} of block {}", grid.origin, self.block);
             }
             Some(grid) if self.storage.is_none() => {
-                let sizes = Vec::from_iter(grid.sizes.iter().map(u64::to_string));
-                return format!(
-                    "<{}>",
-                    if sizes.is_empty() {
-                        "1".into()
-                    } else {
-                        sizes.join("x")
-                    }
-                );
+                return format!("sizes {:?}", grid.sizes);
             }
             Some(grid) => grid,
         };

@@ -3,6 +3,7 @@
 mod display;
 mod grid;
 mod input;
+mod pages;
 mod parse;
 mod pattern;
 mod storage;

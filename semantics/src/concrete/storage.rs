@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Pattern;
+use super::pages::Pages;
 use crate::Element;
 use crate::layout::BLOCK_WIDTH;
 
@@ -54,7 +55,7 @@ pub struct Storage {
     pattern: Pattern,
     /// Whether the pattern is only one of the things that the cells might hold.
     is_pattern_open: bool,
-    pages: FxHashMap<u64, Box<Page>>,
+    pages: Pages<Page>,
     /// Each pointer that is stored here, by its first byte.
     pointers: FxHashMap<u64, Bits>,
 }
@@ -81,14 +82,21 @@ impl Page {
         let writers = self
             .writers
             .get_or_insert_with(|| Box::new([0; PAGE_BYTES]));
-        writers[start..start + bytes].fill(writer.index() as u32 + 1);
+        let (writers, writer) = (
+            &mut writers[start..start + bytes],
+            writer.index() as u32 + 1,
+        );
+        // In a loop, the same op has usually stored there before.
+        if writers[0] != writer || writers[bytes - 1] != writer {
+            writers.fill(writer);
+        }
     }
 }
 
 impl Storage {
     /// `size` bytes, in cells of `element` that hold `pattern`.
     pub(crate) fn new(size: u64, element: Element, pattern: Pattern) -> Storage {
-        let (pages, pointers) = Default::default();
+        let (pages, pointers) = (Pages::new(), FxHashMap::default());
         Storage {
             size,
             element,
@@ -137,18 +145,18 @@ impl Storage {
                 .iter()
                 .any(|state| state & (OPEN | OPEN_POISON) != 0)
         };
-        self.is_pattern_open || self.pages.values().any(|page| is_open(page))
+        self.is_pattern_open || self.pages.iter().any(|(_, page)| is_open(page))
     }
 
     /// Roughly how much memory it holds.
     pub(crate) fn footprint(&self) -> usize {
-        size_of::<Storage>() + self.pages.len() * (size_of::<Page>() + 4 * PAGE_BYTES)
+        size_of::<Storage>() + self.pages.count() * (size_of::<Page>() + 4 * PAGE_BYTES)
     }
 
     /// The bits of up to 8 bytes and whether they are poison, if that is all there is to know.
     #[inline(always)]
     pub(crate) fn word(&self, offset: u64, bytes: u8) -> Option<(u64, bool)> {
-        let page = self.pages.get(&(offset / PAGE_BYTES as u64))?;
+        let page = self.pages.get(offset / PAGE_BYTES as u64)?;
         let (start, mask) = (offset as usize % PAGE_BYTES, byte_mask(bytes));
         // The padding has no state, so a word that leaves its page is refused.
         match word_at(&page.states, start) & mask {
@@ -170,7 +178,7 @@ impl Storage {
         writer: Option<Op>,
     ) -> Option<()> {
         let (start, mask) = (offset as usize % PAGE_BYTES, byte_mask(bytes));
-        let page = self.pages.get_mut(&(offset / PAGE_BYTES as u64));
+        let page = self.pages.get_mut(offset / PAGE_BYTES as u64);
         let page = page.filter(|_| start + usize::from(bytes) <= PAGE_BYTES)?;
         let states = EACH_BYTE * u64::from(PRESENT | (u8::from(is_poison) * POISON));
         for (target, value) in [(&mut page.data, bits), (&mut page.states, states)] {
@@ -228,7 +236,7 @@ impl Storage {
     /// The value, open bits and state of a byte. `initial` keeps the last cell that the pattern gave.
     fn byte(&self, offset: u64, initial: &mut Option<(u64, Option<Bits>)>) -> (u8, u8, u8) {
         let start = offset as usize % PAGE_BYTES;
-        if let Some(page) = self.pages.get(&(offset / PAGE_BYTES as u64))
+        if let Some(page) = self.pages.get(offset / PAGE_BYTES as u64)
             && let state @ 1.. = page.states[start]
         {
             let open = page.open.as_ref().filter(|_| state & OPEN != 0);
@@ -262,7 +270,7 @@ impl Storage {
     }
 
     fn state(&self, offset: u64) -> u8 {
-        let page = self.pages.get(&(offset / PAGE_BYTES as u64));
+        let page = self.pages.get(offset / PAGE_BYTES as u64);
         page.map_or(0, |page| page.states[offset as usize % PAGE_BYTES])
     }
 
@@ -309,21 +317,18 @@ impl Storage {
     }
 
     fn set_byte(&mut self, offset: u64, (byte, open, state): (u8, u8, u8)) -> &mut Page {
-        let page = self
-            .pages
-            .entry(offset / PAGE_BYTES as u64)
-            .or_insert_with(|| {
-                let mut states = [0; PADDED_BYTES];
-                if self.pattern == Pattern::Poison {
-                    states[..PAGE_BYTES].fill(PRESENT | POISON);
-                }
-                Box::new(Page {
-                    data: [0; PADDED_BYTES],
-                    states,
-                    open: None,
-                    writers: None,
-                })
-            });
+        let page = self.pages.get_or_add(offset / PAGE_BYTES as u64, || {
+            let mut states = [0; PADDED_BYTES];
+            if self.pattern == Pattern::Poison {
+                states[..PAGE_BYTES].fill(PRESENT | POISON);
+            }
+            Page {
+                data: [0; PADDED_BYTES],
+                states,
+                open: None,
+                writers: None,
+            }
+        });
         let start = offset as usize % PAGE_BYTES;
         (page.data[start], page.states[start]) = (byte, state);
         if state & OPEN != 0 {
@@ -336,7 +341,7 @@ impl Storage {
     pub fn last_writer(&self, offset: u64) -> Option<Op> {
         let writers = self
             .pages
-            .get(&(offset / PAGE_BYTES as u64))?
+            .get(offset / PAGE_BYTES as u64)?
             .writers
             .as_ref()?;
         Some(Op::new(
@@ -348,7 +353,7 @@ impl Storage {
     /// order. With `only_stored`, of each that an op has stored to.
     pub fn touched_cells(&self, bytes: u32, only_stored: bool) -> Vec<u64> {
         let mut cells = Vec::new();
-        for (number, page) in &self.pages {
+        for (number, page) in self.pages.iter() {
             for start in 0..PAGE_BYTES {
                 let is_touched = match &page.writers {
                     _ if !only_stored => page.states[start] != 0,

@@ -9,6 +9,7 @@ use super::boundary::{Event, Typed};
 use super::heap::Heap;
 use super::registers::{Cell, LaneRegisters, Register, Registers, Slots, Window};
 use super::requests::{IndexRegisters, PointerRegisters, Request};
+use super::reversal::Hook;
 use crate::host::float::FloatKernel;
 use crate::host::{Word, integer};
 use crate::term::Prim;
@@ -28,6 +29,8 @@ pub(super) struct Code {
     /// Runs of ops that end together, numbered by [`Instruction::Count`].
     pub segments: Vec<Vec<Op>>,
     pub odometers: Vec<Odometer>,
+    /// Where each loop that can be reversed goes on after its body.
+    pub body_ends: FxHashMap<Op, Address>,
     pub needs: Needs,
     pub routines: Vec<Routine>,
     pub routine_ids: FxHashMap<Op, usize>,
@@ -67,6 +70,12 @@ pub(super) enum Instruction {
         result: Register,
         args: [Register; 3],
     },
+    /// The product of the first two, plus the third.
+    MultiplyAdd {
+        result: Register,
+        args: [Register; 3],
+        width: u8,
+    },
     /// Of at most 64 bits.
     Move {
         to: Register,
@@ -94,6 +103,16 @@ pub(super) enum Instruction {
     /// Does [`Code::actions`]`[action]` if the condition holds.
     ActIf {
         condition: Register,
+        action: u32,
+    },
+    ActUnless {
+        condition: Register,
+        action: u32,
+    },
+    /// The comparison is unsigned.
+    ActUnlessBelow {
+        index: Register,
+        size: Register,
         action: u32,
     },
     /// Sets an [`Odometer`] to zero, or goes to `to` if it has no index.
@@ -198,6 +217,7 @@ pub(super) enum Action {
         results: Vec<Slots>,
     },
     Event(Box<Event>),
+    Reverse(Hook),
     Return(Typed),
 }
 
@@ -267,6 +287,52 @@ impl Code {
                         };
                     }
                 },
+                Instruction::MultiplyAdd {
+                    result,
+                    args,
+                    width,
+                } => {
+                    let (a, b, c) = (
+                        cells[args[0].index()],
+                        cells[args[1].index()],
+                        cells[args[2].index()],
+                    );
+                    let mask = u64::MAX >> (u64::BITS - u32::from(width));
+                    let bits = a.bits.wrapping_mul(b.bits).wrapping_add(c.bits) & mask;
+                    cells[result.index()] = Cell {
+                        bits,
+                        open: if a.open | c.open == 0 { 0 } else { mask },
+                    };
+                }
+                Instruction::ActUnless { condition, action } => {
+                    let Cell { bits, open } = cells[condition.index()];
+                    if bits == 0 || open != 0 {
+                        break Pause::Act {
+                            condition: Cell {
+                                bits: bits ^ 1,
+                                open,
+                            },
+                            action,
+                        };
+                    }
+                }
+                Instruction::ActUnlessBelow {
+                    index,
+                    size,
+                    action,
+                } => {
+                    let (index, size) = (cells[index.index()], cells[size.index()]);
+                    let (is_outside, open) = (index.bits >= size.bits, index.open | size.open);
+                    if is_outside || open != 0 {
+                        break Pause::Act {
+                            condition: Cell {
+                                bits: is_outside.into(),
+                                open,
+                            },
+                            action,
+                        };
+                    }
+                }
                 Instruction::Move { to, from } => cells[to.index()] = cells[from.index()],
                 Instruction::PassNumber {
                     result,

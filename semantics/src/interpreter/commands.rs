@@ -7,13 +7,14 @@ use foldcheck_ir::Op;
 
 use super::code::{Action, Comparison, Instruction, Odometer};
 use super::compile::Compiler;
+use super::loops::{Check, Disjunct, addends, disjuncts};
 use super::registers::{LaneRegisters, Register};
 use super::requests::{IndexRegisters, PointerRegisters, Request, WindowRegisters};
 use crate::access::Pointer;
 use crate::command::{Command, ForEach, Recorded};
 use crate::concrete::{Pattern, ValueType};
 use crate::step::{Effects, Unknown};
-use crate::term::{Prim, Term};
+use crate::term::{Prim, Term, Terms};
 use crate::view::Window;
 use crate::{Lane, Unsupported};
 
@@ -23,16 +24,29 @@ const INSTRUCTIONS_PER_OP: usize = 8;
 /// So many comparisons of a condition are kept, to explain why it held.
 const MAX_COMPARISONS: usize = 24;
 
-/// Calls `visit` on each term that some effects read, those of nested bodies too.
-pub(super) fn each_input(effects: &Effects, wants_poison: bool, visit: &mut dyn FnMut(Term)) {
+/// Calls `visit` on each term that some effects read, those of nested bodies too. Given `split`,
+/// conditions for undefined behaviour and addresses outside those bodies are read in parts.
+pub(super) fn each_input(
+    effects: &Effects,
+    wants_poison: bool,
+    split: Option<&Terms>,
+    visit: &mut dyn FnMut(Term),
+) {
     let poison = effects.poison.iter().filter(|_| wants_poison);
-    let notes = effects
-        .ub
+    effects
+        .approximations
         .iter()
-        .chain(&effects.excluded)
-        .chain(&effects.approximations)
-        .chain(poison);
-    notes.for_each(|note| visit(note.0));
+        .chain(poison)
+        .for_each(|note| visit(note.0));
+    for &(condition, _) in effects.ub.iter().chain(&effects.excluded) {
+        match split {
+            Some(terms) => disjuncts(terms, condition)
+                .iter()
+                .flat_map(Disjunct::terms)
+                .for_each(&mut *visit),
+            None => visit(condition),
+        }
+    }
     effects.aborts.iter().for_each(|abort| visit(abort.0));
     for call in &effects.real_calls {
         call.operands
@@ -43,9 +57,14 @@ pub(super) fn each_input(effects: &Effects, wants_poison: bool, visit: &mut dyn 
     for Recorded { when, command, .. } in &effects.commands {
         visit(*when);
         if let Some(each) = body_of(command) {
-            each_input(&each.effects, false, visit);
+            each_input(&each.effects, false, None, visit);
         }
-        inputs(command).into_iter().for_each(&mut *visit);
+        let mut inputs = inputs(command);
+        if let (Some(terms), Command::Load { .. } | Command::Store { .. }) = (split, command) {
+            let offset = inputs.remove(1);
+            inputs.extend(addends(terms, offset).into_iter().map(|(term, _)| term));
+        }
+        inputs.into_iter().for_each(&mut *visit);
     }
 }
 
@@ -161,22 +180,56 @@ impl Compiler<'_, '_> {
     }
 
     fn emit_ub(&mut self, op: Op, (condition, reason): (Term, &'static str)) {
-        if self.home(condition) != Register::FALSE {
-            let comparisons = self.comparisons(condition);
-            self.act_if(
-                self.home(condition),
-                Action::Ub {
+        let parts = match self.loops.is_active() {
+            true => disjuncts(&self.scratch.terms, condition),
+            false => vec![Disjunct::Is(condition, true)],
+        };
+        for part in parts {
+            let action = self.code.actions.len() as u32;
+            let (check, comparisons) = match part {
+                Disjunct::Is(term, holds)
+                    if self.home(term) == [Register::TRUE, Register::FALSE][usize::from(holds)] =>
+                {
+                    continue;
+                }
+                Disjunct::Is(term, holds) => (
+                    Check::Is(self.home(term), !holds),
+                    self.comparisons(term, holds),
+                ),
+                Disjunct::NotBelow(index, size) => {
+                    let operands = [self.home(index), self.home(size)];
+                    (
+                        Check::Below(operands[0], operands[1]),
+                        vec![Comparison {
+                            result: Register::TRUE,
+                            when: true,
+                            operands,
+                        }],
+                    )
+                }
+            };
+            if self.loops.is_new(check) {
+                self.emit(match check {
+                    Check::Is(condition, false) => Instruction::ActIf { condition, action },
+                    Check::Is(condition, true) => Instruction::ActUnless { condition, action },
+                    Check::Below(index, size) => Instruction::ActUnlessBelow {
+                        index,
+                        size,
+                        action,
+                    },
+                });
+                self.code.actions.push(Action::Ub {
                     op,
                     reason,
                     comparisons,
-                },
-            );
+                });
+            }
         }
     }
 
     /// The comparisons of numbers that `condition` is made of.
-    fn comparisons(&self, condition: Term) -> Vec<Comparison> {
-        let (mut found, mut stack) = (Vec::new(), vec![(condition, true)]);
+    fn comparisons(&self, condition: Term, holds: bool) -> Vec<Comparison> {
+        let (mut found, mut stack) = (Vec::new(), vec![(condition, holds)]);
         for _ in 0..4 * MAX_COMPARISONS {
             let Some((term, when)) = stack.pop().filter(|_| found.len() < MAX_COMPARISONS) else {
                 break;
@@ -220,6 +273,11 @@ impl Compiler<'_, '_> {
         } else {
             self.home(*when)
         };
+        if let Command::Load { pointer, .. } | Command::Store { pointer, .. } = command
+            && !self.has_home(pointer.offset)
+        {
+            self.scratch.homes[pointer.offset.index()] = Some(self.sum_address(pointer.offset));
+        }
         let test = (condition != Register::TRUE).then(|| self.placeholder());
         match command {
             Command::Value { value, datum } => {
@@ -493,7 +551,9 @@ impl Compiler<'_, '_> {
         });
         let (first, count) = (self.placeholder(), self.placeholder());
         let odometers = self.code.odometers.len();
+        let was_pinned = std::mem::replace(&mut self.loops.is_pinned, true);
         self.emit_effects(op, &each.effects, end)?;
+        self.loops.is_pinned = was_pinned;
         finish(self);
         self.emit(Instruction::NextIndex {
             odometer,
@@ -618,6 +678,6 @@ impl Compiler<'_, '_> {
 fn body_end(command: &Command) -> Option<Term> {
     let each = body_of(command)?;
     let mut end = Term::TRUE;
-    each_input(&each.effects, false, &mut |term| end = end.max(term));
+    each_input(&each.effects, false, None, &mut |term| end = end.max(term));
     Some(end)
 }

@@ -9,9 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Settings;
 use super::boundary::{Event, Typed};
 use super::code::{Action, Address, Code, Instruction, Kernel, Routine};
+use super::loops::Loops;
 use super::lower::{Exit, Scratch, Yielded};
 use super::registers::{Register, Registers, Slots};
 use super::requests::Request;
+use super::reversal::Hook;
 use crate::concrete::ValueType;
 use crate::term::Prim;
 use crate::{Program, Target, Unsupported};
@@ -37,7 +39,12 @@ pub(super) struct Compiler<'c, 'a> {
     pub private: FxHashMap<Block, Vec<Slots>>,
     /// The ops since the last [`Instruction::Count`], and their fuel.
     pub segment: (Vec<Op>, u32),
-    function: Op,
+    pub function: Op,
+    pub loops: Loops,
+    /// Whether a loop's counters are taken never to be poison. It is withdrawn if one may be.
+    trusts_counters: bool,
+    /// The jumps into loops, which first go through what was hoisted out of them.
+    entries: Vec<(usize, Op, Label)>,
     addresses: FxHashMap<Label, Address>,
     pending: Vec<Label>,
     /// The jumps that wait for the address of their label.
@@ -53,7 +60,8 @@ impl<'c, 'a> Compiler<'c, 'a> {
         registers: &'c mut Registers,
         scratch: &'c mut Scratch,
     ) -> Self {
-        let (values, private, segment, addresses, pending, jumps) = Default::default();
+        let (loops, trusts_counters, entries, values, private, segment, addresses, pending, jumps) =
+            Default::default();
         Compiler {
             program,
             settings,
@@ -64,6 +72,9 @@ impl<'c, 'a> Compiler<'c, 'a> {
             private,
             segment,
             function,
+            loops,
+            trusts_counters,
+            entries,
             addresses,
             pending,
             jumps,
@@ -74,7 +85,9 @@ impl<'c, 'a> Compiler<'c, 'a> {
         self.program.module()
     }
 
-    pub fn compile(mut self) -> Result<Routine, Unsupported> {
+    /// Nothing if `trusts_counters` turns out to be wrong.
+    pub fn compile(mut self, trusts_counters: bool) -> Result<Option<Routine>, Unsupported> {
+        (self.trusts_counters, self.registers.depth) = (trusts_counters, 0);
         let mut window = self.registers.open_window();
         let entry = self.address();
         let label = self.label(self.function, Target::Region(0))?;
@@ -86,15 +99,26 @@ impl<'c, 'a> Compiler<'c, 'a> {
                 self.act(Action::Fail(unsupported));
             }
         }
+        for (position, op, label) in std::mem::take(&mut self.entries) {
+            if self.loops.hoisted(op).is_empty() {
+                self.jumps.push((position, label));
+                continue;
+            }
+            self.code.instructions[position] = Instruction::Jump(self.address());
+            self.code.instructions.extend(self.loops.hoisted(op));
+            let jump = self.placeholder();
+            self.jumps.push((jump, label));
+        }
         for &(position, label) in &self.jumps {
             self.code.instructions[position] = Instruction::Jump(self.addresses[&label]);
         }
         self.registers.close_window(&mut window);
-        Ok(Routine {
+        let routine = Routine {
             entry,
             parameters,
             window,
-        })
+        };
+        Ok((self.trusts_counters == trusts_counters).then_some(routine))
     }
 
     /// Compiles ops until control leaves them.
@@ -107,6 +131,15 @@ impl<'c, 'a> Compiler<'c, 'a> {
                 let parent = module
                     .block_op(block)
                     .expect("the block is inside the function");
+                self.enter_regions_of(parent);
+                if self.is_reversible(parent)
+                    && module.entry_block(module.regions(parent)[0]) == Some(block)
+                {
+                    self.act(Action::Reverse(Hook::BodyStart(
+                        parent,
+                        self.block_inputs(block)?,
+                    )));
+                }
                 if parent != self.function {
                     self.trace_values(
                         parent,
@@ -118,6 +151,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
                 module.first_op(block).ok_or_else(no_terminator)?
             }
             Label::After(op) => {
+                self.enter_regions_of(module.parent_op(op).expect("the op is inside the function"));
                 self.trace(op, Vec::new());
                 next(op)?
             }
@@ -160,6 +194,11 @@ impl<'c, 'a> Compiler<'c, 'a> {
                         .iter()
                         .position(holds_op)
                         .expect("the op is in its parent");
+                    if self.is_reversible(parent) {
+                        self.count();
+                        self.act(Action::Reverse(Hook::BodyEnd));
+                        self.code.body_ends.insert(parent, self.address());
+                    }
                     (yielded, op) = (Some(Yielded { region, values }), parent);
                     continue;
                 }
@@ -191,10 +230,15 @@ impl<'c, 'a> Compiler<'c, 'a> {
                 _ if !is_parallel => {}
                 (Target::Region(0), false) => self.request(op, Request::BeginParallel),
                 (Target::Region(0), true) => self.request(op, Request::NextIteration),
-                (Target::Exit, true) => self.request(op, Request::EndParallel),
+                (Target::Exit, true) => {
+                    if self.is_reversible(op) {
+                        self.act(Action::Reverse(Hook::LoopEnd));
+                    }
+                    self.request(op, Request::EndParallel);
+                }
                 _ => {}
             }
-            if let Err(unsupported) = self.jump(op, target, &values) {
+            if let Err(unsupported) = self.jump(op, is_resumed, target, &values) {
                 self.act(Action::Fail(unsupported.at(op)));
             }
             if condition == Register::TRUE {
@@ -209,18 +253,70 @@ impl<'c, 'a> Compiler<'c, 'a> {
         Err(Unsupported::new(format!("the meaning of {name} takes no edge")).at(op))
     }
 
-    fn jump(&mut self, op: Op, target: Target, values: &[Slots]) -> Result<(), Unsupported> {
+    fn is_reversible(&self, op: Op) -> bool {
+        self.settings.may_reverse()
+            && self.module().results(op).is_empty()
+            && self
+                .program
+                .meaning(op)
+                .is_ok_and(|meaning| meaning.is_some_and(|meaning| meaning.is_parallel))
+    }
+
+    fn jump(
+        &mut self,
+        op: Op,
+        is_resumed: bool,
+        target: Target,
+        values: &[Slots],
+    ) -> Result<(), Unsupported> {
         let label = self.label(op, target)?;
-        let inputs = self.inputs(label, values)?;
+        let is_entry = !is_resumed && matches!(target, Target::Region(_)) && self.is_loop(op);
+        let is_first = !self.addresses.contains_key(&label);
+        self.registers.depth += u32::from(is_entry);
+        let inputs = self.inputs(label, values);
+        self.registers.depth -= u32::from(is_entry);
+        let mut inputs = inputs?;
+        if let (Label::Block(block), true) = (label, is_entry && is_first && self.trusts_counters) {
+            self.trust_counters(op, block, values);
+            inputs = self.block_inputs(block)?;
+        }
         let pairs = inputs
             .iter()
             .flatten()
             .flatten()
             .zip(values.iter().flatten().flatten());
-        self.move_all(pairs.map(|(&to, &from)| (to, from)).collect());
-        self.jumps.push((self.code.instructions.len(), label));
-        self.emit(Instruction::Jump(0));
+        let mut moves = Vec::from_iter(pairs.map(|(&to, &from)| (to, from)));
+        self.trusts_counters &= !moves
+            .iter()
+            .any(|&(to, from)| to == Register::FALSE && from != to);
+        moves.retain(|&(to, _)| to != Register::FALSE);
+        self.move_all(moves);
+        let jump = self.placeholder();
+        match is_entry {
+            true => self.entries.push((jump, op, label)),
+            false => self.jumps.push((jump, label)),
+        }
         Ok(())
+    }
+
+    /// Takes the counters of a loop that start out defined to stay so, which saves most tests for poison.
+    fn trust_counters(&mut self, op: Op, body: Block, passed: &[Slots]) {
+        let (module, meaning) = (self.module(), self.program.meaning(op).ok().flatten());
+        let arguments = module.block_arguments(body);
+        let counters = match meaning {
+            Some(meaning) if meaning.is_counted || meaning.is_parallel => {
+                arguments.len().saturating_sub(module.results(op).len())
+            }
+            _ => 0,
+        };
+        for (counter, passed) in arguments.iter().zip(passed).take(counters) {
+            if let ([[_, poison]], [[_, Register::FALSE]]) = (
+                &mut self.values.get_mut(counter).expect("it was just defined")[..],
+                &passed[..],
+            ) {
+                *poison = Register::FALSE;
+            }
+        }
     }
 
     /// Each move is to its first register, from its second.

@@ -234,12 +234,16 @@ impl Compiler<'_, '_> {
     }
 
     fn find_needs(&mut self, flow: &Flow, effects: &Effects) {
+        let splits = self.loops.is_active();
         let Scratch { terms, needs, .. } = &mut *self.scratch;
         needs.clear();
         needs.resize(terms.size(), Need::None);
-        each_input(effects, self.settings.traces, &mut |term| {
-            needs[term.index()] = Need::ByThisOp
-        });
+        each_input(
+            effects,
+            self.settings.traces,
+            splits.then_some(terms),
+            &mut |term| needs[term.index()] = Need::ByThisOp,
+        );
         let mut keep = |term: Term| needs[term.index()] = Need::ByLaterOps;
         match flow {
             Flow::Results(data) | Flow::Yield(data) | Flow::Call(_, data) => {
@@ -338,10 +342,14 @@ impl Compiler<'_, '_> {
         }
         skipped.sort_unstable();
 
-        let test = self.placeholder();
+        let (test, was_pinned) = (
+            self.placeholder(),
+            std::mem::replace(&mut self.loops.is_pinned, true),
+        );
         for &term in &skipped {
             self.scratch.homes[term.index()] = Some(self.emit_term(term));
         }
+        self.loops.is_pinned = was_pinned;
         let result = self.new_home(term);
         self.emit_apply(node, result);
         for term in skipped {
@@ -378,17 +386,35 @@ impl Compiler<'_, '_> {
                 .registers
                 .constant(&evaluate_prim(node.prim, &constants, node.width));
         }
+        if self.loops.is_active() {
+            let (prim, (kernel, args)) = (node.prim, self.operation(node));
+            return self.number((Some(prim), args, node.width), |result| {
+                Instruction::Apply {
+                    kernel,
+                    prim,
+                    result,
+                    args,
+                }
+            });
+        }
         let result = self.new_home(term);
         self.emit_apply(node, result);
         result
     }
 
-    fn emit_apply(&mut self, node: Node, result: Register) {
+    fn operation(&mut self, node: Node) -> (Kernel, [Register; 3]) {
         let mut args = [Register::FALSE; 3];
         for (register, &arg) in args.iter_mut().zip(node.args()) {
             *register = self.home(arg);
         }
-        let kernel = self.kernel(node.prim, self.registers.width(args[0]), node.width);
+        (
+            self.kernel(node.prim, self.registers.width(args[0]), node.width),
+            args,
+        )
+    }
+
+    fn emit_apply(&mut self, node: Node, result: Register) {
+        let (kernel, args) = self.operation(node);
         self.emit(Instruction::Apply {
             kernel,
             prim: node.prim,
@@ -473,7 +499,8 @@ impl Compiler<'_, '_> {
 
     fn new_home(&mut self, term: Term) -> Register {
         let width = self.scratch.terms.width(term);
-        if self.scratch.needs[term.index()] == Need::ByLaterOps {
+        // In a loop, a register must keep its value for the computations that are numbered by it.
+        if self.scratch.needs[term.index()] == Need::ByLaterOps || self.loops.is_active() {
             return self.registers.add_zero(width);
         }
         let (pool, taken) = self.scratch.temporaries.entry(width).or_default();

@@ -12,6 +12,7 @@ use super::code::{Action, Address, Code, Comparison, Pause, Progress};
 use super::heap::{Halt, Heap, Owner};
 use super::lower::Scratch;
 use super::registers::{Cell, Register, Registers, Saved, Slots};
+use super::reversal::Reversal;
 use super::ternary::Ternary;
 use super::{
     Escaped, Estimate, Execution, ExternalCall, InterpretError, Interpreter, Obstacle, Outcome,
@@ -58,6 +59,7 @@ pub(super) struct Machine<'m, 'a> {
     /// The blocks of arguments that no event may see yet.
     pub hidden: Vec<u64>,
     argument_blocks: Vec<u64>,
+    pub reversals: Vec<Reversal>,
     frames: Vec<Frame>,
     /// For each routine, how many calls of it are running.
     active: Vec<u32>,
@@ -92,7 +94,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         } = interpreter;
         let (frames, active, saved_bytes, passed, replayed, trace, calls, variation) =
             Default::default();
-        let (hidden, argument_blocks, touches, memory, obstacles) = Default::default();
+        let (hidden, reversals, argument_blocks, touches, memory, obstacles) = Default::default();
         let mut heap = Heap::default();
         heap.allows_races = settings
             .assumptions
@@ -109,6 +111,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             on_estimate,
             heap,
             hidden,
+            reversals,
             argument_blocks,
             frames,
             active,
@@ -143,6 +146,7 @@ impl<'m, 'a> Machine<'m, 'a> {
             self.scratch.effects.consulted.insert(OpenPoint::AnyOrder);
         }
         let outcome = outcome?;
+        self.variation.has_raced = self.heap.has_raced;
         self.variation.path =
             self.progress.is_path_open || self.heap.has_raced && self.heap.allows_races;
         let results = match &outcome {
@@ -364,6 +368,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 return Ok(Next::Call { op, callee });
             }
             Action::Event(ref event) => self.run_event(event)?,
+            Action::Reverse(ref hook) => self.reverse(code, hook),
             Action::Return(ref values) => {
                 self.heap.leave_scope();
                 let Some(frame) = self.frames.pop() else {

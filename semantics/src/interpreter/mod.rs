@@ -12,11 +12,13 @@ mod code;
 mod commands;
 mod compile;
 mod heap;
+mod loops;
 mod lower;
 mod machine;
 mod races;
 mod registers;
 mod requests;
+mod reversal;
 mod tensors;
 mod ternary;
 
@@ -30,8 +32,8 @@ use rustc_hash::FxHashMap;
 
 use crate::limits::{DEFAULT_FUEL, MAX_CALL_DEPTH, MAX_INSTRUCTIONS};
 use crate::{
-    Assumptions, Concrete, Kind, Layout, OpenPoints, Program, Referent, Unsupported, ValueType,
-    Values,
+    Assumptions, Concrete, Kind, Layout, OpenPoint, OpenPoints, Program, Referent, Unsupported,
+    ValueType, Values,
 };
 pub use boundary::EventStyle;
 use code::{Code, Progress};
@@ -187,6 +189,8 @@ pub struct Variation {
     pub is_estimated: bool,
     /// Whether the address of a block was taken that is not an argument's, and might be any other.
     pub has_new_addresses: bool,
+    /// Whether iterations of a parallel loop raced.
+    pub has_raced: bool,
 }
 
 impl Variation {
@@ -218,12 +222,24 @@ struct Settings {
     max_instructions: usize,
 }
 
+impl Settings {
+    /// Whether parallel loops are compiled so that they can also run in reverse.
+    fn may_reverse(&self) -> bool {
+        self.assumptions.alternatives.contains(OpenPoint::AnyOrder)
+    }
+
+    fn optimises(&self) -> bool {
+        !(self.traces || self.replays || self.may_reverse())
+    }
+}
+
 /// All that a run depends on, besides its code and its arguments.
 struct Surroundings {
     fuel: u64,
     deadline: Option<Instant>,
     are_estimates_open: bool,
     moves_new_blocks: bool,
+    reverses_parallel_loops: bool,
     inputs: FxHashMap<Op, Concrete>,
     nondets: Vec<Bits>,
     globals: Vec<(Arc<str>, Concrete)>,
@@ -259,6 +275,7 @@ impl<'a> Interpreter<'a> {
             deadline: None,
             are_estimates_open: false,
             moves_new_blocks: false,
+            reverses_parallel_loops: false,
             inputs,
             nondets,
             globals,
@@ -310,6 +327,12 @@ impl<'a> Interpreter<'a> {
     /// Whether later runs put the blocks that are not the arguments' at other addresses.
     pub fn move_new_blocks(&mut self, are_moved: bool) {
         self.surroundings.moves_new_blocks = are_moved;
+    }
+
+    /// Whether later runs take the iterations of parallel loops with no results from the last to
+    /// the first. That needs the alternative of [`OpenPoint::AnyOrder`].
+    pub fn reverse_parallel_loops(&mut self, are_reversed: bool) {
+        self.surroundings.reverses_parallel_loops = are_reversed;
     }
 
     /// Keeps the blocks of these arguments from events, until one is handed them.
@@ -441,8 +464,14 @@ impl Code {
         if let Some(&known) = self.routine_ids.get(&function) {
             return Ok(known);
         }
-        let routine =
-            Compiler::new(program, function, settings, self, registers, scratch).compile()?;
+        let mut compile = |trusts_counters| {
+            Compiler::new(program, function, settings, self, registers, scratch)
+                .compile(trusts_counters)
+        };
+        let routine = match compile(settings.optimises())? {
+            Some(routine) => routine,
+            None => compile(false)?.expect("nothing was assumed"),
+        };
         self.routine_ids.insert(function, self.routines.len());
         self.routines.push(routine);
         Ok(self.routines.len() - 1)

@@ -43,6 +43,10 @@ pub(super) struct Registers {
     wide: Vec<Ternary>,
     widths: Vec<u32>,
     is_constant: Vec<bool>,
+    /// For each register, how many loops are around the code that sets it, or more.
+    depths: Vec<u32>,
+    /// That of the registers that are added now.
+    pub depth: u32,
     constants: FxHashMap<Bits, Register>,
 }
 
@@ -62,12 +66,14 @@ pub(super) struct Saved {
 
 impl Default for Registers {
     fn default() -> Registers {
-        let (cells, wide, widths, is_constant, constants) = Default::default();
+        let (cells, wide, widths, is_constant, depths, depth, constants) = Default::default();
         let mut registers = Registers {
             cells,
             wide,
             widths,
             is_constant,
+            depths,
+            depth,
             constants,
         };
         registers.constant(&Bits::from_bool(false));
@@ -81,6 +87,7 @@ impl Registers {
         let register = Register(self.cells.len() as u32);
         self.widths.push(value.bits.width());
         self.is_constant.push(false);
+        self.depths.push(self.depth);
         self.cells.push(Cell {
             bits: self.wide.len() as u64,
             open: 0,
@@ -104,6 +111,7 @@ impl Registers {
         }
         let register = self.add(Ternary::fixed(value.clone()));
         self.is_constant[register.index()] = true;
+        self.set_depth(register, 0);
         self.constants.insert(value.clone(), register);
         register
     }
@@ -119,6 +127,14 @@ impl Registers {
 
     pub fn width(&self, register: Register) -> u32 {
         self.widths[register.index()]
+    }
+
+    pub fn depth_of(&self, register: Register) -> u32 {
+        self.depths[register.index()]
+    }
+
+    pub fn set_depth(&mut self, register: Register, depth: u32) {
+        self.depths[register.index()] = depth;
     }
 
     pub fn is_wide(&self, register: Register) -> bool {

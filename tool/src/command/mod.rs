@@ -74,6 +74,7 @@ struct Learnt {
     throughput: Throughput,
     reads_each_chunk: OnceLock<bool>,
     has_verifier: OnceLock<bool>,
+    unknown_ops: Mutex<rustc_hash::FxHashMap<String, bool>>,
     has_older_enum_numbers: OnceLock<bool>,
     cannot_split: OnceLock<()>,
 }

@@ -13,6 +13,13 @@ const ATOMIC_ASSIGNMENT: &str = "func.func @f(%x: i8, %m: memref<i8>) {
 }
 ";
 
+/// How MLIR and xDSL say that an op, or its whole dialect, is not defined.
+const UNKNOWN_OP_WORDS: [&str; 3] = [
+    "' is unknown",
+    "not found for custom op",
+    "is not registered",
+];
+
 impl Tool {
     /// Whether `output`, which the tool printed, has kinds of atomic update under the numbers of
     /// MLIR 16 and 19. The text does not say, so the tool is asked, once.
@@ -64,6 +71,27 @@ impl Tool {
             }
             None => Some(reader.run(input, TimeLimit::Full)?),
         })
+    }
+
+    /// Whether the tool says that it has no definition of the op `name`. It is asked once for each.
+    ///
+    /// Generic form would not tell, since a dialect may allow ops that it does not define. So the
+    /// name is given in custom form, which only a defined op can have.
+    pub fn does_not_know(&self, name: &str) -> bool {
+        let is_bare = name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
+        let ask = || {
+            let reader = self.reader().unwrap_or_else(|| self.clone());
+            let outcome = reader.run(&format!("module {{ {name} }}\n"), TimeLimit::Full);
+            matches!(outcome, Ok(Err(fault)) if UNKNOWN_OP_WORDS.iter().any(|words| fault.log.contains(words)))
+        };
+        let mut known = self
+            .learnt
+            .unknown_ops
+            .lock()
+            .expect("asking does not panic");
+        is_bare && *known.entry(name.to_owned()).or_insert_with(ask)
     }
 
     /// Whether the tool fails to read `input` even when it runs no pass.

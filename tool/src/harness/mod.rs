@@ -99,8 +99,8 @@ impl<'a> Harness<'a> {
     pub fn new(semantics: &'a Semantics, tool: Tool, options: Options) -> Self {
         Self {
             semantics,
+            options: asking(&tool, options),
             tool,
-            options,
             parse: ParseOptions::default(),
             time_limit: TimeLimit::Full,
             tolerates_rejection: false,
@@ -120,6 +120,7 @@ impl<'a> Harness<'a> {
 
     pub fn with_tool(&self, tool: Tool) -> Self {
         Self {
+            options: asking(&tool, self.options.clone()),
             tool,
             ..self.clone()
         }
@@ -204,6 +205,16 @@ impl<'a> Harness<'a> {
             self.read_output(context, &generic)
                 .map_err(|problem| unreadable("input", &problem))
         }))
+    }
+}
+
+/// `options`, under which `tool` is asked which ops it does not know.
+fn asking(tool: &Tool, options: Options) -> Options {
+    let tool = tool.clone();
+    let is_unknown_to_tool = Some(Arc::new(move |name: &str| tool.does_not_know(name)) as _);
+    Options {
+        is_unknown_to_tool,
+        ..options
     }
 }
 

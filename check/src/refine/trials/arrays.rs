@@ -191,6 +191,24 @@ pub(super) fn unusual(random: &mut Rng) -> Pattern {
     }
 }
 
+/// One special number in every cell, since some differences need that. `turn` chooses which.
+pub(super) fn uniform(element: Element, turn: usize) -> Pattern {
+    let width = element.width();
+    let specials = match element {
+        Element::Float(format) => [-0.0, f64::NAN, 0.0, f64::NEG_INFINITY, -1.0, f64::INFINITY]
+            .map(|number| format.convert_from_f64(number).bits),
+        _ => [
+            Bits::zero(width),
+            Bits::ones(width),
+            Bits::signed_min(width),
+            Bits::signed_max(width),
+            Bits::one(width),
+            Bits::from_i64(width, -2),
+        ],
+    };
+    Pattern::Splat(specials[turn % specials.len()].clone())
+}
+
 /// Puts two leaves that may overlap into one block, at the same place or a little apart.
 pub(super) fn overlap(random: &mut Rng, space: &Space, input: &mut Input, pair: [usize; 2]) {
     let known = pair

@@ -4,7 +4,7 @@
 //! means nothing, so a difference is then only a lead.
 
 use foldcheck_ir::Op;
-use foldcheck_semantics::{EventStyle, Execution, ExternalCall, Layout, Outcome, Signature};
+use foldcheck_semantics::{EventStyle, Execution, ExternalCall, Layout, Outcome, Owner, Signature};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::mismatch::{Mismatch, fault};
@@ -66,7 +66,7 @@ impl Kinds {
         let mut seen = FxHashSet::default();
         let repeated = Vec::from_iter(old.iter().filter(|call| !seen.insert(call.op)));
         let sees_unhanded_memory = match (mismatch.call, &mismatch.place) {
-            (Some(call), Some(Place::Cell { owner, .. })) => {
+            (Some(call), Some(Place::Cell { owner, .. })) if !matches!(owner, Owner::New(_)) => {
                 let (seen, call) = (Observation::of_event(&old[call]), &old[call]);
                 let mut handed = call
                     .arguments

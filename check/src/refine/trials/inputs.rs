@@ -19,6 +19,9 @@ const PLAIN_INPUTS: usize = 6;
 /// With tensors or memory, every so many inputs after the plain ones has buffers that overlap.
 const OVERLAP_PERIOD: usize = 3;
 
+/// Every so many inputs has one number in all cells.
+const UNIFORM_PERIOD: usize = 15;
+
 /// The size and the index of each of the plain inputs. With no size, each is drawn on its own.
 const PLAIN_SIZES: [(Option<u64>, Option<u64>); PLAIN_INPUTS] = [
     (Some(3), Some(3)),
@@ -145,6 +148,16 @@ impl Sampler {
                 self.random.u64(..16 * EventStyle::COUNT)
             };
             input.events = Some(seed);
+        }
+        if self.made.is_multiple_of(UNIFORM_PERIOD) {
+            for (given, ty) in input.leaves.iter_mut().zip(&self.space.types.leaves) {
+                if let Some(array) = given.as_array_mut() {
+                    (array.pattern, array.cells) = (
+                        arrays::uniform(ty.element(), self.made / UNIFORM_PERIOD - 1),
+                        Default::default(),
+                    );
+                }
+            }
         }
         self.space.settle(&mut input);
         if self.made > PLAIN_INPUTS

@@ -88,8 +88,8 @@ struct Tester<'a> {
     /// The globals that only one of the two modules defines, and so no other code can read.
     unshared_globals: Vec<Owner>,
     kinds: events::Kinds,
-    /// The two runs of the last trial, if they differed.
-    differing: Option<[Execution; 2]>,
+    /// The two runs of the last trial in which they differed, with whether *after* was reversed.
+    differing: Option<([Execution; 2], bool)>,
     results: Vec<Layout>,
     changes: Option<Changes>,
     /// The formats of the transcendental functions that the rewrite was seen to change.
@@ -98,6 +98,8 @@ struct Tester<'a> {
     is_before_estimated: bool,
     is_after_approximate: bool,
     has_seen_events: bool,
+    /// Whether *after* is running its parallel loops in reverse.
+    is_reversed: bool,
     fuel_left: u64,
     deadline: Instant,
 }
@@ -187,7 +189,7 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
             inputs: record.agreed,
             proved_up_to_trips,
             tolerance: (record.inexact > 0).then(|| tolerance::describe(&tester.estimated_formats)),
-            lead: record.outlier.map(|input| tester.bindings(&input)),
+            lead: record.outlier.map(|input| tester.lead(&input)),
         };
         return Ok(Verdict::Tested {
             evidence: Box::new(evidence),
@@ -198,7 +200,7 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
         (Verdict::Unknown { reason, op, .. }, Some(input)) if is_explained => Verdict::Unknown {
             reason,
             op,
-            lead: Some(tester.bindings(&input)),
+            lead: Some(tester.lead(&input)),
         },
         (verdict, _) => verdict,
     })
@@ -271,6 +273,7 @@ impl<'a> Tester<'a> {
             is_before_estimated: false,
             is_after_approximate: false,
             has_seen_events: false,
+            is_reversed: false,
             estimated_formats: BTreeSet::new(),
             fuel_left,
             deadline,
@@ -288,6 +291,9 @@ impl<'a> Tester<'a> {
         fuel: u64,
         on_estimate: &mut dyn FnMut(Estimate) -> f64,
     ) -> Result<Execution, InterpretError> {
+        self.sides[side]
+            .interpreter
+            .reverse_parallel_loops(side == 1 && self.is_reversed);
         let mut execution = self.sides[side].run(values, fuel, on_estimate);
         let size = |value: &foldcheck_semantics::Concrete| {
             value.lanes().len() as u64 + FUEL_PER_ARRAY * value.referents().len() as u64
@@ -343,7 +349,18 @@ impl<'a> Tester<'a> {
             return Trial::Vacuous;
         }
         let fuel = self.after_fuel(fuel);
-        let after = match self.run_usually(1, input, fuel) {
+        self.is_reversed = false;
+        let mut after = self.run_usually(1, input, fuel);
+        // Where a race only leaves the order open, another order may show that it matters.
+        if let Ok(run) = &after
+            && run.variation.has_raced
+            && run.calls.is_empty()
+            && Agreement::between(&before, run, &self.results) == Agreement::Undecided
+        {
+            self.is_reversed = true;
+            after = self.run_usually(1, input, fuel);
+        }
+        let after = match after {
             Ok(after) => after,
             Err(InterpretError::OutOfFuel(spent)) if spent < fuel => return Trial::OutOfFuel,
             Err(InterpretError::Unsupported(lack)) if lack.is_out_of_budget => {
@@ -388,7 +405,7 @@ impl<'a> Tester<'a> {
                 Trial::Suspect
             }
             Trial::Refutes => {
-                self.differing = Some([before, after]);
+                self.differing = Some(([before, after], self.is_reversed));
                 Trial::Refutes
             }
             // *After* has taken a liberty that *before* did not give it.
@@ -468,7 +485,8 @@ impl<'a> Tester<'a> {
             input.values(&space.types),
             !space.is_shaped || spent <= MAX_TRACED_FUEL,
         );
-        let mut runs = self.differing.take();
+        let (mut runs, is_reversed) = self.differing.take().unzip();
+        self.is_reversed = is_reversed == Some(true);
         if is_traced {
             let [before, after] = [0, 1].map(|side| {
                 let traced = Side::new(&request, self.sides[side].function);
@@ -511,6 +529,14 @@ impl<'a> Tester<'a> {
             .chain(std::iter::repeat(String::new()))
             .zip(input.texts(&self.space.types));
         texts.map(|(name, value)| Binding { name, value }).collect()
+    }
+
+    /// An input that was not confirmed, with its cells listed if that loses nothing.
+    fn lead(&self, input: &Input) -> Vec<Binding> {
+        match input.has_gaps(&self.space.types) {
+            true => self.bindings(input),
+            false => self.bindings(&input.listed(&self.space.types)),
+        }
     }
 
     fn parse(&self, bindings: &[Binding]) -> Option<Input> {
