@@ -13,9 +13,7 @@ use crate::Ops;
 use crate::arith::FastMath;
 use crate::checks::require;
 use crate::math::EXP;
-use crate::meaning::{
-    Accumulation, Computation, Extremum, FloatOp, LoopNest, NanRule, Structured, operand_type,
-};
+use crate::meaning::{Computation, Extremum, FloatOp, LoopNest, NanRule, Structured, operand_type};
 
 const DIMENSION: PropertyDef = PropertyDef::required("dimension", I64);
 
@@ -105,7 +103,8 @@ fn softmax(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         let pair = [elements[0], elements[1]];
         float.extremum(step, Extremum::Maximum, NanRule::IgnoreLoosely, pair)
     });
-    let sum = Computation::function(Some(Accumulation::Sum), move |step, elements| {
+    // The order of this sum matters less than the error of `exp`, which testing allows for.
+    let sum = Computation::function(None, move |step, elements| {
         let power = power(step, elements);
         float.primitive(step, FloatPrim::Add(nearest), &[power, elements[2]])
     });

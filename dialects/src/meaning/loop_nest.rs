@@ -92,6 +92,9 @@ impl LoopNest {
                 let is_outside = step.unless(is_outside, is_empty);
                 let is_outside = step.folded(is_outside);
                 step.ub_if(is_outside, OUT_OF_BOUNDS);
+                if step.wants_one_result() && is_linear(index) {
+                    exclude_misfit(step, range, size, is_empty);
+                }
             }
         }
         Ok(IterationSpace {
@@ -108,6 +111,25 @@ impl LoopNest {
             .map(|expr| evaluate(step, expr, iteration))
             .collect()
     }
+}
+
+/// A nest that never runs is defined whatever its windows span. But MLIR takes the span for a size
+/// of the operand, as when it slices that for a tile, so an input on which it is none accuses nobody.
+fn exclude_misfit(step: &mut Step<'_>, range: Range, size: Term, is_empty: Term) {
+    let one = step.index(1);
+    let span = step.sum(range.ends[1], one);
+    let misfits = step.ult(size, span);
+    let misfits = step.and(misfits, is_empty);
+    let misfits = step.folded(misfits);
+    step.exclude_if(misfits, "a window does not fit its operand");
+}
+
+/// Whether an expression has no division and no remainder.
+pub(super) fn is_linear(expr: &AffineExpr) -> bool {
+    !contains(
+        expr,
+        &|part| matches!(part, AffineExpr::Binary(op, ..) if !matches!(op, AffineOp::Add | AffineOp::Mul)),
+    )
 }
 
 /// Whether an expression multiplies only by constants, and divides only by positive ones.

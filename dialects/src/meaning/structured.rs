@@ -7,13 +7,13 @@
 
 use std::rc::Rc;
 
-use foldcheck_ir::{AffineExpr, AffineOp, Type, TypeKind};
+use foldcheck_ir::{AffineExpr, Type, TypeKind};
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
     Data, Datum, Element, Indices, Lane, Lanes, OpenPoint, Shaped, Step, Unsupported, View,
 };
 
-use super::loop_nest::{IterationSpace, OUT_OF_BOUNDS, contains};
+use super::loop_nest::{IterationSpace, OUT_OF_BOUNDS, contains, is_linear};
 use super::{Computation, IteratorKind, LoopNest, OpenOrder};
 
 const RACE: &str = "two iterations of a parallel loop write one element";
@@ -259,10 +259,9 @@ impl Execution {
 
     /// Whether each iteration uses the same cell of two operands, and no other iteration uses it.
     fn is_in_place(&self, step: &mut Step<'_>, pair: [(usize, &View); 2]) -> Term {
-        let divides = |expr: &AffineExpr| matches!(expr, AffineExpr::Binary(op, ..) if !matches!(op, AffineOp::Add | AffineOp::Mul));
         let may_be = |(position, _): (usize, _)| match position.checked_sub(self.inputs) {
             Some(output) => self.placements[output].is_one_to_one(),
-            None => !(self.nest.maps[position].results.iter()).any(|each| contains(each, &divides)),
+            None => self.nest.maps[position].results.iter().all(is_linear),
         };
         if !pair.into_iter().all(may_be) || pair[0].1.element_bytes() != pair[1].1.element_bytes() {
             return Term::FALSE;

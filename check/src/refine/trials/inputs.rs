@@ -286,7 +286,12 @@ impl Sampler {
                 )
             }
             (1..4, Given::Array(array)) => arrays::lay_out(&mut self.random, array, &ty),
-            (4..8, Given::Array(array)) => array.pattern = arrays::unusual(&mut self.random),
+            // A sum shows the zero that it started from only if every term is -0.
+            (4, Given::Array(array)) => {
+                let corner = self.element(ty.element(), Source::Corner);
+                array.pattern = foldcheck_semantics::Pattern::Splat(corner);
+            }
+            (5..8, Given::Array(array)) => array.pattern = arrays::unusual(&mut self.random),
             (choice, Given::Array(array)) => {
                 let (sizes, source) = (array.grid(&ty).sizes, self.source());
                 // A rare number must be in a cell that is read, so a small array gets it in many.
