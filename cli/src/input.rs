@@ -47,8 +47,7 @@ pub fn text(name: String, bytes: Vec<u8>) -> Result<Arc<Source>, Error> {
 /// Reads programs, through the tool of `--read-with` if there is one.
 pub struct Programs {
     tool: Option<Tool>,
-    /// How the texts that it gives are to be parsed.
-    pub parse: ParseOptions,
+    parse: ParseOptions,
 }
 
 impl Programs {
@@ -64,6 +63,17 @@ impl Programs {
         })
     }
 
+    /// How `texts`, which it gave, are to be parsed.
+    pub fn parse_options<'a>(&self, texts: impl IntoIterator<Item = &'a Arc<Source>>) -> ParseOptions {
+        let is_older = |text: &Arc<Source>| {
+            (self.tool.as_ref()).is_some_and(|tool| tool.has_older_enum_numbers(text.text()))
+        };
+        ParseOptions {
+            older_enum_numbers: texts.into_iter().any(is_older),
+            ..self.parse
+        }
+    }
+
     /// Whether the lines of the texts that it gives are those of the files.
     pub fn keeps_lines(&self) -> bool {
         self.tool.is_none()
@@ -74,7 +84,8 @@ impl Programs {
     }
 
     pub fn module(&self, context: &Arc<Context>, path: &Path) -> Result<Module, Error> {
-        Ok(harness::read(context, &self.text(path)?, &self.parse)?)
+        let text = self.text(path)?;
+        Ok(harness::read(context, &text, &self.parse_options([&text]))?)
     }
 
     /// The text of a file, or of each part of it between two of `marker`.

@@ -136,3 +136,16 @@ func.func @tgt_normalised(%m: memref<7xi8>, %x: i8) {
   memref.store %x, %m[%two] : memref<7xi8>
   return
 }
+
+// EXPECT: proved
+func.func @src_tiled(%m: memref<8xi8, affine_map<(i) -> (i floordiv 4, i mod 4)>>, %x: i8) {
+  %six = arith.constant 6 : index
+  memref.store %x, %m[%six] : memref<8xi8, affine_map<(i) -> (i floordiv 4, i mod 4)>>
+  return
+}
+func.func @tgt_tiled(%m: memref<2x4xi8>, %x: i8) {
+  %one = arith.constant 1 : index
+  %two = arith.constant 2 : index
+  memref.store %x, %m[%one, %two] : memref<2x4xi8>
+  return
+}

@@ -3,11 +3,11 @@
 //! This is the meaning of the casts that a partial conversion leaves behind, and of the boundary of
 //! a function whose signature was converted. The encoding follows from the types alone.
 
-use foldcheck_ir::{AttrKind, Context, DYNAMIC, Signedness, Type, TypeKind};
+use foldcheck_ir::{Context, DYNAMIC, Signedness, Type, TypeKind};
 
 use crate::term::Term;
 use crate::{
-    Datum, Element, Extent, Indices, Lane, Layout, Pointer, Step, Unsupported, View, strided_layout,
+    Datum, Element, Extent, Lane, Layout, Pointer, Step, Unsupported, View, stored_type, strided_layout,
 };
 
 /// A way to represent a value.
@@ -188,16 +188,12 @@ fn has_same_bytes(context: &Context, ty: Type, low: Type) -> bool {
         return (shape, layout, space) == (low_shape, low_layout, low_space)
             && is_split(context, element, low_element);
     }
-    let results = match layout.map(|layout| context.attr_kind(layout)) {
-        Some(AttrKind::AffineMap(map)) => map.results.len(),
-        Some(AttrKind::Strided { .. }) => 1,
-        _ => return false,
+    let Some((offset, strides)) = strided_layout(context, ty) else {
+        return ty != low && stored_type(context, ty) == low;
     };
-    let is_fixed = strided_layout(context, ty)
-        .is_none_or(|(offset, strides)| offset != DYNAMIC && !strides.contains(&DYNAMIC));
-    is_fixed
-        && low_layout.is_none()
-        && low_shape.len() == results
+    !strides.contains(&DYNAMIC)
+        && offset != DYNAMIC
+        && (layout.is_some(), low_layout, low_shape.len()) == (true, None, 1)
         && shape != low_shape
         && !shape.contains(&DYNAMIC)
         && !low_shape.contains(&DYNAMIC)
@@ -324,7 +320,11 @@ impl Step<'_> {
 
     /// The memref of type `to` on the bytes of `value`.
     fn same_bytes(&mut self, value: &Datum, from: Type, to: Type) -> Result<Datum, Unsupported> {
-        if self.context().element_type(from) == self.context().element_type(to) {
+        let context = self.context();
+        if stored_type(context, from) == stored_type(context, to) {
+            return Ok(value.clone());
+        }
+        if context.element_type(from) == context.element_type(to) {
             return self.fixed_view(value, to);
         }
         self.reinterpret(Pointer::of(value));
@@ -334,10 +334,8 @@ impl Step<'_> {
     /// The memref of a static type `ty` whose base is the pointer that `start` begins with.
     fn fixed_view(&mut self, start: &Datum, ty: Type) -> Result<Datum, Unsupported> {
         let sizes = self.static_sizes(ty)?;
-        let (offset, strides): (_, Indices) = match strided_layout(self.context(), ty) {
-            Some((offset, strides)) => (self.index(offset), self.indices(&strides)),
-            None => (self.index(0), self.row_major_strides(&sizes)),
-        };
+        let (offset, strides) = strided_layout(self.context(), ty).expect("the type is strided");
+        let (offset, strides) = (self.index(offset), self.indices(&strides));
         let (base, poison) = (Pointer::of(start), start.lanes()[0].poison);
         self.reinterpret(base);
         let terms = [base.block, base.offset, offset]

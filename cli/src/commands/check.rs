@@ -8,7 +8,7 @@ use foldcheck_hunt::blame::{self, Blamed};
 use foldcheck_ir::{ParseOptions, Source};
 use foldcheck_pdl::Widths;
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::{self, Harness, check_modules, check_saved};
+use foldcheck_tool::harness::{self, check_modules, check_saved};
 use foldcheck_tool::order::InOrder;
 use foldcheck_tool::pipeline::{Dump, History, count_dumps, dumps_in_folder, dumps_in_log};
 use rayon::prelude::*;
@@ -89,8 +89,9 @@ impl Arguments {
         programs: &Programs,
         options: Options,
     ) -> Result<Status, Error> {
-        let harness = common.harness(semantics, &self.tool, options)?;
+        let mut harness = common.harness(semantics, &self.tool, options)?;
         let chunks = self.chunks(programs, &self.file, harness.tool.flag("split-input-file"))?;
+        harness.parse.older_enum_numbers = programs.parse_options(&chunks).older_enum_numbers;
         if self.each_pass {
             let histories = chunks.par_iter().map(|chunk| harness.record(chunk));
             let histories = histories.collect::<Vec<_>>().into_iter();
@@ -102,10 +103,7 @@ impl Arguments {
             let read = |context: &_, source: &_| harness.read_version(context, source);
             return each_pass::check(common, semantics, &harness.options, input, &read);
         }
-        let harness = Harness {
-            tries_each_pass: true,
-            ..harness
-        };
+        harness.tries_each_pass = true;
         self.print(common, programs, |results| {
             Ok(blame::check_and_blame(
                 &harness,
@@ -149,11 +147,12 @@ impl Arguments {
             (Some(befores), afters) => (befores, Some(afters)),
             (None, both) => (both, None),
         };
+        let parse = programs.parse_options(befores.iter().chain(afters.iter().flatten()));
         self.print(common, programs, |results| {
             check_files(
                 semantics,
                 (befores, afters),
-                programs.parse,
+                parse,
                 options,
                 results,
             )
@@ -190,16 +189,16 @@ impl Arguments {
             let text = programs
                 .chunks(input::name(&self.file), bytes, None)?
                 .remove(0);
-            Ok::<_, Error>(harness::read(&semantics.context(), &text, &programs.parse)?)
+            Ok::<_, Error>(harness::read(&semantics.context(), &text, &programs.parse_options([&text]))?)
         });
         let history = History::of_dumps(input.transpose()?, &dumps);
-        let parse = ParseOptions {
-            printed_by_mlir: true,
-            ..programs.parse
-        };
         let read = |context: &_, source: &Arc<Source>| {
             let text =
                 (programs.translate(Arc::clone(source))).map_err(|error| error.headline())?;
+            let parse = ParseOptions {
+                printed_by_mlir: true,
+                ..programs.parse_options([&text])
+            };
             let module = harness::read(context, &text, &parse);
             module
                 .map_err(|problem| format!("cannot read {}: {}", source.name(), problem.message()))
