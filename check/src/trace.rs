@@ -42,11 +42,22 @@ pub struct Row {
 impl Traces {
     /// The traces of a counterexample to `pair`, whose functions are in these modules.
     pub fn new(found: &Counterexample, pair: &Pair, before: &Module, after: &Module) -> Self {
+        let count = |module: &Module, function: Option<Op>| {
+            Some(
+                module
+                    .entry_arguments(*module.regions(function?).first()?)
+                    .len(),
+            )
+        };
+        // Once a memref is spread over several parameters, the names of the inputs no longer fit.
+        let same_parameters = pair
+            .after
+            .filter(|_| count(before, pair.before) == count(after, pair.after));
         Self {
             location: pair.before.and_then(|function| location(before, function)),
             inputs: found.arguments.iter().map(ToString::to_string).collect(),
             before: Tracer::new(before, pair.before, found).rows(&found.before),
-            after: Tracer::new(after, pair.after, found).rows(&found.after),
+            after: Tracer::new(after, same_parameters, found).rows(&found.after),
             difference: found.difference.as_ref().map(ToString::to_string),
         }
     }

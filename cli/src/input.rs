@@ -64,7 +64,10 @@ impl Programs {
     }
 
     /// How `texts`, which it gave, are to be parsed.
-    pub fn parse_options<'a>(&self, texts: impl IntoIterator<Item = &'a Arc<Source>>) -> ParseOptions {
+    pub fn parse_options<'a>(
+        &self,
+        texts: impl IntoIterator<Item = &'a Arc<Source>>,
+    ) -> ParseOptions {
         let is_older = |text: &Arc<Source>| {
             (self.tool.as_ref()).is_some_and(|tool| tool.has_older_enum_numbers(text.text()))
         };

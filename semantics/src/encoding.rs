@@ -7,7 +7,8 @@ use foldcheck_ir::{Context, DYNAMIC, Signedness, Type, TypeKind};
 
 use crate::term::Term;
 use crate::{
-    Datum, Element, Extent, Lane, Layout, Pointer, Step, Unsupported, View, stored_type, strided_layout,
+    Datum, Element, Extent, Lane, Layout, Pointer, Step, Unsupported, View, stored_type,
+    strided_layout,
 };
 
 /// A way to represent a value.

@@ -78,6 +78,20 @@ impl<'a> Adapted<'a> {
                 counterexample: found,
                 ..
             } => {
+                let parameters = mapping.iter().flat_map(|mapping| &mapping.parameters);
+                for (_, argument) in parameters
+                    .zip(&found.arguments)
+                    .filter(|(own, _)| own.is_scratch)
+                {
+                    found
+                        .before
+                        .memory
+                        .retain(|cells| cells.name != argument.name);
+                    found
+                        .after
+                        .memory
+                        .retain(|cells| cells.name != argument.name);
+                }
                 found.arguments.drain(extra);
                 self.hide_added_ops(found, ops);
             }
@@ -100,6 +114,7 @@ impl<'a> Adapted<'a> {
             };
             let is_own = |op: Op| op.index() < self.originals[side].module().op_capacity();
             behaviour.trace.retain(|traced| is_own(traced.op));
+            behaviour.last_store = behaviour.last_store.filter(|&op| is_own(op));
             if let Ending::Ub { op, .. } = &mut behaviour.ending {
                 // A conversion stands just before the return or the call that it serves.
                 let mut later = std::iter::successors(Some(*op), |&op| edited.next_op(op));

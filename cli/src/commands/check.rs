@@ -149,13 +149,7 @@ impl Arguments {
         };
         let parse = programs.parse_options(befores.iter().chain(afters.iter().flatten()));
         self.print(common, programs, |results| {
-            check_files(
-                semantics,
-                (befores, afters),
-                parse,
-                options,
-                results,
-            )
+            check_files(semantics, (befores, afters), parse, options, results)
         })
     }
 
@@ -189,7 +183,11 @@ impl Arguments {
             let text = programs
                 .chunks(input::name(&self.file), bytes, None)?
                 .remove(0);
-            Ok::<_, Error>(harness::read(&semantics.context(), &text, &programs.parse_options([&text]))?)
+            Ok::<_, Error>(harness::read(
+                &semantics.context(),
+                &text,
+                &programs.parse_options([&text]),
+            )?)
         });
         let history = History::of_dumps(input.transpose()?, &dumps);
         let read = |context: &_, source: &Arc<Source>| {

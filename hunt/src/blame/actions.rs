@@ -18,6 +18,8 @@ pub struct Actions {
     pub ends_in_attempt: bool,
     /// Whether the last pass ran the greedy driver, which folds.
     pub last_pass_folds: bool,
+    /// How many times a pass began.
+    pub passes: usize,
 }
 
 impl Actions {
@@ -55,6 +57,7 @@ impl Actions {
                 actions.ends_in_attempt = false;
             } else if line.contains("Action `pass-execution`") {
                 actions.last_pass_folds = false;
+                actions.passes += 1;
             } else if line.contains("Action GreedyPatternRewriteIteration") {
                 actions.last_pass_folds = true;
             }

@@ -68,6 +68,8 @@ pub struct Bisection {
     pass: String,
     pattern: Option<Rule>,
     pass_folds: bool,
+    /// Whether the command up to the guilty flag runs more than one pass.
+    runs_several_passes: bool,
     /// Whether the pattern serves so many ops that its name alone would lump their faults together.
     is_for_any_op: bool,
 }
@@ -141,10 +143,11 @@ impl Bisection {
             named => Rule::Pattern(named.pattern.clone()),
         });
         Ok(Self {
-            pass,
             is_for_any_op: matches!(&pattern, Some(Rule::Pattern(name)) if actions.is_for_any_op(name)),
             pattern,
             pass_folds: actions.last_pass_folds,
+            runs_several_passes: actions.passes > 1 && !pass.contains(" or "),
+            pass,
         })
     }
 
@@ -265,7 +268,13 @@ pub fn culprit_in(
     let mut with_input = harness.clone();
     with_input.options.try_first =
         (report.verdict.counterexample()).map(|found| found.arguments.clone());
-    let bisection = Bisection::run(&with_input, &text, name, &symptom)?;
+    let mut bisection = Bisection::run(&with_input, &text, name, &symptom)?;
+    if symptom.is_refuted()
+        && bisection.runs_several_passes
+        && let Some(inner) = with_input.first_failure_within(&bisection.pass, &text, name)?
+    {
+        bisection.pass = format!("{inner} of {}", bisection.pass);
+    }
     if bisection.pattern.is_some() && !bisection.is_for_any_op || symptom == Symptom::Hung {
         return Ok(Some(bisection.culprit(None)));
     }

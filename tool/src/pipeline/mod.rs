@@ -6,6 +6,7 @@
 
 mod chain;
 mod dumps;
+mod first_failure;
 mod history;
 mod links;
 mod record;

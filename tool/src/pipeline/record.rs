@@ -85,7 +85,7 @@ impl Harness<'_> {
     }
 
     /// Runs the tool once. There is no history if it does not dump the program in a way we can follow.
-    fn record_dumps(&self, input: &Arc<Module>) -> Result<Option<History>, RunError> {
+    pub(super) fn record_dumps(&self, input: &Arc<Module>) -> Result<Option<History>, RunError> {
         let text = input.source().map_or("", |source| source.text());
         let (result, log) = self.tool.with_more(&DUMP_FLAGS).run_for_log(text)?;
         let mut history = replay(Some(Arc::clone(input)), &dumps_in_log(&log), false);
