@@ -17,6 +17,9 @@ use clap::Parser;
 use chains::Chain;
 use processes::{Result, check, compile, tally};
 
+/// Scripts in the transform dialect can be read only in this form.
+const GENERIC: &str = "--mlir-print-op-generic";
+
 #[derive(Parser)]
 struct Arguments {
     /// How many random chains to make.
@@ -44,21 +47,22 @@ impl Arguments {
         files.sort();
         let titles: String = sizes.iter().map(|size| format!("{size:>22}")).collect();
         println!("{name:<26}{titles}");
-        let [before, after] = ["before.mlir", "after.mlir"].map(|name| scratch.join(name));
+        let [source, before, after] = ["source.mlir", "before.mlir", "after.mlir"].map(|name| scratch.join(name));
         for file in files {
             let text = fs::read_to_string(&file)?;
             let passes = text
                 .lines()
                 .find_map(|line| line.strip_prefix("// PASSES: "));
-            let passes = Vec::from_iter(passes.ok_or("a file names no passes")?.split(' '));
+            let passes = Vec::from_iter(passes.ok_or("a file names no passes")?.split(' ').chain([GENERIC]));
             print!("  {:<24}", file.file_stem().unwrap_or_default().display());
             for size in sizes {
                 let sized = |line: &str| match line.starts_with('!') {
                     true => line.replace('?', size) + "\n",
                     false => format!("{line}\n"),
                 };
-                fs::write(&before, text.lines().map(sized).collect::<String>())?;
-                compile(&self.mlir_opt, &passes, &before, &after)?;
+                fs::write(&source, text.lines().map(sized).collect::<String>())?;
+                compile(&self.mlir_opt, &[GENERIC], &source, &before)?;
+                compile(&self.mlir_opt, &passes, &source, &after)?;
                 let (seconds, verdicts) = check(&before, &after, &self.timeout)?;
                 print!("{:>13}{:>6.0} ms", verdicts.join(" "), 1e3 * seconds);
             }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use foldcheck_ir::TypeConstraint::{Any, AnyOf, Bool, Index, MemRef, Tensor};
 use foldcheck_ir::{
-    AttrConstraint, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, Slot, Syntax, Trait,
+    AttrConstraint, DYNAMIC, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, Slot, Syntax, Trait,
     Type, TypeKind, Types, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
@@ -195,6 +195,7 @@ fn to_buffer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let users = users_of_views(module, module.result(op, 0));
     // Other values may stand for the same buffer, and would see a write that a copy hides.
     if step.property(&READ_ONLY).is_none()
+        && !is_last_use(module, op)
         && users
             .iter()
             .any(|&(user, view)| may_write(module, user, view))
@@ -211,6 +212,13 @@ fn to_buffer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         step.approximate_if(Term::TRUE, MAY_SHARE);
     }
     copy_to_new_buffer(step, ty)
+}
+
+/// Whether `op` takes a tensor that a linalg op has just computed, and that nothing else uses.
+fn is_last_use(module: &Module, op: Op) -> bool {
+    let tensor = module.operand(op, 0);
+    let is_fresh = |origin| module.op_name(origin).starts_with("linalg.") && module.parent_block(origin) == module.parent_block(op);
+    module.has_one_use(tensor) && module.defining_op(tensor).is_some_and(is_fresh)
 }
 
 /// The ops that use a buffer or a view of it, each with that view.
@@ -252,7 +260,13 @@ fn may_write(module: &Module, user: Op, view: Value) -> bool {
 
 fn copy_to_new_buffer(step: &mut Step<'_>, ty: Type) -> Result<Flow, Unsupported> {
     let contents = step.shaped(0)?;
-    let view = step.allocate_view(ty, &contents.sizes, Lifetime::Heap)?;
+    let mut ranked = step.context().type_kind(ty).clone();
+    if let TypeKind::MemRef { shape, .. } = &mut ranked {
+        shape.get_or_insert_with(|| vec![DYNAMIC; contents.sizes.len()].into());
+    }
+    let ranked = step.context().intern_type(ranked);
+    let mut view = step.allocate_view(ranked, &contents.sizes, Lifetime::Heap)?;
+    view.rank = contents.rank;
     step.write_view(&view, &contents)?;
     meaning::result(view.to_datum(step, ty)?)
 }

@@ -182,6 +182,9 @@ pub fn collapsed_sizes(step: &mut Step<'_>, source: &[Term]) -> Indices {
         let differs = any_but_one(step, source);
         step.ub_if(differs, "the sizes of a reshape disagree");
     }
+    for group in &groups {
+        step.assume_count_fits(&source[group.clone()], 1);
+    }
     let sizes = groups.into_iter();
     sizes.map(|group| product(step, &source[group]).0).collect()
 }

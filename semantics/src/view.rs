@@ -185,6 +185,7 @@ impl Step<'_> {
             let position = self.position(&view, &last);
             self.sum(position, one)
         };
+        self.assume_count_fits(sizes, view.element_bytes());
         let element_bytes = self.index(view.element_bytes());
         let bytes = self.product(count, element_bytes);
         view.base = self.allocate(bytes, lifetime)?;

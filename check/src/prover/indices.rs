@@ -4,9 +4,10 @@
 //! they are easy, but that encoding leaves out what the elements are. So its models only suggest
 //! indices, and sampling then looks for elements to go with them.
 
-use foldcheck_semantics::term::{Assignment, Evaluator, Term};
+use foldcheck_semantics::term::{Assignment, Evaluator, Prim, Term};
 use rustc_hash::FxHashMap;
 
+use super::cuts::is_hard;
 use super::ladder::Ladder;
 use super::{Answer, Method, sampling};
 
@@ -46,6 +47,19 @@ impl Ladder<'_> {
         };
         self.sample_with(condition, &indices, pinned)
             .or_else(|| self.sample_with(condition, &indices, small))
+    }
+
+    /// Whether a condition multiplies or divides unknown indices. If linear arithmetic did not decide
+    /// it, a long query will not either.
+    pub(super) fn has_hard_indices(&self, condition: Term) -> bool {
+        let is_hard_index = |term| {
+            let node = self.terms.node(term);
+            is_hard(self.terms, term)
+                && !matches!(node.prim, Prim::Float(..))
+                && Some(self.terms.width(node.args()[0])) == self.prover.index_width
+                && node.args().iter().all(|&arg| self.terms.as_constant(arg).is_none())
+        };
+        self.prover.index_width.is_some() && self.terms.reachable(&[condition]).into_iter().any(is_hard_index)
     }
 
     /// Samples `condition` with a narrower term in the place of each of `indices`.

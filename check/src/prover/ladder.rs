@@ -193,6 +193,9 @@ impl<'a> Ladder<'a> {
         if self.is_late() {
             return out_of_time();
         }
+        if self.has_hard_indices(abstraction.unwrap_or(residual)) {
+            return Answer::Unknown("no proof was found for its index arithmetic".to_owned());
+        }
         let cost = exhaustion::cost(self.terms, residual);
         let affordable =
             self.budget.saturating_mul(EVALUATIONS_PER_WORK / 16) / sampling::inputs_in(cost);

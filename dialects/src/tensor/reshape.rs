@@ -97,6 +97,7 @@ fn reshape(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         step.ub_if(size.poison, "a size is poison");
         sizes.push(step.resize_signed(size.bits, width));
     }
+    step.assume_count_fits(&source.sizes, 1);
     let (count, _) = reassociation::product(step, &source.sizes);
     let disagree = reassociation::is_other_count(step, &sizes, count);
     step.ub_if(disagree, "the sizes of a reshape disagree");

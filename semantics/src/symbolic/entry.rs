@@ -60,6 +60,8 @@ pub(super) struct Entry {
     pub excluded: Vec<Term>,
     pub reads: Vec<EntryRead>,
     pub apart: Vec<super::Apart>,
+    /// The sizes of each shaped value from outside, and the bytes of its elements.
+    pub shapes: Vec<(Indices, u32)>,
     globals: FxHashMap<String, usize>,
     handles: u32,
     never_poison: FxHashSet<Term>,
@@ -242,7 +244,7 @@ impl Step<'_> {
                     .entry
                     .never_poison
                     .extend((!may_be_poison).then_some(lanes[0].bits));
-                self.make_shape(&mut lanes, 1, rank, ty, 1);
+                self.make_shape(&mut lanes, 1, rank, ty, layout.element.bytes());
             }
             (Extent::Buffer(rank), Some(ty)) => {
                 let element = self.layout(self.context().element_type(ty))?;
@@ -307,14 +309,9 @@ impl Step<'_> {
             lanes[last].bits
         });
         for (dim, lane) in lanes[first..first + rank.dims()].iter_mut().enumerate() {
-            let narrow = self.extract(
-                lane.bits,
-                0,
-                (width - 1).saturating_sub(element_bytes.ilog2()).max(1),
-            );
-            let mut size = self
-                .static_size(ty, dim)
-                .unwrap_or_else(|| self.resize_unsigned(narrow, width));
+            // A mask, unlike an extension, keeps all arithmetic on sizes at the width of `index`.
+            let most = self.index(i64::MAX >> (i64::BITS - width + element_bytes.ilog2()));
+            let mut size = self.static_size(ty, dim).unwrap_or_else(|| self.and(lane.bits, most));
             if let Some(own_rank) = own_rank {
                 let dim = self.index(dim as i64);
                 let is_own = self.ult(dim, own_rank);
@@ -322,6 +319,8 @@ impl Step<'_> {
             }
             *lane = Lane::defined(size);
         }
+        let sizes = lanes[first..first + rank.dims()].iter().map(|lane| lane.bits);
+        self.environment().entry.shapes.push((sizes.collect(), element_bytes));
     }
 
     fn aligned(&mut self, unknown: Term, bytes: u32) -> Term {
@@ -509,7 +508,7 @@ impl Step<'_> {
             .collect();
         self.heap().is_abstract = true;
         match layout.extent {
-            Extent::Rule(rank) => self.make_shape(&mut lanes, 1, rank, ty, 1),
+            Extent::Rule(rank) => self.make_shape(&mut lanes, 1, rank, ty, layout.element.bytes()),
             Extent::Buffer(rank) => {
                 let (element, storage) = (
                     self.layout(self.context().element_type(ty))?,

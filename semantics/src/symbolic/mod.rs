@@ -24,6 +24,7 @@ mod observe;
 mod polynomial;
 mod races;
 mod reductions;
+mod reshapes;
 mod schedule;
 mod shape_hash;
 mod windows;

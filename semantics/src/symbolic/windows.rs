@@ -293,14 +293,7 @@ impl Step<'_> {
         let root = self.root_of(write.storage, write.kind.bytes)?;
         let slice = self.as_slice(&write.window, &root)?;
         let guess = route.and_then(|(window, index)| {
-            let own = self.as_slice(&window, &root)?;
-            let mut position = own.start;
-            for (axis, &index) in own.axes.iter().zip(index) {
-                if let Some((axis, step)) = *axis {
-                    let distance = self.product(index, step);
-                    position[axis] = self.sum(position[axis], distance);
-                }
-            }
+            let position = self.position_in_root(&window, index, &root)?;
             Some((window == root, position))
         });
         let (is_in_root, position) = match guess {
@@ -454,7 +447,7 @@ impl Step<'_> {
 
     /// An index, in range or not, at which `root` is `distance` bytes from its origin. Each monomial
     /// goes to the largest strides that divide it.
-    fn position_of(&mut self, distance: Term, root: &Window) -> Option<Indices> {
+    pub(super) fn position_of(&mut self, distance: Term, root: &Window) -> Option<Indices> {
         let width = self.index_width();
         let mut strides = Vec::new();
         for (axis, (&size, &stride)) in root.sizes.iter().zip(&root.strides).enumerate() {
@@ -623,8 +616,8 @@ impl Step<'_> {
 }
 
 /// `monomial` divided by `divisor`, if it has all those factors.
-fn without(monomial: &Monomial, divisor: &Monomial) -> Option<Monomial> {
-    let mut rest = monomial.clone();
+pub(super) fn without(monomial: &[Term], divisor: &[Term]) -> Option<Monomial> {
+    let mut rest = Monomial::from(monomial);
     for factor in divisor {
         rest.remove(rest.iter().position(|own| own == factor)?);
     }

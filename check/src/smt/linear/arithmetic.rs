@@ -86,7 +86,10 @@ impl Encoder<'_> {
         let moved = Number::constant(power(place)).times(&field);
         let moved = self.wrap(moved, self.terms.width(term));
         self.values.insert(term, moved);
-        // The polynomial of a low field is right modulo `2^width`, and that of any other exactly.
+        if !self.polynomials.get(&value).is_some_and(|whole| whole.addends().len() > 1) && low == 0 {
+            // Some low bits of an unknown, such as a size, are best taken as one unknown.
+            return self.products.atom(field);
+        }
         Polynomial::default().plus(power(place), &polynomial)
     }
 
