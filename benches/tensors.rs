@@ -47,13 +47,19 @@ impl Arguments {
         files.sort();
         let titles: String = sizes.iter().map(|size| format!("{size:>22}")).collect();
         println!("{name:<26}{titles}");
-        let [source, before, after] = ["source.mlir", "before.mlir", "after.mlir"].map(|name| scratch.join(name));
+        let [source, before, after] =
+            ["source.mlir", "before.mlir", "after.mlir"].map(|name| scratch.join(name));
         for file in files {
             let text = fs::read_to_string(&file)?;
             let passes = text
                 .lines()
                 .find_map(|line| line.strip_prefix("// PASSES: "));
-            let passes = Vec::from_iter(passes.ok_or("a file names no passes")?.split(' ').chain([GENERIC]));
+            let passes = Vec::from_iter(
+                passes
+                    .ok_or("a file names no passes")?
+                    .split(' ')
+                    .chain([GENERIC]),
+            );
             print!("  {:<24}", file.file_stem().unwrap_or_default().display());
             for size in sizes {
                 let sized = |line: &str| match line.starts_with('!') {

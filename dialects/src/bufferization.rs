@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use foldcheck_ir::TypeConstraint::{Any, AnyOf, Bool, Index, MemRef, Tensor};
 use foldcheck_ir::{
-    AttrConstraint, DYNAMIC, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, Slot, Syntax, Trait,
-    Type, TypeKind, Types, Value, ValueDef, assembly_format,
+    AttrConstraint, DYNAMIC, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, Slot, Syntax,
+    Trait, Type, TypeKind, Types, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Flow, Lane, Lifetime, Meaning, Semantics, Step, Unsupported};
@@ -217,7 +217,10 @@ fn to_buffer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 /// Whether `op` takes a tensor that a linalg op has just computed, and that nothing else uses.
 fn is_last_use(module: &Module, op: Op) -> bool {
     let tensor = module.operand(op, 0);
-    let is_fresh = |origin| module.op_name(origin).starts_with("linalg.") && module.parent_block(origin) == module.parent_block(op);
+    let is_fresh = |origin| {
+        module.op_name(origin).starts_with("linalg.")
+            && module.parent_block(origin) == module.parent_block(op)
+    };
     module.has_one_use(tensor) && module.defining_op(tensor).is_some_and(is_fresh)
 }
 

@@ -57,9 +57,17 @@ impl Ladder<'_> {
             is_hard(self.terms, term)
                 && !matches!(node.prim, Prim::Float(..))
                 && Some(self.terms.width(node.args()[0])) == self.prover.index_width
-                && node.args().iter().all(|&arg| self.terms.as_constant(arg).is_none())
+                && node
+                    .args()
+                    .iter()
+                    .all(|&arg| self.terms.as_constant(arg).is_none())
         };
-        self.prover.index_width.is_some() && self.terms.reachable(&[condition]).into_iter().any(is_hard_index)
+        self.prover.index_width.is_some()
+            && self
+                .terms
+                .reachable(&[condition])
+                .into_iter()
+                .any(is_hard_index)
     }
 
     /// Samples `condition` with a narrower term in the place of each of `indices`.

@@ -311,7 +311,9 @@ impl Step<'_> {
         for (dim, lane) in lanes[first..first + rank.dims()].iter_mut().enumerate() {
             // A mask, unlike an extension, keeps all arithmetic on sizes at the width of `index`.
             let most = self.index(i64::MAX >> (i64::BITS - width + element_bytes.ilog2()));
-            let mut size = self.static_size(ty, dim).unwrap_or_else(|| self.and(lane.bits, most));
+            let mut size = self
+                .static_size(ty, dim)
+                .unwrap_or_else(|| self.and(lane.bits, most));
             if let Some(own_rank) = own_rank {
                 let dim = self.index(dim as i64);
                 let is_own = self.ult(dim, own_rank);
@@ -319,8 +321,13 @@ impl Step<'_> {
             }
             *lane = Lane::defined(size);
         }
-        let sizes = lanes[first..first + rank.dims()].iter().map(|lane| lane.bits);
-        self.environment().entry.shapes.push((sizes.collect(), element_bytes));
+        let sizes = lanes[first..first + rank.dims()]
+            .iter()
+            .map(|lane| lane.bits);
+        self.environment()
+            .entry
+            .shapes
+            .push((sizes.collect(), element_bytes));
     }
 
     fn aligned(&mut self, unknown: Term, bytes: u32) -> Term {

@@ -64,6 +64,36 @@ impl Polynomial {
         }
     }
 
+    /// Takes away the multiples of `divisor` that lie whole among its monomials, and gives how many.
+    pub fn take_multiples(&mut self, divisor: &Polynomial, width: u32) -> Polynomial {
+        let mut quotient = Polynomial::default();
+        let Some(leading) = divisor.0.keys().max_by_key(|monomial| monomial.len()) else {
+            return quotient;
+        };
+        for cofactor in Vec::from_iter(
+            self.0
+                .keys()
+                .filter_map(|monomial| without(monomial, leading)),
+        ) {
+            let mut unit = Polynomial::default();
+            unit.add_product(divisor, &Polynomial::of_one(&cofactor, 1, width), width);
+            let ratio = |(monomial, &coefficient)| {
+                self.0
+                    .get(monomial)
+                    .map_or(0, |own: &i64| own.wrapping_div(coefficient))
+            };
+            let common = |first: i64, second: i64| first.clamp(second.min(0), second.max(0));
+            let times = unit.0.iter().map(ratio).reduce(common).unwrap_or(0);
+            self.add_product(
+                &unit,
+                &Polynomial::of_one(&[], times.wrapping_neg(), width),
+                width,
+            );
+            quotient.add(cofactor, times, width);
+        }
+        quotient
+    }
+
     fn of_one(monomial: &[Term], coefficient: i64, width: u32) -> Polynomial {
         let mut polynomial = Polynomial::default();
         polynomial.add(monomial.into(), coefficient, width);
@@ -90,6 +120,15 @@ impl Polynomial {
         }
         sum.unwrap_or_else(|| terms.int(width, 0))
     }
+}
+
+/// `monomial` divided by `divisor`, if it has all those factors.
+pub(super) fn without(monomial: &[Term], divisor: &[Term]) -> Option<Monomial> {
+    let mut rest = Monomial::from(monomial);
+    for factor in divisor {
+        rest.remove(rest.iter().position(|own| own == factor)?);
+    }
+    Some(rest)
 }
 
 impl Address {

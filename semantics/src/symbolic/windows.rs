@@ -10,8 +10,8 @@ use std::rc::Rc;
 use super::OpaqueFunction;
 use super::cells::CellKind;
 use super::contents::Contents;
-use super::polynomial::{Address, Monomial, Polynomial};
 use crate::datum::select_term;
+use super::polynomial::Address;
 use crate::term::Term;
 use crate::view::Window;
 use crate::{Indices, Lane, Pointer, Step, Unsupported, View, each_index};
@@ -445,46 +445,6 @@ impl Step<'_> {
         Some(Slice { start, axes })
     }
 
-    /// An index, in range or not, at which `root` is `distance` bytes from its origin. Each monomial
-    /// goes to the largest strides that divide it.
-    pub(super) fn position_of(&mut self, distance: Term, root: &Window) -> Option<Indices> {
-        let width = self.index_width();
-        let mut strides = Vec::new();
-        for (axis, (&size, &stride)) in root.sizes.iter().zip(&root.strides).enumerate() {
-            if self.known(size) != Some(1) {
-                let (terms, _, heap) = self.parts();
-                let stride = heap.polynomials.of(terms, stride);
-                let (monomial, &coefficient) = stride
-                    .0
-                    .first_key_value()
-                    .filter(|&(_, &coefficient)| stride.0.len() == 1 && coefficient > 0)?;
-                strides.push((axis, monomial.clone(), coefficient));
-            }
-        }
-        strides.sort_by_key(|(_, monomial, coefficient)| {
-            std::cmp::Reverse((monomial.len(), *coefficient))
-        });
-        let (terms, _, heap) = self.parts();
-        let mut position = vec![Polynomial::default(); root.sizes.len()];
-        for (monomial, &(mut rest)) in &heap.polynomials.of(terms, distance).0 {
-            for (axis, divisor, coefficient) in &strides {
-                if let Some(quotient) = without(monomial, divisor) {
-                    position[*axis].add(quotient, rest / coefficient, width);
-                    rest %= coefficient;
-                }
-            }
-            if rest != 0 {
-                return None;
-            }
-        }
-        Some(
-            position
-                .iter()
-                .map(|part| part.to_term(terms, width))
-                .collect(),
-        )
-    }
-
     /// Whether no two indices of a window are one cell, as far as its constants say. Where they leave
     /// that open, it is what a memref promises.
     pub(super) fn is_one_to_one(&mut self, window: &Window) -> bool {
@@ -613,13 +573,4 @@ impl Step<'_> {
         };
         Some(each_index(&shape).map(address).collect())
     }
-}
-
-/// `monomial` divided by `divisor`, if it has all those factors.
-pub(super) fn without(monomial: &[Term], divisor: &[Term]) -> Option<Monomial> {
-    let mut rest = Monomial::from(monomial);
-    for factor in divisor {
-        rest.remove(rest.iter().position(|own| own == factor)?);
-    }
-    Some(rest)
 }

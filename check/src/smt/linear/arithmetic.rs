@@ -31,6 +31,23 @@ impl Encoder<'_> {
         }
     }
 
+    /// What one side of a comparison of indices exceeds the other by, if that has several parts.
+    pub(super) fn difference(&mut self, comparison: Term) -> Option<Polynomial> {
+        let node = self.terms.node(comparison);
+        let (Prim::Eq | Prim::Ult | Prim::Slt, &[lhs, rhs]) = (node.prim, node.args()) else {
+            return None;
+        };
+        (self.terms.width(lhs) == self.index_width)
+            .then(|| self.polynomial(lhs).plus(-1, &self.polynomial(rhs)))
+            .filter(|difference| {
+                difference
+                    .addends()
+                    .filter(|(part, _)| !part.is_empty())
+                    .count()
+                    > 1
+            })
+    }
+
     /// The polynomial of a term that is arithmetic.
     pub(super) fn expand(&mut self, term: Term, node: Node) -> Option<Polynomial> {
         use Prim::*;
@@ -86,7 +103,12 @@ impl Encoder<'_> {
         let moved = Number::constant(power(place)).times(&field);
         let moved = self.wrap(moved, self.terms.width(term));
         self.values.insert(term, moved);
-        if !self.polynomials.get(&value).is_some_and(|whole| whole.addends().len() > 1) && low == 0 {
+        if self
+            .polynomials
+            .get(&value)
+            .is_none_or(|whole| whole.addends().len() <= 1)
+            && low == 0
+        {
             // Some low bits of an unknown, such as a size, are best taken as one unknown.
             return self.products.atom(field);
         }

@@ -136,6 +136,14 @@ impl<'a> Encoder<'a> {
                 variables.push((term, encoder.value(term).value));
             }
         }
+        for (atom, holds) in literals(terms, &[goal]) {
+            if holds
+                && terms.node(atom).prim == Prim::Eq
+                && let Some(difference) = encoder.difference(atom)
+            {
+                encoder.products.equate(&difference);
+            }
+        }
         let mut facts = encoder.facts;
         facts.extend(encoder.products.lemmas());
         (Bool::and(&facts) & &encoder.conditions[&goal], variables)
@@ -151,6 +159,9 @@ impl<'a> Encoder<'a> {
                     _ => self.uninterpreted(node).as_bool().expect("a condition"),
                 });
             self.conditions.insert(term, condition);
+            if let Some(difference) = self.difference(term) {
+                self.products.compare(difference);
+            }
         } else if let Some(polynomial) = self.expand(term, node) {
             self.polynomials.insert(term, polynomial);
         } else {

@@ -21,6 +21,8 @@ pub struct Products {
     atoms: Atom,
     /// What each polynomial is multiplied by somewhere.
     cofactors: BTreeMap<Polynomial, BTreeSet<Polynomial>>,
+    /// The differences of what the goal compares.
+    compared: BTreeSet<Polynomial>,
     /// Uninterpreted, so that equal factors give equal products.
     times: FuncDecl,
     facts: Vec<Bool>,
@@ -33,6 +35,7 @@ impl Products {
             monomials: [(Monomial::new(), Number::constant(1.into()))].into(),
             atoms: 0,
             cofactors: BTreeMap::new(),
+            compared: BTreeSet::new(),
             times: FuncDecl::new("times", &[&int, &int], &int),
             facts: Vec::new(),
         }
@@ -54,6 +57,41 @@ impl Products {
             }
         }
         lhs.times(rhs)
+    }
+
+    /// Notes that the goal compares `difference` with 0, which may say something of its multiples.
+    pub fn compare(&mut self, difference: Polynomial) {
+        self.compared.insert(difference);
+    }
+
+    /// Notes that the goal needs `difference` to be 0, so that any product with a part of it can be
+    /// written in terms of the other parts.
+    pub fn equate(&mut self, difference: &Polynomial) {
+        for factor in self.factors_for(difference, false) {
+            let product = self.multiply(&factor, difference);
+            self.sum(&product);
+        }
+    }
+
+    /// The monomials that the goal multiplies by every unknown part of `sum`, or else by some part.
+    fn factors_for(&self, sum: &Polynomial, needs_every_part: bool) -> Vec<Polynomial> {
+        let fits = |factor: &Polynomial| {
+            let product = factor.times(sum);
+            let parts = product
+                .addends()
+                .filter(|(part, _)| part.len() > factor.degree());
+            let mut exist = parts.map(|(part, _)| self.monomials.contains_key(part));
+            if needs_every_part {
+                exist.all(|exists| exists)
+            } else {
+                exist.any(|exists| exists)
+            }
+        };
+        let factors = self
+            .cofactors
+            .keys()
+            .filter(|factor| factor.addends().len() == 1);
+        factors.filter(|factor| fits(factor)).cloned().collect()
     }
 
     /// The value of a polynomial that the goal has.
@@ -113,6 +151,10 @@ impl Products {
 
     /// Facts about the products so far. Those about each alone come first, in case they are many.
     pub fn lemmas(mut self) -> Vec<Bool> {
+        let scaled = Vec::from_iter(self.compared.iter().flat_map(|difference| {
+            let factors = self.factors_for(difference, true).into_iter();
+            factors.map(|factor| (factor, difference.clone()))
+        }));
         let cofactors = std::mem::take(&mut self.cofactors);
         let alone = cofactors
             .iter()
@@ -124,7 +166,13 @@ impl Products {
             })
         });
         let mut seen = BTreeSet::new();
-        let pairs = alone.chain(differences);
+        let pairs = alone
+            .chain(
+                scaled
+                    .iter()
+                    .map(|(factor, difference)| (factor, difference.clone())),
+            )
+            .chain(differences);
         let pairs = pairs.filter(|pair| pair.1.degree() > 0 && seen.insert(pair.clone()));
         for (factor, cofactor) in pairs.take(MAX_LEMMAS) {
             let product = self.sum(&factor.times(&cofactor)).value;
