@@ -107,13 +107,23 @@ impl Slice {
     }
 
     /// Whether the slice is poison, has a negative size, or leaves a whole of these sizes.
-    pub fn is_outside(&self, terms: &mut Terms, whole: &[Term]) -> Term {
+    pub fn is_outside(&self, step: &mut Step<'_>, whole: &[Term]) -> Term {
         let mut faults = vec![self.poison];
         for (dimension, &extent) in whole.iter().enumerate() {
-            let fits = self.fits(terms, dimension, extent);
-            faults.push(terms.not(fits));
+            let fits = self.fits(step, dimension, extent);
+            let fault = step.not(fits);
+            faults.push(fault);
+            if step
+                .known(self.strides[dimension])
+                .is_none_or(|stride| stride < 1)
+            {
+                // Nothing says where an empty range may lie whose stride does not move forward.
+                let is_empty = step.eq_int(self.sizes[dimension], 0);
+                let is_moot = step.and(is_empty, fault);
+                step.approximate_if(is_moot, "has an empty range that may be out of bounds");
+            }
         }
-        terms.any(faults)
+        step.any(faults)
     }
 
     /// An empty range may start up to one stride past the last element, which is where an empty
