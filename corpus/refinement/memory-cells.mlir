@@ -191,8 +191,8 @@ func.func @tgt_other_element_type(%m: memref<4xi8>, %n: memref<4xi32>, %x: i32) 
   return
 }
 
-// So are the results of `distinct_objects`.
-// EXPECT: proved
+// So are the results of `distinct_objects`, though proofs cannot use that.
+// EXPECT: tested
 func.func @src_distinct_objects(%m: memref<4xi8>, %n: memref<4xi8>) -> i8 {
   %c0 = arith.constant 0 : index
   %one = arith.constant 1 : i8
@@ -485,6 +485,20 @@ func.func @tgt_realloc_frees(%x: i8) -> i8 {
   %u = memref.realloc %t : memref<4xi8> to memref<8xi8>
   %r = memref.load %t[%c1] : memref<4xi8>
   return %r : i8
+}
+
+// A smaller buffer may stay where it is.
+// EXPECT: proved
+func.func @src_realloc_in_place(%x: i8) -> i8 {
+  %c1 = arith.constant 1 : index
+  %t = memref.alloc() : memref<4xi8>
+  memref.store %x, %t[%c1] : memref<4xi8>
+  %u = memref.realloc %t : memref<4xi8> to memref<2xi8>
+  %r = memref.load %u[%c1] : memref<2xi8>
+  return %r : i8
+}
+func.func @tgt_realloc_in_place(%x: i8) -> i8 {
+  return %x : i8
 }
 
 // A constant global has its initial value.

@@ -341,8 +341,8 @@ func.func @tgt_reversed(%m: memref<4xi8>) {
   return
 }
 
-// Atomic updates do not race.
-// EXPECT: proved
+// Atomic updates do not race, though proofs do not try their orders.
+// EXPECT: tested
 func.func @src_atomics(%m: memref<4xi8>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

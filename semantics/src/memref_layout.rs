@@ -128,14 +128,46 @@ fn bounds(expr: &AffineExpr, shape: &[i64]) -> Option<(i64, i64)> {
             Some((first.min(second), first.max(second)))
         }
         _ if low <= 0 => None,
-        AffineOp::Mod if least.div_euclid(low) == most.div_euclid(low) => {
-            Some((least.rem_euclid(low), most.rem_euclid(low)))
-        }
         AffineOp::Mod => Some((0, low - 1)),
         AffineOp::FloorDiv => Some((least.div_euclid(low), most.div_euclid(low))),
         AffineOp::CeilDiv => Some((
             -least.checked_neg()?.div_euclid(low),
             -most.checked_neg()?.div_euclid(low),
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use foldcheck_ir::{Registry, parse_type};
+
+    use super::*;
+
+    #[test]
+    fn a_linear_map_is_strided() {
+        let context = Context::new(Registry::new());
+        let text = "memref<2x3xi8, affine_map<(i, j)[s] -> ((i + 1) * 4 + s * j)>>";
+        let ty = parse_type(&context, text).unwrap();
+        assert_eq!(strided_layout(&context, ty), Some((4, vec![4, DYNAMIC])));
+    }
+
+    #[test]
+    fn another_map_is_kept_in_its_normalized_type() {
+        let context = Context::new(Registry::new());
+        for (shape, results, stored) in [
+            (
+                "14x70",
+                "i floordiv 32, j floordiv 32, i mod 32, j mod 32",
+                Some("1x3x32x32"),
+            ),
+            ("2x3", "j, i + 1", Some("3x3")),
+            ("2x3", "j, i - 1", None),
+            ("?x3", "j, i", None),
+        ] {
+            let ty = format!("memref<{shape}xi8, affine_map<(i, j) -> ({results})>>");
+            let stored = stored.map_or(ty.clone(), |shape| format!("memref<{shape}xi8>"));
+            let [ty, stored] = [ty, stored].map(|text| parse_type(&context, &text).unwrap());
+            assert_eq!(stored_type(&context, ty), stored, "{results}");
+        }
     }
 }

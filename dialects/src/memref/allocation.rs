@@ -133,16 +133,13 @@ fn reallocate(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let ty = step.result_type(0);
     let (old, sizes) = (step.view(0)?, new_sizes(step, ty, 1));
     let grows = step.slt(old.sizes[0], sizes[0]);
-    let (grows, may_stay) = (step.folded(grows), step.choose(1, old.base.block));
-    let stays = if grows == Term::TRUE {
-        Term::FALSE
+    let (grows, moves_anyway) = (step.folded(grows), step.choose(1, old.base.block));
+    let moves = if grows == Term::TRUE {
+        grows
     } else {
-        step.unless(may_stay, grows)
+        step.any([grows, moves_anyway])
     };
-    let (moves, kept) = (
-        step.negation(stays),
-        step.ite(grows, old.sizes[0], sizes[0]),
-    );
+    let kept = step.ite(grows, old.sizes[0], sizes[0]);
     let new = step.allocate_view(ty, &sizes, Lifetime::Heap)?;
     let [from, to] = [&old, &new].map(|view| View {
         sizes: smallvec![kept],
