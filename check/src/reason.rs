@@ -105,6 +105,25 @@ pub enum Reason {
         then: Option<Box<Reason>>,
     },
 
+    // Testing decided nothing either.
+    #[error("{unproved}; in testing, {untested}")]
+    Untested {
+        unproved: Box<Reason>,
+        untested: Box<Reason>,
+    },
+    #[error("before was undefined, or all poison, on every input")]
+    NeverDefined,
+    #[error("no run finished")]
+    NoRunFinished,
+    #[error("no run reached a {0} that was changed")]
+    NotReached(String),
+    #[error(
+        "the two differ after an event, which may have moved or which the compiler may know more of"
+    )]
+    EventsUnconfirmed,
+    #[error("the two differ only where one has a choice, or in where a new buffer lies")]
+    OnlyInChoices,
+
     /// A reason that arose outside the checker, as when a tool rejects its input.
     #[error("{0}")]
     Other(String),
@@ -136,6 +155,19 @@ pub enum Unrolled {
     ToSizeLimit,
 }
 
+impl EventChange {
+    /// From the name of the op that each side has where their events first differ, if it has one.
+    pub(crate) fn between(names: [Option<String>; 2]) -> Option<EventChange> {
+        Some(match names {
+            [Some(old), Some(new)] if old == new => EventChange::Altered(old),
+            [Some(old), Some(new)] => EventChange::Replaced { old, new },
+            [Some(old), None] => EventChange::Removed(old),
+            [None, Some(new)] => EventChange::Added(new),
+            [None, None] => return None,
+        })
+    }
+}
+
 impl Reason {
     /// The name of the op that stood in the way, if the reason is about one.
     pub(crate) fn op(&self) -> Option<&str> {
@@ -150,6 +182,7 @@ impl Reason {
                 | EventChange::Removed(op)
                 | EventChange::Added(op),
             ) => Some(op),
+            Reason::Untested { unproved, untested } => unproved.op().or(untested.op()),
             _ => None,
         }
     }

@@ -41,7 +41,7 @@ func.func @tgt_stale(%a: memref<?xi32>) {
 }
 
 // A store that differs only on a late trip is not proved.
-// EXPECT: unknown
+// EXPECT: tested
 func.func @src_late(%a: memref<?xi32>, %n: index, %x: i32, %y: i32) {
   affine.for %i = 0 to %n {
     affine.store %x, %a[%i] : memref<?xi32>
@@ -235,7 +235,7 @@ func.func @tgt_exposed_late(%n: index, %x: i32, %y: i32) {
 }
 
 // It also sees the buffers that earlier trips made.
-// EXPECT: refuted value
+// EXPECT: refuted
 func.func @src_left_behind(%n: index, %x: i32) {
   affine.for %i = 0 to %n {
     %m = memref.alloc() : memref<1xi32>

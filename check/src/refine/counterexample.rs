@@ -59,7 +59,7 @@ pub(super) fn judge(
             arguments: &arguments,
         }
     });
-    let cells = sides.each_ref().map(|side| side.marked_cell(&mismatch));
+    let cells = [0, 1].map(|side| sides[side].marked_cell(&mismatch, &sides[1 - side]));
     let difference = difference(&sides, &mismatch, &cells);
     let [before, after] = [0, 1].map(|side| sides[side].behaviour(&mismatch, cells[side].as_ref()));
     let blocks = &sides[0].run.argument_blocks;
@@ -250,7 +250,7 @@ impl<'e> Side<'e> {
         ))
     }
 
-    fn marked_cell(&self, mismatch: &Mismatch) -> Option<MarkedCell> {
+    fn marked_cell(&self, mismatch: &Mismatch, other: &Side<'_>) -> Option<MarkedCell> {
         let observation = self.observation(mismatch)?;
         match mismatch.place.as_ref()? {
             Place::Element {
@@ -266,7 +266,16 @@ impl<'e> Side<'e> {
                 index: index.to_vec(),
             }),
             Place::Cell { owner, offset } => {
-                Some(self.cell_of_block(observation.owned_by(owner)?, *offset))
+                // A global that this side never asked for is as it was.
+                let block = observation.owned_by(owner).cloned().or_else(|| {
+                    let block = other.observation(mismatch)?.owned_by(owner)?;
+                    Some(Escaped {
+                        number: 0,
+                        storage: Arc::new(block.storage.untouched()),
+                        ..block.clone()
+                    })
+                });
+                Some(self.cell_of_block(&block?, *offset))
             }
             _ => None,
         }

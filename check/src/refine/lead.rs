@@ -71,12 +71,6 @@ fn divergence(mut replay: Replay<'_>, lead: Option<Vec<Binding>>) -> Verdict {
         return Verdict::unconfirmed(Reason::TooLarge { op, limit }, lead);
     }
     let names = first.map(|event| event.map(|(side, op)| side.module().op_name(op).to_owned()));
-    let change = match names {
-        [Some(old), Some(new)] if old == new => EventChange::Altered(old),
-        [Some(old), Some(new)] => EventChange::Replaced { old, new },
-        [Some(old), None] => EventChange::Removed(old),
-        [None, Some(new)] => EventChange::Added(new),
-        [None, None] => EventChange::Message,
-    };
+    let change = EventChange::between(names).unwrap_or(EventChange::Message);
     Verdict::unconfirmed(Reason::EventsDiffer(change), lead)
 }

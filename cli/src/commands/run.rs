@@ -38,6 +38,14 @@ pub struct Arguments {
     values: Vec<String>,
 }
 
+/// What a run did besides giving results.
+struct Effects {
+    /// The operands of each op that prints some.
+    printed: Vec<String>,
+    /// The final contents of the memref arguments.
+    memory: Vec<Binding>,
+}
+
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let module = input::Programs::new(common)?.module(&semantics.context(), &self.file)?;
@@ -52,7 +60,7 @@ impl Arguments {
         let at = |op: Op| location(&module, op).unwrap_or_default();
 
         let (word, detail, status) = match self.interpret(&program, &function, assumptions)? {
-            Ok((Outcome::Returned(values), memory)) => {
+            Ok((Outcome::Returned(values), Effects { printed, memory })) => {
                 let types = program.result_types(function.op).unwrap_or_default();
                 let mut results = Vec::new();
                 for (value, &ty) in values.iter().zip(types) {
@@ -61,11 +69,16 @@ impl Arguments {
                     );
                 }
                 let mut report = json!({"function": function.name, "results": results});
+                if !printed.is_empty() {
+                    report["printed"] = json!(printed);
+                }
                 if !memory.is_empty() {
                     report["memory"] = json!(memory);
                 }
-                let lines = results
-                    .into_iter()
+                let lines = printed
+                    .iter()
+                    .map(|text| format!("printed: {text}"))
+                    .chain(results)
                     .chain(memory.iter().map(Binding::to_string));
                 return console::print(match common.format {
                     Format::Text => lines.map(|line| line + "\n").collect(),
@@ -126,14 +139,13 @@ impl Arguments {
         })
     }
 
-    /// The values are those of the arguments, then those of any ops that stand for inputs. Gives how
-    /// the run ended, and the final contents of the memref arguments.
+    /// The values are those of the arguments, then those of any ops that stand for inputs.
     fn interpret(
         &self,
         program: &Program<'_>,
         function: &NamedFunction,
         assumptions: Assumptions,
-    ) -> Result<Result<(Outcome, Vec<Binding>), InterpretError>, Error> {
+    ) -> Result<Result<(Outcome, Effects), InterpretError>, Error> {
         let module = program.module();
         let entry = module.entry_block(module.regions(function.op)[0]);
         let parameters = entry.map_or(&[][..], |entry| module.block_arguments(entry));
@@ -188,7 +200,21 @@ impl Arguments {
                             .unwrap_or_else(|| format!("%arg{position}")),
                         value: buffer.display_contents(),
                     });
-            (execution.outcome, memory.collect())
+            let outputs = execution
+                .calls
+                .iter()
+                .filter(|call| program.is_output(call.op));
+            let operands = outputs.flat_map(|call| call.arguments.iter().zip(&call.layouts));
+            let printed = operands
+                .map(|(value, &layout)| value.display(layout))
+                .collect();
+            (
+                execution.outcome,
+                Effects {
+                    printed,
+                    memory: memory.collect(),
+                },
+            )
         }))
     }
 }

@@ -238,3 +238,29 @@ fn other_tools_are_fuzzed_on_most_ops() {
         assert!(ops.len() >= 30, "{tool}: {ops:?}\n{}", run.err);
     }
 }
+
+#[test]
+fn a_counterexample_stands_only_through_an_op_that_the_tool_does_not_know() {
+    let project = Project::new();
+    project.write(
+        "wrong.sh",
+        "set -o pipefail; mlir-opt-22 \"$@\" | sed s/arith.addi/arith.subi/",
+    );
+    for (op, verdict) in [
+        ("test.use", "refuted"),
+        ("some.use", "refuted"),
+        ("test.type_consumer", "unknown"),
+    ] {
+        let program = format!(
+            r#"func.func @f(%m: memref<i32>, %x: i32) {{
+              %y = memref.load %m[] : memref<i32>
+              %sum = arith.addi %x, %y : i32
+              "{op}"(%sum) : (i32) -> ()
+              return
+            }}"#
+        );
+        let line = "check p.mlir --format json -- bash wrong.sh --allow-unregistered-dialect --cse";
+        let reports = project.write("p.mlir", program).run(line).json();
+        assert_eq!(reports[0]["verdict"], verdict, "{op}");
+    }
+}

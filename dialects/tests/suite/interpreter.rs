@@ -148,3 +148,54 @@ fn a_branch_on_a_choice_leaves_everything_open() {
     assert!(run(text, &["-1.0"]).unwrap().1.variation.path);
     assert!(!run(text, &["1.0"]).unwrap().1.is_one_of_several);
 }
+
+#[test]
+fn what_leaves_a_loop_is_computed_anew_each_time_that_the_loop_starts() {
+    let text = "func.func @f(%m: memref<3x4xi32>, %x: index) -> index {
+      %r = affine.for %i = 0 to 3 iter_args(%outer = %x) -> index {
+        %s = affine.for %j = 0 to 4 iter_args(%inner = %outer) -> index {
+          %scaled = arith.muli %outer, %i : index
+          %cell = affine.load %m[2 - %i, %j] : memref<3x4xi32>
+          %wide = arith.index_cast %cell : i32 to index
+          %term = arith.addi %scaled, %wide : index
+          %sum = arith.addi %inner, %term : index
+          affine.yield %sum : index
+        }
+        affine.yield %s : index
+      }
+      return %r : index
+    }";
+    let rows = [42, 26, 10].into_iter().zip(0..);
+    let wanted = rows.fold(1, |outer, (row, i)| outer + 4 * outer * i + row);
+    assert_eq!(
+        run(text, &["count(1) sizes [3, 4]", "1"]).unwrap().0,
+        wanted.to_string()
+    );
+}
+
+#[test]
+fn a_choice_is_followed_through_memory() {
+    let text = "func.func @f(%x: f32) -> f32 {
+      %m = memref.alloca() : memref<f32>
+      %q = arith.divf %x, %x : f32
+      memref.store %q, %m[] : memref<f32>
+      %r = memref.load %m[] : memref<f32>
+      return %r : f32
+    }";
+    assert!(run(text, &["0.0"]).unwrap().1.is_one_of_several);
+    assert!(!run(text, &["2.0"]).unwrap().1.is_one_of_several);
+}
+
+#[test]
+fn tensors_that_are_still_named_outlive_those_that_a_loop_drops() {
+    let text = "func.func @f(%t: tensor<2xindex>) -> (tensor<2xindex>, tensor<2xindex>) {
+      %zero = arith.constant 0 : index
+      %kept = arith.addi %t, %t : tensor<2xindex>
+      %r = affine.for %i = 0 to 3000 iter_args(%u = %t) -> tensor<2xindex> {
+        %v = tensor.insert %i into %u[%zero] : tensor<2xindex>
+        affine.yield %v : tensor<2xindex>
+      }
+      return %kept, %r : tensor<2xindex>, tensor<2xindex>
+    }";
+    assert_eq!(run(text, &["[1, 2]"]).unwrap().0, "[2, 4] [2999, 2]");
+}

@@ -185,7 +185,7 @@ pub(super) enum Action {
         message: Attribute,
     },
     Fail(Unsupported),
-    Approximate,
+    Approximate(Op, &'static str),
     /// Fills registers with the next values of a replay.
     Replay {
         op: Op,
@@ -230,6 +230,7 @@ pub(super) struct Progress {
     pub checkpoint: u64,
     /// Whether a branch or an action has depended on an open bit.
     pub is_path_open: bool,
+    pub events: usize,
     /// For each segment, whether it has run.
     pub reached: Vec<bool>,
 }

@@ -5,131 +5,21 @@ use std::sync::Arc;
 use cranelift_entity::EntityRef;
 use foldcheck_ir::Op;
 
-use super::code::{Action, Comparison, Instruction, Odometer};
+use super::code::{Action, Instruction, Odometer};
 use super::compile::Compiler;
-use super::loops::{Check, Disjunct, addends, disjuncts};
+use super::inputs::{body_end, inputs};
 use super::registers::{LaneRegisters, Register};
 use super::requests::{IndexRegisters, PointerRegisters, Request, WindowRegisters};
 use crate::access::Pointer;
 use crate::command::{Command, ForEach, Recorded};
 use crate::concrete::{Pattern, ValueType};
-use crate::step::{Effects, Unknown};
-use crate::term::{Prim, Term, Terms};
+use crate::step::Effects;
+use crate::term::Term;
 use crate::view::Window;
 use crate::{Lane, Unsupported};
 
 /// One trip through the body of a rule counts as an op for each so many of its instructions.
 const INSTRUCTIONS_PER_OP: usize = 8;
-
-/// So many comparisons of a condition are kept, to explain why it held.
-const MAX_COMPARISONS: usize = 24;
-
-/// Calls `visit` on each term that some effects read, those of nested bodies too. Given `split`,
-/// conditions for undefined behaviour and addresses outside those bodies are read in parts.
-pub(super) fn each_input(
-    effects: &Effects,
-    wants_poison: bool,
-    split: Option<&Terms>,
-    visit: &mut dyn FnMut(Term),
-) {
-    let poison = effects.poison.iter().filter(|_| wants_poison);
-    effects
-        .approximations
-        .iter()
-        .chain(poison)
-        .for_each(|note| visit(note.0));
-    for &(condition, _) in effects.ub.iter().chain(&effects.excluded) {
-        match split {
-            Some(terms) => disjuncts(terms, condition)
-                .iter()
-                .flat_map(Disjunct::terms)
-                .for_each(&mut *visit),
-            None => visit(condition),
-        }
-    }
-    effects.aborts.iter().for_each(|abort| visit(abort.0));
-    for call in &effects.real_calls {
-        call.operands
-            .into_iter()
-            .chain([call.result])
-            .for_each(&mut *visit);
-    }
-    for Recorded { when, command, .. } in &effects.commands {
-        visit(*when);
-        if let Some(each) = body_of(command) {
-            each_input(&each.effects, false, None, visit);
-        }
-        let mut inputs = inputs(command);
-        if let (Some(terms), Command::Load { .. } | Command::Store { .. }) = (split, command) {
-            let offset = inputs.remove(1);
-            inputs.extend(addends(terms, offset).into_iter().map(|(term, _)| term));
-        }
-        inputs.into_iter().for_each(&mut *visit);
-    }
-}
-
-/// Calls `visit` on some effects, and on those of each body in them.
-pub(super) fn each_scope(effects: &Effects, visit: &mut dyn FnMut(&Effects)) {
-    visit(effects);
-    for each in effects
-        .commands
-        .iter()
-        .filter_map(|recorded| body_of(&recorded.command))
-    {
-        each_scope(&each.effects, visit);
-    }
-}
-
-fn body_of(command: &Command) -> Option<&ForEach> {
-    match command {
-        Command::Tabulate { each, .. } | Command::Reduce { each, .. } => Some(each),
-        _ => None,
-    }
-}
-
-fn inputs(command: &Command) -> Vec<Term> {
-    let lanes =
-        |lanes: &[Lane]| Vec::from_iter(lanes.iter().flat_map(|lane| [lane.bits, lane.poison]));
-    let pointer = |pointer: &Pointer| vec![pointer.block, pointer.offset];
-    let window =
-        |window: &Window| [&pointer(&window.origin)[..], &window.sizes, &window.strides].concat();
-    match command {
-        Command::Constant { sizes, .. } => sizes.to_vec(),
-        Command::Table {
-            sizes, lanes: own, ..
-        } => [&sizes[..], &lanes(own)].concat(),
-        Command::Element {
-            contents, index, ..
-        } => [&[*contents], &index[..]].concat(),
-        Command::Tabulate { each, element, .. } => [&each.sizes[..], &lanes(&[*element])].concat(),
-        Command::Reduce {
-            each,
-            initial,
-            next,
-            ..
-        } => [&each.sizes[..], &lanes(initial), &lanes(next)].concat(),
-        Command::Load { pointer: own, .. } | Command::Free { pointer: own } => pointer(own),
-        Command::Store {
-            pointer: own,
-            value,
-            ..
-        } => [pointer(own), lanes(&[*value])].concat(),
-        Command::ReadWindow { window: own, .. } => window(own),
-        Command::WriteWindow {
-            window: own,
-            contents,
-        } => [window(own), vec![*contents]].concat(),
-        Command::Overlap { windows, .. } => windows.iter().flat_map(window).collect(),
-        Command::Allocate { bytes: term, .. }
-        | Command::Size { block: term, .. }
-        | Command::Address { block: term, .. } => vec![*term],
-        Command::Value { .. }
-        | Command::Vscale { .. }
-        | Command::Global { .. }
-        | Command::EnterScope
-        | Command::LeaveScope => Vec::new(),
-    }
-}
 
 impl Compiler<'_, '_> {
     /// `end` is the last term that belongs to these effects.
@@ -166,93 +56,6 @@ impl Compiler<'_, '_> {
             self.act_if(self.home(condition), Action::Abort { op, message });
         }
         Ok(())
-    }
-
-    fn emit_approximation(&mut self, op: Op, (condition, reason): (Term, &str), effects: &Effects) {
-        let is_opaque =
-            |unknown: &Unknown| matches!(*unknown, Unknown::Opaque(_, used) if used == condition);
-        let action = if !self.settings.replays && effects.unknowns.iter().any(is_opaque) {
-            Action::Fail(Unsupported::new(format!("{} {reason}", self.module().op_name(op))).at(op))
-        } else {
-            Action::Approximate
-        };
-        self.act_if(self.home(condition), action);
-    }
-
-    fn emit_ub(&mut self, op: Op, (condition, reason): (Term, &'static str)) {
-        let parts = match self.loops.is_active() {
-            true => disjuncts(&self.scratch.terms, condition),
-            false => vec![Disjunct::Is(condition, true)],
-        };
-        for part in parts {
-            let action = self.code.actions.len() as u32;
-            let (check, comparisons) = match part {
-                Disjunct::Is(term, holds)
-                    if self.home(term) == [Register::TRUE, Register::FALSE][usize::from(holds)] =>
-                {
-                    continue;
-                }
-                Disjunct::Is(term, holds) => (
-                    Check::Is(self.home(term), !holds),
-                    self.comparisons(term, holds),
-                ),
-                Disjunct::NotBelow(index, size) => {
-                    let operands = [self.home(index), self.home(size)];
-                    (
-                        Check::Below(operands[0], operands[1]),
-                        vec![Comparison {
-                            result: Register::TRUE,
-                            when: true,
-                            operands,
-                        }],
-                    )
-                }
-            };
-            if self.loops.is_new(check) {
-                self.emit(match check {
-                    Check::Is(condition, false) => Instruction::ActIf { condition, action },
-                    Check::Is(condition, true) => Instruction::ActUnless { condition, action },
-                    Check::Below(index, size) => Instruction::ActUnlessBelow {
-                        index,
-                        size,
-                        action,
-                    },
-                });
-                self.code.actions.push(Action::Ub {
-                    op,
-                    reason,
-                    comparisons,
-                });
-            }
-        }
-    }
-
-    /// The comparisons of numbers that `condition` is made of.
-    fn comparisons(&self, condition: Term, holds: bool) -> Vec<Comparison> {
-        let (mut found, mut stack) = (Vec::new(), vec![(condition, holds)]);
-        for _ in 0..4 * MAX_COMPARISONS {
-            let Some((term, when)) = stack.pop().filter(|_| found.len() < MAX_COMPARISONS) else {
-                break;
-            };
-            let node = self.scratch.terms.node(term);
-            match (node.prim, node.args()) {
-                _ if !self.has_home(term) => {}
-                (Prim::Not, &[inner]) => stack.push((inner, !when)),
-                (Prim::And | Prim::Or, args) => stack.extend(args.iter().map(|&arg| (arg, when))),
-                (Prim::Ite, args) => stack.extend(args[1..].iter().map(|&arg| (arg, when))),
-                (Prim::Eq | Prim::Ult | Prim::Slt, &[lhs, rhs])
-                    if (2..=u64::BITS).contains(&self.scratch.terms.width(lhs)) =>
-                {
-                    found.push(Comparison {
-                        result: self.home(term),
-                        when,
-                        operands: [self.home(lhs), self.home(rhs)],
-                    });
-                }
-                _ => {}
-            }
-        }
-        found
     }
 
     fn emit_command(&mut self, op: Op, recorded: &Recorded) -> Result<(), Unsupported> {
@@ -672,12 +475,4 @@ impl Compiler<'_, '_> {
             cell_bytes: window.cell_bytes,
         }
     }
-}
-
-/// The newest term that the effects of the command's body read.
-fn body_end(command: &Command) -> Option<Term> {
-    let each = body_of(command)?;
-    let mut end = Term::TRUE;
-    each_input(&each.effects, false, None, &mut |term| end = end.max(term));
-    Some(end)
 }

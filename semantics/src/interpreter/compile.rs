@@ -395,7 +395,10 @@ impl<'c, 'a> Compiler<'c, 'a> {
 
     fn call(&mut self, op: Op, callee: Op, arguments: Vec<Slots>) -> Result<(), Unsupported> {
         if self.program.is_interposable(callee) {
-            self.act(Action::Approximate);
+            self.act(Action::Approximate(
+                op,
+                "calls a function that the linker may replace",
+            ));
         }
         if self.program.is_declaration(callee) {
             let name = self.module().symbol_name(callee).unwrap_or_default();
@@ -413,7 +416,7 @@ impl<'c, 'a> Compiler<'c, 'a> {
             self.trace(op, Vec::new());
         }
         if self.program.is_noreturn(callee) {
-            self.act(Action::Approximate);
+            self.act(Action::Approximate(op, "must not return"));
         }
         Ok(())
     }

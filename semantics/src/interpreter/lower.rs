@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::code::{Action, Instruction, Kernel};
-use super::commands::{each_input, each_scope};
 use super::compile::Compiler;
+use super::inputs::{each_input, each_scope};
 use super::registers::{Register, Slots};
 use super::ternary::Ternary;
 use crate::host::float::FloatKernel;

@@ -142,6 +142,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 _ => {}
             }
         }
+        self.progress.events = self.calls.len();
         if self.heap.has_raced {
             self.scratch.effects.consulted.insert(OpenPoint::AnyOrder);
         }
@@ -213,8 +214,9 @@ impl<'m, 'a> Machine<'m, 'a> {
                     );
                 }
                 Pause::Act { condition, action } => {
-                    if let Action::Approximate = code.actions[action as usize] {
+                    if let Action::Approximate(op, reason) = code.actions[action as usize] {
                         self.variation.is_approximate = true;
+                        self.variation.approximated.get_or_insert((op, reason));
                         continue;
                     }
                     self.progress.is_path_open |= condition.open != 0;
@@ -283,7 +285,7 @@ impl<'m, 'a> Machine<'m, 'a> {
                 return Ok(Next::End(Outcome::Aborted { op, message }));
             }
             Action::Fail(ref unsupported) => return Err(unsupported.clone().into()),
-            Action::Approximate => unreachable!("it is noted even if it only might happen"),
+            Action::Approximate(..) => unreachable!("it is noted even if it only might happen"),
             Action::Request { op, ref request } => match self.serve(op, request) {
                 Ok(()) => {}
                 Err(Halt::Fault(fault)) => {

@@ -11,7 +11,9 @@ mod boundary;
 mod code;
 mod commands;
 mod compile;
+mod conditions;
 mod heap;
+mod inputs;
 mod loops;
 mod lower;
 mod machine;
@@ -185,6 +187,8 @@ pub struct Variation {
     pub results: Vec<Concrete>,
     /// Whether an op was run whose model may be stricter than the op is, as under `reassoc`.
     pub is_approximate: bool,
+    /// The first such op, and the reason, in words that follow its name.
+    pub approximated: Option<(Op, &'static str)>,
     /// Whether any [`Estimate`] was made.
     pub is_estimated: bool,
     /// Whether the address of a block was taken that is not an argument's, and might be any other.
@@ -424,6 +428,11 @@ impl<'a> Interpreter<'a> {
         self.surroundings
             .fuel
             .saturating_sub(self.progress.fuel_left)
+    }
+
+    /// How many events the last run had.
+    pub fn events(&self) -> usize {
+        self.progress.events
     }
 
     /// Larger for a last run that got further.

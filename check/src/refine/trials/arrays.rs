@@ -3,81 +3,16 @@
 use fastrand::Rng;
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{
-    Array, Dim, Element, Given, Input, InputTypes, Kind, Pattern, ValueType, cell_count,
+    Array, Dim, Element, Given, Input, Kind, Pattern, ValueType, cell_count,
 };
+
+use super::space::Space;
 
 /// A constant of the program up to this suggests sizes, as a tile size or an unroll factor does.
 const MAX_SIZE_CONSTANT: u64 = 130;
 
 /// The bytes that a pointer has after it, until a run needs more.
 const POINTED_BYTES: u64 = 32;
-
-/// What an input may be like.
-#[derive(Clone)]
-pub(super) struct Space {
-    pub types: InputTypes,
-    /// The pairs of leaves that may share a block.
-    pub overlaps: Vec<[usize; 2]>,
-    /// How many of the first leaves may have poison in them.
-    pub poisonable: usize,
-    pub uses_vscale: bool,
-    pub has_events: bool,
-    /// Whether either side has tensors or memory, and so sizes matter more than rare numbers.
-    pub is_shaped: bool,
-    pub index_width: u32,
-}
-
-impl Space {
-    /// Whether a caller could pass `input`.
-    pub fn allows(&self, input: &Input) -> bool {
-        input.arrays().all(|(leaf, array)| {
-            let ty = &self.types.leaves[leaf];
-            let may_share = |other: usize| {
-                other == leaf || self.overlaps.contains(&[leaf.min(other), leaf.max(other)])
-            };
-            let size = |(leaf, array): (usize, &Array)| array.block_size(&self.types.leaves[leaf]);
-            let fits_global = || {
-                array.base == 0
-                    && input
-                        .sharing_with(leaf)
-                        .all(|other| size(other) <= size((leaf, array)))
-            };
-            array.check(ty, input.vscale).is_ok()
-                && array.grid(ty).is_nested()
-                && input.sharing_with(leaf).all(|(other, _)| may_share(other))
-                && (leaf < self.types.first_global() || fits_global())
-        })
-    }
-
-    /// Makes the sizes follow `vscale`, and drops the strides that the sizes have outgrown.
-    pub fn settle(&self, input: &mut Input) {
-        for (given, ty) in input.leaves.iter_mut().zip(&self.types.leaves) {
-            let Some(array) = given.as_array_mut() else {
-                continue;
-            };
-            for (size, dim) in array.sizes.iter_mut().zip(ty.shape.iter().flatten()) {
-                *size = dim.size(input.vscale).unwrap_or(*size);
-            }
-            if array.check(ty, input.vscale).is_err() || !array.grid(ty).is_nested() {
-                array.strides = None;
-            }
-        }
-    }
-
-    /// Whether a leaf may well be an index, a size or a loop bound.
-    pub fn is_index(&self, leaf: usize) -> bool {
-        let ty = &self.types.leaves[leaf];
-        ty.layout.is_exact() && ty.layout.element == Element::Integer(self.index_width)
-    }
-
-    /// The dimensions of the array at `leaf` that its type leaves open.
-    pub fn open_dims(&self, leaf: usize, array: &Array) -> Vec<usize> {
-        let shape = self.types.leaves[leaf].shape.as_ref();
-        (0..array.sizes.len())
-            .filter(|&dim| shape.is_none_or(|shape| shape[dim] == Dim::Dynamic))
-            .collect()
-    }
-}
 
 /// 0, 1, a small number, or one just around a constant or its double.
 pub(super) fn size(random: &mut Rng, constants: &[Bits]) -> u64 {

@@ -93,10 +93,11 @@ impl Changes {
             .map(|counts| counts.get(&kind).map_or(0, FxHashSet::len))
     }
 
-    /// Whether each side's changed ops are all among its `reached` ones.
-    pub fn are_among(&self, reached: &[FxHashSet<Op>; 2]) -> bool {
-        let mut sides = self.changed.iter().zip(reached);
-        sides.all(|(changed, reached)| changed.iter().all(|op| reached.contains(op)))
+    /// A changed op that is not among the `reached` ones of its side, and that side.
+    pub fn unreached(&self, reached: &[FxHashSet<Op>; 2]) -> Option<(usize, Op)> {
+        let mut changed =
+            (0..2).flat_map(|side| self.changed[side].iter().map(move |&op| (side, op)));
+        changed.find(|(side, op)| !reached[*side].contains(op))
     }
 }
 

@@ -10,9 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::super::mismatch::{Mismatch, fault};
 use super::super::observe::{Observation, Place, Walk};
 use super::super::session::Request;
-
-/// How many later events are searched for one that has moved.
-const MAX_SEARCHED: usize = 4096;
+use crate::EventChange;
 
 /// Numbers the kinds of event on both sides.
 #[derive(Default)]
@@ -22,8 +20,12 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
-    /// Whether the runs have events of the same kinds in the same order, until *after* goes wrong.
-    pub fn are_in_step(&mut self, request: &Request<'_>, runs: [&Execution; 2]) -> bool {
+    /// Nothing if the runs have events of the same kinds in the same order, until *after* goes wrong.
+    pub fn first_change(
+        &mut self,
+        request: &Request<'_>,
+        runs: [&Execution; 2],
+    ) -> Option<EventChange> {
         for (side, function) in [request.before, request.after].into_iter().enumerate() {
             for call in &runs[side].calls {
                 self.of_ops[side].entry(call.op).or_insert_with(|| {
@@ -36,15 +38,21 @@ impl Kinds {
             }
         }
         let [old, new] = runs.map(|run| &run.calls);
-        let is_cut_short = matches!(runs[1].outcome, Outcome::Ub { .. }) && new.len() < old.len();
-        (old.len() == new.len() || is_cut_short)
-            && old
-                .iter()
-                .zip(new)
-                .all(|(old, new)| self.of_ops[0][&old.op] == self.of_ops[1][&new.op])
+        let same = old
+            .iter()
+            .zip(new)
+            .take_while(|(old, new)| self.of_ops[0][&old.op] == self.of_ops[1][&new.op])
+            .count();
+        let names = [(request.before, old), (request.after, new)].map(|(function, calls)| {
+            Some(function.module().op_name(calls.get(same)?.op).to_owned())
+        });
+        match names {
+            [_, None] if matches!(runs[1].outcome, Outcome::Ub { .. }) => None,
+            names => EventChange::between(names),
+        }
     }
 
-    /// Whether the mismatch between two runs that [are in step](Kinds::are_in_step) is a counterexample.
+    /// Whether the mismatch between two runs with no [change of events](Kinds::first_change) is a counterexample.
     pub fn confirm(
         &self,
         request: &Request<'_>,
@@ -84,20 +92,19 @@ impl Kinds {
                 || sees_unhanded_memory
                 || style.is_by_position() && !call.results.is_empty()
         });
-        let is_moved = mismatch.call.is_some_and(|call| {
-            self.recurs(0, &old[call], &new[call + 1..])
-                && self.recurs(1, &new[call], &old[call + 1..])
-        }) && !matches!(mismatch.place, Some(Place::Cell { .. }));
+        let is_moved = mismatch
+            .call
+            .is_some_and(|call| self.recurs(0, &old[call], new) && self.recurs(1, &new[call], old))
+            && !matches!(mismatch.place, Some(Place::Cell { .. }));
         !(is_interleaved || rests_on_order || is_moved)
             && old.iter().all(|call| is_opaque_to_tool(request, call))
     }
 
-    /// Whether an event of `side` is among `later` ones of the other side, with the same operands.
-    fn recurs(&self, side: usize, call: &ExternalCall, later: &[ExternalCall]) -> bool {
+    /// Whether an event of `side` is among those of the other side, with the same operands.
+    fn recurs(&self, side: usize, call: &ExternalCall, others: &[ExternalCall]) -> bool {
         let kind = self.of_ops[side][&call.op];
-        later
+        others
             .iter()
-            .take(MAX_SEARCHED)
             .filter(|other| self.of_ops[1 - side][&other.op] == kind)
             .any(|other| {
                 let ([old, new], mut is_same) = (

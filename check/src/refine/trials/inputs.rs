@@ -7,11 +7,14 @@ use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat};
-use foldcheck_semantics::{Concrete, Element, EventStyle, Given, Input, Kind, Layout, cell_count};
+use foldcheck_semantics::{
+    Concrete, Element, EventStyle, Given, Input, Kind, Layout, Pattern, cell_count,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::arrays::{self, Space};
+use super::arrays;
 use super::repair::{Change, knobs};
+use super::space::Space;
 
 /// So many inputs have nothing but plain numbers.
 const PLAIN_INPUTS: usize = 6;
@@ -216,9 +219,7 @@ impl Sampler {
                 }
                 let is_float = !matches!(ty.element(), Element::Integer(_));
                 array.pattern = match (ty.element(), self.made % 4) {
-                    (Element::Integer(1), _) => {
-                        foldcheck_semantics::Pattern::Bits(self.random.u64(..100))
-                    }
+                    (Element::Integer(1), _) => Pattern::Bits(self.random.u64(..100)),
                     _ if !matches!(source, Some(Source::Plain)) && self.random.bool() => {
                         arrays::unusual(&mut self.random)
                     }

@@ -11,9 +11,12 @@ mod arrays;
 mod changes;
 mod events;
 mod inputs;
+mod judge;
+mod refute;
 mod repair;
 mod search;
 mod smallest;
+mod space;
 mod tolerance;
 
 use std::collections::BTreeSet;
@@ -22,18 +25,17 @@ use std::time::Instant;
 use foldcheck_ir::Op;
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::{
-    Estimate, EventStyle, Execution, Input, InputTypes, InterpretError, Interpreter, Layout,
-    OpenPoint, Owner, Signature, ValueType, Values,
+    Concrete, Estimate, Execution, Input, InputTypes, InterpretError, Interpreter, Layout, Owner,
+    Signature, Values,
 };
 
-use super::interface::{Interface, assumes_no_poison};
-use super::mismatch::Agreement;
+use super::interface::Interface;
 use super::session::{Request, Session, Stop};
 use super::{counterexample, shaped};
-use crate::{Binding, Engine, Evidence, Function, Method, Reason, Unrolled, Verdict};
-use arrays::Space;
+use crate::{Binding, Engine, Evidence, Function, Reason, Unrolled, Verdict};
 use changes::Changes;
 use inputs::Sampler;
+use space::Space;
 
 /// How many inputs are tried before the search for a proof, and after it has failed.
 const FIRST_INPUTS: usize = 12;
@@ -48,12 +50,8 @@ const MIN_FUEL: u64 = 20_000;
 const FUEL_PER_RUN: u64 = 32;
 const FUEL_PER_ARRAY: u64 = 64;
 
-/// The fuel of a candidate from the solver, and of shrinking a counterexample with tensors or memory.
+/// The fuel of a candidate from the solver.
 const CANDIDATE_FUEL: u64 = 2_000_000;
-const SHRINKING_FUEL: u64 = 4_000_000;
-
-/// A counterexample with tensors or memory that takes more fuel is not run again for a trace.
-const MAX_TRACED_FUEL: u64 = 200_000;
 
 /// Testing comes after all else, so it may outlast the time limit by one part in this many.
 const OVERTIME_SHARE: u32 = 4;
@@ -98,6 +96,10 @@ struct Tester<'a> {
     is_before_estimated: bool,
     is_after_approximate: bool,
     has_seen_events: bool,
+    /// Why the first input that was neither an agreement nor a counterexample was not.
+    obstacle: Option<Reason>,
+    /// How many runs that did not end have been compared by their events.
+    endless_runs: usize,
     /// Whether *after* is running its parallel loops in reverse.
     is_reversed: bool,
     fuel_left: u64,
@@ -173,10 +175,11 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
         || matches!(reason, Reason::Approximated { .. })
             && (tester.is_before_estimated
                 || !tester.is_after_approximate && !tester.has_seen_events);
+    let unreached = tester.changes().unreached(&record.reached);
     if record.agreed > record.outliers
         && record.suspect.is_none()
         && is_explained
-        && tester.changes().are_among(&record.reached)
+        && unreached.is_none()
     {
         let proved_up_to_trips = match *reason {
             Reason::LoopsUnmatched {
@@ -196,13 +199,32 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
             reason: reason.clone(),
         });
     }
-    Ok(match (verdict, record.suspect) {
-        (Verdict::Unknown { reason, op, .. }, Some(input)) if is_explained => Verdict::Unknown {
-            reason,
-            op,
-            lead: Some(tester.lead(&input)),
+    let untested = match (tester.obstacle.take(), unreached) {
+        _ if !is_explained => return Ok(verdict),
+        _ if !tester.space.is_shaped => None,
+        (Some(obstacle), _) => Some(obstacle),
+        _ if record.agreed == 0 && record.unfinished > 0 => Some(Reason::NoRunFinished),
+        _ if record.agreed == 0 => Some(Reason::NeverDefined),
+        (_, unreached) => unreached.map(|(side, op)| {
+            Reason::NotReached(tester.sides[side].function.module().op_name(op).into())
+        }),
+    };
+    let reason = match untested {
+        Some(untested) => Reason::Untested {
+            unproved: Box::new(reason.clone()),
+            untested: Box::new(untested),
         },
-        (verdict, _) => verdict,
+        None => reason.clone(),
+    };
+    let lead = record
+        .suspect
+        .map(|input| tester.lead(&input))
+        .or(lead.map(<[_]>::to_vec));
+    Ok(match verdict {
+        Verdict::Unknown {
+            op: op @ Some(_), ..
+        } => Verdict::Unknown { reason, lead, op },
+        _ => Verdict::unconfirmed(reason, lead),
     })
 }
 
@@ -259,7 +281,7 @@ impl<'a> Tester<'a> {
         if !old.eq(new) {
             return None;
         }
-        let (space, unshared_globals) = space(&request, &mut sides)?;
+        let (space, unshared_globals) = Space::of(&request, &mut sides)?;
         let fuel_left = MIN_FUEL.max((request.work().as_secs_f64() * FUEL_PER_SECOND) as u64);
         Some(Tester {
             request,
@@ -273,6 +295,8 @@ impl<'a> Tester<'a> {
             is_before_estimated: false,
             is_after_approximate: false,
             has_seen_events: false,
+            obstacle: None,
+            endless_runs: 0,
             is_reversed: false,
             estimated_formats: BTreeSet::new(),
             fuel_left,
@@ -295,7 +319,7 @@ impl<'a> Tester<'a> {
             .interpreter
             .reverse_parallel_loops(side == 1 && self.is_reversed);
         let mut execution = self.sides[side].run(values, fuel, on_estimate);
-        let size = |value: &foldcheck_semantics::Concrete| {
+        let size = |value: &Concrete| {
             value.lanes().len() as u64 + FUEL_PER_ARRAY * value.referents().len() as u64
         };
         let cost = self.sides[side].interpreter.spent()
@@ -331,189 +355,16 @@ impl<'a> Tester<'a> {
         self.judge(&values, before, fuel)
     }
 
-    /// Runs *after*, and compares it with the run of *before* that has just been made.
-    fn judge(
-        &mut self,
-        input: &Values,
-        before: Result<Execution, InterpretError>,
-        fuel: u64,
-    ) -> Trial {
-        let before = match before {
-            Ok(before) => before,
-            Err(InterpretError::Unsupported(lack)) if !lack.is_out_of_budget => {
-                return Trial::Unsupported;
-            }
-            Err(_) => return Trial::OutOfFuel,
-        };
-        if Agreement::is_vacuous(&before) {
-            return Trial::Vacuous;
-        }
-        let fuel = self.after_fuel(fuel);
-        self.is_reversed = false;
-        let mut after = self.run_usually(1, input, fuel);
-        // Where a race only leaves the order open, another order may show that it matters.
-        if let Ok(run) = &after
-            && run.variation.has_raced
-            && run.calls.is_empty()
-            && Agreement::between(&before, run, &self.results) == Agreement::Undecided
-        {
-            self.is_reversed = true;
-            after = self.run_usually(1, input, fuel);
-        }
-        let after = match after {
-            Ok(after) => after,
-            Err(InterpretError::OutOfFuel(spent)) if spent < fuel => return Trial::OutOfFuel,
-            Err(InterpretError::Unsupported(lack)) if lack.is_out_of_budget => {
-                return Trial::OutOfFuel;
-            }
-            // Only *after* runs into something unknown, or may never end.
-            Err(_) => return Trial::Suspect,
-        };
-        self.has_seen_events |= !before.calls.is_empty();
-        if !self.kinds.are_in_step(&self.request, [&before, &after]) {
-            return Trial::Suspect;
-        }
-        let [old, new] = [&before.variation, &after.variation];
-        self.is_before_estimated |= old.is_estimated;
-        self.is_after_approximate |= new.is_approximate;
-        let trial = match Agreement::between(&before, &after, &self.results) {
-            Agreement::Agree => Trial::Agrees,
-            Agreement::Vacuous => Trial::Vacuous,
-            Agreement::Undecided => Trial::Suspect,
-            Agreement::Differ if old.is_estimated || new.is_estimated => {
-                tolerance::judge(self, input, fuel, [&before, &after])
-            }
-            Agreement::Differ => Trial::Refutes,
-        };
-        let style = EventStyle(input.events.unwrap_or_default());
-        match trial {
-            Trial::Refutes if old.is_approximate || new.is_approximate => Trial::Suspect,
-            Trial::Refutes
-                if !before.calls.is_empty()
-                    && !self.kinds.confirm(
-                        &self.request,
-                        [&before, &after],
-                        &self.results,
-                        style,
-                    ) =>
-            {
-                Trial::Suspect
-            }
-            Trial::Refutes
-                if old.has_new_addresses && self.depends_on_addresses(input, &before, fuel) =>
-            {
-                Trial::Suspect
-            }
-            Trial::Refutes => {
-                self.differing = Some(([before, after], self.is_reversed));
-                Trial::Refutes
-            }
-            // *After* has taken a liberty that *before* did not give it.
-            Trial::Agrees | Trial::Close if new.is_approximate && !old.is_approximate => {
-                Trial::Suspect
-            }
-            trial => trial,
-        }
-    }
-
     /// A lowering may take many ops for one, and tiling a tensor copies it for each tile.
     fn after_fuel(&self, before_fuel: u64) -> u64 {
         let factor = if self.space.is_shaped { 32 } else { 4 };
         before_fuel.saturating_mul(factor).saturating_add(200_000)
     }
 
-    /// Whether *before* does something else once its own blocks lie elsewhere.
-    fn depends_on_addresses(&mut self, input: &Values, before: &Execution, fuel: u64) -> bool {
-        self.sides[0].interpreter.move_new_blocks(true);
-        let moved = self.run_usually(0, input, fuel);
-        self.sides[0].interpreter.move_new_blocks(false);
-        !moved.is_ok_and(|moved| {
-            moved.calls.len() == before.calls.len()
-                && Agreement::between(before, &moved, &self.results) == Agreement::Agree
-        })
-    }
-
     /// Leaves each interpreter as [`Tester::trial`] did, so that it says which ops the input reaches.
     fn repeat_usual_runs(&mut self, input: &Values, fuel: u64) {
         for side in [0, 1] {
             let _ = self.run_usually(side, input, fuel);
-        }
-    }
-
-    /// Shrinks the counterexample of the last trial, and replays it on the reference evaluator.
-    fn refute(&mut self, session: &mut Session<'_>, input: Input, fuel: u64) -> Stop {
-        let (space, request) = (self.space.clone(), self.request);
-        let mut spent = self
-            .sides
-            .iter()
-            .map(|side| side.interpreter.spent())
-            .max()
-            .unwrap_or(0);
-        self.fuel_left = match space.is_shaped {
-            true if spent > SHRINKING_FUEL || request.pinned.is_some() => 0,
-            true => SHRINKING_FUEL,
-            false => self.fuel_left.max(4 * fuel),
-        };
-        let mut still_fails = |candidate: &Input| {
-            let fails = self.has_budget() && self.trial(candidate, fuel) == Trial::Refutes;
-            if fails {
-                spent = self
-                    .sides
-                    .iter()
-                    .map(|side| side.interpreter.spent())
-                    .max()
-                    .unwrap_or(0);
-            }
-            fails
-        };
-        let mut input = smallest::shrink(&space, input, &mut still_fails);
-        // A list leaves out the cells of a block that are in no view, which may matter.
-        let listed = input.listed(&space.types);
-        if listed != input
-            && (!input.has_gaps(&space.types)
-                || spent <= SHRINKING_FUEL && self.trial(&listed, fuel) == Trial::Refutes)
-        {
-            input = listed;
-        }
-        for side in &self.sides {
-            session.consulted = session.consulted.union(side.interpreter.consulted());
-        }
-        if input.has_shared_block() {
-            session.consulted.insert(OpenPoint::DistinctArguments);
-        }
-        let (values, is_traced) = (
-            input.values(&space.types),
-            !space.is_shaped || spent <= MAX_TRACED_FUEL,
-        );
-        let (mut runs, is_reversed) = self.differing.take().unzip();
-        self.is_reversed = is_reversed == Some(true);
-        if is_traced {
-            let [before, after] = [0, 1].map(|side| {
-                let traced = Side::new(&request, self.sides[side].function);
-                self.sides[side] = Side {
-                    interpreter: traced.interpreter.with_trace(),
-                    ..traced
-                };
-                self.run_usually(side, &values, self.after_fuel(fuel)).ok()
-            });
-            runs = before.zip(after).map(Into::into);
-        }
-        let given = (self.bindings(&input), Some(&values));
-        match runs.and_then(|[before, after]| {
-            counterexample::judge(
-                &request,
-                &self.results,
-                given,
-                [&before, &after],
-                Method::Sampling,
-            )
-        }) {
-            Some(mut found) => {
-                found.before.is_cut |= !is_traced;
-                found.after.is_cut |= !is_traced;
-                Stop::Verdict(Verdict::Refuted(Box::new(found)))
-            }
-            None => Stop::Internal("a counterexample from testing does not replay".into()),
         }
     }
 
@@ -548,68 +399,4 @@ impl<'a> Tester<'a> {
         input.events = input.events.or(self.space.has_events.then_some(0));
         Some(input)
     }
-}
-
-/// The inputs that the two sides can be given, and the mutable globals that only one module has.
-fn space(request: &Request<'_>, sides: &mut [Side<'_>; 2]) -> Option<(Space, Vec<Owner>)> {
-    let Function { program, op } = request.before;
-    let mut types = InputTypes::of(program, op, request.assumptions).ok()?;
-    let needs = sides
-        .each_mut()
-        .map(|side| side.interpreter.needs(side.function.op).clone());
-    let mut unshared = Vec::new();
-    for (name, ty) in needs.iter().flat_map(|needs| &needs.globals) {
-        let is_defined = |side: &Side<'_>| {
-            let module = side.function.module();
-            module
-                .ancestors(side.function.op)
-                .flat_map(|scope| module.child_ops(scope))
-                .any(|op| module.symbol_name(op) == Some(name))
-        };
-        let mut uses = needs.iter().flat_map(|needs| &needs.globals);
-        match sides.iter().all(is_defined) && uses.all(|other| other.0 != *name || other.1 == *ty) {
-            true => types.add_global(name, ty),
-            false => unshared.push(Owner::Global(name.clone())),
-        }
-    }
-    let arguments = types.values[..request.before.parameters().len()]
-        .iter()
-        .enumerate();
-    let is_noalias = Vec::from_iter(
-        arguments
-            .flat_map(|(argument, ty)| vec![program.is_noalias(op, argument); ty.leaves().len()]),
-    );
-    let may_overlap = |[first, second]: &[usize; 2]| {
-        let cells = |ty: &ValueType| (ty.kind(), ty.element(), ty.inner);
-        types.leaves[*first]
-            .kind()
-            .is_some_and(|kind| kind != foldcheck_semantics::Kind::Tensor)
-            && cells(&types.leaves[*first]) == cells(&types.leaves[*second])
-            && is_noalias.get(*first) == Some(&false)
-            && is_noalias.get(*second) != Some(&true)
-    };
-    let (count, are_distinct) = (
-        types.leaves.len(),
-        request
-            .assumptions
-            .alternatives
-            .contains(OpenPoint::DistinctArguments),
-    );
-    let firsts = (0..count).filter(|&leaf| !are_distinct && types.leaves[leaf].kind().is_some());
-    let pairs = firsts.flat_map(|first| (first + 1..count).map(move |second| [first, second]));
-    let space = Space {
-        overlaps: pairs.filter(may_overlap).collect(),
-        poisonable: if assumes_no_poison(request) {
-            0
-        } else {
-            is_noalias.len()
-        },
-        uses_vscale: needs.iter().any(|needs| needs.uses_vscale)
-            || types.leaves.iter().any(ValueType::is_scalable),
-        has_events: needs.iter().any(|needs| needs.has_events),
-        is_shaped: shaped::is_needed(request) || needs.iter().any(|needs| needs.uses_vscale),
-        index_width: request.assumptions.index_width,
-        types,
-    };
-    Some((space, unshared))
 }

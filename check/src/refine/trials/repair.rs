@@ -8,7 +8,7 @@ use foldcheck_numbers::Bits;
 use foldcheck_semantics::limits::MAX_RANK;
 use foldcheck_semantics::{Element, EventStyle, Extent, Given, Input, Obstacle, Pattern};
 
-use super::arrays::Space;
+use super::space::Space;
 
 /// No size, stride or offset is made larger than this.
 const MAX_NUMBER: i64 = 1 << 24;

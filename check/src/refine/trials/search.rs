@@ -39,6 +39,9 @@ const ENOUGH_FUEL: u64 = 2_000_000;
 /// Where every run is long, it gets this much fuel for each second of work, if the clock allows.
 const LONGEST_FUEL_PER_SECOND: f64 = 6e7;
 
+/// It has this part of the time limit, however much the search for a proof has left.
+const LONGEST_TIME_SHARE: f64 = 0.75;
+
 /// So many more inputs follow it, if its fuel was at most one part in that many of the limit.
 const INPUTS_AFTER_LONGEST: u64 = 8;
 
@@ -56,7 +59,7 @@ pub(super) struct Record {
     pub suspect: Option<Input>,
     /// The ops of each side that ran on the inputs that agreed.
     pub reached: [FxHashSet<Op>; 2],
-    unfinished: usize,
+    pub unfinished: usize,
     finished: usize,
     long_runs: usize,
 }
@@ -160,7 +163,7 @@ impl Tester<'_> {
                 || self.fuel_left < budget.enough_at && tried.len() >= FIRST_INPUTS;
             if self.space.is_shaped
                 && has_enough
-                && (record.suspect.is_some() || self.changes().are_among(&record.reached))
+                && (record.suspect.is_some() || self.changes().unreached(&record.reached).is_none())
             {
                 break;
             }
@@ -222,7 +225,7 @@ impl Tester<'_> {
         // The search for a proof may have used the time up, and this one run is all the evidence.
         self.deadline = self
             .deadline
-            .max(Instant::now() + self.request.options.timeout);
+            .max(Instant::now() + self.request.options.timeout.mul_f64(LONGEST_TIME_SHARE));
         self.sides
             .iter_mut()
             .for_each(|side| side.interpreter.set_deadline(self.deadline));

@@ -1,10 +1,11 @@
 //! Shrinks an input that refutes a rewrite: no overlap, small sizes, and ordinary contents.
 
-use foldcheck_semantics::{Array, Concrete, EventStyle, Given, Input, Pattern};
+use foldcheck_semantics::{Array, Concrete, Element, EventStyle, Given, Input, Pattern};
 
 use super::super::shrink::shrink_values;
-use super::arrays::{self, Space};
+use super::arrays;
 use super::repair::{Change, knobs};
+use super::space::Space;
 
 /// The sizes up to this are tried in order, before halving.
 const SMALL_SIZES: i64 = 5;
@@ -131,10 +132,7 @@ impl Shrinker<'_> {
             }
             // Floats stay as small as they are, so that they round no more than they did.
             let is_small = matches!(array.pattern, Pattern::Random { low: 0.., .. });
-            let is_float = !matches!(
-                self.space.types.leaves[leaf].element(),
-                foldcheck_semantics::Element::Integer(_)
-            );
+            let is_float = !matches!(self.space.types.leaves[leaf].element(), Element::Integer(_));
             let counting = arrays::counting(&array, &mut next);
             let patterns = [
                 (!is_float || next <= 17).then_some(counting),
