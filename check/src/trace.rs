@@ -211,6 +211,7 @@ impl<'a> Tracer<'a> {
             .join(", ");
             if (behaviour.is_cut || self.cell.is_some())
                 && !types.is_empty()
+                && !types.starts_with("!llvm.")
                 && !op.ends_with(&format!(" to {types}"))
             {
                 op = format!("{op} : {types}");
@@ -276,7 +277,7 @@ impl<'a> Tracer<'a> {
                 .callee(op)
                 .map(|callee| format!("@{}", one_line(callee))),
         );
-        let mut modifiers = Vec::new();
+        let (mut modifiers, is_llvm) = (Vec::new(), module.op_name(op).starts_with("llvm."));
         for property in module
             .def(op)
             .into_iter()
@@ -298,6 +299,12 @@ impl<'a> Tracer<'a> {
                 }
                 None if attr == Attribute::UNIT => {
                     modifiers.push(property.keyword.unwrap_or(property.name).into())
+                }
+                // The field of an aggregate, the mask of a shuffle, and the like.
+                None if is_llvm => {
+                    modifiers.extend(context.as_int_array(attr).map(|numbers| format!("{numbers:?}").replace(&i32::MIN.to_string(), "_")));
+                    modifiers.extend(context.as_symbol(attr).filter(|_| module.callee(op).is_none()).map(|name| format!("@{}", one_line(name))));
+                    modifiers.extend(context.as_type(attr).map(|ty| format!("of {}", context.display_type(ty))));
                 }
                 None => {}
             }

@@ -4,6 +4,11 @@ llvm.func @malloc(i64) -> !llvm.ptr
 llvm.func @free(!llvm.ptr)
 llvm.mlir.global private constant @table(dense<[10, 20]> : tensor<2xi32>) : !llvm.array<2 x i32>
 llvm.mlir.global external @counter(7 : i32) : i32
+llvm.func @clear(%p: !llvm.ptr {llvm.byval = i32}) {
+  %z = llvm.mlir.zero : i32
+  llvm.store %z, %p : i32, !llvm.ptr
+  llvm.return
+}
 
 // EXPECT: proved
 llvm.func @src_promoted(%x: i32) -> i32 {
@@ -224,6 +229,37 @@ llvm.func @src_gains_invariant(%p: !llvm.ptr, %x: i32) -> i32 {
 llvm.func @tgt_gains_invariant(%p: !llvm.ptr, %x: i32) -> i32 {
   %r = llvm.load %p invariant : !llvm.ptr -> i32
   llvm.return %r : i32
+}
+
+// EXPECT: refuted value
+llvm.func @src_noalias(%p: !llvm.ptr {llvm.noalias}, %x: i32) -> i32 {
+  %r = llvm.load %p : !llvm.ptr -> i32
+  llvm.return %r : i32
+}
+llvm.func @tgt_noalias(%p: !llvm.ptr {llvm.noalias}, %x: i32) -> i32 {
+  llvm.return %x : i32
+}
+
+// EXPECT: unknown "llvm.readonly"
+llvm.func @src_readonly(%p: !llvm.ptr {llvm.readonly}) -> i32 {
+  %r = llvm.load %p : !llvm.ptr -> i32
+  llvm.return %r : i32
+}
+llvm.func @tgt_readonly(%p: !llvm.ptr {llvm.readonly}) -> i32 {
+  %r = llvm.load %p : !llvm.ptr -> i32
+  llvm.store %r, %p : i32, !llvm.ptr
+  llvm.return %r : i32
+}
+
+// EXPECT: unsupported "by value"
+llvm.func @src_by_value(%p: !llvm.ptr, %x: i32) -> i32 {
+  llvm.call @clear(%p) : (!llvm.ptr) -> ()
+  llvm.return %x : i32
+}
+llvm.func @tgt_by_value(%p: !llvm.ptr, %x: i32) -> i32 {
+  %z = llvm.mlir.zero : i32
+  llvm.store %z, %p : i32, !llvm.ptr
+  llvm.return %x : i32
 }
 
 // EXPECT: proved

@@ -176,6 +176,28 @@ func.func @tgt_unsigned_maximum(%v: vector<4xi8>) -> i8 {
 }
 
 // EXPECT: proved
+func.func @src_predicated(%v: vector<4xi8>, %m: vector<4xi1>, %a: i8) -> i8 {
+  %r = vector.mask %m { vector.reduction <add>, %v, %a : vector<4xi8> into i8 } : vector<4xi1> -> i8
+  return %r : i8
+}
+func.func @tgt_predicated(%v: vector<4xi8>, %m: vector<4xi1>, %a: i8) -> i8 {
+  %n = llvm.mlir.constant(4 : i32) : i32
+  %r = "llvm.intr.vp.reduce.add"(%a, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  return %r : i8
+}
+
+// EXPECT: refuted value
+func.func @src_too_short(%v: vector<4xi8>, %m: vector<4xi1>, %a: i8) -> i8 {
+  %r = vector.mask %m { vector.reduction <add>, %v, %a : vector<4xi8> into i8 } : vector<4xi1> -> i8
+  return %r : i8
+}
+func.func @tgt_too_short(%v: vector<4xi8>, %m: vector<4xi1>, %a: i8) -> i8 {
+  %n = llvm.mlir.constant(3 : i32) : i32
+  %r = "llvm.intr.vp.reduce.add"(%a, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  return %r : i8
+}
+
+// EXPECT: proved
 func.func @src_scalable_steps() -> vector<[4]xi64> {
   %s = vector.step : vector<[4]xindex>
   %r = arith.index_cast %s : vector<[4]xindex> to vector<[4]xi64>

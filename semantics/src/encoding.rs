@@ -121,6 +121,7 @@ impl Encoding {
             {
                 has_same_bytes(context, ty, *low).then_some(Encoding::SameBytes)
             }
+            _ if !is_dense_in_llvm(context, context.element_type(ty)) => None,
             ([carrier], _) if is_pointer(&carrier.layout) => {
                 let (offset, strides) = strided_layout(context, ty)?;
                 let mut numbers = shape.iter().chain(&strides).chain([&offset]);
@@ -137,6 +138,16 @@ impl Encoding {
             _ => None,
         }
     }
+}
+
+/// Whether LLVM puts the cells of an element where we do. It pads each row of a vector to a power of
+/// two, and packs elements that do not fill their bytes.
+fn is_dense_in_llvm(context: &Context, element: Type) -> bool {
+    let TypeKind::Vector { shape, element, .. } = context.type_kind(element) else {
+        return true;
+    };
+    let fills_bytes = context.storage_width(*element).is_some_and(|width| width >= 8 && width.is_power_of_two());
+    fills_bytes && shape.last().is_none_or(|&row| (row as u64).is_power_of_two())
 }
 
 /// Whether a scalar type becomes `low` when nothing but its name changes.

@@ -145,6 +145,11 @@ const fn masked_store(name: &'static str) -> OpDef {
         .syntax(syntax::MASKED_STORE)
 }
 
+const PREFETCH: OpDef = OpDef::new("llvm.intr.prefetch")
+    .operand(ADDRESS)
+    .operand(ValueDef::variadic("hints", Any))
+    .properties(&[any("rw"), any("hint"), any("cache")]);
+
 /// Where the elements of a masked access lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Places {
@@ -161,6 +166,7 @@ pub(super) const OPS: Ops = &[
     (&STORE, Meaning::new(store)),
     (&READ_MODIFY_WRITE, Meaning::new(update)),
     (&EXCHANGE, Meaning::new(exchange)),
+    (&PREFETCH, Meaning::new(|_| Ok(Flow::Results(Data::new())))),
     (&masked_load("llvm.intr.masked.load"), Meaning::new(|step| load_masked(step, Places::Consecutive))),
     (&masked_load("llvm.intr.masked.expandload"), Meaning::new(|step| load_masked(step, Places::Compressed))),
     (&masked_load("llvm.intr.masked.gather"), Meaning::new(|step| load_masked(step, Places::Scattered))),
@@ -524,7 +530,7 @@ fn update(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     })?)
 }
 
-/// Nothing says what it does with poison, so that is taken to spread to the cell and the flag.
+/// Nothing says what it does with poison, so that is taken to equal any value.
 fn exchange(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if step.result_type(0)
         != super::types::literal_struct(step.context(), &[step.operand_type(1), Type::I1])
@@ -534,10 +540,9 @@ fn exchange(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let mut succeeds = Lane::defined(Term::FALSE);
     let old = modify(step, |step, old| {
         let [expected, new] = [1, 2].map(|index| step.operand(index).scalar());
-        succeeds =
-            Lane::defined(step.equal(old.bits, expected.bits)).tainted_by(step, &[old, expected]);
-        step.approximate_if(succeeds.poison, "does not say what it does with poison");
-        Ok(Lane::select(step, succeeds.bits, new, old).tainted_by(step, &[succeeds]))
+        let is_equal = step.equal(old.bits, expected.bits);
+        succeeds.bits = step.any([is_equal, old.poison, expected.poison]);
+        Ok(Lane::select(step, succeeds.bits, new, old))
     })?;
     meaning::result([old, succeeds].into_iter().collect::<Datum>())
 }

@@ -287,6 +287,7 @@ fn advance(
     operands: &[Lane],
 ) -> Result<Address, Unsupported> {
     let flags = step.flags(&FLAGS);
+    let is_excused = step.wants_one_result() && starts_at_view_origin(step.module(), step.op());
     let promised = [(true, 2), (false, 4)]
         .into_iter()
         .filter(|(_, flag)| flags & flag != 0);
@@ -324,7 +325,9 @@ fn advance(
         if flags & 1 != 0 && stride.index != Some(0) && stride.bytes != 0 {
             let zero = step.index(0);
             is_moved.push(step.ne(part, zero));
-            outside.push(step.is_outside_block(pointer)?);
+            if position > 0 || !is_excused {
+ outside.push(step.is_outside_block(pointer)?);
+ }
         }
         pointer = base.pointer.advanced(step, distance);
     }
@@ -349,6 +352,16 @@ fn advance(
         pointer,
         poison: result.poison,
     })
+}
+
+/// Whether a `getelementptr` finds an element from the origin of a view, as lowerings do. The origin
+/// may lie outside the block, since `memref.view` and `reinterpret_cast` allow that. No test is failed for it.
+fn starts_at_view_origin(module: &Module, gep: Op) -> bool {
+    let base = module.operand(gep, 0);
+    let offset = idioms::producer(module, base, GEP.name).filter(|&op| module.flags(op, &FLAGS) == 0);
+    let source = module.defining_op(offset.map_or(base, |offset| module.operand(offset, 0)));
+    let is_from_descriptor = source.map_or(offset.is_some(), |op| module.op_name(op) == "llvm.extractvalue");
+    is_from_descriptor && is_only_accessed(module, gep)
 }
 
 fn is_only_accessed(module: &Module, gep: Op) -> bool {

@@ -11,7 +11,7 @@ use super::flags::{FAST_MATH, any, is_set};
 use super::{pure, syntax};
 use crate::arith::FastMath;
 use crate::checks::{integers, require};
-use crate::vector::{Combiner, Kind};
+use crate::vector::{Combiner, Kind, Mask};
 use crate::{Ops, meaning};
 
 pub(super) const VECTOR: TypeConstraint = TypeConstraint::Where(
@@ -60,6 +60,13 @@ const fn ordered_reduction(name: &'static str) -> OpDef {
         .operand(SOURCE)
         .result(element_of(1))
         .properties(&[FAST_MATH, REASSOCIATES])
+}
+
+/// It takes in only the elements that are enabled, and that lie below a length.
+const fn predicated(name: &'static str) -> OpDef {
+    ordered_reduction(name)
+        .operand(ValueDef::single("mask", Any).related(TypeRelation::BoolOfShape(Slot::Operand(1))))
+        .operand(ValueDef::single("evl", TypeConstraint::IntegerOfWidth(32)))
 }
 
 const EXTRACT: OpDef = on_vector("llvm.extractelement")
@@ -136,17 +143,43 @@ pub(super) const REDUCTIONS: Ops = &[
     (&reduction("llvm.intr.vector.reduce.fminimum"), Meaning::new(|step| reduce(step, Kind::Minimum))),
     (&ordered_reduction("llvm.intr.vector.reduce.fadd"), Meaning::new(|step| reduce(step, Kind::Add))),
     (&ordered_reduction("llvm.intr.vector.reduce.fmul"), Meaning::new(|step| reduce(step, Kind::Mul))),
+    (&predicated("llvm.intr.vp.reduce.add"), Meaning::new(|step| reduce(step, Kind::Add))),
+    (&predicated("llvm.intr.vp.reduce.mul"), Meaning::new(|step| reduce(step, Kind::Mul))),
+    (&predicated("llvm.intr.vp.reduce.and"), Meaning::new(|step| reduce(step, Kind::And))),
+    (&predicated("llvm.intr.vp.reduce.or"), Meaning::new(|step| reduce(step, Kind::Or))),
+    (&predicated("llvm.intr.vp.reduce.xor"), Meaning::new(|step| reduce(step, Kind::Xor))),
+    (&predicated("llvm.intr.vp.reduce.smax"), Meaning::new(|step| reduce(step, Kind::MaxSigned))),
+    (&predicated("llvm.intr.vp.reduce.smin"), Meaning::new(|step| reduce(step, Kind::MinSigned))),
+    (&predicated("llvm.intr.vp.reduce.umax"), Meaning::new(|step| reduce(step, Kind::MaxUnsigned))),
+    (&predicated("llvm.intr.vp.reduce.umin"), Meaning::new(|step| reduce(step, Kind::MinUnsigned))),
+    (&predicated("llvm.intr.vp.reduce.fmax"), Meaning::new(|step| reduce(step, Kind::MaxNum))),
+    (&predicated("llvm.intr.vp.reduce.fmin"), Meaning::new(|step| reduce(step, Kind::MinNum))),
+    (&predicated("llvm.intr.vp.reduce.fadd"), Meaning::new(|step| reduce(step, Kind::Add))),
+    (&predicated("llvm.intr.vp.reduce.fmul"), Meaning::new(|step| reduce(step, Kind::Mul))),
 ];
 
 fn reduce(step: &mut Step<'_>, kind: Kind) -> Result<Flow, Unsupported> {
     let flags = FastMath(step.flags(&FAST_MATH) | u64::from(is_set(step, &REASSOCIATES)));
     let combiner = Combiner::new(kind, step.result_layout(0)?.element, flags)?;
-    let last = step.operands().len() - 1;
-    let (vector, start) = (
-        step.shaped(last)?,
-        (last > 0).then(|| step.operand(0).scalar()),
-    );
-    meaning::result(combiner.reduce(step, &vector, start, None, true)?)
+    let start = (step.operands().len() > 1).then(|| step.operand(0).scalar());
+    let vector = step.shaped(start.is_some().into())?;
+    let mask = (step.operands().len() > 2).then(|| predicate(step)).transpose()?;
+    meaning::result(combiner.reduce(step, &vector, start, mask.as_ref(), true)?)
+}
+
+/// Which elements a [predicated] reduction takes in.
+fn predicate(step: &mut Step<'_>) -> Result<Mask, Unsupported> {
+    let (mask, length, width) = (step.shaped(2)?, step.operand(3).scalar(), step.index_width());
+    let (sizes, bound) = (mask.sizes.clone(), step.resize_unsigned(length.bits, width));
+    let is_long = step.ult(sizes[0], bound);
+    let is_bad = step.any([length.poison, is_long]);
+    step.ub_if(is_bad, "the length is poison, or more than that of the vector");
+    let ty = step.operand_type(2);
+    let enabled = step.tabulate(ty, &sizes, move |step, index| {
+        let is_below = step.ult(index[0], bound);
+        step.either(is_below, |step| step.element(&mask, index), |_| Ok(Lane::defined(Term::FALSE)))
+    })?;
+    Ok(Mask::new(step.shaped_as(&enabled, ty)?))
 }
 
 /// The flow of an op whose result has the element that `rule` gives at each position.

@@ -1,6 +1,6 @@
 //! The alignments and sizes of blocks, for the symbolic executor.
 
-use super::memory::Origin;
+use super::memory::{Block, Origin};
 use crate::datum::select_term;
 use crate::term::Term;
 use crate::{Pointer, Step};
@@ -17,29 +17,29 @@ impl Step<'_> {
 
     /// A term that equals the address of `pointer` modulo `bytes`.
     pub(crate) fn low_address_symbolic(&mut self, pointer: Pointer, bytes: u64, cell: u64) -> Term {
-        let offset = self.normal_address(pointer.offset);
-        let is_multiple = u32::try_from(bytes).is_ok_and(|bytes| offset.is_multiple_of(bytes));
-        let mut address = if is_multiple {
-            self.index(0)
-        } else {
-            pointer.offset
-        };
+        let mut address = self.unless_multiple(pointer.offset, bytes);
         for (when, block) in self.targets(pointer.block).0 {
-            let block_at = &self.environment().blocks[block];
-            match (block_at.origin, block_at.alignment) {
-                (Origin::Outside, _) if bytes > cell => {
-                    let number = self.block_number(block);
-                    let start = self.address_symbolic(number);
-                    let own = self.sum(start, pointer.offset);
-                    address = select_term(self, when, own, address);
-                }
-                (Origin::Global | Origin::New(_), alignment) if alignment < bytes => {
-                    self.unmodelled_if(when)
-                }
-                _ => {}
+            let Block { origin, alignment, base, .. } = self.environment().blocks[block];
+            if origin != Origin::Outside {
+                self.unmodelled_if(if alignment < bytes { when } else { Term::FALSE });
+                continue;
             }
+            let number = self.block_number(block);
+            let start = if bytes > cell { self.address_symbolic(number) } else { base };
+            let own = self.sum(start, pointer.offset);
+            let own = self.unless_multiple(own, bytes);
+            address = select_term(self, when, own, address);
         }
         address
+    }
+
+    /// `term`, or 0 if it is always a multiple of `bytes`.
+    fn unless_multiple(&mut self, term: Term, bytes: u64) -> Term {
+        let normal = self.normal_address(term);
+        match u32::try_from(bytes).is_ok_and(|bytes| normal.is_multiple_of(bytes)) {
+            true => self.index(0),
+            false => normal.to_term(self),
+        }
     }
 
     /// The bytes in a block. A null pointer's has none.
