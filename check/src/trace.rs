@@ -302,9 +302,22 @@ impl<'a> Tracer<'a> {
                 }
                 // The field of an aggregate, the mask of a shuffle, and the like.
                 None if is_llvm => {
-                    modifiers.extend(context.as_int_array(attr).map(|numbers| format!("{numbers:?}").replace(&i32::MIN.to_string(), "_")));
-                    modifiers.extend(context.as_symbol(attr).filter(|_| module.callee(op).is_none()).map(|name| format!("@{}", one_line(name))));
-                    modifiers.extend(context.as_type(attr).map(|ty| format!("of {}", context.display_type(ty))));
+                    modifiers.extend(
+                        context.as_int_array(attr).map(|numbers| {
+                            format!("{numbers:?}").replace(&i32::MIN.to_string(), "_")
+                        }),
+                    );
+                    modifiers.extend(
+                        context
+                            .as_symbol(attr)
+                            .filter(|_| module.callee(op).is_none())
+                            .map(|name| format!("@{}", one_line(name))),
+                    );
+                    modifiers.extend(
+                        context
+                            .as_type(attr)
+                            .map(|ty| format!("of {}", context.display_type(ty))),
+                    );
                 }
                 None => {}
             }

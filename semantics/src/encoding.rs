@@ -146,8 +146,13 @@ fn is_dense_in_llvm(context: &Context, element: Type) -> bool {
     let TypeKind::Vector { shape, element, .. } = context.type_kind(element) else {
         return true;
     };
-    let fills_bytes = context.storage_width(*element).is_some_and(|width| width >= 8 && width.is_power_of_two());
-    fills_bytes && shape.last().is_none_or(|&row| (row as u64).is_power_of_two())
+    let fills_bytes = context
+        .storage_width(*element)
+        .is_some_and(|width| width >= 8 && width.is_power_of_two());
+    fills_bytes
+        && shape
+            .last()
+            .is_none_or(|&row| (row as u64).is_power_of_two())
 }
 
 /// Whether a scalar type becomes `low` when nothing but its name changes.

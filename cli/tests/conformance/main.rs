@@ -2,6 +2,7 @@
 
 mod kernels;
 mod linalg;
+mod llvm;
 mod pipelines;
 #[path = "../suite/project.rs"]
 #[expect(dead_code, reason = "the other suite uses the rest")]

@@ -326,8 +326,8 @@ fn advance(
             let zero = step.index(0);
             is_moved.push(step.ne(part, zero));
             if position > 0 || !is_excused {
- outside.push(step.is_outside_block(pointer)?);
- }
+                outside.push(step.is_outside_block(pointer)?);
+            }
         }
         pointer = base.pointer.advanced(step, distance);
     }
@@ -358,9 +358,12 @@ fn advance(
 /// may lie outside the block, since `memref.view` and `reinterpret_cast` allow that. No test is failed for it.
 fn starts_at_view_origin(module: &Module, gep: Op) -> bool {
     let base = module.operand(gep, 0);
-    let offset = idioms::producer(module, base, GEP.name).filter(|&op| module.flags(op, &FLAGS) == 0);
+    let offset =
+        idioms::producer(module, base, GEP.name).filter(|&op| module.flags(op, &FLAGS) == 0);
     let source = module.defining_op(offset.map_or(base, |offset| module.operand(offset, 0)));
-    let is_from_descriptor = source.map_or(offset.is_some(), |op| module.op_name(op) == "llvm.extractvalue");
+    let is_from_descriptor = source.map_or(offset.is_some(), |op| {
+        module.op_name(op) == "llvm.extractvalue"
+    });
     is_from_descriptor && is_only_accessed(module, gep)
 }
 

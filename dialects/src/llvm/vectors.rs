@@ -163,21 +163,34 @@ fn reduce(step: &mut Step<'_>, kind: Kind) -> Result<Flow, Unsupported> {
     let combiner = Combiner::new(kind, step.result_layout(0)?.element, flags)?;
     let start = (step.operands().len() > 1).then(|| step.operand(0).scalar());
     let vector = step.shaped(start.is_some().into())?;
-    let mask = (step.operands().len() > 2).then(|| predicate(step)).transpose()?;
+    let mask = (step.operands().len() > 2)
+        .then(|| predicate(step))
+        .transpose()?;
     meaning::result(combiner.reduce(step, &vector, start, mask.as_ref(), true)?)
 }
 
 /// Which elements a [predicated] reduction takes in.
 fn predicate(step: &mut Step<'_>) -> Result<Mask, Unsupported> {
-    let (mask, length, width) = (step.shaped(2)?, step.operand(3).scalar(), step.index_width());
+    let (mask, length, width) = (
+        step.shaped(2)?,
+        step.operand(3).scalar(),
+        step.index_width(),
+    );
     let (sizes, bound) = (mask.sizes.clone(), step.resize_unsigned(length.bits, width));
     let is_long = step.ult(sizes[0], bound);
     let is_bad = step.any([length.poison, is_long]);
-    step.ub_if(is_bad, "the length is poison, or more than that of the vector");
+    step.ub_if(
+        is_bad,
+        "the length is poison, or more than that of the vector",
+    );
     let ty = step.operand_type(2);
     let enabled = step.tabulate(ty, &sizes, move |step, index| {
         let is_below = step.ult(index[0], bound);
-        step.either(is_below, |step| step.element(&mask, index), |_| Ok(Lane::defined(Term::FALSE)))
+        step.either(
+            is_below,
+            |step| step.element(&mask, index),
+            |_| Ok(Lane::defined(Term::FALSE)),
+        )
     })?;
     Ok(Mask::new(step.shaped_as(&enabled, ty)?))
 }

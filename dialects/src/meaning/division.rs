@@ -33,9 +33,13 @@ impl Division {
             Self::Signed => terms.sdiv(lhs, rhs),
             Self::RemainderUnsigned => terms.urem(lhs, rhs),
             Self::RemainderSigned => terms.srem(lhs, rhs),
+            // Lowerings use this form, which a solver is slow to match with one that has a remainder.
             Self::CeilUnsigned => {
-                let (quotient, inexact) = (terms.udiv(lhs, rhs), self.is_inexact(terms, lhs, rhs));
-                add_if(terms, inexact, quotient, 1)
+                let (zero, one) = (terms.int_like(lhs, 0), terms.int_like(lhs, 1));
+                let (is_zero, below) = (terms.eq(lhs, zero), terms.sub(lhs, one));
+                let quotient = terms.udiv(below, rhs);
+                let rounded = terms.add(quotient, one);
+                terms.ite(is_zero, zero, rounded)
             }
             Self::CeilSigned | Self::FloorSigned => {
                 let (quotient, inexact) = (terms.sdiv(lhs, rhs), self.is_inexact(terms, lhs, rhs));

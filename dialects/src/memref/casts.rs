@@ -153,7 +153,12 @@ fn view_bytes(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     // The lowering takes every element to be aligned.
     let cell = element.element.bytes().into();
     let is_misaligned = step.is_misaligned(base, cell, cell)?;
-    let poisons = Vec::from_iter(numbers.iter().map(|number| number.poison).chain([poison, is_misaligned]));
+    let poisons = Vec::from_iter(
+        numbers
+            .iter()
+            .map(|number| number.poison)
+            .chain([poison, is_misaligned]),
+    );
     laid_over_block(step, &view, &poisons)
 }
 

@@ -8,7 +8,9 @@ use foldcheck_semantics::{Element, Indices, Lane, Lanes, Shaped, Step, Unsupport
 use super::mask::{self, Mask};
 use crate::arith::{FAST_MATH, FastMath};
 use crate::checks::require;
-use crate::meaning::{Accumulation, Comparison, Extremum, FloatOp, NanRule, OpenOrder, is_signaling};
+use crate::meaning::{
+    Accumulation, Comparison, Extremum, FloatOp, NanRule, OpenOrder, is_signaling,
+};
 
 pub(super) const KINDS: EnumDef = EnumDef::cases(
     "vector.kind",
@@ -242,9 +244,12 @@ impl Combiner {
             let index = &[step.sum(position[0], skipped)][..origin.len()];
             let take_in = |step: &mut Step<'_>| {
                 let element = step.element(vector, index)?;
-                if let (Kind::MinNum | Kind::MaxNum, Some(float), false) = (self.kind, self.float, is_ordered) {
+                if let (Kind::MinNum | Kind::MaxNum, Some(float), false) =
+                    (self.kind, self.float, is_ordered)
+                {
                     // Such a NaN may wipe out whatever came before it (O5), and the order is open.
-                    let signals = [carried[0], element].map(|lane| is_signaling(step, float.from, lane.bits));
+                    let signals =
+                        [carried[0], element].map(|lane| is_signaling(step, float.from, lane.bits));
                     let signals = step.any(signals);
                     step.approximate_if(signals, "may meet a signalling NaN in another order");
                 }

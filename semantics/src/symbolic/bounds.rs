@@ -19,13 +19,22 @@ impl Step<'_> {
     pub(crate) fn low_address_symbolic(&mut self, pointer: Pointer, bytes: u64, cell: u64) -> Term {
         let mut address = self.unless_multiple(pointer.offset, bytes);
         for (when, block) in self.targets(pointer.block).0 {
-            let Block { origin, alignment, base, .. } = self.environment().blocks[block];
+            let Block {
+                origin,
+                alignment,
+                base,
+                ..
+            } = self.environment().blocks[block];
             if origin != Origin::Outside {
                 self.unmodelled_if(if alignment < bytes { when } else { Term::FALSE });
                 continue;
             }
             let number = self.block_number(block);
-            let start = if bytes > cell { self.address_symbolic(number) } else { base };
+            let start = if bytes > cell {
+                self.address_symbolic(number)
+            } else {
+                base
+            };
             let own = self.sum(start, pointer.offset);
             let own = self.unless_multiple(own, bytes);
             address = select_term(self, when, own, address);
