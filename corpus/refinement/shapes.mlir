@@ -1,4 +1,4 @@
-// Dynamic and scalable shapes are proved on one arbitrary element.
+// Dynamic and scalable shapes are proved at one arbitrary index.
 // ALSO WITH: --engine smt
 
 // Elementwise ops are checked.
@@ -45,7 +45,7 @@ func.func @tgt_wrong(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
 }
 
 // The two arguments need not have one shape.
-// EXPECT: unknown "dynamic shapes"
+// EXPECT: refuted ub
 func.func @src_other_shape(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
   return %a : tensor<?xi8>
 }
@@ -55,7 +55,7 @@ func.func @tgt_other_shape(%a: tensor<?xi8>, %b: tensor<?xi8>) -> tensor<?xi8> {
 }
 
 // With no elements there is no division by zero.
-// EXPECT: unknown
+// EXPECT: refuted value
 func.func @src_empty(%a: tensor<?xi8>, %x: i8, %y: i8) -> i8 {
   %z = arith.xori %a, %a : tensor<?xi8>
   %q = arith.divui %a, %z : tensor<?xi8>
@@ -80,7 +80,7 @@ func.func @tgt_elements(%a: f16, %b: f16) -> vector<[2]xf16> {
 }
 
 // With no element to differ in, there is no counterexample.
-// EXPECT: unsupported
+// EXPECT: proved
 func.func @src_never_an_element(%a: tensor<0x?xi8>) -> tensor<0x?xi8> {
   %r = arith.addi %a, %a : tensor<0x?xi8>
   return %r : tensor<0x?xi8>

@@ -498,7 +498,7 @@ impl<'a> Step<'a> {
                     .iter()
                     .fold(empty, |high, &low| self.terms.concat(high, low));
                 let function = function(environment);
-                environment.apply(self.terms, function, argument, width)
+                environment.apply(self.terms, function, (argument, 0), width)
             }
             None => self.terms.variable(width),
         };

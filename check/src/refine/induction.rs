@@ -60,7 +60,14 @@ pub(super) fn prove(
 /// loop changes is unknown, so what is left to show is that no trip of *after* has UB.
 pub(super) fn prove_unpartnered(session: &mut Session<'_>, runs: &Runs) -> Option<Method> {
     let Runs { before, after } = runs;
-    let may_go_alone = |each: &Loop| each.is_structured && !each.has_events;
+    let may_go_alone = |each: &Loop| {
+        each.is_structured
+            && !each.has_events
+            && each
+                .contents
+                .iter()
+                .all(|contents| contents.storage.is_none())
+    };
     if !before.loops.iter().all(may_go_alone)
         || !after
             .loops

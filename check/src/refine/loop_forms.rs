@@ -50,7 +50,7 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
     if by_equality != Err(Unproved::Broken)
         || plain.before.loops.is_empty()
         || std::mem::replace(&mut session.has_tried_counters, true)
-        || differ_plainly(session)
+        || !plain.before.is_abstract && differ_plainly(session)
     {
         return Ok(by_equality.ok());
     }

@@ -71,21 +71,12 @@ pub(super) struct Opened {
     exposed: usize,
 }
 
-impl Opened {
-    pub fn unknowns(&self) -> impl Iterator<Item = Term> {
-        self.state
-            .iter()
-            .flat_map(Datum::terms)
-            .chain(self.contents.iter().map(|&(_, handle)| handle))
-    }
-}
-
 impl Executor<'_, '_> {
     /// Puts unknowns into `entry` for all that the loop's plan says that it changes.
     pub(super) fn open(
         &mut self,
         op: Op,
-        header: Block,
+        (header, index): (Block, usize),
         types: &[Option<Type>],
         entry: &mut Arrival,
     ) -> Result<Opened, Unsupported> {
@@ -160,6 +151,16 @@ impl Executor<'_, '_> {
                 .for_each(|(slot, state)| step.write_slot(slot, state, entry));
             Ok((initial, state))
         })?;
+        let hashes = &mut self.environment.shape_hashes;
+        state
+            .iter()
+            .flat_map(Datum::terms)
+            .enumerate()
+            .for_each(|(slot, term)| hashes.declare(term, (index, slot)));
+        contents
+            .iter()
+            .enumerate()
+            .for_each(|(slot, &(_, handle))| hashes.declare(handle, (index, slot, true)));
         let (blocks, exposed) = (self.heap.blocks.len(), self.heap.exposed.len());
         Ok(Opened {
             initial,

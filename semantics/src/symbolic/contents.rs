@@ -369,7 +369,13 @@ impl Step<'_> {
             .iter()
             .fold(empty, |high, &low| terms.concat(high, low));
         let argument = terms.folded(argument);
-        let result = environment.apply(terms, function, argument, width);
+        let group = match function {
+            OpaqueFunction::Element { handle: None, .. } => {
+                environment.shape_hashes.of(terms, arguments[0])
+            }
+            _ => 0,
+        };
+        let result = environment.apply(terms, function, (argument, group), width);
         if terms.as_variable(result).is_none() || terms.as_constant(argument).is_none() {
             self.effects
                 .unknowns

@@ -32,8 +32,9 @@ pub struct Environment {
     kinds: FxHashMap<Signature, Kind>,
     /// By the event's position in the trace, the answer's number, and its width.
     answers: FxHashMap<(u32, u32, u32), Term>,
-    /// By function, and the widths in and out.
-    applications: FxHashMap<(OpaqueFunction, u32, u32), Applications>,
+    applications: FxHashMap<FunctionKey, Applications>,
+    /// The function and the group of each, oldest first.
+    applied: Vec<(FunctionKey, u64)>,
     inputs: FxHashMap<(Kind, usize), Datum>,
     by_result: FxHashMap<Term, Application>,
     /// See [`Step::promise_any_nan`](crate::Step::promise_any_nan).
@@ -101,29 +102,45 @@ pub struct Application {
     pub argument: Term,
 }
 
+/// An opaque function, and the widths in and out.
+type FunctionKey = (OpaqueFunction, u32, u32);
+
 /// The uses of one opaque function so far.
 #[derive(Default)]
 struct Applications {
     function: u32,
     /// By argument.
     results: FxHashMap<Term, Term>,
-    /// Each argument with its shape hash, oldest first.
-    arguments: Vec<(Term, u64)>,
+    /// By group, each argument with its shape hash, oldest first. Only arguments of one group are
+    /// likely to be equal: the reads of one handle, and of its counterpart on the other side.
+    groups: FxHashMap<u64, Vec<(Term, u64)>>,
     by_shape: FxHashMap<u64, Vec<Term>>,
     /// The arguments that are not constants, oldest first.
     variable: Vec<Term>,
 }
 
 impl Applications {
-    /// The arguments that one of this shape may well equal: the latest of any, then the latest
+    /// The arguments that one of this shape may well equal: the latest of its group, then the latest
     /// that are like it.
-    fn candidates(&self, shape: u64) -> impl Iterator<Item = Term> {
+    fn candidates(&self, group: u64, shape: u64) -> impl Iterator<Item = Term> {
         let alike = self.by_shape.get(&shape).map_or(&[][..], Vec::as_slice);
-        let latest = self.arguments.iter().rev().take(MAX_OPAQUE_COMPARISONS);
+        let latest = self
+            .groups
+            .get(&group)
+            .into_iter()
+            .flatten()
+            .rev()
+            .take(MAX_OPAQUE_COMPARISONS);
         latest
             .filter_map(move |&(argument, other)| (other != shape).then_some(argument))
             .chain(alike.iter().rev().take(MAX_OPAQUE_COMPARISONS).copied())
     }
+}
+
+/// A point to which an environment can be taken back.
+pub(super) struct EnvironmentMark {
+    applications: usize,
+    reductions: Vec<Reduction>,
 }
 
 impl Environment {
@@ -148,6 +165,7 @@ impl Environment {
     /// Keeps later uses of opaque functions from being compared with those so far.
     pub fn start_comparison(&mut self) {
         self.applications.clear();
+        self.applied.clear();
         self.reductions.clear();
         self.choices.clear();
         self.entry.reads.clear();
@@ -157,6 +175,29 @@ impl Environment {
     /// Whether a run of this comparison passed [`Options::max_terms`](super::Options::max_terms).
     pub fn has_met_size_limit(&self) -> bool {
         self.has_met_size_limit
+    }
+
+    pub(super) fn mark(&self) -> EnvironmentMark {
+        EnvironmentMark {
+            applications: self.applied.len(),
+            reductions: self.reductions.clone(),
+        }
+    }
+
+    /// Forgets what a part of a run that was taken back has left for later code to be compared with.
+    pub(super) fn roll_back(&mut self, mark: EnvironmentMark) {
+        self.reductions = mark.reductions;
+        for (key, group) in self.applied.drain(mark.applications..).rev() {
+            let earlier = self.applications.get_mut(&key).expect("it was applied");
+            let (argument, shape) = earlier
+                .groups
+                .get_mut(&group)
+                .and_then(Vec::pop)
+                .expect("it was applied");
+            earlier.results.remove(&argument);
+            earlier.by_shape.entry(shape).or_default().pop();
+            earlier.variable.pop_if(|last| *last == argument);
+        }
     }
 
     /// An index at which both sides are looked at. It is arbitrary, so they must agree at every one.
@@ -253,7 +294,7 @@ impl Environment {
         &mut self,
         terms: &mut Terms,
         function: OpaqueFunction,
-        argument: Term,
+        (argument, group): (Term, u64),
         width: u32,
     ) -> Term {
         let key = (function, terms.width(argument), width);
@@ -280,7 +321,7 @@ impl Environment {
                 .take(MAX_OPAQUE_COMPARISONS)
                 .copied()
                 .collect(),
-            false => earlier.candidates(shape).collect(),
+            false => earlier.candidates(group, shape).collect(),
         };
         earlier.variable.extend((!is_constant).then_some(argument));
         for candidate in candidates {
@@ -297,7 +338,12 @@ impl Environment {
         self.by_result
             .insert(result, Application { function, argument });
         earlier.results.insert(argument, result);
-        earlier.arguments.push((argument, shape));
+        earlier
+            .groups
+            .entry(group)
+            .or_default()
+            .push((argument, shape));
+        self.applied.push((key, group));
         earlier.by_shape.entry(shape).or_default().push(argument);
         result
     }

@@ -6,6 +6,7 @@
 use foldcheck_ir::{Block, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
+use super::environment::EnvironmentMark;
 use super::executor::Executor;
 use super::graph::{Arrival, Graph};
 use super::heap::HeapMark;
@@ -35,6 +36,7 @@ struct Mark {
     alive: Term,
     lengths: [usize; 10],
     heap: HeapMark,
+    environment: EnvironmentMark,
 }
 
 impl<'a> Executor<'a, '_> {
@@ -287,7 +289,7 @@ impl<'a> Executor<'a, '_> {
             .block_op(header)
             .expect("the loop is in a function");
         let types = self.carried_types(trips, entry.values.len());
-        let opened = self.open(op, header, &types, &mut entry)?;
+        let opened = self.open(op, (header, index), &types, &mut entry)?;
         let entered = self.when(entry.path);
         let before_entry = self.run.prefix();
         let state = entry.values.clone();
@@ -302,9 +304,6 @@ impl<'a> Executor<'a, '_> {
             .excluded
             .extend((invariant != Term::TRUE).then_some(violated));
 
-        for (slot, term) in opened.unknowns().enumerate() {
-            self.environment.shape_hashes.declare(term, (index, slot));
-        }
         let position = entry.position.term;
         self.run.loops.push(Loop {
             header,
@@ -442,6 +441,7 @@ impl<'a> Executor<'a, '_> {
             alive: self.alive,
             lengths,
             heap: self.heap.mark(),
+            environment: self.environment.mark(),
         }
     }
 
@@ -449,6 +449,7 @@ impl<'a> Executor<'a, '_> {
         let (run, lengths) = (&mut self.run, mark.lengths);
         self.alive = mark.alive;
         self.heap.roll_back(mark.heap);
+        self.environment.roll_back(mark.environment);
         run.ub.truncate(lengths[0]);
         run.aborts.truncate(lengths[1]);
         run.exhausted.truncate(lengths[2]);
