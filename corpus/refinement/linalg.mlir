@@ -45,7 +45,7 @@ func.func @tgt_matmul_transposed(%a: !t, %b: !t, %c: !t) -> !t {
 }
 
 // The region that a tool prints for a named op is not believed.
-// EXPECT: unknown "differs from the op's definition"
+// EXPECT: unknown "linalg.add"
 func.func @src_false_region(%a: !t, %b: !t, %c: !t) -> !t {
   %r = linalg.sub ins(%a, %b : !t, !t) outs(%c : !t) -> !t
   return %r : !t
@@ -343,4 +343,59 @@ func.func @src_padding_dropped(%a: !v, %d: tensor<?x4xi32>, %pad: i32) -> tensor
 func.func @tgt_padding_dropped(%a: !v, %d: tensor<?x4xi32>, %pad: i32) -> tensor<?x4xi32> {
   %r = linalg.pack %a inner_dims_pos = [0] inner_tiles = [4] into %d : !v -> tensor<?x4xi32>
   return %r : tensor<?x4xi32>
+}
+
+// Loops may be collapsed, as long as all steps keep their order.
+// EXPECT: proved
+func.func @src_collapsed(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %r = linalg.reduce ins(%a : tensor<60x90xi32>) outs(%c : tensor<i32>) dimensions = [0, 1] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
+}
+func.func @tgt_collapsed(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %v = tensor.collapse_shape %a [[0, 1]] : tensor<60x90xi32> into tensor<5400xi32>
+  %r = linalg.reduce ins(%v : tensor<5400xi32>) outs(%c : tensor<i32>) dimensions = [0] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
+}
+
+// EXPECT: refuted
+func.func @src_collapsed_by_columns(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %r = linalg.reduce ins(%a : tensor<60x90xi32>) outs(%c : tensor<i32>) dimensions = [0, 1] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
+}
+func.func @tgt_collapsed_by_columns(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %e = tensor.empty() : tensor<90x60xi32>
+  %t = linalg.transpose ins(%a : tensor<60x90xi32>) outs(%e : tensor<90x60xi32>) permutation = [1, 0]
+  %v = tensor.collapse_shape %t [[0, 1]] : tensor<90x60xi32> into tensor<5400xi32>
+  %r = linalg.reduce ins(%v : tensor<5400xi32>) outs(%c : tensor<i32>) dimensions = [0] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
+}
+
+// EXPECT: refuted
+func.func @src_collapsed_and_cut(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %r = linalg.reduce ins(%a : tensor<60x90xi32>) outs(%c : tensor<i32>) dimensions = [0, 1] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
+}
+func.func @tgt_collapsed_and_cut(%a: tensor<60x90xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %all = tensor.collapse_shape %a [[0, 1]] : tensor<60x90xi32> into tensor<5400xi32>
+  %v = tensor.extract_slice %all[0] [5399] [1] : tensor<5400xi32> to tensor<5399xi32>
+  %r = linalg.reduce ins(%v : tensor<5399xi32>) outs(%c : tensor<i32>) dimensions = [0] (%x: i32, %s: i32) {
+    %d = arith.subi %x, %s : i32
+    linalg.yield %d : i32
+  }
+  return %r : tensor<i32>
 }

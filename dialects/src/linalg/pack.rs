@@ -212,13 +212,13 @@ fn pack(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             padded.push(dim);
         }
     }
+    let counts = sizes.clone();
     deliver(step, &sizes, move |step, index| {
         let (outer, inner) = index.split_at(source.sizes.len());
         let mut from = Indices::from(outer);
-        for ((dim, tile), &position) in tiling.dimensions().zip(outer) {
-            from[dim] = tile.map_or(position, |tile| {
-                let start = step.product(position, tiles[tile]);
-                step.sum(start, inner[tile])
+        for (at, (dim, tile)) in tiling.dimensions().enumerate() {
+            from[dim] = tile.map_or(outer[at], |tile| {
+                step.linearize(&[outer[at], inner[tile]], &[counts[at], tiles[tile]])
             });
         }
         let Some(padding) = &padding else {

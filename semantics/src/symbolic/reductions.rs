@@ -6,6 +6,9 @@
 //! at every step, so also at one where the bodies differ, if there is any. That is why a step serves
 //! one pair only. Where *after* is less poison, *before* goes on with the better value, which is
 //! among the things that it may be refined to.
+//!
+//! Two ranges of different shapes, as when dimensions were collapsed or packed, are matched by the
+//! position of a step in row-major order.
 
 use crate::shaped::ReduceFn;
 use crate::term::Term;
@@ -32,7 +35,14 @@ impl Step<'_> {
         let partner = is_specification
             .then(|| self.take_partner(sizes, initial))
             .flatten();
+        let reshaped = partner
+            .as_ref()
+            .filter(|partner| self.have_other_shapes(sizes, &partner.sizes));
         let (index, carried) = match &partner {
+            Some(partner) if reshaped.is_some() => {
+                let position = self.linearize(&partner.index, &partner.sizes);
+                (self.delinearize(position, sizes), partner.carried.clone())
+            }
             Some(partner) => (partner.index.clone(), partner.carried.clone()),
             None => (
                 sizes.iter().map(|_| self.variable(width)).collect(),
@@ -40,7 +50,12 @@ impl Step<'_> {
             ),
         };
 
-        let is_within = self.is_within(&index, sizes);
+        let mut is_within = self.is_within(&index, sizes);
+        let mut is_compared = is_within;
+        if let Some(partner) = reshaped {
+            is_compared = self.is_within(&partner.index, &partner.sizes);
+            is_within = self.all([is_within, is_compared]);
+        }
         let (earlier_ub, was_in_rule) = (
             self.effects.ub.len(),
             std::mem::replace(&mut self.effects.is_in_rule, true),
@@ -79,7 +94,7 @@ impl Step<'_> {
                 .extend((!is_specification).then_some(own));
             return Ok(results);
         };
-        let differ = self.reductions_differ(&own, &partner, is_within);
+        let differ = self.reductions_differ(&own, &partner, is_compared);
         let pairs = results.iter().zip(&partner.results);
         Ok(pairs
             .map(|(&own, &other)| Lane::select(self, differ, own, other))
@@ -95,12 +110,30 @@ impl Step<'_> {
             .reductions
             .iter()
             .enumerate()
-            .filter(|(_, other)| {
-                other.sizes.len() == sizes.len() && widths(&other.initial) == widths(initial)
-            });
-        let (position, _) = fitting
-            .min_by_key(|(_, other)| (other.initial[..] != *initial, other.sizes != *sizes))?;
+            .filter(|(_, other)| widths(&other.initial) == widths(initial));
+        let (position, _) = fitting.min_by_key(|(_, other)| {
+            (
+                other.initial[..] != *initial,
+                other.sizes.len() != sizes.len(),
+                other.sizes != *sizes,
+            )
+        })?;
         Some(environment.reductions.remove(position))
+    }
+
+    fn have_other_shapes(&mut self, first: &[Term], second: &[Term]) -> bool {
+        let known = self.all_known(first).zip(self.all_known(second));
+        first.len() != second.len() || known.is_some_and(|(first, second)| first != second)
+    }
+
+    /// How many steps a range has. The conditions under which that wraps go to `overflows`.
+    fn steps(&mut self, sizes: &[Term], overflows: &mut Vec<Term>) -> Term {
+        let count = sizes.iter().copied().reduce(|count, size| {
+            let overflow = self.mul_overflows_unsigned(count, size);
+            overflows.push(self.folded(overflow));
+            self.product(count, size)
+        });
+        count.unwrap_or_else(|| self.index(1))
     }
 
     fn reductions_differ(
@@ -110,7 +143,12 @@ impl Step<'_> {
         is_within: Term,
     ) -> Term {
         let mut differences = Vec::new();
-        for (&old, &new) in before.sizes.iter().zip(&after.sizes) {
+        let mut ranges = [before, after].map(|side| side.sizes.clone());
+        if self.have_other_shapes(&before.sizes, &after.sizes) {
+            ranges =
+                ranges.map(|sizes| Indices::from_elem(self.steps(&sizes, &mut differences), 1));
+        }
+        for (&old, &new) in ranges[0].iter().zip(&ranges[1]) {
             let is_same = self.equal(old, new);
             differences.push(self.negation(is_same));
         }
