@@ -265,16 +265,16 @@ func.func @tgt_sum_in_order(%v: vector<2xf32>, %c: f32) -> f32 {
 }
 
 // EXPECT: disputed "O20"
-func.func @src_sum_reordered(%v: vector<2xf32>, %c: f32) -> f32 {
-  %r = vector.reduction <add>, %v, %c : vector<2xf32> into f32
-  return %r : f32
+func.func @src_sum_reordered(%v: vector<2xf8E4M3>, %c: f8E4M3) -> f8E4M3 {
+  %r = vector.reduction <add>, %v, %c : vector<2xf8E4M3> into f8E4M3
+  return %r : f8E4M3
 }
-func.func @tgt_sum_reordered(%v: vector<2xf32>, %c: f32) -> f32 {
-  %x0 = vector.extract %v[0] : f32 from vector<2xf32>
-  %x1 = vector.extract %v[1] : f32 from vector<2xf32>
-  %s = arith.addf %c, %x1 : f32
-  %r = arith.addf %s, %x0 : f32
-  return %r : f32
+func.func @tgt_sum_reordered(%v: vector<2xf8E4M3>, %c: f8E4M3) -> f8E4M3 {
+  %x0 = vector.extract %v[0] : f8E4M3 from vector<2xf8E4M3>
+  %x1 = vector.extract %v[1] : f8E4M3 from vector<2xf8E4M3>
+  %s = arith.addf %c, %x1 : f8E4M3
+  %r = arith.addf %s, %x0 : f8E4M3
+  return %r : f8E4M3
 }
 
 // EXPECT: refuted value
@@ -401,15 +401,15 @@ func.func @tgt_fma_unfused(%a: vector<2xf32>, %b: vector<2xf32>, %c: vector<2xf3
 }
 
 // EXPECT: disputed "O20"
-func.func @src_contract_fused(%a: vector<1xf32>, %b: vector<1xf32>, %c: f32) -> f32 {
-  %r = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %a, %b, %c : vector<1xf32>, vector<1xf32> into f32
-  return %r : f32
+func.func @src_contract_fused(%a: vector<1xf8E4M3>, %b: vector<1xf8E4M3>, %c: f8E4M3) -> f8E4M3 {
+  %r = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %a, %b, %c : vector<1xf8E4M3>, vector<1xf8E4M3> into f8E4M3
+  return %r : f8E4M3
 }
-func.func @tgt_contract_fused(%a: vector<1xf32>, %b: vector<1xf32>, %c: f32) -> f32 {
-  %x0 = vector.extract %a[0] : f32 from vector<1xf32>
-  %y0 = vector.extract %b[0] : f32 from vector<1xf32>
-  %r = math.fma %x0, %y0, %c : f32
-  return %r : f32
+func.func @tgt_contract_fused(%a: vector<1xf8E4M3>, %b: vector<1xf8E4M3>, %c: f8E4M3) -> f8E4M3 {
+  %x0 = vector.extract %a[0] : f8E4M3 from vector<1xf8E4M3>
+  %y0 = vector.extract %b[0] : f8E4M3 from vector<1xf8E4M3>
+  %r = math.fma %x0, %y0, %c : f8E4M3
+  return %r : f8E4M3
 }
 
 // Only an exclusive scan starts from its initial value.
