@@ -182,7 +182,48 @@ func.func @tgt_load_speculated(%m: memref<1xi8>) {
   return
 }
 
-// O19 does not excuse a store.
+// It also lets a load go on in the next row, as the lowering does.
+// EXPECT: disputed "O19"
+func.func @src_load_across_rows(%m: memref<2x2xi8>) -> vector<2xi8> {
+  %c1 = arith.constant 1 : index
+  %flat = memref.collapse_shape %m [[0, 1]] : memref<2x2xi8> into memref<4xi8>
+  %r = vector.load %flat[%c1] : memref<4xi8>, vector<2xi8>
+  return %r : vector<2xi8>
+}
+func.func @tgt_load_across_rows(%m: memref<2x2xi8>) -> vector<2xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = vector.load %m[%c0, %c1] : memref<2x2xi8>, vector<2xi8>
+  return %r : vector<2xi8>
+}
+
+// That is still not what a transfer pads with.
+// EXPECT: refuted
+func.func @src_load_for_padding(%m: memref<2x2xi8>, %p: i8) -> vector<2xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = vector.transfer_read %m[%c0, %c1], %p : memref<2x2xi8>, vector<2xi8>
+  return %r : vector<2xi8>
+}
+func.func @tgt_load_for_padding(%m: memref<2x2xi8>, %p: i8) -> vector<2xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = vector.load %m[%c0, %c1] : memref<2x2xi8>, vector<2xi8>
+  return %r : vector<2xi8>
+}
+
+// EXPECT: proved
+func.func @src_load_of_higher_rank(%m: memref<i8>) -> vector<1xi8> {
+  %r = vector.load %m[] : memref<i8>, vector<1xi8>
+  return %r : vector<1xi8>
+}
+func.func @tgt_load_of_higher_rank(%m: memref<i8>) -> vector<1xi8> {
+  %x = memref.load %m[] : memref<i8>
+  %r = vector.broadcast %x : i8 to vector<1xi8>
+  return %r : vector<1xi8>
+}
+
+// O19 does not excuse a store past the end of a memref.
 // EXPECT: refuted ub
 func.func @src_store_overruns(%m: memref<1xi8>, %v: vector<2xi8>) {
   %c0 = arith.constant 0 : index
@@ -293,6 +334,53 @@ func.func @tgt_scalable_mask_lost(%m: memref<?xi8>, %v: vector<[2]xi8>, %k: vect
   %c0 = arith.constant 0 : index
   vector.transfer_write %v, %m[%c0] : vector<[2]xi8>, memref<?xi8>
   return
+}
+
+// EXPECT: refuted ub
+func.func @src_scalable_promise_added(%m: memref<?xi8>, %v: vector<[2]xi8>, %k: vector<[2]xi1>) {
+  %c0 = arith.constant 0 : index
+  vector.transfer_write %v, %m[%c0], %k : vector<[2]xi8>, memref<?xi8>
+  return
+}
+func.func @tgt_scalable_promise_added(%m: memref<?xi8>, %v: vector<[2]xi8>, %k: vector<[2]xi1>) {
+  %c0 = arith.constant 0 : index
+  vector.transfer_write %v, %m[%c0], %k {in_bounds = [true]} : vector<[2]xi8>, memref<?xi8>
+  return
+}
+
+// EXPECT: refuted ub
+func.func @src_scalable_read_added(%m: memref<?xi8>, %v: vector<[2]xi8>, %k: vector<[2]xi1>) {
+  return
+}
+func.func @tgt_scalable_read_added(%m: memref<?xi8>, %v: vector<[2]xi8>, %k: vector<[2]xi1>) {
+  %c0 = arith.constant 0 : index
+  %k0 = vector.constant_mask [2] : vector<[2]xi1>
+  %r = vector.maskedload %m[%c0], %k0, %v : memref<?xi8>, vector<[2]xi1>, vector<[2]xi8> into vector<[2]xi8>
+  return
+}
+
+// `vscale` may be more than 1, so this vector may run past the end.
+// EXPECT: refuted ub
+func.func @src_scalable_seems_in_bounds(%m: memref<2xi8>, %p: i8) -> vector<[2]xi8> {
+  %c0 = arith.constant 0 : index
+  %r = vector.transfer_read %m[%c0], %p : memref<2xi8>, vector<[2]xi8>
+  return %r : vector<[2]xi8>
+}
+func.func @tgt_scalable_seems_in_bounds(%m: memref<2xi8>, %p: i8) -> vector<[2]xi8> {
+  %c0 = arith.constant 0 : index
+  %r = vector.transfer_read %m[%c0], %p {in_bounds = [true]} : memref<2xi8>, vector<[2]xi8>
+  return %r : vector<[2]xi8>
+}
+
+// EXPECT: proved
+func.func @src_large_transposed(%m: memref<?x?xi8>, %i: index, %p: i8) -> vector<128x64xi8> {
+  %r = vector.transfer_read %m[%i, %i], %p {in_bounds = [true, false], permutation_map = affine_map<(a, b) -> (b, a)>} : memref<?x?xi8>, vector<128x64xi8>
+  return %r : vector<128x64xi8>
+}
+func.func @tgt_large_transposed(%m: memref<?x?xi8>, %i: index, %p: i8) -> vector<128x64xi8> {
+  %v = vector.transfer_read %m[%i, %i], %p {in_bounds = [false, true]} : memref<?x?xi8>, vector<64x128xi8>
+  %r = vector.transpose %v, [1, 0] : vector<64x128xi8> to vector<128x64xi8>
+  return %r : vector<128x64xi8>
 }
 
 // EXPECT: proved

@@ -337,6 +337,17 @@ func.func @tgt_contract_transposed(%a: vector<2x2xi8>, %b: vector<2xi8>, %c: vec
   return %r : vector<2xi8>
 }
 
+// EXPECT: proved
+func.func @src_contract_unit_batch(%a: vector<1x2xi8>, %b: vector<1x2xi8>, %c: i8) -> i8 {
+  %r = vector.contract {indexing_maps = [affine_map<(b, k) -> (b, k)>, affine_map<(b, k) -> (b, k)>, affine_map<(b, k) -> ()>], iterator_types = ["parallel", "reduction"]} %a, %b, %c : vector<1x2xi8>, vector<1x2xi8> into i8
+  return %r : i8
+}
+func.func @tgt_contract_unit_batch(%a: vector<1x2xi8>, %b: vector<1x2xi8>, %c: i8) -> i8 {
+  %p = arith.muli %a, %b : vector<1x2xi8>
+  %r = vector.multi_reduction <add>, %p, %c [0, 1] : vector<1x2xi8> to i8
+  return %r : i8
+}
+
 // The mask of a contraction has a bit for each iteration.
 // EXPECT: proved
 func.func @src_contract_masked(%a: vector<2x2xi8>, %b: vector<2xi8>, %c: vector<2xi8>, %k: vector<2x2xi1>) -> vector<2xi8> {

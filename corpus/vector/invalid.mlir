@@ -91,7 +91,7 @@ func.func @f(%v: vector<2xi8>, %w: vector<2x3xi8>) {
   return
 }
 // -----
-// ERROR: no result type follows
+// ERROR: cannot be inferred
 func.func @f(%w: vector<2x3xi8>) {
   %r:2 = vector.deinterleave %w : vector<2x3xi8> -> vector<2x1xi8>
   return

@@ -1,6 +1,8 @@
 //! The ways in which reductions combine two elements.
 
-use foldcheck_ir::{AttrConstraint, EnumDef, EnumStorage, Module, Op, PropertyDef};
+use foldcheck_ir::{
+    AttrConstraint, Context, EnumDef, EnumStorage, Module, NamedAttrs, Op, Presence, PropertyDef,
+};
 use foldcheck_numbers::{Bits, Rounding};
 use foldcheck_semantics::term::{FloatPrim, Term, Terms};
 use foldcheck_semantics::{Element, Indices, Lane, Lanes, Shaped, Step, Unsupported};
@@ -32,6 +34,20 @@ pub(super) const KINDS: EnumDef = EnumDef::cases(
     ],
 );
 pub(super) const KIND: PropertyDef = PropertyDef::required("kind", AttrConstraint::Enum(&KINDS));
+
+/// Fast-math flags that only LLVM main has on an op. They are absent when empty, as in other releases.
+pub(super) const LATER_FAST_MATH: PropertyDef = PropertyDef {
+    presence: Presence::Optional,
+    ..FAST_MATH
+};
+
+/// Drops a [`LATER_FAST_MATH`] with no flag in it.
+pub(super) fn drop_empty_flags(context: &Context, attributes: &mut NamedAttrs) {
+    let empty = FAST_MATH
+        .default_attr(context)
+        .map(|none| context.named(FAST_MATH.name, none));
+    attributes.retain(|entry| Some(*entry) != empty);
+}
 
 /// The cases of `#vector.kind`, in order.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,11 +10,10 @@ use foldcheck_numbers::Rounding;
 use foldcheck_semantics::term::FloatPrim;
 use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
 
-use super::combining::{Combiner, KINDS, Kind};
+use super::combining::{Combiner, KINDS, Kind, LATER_FAST_MATH, drop_empty_flags};
 use super::mask::{self, Mask};
 use super::{MASK_VECTOR, VECTOR, dimensions, tabulate, with_dimensions};
 use crate::Ops;
-use crate::arith::FAST_MATH;
 use crate::checks::require;
 use crate::meaning::{Computation, FloatOp, IteratorKind, LoopNest, Structured};
 
@@ -44,7 +43,8 @@ pub const CONTRACT: OpDef = OpDef::new("vector.contract")
     .operand(ValueDef::single("acc", Any).same_as(Slot::Result(0)))
     .operand(ValueDef::variadic("masks", MASK_VECTOR))
     .result(ValueDef::single("result", Any))
-    .properties(&[INDEXING_MAPS, ITERATOR_TYPES, KIND, FAST_MATH])
+    .properties(&[INDEXING_MAPS, ITERATOR_TYPES, KIND, LATER_FAST_MATH])
+    .upgrade(|context, _, attributes| drop_empty_flags(context, attributes))
     .traits(&[Trait::Pure])
     .verify(verify_contract)
     .syntax(Syntax::custom(parse_contract, print_contract));
@@ -170,8 +170,13 @@ fn contract(step: &mut Step<'_>, mask: Option<Mask>) -> Result<Flow, Unsupported
         iterators(module, op).expect("the op is verified"),
         reductions(module, op),
     );
-    let is_plain = (0..reductions.len()).all(|dim| reductions[dim] != iterators[2].contains(&dim));
-    if !widens || !is_plain || step.operands().len() > 3 || iteration_mask(module, op).is_none() {
+    // A parallel loop that the result lacks is harmless if it runs once.
+    let is_plain = iteration_mask(module, op).is_some_and(|mask| {
+        let mut loops = dimensions(module.context(), mask).into_iter().enumerate();
+        loops
+            .all(|(dim, size)| size == (1, false) || reductions[dim] != iterators[2].contains(&dim))
+    });
+    if !widens || !is_plain || step.operands().len() > 3 {
         return Err(Unsupported::no_model(
             "has types or iterators with no model",
         ));
@@ -326,7 +331,7 @@ const LEADING: [&str; 4] = [
     INDEXING_MAPS.name,
     ITERATOR_TYPES.name,
     KIND.name,
-    FAST_MATH.name,
+    LATER_FAST_MATH.name,
 ];
 
 /// `{maps, iterators} %lhs, %rhs, %acc : lhs, rhs into acc`.

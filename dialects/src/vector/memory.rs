@@ -3,8 +3,8 @@
 
 use foldcheck_ir::TypeConstraint::{self, Any, AnyInteger, AnyOf, Bool, Index, IntegerOfWidth};
 use foldcheck_ir::{
-    AttrConstraint, Attribute, DYNAMIC, Module, Op, OpDef, OpParser, OpPrinter, OpState,
-    ParseResult, PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
+    AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
+    PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
 
 use super::{BASE, MASK_VECTOR, TENSOR, VECTOR, dimensions};
@@ -17,8 +17,7 @@ pub(super) const ALIGNMENT: PropertyDef =
     PropertyDef::optional("alignment", AttrConstraint::Integer(IntegerOfWidth(64)));
 /// A hint about caches.
 const NON_TEMPORAL: PropertyDef =
-    PropertyDef::optional("nontemporal", AttrConstraint::Integer(Bool))
-        .default_value(|_, _| Attribute::FALSE);
+    PropertyDef::optional("nontemporal", AttrConstraint::Integer(Bool));
 
 const BASE_MEMREF: ValueDef = ValueDef::single("base", MEMREF);
 const INDICES: ValueDef = ValueDef::variadic("indices", Index);
@@ -152,7 +151,7 @@ pub(super) fn verify_tensor_result(module: &Module, op: Op, base: Type) -> Resul
 }
 
 fn verify_alignment(module: &Module, op: Op) -> Result<(), String> {
-    let alignment = module.attr_as(op, ALIGNMENT.name, foldcheck_ir::Context::as_i64);
+    let alignment = module.attr_as(op, ALIGNMENT.name, Context::as_i64);
     require(
         alignment.is_none_or(|bytes| bytes > 0 && bytes.count_ones() == 1),
         "needs an alignment that is a power of 2",

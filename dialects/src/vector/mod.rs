@@ -110,6 +110,38 @@ fn reindexed(
     })
 }
 
+/// The flow of an op each of whose dimensions runs along one of its operand, or repeats it.
+fn permuted(step: &mut Step<'_>, along: Vec<Option<usize>>) -> Result<Flow, Unsupported> {
+    let [from, to] = [step.operand_type(0), result_type(step)]
+        .map(|ty| step.context().shape(ty).expect("a vector"));
+    if !step.result_layout(0)?.is_exact() {
+        let origin = Indices::from_elem(step.index(0), from.len());
+        return meaning::result(reindexed(step, move |_, index| {
+            let mut source = origin.clone();
+            for (&index, &dimension) in index.iter().zip(&along) {
+                if let Some(dimension) = dimension {
+                    source[dimension] = index;
+                }
+            }
+            source
+        })?);
+    }
+    // Picking lanes by number is several times as fast as building an index for each.
+    let mut offsets = vec![0];
+    for (&size, dimension) in to.iter().zip(along) {
+        let stride: i64 = dimension.map_or(0, |dimension| from[dimension + 1..].iter().product());
+        let row = |offset: i64| (0..size).map(move |index| offset + index * stride);
+        offsets = offsets.into_iter().flat_map(row).collect();
+    }
+    let lanes = step.operand(0).lanes();
+    meaning::result(
+        offsets
+            .into_iter()
+            .map(|offset| lanes[offset as usize])
+            .collect::<Datum>(),
+    )
+}
+
 /// The size of each dimension, and whether it is scalable. A scalar has none.
 fn dimensions(context: &Context, ty: Type) -> Vec<(i64, bool)> {
     match context.type_kind(ty) {

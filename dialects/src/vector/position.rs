@@ -1,5 +1,7 @@
 //! `vector.extract` and `vector.insert`.
 
+use std::ops::Range;
+
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
     AttrConstraint, DYNAMIC, Fold, FoldRule, Module, Op, OpDef, OpView, Operand, PropertyDef, Slot,
@@ -15,7 +17,7 @@ use super::position_syntax::{
 use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, tabulate};
 use crate::checks::{integers, require, upgrade_array};
 use crate::folding::on_constants;
-use crate::{Ops, mixed};
+use crate::{Ops, meaning, mixed};
 
 pub(super) const POSITION: PropertyDef =
     PropertyDef::required("static_position", AttrConstraint::DenseArray(Type::I64));
@@ -139,9 +141,37 @@ fn checked(step: &mut Step<'_>, position: PositionFn, vector: &Shaped) -> (Indic
     (indices, validity)
 }
 
+/// The lanes of operand `vector` that a position names, if it is a valid constant. That is the usual
+/// case, in which copying them is much faster than applying a rule.
+fn known_lanes(
+    step: &mut Step<'_>,
+    vector: usize,
+    position: &[Term],
+    validity: Lane,
+) -> Option<Range<usize>> {
+    let layout = step.operand_layout(vector).ok();
+    let mut count = layout
+        .filter(|layout| layout.is_exact() && validity.poison == Term::FALSE)?
+        .elements();
+    let (shape, mut first) = (step.context().shape(step.operand_type(vector))?, 0);
+    for (&index, &size) in position.iter().zip(shape) {
+        count /= size as usize;
+        first += count * step.known(index)? as usize;
+    }
+    Some(first..first + count)
+}
+
 fn extract(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupported> {
     let source = step.shaped(0)?;
     let (outer, validity) = checked(step, position, &source);
+    if let Some(part) = known_lanes(step, 0, &outer, validity) {
+        return meaning::result(
+            step.operand(0).lanes()[part]
+                .iter()
+                .copied()
+                .collect::<Datum>(),
+        );
+    }
     tabulate(step, move |step, inner| {
         let index: Indices = outer
             .iter()
@@ -156,6 +186,11 @@ fn extract(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupporte
 fn insert(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupported> {
     let (part, whole) = (step.shaped(0)?, step.shaped(1)?);
     let (outer, validity) = checked(step, position, &whole);
+    if let Some(part) = known_lanes(step, 1, &outer, validity) {
+        let mut lanes = step.operand(1).lanes().to_vec();
+        lanes[part].copy_from_slice(step.operand(0).lanes());
+        return meaning::result(lanes.into_iter().collect::<Datum>());
+    }
     tabulate(step, move |step, index| {
         let is_here = step.are_equal(index, &outer);
         let lane = step.either(

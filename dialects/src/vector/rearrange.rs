@@ -5,10 +5,10 @@ use foldcheck_ir::{
     Trait, Type, Types, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Datum, Flow, Indices, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Datum, Flow, Lane, Meaning, Step, Unsupported};
 use smallvec::smallvec;
 
-use super::{POISON_INDEX, VECTOR, dimensions, fold_splat, reindexed, with_dimensions};
+use super::{POISON_INDEX, VECTOR, dimensions, fold_splat, permuted, with_dimensions};
 use crate::checks::{integers, require, upgrade_array};
 use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
@@ -86,13 +86,13 @@ fn shuffle(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 
 fn transpose(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let permutation = permutation(step.module().view(step.op()));
-    meaning::result(reindexed(step, move |_, index| {
-        let mut source = Indices::from(index);
-        for (&index, &dimension) in index.iter().zip(&permutation) {
-            source[dimension as usize] = index;
-        }
-        source
-    })?)
+    permuted(
+        step,
+        permutation
+            .into_iter()
+            .map(|dimension| Some(dimension as usize))
+            .collect(),
+    )
 }
 
 fn permutation(op: OpView<'_>) -> Vec<i64> {

@@ -8,7 +8,7 @@ use foldcheck_ir::{
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Flow, Indices, Lanes, Meaning, Step, Unsupported};
 
-use super::combining::{Combiner, KIND, Kind, verify_kind};
+use super::combining::{Combiner, KIND, Kind, LATER_FAST_MATH, drop_empty_flags, verify_kind};
 use super::contraction::Accumulating;
 use super::mask::{self, Mask};
 use super::position::POSITION;
@@ -51,9 +51,12 @@ pub const MULTI_REDUCTION: OpDef = OpDef::new("vector.multi_reduction")
     .operand(ValueDef::single("source", VECTOR))
     .operand(ValueDef::single("acc", Any).same_as(Slot::Result(0)))
     .result(ValueDef::single("dest", Any))
-    .properties(&[KIND, REDUCED, FAST_MATH])
+    .properties(&[KIND, REDUCED, LATER_FAST_MATH])
     .traits(&[Trait::Pure])
-    .upgrade(|context, _, attributes| upgrade_array(context, attributes, REDUCED.name, &REDUCED))
+    .upgrade(|context, _, attributes| {
+        upgrade_array(context, attributes, REDUCED.name, &REDUCED);
+        drop_empty_flags(context, attributes);
+    })
     .verify(|module, op| verify_reduced(module, op, &integers(module, op, &REDUCED)))
     .syntax(assembly_format! {
         Property(0), ",", Operands, Modifiers, AttrDict, Property(1), ":", TypeOf(Operand(0)), "to",
@@ -68,6 +71,7 @@ pub const SCAN: OpDef = OpDef::new("vector.scan")
     .operand(ValueDef::single("initial_value", VECTOR))
     .result(ValueDef::single("dest", VECTOR).same_as(Slot::Operand(0)))
     .result(ValueDef::single("accumulated_value", VECTOR).same_as(Slot::Operand(1)))
+    .result_name(|_, _, position| Some(["dest", "accumulated_value"][position].into()))
     .properties(&[KIND, SCANNED, INCLUSIVE])
     .traits(&[Trait::Pure])
     .verify(|module, op| verify_reduced(module, op, &[scanned(module, op)]))

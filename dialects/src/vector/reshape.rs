@@ -7,7 +7,7 @@ use foldcheck_ir::{
 };
 use foldcheck_semantics::{Element, Extent, Flow, Indices, Lane, Meaning, Step, Unsupported};
 
-use super::{VECTOR, dimensions, fold_splat, reindexed, result_type, tabulate};
+use super::{VECTOR, dimensions, fold_splat, permuted, reindexed, result_type, tabulate};
 use crate::checks::require;
 use crate::folding::{POISON_OPERAND, bypass, on_constants, twin};
 use crate::{Ops, meaning};
@@ -58,16 +58,16 @@ fn broadcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if step.operand_layout(0)?.extent == Extent::Scalar {
         return step.lanewise(|_, scalar: [Lane; 1]| scalar);
     }
-    let (source, zero) = (
-        dimensions(step.context(), step.operand_type(0)),
-        step.index(0),
-    );
-    meaning::result(reindexed(step, move |_, index| {
-        let pairs = index[index.len() - source.len()..].iter().zip(&source);
-        pairs
-            .map(|(&index, &size)| if size == (1, false) { zero } else { index })
-            .collect()
-    })?)
+    let [from, to] =
+        [step.operand_type(0), result_type(step)].map(|ty| dimensions(step.context(), ty));
+    let kept =
+        (0..from.len()).map(|dimension| (from[dimension] != (1, false)).then_some(dimension));
+    permuted(
+        step,
+        std::iter::repeat_n(None, to.len() - from.len())
+            .chain(kept)
+            .collect(),
+    )
 }
 
 fn shape_cast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {

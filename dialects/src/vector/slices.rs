@@ -82,6 +82,7 @@ pub const INTERLEAVE: OpDef = OpDef::new("vector.interleave")
 /// `vector.deinterleave`: the even elements along the last dimension, and the odd ones.
 pub const DEINTERLEAVE: OpDef = extracting("vector.deinterleave")
     .result(ValueDef::single("res2", VECTOR).same_as(Slot::Result(0)))
+    .result_name(|_, _, position| Some(format!("res{}", position + 1)))
     .infer(|context, operands, _| {
         resized(context, operands, 2, |size| {
             (size % 2 == 0).then_some(size / 2)

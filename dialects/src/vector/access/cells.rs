@@ -22,6 +22,15 @@ pub(super) enum Base {
 }
 
 impl Base {
+    /// Whether it has several rows, each of which starts where the last one ends.
+    pub fn has_adjoining_rows(&self, step: &mut Step<'_>) -> bool {
+        self.sizes().len() > 1
+            && match self {
+                Base::Tensor(_) => true,
+                Base::Buffer(view) => view.strides == step.row_major_strides(&view.sizes),
+            }
+    }
+
     pub fn sizes(&self) -> &[Term] {
         match self {
             Base::Tensor(tensor) => &tensor.sizes,
@@ -35,11 +44,7 @@ pub(super) enum Addressing {
     /// Each dimension of the vector runs along one of the base, or is a broadcast.
     Slice(Permutation),
     /// By its own signed offset, in the last dimension.
-    Offsets {
-        offsets: Shaped,
-        /// Whether an offset that leaves its row goes on in the next.
-        crosses_rows: bool,
-    },
+    Offsets(Shaped),
 }
 
 /// One op's pairing of elements with cells.
@@ -50,6 +55,8 @@ pub(super) struct Access {
     /// The dimensions of the base past whose end an element is left out, with no UB.
     pub padded: Vec<usize>,
     pub masks: Vec<Mask>,
+    /// Whether an element that leaves its row goes on in the next, and is not out of bounds.
+    pub crosses_rows: bool,
     /// Whether O19 covers running past the end. It always covers a negative index.
     pub overrun_is_open: bool,
     /// Whether the op's `alignment` holds for each cell, and not just for the first.
@@ -129,6 +136,7 @@ impl Access {
             addressing: Addressing::Slice(Permutation::new()),
             padded: Vec::new(),
             masks: Vec::new(),
+            crosses_rows: false,
             overrun_is_open: is_tensor,
             aligns_each: false,
             has_poison_start: step.any(indices.iter().map(|index| index.poison)),
@@ -159,53 +167,33 @@ impl Access {
         is_enabled: Term,
     ) -> Result<(Indices, Term), Unsupported> {
         let mut cell = self.start.clone();
-        let (offsets, crosses_rows) = match &self.addressing {
-            Addressing::Offsets {
-                offsets,
-                crosses_rows,
-            } => (offsets, *crosses_rows),
+        let mut is_poison = Term::FALSE;
+        match &self.addressing {
             Addressing::Slice(permutation) => {
                 for (&index, &dimension) in index.iter().zip(permutation) {
                     if let Some(dimension) = dimension {
                         cell[dimension] = step.sum(cell[dimension], index);
                     }
                 }
-                return Ok((cell, Term::FALSE));
             }
-        };
-        let (offset, width) = (step.element(offsets, index)?, step.index_width());
-        let distance = step.resize_signed(offset.bits, width);
-        let last = cell
-            .last_mut()
-            .ok_or_else(|| Unsupported::no_model("has offsets into a base of rank 0"))?;
-        *last = step.sum(*last, distance);
-        if crosses_rows {
-            // By the documentation this is out of bounds, but the vectoriser relies on it.
-            let sizes = self.base.sizes();
-            let is_in_row = step.is_within(&cell[cell.len() - 1..], &sizes[sizes.len() - 1..]);
-            let crosses = step.unless(is_enabled, is_in_row);
-            step.approximate_if(crosses, "has an offset that leaves its row");
-            let mut carried = cell.clone();
-            let position = cell
-                .iter()
-                .zip(sizes)
-                .fold(step.index(0), |outer, (&index, &size)| {
-                    let scaled = step.product(outer, size);
-                    step.sum(scaled, index)
-                });
-            carried[0] = (1..sizes.len())
-                .rev()
-                .fold(position, |position, dimension| {
-                    carried[dimension] = step.urem(position, sizes[dimension]);
-                    step.udiv(position, sizes[dimension])
-                });
-            for (index, carried) in cell.iter_mut().zip(carried) {
-                let [own, carried] = [*index, carried].map(Lane::defined);
-                let chosen = Lane::select(step, is_in_row, own, carried);
-                *index = step.folded(chosen.bits);
+            Addressing::Offsets(offsets) => {
+                let (offset, width) = (step.element(offsets, index)?, step.index_width());
+                let last = cell.last_mut();
+                let last =
+                    last.ok_or_else(|| Unsupported::no_model("has offsets into a base of rank 0"))?;
+                let distance = step.resize_signed(offset.bits, width);
+                (*last, is_poison) = (step.sum(*last, distance), offset.poison);
             }
         }
-        Ok((cell, offset.poison))
+        if self.crosses_rows {
+            let is_in_row = carry(step, &mut cell, self.base.sizes());
+            if let Addressing::Offsets(_) = self.addressing {
+                // By the documentation this is out of bounds, but the vectoriser relies on it.
+                let crosses = step.unless(is_enabled, is_in_row);
+                step.approximate_if(crosses, "has an offset that leaves its row");
+            }
+        }
+        Ok((cell, is_poison))
     }
 
     /// When `cell` is past the end of a padded dimension, and when it is otherwise out of bounds.
@@ -303,7 +291,14 @@ impl Access {
         self.consult(step)?;
         let (ty, sizes) = (self.vector, self.sizes.clone());
         let is_total = self.masks.is_empty() && self.padded.is_empty();
-        let width = step.layout(ty)?.element.width();
+        let layout = step.layout(ty)?;
+        // A rule shows its UB only at the indices that a proof asks about, so it is also stated whole.
+        if !layout.is_exact() && self.masks.is_empty() {
+            for corner in self.corners(step) {
+                self.place(step, &corner)?;
+            }
+        }
+        let width = layout.element.width();
         meaning::result(step.tabulate(ty, &sizes, move |step, index| {
             let Place {
                 cell,
@@ -330,6 +325,35 @@ impl Access {
             Ok(lane)
         })?)
     }
+}
+
+/// Moves a `cell` that has left its row to where that is in row-major order. Gives when it had not.
+fn carry(step: &mut Step<'_>, cell: &mut Indices, sizes: &[Term]) -> Term {
+    let last = sizes.len() - 1;
+    let is_in_row = step.is_within(&cell[last..], &sizes[last..]);
+    let mut position = cell
+        .iter()
+        .zip(sizes)
+        .fold(step.index(0), |outer, (&index, &size)| {
+            let scaled = step.product(outer, size);
+            step.sum(scaled, index)
+        });
+    for (dimension, index) in cell.iter_mut().enumerate().rev() {
+        let carried = if dimension == 0 {
+            position
+        } else {
+            step.urem(position, sizes[dimension])
+        };
+        position = step.udiv(position, sizes[dimension]);
+        let chosen = Lane::select(
+            step,
+            is_in_row,
+            Lane::defined(*index),
+            Lane::defined(carried),
+        );
+        *index = step.folded(chosen.bits);
+    }
+    is_in_row
 }
 
 pub(super) fn defined(index: &[Term]) -> Vec<Lane> {

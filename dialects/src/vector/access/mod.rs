@@ -7,15 +7,15 @@ mod write;
 
 use foldcheck_ir::{Context, Type, TypeKind};
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Flow, Indices, Lane, Meaning, Step, Unsupported, View};
+use foldcheck_semantics::{Flow, Indices, Lane, Meaning, OpenPoint, Step, Unsupported, View};
 
 use super::mask::{self, Mask};
 use super::memory::{
     ALIGNMENT, COMPRESS_STORE, EXPAND_LOAD, GATHER, LOAD, MASKED_LOAD, MASKED_STORE, SCATTER,
     STORE, TYPE_CAST,
 };
+use super::result_type;
 use super::transfer::{self, TRANSFER_READ, TRANSFER_WRITE};
-use super::{dimensions, result_type};
 use crate::{Ops, meaning};
 use cells::{Access, Addressing, Base};
 
@@ -52,18 +52,24 @@ pub(super) const OPS: Ops = &[
 ];
 
 /// The access of an op whose base and indices are the operands from `position` on. The vector lies
-/// along the last dimensions.
+/// along the last dimensions of the memref, which is given more of size 1 if it has too few.
 fn along_last(step: &mut Step<'_>, position: usize, vector: Type) -> Result<Access, Unsupported> {
     let mut access = Access::new(step, position, vector)?;
-    let (rank, shape) = (access.start.len(), dimensions(step.context(), vector));
-    let extra = shape.len().saturating_sub(rank);
-    if shape[..extra].iter().any(|&size| size != (1, false)) {
-        return Err(Unsupported::no_model(
-            "has a vector of higher rank than its memref",
-        ));
+    // The lowering goes on in the next row, and `--fold-memref-alias-ops` relies on that.
+    access.crosses_rows = step.layout(vector)?.is_exact()
+        && access.sizes.len() == 1
+        && access.base.has_adjoining_rows(step)
+        && step.takes_alternative(OpenPoint::PoisonOutOfBounds);
+    if let Base::Buffer(view) = &mut access.base {
+        while view.sizes.len() < access.sizes.len() {
+            view.sizes.insert(0, step.index(1));
+            view.strides.insert(0, step.index(1));
+            view.rank = step.index(view.sizes.len() as i64);
+            access.start.insert(0, step.index(0));
+        }
     }
-    let last = (rank + extra - shape.len()..rank).map(Some);
-    access.addressing = Addressing::Slice(std::iter::repeat_n(None, extra).chain(last).collect());
+    let last = access.start.len() - access.sizes.len()..access.start.len();
+    access.addressing = Addressing::Slice(last.map(Some).collect());
     Ok(access)
 }
 
@@ -163,10 +169,7 @@ fn packed(step: &mut Step<'_>) -> Result<Access, Unsupported> {
     }
     let offsets_type = context.with_element_type(mask_type, Type::INDEX);
     let offsets = step.shaped_as(&offsets.into_iter().collect(), offsets_type)?;
-    access.addressing = Addressing::Offsets {
-        offsets,
-        crosses_rows: false,
-    };
+    access.addressing = Addressing::Offsets(offsets);
     Ok(access)
 }
 
@@ -187,18 +190,8 @@ fn indexed(step: &mut Step<'_>, outer_mask: Option<Mask>) -> Result<Access, Unsu
     let (mut access, offsets) = (masked(step)?, step.shaped(last_operand(step) - 2)?);
     access.masks.extend(outer_mask);
     access.aligns_each = true;
-    let is_strided = matches!(
-        step.context().type_kind(step.operand_type(0)),
-        TypeKind::MemRef {
-            layout: Some(_),
-            ..
-        }
-    );
-    let crosses_rows = access.start.len() > 1 && !is_strided;
-    access.addressing = Addressing::Offsets {
-        offsets,
-        crosses_rows,
-    };
+    access.crosses_rows = access.base.has_adjoining_rows(step);
+    access.addressing = Addressing::Offsets(offsets);
     Ok(access)
 }
 

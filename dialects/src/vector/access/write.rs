@@ -30,7 +30,7 @@ impl Access {
                 let view = view.clone();
                 Rc::new(self).write_window(step, &view, value)?;
             }
-            (Base::Tensor(old), Addressing::Offsets { .. }) => {
+            (Base::Tensor(old), Addressing::Offsets(_)) => {
                 let (old, places) = (old.clone(), self.places(step)?);
                 let lanes = step.operand(position).clone();
                 return meaning::result(step.tabulate(
@@ -122,7 +122,7 @@ impl Access {
     fn permutation(&self) -> &[Option<usize>] {
         match &self.addressing {
             Addressing::Slice(permutation) => permutation,
-            Addressing::Offsets { .. } => unreachable!("offsets are written lane by lane"),
+            Addressing::Offsets(_) => unreachable!("offsets are written lane by lane"),
         }
     }
 
