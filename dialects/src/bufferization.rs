@@ -126,7 +126,7 @@ const OPS: Ops = &[
 ];
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
-    semantics.add_dialect(Dialect::new("bufferization"), OPS)
+    semantics.add_dialect(Dialect::new("bufferization").not_generated(), OPS)
 }
 
 fn verify_alike(module: &Module, first: Value, second: Value) -> Result<(), String> {

@@ -104,8 +104,8 @@ impl Profile {
         }
     }
 
-    /// As [`Profile::new`], with the pure ops of the same dialects that have no meaning. A wrong
-    /// rewrite of one goes unseen, but not a crash.
+    /// As [`Profile::new`], with the pure ops of the same dialects that are elementwise or have no
+    /// meaning. A wrong rewrite of the latter goes unseen, but not a crash.
     pub fn for_fuzzing(semantics: &Semantics) -> Profile {
         let (mut profile, registry) = (Profile::new(semantics), semantics.registry());
         let dialects = profile
@@ -115,7 +115,7 @@ impl Profile {
         let dialects: Vec<&str> = dialects.collect();
         let more = registry.ops().filter(|&(kind, def)| {
             !profile.allows(kind)
-                && semantics.meaning(kind).is_none()
+                && (semantics.meaning(kind).is_none() || def.has_trait(Trait::Elementwise))
                 && dialects.contains(&def.dialect())
                 && def.has_trait(Trait::Pure)
                 && crate::form::suffices_for(def)

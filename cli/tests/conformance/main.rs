@@ -7,6 +7,7 @@ mod pipelines;
 #[path = "../suite/project.rs"]
 #[expect(dead_code, reason = "the other suite uses the rest")]
 mod project;
+mod tensors;
 mod tools;
 mod tosa;
 #[path = "../suite/transcripts.rs"]

@@ -12,8 +12,9 @@ use foldcheck_semantics::term::{FloatPrim, Term};
 use foldcheck_semantics::{Flow, Lane, Meaning, RealFn, Step, Unsupported};
 use libm::{atan2, cos, cosh, exp, hypot, log, sin, sinh};
 
-use super::{COMPLEX, binary, real_valued, unary};
+use super::COMPLEX;
 use crate::Ops;
+use crate::arith::FAST_MATH;
 use crate::meaning::{ExactCases, FloatOp, RealFunction};
 
 const ADD: FloatPrim = FloatPrim::Add(NearestEven);
@@ -23,11 +24,27 @@ const MUL: FloatPrim = FloatPrim::Mul(NearestEven);
 /// The real part, then the imaginary one.
 type Parts = [Lane; 2];
 
+const fn unary(name: &'static str) -> OpDef {
+    super::unary(name).not_generated()
+}
+
+const fn real_valued(name: &'static str) -> OpDef {
+    super::real_valued(name).not_generated()
+}
+
+const fn binary(name: &'static str) -> OpDef {
+    OpDef::binary(name, COMPLEX)
+        .property(FAST_MATH)
+        .traits(&[Trait::Pure])
+        .not_generated()
+}
+
 const fn comparison(name: &'static str) -> OpDef {
     OpDef::binary(name, COMPLEX)
         .results(&[])
         .result(ValueDef::single("result", Bool))
         .traits(&[Trait::Pure])
+        .not_generated()
 }
 
 /// The row of a function of one number, from each part of its result.

@@ -34,12 +34,6 @@ const fn unary(name: &'static str) -> OpDef {
         .traits(&[Trait::Pure])
 }
 
-const fn binary(name: &'static str) -> OpDef {
-    OpDef::binary(name, COMPLEX)
-        .property(FAST_MATH)
-        .traits(&[Trait::Pure])
-}
-
 /// `complex.create`: poison if either part is.
 pub const CREATE: OpDef = OpDef::new("complex.create")
     .operand(ValueDef::single("real", Float))

@@ -29,6 +29,7 @@ const RANKED: TypeConstraint = TypeConstraint::Where("a ranked tensor", |context
 });
 
 const DIALECT: Dialect = Dialect::new("tensor")
+    .not_generated()
     .depends_on(&["arith"])
     .materialize(arith::materialize);
 

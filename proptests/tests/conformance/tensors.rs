@@ -1,11 +1,13 @@
-//! The interpreter gives what compiled code gives, on chains of tensor ops.
+//! The tensor ops against the real compiler's syntax, and the interpreter against compiled code.
 
 use std::fmt::Write;
 
+use foldcheck_ir::{PrintOptions, print};
 use foldcheck_proptests::{cases, seed};
 
 use crate::runner::{RUNNER, output_of, runner_library};
-use crate::tools::MLIR_OPT;
+use crate::syntax_corpus::{corpus, read};
+use crate::tools::{Answer, MLIR_OPT, opt_each};
 
 #[expect(dead_code, reason = "the other suite uses the rest")]
 #[path = "../chains/mod.rs"]
@@ -62,4 +64,30 @@ fn chains_of_tensor_ops_run_as_they_are_interpreted() {
             );
         }
     }
+}
+
+#[test]
+fn tensor_ops_pass_through_the_compilers_unchanged() {
+    let context = foldcheck_dialects::standard().context();
+    let ours = |text: &str, options| print(&read(&context, text).unwrap(), &options);
+    let inputs = Vec::from_iter(
+        corpus(&["tensors"], "valid")
+            .iter()
+            .map(|input| ours(input, PrintOptions::default())),
+    );
+    for tool in [MLIR_OPT, "iree-opt"] {
+        for flags in [&[][..], &["--mlir-print-op-generic"]] {
+            for (input, answer) in inputs.iter().zip(opt_each(tool, flags, &inputs)) {
+                let Answer::Printed(theirs) = answer else {
+                    panic!("{tool} refused: {input}");
+                };
+                assert_eq!(
+                    ours(&theirs, PrintOptions::GENERIC),
+                    ours(input, PrintOptions::GENERIC)
+                );
+            }
+        }
+    }
+    let answers = opt_each(MLIR_OPT, &[], &corpus(&["tensors"], "invalid"));
+    assert!(answers.iter().all(|answer| *answer == Answer::Refused));
 }

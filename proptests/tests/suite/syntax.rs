@@ -13,7 +13,7 @@ fn damaged_files_are_refused_or_read() {
     let context = semantics.context();
     let generator = Generator::new(&context, &Profile::new(&semantics));
     let mut random = fastrand::Rng::with_seed(seed());
-    let folders = ["syntax", "dialects", "irdl", "vector"];
+    let folders = ["syntax", "dialects", "irdl", "tensors", "vector"];
     let corpus = [corpus(&folders, "valid"), corpus(&folders, "invalid")].concat();
     for _ in 0..cases(1500) {
         let generated = generator.batch(random.u64(..), 1);
