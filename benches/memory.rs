@@ -207,7 +207,7 @@ impl Arguments {
         println!("lit tests, in {seconds:.0} s");
         let accepted = reports
             .iter()
-            .filter(|report| report["verdict"] != "rejected");
+            .filter(|report| !report["reason"].to_string().contains("the tool rejects it"));
         let changed = accepted.clone().filter(|report| report["changed"] == true);
         for (title, verdicts) in [
             ("accepted", verdicts(accepted)),

@@ -37,6 +37,40 @@ func.func @tgt_trip_lost(%m: memref<?xi8>, %size: index) {
   return
 }
 
+// A counter is a whole number of steps from its start.
+// EXPECT: proved
+func.func @src_on_step(%m: memref<4xi8>, %size: index) {
+  %one = arith.constant 1 : i8
+  affine.for %i = 1 to %size step 4 {
+    affine.store %one, %m[%i mod 4] : memref<4xi8>
+  }
+  return
+}
+func.func @tgt_on_step(%m: memref<4xi8>, %size: index) {
+  %one = arith.constant 1 : i8
+  affine.for %i = 1 to %size step 4 {
+    affine.store %one, %m[1] : memref<4xi8>
+  }
+  return
+}
+
+// It need not be a multiple of twice the step.
+// EXPECT: refuted
+func.func @src_off_step(%m: memref<?xi8>, %size: index) {
+  %one = arith.constant 1 : i8
+  affine.for %i = 1 to %size step 4 {
+    affine.store %one, %m[%i mod 8] : memref<?xi8>
+  }
+  return
+}
+func.func @tgt_off_step(%m: memref<?xi8>, %size: index) {
+  %one = arith.constant 1 : i8
+  affine.for %i = 1 to %size step 4 {
+    affine.store %one, %m[1] : memref<?xi8>
+  }
+  return
+}
+
 // A store cannot leave a loop that may be empty.
 // EXPECT: refuted
 func.func @src_store_hoisted(%m: memref<4xi8>, %size: index) {
@@ -594,6 +628,60 @@ func.func @tgt_shared_tensor(%t: tensor<4xi8>, %s: tensor<1xi8>) -> tensor<4xi8>
     }
   }
   return %r : tensor<4xi8>
+}
+
+// Two such loops run in step, at any size.
+// EXPECT: proved
+func.func @src_shared_in_step(%t: tensor<?xi8>, %s: tensor<1xi8>, %size: index) -> tensor<?xi8> {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (%size) shared_outs(%out = %t) -> tensor<?xi8> {
+    %j = arith.addi %i, %c1 : index
+    %old = tensor.extract_slice %out[%i] [1] [1] : tensor<?xi8> to tensor<1xi8>
+    %new = arith.addi %old, %s : tensor<1xi8>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[%i] [1] [1] : tensor<1xi8> into tensor<?xi8>
+    }
+  }
+  return %r : tensor<?xi8>
+}
+func.func @tgt_shared_in_step(%t: tensor<?xi8>, %s: tensor<1xi8>, %size: index) -> tensor<?xi8> {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (%size) shared_outs(%out = %t) -> tensor<?xi8> {
+    %j = arith.addi %i, %c1 : index
+    %old = tensor.extract_slice %out[%i] [1] [1] : tensor<?xi8> to tensor<1xi8>
+    %new = arith.addi %s, %old : tensor<1xi8>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[%i] [1] [1] : tensor<1xi8> into tensor<?xi8>
+    }
+  }
+  return %r : tensor<?xi8>
+}
+
+// Only if they write the same slices.
+// EXPECT: refuted
+func.func @src_shared_out_of_step(%t: tensor<?xi8>, %s: tensor<1xi8>, %size: index) -> tensor<?xi8> {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (%size) shared_outs(%out = %t) -> tensor<?xi8> {
+    %j = arith.addi %i, %c1 : index
+    %old = tensor.extract_slice %out[%i] [1] [1] : tensor<?xi8> to tensor<1xi8>
+    %new = arith.addi %old, %s : tensor<1xi8>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[%i] [1] [1] : tensor<1xi8> into tensor<?xi8>
+    }
+  }
+  return %r : tensor<?xi8>
+}
+func.func @tgt_shared_out_of_step(%t: tensor<?xi8>, %s: tensor<1xi8>, %size: index) -> tensor<?xi8> {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (%size) shared_outs(%out = %t) -> tensor<?xi8> {
+    %j = arith.addi %i, %c1 : index
+    %old = tensor.extract_slice %out[%i] [1] [1] : tensor<?xi8> to tensor<1xi8>
+    %new = arith.addi %old, %s : tensor<1xi8>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %out[%j] [1] [1] : tensor<1xi8> into tensor<?xi8>
+    }
+  }
+  return %r : tensor<?xi8>
 }
 
 // Which slice matters.

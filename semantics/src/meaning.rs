@@ -156,6 +156,7 @@ pub struct Meaning {
     pub(crate) is_counted: bool,
     pub(crate) is_output: bool,
     pub(crate) is_parallel: bool,
+    pub(crate) repeats_results: bool,
     pub(crate) takes_any_shape: bool,
     pub(crate) index_use: IndexUse,
     /// See [`Semantics::add_lowered`].
@@ -183,6 +184,7 @@ impl Meaning {
             is_counted: false,
             is_output: false,
             is_parallel: false,
+            repeats_results: false,
             takes_any_shape: false,
             index_use: IndexUse::Fixed,
             original: None,
@@ -223,6 +225,11 @@ impl Meaning {
             is_parallel: true,
             ..self
         }
+    }
+
+    /// Marks a loop whose private state is several lists of values, each with the types of its results.
+    pub const fn repeating_results(self) -> Meaning {
+        Meaning { repeats_results: true, ..self }
     }
 
     /// Marks an op that stands for an input of the program. Its meaning gets that input, which has

@@ -96,12 +96,22 @@ impl CountedLoop {
         step.ub_if(not_positive, "the step is not positive");
     }
 
-    /// On every trip, the induction variable is defined and within the bounds.
+    /// On every trip, the induction variable is defined, within the bounds, and whole steps from the first.
     pub fn invariant(self, step: &mut Step<'_>, arguments: &[Datum]) -> Term {
         let counter = arguments[0].scalar();
         let [below_upper, below_lower] =
             [self.upper, self.lower].map(|bound| self.less().holds(step, counter.bits, bound.bits));
-        let in_range = step.unless(below_upper, below_lower);
+        let mut in_range = step.unless(below_upper, below_lower);
+        // Passes simplify `floordiv` and `mod` by the step. Other steps would need a division.
+        if let Some(stride @ 2..) = step.known(self.stride.bits)
+            && stride.count_ones() == 1
+        {
+            let distance = step.difference(counter.bits, self.lower.bits);
+            let low_bits = step.int_like(distance, stride - 1);
+            let excess = step.and(distance, low_bits);
+            let is_on_step = step.eq_int(excess, 0);
+            in_range = step.and(in_range, is_on_step);
+        }
         step.unless(in_range, counter.poison)
     }
 

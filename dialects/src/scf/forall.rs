@@ -54,7 +54,7 @@ pub(super) const OPS: Ops = &[
         &FORALL,
         Meaning::new(run)
             .looping(|step, arguments| nest(step).invariant(step, arguments))
-            .parallel(),
+            .parallel().repeating_results(),
     ),
     (&IN_PARALLEL, Meaning::new(|_| Ok(Flow::Yield(Data::new())))),
 ];

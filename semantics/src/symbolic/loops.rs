@@ -380,7 +380,11 @@ impl<'a> Executor<'a, '_> {
             Graph::Regions(op, _) => module.result_types(op),
             Graph::Blocks(..) => Default::default(),
         };
-        if types.len() + results.len() <= count {
+        if let Graph::Regions(op, _) = trips.graph
+            && matches!(self.program.meaning(op), Ok(Some(meaning)) if meaning.repeats_results)
+        {
+            types.extend(results.iter().copied().cycle().take(count - types.len()).map(Some));
+        } else if types.len() + results.len() <= count {
             types.resize(count - results.len(), None);
             types.extend(results.into_iter().map(Some));
         }
