@@ -176,6 +176,32 @@ func.func @tgt_set_boundary(%m: memref<4xi8>, %i: index, %size: index) {
   return
 }
 
+// `test.value_with_bounds` is an input within its bounds.
+// EXPECT: proved
+func.func @src_bounded_input() -> index {
+  %i = test.value_with_bounds {min = 0 : index, max = 4 : index}
+  %r = affine.min affine_map<(i) -> (i, 4)>(%i)
+  return %r : index
+}
+func.func @tgt_bounded_input() -> index {
+  %i = test.value_with_bounds {min = 0 : index, max = 4 : index}
+  %r = affine.min affine_map<(i) -> (i, 4)>(%i)
+  return %i : index
+}
+
+// They are included.
+// EXPECT: refuted
+func.func @src_bound_included() -> index {
+  %i = test.value_with_bounds {min = 0 : index, max = 4 : index}
+  %r = affine.min affine_map<(i) -> (i, 4)>(%i)
+  return %r : index
+}
+func.func @tgt_bound_included() -> index {
+  %i = test.value_with_bounds {min = 0 : index, max = 4 : index}
+  %r = affine.min affine_map<(i) -> (i, 3)>(%i)
+  return %r : index
+}
+
 // A vector lies along the last dimensions.
 // EXPECT: proved
 func.func @src_vector_load(%m: memref<3x3xi8>) -> i8 {

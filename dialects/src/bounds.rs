@@ -1,6 +1,6 @@
-//! The two ops of upstream's `test` dialect on which its tests of range analysis rely.
+//! The ops of upstream's `test` dialect on which its tests of range analysis rely.
 
-use foldcheck_ir::TypeConstraint::{Any, IntegerLike};
+use foldcheck_ir::TypeConstraint::{Any, Index, IntegerLike};
 use foldcheck_ir::{
     AttrConstraint, Context, Dialect, Generating, Module, Op, OpDef, OpParser, OpPrinter, OpState,
     ParseResult, Presence, PropertyDef, RegistryError, Slot, Syntax, Type, TypeKind, ValueDef,
@@ -47,7 +47,28 @@ pub const REFLECT_BOUNDS: OpDef = bounded("test.reflect_bounds", Presence::Optio
             && !matches!(context.type_kind(types[0]), TypeKind::Tensor { .. })
     });
 
+/// The least and the greatest value, each with how a value beyond it compares with it.
+const RANGE: [(PropertyDef, Comparison); 2] = [
+    (
+        PropertyDef::required("min", AttrConstraint::Integer(Index)),
+        Comparison::Slt,
+    ),
+    (
+        PropertyDef::required("max", AttrConstraint::Integer(Index)),
+        Comparison::Sgt,
+    ),
+];
+
+/// `test.value_with_bounds`: an input of the program that is an index from `min` to `max`.
+pub const VALUE_WITH_BOUNDS: OpDef = OpDef::new("test.value_with_bounds")
+    .result(ValueDef::single("result", Index))
+    .property(RANGE[0].0)
+    .property(RANGE[1].0)
+    .generated_if(|_, _| false)
+    .syntax(Syntax::NO_TYPE);
+
 const OPS: Ops = &[
+    (&VALUE_WITH_BOUNDS, Meaning::new(value_with_bounds).input()),
     (&WITH_BOUNDS, Meaning::new(with_bounds).input()),
     (
         &REFLECT_BOUNDS,
@@ -86,6 +107,25 @@ fn with_bounds(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         }
     }
     meaning::result(input.clone())
+}
+
+fn value_with_bounds(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let input = step.operand(0).scalar();
+    let ends = RANGE.map(|(end, _)| {
+        let value = step.module().attr_as(step.op(), end.name, Context::as_i64);
+        value.expect("a required property")
+    });
+    let bounds = step.indices(&ends);
+    if ends[0] > ends[1] || step.all_known(&bounds).as_deref() != Some(&ends) {
+        return Err(Unsupported::new(
+            "bounds that allow no value, or do not fit an index",
+        ));
+    }
+    for (bound, (_, beyond)) in bounds.into_iter().zip(RANGE) {
+        let is_beyond = beyond.holds(step, input.bits, bound);
+        step.exclude_if(is_beyond, "the input is out of its bounds");
+    }
+    meaning::result(input)
 }
 
 /// MLIR 16 has these ops on `index` alone, and writes no type.

@@ -229,7 +229,10 @@ impl Meaning {
 
     /// Marks a loop whose private state is several lists of values, each with the types of its results.
     pub const fn repeating_results(self) -> Meaning {
-        Meaning { repeats_results: true, ..self }
+        Meaning {
+            repeats_results: true,
+            ..self
+        }
     }
 
     /// Marks an op that stands for an input of the program. Its meaning gets that input, which has

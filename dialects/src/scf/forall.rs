@@ -54,7 +54,8 @@ pub(super) const OPS: Ops = &[
         &FORALL,
         Meaning::new(run)
             .looping(|step, arguments| nest(step).invariant(step, arguments))
-            .parallel().repeating_results(),
+            .parallel()
+            .repeating_results(),
     ),
     (&IN_PARALLEL, Meaning::new(|_| Ok(Flow::Yield(Data::new())))),
 ];

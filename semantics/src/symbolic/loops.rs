@@ -383,7 +383,14 @@ impl<'a> Executor<'a, '_> {
         if let Graph::Regions(op, _) = trips.graph
             && matches!(self.program.meaning(op), Ok(Some(meaning)) if meaning.repeats_results)
         {
-            types.extend(results.iter().copied().cycle().take(count - types.len()).map(Some));
+            types.extend(
+                results
+                    .iter()
+                    .copied()
+                    .cycle()
+                    .take(count - types.len())
+                    .map(Some),
+            );
         } else if types.len() + results.len() <= count {
             types.resize(count - results.len(), None);
             types.extend(results.into_iter().map(Some));
