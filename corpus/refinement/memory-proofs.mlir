@@ -386,3 +386,34 @@ func.func @tgt_race(%a: memref<?xi32>, %n: index) {
   }
   return
 }
+
+// What the region of an unknown op stores last is seen, though no terminator follows.
+// EXPECT: unknown
+func.func @src_last_store(%a: memref<i32>, %x: i32, %y: i32) {
+  "test.scope"() ({
+    memref.store %x, %a[] : memref<i32>
+  }) : () -> ()
+  return
+}
+func.func @tgt_last_store(%a: memref<i32>, %x: i32, %y: i32) {
+  "test.scope"() ({
+    memref.store %y, %a[] : memref<i32>
+  }) : () -> ()
+  return
+}
+
+// A copy between arguments that may overlap is the same on both sides.
+// EXPECT: proved
+func.func @src_shared_copy(%a: memref<?xi32>, %b: memref<?xi32>, %i: index) -> i32 {
+  memref.copy %a, %b : memref<?xi32> to memref<?xi32>
+  %x = memref.load %a[%i] : memref<?xi32>
+  %y = arith.addi %x, %x : i32
+  return %y : i32
+}
+func.func @tgt_shared_copy(%a: memref<?xi32>, %b: memref<?xi32>, %i: index) -> i32 {
+  memref.copy %a, %b : memref<?xi32> to memref<?xi32>
+  %x = memref.load %a[%i] : memref<?xi32>
+  %one = arith.constant 1 : i32
+  %y = arith.shli %x, %one : i32
+  return %y : i32
+}

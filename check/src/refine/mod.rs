@@ -133,6 +133,14 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
             // The elements are too many to take one by one.
             return shaped::decide(session);
         }
+        if !shortcuts.one_element
+            && runs
+                .as_ref()
+                .is_ok_and(|runs| runs.both().iter().any(|run| run.is_abstract))
+        {
+            // The definition of some op has used memory or rules.
+            return shaped::decide(session);
+        }
         if !shortcuts.one_element && !skips_matter {
             break runs?;
         }

@@ -149,6 +149,9 @@ impl Step<'_> {
             return Ok(lane);
         }
         let (term, unmodelled) = (address.to_term(self), self.heap().unmodelled.len());
+        let may_use_route = self.heap().has_windows
+            && matches!(contents, Contents::Either(..))
+            && !matches!(route, Route::Unknown);
         let lane = match contents {
             Contents::Poison => Lane::poison(self, kind.width),
             Contents::Unknown => self.read_unknown(handle, &[term], kind.width),
@@ -175,8 +178,8 @@ impl Step<'_> {
             }
             _ => unreachable!("memory holds no rule, and writes are walked"),
         };
-        // An answer that came with a condition is right only for the step that asked.
-        if self.heap().unmodelled.len() == unmodelled {
+        // An answer that came with a condition, or through a route, is right only for the step that asked.
+        if self.heap().unmodelled.len() == unmodelled && !may_use_route {
             self.heap().cells.insert((handle, address, kind), lane);
         }
         Ok(lane)

@@ -138,6 +138,14 @@ impl Executor<'_, '_> {
         self.event(op, operands)
     }
 
+    /// Shows the environment what a region wrote, if it ends with no terminator to do so.
+    pub(super) fn end_unknown_region(&mut self, op: Op) -> Result<(), Unsupported> {
+        if self.heap.observed_writes != self.heap.writes {
+            self.record_event(op, &[])?;
+        }
+        Ok(())
+    }
+
     /// Records a terminator that hands `values` to an op which we do not know.
     pub(super) fn yield_event(&mut self, op: Op, values: &[Datum]) -> Result<(), Unsupported> {
         self.record_event(op, values).map(drop)
@@ -168,6 +176,7 @@ impl Executor<'_, '_> {
         self.position = position.next(self.terms);
         if !self.program.is_output(op) {
             self.forget_exposed(&mut answers);
+            self.heap.observed_writes = self.heap.writes;
         }
         Ok(answers)
     }

@@ -159,7 +159,8 @@ impl<'a, 't> Executor<'a, 't> {
 
     fn end_without_known_terminator(&mut self, block: Block) -> Result<Vec<Edge>, Unsupported> {
         let parent = self.module().block_op(block);
-        if parent == self.unknown_parent {
+        if let Some(parent) = parent.filter(|_| parent == self.unknown_parent) {
+            self.end_unknown_region(parent)?;
             return Ok(vec![Edge::always(Target::Exit, Data::new())]);
         }
         if self.depth == 1 {

@@ -52,8 +52,9 @@ pub(crate) struct Heap {
     pub(super) unmodelled: Vec<Term>,
 
     pub(super) memory: Memory,
-    /// How many times memory has changed.
+    /// How many times memory has changed, and how many of those came before the latest event.
     pub(super) writes: usize,
+    pub(super) observed_writes: usize,
     /// The blocks that this run has made, oldest first, and those of them that the environment can reach.
     pub(super) blocks: Vec<usize>,
     pub(super) exposed: Vec<usize>,
@@ -99,6 +100,7 @@ impl Heap {
             unmodelled: Vec::new(),
             memory: Memory::default(),
             writes: 0,
+            observed_writes: 0,
             blocks: Vec::new(),
             exposed: Vec::new(),
             scopes: Vec::new(),

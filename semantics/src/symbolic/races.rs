@@ -42,7 +42,9 @@ pub(super) struct Iterations {
     storages: Vec<usize>,
     /// How many accesses had been made when each trip began.
     starts: Vec<usize>,
+    /// How many events had happened before it, and how many loops had been cut open.
     events: usize,
+    loops: usize,
     is_cut: bool,
 }
 
@@ -135,6 +137,7 @@ impl Executor<'_, '_> {
             storages,
             starts: Vec::new(),
             events: self.run.events.len(),
+            loops: self.run.loops.len(),
             is_cut: false,
         }))
     }
@@ -145,6 +148,7 @@ impl Executor<'_, '_> {
             op,
             starts,
             events,
+            loops,
             is_cut,
             ..
         } = iterations;
@@ -157,9 +161,12 @@ impl Executor<'_, '_> {
         if is_cut || starts.len() < 2 {
             return Ok(());
         }
-        let (is_specification, has_events) = (
+        // One trip of an inner loop that was cut open cannot be compared with all the trips of another.
+        let has_unseen_accesses =
+            self.run.loops.len() > loops && accesses.iter().any(|access| access.is_write);
+        let (is_specification, is_unknown) = (
             self.options.is_specification,
-            self.run.events.len() > events,
+            self.run.events.len() > events || has_unseen_accesses,
         );
         let mut step = self.new_step(op, &[], None);
         // The accesses of earlier trips: by storage, base and size, and then by offset.
@@ -221,7 +228,7 @@ impl Executor<'_, '_> {
         }
         // Running in order is one thing that *before* may do, but not all that *after* may.
         if !is_specification {
-            let unordered = if has_events {
+            let unordered = if is_unknown {
                 Term::TRUE
             } else {
                 step.any(unordered)

@@ -19,7 +19,7 @@ use crate::{Indices, Lane, Pointer, Step, Unsupported, View, each_index};
 /// A write to every cell of a window.
 pub(super) struct WindowWrite {
     pub under: Term,
-    storage: usize,
+    block: usize,
     /// Its origin is an address in the storage.
     window: Window,
     kind: CellKind,
@@ -176,7 +176,7 @@ impl Step<'_> {
                 self.change(storage, kind, |step, under| {
                     step.define_contents(Contents::Window(Rc::new(WindowWrite {
                         under,
-                        storage,
+                        block,
                         window,
                         kind,
                         when,
@@ -226,6 +226,7 @@ impl Step<'_> {
         {
             return Ok(Some((write.when, self.unmodelled_cell(write.when, kind))));
         }
+        let is_from_other_block = matches!(*route, Route::View(block, ..) | Route::Window(block, ..) if block != write.block);
         let route = match *route {
             Route::View(block, view, index) => self
                 .window(view)
@@ -237,10 +238,12 @@ impl Step<'_> {
         let address = address.to_term(self);
         let (is_hit, index) = match route {
             Some((window, index)) if window == write.window => (Term::TRUE, index.into()),
-            route => match self.index_by_root(write, address, route) {
-                Some(found) => found,
-                None => self.opaque_index(&write.window, address),
-            },
+            route => {
+                match self.index_by_root(write, address, route.filter(|_| !is_from_other_block)) {
+                    Some(found) => found,
+                    None => self.opaque_index(&write.window, address),
+                }
+            }
         };
         let when = self.all([write.when, is_hit]);
         if self.folded(when) == Term::FALSE {
@@ -290,7 +293,13 @@ impl Step<'_> {
         address: Term,
         route: Option<(Window, &[Term])>,
     ) -> Option<(Term, Indices)> {
-        let root = self.root_of(write.storage, write.kind.bytes)?;
+        let (number, environment) = (self.block_number(write.block), self.environment());
+        let storage = environment.blocks[write.block].storage;
+        environment.storages[storage]
+            .root
+            .as_ref()
+            .filter(|root| root.origin.block == number)?;
+        let root = self.root_of(storage, write.kind.bytes)?;
         let slice = self.as_slice(&write.window, &root)?;
         let guess = route.and_then(|(window, index)| {
             let position = self.position_in_root(&window, index, &root)?;
