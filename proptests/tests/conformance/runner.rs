@@ -418,5 +418,5 @@ fn the_interpreter_matches_the_runner_on_nests_over_views() {
     let text: String = (0..cases(50)).map(program).collect();
     let module = parse_and_verify(&semantics.context(), "nests", &text).unwrap();
     let drivers = Vec::from_iter(module.ops(module.body()).skip(1).step_by(2));
-    check(&semantics, &module, &drivers);
+    check(&[], &semantics, &module, &drivers);
 }
