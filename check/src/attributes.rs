@@ -11,7 +11,7 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Assumptions, Extent};
 use rustc_hash::FxHashSet;
 
-use crate::function::{Sides, value_attributes};
+use crate::function::{Sides, have_same_value_attributes, value_attributes};
 use crate::{Counterexample, Reason, Verdict};
 
 /// These only advise the compiler, so they may come and go.
@@ -199,7 +199,9 @@ fn callee_gained_attribute([(before, old_ops), (after, new_ops)]: &Sides<'_>) ->
                 .unwrap_or_default();
             let is_gain = |entry: &(&str, Attribute)| match entry.0 {
                 _ if kept.contains(entry) => false,
-                ARGUMENT_ATTRS | RESULT_ATTRS => true,
+                ARGUMENT_ATTRS | RESULT_ATTRS => {
+                    !original.is_some_and(|op| have_same_value_attributes([old, new], [op, callee]))
+                }
                 name if original.is_some() => !is_neutral(name),
                 name => is_promise(name),
             };

@@ -86,3 +86,20 @@ memref.global @other : memref<2xi8> = dense<[1, 2]>
 // AFTER
 "llvm.mlir.global"() <{global_type = !llvm.array<2 x i8>, linkage = #llvm.linkage<external>, sym_name = "same", value = dense<[1, 2]> : tensor<2xi8>}> ({}) : () -> ()
 "llvm.mlir.global"() <{global_type = !llvm.array<2 x i8>, linkage = #llvm.linkage<external>, sym_name = "other", value = dense<[2, 1]> : tensor<2xi8>}> ({}) : () -> ()
+
+// -----
+// The notes of the analysis for bufferization change nothing.
+// EXPECT: d proved
+// EXPECT: g proved
+// EXPECT: f proved
+// CHANGE: tensor<2xi8> {} => tensor<2xi8> {bufferization.access = "read-write"}
+// CHANGE: (%t) : => (%t) {__inplace_operands_attr__ = ["true"]} :
+func.func private @d(tensor<2xi8> {})
+func.func private @g(%t: tensor<2xi8> {}) {
+  call @d(%t) : (tensor<2xi8>) -> ()
+  return
+}
+func.func @f(%t: tensor<2xi8> {}) {
+  call @g(%t) : (tensor<2xi8>) -> ()
+  return
+}

@@ -89,9 +89,13 @@ impl Signature {
     }
 }
 
-/// A call passes all its operands, so it does not matter how it groups them.
+/// A call passes all its operands, so it does not matter how it groups them. Nor do the notes
+/// that analyses leave under a leading `_`.
 fn call_attributes(module: &Module, op: Op) -> Attribute {
     let mut entries = NamedAttrs::from_slice(module.attrs(op));
-    entries.retain(|entry| module.context().ident_str(entry.name) != OPERAND_SEGMENT_SIZES);
+    entries.retain(|entry| {
+        let name = module.context().ident_str(entry.name);
+        name != OPERAND_SEGMENT_SIZES && !name.starts_with('_')
+    });
     module.context().dictionary_attr(&entries)
 }

@@ -148,7 +148,8 @@ impl<'a> ModuleChecker<'a> {
         let [old, new] = [0, 1].map(|side| modules[side].function_signature(ops[side]));
         let is_mapped = match old == new {
             true => {
-                modules[0].kind(ops[0]) != modules[1].kind(ops[1])
+                (modules[0].kind(ops[0]) != modules[1].kind(ops[1])
+                    || modules[0].is_public(ops[0]) == modules[1].is_public(ops[1]))
                     && have_same_value_attributes(modules, ops)
             }
             false => self

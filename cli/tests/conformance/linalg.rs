@@ -89,7 +89,7 @@ impl Case {
             _ => windowed_shapes(name, &mut before),
         };
         let casts = name == "copy" || shapes.len() == 3 && is_reduction(name);
-        let element = |is_output| match (is_float, casts && !is_output) {
+        let element = |is_output: bool| match (is_float, casts && !is_output) {
             (true, _) => "f32",
             (false, true) => "i8",
             (false, false) => "i32",

@@ -2,6 +2,7 @@
 
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Datum, Edge, Flow, Lane, OpenPoint, Step, Target, Unsupported};
+use rustc_hash::FxHashSet;
 
 use super::{Comparison, Wrapping};
 use crate::memref::ALLOCA;
@@ -48,7 +49,29 @@ pub fn steer(
 fn may_carry_stack_block(step: &Step<'_>) -> bool {
     let (module, op) = (step.module(), step.op());
     let is_memref = |result| MEMREF.accepts(module.context(), module.value_type(result));
-    module.results(op).any(is_memref) && module.walk(op).any(|inner| module.is(inner, &ALLOCA))
+    if !module.results(op).any(is_memref) {
+        return false;
+    }
+    // The ops that give a stack block or a view of one. Only a region or a terminator can hand it on.
+    let mut sources = Vec::from_iter(module.walk(op).filter(|&inner| module.is(inner, &ALLOCA)));
+    let mut seen = FxHashSet::default();
+    while let Some(source) = sources.pop() {
+        let views = module.results(source).filter(|&result| is_memref(result));
+        for user in views.flat_map(|view| module.users(view)) {
+            let has_memref_arguments = (module.regions(user).iter()).any(|&region| {
+                module
+                    .entry_arguments(region)
+                    .iter()
+                    .copied()
+                    .any(is_memref)
+            });
+            if module.next_op(user).is_none() || has_memref_arguments {
+                return true;
+            }
+            sources.extend(seen.insert(user).then_some(user));
+        }
+    }
+    false
 }
 
 /// A loop through a half-open range. Its one region takes the induction variable and the carried
