@@ -268,9 +268,11 @@ pub(super) fn changes(
     for changes in [&mut exact, &mut general, &mut derived] {
         random.shuffle(changes);
     }
+    // With no elements nothing goes wrong, but little is tested, so that comes last.
+    let empty = vec![each(&|knob, _| matches!(knob, Knob::Size(..)).then_some(0))];
     // Where there are many knobs, the other changes must still get their turn.
     let late = exact.split_off(exact.len().min(12));
-    [exact, general, late, derived]
+    [exact, general, late, derived, empty]
         .into_iter()
         .flatten()
         .collect()

@@ -273,6 +273,8 @@ impl Tester<'_> {
                 let changed_values = changed.values(&self.space.types);
                 let run = self.run_usually(0, &changed_values, fuel);
                 let (now_spent, now_site) = self.sides[0].interpreter.progress();
+                // With no comparison to go by, a longer run only shows that the input has grown.
+                let is_aimed = obstacles > 0;
                 let is_better = match &run {
                     Ok(
                         run @ Execution {
@@ -280,11 +282,12 @@ impl Tester<'_> {
                             ..
                         },
                     ) => {
-                        now_spent > spent
+                        is_aimed && now_spent > spent
                             || !sites.contains(&now_site)
                             || now_site == site && run.obstacles.len() < obstacles
                     }
-                    Ok(_) | Err(InterpretError::OutOfFuel(_)) => true,
+                    Ok(_) => true,
+ Err(InterpretError::OutOfFuel(_)) => is_aimed,
                     Err(_) => false,
                 };
                 if is_better {
