@@ -162,20 +162,32 @@ fn elements_in_a_value() {
         capped("run a.mlir 1", &sum(MAX_LANES), "").exits(0).out,
         format!("{MAX_LANES}\n")
     );
-    let (huge, words) = (
-        sum(1 << 40),
-        format!("past the limit of {MAX_LANES} elements"),
-    );
-    assert_run_stops("run a.mlir 1", &huge, &words);
+    let large = capped("run a.mlir 1", &sum(MAX_LANES + 1), "").exits(0);
+    assert_eq!(large.out, format!("{}\n", MAX_LANES + 1));
+    let huge = sum(1 << 40);
+    assert_run_stops("run a.mlir 1", &huge, "still running");
     let doubled = huge.replace("return %r", "%d = arith.addi %r, %r : i32\nreturn %d");
-    assert_undecided_alone(&huge, &doubled, "unknown", &words);
-    assert_undecided_alone(&huge, &huge.replace("<add>", "<mul>"), "unknown", &words);
+    assert_undecided_alone(&huge, &doubled, "unknown", "no run finished");
 }
 
 #[test]
 fn bits_in_a_value() {
     let text = format!("func.func @f(%v: vector<{MAX_LANES}xi{MAX_CHECKED_WIDTH}>) {{ return }}");
-    assert_unsupported(&text, MAX_VALUE_BITS);
+    assert_proved(&text);
+}
+
+#[test]
+fn bytes_of_memory() {
+    let text = main_function(
+        "%m = memref.alloc() : memref<1000000x1000xi32>
+         affine.for %i = 0 to 1000000 { affine.store %x, %m[%i, 0] : memref<1000000x1000xi32> }
+         %r = affine.load %m[0, 0] : memref<1000000x1000xi32>",
+    );
+    assert_run_stops(
+        "run a.mlir 1",
+        &text,
+        &format!("past the limit of {MAX_MEMORY_BYTES} bytes"),
+    );
 }
 
 #[test]
@@ -308,6 +320,8 @@ fn the_manual_states_each_limit_as_it_is() {
         MAX_CHECKED_WIDTH,
         MAX_LANES,
         MAX_VALUE_BITS,
+        MAX_EXPANDED_ELEMENTS,
+        MAX_RANK,
         MAX_EXECUTION_DEPTH,
         MAX_TERMS,
         MAX_UNROLLED_OPS,
@@ -317,6 +331,7 @@ fn the_manual_states_each_limit_as_it_is() {
         DEFAULT_FUEL,
         MAX_CALL_DEPTH,
         MAX_SAVED_BYTES,
+        MAX_MEMORY_BYTES,
         MAX_INSTRUCTIONS,
         ELEMENTS_PER_OP
     ];

@@ -277,6 +277,11 @@ impl Symbolic {
 
 /// Checks some programs of a profile, and gives how many inputs the interpreter was held to.
 fn check_programs(semantics: &Semantics, profile: &Profile, usual_cases: u32) -> usize {
+    // The elements of a tensor are not among the terms of a run.
+    let profile = &Profile {
+        tensors: false,
+        ..profile.clone()
+    };
     let compared = Cell::new(0);
     proptest!(config(usual_cases), |(generated in programs(&semantics.context(), profile), narrow: bool)| {
         let assumptions = Assumptions::with_index_width(if narrow { 32 } else { 64 });

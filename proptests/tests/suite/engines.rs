@@ -10,7 +10,8 @@ use foldcheck_proptests::properties::{assert_engines_agree, quick_verdict};
 use foldcheck_proptests::targets::narrow_profile;
 use foldcheck_proptests::{Generated, config, mutated_pairs};
 use foldcheck_semantics::{
-    Assumptions, Concrete, Element, Execution, Interpreter, Outcome, Program, Semantics,
+    Assumptions, Concrete, Element, Execution, Interpreter, Outcome, Program, Referent, Semantics,
+    Stored, ValueType,
 };
 use proptest::prelude::*;
 
@@ -61,7 +62,11 @@ fn execution(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<
     let assumptions = Assumptions::default();
     let mut random = fastrand::Rng::with_seed(seed);
     let mut argument = |&ty| -> Concrete {
-        let lanes = program.layout(ty, assumptions).unwrap().lanes();
+        let ty = ValueType::of(&program, ty, assumptions).unwrap();
+        if ty.kind().is_some() {
+            return Concrete::parse(&format!("random(-4, 11, {})", random.u8(..)), ty).unwrap();
+        }
+        let lanes = ty.layout.lanes();
         lanes
             .map(|lane| (random.u8(..16) > 0).then(|| sample(lane, &mut random)))
             .collect()
@@ -76,6 +81,24 @@ fn execution(semantics: &Semantics, generated: &Generated, seed: u64) -> Option<
         .run(generated.function, &arguments);
     let is_exact = |run: &Execution| !run.variation.is_approximate && !run.variation.is_estimated;
     execution.ok().filter(is_exact)
+}
+
+/// The elements of the tensors among some values.
+fn elements(values: &[Concrete]) -> Vec<Stored> {
+    let cells = |tensor: &Referent| {
+        Vec::from_iter(
+            tensor
+                .grid
+                .iter()
+                .flat_map(|grid| grid.indices())
+                .map(|index| tensor.cell(&index).unwrap()),
+        )
+    };
+    values
+        .iter()
+        .flat_map(Concrete::referents)
+        .flat_map(cells)
+        .collect()
 }
 
 /// Whether `after` agrees with `before` on all that no choice of *before* could have changed.
@@ -94,12 +117,27 @@ fn is_refined_by(before: &Execution, after: &Execution) -> bool {
         _ if before.variation.path => true,
         (Outcome::Ub { .. }, _) | (Outcome::Aborted { .. }, Outcome::Aborted { .. }) => true,
         (Outcome::Returned(old), Outcome::Returned(new)) => {
-            let (old, open) = (lanes(old), lanes(&before.variation.results));
+            let mut cells = elements(old).into_iter().zip(elements(new));
+            let are_cells_refined = cells.all(|(old, new)| {
+                let open = (!old.is_poison_open).then(|| old.open.clone());
+                lane_is_refined(((old.value(), new.value()), open))
+            });
+            // The lanes of a tensor only name its elements.
+            let plain = |values: &[Concrete]| {
+                let values = values
+                    .iter()
+                    .zip(old)
+                    .filter(|(_, old)| old.referents().is_empty());
+                lanes(&Vec::from_iter(values.map(|(value, _)| value.clone())))
+            };
+            let (old, open) = (plain(old), plain(&before.variation.results));
             assert_eq!(old.len(), open.len());
-            old.into_iter()
-                .zip(lanes(new))
-                .zip(open)
-                .all(lane_is_refined)
+            are_cells_refined
+                && old
+                    .into_iter()
+                    .zip(plain(new))
+                    .zip(open)
+                    .all(lane_is_refined)
         }
         _ => false,
     }

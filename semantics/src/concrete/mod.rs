@@ -44,7 +44,7 @@ pub enum Kind {
 }
 
 /// The cells of a tensor or memref, or the block of a pointer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Referent {
     /// The lanes that describe it.
     pub lanes: Range<usize>,
@@ -65,6 +65,24 @@ impl Referent {
         let bytes = self.element.bytes();
         let is_inside = offset.checked_add(bytes.into())? <= storage.size();
         is_inside.then(|| storage.read(offset, bytes, self.element.width()))?
+    }
+}
+
+/// Cells are equal by what they hold, however they came to hold it.
+impl PartialEq for Referent {
+    fn eq(&self, other: &Referent) -> bool {
+        let mut indices = self.grid.iter().flat_map(Grid::indices);
+        let value = |referent: &Referent, index: &Index| referent.cell(index).map(Stored::value);
+        (&self.lanes, self.kind, self.element, self.block, &self.grid)
+            == (
+                &other.lanes,
+                other.kind,
+                other.element,
+                other.block,
+                &other.grid,
+            )
+            && (self.storage == other.storage
+                || indices.all(|index| value(self, &index) == value(other, &index)))
     }
 }
 
@@ -94,6 +112,11 @@ impl Concrete {
     }
 
     pub(crate) fn add_referent(&mut self, referent: Referent) {
+        // The handle of a tensor means nothing outside its run.
+        if let (Kind::Tensor, Some(handle)) = (referent.kind, &mut self.lanes[referent.lanes.start])
+        {
+            *handle = Bits::zero(handle.width());
+        }
         self.referents.push(referent);
     }
 

@@ -287,7 +287,7 @@ impl Tester<'_> {
                             || now_site == site && run.obstacles.len() < obstacles
                     }
                     Ok(_) => true,
- Err(InterpretError::OutOfFuel(_)) => is_aimed,
+                    Err(InterpretError::OutOfFuel(_)) => is_aimed,
                     Err(_) => false,
                 };
                 if is_better {
