@@ -27,3 +27,9 @@ func.func @branches(%c: tensor<i1>, %x: tensor<4xi32>) -> tensor<4xi32> {
   }
   return %r : tensor<4xi32>
 }
+func.func @mul_one(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %one = "tosa.const"() <{values = dense<1> : tensor<1xi32>}> : () -> tensor<1xi32>
+  %s = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
+  %r = tosa.mul %x, %one, %s : (tensor<?xi32>, tensor<1xi32>, tensor<1xi8>) -> tensor<?xi32>
+  return %r : tensor<?xi32>
+}

@@ -26,7 +26,7 @@ fn folds_are_checked_on_dynamic_shapes_constant_operands_and_regions() {
     let project = Project::new();
     project.write("a.mlir", FOLDS);
     let found = verdicts(&project, "a.mlir -- mlir-opt-22 --canonicalize");
-    assert_eq!(found, ["proved", "proved", "refuted", "proved"]);
+    assert_eq!(found, ["proved", "proved", "refuted", "proved", "proved"]);
 }
 
 #[test]
@@ -61,5 +61,8 @@ fn a_change_to_a_constant_operand_or_inside_a_region_is_refuted() {
         );
     }
     let found = verdicts(&project, "a.mlir b.mlir");
-    assert_eq!(found, ["proved", "proved", "proved", "refuted", "refuted"]);
+    assert_eq!(
+        found,
+        ["proved", "proved", "proved", "refuted", "proved", "refuted"]
+    );
 }

@@ -20,6 +20,20 @@ use crate::{EMPTY_MODULE, RunError, TimeLimit, Tool};
 /// What the tool made of one probe: a module with that function, or the reason why nothing.
 type Lowered = Result<Arc<str>, String>;
 
+/// Makes a probe for an op, if that kind of probe suits it.
+type ProbeFn = fn(&Module, Op) -> Option<Probe>;
+
+const ALONE: ProbeFn = |_, op| Some(Probe::alone(op));
+
+/// What an op must be lowered to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    /// No op of its own dialect, which would most likely be an event. `tosa.mul` gets that far only
+    /// if its shift is a constant.
+    OtherDialects,
+    Any,
+}
+
 /// A compiler command that lowers ops to dialects which have a meaning.
 pub struct LowerWith {
     lowering: Cached,
@@ -123,19 +137,16 @@ impl LowerWith {
         self.lowering.results(module.context(), texts.collect())
     }
 
-    /// Whether each probe is turned into code that can stand for its op.
-    fn succeeds(&self, module: &Module, probes: &[Probe]) -> Vec<bool> {
+    /// Whether each probe is turned into code that can stand for its op, and meets `demand`.
+    fn succeeds(&self, module: &Module, probes: &[Probe], demand: Demand) -> Vec<bool> {
         let is_defined = |(probe, lowered): (&Probe, Lowered)| {
-            lowered.is_ok_and(|text| {
-                definition(
-                    module,
-                    probe.op,
-                    Lowering {
-                        text,
-                        discarded: None,
-                    },
-                )
-                .is_some()
+            let lowering = lowered.ok().map(|text| Lowering {
+                text,
+                discarded: None,
+            });
+            let found = lowering.and_then(|lowering| definition(module, probe.op, lowering));
+            found.is_some_and(|found| {
+                demand == Demand::Any || leaves_dialect(module, probe.op, &found.module)
             })
         };
         probes
@@ -146,7 +157,7 @@ impl LowerWith {
     }
 
     /// Takes from each probe the constants that the lowering can do without, since they might fold.
-    fn drop_needless_constants(&self, module: &Module, probes: &mut [Probe]) {
+    fn drop_needless_constants(&self, module: &Module, probes: &mut [Probe], demand: Demand) {
         let most = probes.iter().map(|probe| probe.constants.len()).max();
         for place in (0..most.unwrap_or(0)).rev() {
             let (mut owners, mut trials) = (Vec::new(), Vec::new());
@@ -159,13 +170,35 @@ impl LowerWith {
                 trials.push(trial);
                 owners.push(probe);
             }
-            let succeeds = self.succeeds(module, &trials);
+            let succeeds = self.succeeds(module, &trials, demand);
             for ((probe, trial), succeeds) in owners.into_iter().zip(trials).zip(succeeds) {
                 if succeeds {
                     *probe = trial;
                 }
             }
         }
+    }
+
+    /// The definition of each op for which one of the `ways` to show it succeeds. The first wins.
+    fn define_by(
+        &self,
+        module: &Module,
+        ops: &[Op],
+        ways: &[(ProbeFn, Demand)],
+    ) -> Vec<Result<Option<Definition>, Unsupported>> {
+        let mut found = FxHashMap::default();
+        for &(make, demand) in ways {
+            let open = ops.iter().filter(|op| !found.contains_key(*op));
+            let mut probes = Vec::from_iter(open.filter_map(|&op| make(module, op)));
+            let mut succeeds = self.succeeds(module, &probes, demand).into_iter();
+            probes.retain(|_| succeeds.next() == Some(true));
+            self.drop_needless_constants(module, &mut probes, demand);
+            let definitions = self.definitions(module, &probes);
+            found.extend(probes.iter().map(|probe| probe.op).zip(definitions));
+        }
+        ops.iter()
+            .map(|op| Ok(found.remove(op).flatten()))
+            .collect()
     }
 
     fn definitions(&self, module: &Module, probes: &[Probe]) -> Vec<Option<Definition>> {
@@ -198,11 +231,7 @@ impl Definitions for LowerWith {
     }
 
     fn define(&self, module: &Module, ops: &[Op]) -> Vec<Result<Option<Definition>, Unsupported>> {
-        let probes = Vec::from_iter(ops.iter().copied().map(Probe::alone));
-        self.definitions(module, &probes)
-            .into_iter()
-            .map(Ok)
-            .collect()
+        self.define_by(module, ops, &[(ALONE, Demand::OtherDialects)])
     }
 
     fn define_in_place(
@@ -210,23 +239,13 @@ impl Definitions for LowerWith {
         module: &Module,
         ops: &[Op],
     ) -> Vec<Result<Option<Definition>, Unsupported>> {
-        let mut found = FxHashMap::default();
-        for make in [Probe::with_constants, Probe::with_regions] {
-            let open = ops.iter().filter(|op| !found.contains_key(*op));
-            let mut probes = Vec::from_iter(open.filter_map(|&op| make(module, op)));
-            let mut succeeds = self.succeeds(module, &probes).into_iter();
-            probes.retain(|_| succeeds.next() == Some(true));
-            self.drop_needless_constants(module, &mut probes);
-            found.extend(
-                probes
-                    .iter()
-                    .map(|probe| probe.op)
-                    .zip(self.definitions(module, &probes)),
-            );
-        }
-        ops.iter()
-            .map(|op| Ok(found.remove(op).flatten()))
-            .collect()
+        let ways: [(ProbeFn, _); 4] = [
+            (Probe::with_constants, Demand::OtherDialects),
+            (ALONE, Demand::Any),
+            (Probe::with_constants, Demand::Any),
+            (Probe::with_regions, Demand::Any),
+        ];
+        self.define_by(module, ops, &ways)
     }
 
     fn is_constant(&self, module: &Module, op: Op) -> bool {
@@ -256,6 +275,15 @@ fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definitio
         function,
         arguments: Vec::new(),
         lowering: Some(lowering),
+    })
+}
+
+/// Whether `lowered` has no op of the dialect of `op`, apart from constants.
+fn leaves_dialect(original: &Module, op: Op, lowered: &Module) -> bool {
+    let dialect = original.op_name(op).split('.').next();
+    let mut ops = lowered.walk(lowered.root());
+    ops.all(|inner| {
+        lowered.op_name(inner).split('.').next() != dialect || probe::is_constant(lowered, inner)
     })
 }
 
