@@ -18,8 +18,8 @@ mod syntax_corpus;
 use syntax_corpus::{chunks, read, with_cmath};
 
 datatest_stable::harness! {
-    { test = valid, root = "../corpus", pattern = r"^(syntax|dialects|irdl|linalg|tensors)/valid.*\.mlir$" },
-    { test = invalid, root = "../corpus", pattern = r"^(syntax|dialects|irdl|linalg|tensors)/invalid.*\.mlir$" },
+    { test = valid, root = "../corpus", pattern = r"^(syntax|dialects|irdl|linalg|memory|tensors)/valid.*\.mlir$" },
+    { test = invalid, root = "../corpus", pattern = r"^(syntax|dialects|irdl|linalg|memory|tensors)/invalid.*\.mlir$" },
     { test = passes, root = "../corpus/passes", pattern = r"\.mlir$" },
     { test = drivers, root = "../corpus/miscompiles", pattern = r"/before\.mlir$" },
     { test = fuzz, root = "../corpus/fuzz" },

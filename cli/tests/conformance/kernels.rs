@@ -42,17 +42,15 @@ fn loops_are_proved_across_forms() {
     }
 }
 
-/// Unrolled in full, it would make 1,620,000 events.
+/// Run in full, it would make 1,620,000 accesses.
 #[test]
-fn a_long_nest_of_events_gets_a_reason_other_than_time() {
-    let run = check(
+fn a_long_nest_is_proved_in_step() {
+    check(
         "nest-exhausts-memory",
         "--timeout 60s",
         "--fold-memref-alias-ops",
     )
-    .exits(3);
-    let reason = run.json()[0]["reason"].to_string();
-    assert!(reason.contains("the events differ"), "{reason}");
+    .exits(0);
 }
 
 #[test]
@@ -112,5 +110,45 @@ fn restructured_products_are_proved_if_static_and_otherwise_tested() {
             verdicts.starts_with("static_matmul:proved static_convolution:proved"),
             "{file} {passes}: {verdicts}"
         );
+    }
+}
+
+#[test]
+fn affine_kernels_are_proved_when_lowered_and_tested_when_tiled() {
+    for kernel in ["scaled-product", "jacobi-grid", "lu-elimination"] {
+        let file = format!("affine/{kernel}");
+        check(&file, "", "--lower-affine").exits(0);
+        let flags = "--assume distinct-arguments --allow tested";
+        check(&file, flags, "--affine-loop-tile=tile-size=4").exits(0);
+    }
+}
+
+/// The loop for the remainder starts below the lower bound if the upper bound is lower still.
+#[test]
+fn unrolling_a_loop_with_a_negative_trip_count_is_refuted() {
+    let pass = "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=4}))";
+    let run = check("affine/jacobi-line", "", pass).exits(1);
+    assert_eq!(run.json()[0]["kind"], "ub");
+}
+
+#[test]
+fn the_kinds_of_reduction_are_read_as_each_release_numbers_them() {
+    let project = Project::new();
+    project.write(
+        "product.mlir",
+        r#"func.func @f(%m: memref<3xi8>) -> i8 {
+  %r = affine.parallel (%i) = (0) to (3) reduce ("muli") -> i8 {
+    %v = affine.load %m[%i] : memref<3xi8>
+    affine.yield %v : i8
+  }
+  return %r : i8
+}"#,
+    );
+    for release in [16, 19, 22] {
+        for pass in ["--cse", "--lower-affine"] {
+            project
+                .run(&format!("check product.mlir -- mlir-opt-{release} {pass}"))
+                .exits(0);
+        }
     }
 }

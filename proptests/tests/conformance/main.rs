@@ -3,6 +3,7 @@
 mod canonicalize;
 mod generated;
 mod llvm;
+mod memory;
 mod pdl;
 mod runner;
 mod syntax;
