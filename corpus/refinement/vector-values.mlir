@@ -192,6 +192,19 @@ func.func @tgt_large_transpose(%v: vector<128x128xi8>) -> vector<128x128xi8> {
   return %v : vector<128x128xi8>
 }
 
+// A pointer in a vector has no model, so its offset must not be overlooked.
+// EXPECT: unknown
+func.func @src_pointers(%p: !llvm.ptr, %q: !llvm.ptr) -> !llvm.ptr {
+  %v = vector.from_elements %p : vector<1x!llvm.ptr>
+  %r = vector.extract %v[0] : !llvm.ptr from vector<1x!llvm.ptr>
+  return %r : !llvm.ptr
+}
+func.func @tgt_pointers(%p: !llvm.ptr, %q: !llvm.ptr) -> !llvm.ptr {
+  %v = vector.broadcast %q : !llvm.ptr to vector<1x!llvm.ptr>
+  %r = vector.to_elements %v : vector<1x!llvm.ptr>
+  return %r : !llvm.ptr
+}
+
 // EXPECT: proved
 func.func @src_retired(%x: i8, %v: vector<2xi8>, %i: i32) -> i8 {
   %w = vector.insertelement %x, %v[%i : i32] : vector<2xi8>

@@ -9,7 +9,10 @@ use foldcheck_ir::{
 use foldcheck_semantics::{Data, Flow, Lane, Meaning, Step, Unsupported, each_index};
 
 use super::position::static_offset;
-use super::{BROADCAST, INSERT, SHAPE_CAST, VECTOR, dimensions, result_type, tabulate};
+use super::{
+    BROADCAST, INSERT, SHAPE_CAST, VECTOR, dimensions, require_scalar_elements, result_type,
+    tabulate,
+};
 use crate::checks::require;
 use crate::folding::{POISON_OPERAND, bypass, on_constants};
 use crate::{Ops, meaning};
@@ -74,11 +77,13 @@ pub(super) const OPS: Ops = &[
 ];
 
 fn join(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    require_scalar_elements(step, result_type(step))?;
     let lanes = Vec::from_iter(step.operands().iter().map(|element| element.lanes()[0]));
     meaning::result(step.from_lanes(result_type(step), &lanes)?)
 }
 
 fn split(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    require_scalar_elements(step, step.operand_type(0))?;
     let (context, ty) = (step.context(), step.operand_type(0));
     if context.is_scalable(ty) {
         return Err(Unsupported::no_model(

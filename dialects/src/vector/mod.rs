@@ -18,7 +18,7 @@ mod transfer;
 use foldcheck_ir::TypeConstraint::{self, Any, Bool};
 use foldcheck_ir::{Context, Dialect, Fold, OpView, RegistryError, Type, TypeKind};
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Datum, Flow, Indices, Lane, Semantics, Step, Unsupported};
+use foldcheck_semantics::{Datum, Extent, Flow, Indices, Lane, Semantics, Step, Unsupported};
 
 use crate::{arith, meaning};
 pub(crate) use access::{load, store};
@@ -84,6 +84,15 @@ pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
 
 fn result_type(step: &Step<'_>) -> Type {
     step.module().view(step.op()).ty()
+}
+
+/// An element such as a pointer takes several lanes by itself, but one in a vector, so no op can
+/// put it in or take it out.
+fn require_scalar_elements(step: &Step<'_>, vector: Type) -> Result<(), Unsupported> {
+    match step.layout(step.context().element_type(vector))?.extent {
+        Extent::Scalar => Ok(()),
+        _ => Err(Unsupported::no_model("has elements with no model")),
+    }
 }
 
 /// The flow of an op whose one result has the element that `rule` gives at each index.

@@ -14,7 +14,10 @@ use super::MAX_EXPANDED_SPLAT;
 use super::position_syntax::{
     EXTRACT_ELEMENT, EXTRACT_SYNTAX, INSERT_ELEMENT, INSERT_SYNTAX, part_type,
 };
-use super::{BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat, tabulate};
+use super::{
+    BROADCAST, FROM_ELEMENTS, POISON_INDEX, VECTOR, dimensions, fold_splat,
+    require_scalar_elements, tabulate,
+};
 use crate::checks::{integers, require, upgrade_array};
 use crate::folding::on_constants;
 use crate::{Ops, meaning, mixed};
@@ -162,6 +165,7 @@ fn known_lanes(
 }
 
 fn extract(step: &mut Step<'_>, position: PositionFn) -> Result<Flow, Unsupported> {
+    require_scalar_elements(step, step.operand_type(0))?;
     let source = step.shaped(0)?;
     let (outer, validity) = checked(step, position, &source);
     if let Some(part) = known_lanes(step, 0, &outer, validity) {

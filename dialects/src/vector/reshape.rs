@@ -7,7 +7,10 @@ use foldcheck_ir::{
 };
 use foldcheck_semantics::{Element, Extent, Flow, Indices, Lane, Meaning, Step, Unsupported};
 
-use super::{VECTOR, dimensions, fold_splat, permuted, reindexed, result_type, tabulate};
+use super::{
+    VECTOR, dimensions, fold_splat, permuted, reindexed, require_scalar_elements, result_type,
+    tabulate,
+};
 use crate::checks::require;
 use crate::folding::{POISON_OPERAND, bypass, on_constants, twin};
 use crate::{Ops, meaning};
@@ -55,6 +58,7 @@ pub(super) const OPS: Ops = &[
 ];
 
 fn broadcast(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    require_scalar_elements(step, result_type(step))?;
     if step.operand_layout(0)?.extent == Extent::Scalar {
         return step.lanewise(|_, scalar: [Lane; 1]| scalar);
     }
