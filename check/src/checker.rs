@@ -8,8 +8,8 @@ use foldcheck_semantics::{Assumptions, IndexUse, OpenPoint, OpenPoints, declared
 use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{
-    Assumption, Counterexample, Engine, Function, InternalError, Options, Reason, Report, Verdict,
-    attributes, lowering,
+    Assumption, Counterexample, Engine, Fault, Function, InternalError, Options, Reason, Report,
+    Verdict, attributes, lowering,
 };
 
 /// Checks functions one after another. It keeps memory and solver answers between them.
@@ -162,7 +162,12 @@ impl Checker {
         let assumed = request.assumptions.alternatives;
         for points in consulted.without(assumed).subsets() {
             let is_about_overlap = points.iter().eq([OpenPoint::DistinctArguments]);
-            if is_about_overlap && !counterexample.has_overlap {
+            // The counterexample holds as it is under an alternative that its runs never meet.
+            let has_no_bearing = |point| match point {
+                OpenPoint::DistinctArguments => !counterexample.has_overlap,
+                _ => point.only_defines_more() && counterexample.kind != Fault::Ub,
+            };
+            if points.iter().all(has_no_bearing) {
                 continue;
             }
             let assumptions = Assumptions {

@@ -65,6 +65,15 @@ impl OpenPoint {
         }
     }
 
+    /// Whether the alternative changes only runs that have undefined behaviour by default.
+    pub fn only_defines_more(self) -> bool {
+        use OpenPoint::*;
+        matches!(
+            self,
+            PoisonDivision | RemainderOverflow | PoisonControl | PoisonOutOfBounds | AnyOrder
+        )
+    }
+
     /// The alternative, as a clause.
     pub fn alternative(self) -> &'static str {
         match self {
