@@ -5,7 +5,6 @@ mod linalg;
 mod llvm;
 mod pipelines;
 #[path = "../suite/project.rs"]
-#[expect(dead_code, reason = "the other suite uses the rest")]
 mod project;
 mod tensors;
 mod tools;

@@ -273,8 +273,6 @@ impl Tester<'_> {
                 let changed_values = changed.values(&self.space.types);
                 let run = self.run_usually(0, &changed_values, fuel);
                 let (now_spent, now_site) = self.sides[0].interpreter.progress();
-                // With no comparison to go by, a longer run only shows that the input has grown.
-                let is_aimed = obstacles > 0;
                 let is_better = match &run {
                     Ok(
                         run @ Execution {
@@ -282,12 +280,13 @@ impl Tester<'_> {
                             ..
                         },
                     ) => {
-                        is_aimed && now_spent > spent
+                        // A longer run that fails in the same way only shows that the input has grown.
+                        now_spent > spent && (now_site != site || run.obstacles != failed.obstacles)
                             || !sites.contains(&now_site)
                             || now_site == site && run.obstacles.len() < obstacles
                     }
                     Ok(_) => true,
-                    Err(InterpretError::OutOfFuel(_)) => is_aimed,
+                    Err(InterpretError::OutOfFuel(_)) => obstacles > 0,
                     Err(_) => false,
                 };
                 if is_better {
