@@ -361,6 +361,17 @@ func.func @tgt_contract_unit_batch(%a: vector<1x2xi8>, %b: vector<1x2xi8>, %c: i
   return %r : i8
 }
 
+// A large contraction is run as a loop.
+// EXPECT: refuted value
+func.func @src_contract_large(%a: vector<17x17xi8>, %b: vector<17x17xi8>, %c: vector<17x17xi8>) -> vector<17x17xi8> {
+  %r = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"]} %a, %b, %c : vector<17x17xi8>, vector<17x17xi8> into vector<17x17xi8>
+  return %r : vector<17x17xi8>
+}
+func.func @tgt_contract_large(%a: vector<17x17xi8>, %b: vector<17x17xi8>, %c: vector<17x17xi8>) -> vector<17x17xi8> {
+  %r = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"]} %a, %b, %c : vector<17x17xi8>, vector<17x17xi8> into vector<17x17xi8>
+  return %r : vector<17x17xi8>
+}
+
 // The mask of a contraction has a bit for each iteration.
 // EXPECT: proved
 func.func @src_contract_masked(%a: vector<2x2xi8>, %b: vector<2xi8>, %c: vector<2xi8>, %k: vector<2x2xi1>) -> vector<2xi8> {

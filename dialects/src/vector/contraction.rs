@@ -8,14 +8,17 @@ use foldcheck_ir::{
 };
 use foldcheck_numbers::Rounding;
 use foldcheck_semantics::term::FloatPrim;
-use foldcheck_semantics::{Element, Flow, Lane, Meaning, Step, Unsupported};
+use foldcheck_semantics::{Datum, Element, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::combining::{Combiner, KINDS, Kind, LATER_FAST_MATH, drop_empty_flags};
 use super::mask::{self, Mask};
-use super::{MASK_VECTOR, VECTOR, dimensions, tabulate, with_dimensions};
+use super::{MASK_VECTOR, VECTOR, dimensions, result_type, tabulate, with_dimensions};
 use crate::Ops;
 use crate::checks::require;
-use crate::meaning::{Computation, FloatOp, IteratorKind, LoopNest, Structured};
+use crate::meaning::{self, Computation, FloatOp, IteratorKind, LoopNest, Structured};
+
+/// A larger nest works on tensors, for which the interpreter compiles a loop and not each iteration.
+const MAX_UNROLLED_ITERATIONS: i64 = 4096;
 
 pub(super) const ITERATORS: EnumDef = EnumDef::cases(
     "vector.iterator_type",
@@ -112,6 +115,13 @@ impl Accumulating {
             operands.insert(0, (step.value(mask)?, module.value_type(mask)));
             self.iterators.insert(0, (0..loops).collect());
         }
+        let mut trips = vec![1; loops];
+        for (iterators, &(_, ty)) in self.iterators.iter().zip(&operands) {
+            for (&iterator, (size, _)) in iterators.iter().zip(dimensions(step.context(), ty)) {
+                trips[iterator] = size;
+            }
+        }
+        let iterations = trips.into_iter().fold(1, i64::saturating_mul);
         let map = |iterators: Vec<usize>| AffineMap {
             dims: loops as u32,
             symbols: 0,
@@ -139,14 +149,37 @@ impl Accumulating {
                 Lane::select(step, bit.bits, next, total).tainted_by(step, &[bit])
             })
         });
-        Structured {
+        if iterations <= MAX_UNROLLED_ITERATIONS {
+            return Structured {
+                nest,
+                operands,
+                body,
+            }
+            .run(step)
+            .map(Flow::Results);
+        }
+        let (context, result_type) = (step.context(), result_type(step));
+        for (datum, ty) in &mut operands {
+            if let Some(shape) = context.shape(*ty).filter(|_| !context.is_scalable(*ty)) {
+                let tensor = context.tensor_type(shape, context.element_type(*ty));
+                (*datum, *ty) = (retyped(step, datum, *ty, tensor)?, tensor);
+            }
+        }
+        let computed_type = operands[operands.len() - 1].1;
+        let results = Structured {
             nest,
             operands,
             body,
         }
-        .run(step)
-        .map(Flow::Results)
+        .run(step)?;
+        meaning::result(retyped(step, &results[0], computed_type, result_type)?)
     }
+}
+
+/// The elements of `datum`, which has the type `from`, as a value of the type `to`.
+fn retyped(step: &mut Step<'_>, datum: &Datum, from: Type, to: Type) -> Result<Datum, Unsupported> {
+    let shaped = step.shaped_as(datum, from)?;
+    step.to_datum(&shaped, to)
 }
 
 /// Operands of a narrower type are extended first, and integers by their sign.
