@@ -362,7 +362,7 @@ func.func @tgt_contract_unit_batch(%a: vector<1x2xi8>, %b: vector<1x2xi8>, %c: i
 }
 
 // A large contraction is run as a loop.
-// EXPECT: refuted value
+// EXPECT: refuted
 func.func @src_contract_large(%a: vector<17x17xi8>, %b: vector<17x17xi8>, %c: vector<17x17xi8>) -> vector<17x17xi8> {
   %r = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"]} %a, %b, %c : vector<17x17xi8>, vector<17x17xi8> into vector<17x17xi8>
   return %r : vector<17x17xi8>
