@@ -370,3 +370,14 @@ func.func @tgt_speculated_read(%t: tensor<?xi8>, %i: index, %x: i8) -> i8 {
   %unused = tensor.extract %t[%i] : tensor<?xi8>
   return %x : i8
 }
+
+// EXPECT: proved
+func.func @src_gather_of_any_length(%t: tensor<?xi8>, %at: tensor<?x1xindex>) -> tensor<?xi8> {
+  %a = tensor.gather %t[%at] gather_dims([0]) unique : (tensor<?xi8>, tensor<?x1xindex>) -> tensor<?xi8>
+  return %a : tensor<?xi8>
+}
+func.func @tgt_gather_of_any_length(%t: tensor<?xi8>, %at: tensor<?x1xindex>) -> tensor<?xi8> {
+  %unused = arith.constant 0 : i8
+  %a = tensor.gather %t[%at] gather_dims([0]) unique : (tensor<?xi8>, tensor<?x1xindex>) -> tensor<?xi8>
+  return %a : tensor<?xi8>
+}

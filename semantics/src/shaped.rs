@@ -77,7 +77,19 @@ pub fn each_index(sizes: &[i64]) -> impl Iterator<Item = SmallVec<[i64; 4]>> {
 impl Step<'_> {
     /// The layout of a type whose elements are needed. A tensor of vectors has none.
     pub fn shaped_layout(&self, ty: Type) -> Result<Layout, Unsupported> {
-        let layout = self.layout(ty)?;
+        let (layout, most) = (
+            self.layout(ty)?,
+            i64::MAX >> (i64::BITS - self.index_width()),
+        );
+        if self
+            .context()
+            .shape(ty)
+            .is_some_and(|shape| shape.iter().any(|&size| size > most))
+        {
+            return Err(Unsupported::no_model(
+                "has a size that does not fit `index`",
+            ));
+        }
         match layout.extent == Extent::Scalar && self.context().is_shaped(ty) {
             true => Err(Unsupported::no_model("needs elements that are not scalars")),
             false => Ok(layout),

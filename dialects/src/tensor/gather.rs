@@ -9,7 +9,7 @@ use foldcheck_ir::{
     AttrConstraint, Module, Op, OpDef, PropertyDef, Slot, Trait, Type, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Flow, Indices, Lane, Meaning, Shaped, Step, Unsupported};
+use foldcheck_semantics::{Flow, Indices, Meaning, Shaped, Step, Unsupported};
 use smallvec::smallvec;
 
 use super::{RANKED, require_same_sizes, same_element_type, shape, tabulated};
@@ -142,40 +142,26 @@ impl Coordinates {
             keeps_fixed,
         };
         let bounds: Indices = coordinates.fixed.iter().map(|&dim| whole[dim]).collect();
-        let is_unique = step.property(&UNIQUE).is_some();
-        let fault = coordinates.any(step, |step, slice| {
+        // Under `unique` this goes over each pair of slices.
+        let (rank, is_unique) = (coordinates.batch.len(), step.property(&UNIQUE).is_some());
+        let range = coordinates.batch.repeat(1 + usize::from(is_unique));
+        step.reduce(&range, &[], |step, index, _| {
+            let (slice, other) = index.split_at(rank);
             let (own, poison) = coordinates.of(step, slice)?;
             let is_within = step.is_within(&own, &bounds);
-            let mut faults = vec![poison, step.negation(is_within)];
+            let faults = [poison, step.negation(is_within)];
+            let fault = step.any(faults);
+            step.ub_if(fault, "a coordinate is poison or out of bounds");
             if is_unique {
-                faults.push(coordinates.any(step, |step, other| {
-                    let (theirs, _) = coordinates.of(step, other)?;
-                    let (collide, is_itself) =
-                        (step.are_equal(&own, &theirs), step.are_equal(slice, other));
-                    Ok(step.unless(collide, is_itself))
-                })?);
+                let (theirs, _) = coordinates.of(step, other)?;
+                let (collide, is_itself) =
+                    (step.are_equal(&own, &theirs), step.are_equal(slice, other));
+                let repeats = step.unless(collide, is_itself);
+                step.ub_if(repeats, "the coordinates are not unique");
             }
-            Ok(step.any(faults))
+            Ok(smallvec![])
         })?;
-        step.ub_if(fault, "a coordinate is poison, out of bounds or not unique");
         Ok(coordinates)
-    }
-
-    /// Whether `test` holds for some slice.
-    fn any(
-        &self,
-        step: &mut Step<'_>,
-        test: impl Fn(&mut Step<'_>, &[Term]) -> Result<Term, Unsupported>,
-    ) -> Result<Term, Unsupported> {
-        let found = step.reduce(
-            &self.batch,
-            &[Lane::defined(Term::FALSE)],
-            |step, slice, found| {
-                let holds = test(step, slice)?;
-                Ok(smallvec![Lane::defined(step.any([found[0].bits, holds]))])
-            },
-        )?;
-        Ok(found[0].bits)
     }
 
     /// The coordinates of one slice, and whether any is poison.
