@@ -118,3 +118,14 @@ func.func @tgt_coincide(%a: memref<1xi32>, %c: memref<1xi32>) -> i32 {
   linalg.add ins(%a, %a : memref<1xi32>, memref<1xi32>) outs(%c : memref<1xi32>)
   return %x : i32
 }
+
+// One argument is no slice of another, however static their sizes are.
+// EXPECT: proved
+func.func @src_large(%a: memref<700x1400xi32>, %c: memref<700x1400xi32>) {
+  linalg.add ins(%a, %a : memref<700x1400xi32>, memref<700x1400xi32>) outs(%c : memref<700x1400xi32>)
+  return
+}
+func.func @tgt_large(%a: memref<700x1400xi32>, %c: memref<700x1400xi32>) {
+  linalg.map { arith.addi } ins(%a, %a : memref<700x1400xi32>, memref<700x1400xi32>) outs(%c : memref<700x1400xi32>)
+  return
+}

@@ -72,6 +72,19 @@ impl Step<'_> {
         self.folded(is_same)
     }
 
+    /// Whether a distance depends on where a block from outside lies in its storage. What is that
+    /// far from one argument is in another, and so is no slice of the first.
+    pub(super) fn spans_blocks(&mut self, distance: Term) -> bool {
+        let (terms, environment, heap) = self.parts();
+        let distance = heap.polynomials.of(terms, distance);
+        environment.entry.blocks.iter().any(|&block| {
+            let base = heap.polynomials.of(terms, environment.blocks[block].base);
+            base.0
+                .keys()
+                .any(|monomial| distance.0.contains_key(monomial))
+        })
+    }
+
     /// Whether two addresses are equal, as one term however far both are moved.
     pub(super) fn is_no_distance(&mut self, [first, second]: [Term; 2]) -> Term {
         let distance = self.difference(first, second);
@@ -161,7 +174,7 @@ impl Step<'_> {
     }
 
     /// Whether two windows in one storage have a cell in common, if a fact says.
-    pub(super) fn overlap_by_fact(&mut self, [first, second]: &[Window; 2]) -> Option<Term> {
+    pub(super) fn overlap_by_fact(&mut self, [first, second]: [&Window; 2]) -> Option<Term> {
         let (own, other) = (self.bytes_of(first)?, self.bytes_of(second)?);
         if self.are_apart(&own, &other) {
             return Some(Term::FALSE);

@@ -38,6 +38,9 @@ impl Step<'_> {
     /// An index, in range or not, at which `root` is `distance` bytes from its origin. The largest
     /// strides take their share first.
     pub(super) fn position_of(&mut self, distance: Term, root: &Window) -> Option<Indices> {
+        if self.spans_blocks(distance) {
+            return None;
+        }
         let width = self.index_width();
         let mut axes = Vec::from_iter(
             (0..root.sizes.len()).filter(|&axis| self.known(root.sizes[axis]) != Some(1)),

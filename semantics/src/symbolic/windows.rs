@@ -235,6 +235,11 @@ impl Step<'_> {
             Route::Window(block, window, index) => Some((self.in_storage(window, block), index)),
             Route::Unknown => None,
         };
+        if let Some((window, _)) = &route
+            && self.overlap_by_fact([window, &write.window]) == Some(Term::FALSE)
+        {
+            return Ok(None);
+        }
         let address = address.to_term(self);
         let (is_hit, index) = match route {
             Some((window, index)) if window == write.window => (Term::TRUE, index.into()),
@@ -496,7 +501,7 @@ impl Step<'_> {
     }
 
     fn overlap_in_storage(&mut self, storage: usize, windows: &[Window; 2]) -> Term {
-        if let Some(overlap) = self.overlap_by_fact(windows) {
+        if let Some(overlap) = self.overlap_by_fact(windows.each_ref()) {
             return overlap;
         }
         if let [Some(first), Some(second)] =
