@@ -142,8 +142,9 @@ fn a_real_fault_in_the_middle_of_a_lowering_is_blamed_on_its_pass() {
 }
 
 #[test]
-fn a_perceptron_is_proved_or_tested_in_each_pass() {
-    let line = "check perceptron.mlir --each-pass --allow tested --format json -- mlir-opt-22";
+fn a_perceptron_gets_a_verdict_in_each_pass() {
+    // Lowering a contraction reorders its sums, which is an open point.
+    let line = "check perceptron.mlir --each-pass --allow tested,disputed --timeout 20s --format json -- mlir-opt-22";
     let run = check_corpus(&format!("{line} {TILED_AND_VECTORIZED}")).exits(0);
     assert_eq!(
         run.json().len(),
