@@ -189,9 +189,9 @@ impl Case {
         let results = vec![*element; count].join(", ");
         [
             format!(
-                "func.func @{name}() -> ({results}) {{\n{constants}{body}return {elements} : {results}\n}}\n"
+                "func.func @run_{name}() -> ({results}) {{\n{constants}{body}return {elements} : {results}\n}}\n"
             ),
-            format!("%{name}:{count} = call @{name}() : () -> ({results})\n{prints}"),
+            format!("%{name}:{count} = call @run_{name}() : () -> ({results})\n{prints}"),
         ]
     }
 }
@@ -295,7 +295,11 @@ fn the_compiler_reads_what_we_print_as_what_we_read() {
     let (project, context) = (Project::new(), foldcheck_dialects::standard().context());
     let through_compiler = |chunks: &[String]| {
         project.write("a.mlir", chunks.join(&format!("\n{SPLIT_MARKER}\n")));
-        output_of(&project, "mlir-opt-22 --split-input-file", "a.mlir")
+        // Our generic form spells out this default, which the compiler then keeps.
+        let default_cast = " {cast = #linalg.type_fn<cast_signed>}";
+        let text = output_of(&project, "mlir-opt-22 --split-input-file", "a.mlir");
+        text.replace(default_cast, "")
+            .replace("cast = #linalg.type_fn<cast_signed>, ", "")
     };
     let expected = through_compiler(&inputs);
     for options in [PrintOptions::default(), PrintOptions::GENERIC] {
@@ -326,7 +330,7 @@ module attributes {transform.with_named_sequence} {
 
 const LOWERING: &str = "mlir-opt-22 --transform-interpreter --test-transform-dialect-erase-schedule \
     --one-shot-bufferize --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
-    --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm \
+    --convert-math-to-llvm --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm \
     --reconcile-unrealized-casts";
 
 #[test]
