@@ -93,7 +93,9 @@ fn generated_programs_are_proved_or_tested_as_a_whole_and_in_each_pass() {
     let project = Project::new();
     project.write("in.mlir", (0..20).map(program).collect::<String>());
     for (flag, passes) in [("", 1), ("--each-pass", TO_LLVM.len())] {
-        let line = format!("check in.mlir {flag} --allow tested --format json -- mlir-opt-22");
+        let line = format!(
+            "check in.mlir {flag} --allow tested --timeout 20s --format json -- mlir-opt-22"
+        );
         let run = project.run(&format!("{line} {}", TO_LLVM.join(" ")));
         assert_eq!(run.exits(0).json().len(), 20 * passes);
     }
