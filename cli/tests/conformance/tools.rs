@@ -227,7 +227,7 @@ fn an_op_is_fuzzed_on_the_types_that_it_takes() {
         "--dialects llvm --semantics sem.mlir -- mlir-opt-22 --canonicalize",
     );
     assert_eq!(ops, ["llvm.and"]);
-    assert!(run.err.contains("ops on index: llvm.and"), "{}", run.err);
+    assert!(run.err.contains("n-D vectors: llvm.and"), "{}", run.err);
     assert!(!run.out.contains("rejected by the tool"), "{}", run.out);
 }
 
