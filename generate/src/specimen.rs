@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    AttrKind, Attribute, Block, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op,
-    PrintOptions, Rewriter, SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
+    AttrKind, Attribute, Block, CloneMap, Context, InsertPoint, Module, Op, PrintOptions, Rewriter,
+    SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -144,10 +144,8 @@ impl Specimen {
         let returned = self.returns().first().map(|&op| module.operand_types(op));
         let results = returned.as_deref().unwrap_or(old.1);
         if (&inputs[..], results) != old {
-            let ty = self
-                .context()
-                .type_attr(self.context().function_type(&inputs, results));
-            self.module.set_attr(self.main, FUNCTION_TYPE, ty);
+            let ty = self.context().function_type(&inputs, results);
+            self.module.set_function_signature(self.main, ty);
             self.module.remove_attr(self.main, "arg_attrs");
             self.module.remove_attr(self.main, "res_attrs");
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op, Trait, Type, TypeKind};
+use crate::{Attribute, Context, Module, Op, Trait, Type, TypeKind};
 
 /// The property that names a symbol.
 pub const SYMBOL_NAME: &str = "sym_name";
@@ -42,6 +42,23 @@ impl Module {
             TypeKind::Dialect { parameters, .. } => context.as_type(*parameters.first()?)?,
             _ => ty,
         })
+    }
+
+    /// Gives a function the signature of the builtin function type `ty`, inside its dialect's own
+    /// function type if it has one.
+    pub fn set_function_signature(&mut self, op: Op, mut ty: Type) {
+        let context = self.context().clone();
+        if let Some(old) = self.attr_as(op, FUNCTION_TYPE, Context::as_type)
+            && let TypeKind::Dialect {
+                name,
+                mut parameters,
+            } = context.type_kind(old).clone()
+            && let Some(first) = parameters.first_mut()
+        {
+            *first = context.type_attr(ty);
+            ty = context.intern_type(TypeKind::Dialect { name, parameters });
+        }
+        self.set_attr(op, FUNCTION_TYPE, context.type_attr(ty));
     }
 
     /// Whether `op` is a function of any dialect, with or without a body.

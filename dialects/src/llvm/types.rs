@@ -14,7 +14,12 @@ const STRUCT: &str = "llvm.struct";
 const FUNCTION: &str = "llvm.func";
 const VOID: &str = "llvm.void";
 
-pub(super) const FUNCTION_TYPE: TypeConstraint = TypeConstraint::DialectType(FUNCTION);
+pub(super) const FUNCTION_TYPE: TypeConstraint =
+    TypeConstraint::Where("an LLVM function type", |context, ty| {
+        let signature = parameters(context, ty, FUNCTION)
+            .and_then(|all| context.signature(context.as_type(all[0])?));
+        signature.is_some_and(|(_, results)| results.len() <= 1)
+    });
 
 pub(super) const SYNTAX: TypeSyntax = TypeSyntax { parse, print };
 
