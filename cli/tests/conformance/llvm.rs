@@ -49,7 +49,7 @@ fn lowered_buffers_and_vectors_are_proved_or_tested() {
 fn a_fault_in_a_promotion_is_refuted() {
     let project = Project::new();
     project.write("in.mlir", PASSES);
-    project.tool("emit | mlir-opt-22 --sroa --mem2reg | sed 's/constant(771 : i16)/constant(770 : i16)/; s/\"slt\"/\"sle\"/'");
+    project.tool("input=$(emit | mlir-opt-22 --sroa --mem2reg) || exit\nemit | sed 's/constant(771 : i16)/constant(770 : i16)/; s/\"slt\"/\"sle\"/'");
     let verdicts = project
         .run("check in.mlir --format json -- sh tool.sh --pass")
         .exits(1)
