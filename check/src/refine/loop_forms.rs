@@ -54,13 +54,16 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
     {
         return Ok(by_equality.ok());
     }
-    // Part of the time is kept for finding a counterexample.
-    let time = session
+    // Part of the time is kept for finding a counterexample. With memory these proofs seldom succeed.
+    let left = session
         .request
         .deadline
-        .saturating_duration_since(Instant::now())
-        * 2
-        / 3;
+        .saturating_duration_since(Instant::now());
+    let time = if plain.before.is_abstract {
+        left / 5
+    } else {
+        left * 2 / 3
+    };
     let outcome = session.within(time, |session| {
         match prove_whole(session, plain, rotations, Start::BY_COUNTERS)? {
             // Peeling and unrolling copy the body.

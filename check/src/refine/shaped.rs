@@ -4,7 +4,7 @@
 //! interpreter must confirm. This file chooses among the ways of looking for a proof: for all
 //! sizes, by running a static program in full, and with the ops on memory taken as events.
 
-use foldcheck_semantics::symbolic::{Cut, Loops};
+use foldcheck_semantics::symbolic::{Cut, Loops, Run, Scope};
 
 use super::bounded::Problem;
 use super::session::{Request, Runs, Session, Shortcuts, Stop};
@@ -25,6 +25,7 @@ const UNROLLED_TRIPS: [usize; 2] = [2, 4];
 const ALL_SIZES_SHARE: u32 = 3;
 const SMALL_RUN_SHARE: u32 = 6;
 const EVENTS_SHARE: u32 = 10;
+const UNLIKELY_SHARE: u32 = 30;
 const UNROLLING_SHARE: u32 = 50;
 
 /// Whether either side has a value that is more than its lanes.
@@ -91,6 +92,17 @@ pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     Ok(explained.unwrap_or_else(|| Verdict::unknown(reason.unwrap_or(Reason::NoProofForAllSizes))))
 }
 
+/// How deeply the loops of a run are nested.
+fn depth(run: &Run) -> usize {
+    let parent = |&index: &usize| match run.loops[index].parent {
+        Some(Scope::Loop(parent)) => Some(parent),
+        _ => None,
+    };
+    let depths =
+        (0..run.loops.len()).map(|index| std::iter::successors(Some(index), parent).count());
+    depths.max().unwrap_or(0)
+}
+
 impl Search {
     fn run(&mut self, session: &mut Session<'_>) -> Result<(), Stop> {
         let Request { before, after, .. } = session.request;
@@ -129,6 +141,11 @@ impl Search {
                 .flat_map(Runs::both)
                 .any(|run| run.may_skip_events);
         let has_memory = session.environment.has_memory();
+        // Loops that were nested more deeply, as by tiling, are seldom matched, and finding that out takes long.
+        let is_deeper = outline.as_ref().is_some_and(|runs| {
+            !runs.before.loops.is_empty() && depth(&runs.after) > depth(&runs.before)
+        });
+        session.has_tried_counters |= is_deeper;
         let mut full_run = Progress::TooLarge;
         match outline {
             Some(runs) if !repeats => {
@@ -136,21 +153,26 @@ impl Search {
                     search.prove(session, &runs)
                 })?
             }
-            outline => {
+            _ => {
                 full_run = self.attempt(session, in_full(SMALL_RUN_TERMS, SMALL_RUN_SHARE))?;
-                // Loops that were added are seldom matched, and finding that out can take long.
-                let has_new_loops =
-                    outline.is_some_and(|runs| runs.after.loops.len() > runs.before.loops.len());
-                if has_new_loops && full_run == Progress::TooLarge {
-                    session.has_tried_counters = true;
-                }
-                self.attempt(session, for_all_sizes(coarse))?;
+                let share = if is_deeper {
+                    UNLIKELY_SHARE
+                } else {
+                    ALL_SIZES_SHARE
+                };
+                self.attempt(
+                    session,
+                    Attempt {
+                        share,
+                        ..for_all_sizes(coarse)
+                    },
+                )?;
             }
         }
         if is_coarse {
             self.attempt(session, for_all_sizes(usual))?;
         }
-        if has_memory {
+        if has_memory && !is_deeper {
             let shortcuts = Shortcuts {
                 memory_as_events: true,
                 follows_choices: false,
@@ -164,7 +186,9 @@ impl Search {
                 },
             )?;
         }
-        if full_run == Progress::TooLarge {
+        if full_run == Progress::TooLarge
+            && trials::may_end_within(session, MAX_FULL_RUN_TERMS as u64)
+        {
             full_run = self.attempt(session, whole)?;
         }
         if repeats && full_run != Progress::Executed {

@@ -118,6 +118,21 @@ pub(super) fn first_look(session: &mut Session<'_>) -> Result<(), Stop> {
     }
 }
 
+/// Whether *before* does not run out of `fuel` on a small input. If it does, running it in full on
+/// unknowns would take longer still.
+pub(super) fn may_end_within(session: &Session<'_>, fuel: u64) -> bool {
+    Tester::new(session).is_none_or(|mut tester| {
+        let input = Sampler::new(tester.space.clone()).next();
+        !tester.space.allows(&input)
+            || !matches!(
+                tester.sides[0].run(&input.values(&tester.space.types), fuel, &mut |estimate| {
+                    estimate.value
+                }),
+                Err(InterpretError::OutOfFuel(_))
+            )
+    })
+}
+
 /// An input that the solver suggests.
 pub(super) struct Candidate<'a> {
     tester: Tester<'a>,
