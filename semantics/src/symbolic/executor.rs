@@ -84,17 +84,26 @@ impl<'a, 't> Executor<'a, 't> {
             });
         }
         self.run.excluded.extend(&self.environment.entry.excluded);
-        let results = self.inline(function, arguments.into());
+        let returns = self.run_to_return(function, arguments);
         self.environment.has_met_size_limit |= self.heap.budget.is_past_size_limit(self.terms);
-        if let Some(results) = results? {
-            let types = self.program.result_types(function).unwrap_or_default();
-            let seen = self.observe(function, types, &results)?;
-            self.run.returns = Some((self.alive, seen));
-        }
+        self.run.returns = returns?;
         self.run.is_abstract = self.heap.is_abstract;
         self.run.needs_types_apart = self.heap.needs_types_apart(self.environment);
         self.run.consulted = self.effects.consulted;
         Ok(self.run)
+    }
+
+    fn run_to_return(
+        &mut self,
+        function: Op,
+        arguments: &[Datum],
+    ) -> Result<Option<(Term, Data)>, Unsupported> {
+        let Some(results) = self.inline(function, arguments.into())? else {
+            return Ok(None);
+        };
+        let types = self.program.result_types(function).unwrap_or_default();
+        let seen = self.observe(function, types, &results)?;
+        Ok(Some((self.alive, seen)))
     }
 
     /// Gives what the region yields, unless no path gets that far.
