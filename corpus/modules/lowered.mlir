@@ -103,3 +103,17 @@ func.func @f(%t: tensor<2xi8> {}) {
   call @g(%t) : (tensor<2xi8>) -> ()
   return
 }
+
+// -----
+// A result may not be left in a buffer that dies with the function.
+// EXPECT: f refuted ub
+func.func @f(%x: i32) -> tensor<i32> {
+  %t = tensor.from_elements %x : tensor<i32>
+  return %t : tensor<i32>
+}
+// AFTER
+func.func @f(%x: i32) -> memref<i32> {
+  %m = memref.alloca() : memref<i32>
+  memref.store %x, %m[] : memref<i32>
+  return %m : memref<i32>
+}

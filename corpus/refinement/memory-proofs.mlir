@@ -417,3 +417,127 @@ func.func @tgt_shared_copy(%a: memref<?xi32>, %b: memref<?xi32>, %i: index) -> i
   %y = arith.shli %x, %one : i32
   return %y : i32
 }
+
+func.func private @given_addr_escape(index)
+
+// A call may be told the address of a block as an integer.
+// EXPECT: tested
+func.func @src_addr_escape(%x: i32) {
+  %c0 = arith.constant 0 : index
+  %t = memref.alloc() : memref<4xi32>
+  memref.store %x, %t[%c0] : memref<4xi32>
+  %p = memref.extract_aligned_pointer_as_index %t : memref<4xi32> -> index
+  call @given_addr_escape(%p) : (index) -> ()
+  return
+}
+func.func @tgt_addr_escape(%x: i32) {
+  %t = memref.alloc() : memref<4xi32>
+  %p = memref.extract_aligned_pointer_as_index %t : memref<4xi32> -> index
+  call @given_addr_escape(%p) : (index) -> ()
+  return
+}
+
+// A reduction that is not associative may not be made parallel.
+// EXPECT: tested
+func.func @src_reduce_sub(%x: i32, %a: memref<?xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %z = arith.constant 0 : i32
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %z) -> i32 {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %t = arith.subi %v, %s : i32
+    scf.yield %t : i32
+  }
+  return %r : i32
+}
+func.func @tgt_reduce_sub(%x: i32, %a: memref<?xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %z = arith.constant 0 : i32
+  %r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%z) -> i32 {
+    %v = memref.load %a[%i] : memref<?xi32>
+    scf.reduce(%v : i32) {
+    ^bb0(%s: i32, %w: i32):
+      %t = arith.subi %w, %s : i32
+      scf.reduce.return %t : i32
+    }
+  }
+  return %r : i32
+}
+
+// What an atomic counter gives depends on the order of the trips.
+// EXPECT: tested
+func.func @src_atomic_order(%x: i32, %a: memref<?xi64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %rare = arith.cmpi eq, %x, %k : i32
+  %t = memref.alloca() : memref<1xi64>
+  %z64 = arith.constant 0 : i64
+  %o64 = arith.constant 1 : i64
+  memref.store %z64, %t[%c0] : memref<1xi64>
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %old = memref.atomic_rmw addi %o64, %t[%c0] : (i64, memref<1xi64>) -> i64
+    %ii = arith.index_cast %i : index to i64
+    %w = arith.select %rare, %ii, %ii : i64
+    memref.store %w, %a[%i] : memref<?xi64>
+  }
+  return
+}
+func.func @tgt_atomic_order(%x: i32, %a: memref<?xi64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %rare = arith.cmpi eq, %x, %k : i32
+  %t = memref.alloca() : memref<1xi64>
+  %z64 = arith.constant 0 : i64
+  %o64 = arith.constant 1 : i64
+  memref.store %z64, %t[%c0] : memref<1xi64>
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %old = memref.atomic_rmw addi %o64, %t[%c0] : (i64, memref<1xi64>) -> i64
+    %ii = arith.index_cast %i : index to i64
+    %w = arith.select %rare, %old, %ii : i64
+    memref.store %w, %a[%i] : memref<?xi64>
+  }
+  return
+}
+
+// The rows of a new buffer may overlap, unless its strides rule that out.
+// EXPECT: tested
+func.func @src_alloc_stride(%x: i32, %a: memref<?x?xi32>, %i: index, %j: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?x?xi32>
+  %m = memref.dim %a, %c1 : memref<?x?xi32>
+  %t = memref.alloc(%n,%m) : memref<?x?xi32>
+  memref.copy %a, %t : memref<?x?xi32> to memref<?x?xi32>
+  %v = memref.load %t[%i,%j] : memref<?x?xi32>
+  return %v : i32
+}
+func.func @tgt_alloc_stride(%x: i32, %a: memref<?x?xi32>, %i: index, %j: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?x?xi32>
+  %m = memref.dim %a, %c1 : memref<?x?xi32>
+  %t = memref.alloc(%n,%m) : memref<?x?xi32, strided<[77777,1]>>
+  memref.copy %a, %t : memref<?x?xi32> to memref<?x?xi32, strided<[77777,1]>>
+  %v = memref.load %t[%i,%j] : memref<?x?xi32, strided<[77777,1]>>
+  return %v : i32
+}
+
+func.func private @given_alloca_align(!llvm.ptr)
+
+// A block that a call is given must stay as aligned as it was.
+// EXPECT: tested
+func.func @src_alloca_align(%x: i32) {
+  %o = llvm.mlir.constant(1 : i64) : i64
+  %t = llvm.alloca %o x i32 {alignment = 64} : (i64) -> !llvm.ptr
+  call @given_alloca_align(%t) : (!llvm.ptr) -> ()
+  return
+}
+func.func @tgt_alloca_align(%x: i32) {
+  %o = llvm.mlir.constant(1 : i64) : i64
+  %t = llvm.alloca %o x i32 {alignment = 1} : (i64) -> !llvm.ptr
+  call @given_alloca_align(%t) : (!llvm.ptr) -> ()
+  return
+}

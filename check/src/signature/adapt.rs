@@ -10,7 +10,7 @@ use foldcheck_ir::{
 };
 use foldcheck_semantics::symbolic::SCRATCH_ARGUMENT;
 
-use super::boundary::{Builder, DECODE, DISCARD, ENCODE, READ, WRITE};
+use super::boundary::{Builder, DECODE, DISCARD, ENCODE, ENTER, LEAVE, READ, WRITE};
 use super::mapping::{Mapping, Returned, Route, returns};
 
 pub(super) fn before(module: &mut Module, function: Op, mapping: &Mapping) {
@@ -69,7 +69,14 @@ pub(super) fn after(module: &mut Module, function: Op, before: (&Module, Op), ma
     };
     let (represented, old): (Vec<Type>, Vec<Type>) =
         mapping.results.iter().filter_map(direct).unzip();
+    let reads_results = old != represented;
+    if reads_results {
+        at_entry(module, function).1.add(ENTER, &[], &[]);
+    }
     finish_returns(module, function, mapping, |builder, _, values| {
+        if reads_results {
+            builder.add(LEAVE, &[], &[]);
+        }
         let decoded = builder.convert(DECODE, values, &represented);
         builder.convert(READ, &decoded, &old)
     });

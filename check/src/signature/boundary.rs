@@ -14,12 +14,27 @@ pub(super) const WRITE: &str = "writing a result to its buffer";
 /// Fills a memref with poison, so that what it ends up holding is not observed.
 pub(super) const DISCARD: &str = "discarding the contents of a buffer";
 
+/// The stack blocks that are made between these two die, as they would when the function returns.
+pub(super) const ENTER: &str = "entering the function";
+pub(super) const LEAVE: &str = "leaving the function";
+
 pub(super) const OPS: &[(&str, Meaning)] = &[
     (ENCODE, Meaning::new(encode)),
     (DECODE, Meaning::new(decode)),
     (READ, Meaning::new(read)),
     (WRITE, Meaning::new(write)),
     (DISCARD, Meaning::new(discard)),
+    (
+        ENTER,
+        Meaning::new(|step| step.enter_scope().map(|()| Flow::Results(Data::new()))),
+    ),
+    (
+        LEAVE,
+        Meaning::new(|step| {
+            step.leave_scope();
+            Ok(Flow::Results(Data::new()))
+        }),
+    ),
 ];
 
 /// Adds those ops at one point, each after the last.

@@ -3,7 +3,7 @@
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
     InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState,
-    ParseResult, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, ValueDef,
+    ParseResult, Region, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 use smallvec::smallvec;
@@ -90,6 +90,9 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             .body(region)?
             .run(step, smallvec![total.clone(), value.clone()], &[])?
             .remove(0);
+        if !is_order_free(module, region) {
+            step.may_act_in_another_order();
+        }
         let argument = module.entry_arguments(region)[0];
         if let Some(accumulation) = Accumulation::of(module, argument) {
             nest.note_rounding(
@@ -102,6 +105,28 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         totals.push(next);
     }
     nest.flow(step, &totals, &totals)
+}
+
+/// Whether a reduction is one commutative `arith` op on its two arguments. Those are all associative,
+/// but for the rounding of floats (O20).
+fn is_order_free(module: &Module, region: Region) -> bool {
+    let ops = Vec::from_iter(
+        module
+            .entry_block(region)
+            .into_iter()
+            .flat_map(|block| module.ops(block)),
+    );
+    let ([op, end], arguments) = (&ops[..], module.entry_arguments(region)) else {
+        return false;
+    };
+    module.op_name(*op).starts_with("arith.")
+        && module.has_trait(*op, Trait::Commutative)
+        && arguments
+            .iter()
+            .all(|argument| module.operands(*op).contains(argument))
+        && module
+            .results(*op)
+            .eq(module.operands(*end).iter().copied())
 }
 
 /// In MLIR 16 the body has one `scf.reduce` for each result, anywhere, and ends with `scf.yield`.

@@ -201,7 +201,9 @@ impl Executor<'_, '_> {
         };
         let count = self.terms.ground(block.bytes)?.to_i64()? / i64::from(kind.bytes);
         let is_exposed = self.heap.exposed_storages(environment).contains(&storage);
-        (count <= MAX_PROMOTED_CELLS && !is_exposed).then_some((count, kind))
+        // An invariant about a cell might hold only if the trips run in order.
+        (count <= MAX_PROMOTED_CELLS && !is_exposed && self.heap.parallel_depth == 0)
+            .then_some((count, kind))
     }
 
     /// Runs `work` as a step that happens when an edge is taken.

@@ -160,6 +160,7 @@ impl Executor<'_, '_> {
             ));
         }
         let mut answers = Answers { position, given: 0 };
+        self.heap.expose_addressed();
         let seen = self.observe(op, &self.module().operand_types(op), operands)?;
         let when = self.when(Term::TRUE);
         let returns = self.may_not_return(&mut answers);

@@ -58,6 +58,8 @@ pub(crate) struct Heap {
     /// The blocks that this run has made, oldest first, and those of them that the environment can reach.
     pub(super) blocks: Vec<usize>,
     pub(super) exposed: Vec<usize>,
+    /// Those whose address it has taken as an integer, which any event may be told.
+    pub(super) addressed: Vec<usize>,
     /// How many of `blocks` there were when each open scope began.
     pub(super) scopes: Vec<usize>,
     pub(super) constant_globals: FxHashMap<Op, usize>,
@@ -103,6 +105,7 @@ impl Heap {
             observed_writes: 0,
             blocks: Vec::new(),
             exposed: Vec::new(),
+            addressed: Vec::new(),
             scopes: Vec::new(),
             constant_globals: FxHashMap::default(),
             accesses: Vec::new(),
@@ -137,6 +140,14 @@ impl Heap {
 
     pub(super) fn has_blocks(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    pub(super) fn expose_addressed(&mut self) {
+        for block in &self.addressed {
+            if self.blocks.contains(block) && !self.exposed.contains(block) {
+                self.exposed.push(*block);
+            }
+        }
     }
 
     pub(super) fn exposed_count(&self) -> usize {
@@ -240,6 +251,19 @@ impl Step<'_> {
         self.heap()
             .unmodelled
             .extend((when != Term::FALSE).then_some(when));
+    }
+
+    /// Says that the op may also act in another order than its meaning does, with another outcome.
+    /// *Before* may be taken to act in this order, but nothing is then proved of *after*.
+    pub fn may_act_in_another_order(&mut self) {
+        if self
+            .symbolic
+            .as_ref()
+            .is_some_and(|symbolic| !symbolic.heap.is_specification)
+        {
+            self.heap().is_abstract = true;
+            self.unmodelled_if(Term::TRUE);
+        }
     }
 
     /// Counts a piece of work that is worth an op.

@@ -334,6 +334,9 @@ impl<'a> Executor<'a, '_> {
         self.scopes.push(Scope::Loop(index));
         self.heap.cut_depth += 1;
         let mut again = self.repeat(trips, Some(entry), factor.unwrap_or(1))?;
+        if self.run.events.len() > events {
+            self.heap.expose_addressed();
+        }
         let has_grown = again
             .as_ref()
             .is_some_and(|again| self.grow_plan(header, &opened, again));

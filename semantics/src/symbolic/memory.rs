@@ -463,10 +463,15 @@ impl Step<'_> {
     /// Notes the view with which a block was made, if no other lies in its storage.
     pub(crate) fn note_root(&mut self, view: &View) {
         let block = self.known(view.base.block).expect("the block is new") as usize - 1;
+        // A buffer from outside promises that its cells are distinct. A new one must show it.
+        let is_from_outside = self.environment().blocks[block].origin == Origin::Outside;
         let root = self
             .window(view)
             .ok()
-            .filter(|window| self.is_one_to_one(window));
+            .filter(|window| match is_from_outside {
+                true => self.is_one_to_one(window),
+                false => self.is_surely_one_to_one(window),
+            });
         let environment = self.environment();
         let storage = environment.blocks[block].storage;
         environment.storages[storage].root = root;
@@ -547,6 +552,8 @@ impl Step<'_> {
                 None => self.choose(width, bytes),
             };
             self.environment().storages[storage].address = Some(start);
+            let addressed = &mut self.heap().addressed;
+            addressed.extend((!is_from_outside && !addressed.contains(&block)).then_some(block));
             let start = self.sum(start, base);
             address = select_term(self, when, start, address);
         }

@@ -5,6 +5,7 @@
 
 use foldcheck_ir::Type;
 
+use super::bounds::USUAL_ALIGNMENT;
 use super::cells::CellKind;
 use super::polynomial::Address;
 use super::windows::Route;
@@ -139,6 +140,23 @@ impl Step<'_> {
                 environment.blocks[block].bytes,
             );
             storages.extend((!environment.entry.storages.contains(&storage)).then_some(storage));
+            if position >= from_outside {
+                // A lane for each unusual alignment, which is poison unless the block promises it.
+                let alignment = environment.blocks[block].alignment;
+                let promise = |power: u32| Lane {
+                    bits: Term::TRUE,
+                    poison: if alignment >> power == 0 {
+                        Term::TRUE
+                    } else {
+                        Term::FALSE
+                    },
+                };
+                seen.push(
+                    (USUAL_ALIGNMENT.ilog2() + 1..=u16::BITS)
+                        .map(promise)
+                        .collect(),
+                );
+            }
             let bytes = (position >= from_outside).then(|| self.normal_form(bytes));
             seen.push(
                 [is_dead]

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use super::OpaqueFunction;
 use super::cells::CellKind;
 use super::contents::Contents;
+use super::memory::Origin;
 use super::polynomial::Address;
 use crate::datum::select_term;
 use crate::term::Term;
@@ -172,6 +173,13 @@ impl Step<'_> {
             let (storage, when) = (self.environment().blocks[block].storage, self.guarded(when));
             let window = self.in_storage(&window, block);
             let Some(shape) = self.expanded(&window.sizes) else {
+                let environment = self.environment();
+                let is_new = matches!(environment.blocks[block].origin, Origin::New(_));
+                let is_in_root = !environment.blocks[block].is_raw
+                    && (!is_new || environment.storages[storage].root.is_some());
+                if !is_in_root && !self.is_surely_one_to_one(&window) {
+                    self.may_act_in_another_order();
+                }
                 self.heap().has_windows = true;
                 self.change(storage, kind, |step, under| {
                     step.define_contents(Contents::Window(Rc::new(WindowWrite {
@@ -476,6 +484,31 @@ impl Step<'_> {
             (stride > span).then(|| span.saturating_add(stride.saturating_mul(size - 1)))
         });
         span.is_some()
+    }
+
+    /// Whether no two indices of a window are one cell, whatever its unknown sizes are.
+    pub(super) fn is_surely_one_to_one(&mut self, window: &Window) -> bool {
+        let mut dims = Vec::from_iter(
+            window
+                .sizes
+                .iter()
+                .copied()
+                .zip(window.strides.iter().copied()),
+        );
+        dims.retain(|&(size, _)| self.known(size) != Some(1));
+        let strides = Vec::from_iter(dims.iter().map(|&(_, stride)| stride));
+        if let Some(strides) = self.all_known(&strides) {
+            let outermost = (0..dims.len()).max_by_key(|&dim| strides[dim].unsigned_abs());
+            let is_bounded =
+                |dim: usize| Some(dim) == outermost || self.known(dims[dim].0).is_some();
+            return (0..dims.len()).all(is_bounded) && self.is_one_to_one(window);
+        }
+        let mut length = self.index(window.cell_bytes.into());
+        dims.into_iter().rev().all(|(size, stride)| {
+            let follows = self.normal_address(length) == self.normal_address(stride);
+            length = self.product(length, size);
+            follows
+        })
     }
 
     pub(crate) fn windows_overlap(&mut self, [first, second]: &[Window; 2]) -> Term {
