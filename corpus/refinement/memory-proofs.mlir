@@ -541,3 +541,160 @@ func.func @tgt_alloca_align(%x: i32) {
   call @given_alloca_align(%t) : (!llvm.ptr) -> ()
   return
 }
+
+// In a parallel loop, a later trip may have UB before an earlier one aborts.
+// EXPECT: tested
+func.func @src_assert_parallel(%x: i32, %a: memref<?xi32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  scf.for %i = %c0 to %n step %c1 {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %ok = arith.cmpi ne, %v, %k : i32
+    cf.assert %ok, "a"
+    %q = arith.divui %k, %v : i32
+  }
+  return
+}
+func.func @tgt_assert_parallel(%x: i32, %a: memref<?xi32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %ok = arith.cmpi ne, %v, %k : i32
+    cf.assert %ok, "a"
+    %q = arith.divui %k, %v : i32
+  }
+  return
+}
+
+// One atomic update may not become two.
+// EXPECT: tested
+func.func @src_par_split_atomic(%x: i32, %a: memref<1xi32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %v = arith.index_cast %i : index to i32
+    %o = memref.atomic_rmw addi %v, %a[%c0] : (i32, memref<1xi32>) -> i32
+  }
+  return
+}
+func.func @tgt_par_split_atomic(%x: i32, %a: memref<1xi32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %z = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %v = arith.index_cast %i : index to i32
+    %o = memref.atomic_rmw addi %z, %a[%c0] : (i32, memref<1xi32>) -> i32
+    %s = arith.addi %o, %v : i32
+    %p = memref.atomic_rmw assign %s, %a[%c0] : (i32, memref<1xi32>) -> i32
+  }
+  return
+}
+
+// The body of a structured op runs even if it has no output.
+// EXPECT: tested
+func.func @src_body_no_outs(%x: i32, %a: memref<?xi32>) {
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  linalg.generic {indexing_maps=[affine_map<(i)->(i)>],iterator_types=["parallel"]} ins(%a: memref<?xi32>) {
+  ^bb0(%q: i32):
+    linalg.yield
+  }
+  return
+}
+func.func @tgt_body_no_outs(%x: i32, %a: memref<?xi32>) {
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  %h0 = arith.muli %x, %k : i32
+  %h1 = arith.addi %h0, %x : i32
+  %h2 = arith.addi %h1, %x : i32
+  %k2 = arith.constant 987654321 : i32
+  linalg.generic {indexing_maps=[affine_map<(i)->(i)>],iterator_types=["parallel"]} ins(%a: memref<?xi32>) {
+  ^bb0(%q: i32):
+    %d = arith.subi %h2, %k2 : i32
+    %dead = arith.divui %k, %d : i32
+    linalg.yield
+  }
+  return
+}
+
+// A slice whose step is 0 has one cell at several indices.
+// EXPECT: tested
+func.func @src_subview_zero_step(%x: i32, %a: memref<4xi32>, %b: memref<4xi32> {llvm.noalias}) -> i32 {
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  %v = memref.load %b[%c1] : memref<4xi32>
+  return %v : i32
+}
+func.func @tgt_subview_zero_step(%x: i32, %a: memref<4xi32>, %b: memref<4xi32> {llvm.noalias}) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  %h0 = arith.muli %x, %k : i32
+  %h1 = arith.addi %h0, %x : i32
+  %h2 = arith.addi %h1, %x : i32
+  %k2 = arith.constant 987654321 : i32
+  %rare = arith.cmpi eq, %h2, %k2 : i32
+  %t = memref.alloc() : memref<4xi32>
+  %st = arith.select %rare, %c0, %c1 : index
+  %s = memref.subview %t[0] [4] [%st] : memref<4xi32> to memref<4xi32, strided<[?]>>
+  memref.copy %b, %s : memref<4xi32> to memref<4xi32, strided<[?]>>
+  %v = memref.load %s[%c1] : memref<4xi32, strided<[?]>>
+  return %v : i32
+}
+
+// A buffer that is `read_only` may not be written.
+// EXPECT: tested
+func.func @src_to_buffer_write(%x: i32, %t: tensor<4xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  %v = tensor.extract %t[%c0] : tensor<4xi32>
+  return %v : i32
+}
+func.func @tgt_to_buffer_write(%x: i32, %t: tensor<4xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %k = arith.constant 123456789 : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %x, %one : i32
+  %nopoison = arith.divui %k, %odd : i32
+  %h0 = arith.muli %x, %k : i32
+  %h1 = arith.addi %h0, %x : i32
+  %h2 = arith.addi %h1, %x : i32
+  %k2 = arith.constant 987654321 : i32
+  %rare = arith.cmpi eq, %h2, %k2 : i32
+  %m = bufferization.to_buffer %t read_only : tensor<4xi32> to memref<4xi32>
+  scf.if %rare {
+    memref.store %x, %m[%c0] : memref<4xi32>
+  }
+  %v = tensor.extract %t[%c0] : tensor<4xi32>
+  return %v : i32
+}

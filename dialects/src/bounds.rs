@@ -64,7 +64,7 @@ pub const VALUE_WITH_BOUNDS: OpDef = OpDef::new("test.value_with_bounds")
     .result(ValueDef::single("result", Index))
     .property(RANGE[0].0)
     .property(RANGE[1].0)
-    .generated_if(|_, _| false)
+    .not_generated()
     .syntax(Syntax::NO_TYPE);
 
 const OPS: Ops = &[

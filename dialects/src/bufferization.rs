@@ -194,12 +194,16 @@ fn to_buffer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     }
     let users = users_of_views(module, module.result(op, 0));
     // Other values may stand for the same buffer, and would see a write that a copy hides.
-    if step.property(&READ_ONLY).is_none()
-        && !is_last_use(module, op)
-        && users
-            .iter()
-            .any(|&(user, view)| may_write(module, user, view))
-    {
+    // Under `read_only`, an op whose effects are not known is taken to keep that promise.
+    let is_read_only = step.property(&READ_ONLY).is_some();
+    let writes = |&(user, view): &(Op, Value)| {
+        may_write(module, user, view)
+            && !(is_read_only
+                && (module.def(user).is_none()
+                    || module.callee(user).is_some()
+                    || module.has_trait(user, Trait::Terminator)))
+    };
+    if !is_last_use(module, op) && users.iter().any(writes) {
         return Err(Unsupported::no_model(
             "gives the buffer of a tensor to an op that may write to it",
         ));

@@ -188,6 +188,8 @@ impl Step<'_> {
         self.assume_count_fits(sizes, view.element_bytes());
         let element_bytes = self.index(view.element_bytes());
         let bytes = self.product(count, element_bytes);
+        let wraps = self.mul_overflows_signed(count, element_bytes);
+        self.approximate_if(wraps, "allocates more bytes than `index` can count");
         view.base = self.allocate(bytes, lifetime)?;
         if self.symbolic.is_some() {
             self.note_root(&view);

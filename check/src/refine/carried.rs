@@ -41,7 +41,7 @@ pub(super) fn breaks_step(terms: &mut Terms, before: &Loop, after: &Loop) -> Ter
     let differs = goal::any_fails_to_refine(terms, &before.left_behind, &after.left_behind);
     let mut failures = vec![goal::when(terms, before.repeats, differs)];
     if let Some(parallel) = &after.parallel {
-        if after.has_events && before.parallel.is_none() {
+        if (after.has_events || parallel.may_abort) && before.parallel.is_none() {
             failures.push(after.entered);
         }
         // Two accesses that *before* also makes, in a parallel loop, would conflict there too.
@@ -65,11 +65,12 @@ pub(super) fn breaks_step(terms: &mut Terms, before: &Loop, after: &Loop) -> Ter
     terms.any(failures)
 }
 
-/// When `wider` happens, and conflicts with all that `access` does.
+/// When `wider` happens, and races with all that `access` conflicts with. Atomic accesses never race,
+/// and how they interleave is not modelled.
 fn covers(terms: &mut Terms, wider: &Access, access: &Access) -> Term {
     let is_alike = (wider.storage, wider.bytes) == (access.storage, access.bytes)
         && wider.is_write >= access.is_write
-        && wider.is_atomic <= access.is_atomic;
+        && !wider.is_atomic;
     if !is_alike {
         return Term::FALSE;
     }

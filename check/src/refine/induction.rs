@@ -69,10 +69,14 @@ pub(super) fn prove_unpartnered(session: &mut Session<'_>, runs: &Runs) -> Optio
                 .all(|contents| contents.storage.is_none())
     };
     if !before.loops.iter().all(may_go_alone)
-        || !after
-            .loops
-            .iter()
-            .all(|each| may_go_alone(each) && each.is_counted)
+        || !after.loops.iter().all(|each| {
+            may_go_alone(each)
+                && each.is_counted
+                && !each
+                    .parallel
+                    .as_ref()
+                    .is_some_and(|parallel| parallel.may_abort)
+        })
         || !before.recursive.is_empty()
         || !after.recursive.is_empty()
     {

@@ -23,6 +23,7 @@ const CONDITION: PropertyDef = PropertyDef::required(
 
 /// `affine.if`: runs its first region if its operands are in a set, and else its second.
 pub const IF: OpDef = OpDef::new("affine.if")
+    .not_generated()
     .operand(ValueDef::variadic("operands", Index))
     .result(ValueDef::variadic("results", Any))
     .property(CONDITION)

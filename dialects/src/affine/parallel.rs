@@ -71,6 +71,7 @@ const PROPERTIES: [PropertyDef; 6] = [
 
 /// `affine.parallel`: a nest of parallel loops, which reduces what its iterations yield.
 pub const PARALLEL: OpDef = OpDef::new("affine.parallel")
+    .not_generated()
     .operand(ValueDef::variadic("mapOperands", Index))
     .result(ValueDef::variadic("results", Any))
     .properties(&PROPERTIES)

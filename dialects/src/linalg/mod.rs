@@ -37,7 +37,7 @@ pub const INDEX: OpDef = OpDef::new("linalg.index")
     .result(ValueDef::single("result", Index))
     .traits(&[Trait::OnlyReadsMemory, Trait::Speculatable])
     .verify(verify_index)
-    .generated_if(|_, _| false)
+    .not_generated()
     .syntax(assembly_format! { Property(0), AttrDict, ":", TypeOf(Result(0)) });
 
 const OPS: Ops = &[
@@ -48,8 +48,11 @@ const OPS: Ops = &[
     (&INDEX, Meaning::new(index)),
 ];
 
-const DIALECT: Dialect =
-    Dialect::new("linalg").enums(&[&table::ITERATOR_KINDS, &table::CASTS, &body::FUNCTIONS]);
+const DIALECT: Dialect = Dialect::new("linalg").not_generated().enums(&[
+    &table::ITERATOR_KINDS,
+    &table::CASTS,
+    &body::FUNCTIONS,
+]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, OPS)?;

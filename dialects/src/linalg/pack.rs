@@ -27,7 +27,6 @@ const fn relayout(name: &'static str) -> OpDef {
         .properties(&[OUTER_ORDER, TILED, TILES])
         .infer(|context, operands, _| Some(result_types(context, operands.get(1..2)?)))
         .verify(verify)
-        .generated_if(|_, _| false)
 }
 
 /// `linalg.pack`: splits some dimensions into tiles, which become the innermost dimensions.

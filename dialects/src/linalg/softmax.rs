@@ -25,7 +25,6 @@ const SOFTMAX: OpDef = OpDef::new("linalg.softmax")
     .property(DIMENSION)
     .infer(|context, operands, _| Some(result_types(context, operands.get(1..)?)))
     .verify(verify)
-    .generated_if(|_, _| false)
     .syntax(assembly_format! {
         AttrDict, "dimension", "(", Property(0), ")",
         "ins", "(", OperandGroup(0), ":", TypeOf(Operand(0)), ")",

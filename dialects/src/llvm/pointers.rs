@@ -322,6 +322,10 @@ fn advance(
             step.poison_if(&mut result, wraps, "the offset overflows");
         }
         distance = step.sum(distance, part);
+        if flags & 1 == 0 && flags & 6 != 0 && step.known(part) != Some(0) {
+            // Without `inbounds`, whether the address itself wraps depends on where the block lies.
+            step.may_do_otherwise();
+        }
         if flags & 1 != 0 && stride.index != Some(0) && stride.bytes != 0 {
             let zero = step.index(0);
             is_moved.push(step.ne(part, zero));
@@ -474,6 +478,9 @@ pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow
                 let [lhs, rhs] = [step.expose(lhs.pointer)?, step.expose(rhs.pointer)?];
                 Ok(Lane::defined(predicate.holds(step, lhs, rhs)))
             };
+            // An offset from a null pointer is an address, and is compared as one.
+            let is_null = step.eq_int(lhs.pointer.block, 0);
+            let is_one_block = step.unless(is_one_block, is_null);
             step.either(is_one_block, within, across)?.bits
         }
     };

@@ -99,6 +99,11 @@ impl Structured {
         let mut operands = operands.collect::<Result<Vec<_>, _>>()?;
         let sizes = Vec::from_iter(operands.iter().map(|operand| operand.sizes.clone()));
         let space = nest.space(step, &sizes)?;
+        if body.outputs.is_empty() {
+            return Err(Unsupported::no_model(
+                "has no output for its body to compute",
+            ));
+        }
         let inputs = operands.len() - body.outputs.len();
         if space.is_unchecked[inputs..].contains(&true) {
             return Err(Unsupported::no_model("has an output map with no model"));

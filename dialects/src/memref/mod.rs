@@ -30,6 +30,7 @@ pub use metadata::{
 pub use views::{COLLAPSE_SHAPE, EXPAND_SHAPE, SUBVIEW, TRANSPOSE};
 
 const DIALECT: Dialect = Dialect::new("memref")
+    .not_generated()
     .depends_on(&["arith"])
     .materialize(crate::arith::materialize);
 

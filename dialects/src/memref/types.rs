@@ -18,7 +18,7 @@ pub(crate) const INDICES: ValueDef = ValueDef::variadic("indices", Index);
 
 /// An op on buffers. The generator makes none, since its programs have no memory.
 pub(crate) const fn on_buffers(name: &'static str) -> OpDef {
-    OpDef::new(name).generated_if(|_, _| false)
+    OpDef::new(name).not_generated()
 }
 
 /// The dimensions of a memref. An unranked one has none.

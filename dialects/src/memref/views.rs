@@ -47,13 +47,11 @@ pub const TRANSPOSE: OpDef = on_buffers("memref.transpose")
 
 /// `memref.expand_shape`: splits dimensions. It is UB for the sizes to disagree.
 pub const EXPAND_SHAPE: OpDef = reassociation::expand("memref.expand_shape", RANKED)
-    .generated_if(|_, _| false)
     .traits(&[Trait::NoMemoryEffect])
     .result_name(super::named_after_op);
 
 /// `memref.collapse_shape`: joins dimensions. It is UB for them not to be contiguous.
 pub const COLLAPSE_SHAPE: OpDef = reassociation::collapse("memref.collapse_shape", RANKED)
-    .generated_if(|_, _| false)
     .traits(&[Trait::NoMemoryEffect])
     .result_name(super::named_after_op);
 

@@ -30,6 +30,7 @@ const USUAL: [(usize, i64); 2] = [(0, 0), (2, 1)];
 
 /// `scf.forall`: a nest of parallel loops, whose iterations write slices of shared tensors.
 pub const FORALL: OpDef = OpDef::new("scf.forall")
+    .not_generated()
     .operand(ValueDef::variadic("dynamicLowerBound", Index))
     .operand(ValueDef::variadic("dynamicUpperBound", Index))
     .operand(ValueDef::variadic("dynamicStep", Index))
@@ -43,6 +44,7 @@ pub const FORALL: OpDef = OpDef::new("scf.forall")
 
 /// `scf.forall.in_parallel`: ends an iteration, and holds the ops that insert its slices.
 pub const IN_PARALLEL: OpDef = OpDef::new("scf.forall.in_parallel")
+    .not_generated()
     .regions(&[RegionDef::single_block("region").graph()])
     .traits(&[Trait::Pure, Trait::Terminator, Trait::NoTerminator])
     .parents(&["scf.forall"])

@@ -17,6 +17,7 @@ pub(super) const RANGE_TOKENS: [&str; 3] = ["=", "to", "step"];
 
 /// `scf.parallel`: a nest of loops whose iterations must not race.
 pub const PARALLEL: OpDef = OpDef::new("scf.parallel")
+    .not_generated()
     .operand(ValueDef::variadic("lowerBound", Index))
     .operand(ValueDef::variadic("upperBound", Index))
     .operand(ValueDef::variadic("step", Index))
@@ -30,6 +31,7 @@ pub const PARALLEL: OpDef = OpDef::new("scf.parallel")
 
 /// `scf.reduce`: ends an iteration. Each region combines the total so far with one operand.
 pub const REDUCE: OpDef = OpDef::new("scf.reduce")
+    .not_generated()
     .operand(ValueDef::variadic("operands", Any))
     .regions(&[RegionDef::single_block("reductions").variadic()])
     .traits(&[Trait::Terminator, Trait::RecursiveMemoryEffects])
@@ -42,7 +44,7 @@ pub const REDUCE_RETURN: OpDef = OpDef::new("scf.reduce.return")
     .operand(ValueDef::single("result", Any))
     .traits(&[Trait::Pure, Trait::Terminator])
     .parents(&["scf.reduce"])
-    .generated_if(|_, _| false)
+    .not_generated()
     .syntax(Syntax::OPERAND_TYPE);
 
 pub(super) const OPS: Ops = &[
@@ -91,7 +93,7 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
             .run(step, smallvec![total.clone(), value.clone()], &[])?
             .remove(0);
         if !is_order_free(module, region) {
-            step.may_act_in_another_order();
+            step.may_do_otherwise();
         }
         let argument = module.entry_arguments(region)[0];
         if let Some(accumulation) = Accumulation::of(module, argument) {

@@ -3,7 +3,7 @@
 use foldcheck_ir::{Module, Op};
 use foldcheck_semantics::symbolic::{self, Cut, Environment, Loops};
 use foldcheck_semantics::term::Terms;
-use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Unsupported};
+use foldcheck_semantics::{Assumptions, Extent, Interpreter, Outcome, Program, Unsupported};
 
 use super::claims::Decision;
 
@@ -26,40 +26,35 @@ fn misfit(program: &Program<'_>, function: Op) -> Result<Option<String>, Unsuppo
     let (module, assumptions, terms) =
         (program.module(), Assumptions::default(), &mut Terms::new());
     let (context, op) = (module.context(), last_op(module, function));
-    let (parameters, types) = module.function_signature(function).expect("a function");
+    let (_, types) = module.function_signature(function).expect("a function");
     let inferred = module.def(op).and_then(|def| {
         def.infer_result_types(context, &module.operand_types(op), module.attrs(op))
     });
     if inferred.is_some_and(|inferred| inferred[..] != *types) {
         return Ok(Some("it is valid with others than it infers".into()));
     }
-    let arguments = parameters.iter().map(|&ty| {
-        Ok(program
-            .layout(ty, assumptions)?
-            .unknown(|width| terms.variable(width)))
-    });
-    let arguments = arguments.collect::<Result<Vec<_>, Unsupported>>()?;
+    let environment = &mut Environment::default();
+    let (arguments, _) =
+        symbolic::declare_arguments(program, function, assumptions, true, terms, environment)?;
     let options = symbolic::Options::new(assumptions, Loops::Cut(Cut::default()));
-    let run = symbolic::execute(
-        program,
-        function,
-        &arguments,
-        options,
-        terms,
-        &mut Environment::default(),
-    )?;
+    let run = symbolic::execute(program, function, &arguments, options, terms, environment)?;
     let (_, results) = run
         .returns
         .ok_or_else(|| Unsupported::new("it never returns"))?;
     for (position, (datum, &ty)) in results.iter().zip(types).enumerate() {
-        let given: Vec<u32> = datum
-            .lanes()
-            .iter()
-            .map(|lane| terms.width(lane.bits))
-            .collect();
-        if !program
-            .layout(ty, assumptions)?
-            .lanes()
+        let layout = program.layout(ty, assumptions)?;
+        // Of a value with an element rule, the run shows the sizes, one element and its index.
+        let (lanes, wanted): (_, Vec<_>) = match layout.extent {
+            Extent::Rule(rank) => (
+                &datum.lanes()[rank.dims() + usize::from(!rank.is_known)..][..1],
+                vec![layout.element],
+            ),
+            _ if layout.is_plain() => (datum.lanes(), layout.lanes().collect()),
+            _ => continue,
+        };
+        let given: Vec<u32> = lanes.iter().map(|lane| terms.width(lane.bits)).collect();
+        if !wanted
+            .into_iter()
             .map(|lane| lane.width())
             .eq(given.iter().copied())
         {

@@ -253,9 +253,9 @@ impl Step<'_> {
             .extend((when != Term::FALSE).then_some(when));
     }
 
-    /// Says that the op may also act in another order than its meaning does, with another outcome.
-    /// *Before* may be taken to act in this order, but nothing is then proved of *after*.
-    pub fn may_act_in_another_order(&mut self) {
+    /// Says that the op may also do something that its meaning leaves out, such as act in another
+    /// order. *Before* may be taken to follow the meaning, but nothing is then proved of *after*.
+    pub fn may_do_otherwise(&mut self) {
         if self
             .symbolic
             .as_ref()

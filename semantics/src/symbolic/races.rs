@@ -33,6 +33,8 @@ pub struct Access {
 pub struct Parallel {
     /// Each access of the trip, with when the order between it and one of some other trip may matter.
     pub accesses: Vec<(Access, Term)>,
+    /// Whether a trip may abort, which in another order may come before or after other effects.
+    pub may_abort: bool,
 }
 
 /// A parallel loop while it runs.
@@ -45,6 +47,7 @@ pub(super) struct Iterations {
     /// How many events had happened before it, and how many loops had been cut open.
     events: usize,
     loops: usize,
+    aborts: usize,
     is_cut: bool,
 }
 
@@ -138,6 +141,7 @@ impl Executor<'_, '_> {
             starts: Vec::new(),
             events: self.run.events.len(),
             loops: self.run.loops.len(),
+            aborts: self.run.aborts.len(),
             is_cut: false,
         }))
     }
@@ -149,6 +153,7 @@ impl Executor<'_, '_> {
             starts,
             events,
             loops,
+            aborts,
             is_cut,
             ..
         } = iterations;
@@ -166,7 +171,7 @@ impl Executor<'_, '_> {
             self.run.loops.len() > loops && accesses.iter().any(|access| access.is_write);
         let (is_specification, is_unknown) = (
             self.options.is_specification,
-            self.run.events.len() > events || has_unseen_accesses,
+            self.run.events.len() > events || self.run.aborts.len() > aborts || has_unseen_accesses,
         );
         let mut step = self.new_step(op, &[], None);
         // The accesses of earlier trips: by storage, base and size, and then by offset.
@@ -247,6 +252,7 @@ impl Executor<'_, '_> {
         entry: Prefix,
     ) -> Parallel {
         iterations.is_cut = true;
+        let may_abort = self.run.aborts.len() > iterations.aborts;
         let accesses = self.heap.accesses[iterations.starts[0]..]
             .iter()
             .filter_map(|access| {
@@ -268,6 +274,7 @@ impl Executor<'_, '_> {
             .collect();
         if self.options.is_specification || accesses.iter().all(|access| !access.is_write) {
             return Parallel {
+                may_abort,
                 accesses: accesses
                     .into_iter()
                     .map(|access| (access, Term::FALSE))
@@ -333,6 +340,7 @@ impl Executor<'_, '_> {
             )
         };
         Parallel {
+            may_abort,
             accesses: accesses.into_iter().map(with_conflicts).collect(),
         }
     }

@@ -178,8 +178,9 @@ impl Step<'_> {
                 let is_in_root = !environment.blocks[block].is_raw
                     && (!is_new || environment.storages[storage].root.is_some());
                 if !is_in_root && !self.is_surely_one_to_one(&window) {
-                    self.may_act_in_another_order();
+                    self.may_do_otherwise();
                 }
+                self.require_forward_steps(storage, &window);
                 self.heap().has_windows = true;
                 self.change(storage, kind, |step, under| {
                     step.define_contents(Contents::Window(Rc::new(WindowWrite {
@@ -206,6 +207,25 @@ impl Step<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A slice with a step of 0 has one cell at several indices, and a write to it has no model.
+    fn require_forward_steps(&mut self, storage: usize, window: &Window) {
+        let slice = self
+            .root_of(storage, window.cell_bytes)
+            .and_then(|root| self.as_slice(window, &root));
+        for (axis, &size) in slice
+            .iter()
+            .flat_map(|slice| &slice.axes)
+            .zip(&window.sizes)
+        {
+            if let Some((_, step)) = *axis {
+                let (zero, one) = (self.index(0), self.index(1));
+                let conditions = [self.equal(step, zero), self.ult(one, size)];
+                let repeats = self.all(conditions);
+                self.unmodelled_if(repeats);
+            }
+        }
     }
 
     /// When a write is to the cell at `address`, and what it puts there.
