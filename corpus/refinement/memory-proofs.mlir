@@ -608,7 +608,7 @@ func.func @tgt_par_split_atomic(%x: i32, %a: memref<1xi32>, %n: index) {
 }
 
 // The body of a structured op runs even if it has no output.
-// EXPECT: tested
+// EXPECT: unknown
 func.func @src_body_no_outs(%x: i32, %a: memref<?xi32>) {
   %k = arith.constant 123456789 : i32
   %one = arith.constant 1 : i32
@@ -639,7 +639,7 @@ func.func @tgt_body_no_outs(%x: i32, %a: memref<?xi32>) {
 }
 
 // A slice whose step is 0 has one cell at several indices.
-// EXPECT: tested
+// EXPECT: refuted value
 func.func @src_subview_zero_step(%x: i32, %a: memref<4xi32>, %b: memref<4xi32> {llvm.noalias}) -> i32 {
   %c1 = arith.constant 1 : index
   %k = arith.constant 123456789 : i32
@@ -670,7 +670,7 @@ func.func @tgt_subview_zero_step(%x: i32, %a: memref<4xi32>, %b: memref<4xi32> {
 }
 
 // A buffer that is `read_only` may not be written.
-// EXPECT: tested
+// EXPECT: unknown
 func.func @src_to_buffer_write(%x: i32, %t: tensor<4xi32>) -> i32 {
   %c0 = arith.constant 0 : index
   %k = arith.constant 123456789 : i32

@@ -116,6 +116,9 @@ impl Profile {
         let more = registry.ops().filter(|&(kind, def)| {
             !profile.allows(kind)
                 && (semantics.meaning(kind).is_none() || def.has_trait(Trait::Elementwise))
+                && registry
+                    .dialect(def.dialect())
+                    .is_some_and(|dialect| dialect.is_generated)
                 && dialects.contains(&def.dialect())
                 && def.has_trait(Trait::Pure)
                 && crate::form::suffices_for(def)

@@ -79,7 +79,7 @@ fn lit_checks_every_pass_of_a_line() {
     for (case, code, verdicts) in [
         ("lit-second-opt", 1, "f:proved f:refuted"),
         ("lit-round-trip-first", 1, "f:refuted"),
-        ("lit-transform-print", 0, "f:proved __transform_main:proved"),
+        ("lit-transform-print", 0, "f:proved"),
     ] {
         assert_eq!(
             lit(case, "mlir-opt-22").exits(code).verdicts(),

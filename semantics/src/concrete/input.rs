@@ -13,6 +13,9 @@ use super::{
 use crate::limits::{MAX_LISTED_CELLS, MAX_RANK};
 use crate::{Assumptions, Extent, Program, Unsupported};
 
+/// A larger array whose cells all hold one value is written as that value alone.
+const MAX_LISTED_SPLAT: u64 = 1024;
+
 /// A tensor, a memref with its block, or what a pointer points to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
@@ -413,6 +416,9 @@ impl Input {
                 && let Some([referent]) = value.as_ref().map(Concrete::referents)
                 && let Some(grid) = &referent.grid
                 && self.sharing_with(leaf).all(is_small)
+                && !(matches!(array.pattern, Pattern::Splat(_))
+                    && array.cells.is_empty()
+                    && grid.count() > MAX_LISTED_SPLAT)
             {
                 let cell =
                     |index: Index| (index.clone(), referent.cell(&index).and_then(Stored::value));

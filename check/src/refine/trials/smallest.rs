@@ -13,6 +13,9 @@ const SMALL_SIZES: i64 = 5;
 /// Of so many given cells or fewer, each is dropped on its own.
 const MAX_DROPPED_CELLS: usize = 64;
 
+/// A larger array is easier to read if all its cells hold one value.
+const MAX_VARIED_CELLS: u64 = 1024;
+
 struct Shrinker<'s> {
     space: &'s Space,
     input: Input,
@@ -134,7 +137,14 @@ impl Shrinker<'_> {
             let is_small = matches!(array.pattern, Pattern::Random { low: 0.., .. });
             let is_float = !matches!(self.space.types.leaves[leaf].element(), Element::Integer(_));
             let counting = arrays::counting(&array, &mut next);
+            let is_large = array
+                .sizes
+                .iter()
+                .fold(1u64, |count, &size| count.saturating_mul(size))
+                > MAX_VARIED_CELLS;
+            let three = Pattern::Count(3).cell(self.space.types.leaves[leaf].element(), 0);
             let patterns = [
+                three.filter(|_| is_large).map(Pattern::Splat),
                 (!is_float || next <= 17).then_some(counting),
                 (!is_small).then_some(Pattern::Random {
                     low: 1,
