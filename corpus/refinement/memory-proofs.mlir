@@ -465,6 +465,34 @@ func.func @tgt_reduce_sub(%x: i32, %a: memref<?xi32>, %n: index) -> i32 {
   return %r : i32
 }
 
+// Nor may a sum that promises not to overflow, which it may in another order.
+// EXPECT: tested
+func.func @src_reduce_nsw(%x: i32, %a: memref<?xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %z = arith.constant 0 : i32
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %z) -> i32 {
+    %v = memref.load %a[%i] : memref<?xi32>
+    %t = arith.addi %v, %s overflow<nsw> : i32
+    scf.yield %t : i32
+  }
+  return %r : i32
+}
+func.func @tgt_reduce_nsw(%x: i32, %a: memref<?xi32>, %n: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %z = arith.constant 0 : i32
+  %r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%z) -> i32 {
+    %v = memref.load %a[%i] : memref<?xi32>
+    scf.reduce(%v : i32) {
+    ^bb0(%s: i32, %w: i32):
+      %t = arith.addi %w, %s overflow<nsw> : i32
+      scf.reduce.return %t : i32
+    }
+  }
+  return %r : i32
+}
+
 // What an atomic counter gives depends on the order of the trips.
 // EXPECT: tested
 func.func @src_atomic_order(%x: i32, %a: memref<?xi64>, %n: index) {

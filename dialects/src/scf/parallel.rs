@@ -109,8 +109,8 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     nest.flow(step, &totals, &totals)
 }
 
-/// Whether a reduction is one commutative `arith` op on its two arguments. Those are all associative,
-/// but for the rounding of floats (O20).
+/// Whether a reduction is one commutative `arith` op on its two arguments, with no overflow flag.
+/// Those are all associative, but for the rounding of floats (O20).
 fn is_order_free(module: &Module, region: Region) -> bool {
     let ops = Vec::from_iter(
         module
@@ -123,6 +123,7 @@ fn is_order_free(module: &Module, region: Region) -> bool {
     };
     module.op_name(*op).starts_with("arith.")
         && module.has_trait(*op, Trait::Commutative)
+        && module.flags(*op, &crate::arith::OVERFLOW) == 0
         && arguments
             .iter()
             .all(|argument| module.operands(*op).contains(argument))

@@ -34,10 +34,17 @@ fn the_standard_ops_claim_nothing_false() {
     let audit = audit_with_examples(&semantics, &dialects, &[examples]);
     let false_claims: Vec<String> = audit.false_claims.iter().map(ToString::to_string).collect();
     assert!(false_claims.is_empty(), "{}", false_claims.join("\n"));
+    // The audit works on generated programs, so it says nothing of an op that is kept out of them.
+    let registry = semantics.registry();
+    let is_generated = |name: &str| {
+        registry
+            .ops()
+            .any(|(_, def)| def.name == name && def.is_generated)
+    };
     let unproved: Vec<_> = audit
         .standings
         .iter()
-        .filter(|(_, standing)| standing.proved == 0)
+        .filter(|((name, _), standing)| standing.proved == 0 && is_generated(name))
         .map(|(claim, standing)| format!("{claim:?} {standing:?}"))
         .collect();
     assert!(unproved.is_empty(), "{}", unproved.join("\n"));
