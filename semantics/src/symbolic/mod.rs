@@ -21,6 +21,7 @@ mod inputs;
 mod loops;
 mod memory;
 mod observe;
+mod overlap;
 mod polynomial;
 mod races;
 mod reductions;
