@@ -189,9 +189,10 @@ pub(super) const FLOATS: TypeConstraint =
         matches!(kind, TypeKind::Float(_) | TypeKind::Opaque { .. })
     });
 
+/// LLVM has no vectors of rank 0.
 fn scalar_of(context: &Context, ty: Type) -> Type {
     match context.type_kind(ty) {
-        TypeKind::Vector { element, .. } => *element,
+        TypeKind::Vector { element, shape, .. } if !shape.is_empty() => *element,
         _ => ty,
     }
 }

@@ -29,6 +29,9 @@ const FUEL_PER_CLOCK: u64 = 1 << 20;
 /// Saving so many bytes for a recursive call counts as one op.
 const BYTES_PER_OP: usize = 512;
 
+/// Each register beyond these that a call passes counts as one op.
+const FREE_ARGUMENT_REGISTERS: usize = 64;
+
 /// A call that has not returned.
 struct Frame {
     op: Op,
@@ -428,10 +431,10 @@ impl<'m, 'a> Machine<'m, 'a> {
         let saved = (self.active[callee] > 1).then(|| self.registers.save(&routine.window));
         let bytes = saved.as_ref().map_or(0, Saved::bytes);
         self.saved_bytes += bytes;
-        self.progress.fuel_left = self
-            .progress
-            .fuel_left
-            .saturating_sub((bytes / BYTES_PER_OP) as u64);
+        self.progress.fuel_left = self.progress.fuel_left.saturating_sub(
+            (bytes / BYTES_PER_OP + self.passed.len().saturating_sub(FREE_ARGUMENT_REGISTERS))
+                as u64,
+        );
         for (register, value) in each_register(&routine.parameters).zip(self.passed.drain(..)) {
             self.registers.set(register, value);
         }
