@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Bool, IntegerOfWidth};
 use foldcheck_ir::{
-    AttrConstraint, Attribute, Context, Module, Op, OpDef, OpParser, OpPrinter, OpState,
-    ParseResult, PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
+    AttrConstraint, Context, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
+    PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
@@ -15,8 +15,7 @@ use crate::meaning::memory::{self, no_results, scalars};
 use crate::{Ops, meaning};
 
 const NONTEMPORAL: PropertyDef =
-    PropertyDef::optional("nontemporal", AttrConstraint::Integer(Bool))
-        .default_value(|_, _| Attribute::FALSE);
+    PropertyDef::optional("nontemporal", AttrConstraint::Integer(Bool));
 
 /// `memref.load`: the element at an index, which must be within the sizes.
 pub const LOAD: OpDef = on_buffers("memref.load")
