@@ -36,6 +36,7 @@ pub mod slices;
 pub mod tensor;
 pub mod ub;
 pub mod vector;
+pub mod writing;
 
 use foldcheck_ir::OpDef;
 use foldcheck_semantics::{Meaning, Semantics};

@@ -1,7 +1,7 @@
 //! Makes and changes MLIR programs, in process.
 //!
 //! A [`Generator`] draws random programs and mutates them, a [`sweep`] lists every small one, and
-//! [`reduce`] makes one smaller. All work from op definitions, so no op is named here.
+//! [`reduce`] makes one smaller. All work from op definitions and recipes, so no op is named here.
 
 mod form;
 mod profile;

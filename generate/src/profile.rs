@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldcheck_ir::family::Family;
 use foldcheck_ir::{Construct, Context, OpDef, OpKind, Registry, Trait};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
@@ -34,6 +35,12 @@ pub struct Profile {
     pub omitted_constructs: Vec<Construct>,
     /// The most ops in a function, apart from constants and what control flow needs.
     pub max_ops: usize,
+    /// The families with recipes that [`Profile::families`] offers.
+    pub allowed_families: Vec<&'static Family>,
+    /// The family whose recipes write every program. With none, programs are built from `ops`.
+    pub family: Option<&'static Family>,
+    /// Ops that the recipes of families must not use.
+    pub omitted_ops: Vec<OpKind>,
 }
 
 impl Profile {
@@ -99,8 +106,13 @@ impl Profile {
             omitted_properties: Vec::new(),
             omitted_types: Vec::new(),
             omitted_constructs: Vec::new(),
-
             max_ops: 7,
+            allowed_families: registry
+                .dialects()
+                .flat_map(|dialect| dialect.families)
+                .collect(),
+            family: None,
+            omitted_ops: Vec::new(),
         }
     }
 
@@ -128,18 +140,44 @@ impl Profile {
         profile
     }
 
-    /// Keeps only the ops whose definitions pass a test.
+    /// One narrowed profile for each kind of program, with its name: first one for each dialect of
+    /// `ops`, in which most ops are that dialect's, and then one for each family with recipes.
+    pub fn families(&self, registry: &Registry) -> Vec<(String, Profile)> {
+        const OWN_OPS_FOR_EACH_OTHER: u32 = 4;
+        let narrowed = |family| Profile {
+            family,
+            allowed_families: Vec::from_iter(family),
+            ..self.clone()
+        };
+        let of_dialects = self.dialect_totals(registry).into_keys().map(|dialect| {
+            let mut profile = narrowed(None);
+            profile.favour(registry, dialect, OWN_OPS_FOR_EACH_OTHER);
+            (dialect.to_owned(), profile)
+        });
+        let with_recipes = self
+            .allowed_families
+            .iter()
+            .map(|&family| (family.name.to_owned(), narrowed(Some(family))));
+        of_dialects.chain(with_recipes).collect()
+    }
+
+    /// Keeps only the ops whose definitions pass a test, and no family with recipes.
     pub fn only_ops(mut self, registry: &Registry, keep: impl Fn(&OpDef) -> bool) -> Profile {
         self.ops
             .retain(|&(kind, _)| registry.def(kind).is_some_and(&keep));
+        self.allowed_families.clear();
         self
     }
 
-    /// Keeps only the ops of these dialects.
-    pub fn only_dialects(self, registry: &Registry, dialects: &[impl AsRef<str>]) -> Profile {
-        self.only_ops(registry, |def| {
-            dialects.iter().any(|name| name.as_ref() == def.dialect())
-        })
+    /// Keeps only the ops and the families of these dialects.
+    pub fn only_dialects(mut self, registry: &Registry, dialects: &[impl AsRef<str>]) -> Profile {
+        let is_listed = |dialect: &str| dialects.iter().any(|name| name.as_ref() == dialect);
+        let mut allowed_families = std::mem::take(&mut self.allowed_families);
+        allowed_families.retain(|family| family.dialects.iter().all(|name| is_listed(name)));
+        Profile {
+            allowed_families,
+            ..self.only_ops(registry, |def| is_listed(def.dialect()))
+        }
     }
 
     /// Whether an op is listed with a weight above 0.
@@ -200,24 +238,42 @@ impl Profile {
 
     /// Makes most ops those of one dialect. A small one is chosen as often as a large one.
     fn favour_a_dialect(&mut self, registry: &Registry, random: &mut fastrand::Rng) {
-        let dialect = |kind| registry.def(kind).map(OpDef::dialect);
-        let mut totals: BTreeMap<_, (usize, u32)> = BTreeMap::new();
-        for &(kind, weight) in self.ops.iter().filter(|(_, weight)| *weight > 0) {
-            let (count, total) = totals.entry(dialect(kind)).or_default();
-            (*count, *total) = (*count + 1, total.saturating_add(weight));
-        }
-        let all = totals
-            .values()
-            .fold(0, |all: u32, (_, total)| all.saturating_add(*total));
+        let mut totals = self.dialect_totals(registry);
         // With fewer ops there is nothing to combine.
         totals.retain(|_, (count, _)| *count >= 4);
-        let Some((chosen, (_, own))) = random.choice(totals) else {
-            return;
-        };
-        let factor = ((all - own).saturating_mul(2) / own).max(1);
-        for (_, weight) in self.ops.iter_mut().filter(|op| dialect(op.0) == chosen) {
-            *weight = weight.saturating_mul(factor);
+        if let Some((chosen, _)) = random.choice(totals) {
+            self.favour(registry, chosen, 2);
         }
+    }
+
+    /// Gives a dialect's ops about `ratio` times the weight of all others.
+    fn favour(&mut self, registry: &Registry, dialect: &str, ratio: u32) {
+        let mut totals = self.dialect_totals(registry);
+        let (_, own) = totals.remove(dialect).unwrap_or((0, 1));
+        let others = totals
+            .values()
+            .fold(0, |all: u32, (_, total)| all.saturating_add(*total));
+        let factor = (others.saturating_mul(ratio) / own).max(1);
+        for (kind, weight) in &mut self.ops {
+            if registry
+                .def(*kind)
+                .is_some_and(|def| def.dialect() == dialect)
+            {
+                *weight = weight.saturating_mul(factor);
+            }
+        }
+    }
+
+    /// For each dialect, how many of its ops are allowed, and the sum of their weights.
+    fn dialect_totals(&self, registry: &Registry) -> BTreeMap<&'static str, (usize, u32)> {
+        let mut totals: BTreeMap<_, (usize, u32)> = BTreeMap::new();
+        for &(kind, weight) in self.ops.iter().filter(|(_, weight)| *weight > 0) {
+            if let Some(def) = registry.def(kind) {
+                let (count, total) = totals.entry(def.dialect()).or_default();
+                (*count, *total) = (*count + 1, total.saturating_add(weight));
+            }
+        }
+        totals
     }
 }
 

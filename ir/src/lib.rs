@@ -23,6 +23,7 @@ mod context;
 mod definition;
 mod diagnostic;
 mod dominance;
+pub mod family;
 mod function;
 mod intern;
 pub mod limits;

@@ -10,6 +10,7 @@ mod casts;
 pub(crate) mod dma;
 mod global;
 mod metadata;
+mod recipes;
 pub(crate) mod types;
 mod views;
 
@@ -31,6 +32,7 @@ pub use views::{COLLAPSE_SHAPE, EXPAND_SHAPE, SUBVIEW, TRANSPOSE};
 
 const DIALECT: Dialect = Dialect::new("memref")
     .not_generated()
+    .families(recipes::FAMILIES)
     .depends_on(&["arith"])
     .materialize(crate::arith::materialize);
 

@@ -2,7 +2,8 @@
 //!
 //! Most ops come straight from their definitions: `propose` draws types and properties, and the
 //! op's own verifier has the last word. An op with regions or successors brings a
-//! [`Recipe`](foldcheck_ir::Recipe).
+//! [`Recipe`](foldcheck_ir::Recipe). Programs on memory and shaped values come from the
+//! [families](foldcheck_ir::family) that dialects list.
 //!
 //! Programs are shaped like what rewrites match: short chains in which an op meets itself, its
 //! neighbours' operands and related constants. The generator knows ops, and no bugs.
@@ -12,6 +13,7 @@ mod bias;
 mod body;
 mod domain;
 mod entropy;
+mod family;
 mod generating;
 mod mutate;
 mod operands;
@@ -80,11 +82,14 @@ impl Generator {
         &self.scaffold.context
     }
 
-    /// Appends a public function to the module, after any private ones that it calls, whose names
-    /// start with its own. Every byte string gives a valid function, and zeros give a simple one.
+    /// Appends a public function to the module, after any private callees and globals, whose names
+    /// start with its own. Every byte string gives a valid function.
     pub fn function(&self, module: &mut Module, name: &str, bytes: &mut Unstructured<'_>) -> Op {
         let mut entropy = Entropy::new(bytes);
-        Body::function(self, module, &mut entropy, name, self.profile.max_ops, 0)
+        match self.profile.family {
+            Some(family) => self.function_of(family, module, name, &mut entropy),
+            None => Body::function(self, module, &mut entropy, name, self.profile.max_ops, 0),
+        }
     }
 
     /// A module of `count` functions, `@f0` onwards, that depends only on the profile and `seed`.

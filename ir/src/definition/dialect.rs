@@ -1,5 +1,6 @@
 //! The definition of a dialect, and of its types and attributes.
 
+use crate::family::Family;
 use crate::{
     AttrConstraint, Attribute, Context, EnumDef, FoldRule, MaterializeFn, OpParser, ParseResult,
     Type,
@@ -77,8 +78,10 @@ pub struct Dialect {
     pub types: &'static [ParametricDef],
     /// Reads and prints all its types, in place of `types`.
     pub type_syntax: Option<TypeSyntax>,
-    /// Whether generated programs use its ops.
+    /// Whether the generator builds its ops from their definitions.
     pub is_generated: bool,
+    /// The kinds of program that its recipes write.
+    pub families: &'static [Family],
     /// Chooses the ops for the constants that its ops fold to.
     pub materialize: Option<MaterializeFn>,
     /// Tried on any of its ops that neither its own folds nor its traits' changed.
@@ -96,6 +99,7 @@ impl Dialect {
             types: &[],
             type_syntax: None,
             is_generated: true,
+            families: &[],
             materialize: None,
             folds: &[],
         }
@@ -116,7 +120,9 @@ impl Dialect {
         types(types: &'static [ParametricDef]) => types = types;
         /// Gives its types a syntax of their own.
         type_syntax(syntax: TypeSyntax) => type_syntax = Some(syntax);
-        /// Keeps its ops out of generated programs.
+        /// Lists its families of generated programs.
+        families(families: &'static [Family]) => families = families;
+        /// Keeps its ops out of generated programs, apart from those that a family writes.
         not_generated() => is_generated = false;
     }
 }

@@ -1,0 +1,89 @@
+//! Buffers whose every cell may be read and written until the function returns.
+
+use super::scalars::elements;
+use super::{Kind, Layout, Ty, Var, Writer, dynamic_sizes, shape};
+
+/// Past this many memrefs in scope, a new one is made only where none fits.
+const USUAL_BUFFERS: usize = 3;
+
+/// A memref of the program's usual element: mostly an earlier one, or a view of one.
+pub fn buffer(w: &Writer) -> Var {
+    let is_usual =
+        |value: &Var| value.ty.kind == Kind::MemRef && value.ty.element == w.settings.element;
+    let count = w.all(is_usual).len();
+    match w.find(is_usual) {
+        Some(found) if count >= USUAL_BUFFERS || w.chance(40 + 15 * count) => found,
+        Some(found) if w.chance(65) => new_buffer(
+            w,
+            &Ty {
+                layout: Layout::Identity,
+                ..found.ty
+            },
+        ),
+        _ => new_buffer(
+            w,
+            &shape(w, Kind::MemRef, w.one_of([1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 0])),
+        ),
+    }
+}
+
+/// A memref of just this type, which has the identity layout.
+pub fn buffer_of(w: &Writer, ty: &Ty) -> Var {
+    let found = w.find(|value| value.ty == *ty).filter(|_| w.chance(60));
+    found.unwrap_or_else(|| new_buffer(w, ty))
+}
+
+/// A memref that no other points into: an argument, or else a copy of one or a global, which no
+/// argument can overlap. The type has the identity layout.
+pub fn new_buffer(w: &Writer, ty: &Ty) -> Var {
+    let mut arguments = w.arguments();
+    arguments.retain(|argument| argument.ty.kind == Kind::MemRef);
+    if arguments.len() < w.settings.buffer_arguments {
+        return w.argument(w.fresh(ty));
+    }
+    arguments
+        .retain(|argument| argument.ty.shape() == ty.shape() && argument.ty.element == ty.element);
+    w.at_entry(|| match w.pick(&arguments) {
+        Some(source) if w.chance(85) => copy_of(w, source, ty),
+        _ => global(w, ty),
+    })
+}
+
+fn copy_of(w: &Writer, source: &Var, ty: &Ty) -> Var {
+    let op = w.one_of(["alloc", "alloc", "alloc", "alloca"]);
+    let local = w.value(ty, format!("memref.{op}({}) : {ty}", dynamic_sizes(w, ty)));
+    w.op(format!(
+        "memref.copy {source}, {local} : {} to {ty}",
+        source.ty
+    ));
+    match (op, w.below(6)) {
+        ("alloc", 0..=3) => w.observe(&local),
+        ("alloc", 4) => w.at_exit(format!("memref.dealloc {local} : {ty}")),
+        ("alloca", 0..=2) => w.at_exit(format!(
+            "memref.copy {local}, {source} : {ty} to {}",
+            source.ty
+        )),
+        _ => {}
+    }
+    local
+}
+
+fn global(w: &Writer, ty: &Ty) -> Var {
+    let fixed = Ty::fixed(Kind::MemRef, &ty.shape(), ty.element);
+    let contents = elements(w, ty, &ty.shape());
+    let symbol = w.symbol(|symbol| {
+        format!("memref.global \"private\" {symbol} : {fixed} = dense<{contents}>")
+    });
+    let mut handle = w.value(&fixed, format!("memref.get_global {symbol} : {fixed}"));
+    if w.chance(30) {
+        let second = w.fresh(&fixed).viewing(&[&handle]);
+        handle = w.define(second, format!("memref.get_global {symbol} : {fixed}"));
+    }
+    match ty.is_static() {
+        true => handle,
+        false => w.define(
+            w.fresh(ty).viewing(&[&handle]),
+            format!("memref.cast {handle} : {fixed} to {ty}"),
+        ),
+    }
+}

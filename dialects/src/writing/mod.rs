@@ -1,0 +1,17 @@
+//! What the recipes of [families](foldcheck_ir::family) share, in this crate and outside it.
+//!
+//! Each helper gives a value that is in scope, and writes the ops for it if there is none. All
+//! sizes are at least 1, and all arithmetic is free of poison and UB.
+
+mod buffers;
+mod indices;
+mod scalars;
+
+pub use buffers::{buffer, buffer_of, new_buffer};
+pub use foldcheck_ir::family::{
+    Callee, Extent, Family, Kind, Layout, Recipe, Role, Ty, Var, Writer, list, types_of,
+};
+pub use indices::{
+    Slice, dynamic_sizes, extent, index, index_within, indices, mixed, shape, size, size_of, symbol,
+};
+pub use scalars::{combine, condition, constant, mask, operand, reduction};
