@@ -1,7 +1,10 @@
 //! Changes types throughout a program, constants included.
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Module, Op, Trait, Type};
+use foldcheck_ir::{AttrKind, Attribute, Context, DYNAMIC, Module, Op, Trait, Type};
 use foldcheck_numbers::{Bits, Rounding};
+
+/// How many times as many elements a constant may get.
+const MAX_GROWTH: u64 = 16;
 
 /// What an integer constant keeps when its width changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,17 +62,25 @@ fn convert(
     let source = context.element_type(context.attr_type(attr)?);
     let target = context.element_type(to);
     let width = context.storage_width(target)?;
+    if context.is_shaped(to) && context.shape(to)?.contains(&DYNAMIC) {
+        return None;
+    }
     let convert = |bits: &Bits| match context
         .float_format(source)
         .zip(context.float_format(target))
     {
+        _ if source == target => bits.clone(),
         Some((from, to)) => from.convert(bits, to, Rounding::NearestEven).bits,
         None => resize(bits, width, constants),
     };
     let values = context.as_elements(attr)?;
     match context.attr_kind(attr) {
-        AttrKind::Dense { .. } if context.is_shaped(to) => {
-            Some(context.dense_attr(to, values.iter().map(convert).collect::<Vec<_>>()))
+        AttrKind::Dense { .. } if context.is_shaped(to) && values.len() > 1 => {
+            // Under another shape, the elements are cut short or repeated.
+            let count = context.element_count(to)?;
+            (count <= MAX_GROWTH * values.len() as u64).then_some(())?;
+            let elements = values.iter().cycle().take(count as usize);
+            Some(context.dense_attr(to, elements.map(convert).collect::<Vec<_>>()))
         }
         _ => Some(context.splat_attr(to, convert(values.first()?))),
     }

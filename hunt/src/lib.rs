@@ -6,4 +6,5 @@ pub mod blame;
 pub mod campaign;
 pub mod findings;
 pub mod reduce;
+pub mod seeds;
 mod shape;

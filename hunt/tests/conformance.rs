@@ -76,3 +76,57 @@ fn a_stock_build_names_the_culprit() {
         );
     }
 }
+
+#[test]
+fn a_seed_runs_with_its_script_among_functions_that_the_script_fails_on() {
+    let test = |size: u32| {
+        format!(
+            r#"func.func @f(%x: f32, %t: tensor<8xf32>) -> tensor<8xf32> {{
+              %r = linalg.fill ins(%x : f32) outs(%t : tensor<8xf32>) -> tensor<8xf32>
+              return %r : tensor<8xf32>
+            }}
+            module attributes {{transform.with_named_sequence}} {{
+              transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{
+                %all = transform.structured.match ops{{["linalg.fill"]}} in %root : (!transform.any_op) -> !transform.any_op
+                %one = transform.split_handle %all : (!transform.any_op) -> !transform.any_op
+                %tiled, %loop = transform.structured.tile_using_for %one tile_sizes [{size}] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+                transform.yield
+              }}
+            }}
+            "#
+        )
+    };
+    let text = [test(2), test(4), test(2)].join("// -----\n");
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let file = folder.join("scripted-seeds.mlir");
+    std::fs::write(&file, text).unwrap();
+
+    let semantics = foldcheck_dialects::standard();
+    let harness = |flag: &str| {
+        let tool = Tool::new(MLIR_OPT, vec![flag.into()], TOOL_TIME);
+        Harness::new(&semantics, tool, Options::default())
+    };
+    let read = |harness| foldcheck_hunt::seeds::read(harness, std::slice::from_ref(&file)).unwrap();
+    let (plain, scripted) = (harness("--cse"), harness("--transform-interpreter"));
+    assert!(
+        matches!(&read(&plain)[..], [only] if only.script.is_none() && only.programs.len() == 3)
+    );
+
+    let suites = read(&scripted);
+    assert_eq!(
+        Vec::from_iter(suites.iter().map(|suite| suite.programs.len())),
+        [2, 1]
+    );
+    let tool = scripted
+        .tool
+        .with_script(suites[0].script.as_ref().unwrap());
+    let input = format!(
+        "func.func @empty() {{ return }}\n{}",
+        suites[0].programs.concat()
+    );
+    let output = tool
+        .run(&input, foldcheck_tool::TimeLimit::Full)
+        .unwrap()
+        .unwrap();
+    assert_eq!(output.matches("\"scf.for\"").count(), 2, "{output}");
+}

@@ -10,7 +10,7 @@ use crate::outline::Outline;
 const MAX_QUOTED_CHARS: usize = 200;
 
 /// The lines that are neither blank nor comments.
-fn code(text: &str) -> impl Iterator<Item = &str> {
+pub fn code(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r'])
         .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("//"))
 }

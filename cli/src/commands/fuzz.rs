@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use foldcheck_generate::Profile;
-use foldcheck_hunt::campaign::{Fuzz, read_seeds};
+use foldcheck_hunt::campaign::Fuzz;
+use foldcheck_hunt::seeds;
 use foldcheck_semantics::Semantics;
 
 use super::campaign::{CampaignArguments, Plan};
@@ -42,7 +43,15 @@ impl Arguments {
         let profile = self
             .campaign
             .narrow(Profile::for_fuzzing(semantics), &harness)?;
-        let seeds = read_seeds(&harness, &self.seeds)?;
+        let suites = seeds::read(&harness, &self.seeds)?;
+        let harness = match suites.first().and_then(|suite| suite.script.as_ref()) {
+            Some(script) => harness.with_tool(harness.tool.with_script(script)),
+            None => harness,
+        };
+        let seeds = suites
+            .into_iter()
+            .next()
+            .map_or(Vec::new(), |suite| suite.programs);
         if !self.seeds.is_empty() {
             if seeds.is_empty() {
                 return Err(Error::usage(

@@ -1,3 +1,4 @@
 mod generator;
+mod mutate;
 mod reduce;
 mod sweep;

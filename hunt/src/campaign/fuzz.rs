@@ -1,26 +1,15 @@
 //! The programs of `foldcheck fuzz`: new ones, and mutants of those that the tool rewrote.
 
 use std::hash::BuildHasher;
-use std::path::PathBuf;
 
 use arbitrary::Unstructured;
-use foldcheck_generate::specimen::{Specimen, defined_functions};
 use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use foldcheck_ir::{
-    CloneMap, InsertPoint, Module, ParseOptions, SPLIT_MARKER, Source, SymbolTables,
-};
-use foldcheck_tool::harness::{self, Harness};
-use foldcheck_tool::lit;
-use rayon::prelude::*;
+use foldcheck_ir::Module;
 
 use super::Programs;
+use crate::seeds::append_mutant;
 
 const BATCH: u64 = 250;
-
-const MAX_MUTATIONS: u8 = 4;
-
-/// Larger functions among the user's tests are not mutated.
-const MAX_SEED_OPS: usize = 200;
 
 /// Out of 100 programs, how many are mutants of the user's tests, and of rewritten programs.
 const SEED_SHARE: u32 = 50;
@@ -87,69 +76,4 @@ impl Programs for Fuzz {
     fn learn(&mut self, program: String) {
         self.rewritten.push(program);
     }
-}
-
-fn append_mutant(
-    generator: &Generator,
-    parent: &str,
-    name: &str,
-    module: &mut Module,
-    bytes: &mut Unstructured<'_>,
-) -> Option<()> {
-    let mut copy = foldcheck_ir::parse(
-        module.context(),
-        &Source::new("seed", parent),
-        &ParseOptions::default(),
-    )
-    .ok()?;
-    let mut main = defined_functions(&copy).last()?;
-    let mut is_changed = false;
-    for _ in 0..bytes.int_in_range(1..=MAX_MUTATIONS).ok()? {
-        let mutated = match bytes.ratio(1, 4).ok()? {
-            true => generator.retype(&mut copy, main, bytes),
-            false => generator.mutate(&mut copy, main, bytes),
-        };
-        is_changed |= mutated.is_some();
-        main = mutated.unwrap_or(main);
-    }
-    (is_changed && foldcheck_ir::verify(&copy).is_ok()).then_some(())?;
-    let mut mutant = Specimen { module: copy, main };
-    mutant.rename(name);
-    mutant.expose_only_main();
-    for symbol in mutant.module.ops(mutant.module.body()) {
-        let symbol = module.clone_op_from(&mutant.module, symbol, &mut CloneMap::default());
-        module.insert_op(symbol, InsertPoint::End(module.body()));
-    }
-    Some(())
-}
-
-/// The functions in the user's tests that the tool reads, each with what it needs.
-pub fn read_seeds(harness: &Harness<'_>, paths: &[PathBuf]) -> Result<Vec<String>, lit::Error> {
-    let mut chunks = Vec::new();
-    for file in lit::find_files(paths)? {
-        chunks.extend(harness::chunks(&*lit::read_file(&file)?, SPLIT_MARKER));
-    }
-    let reading = harness.for_searching().with_tool(
-        harness
-            .tool
-            .reader()
-            .unwrap_or_else(|| harness.tool.clone()),
-    );
-    let functions = |chunk| {
-        let mut texts = Vec::new();
-        for part in reading.compile(chunk)? {
-            let harness::Part::Compiled { sides, .. } = part else {
-                continue;
-            };
-            let (module, mut symbols) = (&sides.after, SymbolTables::default());
-            let specimens =
-                defined_functions(module).map(|op| Specimen::extract(module, op, &mut symbols));
-            let usable = specimens
-                .filter(|specimen| specimen.ops().len() <= MAX_SEED_OPS && specimen.is_valid());
-            texts.extend(usable.map(|specimen| specimen.text()));
-        }
-        Ok(texts)
-    };
-    let texts: Result<Vec<_>, harness::Error> = chunks.par_iter().map(functions).collect();
-    Ok(texts?.concat())
 }

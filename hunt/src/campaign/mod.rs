@@ -25,7 +25,7 @@ use rayon::prelude::*;
 use crate::findings::coverage::Counts;
 use crate::findings::{self, Finding, Folder};
 use feedback::Feedback;
-pub use fuzz::{Fuzz, read_seeds};
+pub use fuzz::Fuzz;
 pub use record::Record;
 use triage::Triage;
 

@@ -142,7 +142,7 @@ impl Finding {
                 .fault
                 .map(|fault| fault.log.clone())
                 .filter(|log| !log.is_empty()),
-            before,
+            before: harness.tool.full_input(&before),
             after,
         }))
     }

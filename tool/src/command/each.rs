@@ -12,17 +12,28 @@ impl Tool {
     /// Whether the tool reads each of `inputs`. No two may define the same symbol.
     pub fn reads_each(&self, inputs: &[&str]) -> Result<Vec<bool>, RunError> {
         let reader = self.reader().unwrap_or_else(|| self.clone());
-        let mut read = reader.accepts_chunks(inputs)?;
-        let results = bisect::each(&inputs[read.len()..], &mut |batch| match reader
-            .run(&batch.concat(), TimeLimit::Full)
-        {
-            Ok(Ok(_)) => Ok(vec![true; batch.len()]),
-            failed => Err(failed),
-        });
-        for result in results {
-            read.push(result.or_else(|failed| failed.map(|_| false))?);
+        reader.accepts_each(inputs, inputs.len())
+    }
+
+    /// Whether the tool succeeds on each of `inputs`, of which `together` may share a module.
+    pub(super) fn accepts_each(
+        &self,
+        inputs: &[&str],
+        together: usize,
+    ) -> Result<Vec<bool>, RunError> {
+        let mut accepted = self.accepts_chunks(inputs)?;
+        for group in inputs[accepted.len()..].chunks(together.max(1)) {
+            let results = bisect::each(group, &mut |batch| match self
+                .run(&batch.concat(), TimeLimit::Full)
+            {
+                Ok(Ok(_)) => Ok(vec![true; batch.len()]),
+                failed => Err(failed),
+            });
+            for result in results {
+                accepted.push(result.or_else(|failed| failed.map(|_| false))?);
+            }
         }
-        Ok(read)
+        Ok(accepted)
     }
 
     /// For a tool whose errors have no place: the positions of the inputs that seem to fail. Halving

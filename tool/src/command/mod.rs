@@ -6,6 +6,7 @@ mod first_fatal;
 pub mod flags;
 mod python;
 mod reading;
+mod script;
 mod start_up;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,8 @@ use crate::process::{self, Caps, Exceeded, Finished};
 use crate::temporary::Temporary;
 pub use fault::{Fault, FaultKind};
 use flags::{FAMILIES, Family};
+pub(crate) use script::RUNS_ANY_PASS;
+pub use script::Script;
 use start_up::{StartUp, Throughput};
 
 /// A program that every tool reads. Some refuse an empty file.
@@ -85,6 +88,7 @@ pub struct Tool {
     program: String,
     arguments: Vec<String>,
     directory: Option<PathBuf>,
+    script: Option<Arc<Script>>,
     uses_output_file: bool,
     keeps_whole_log: bool,
     time: Duration,
@@ -99,6 +103,7 @@ impl Tool {
             program: program.into(),
             arguments,
             directory: None,
+            script: None,
             uses_output_file: false,
             keeps_whole_log: false,
             time,
@@ -245,6 +250,11 @@ impl Tool {
     }
 
     fn start(&self, family: &Family, input: &[u8], caps: Caps) -> Result<Finished, RunError> {
+        let scripted = self
+            .script_to_add()
+            .and_then(|_| str::from_utf8(input).ok());
+        let scripted = scripted.map(|text| self.full_input(text));
+        let input = scripted.as_ref().map_or(input, String::as_bytes);
         let mut command = Command::new(&self.program);
         command.args(&self.arguments);
         command.args(

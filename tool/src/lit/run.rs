@@ -7,11 +7,9 @@ use std::sync::{Arc, OnceLock};
 use foldcheck_ir::{ParseOptions, Source};
 
 use super::{Event, Line, Pipeline, Skip, Stage, read_file};
+use crate::command::RUNS_ANY_PASS;
 use crate::harness::{self, Error, Harness, Part};
 use crate::{EMPTY_MODULE, FaultKind, RunError, TimeLimit, output};
-
-/// This transform op runs any pass with any options, from inside the file.
-const RUNS_ANY_PASS: &str = "apply_registered_pass";
 
 /// An input, and what became of it.
 type Compiled = (Arc<Source>, Vec<Part>);

@@ -87,6 +87,12 @@ impl<'a> Outline<'a> {
         &self.items
     }
 
+    /// The offset at which one more item could stand.
+    pub(crate) fn end_of_items(&self) -> usize {
+        let last = self.items.last();
+        last.map_or(self.text.len(), |item| item.bytes.end)
+    }
+
     /// The text of one item.
     pub fn source(&self, item: usize) -> &'a str {
         &self.text[self.items[item].bytes.clone()]

@@ -1,8 +1,11 @@
 //! Small changes to a function that already exists.
 
+mod properties;
+mod shapes;
+
 use arbitrary::Unstructured;
 use foldcheck_ir::{
-    AttrConstraint, CloneMap, InsertPoint, Module, Op, Trait, Type, Value, verify_op,
+    AttrConstraint, Attribute, CloneMap, InsertPoint, Module, Op, Trait, Type, Value, verify_op,
 };
 
 use super::Generator;
@@ -11,15 +14,19 @@ use super::propose::Proposer;
 use crate::Construct;
 use crate::form::{Form, suffices_for};
 use crate::retype::{self, Constants};
+use properties::{change_property, nearby_number};
 
 /// How many changes are tried before a function is given up on.
 const ATTEMPTS: usize = 24;
+
+/// No constant is made with more elements than this.
+const MAX_LITERAL_ELEMENTS: u64 = 64;
 
 /// Changes one op of a function, or gives `None` if it does not apply.
 type Change = fn(&mut Proposer, &mut Module, Op) -> Option<()>;
 
 impl Generator {
-    /// Changes one constant, flag, predicate, operand or op of a valid function, and keeps its
+    /// Changes one constant, flag, property, operand or op of a valid function, and keeps its
     /// signature. Gives the valid function that replaced it, or `None` if it is unchanged.
     pub fn mutate(
         &self,
@@ -28,35 +35,62 @@ impl Generator {
         bytes: &mut Unstructured<'_>,
     ) -> Option<Op> {
         self.replace(module, function, bytes, |propose, module, copy| {
-            let ops: Vec<Op> = module
-                .walk(copy)
-                .filter(|&op| op != copy && module.def(op).is_some())
-                .collect();
-            let op = *propose.entropy.pick(&ops)?;
+            let op = pick_op(propose, module, copy)?;
             if module.has_trait(op, Trait::ConstantLike) {
                 return change_constant(propose, module, op);
             }
-            let changes: [Change; 6] = [
+            let changes: [Change; 11] = [
                 change_flag,
                 change_flag,
                 swap_operands,
                 change_operand,
                 operand_to_constant,
                 change_op,
+                change_operand,
+                change_property,
+                change_property,
+                change_property,
+                reorder_effect,
             ];
             propose.entropy.one_of(changes)(propose, module, op)
         })
     }
 
-    /// As [`Generator::mutate`], but changes one integer width or float format throughout, in the
-    /// signature too. Nothing may call the function.
+    /// As [`Generator::mutate`], but changes an integer width, a float format, a size or a shape,
+    /// with all that depends on it, in the signature too. Nothing may call the function.
     pub fn retype(
         &self,
         module: &mut Module,
         function: Op,
         bytes: &mut Unstructured<'_>,
     ) -> Option<Op> {
-        self.replace(module, function, bytes, change_type)
+        self.replace(module, function, bytes, |propose, module, copy| {
+            let changes: [Change; 4] = [
+                change_type,
+                shapes::change_size,
+                shapes::change_argument,
+                |propose, module, function| {
+                    let op = pick_op(propose, module, function)?;
+                    change_property(propose, module, op)
+                },
+            ];
+            propose.entropy.one_of(changes)(propose, module, copy)?;
+            follow_body(module, copy)
+        })
+    }
+
+    /// As [`Generator::retype`], but makes large sizes small, so that the function is quick to check.
+    pub fn shrink_sizes(
+        &self,
+        module: &mut Module,
+        function: Op,
+        bytes: &mut Unstructured<'_>,
+    ) -> Option<Op> {
+        shapes::has_large_size(module, function).then_some(())?;
+        self.replace(module, function, bytes, |propose, module, copy| {
+            shapes::shrink(propose, module, copy)?;
+            follow_body(module, copy)
+        })
     }
 
     fn replace(
@@ -84,13 +118,43 @@ impl Generator {
     }
 }
 
+fn pick_op(propose: &mut Proposer, module: &Module, function: Op) -> Option<Op> {
+    let ops = module.walk(function).skip(1);
+    let ops = Vec::from_iter(ops.filter(|&op| module.def(op).is_some()));
+    propose.entropy.pick(&ops).copied()
+}
+
+/// Gives a function the signature that its body has.
+fn follow_body(module: &mut Module, function: Op) -> Option<()> {
+    let inputs = module.types_of(module.entry_arguments(module.regions(function)[0]));
+    let is_return = |&op: &Op| module.has_trait(op, Trait::ReturnLike);
+    let results = module.operand_types(module.child_ops(function).find(is_return)?);
+    let ty = module.context().function_type(&inputs, &results);
+    module.set_function_signature(function, ty);
+    Some(())
+}
+
+/// An `index` is mostly a size or a position, where only a small number keeps the program defined.
+fn literal_near(propose: &mut Proposer, ty: Type, near: Option<i64>) -> Option<Attribute> {
+    let context = propose.context();
+    if ty == Type::INDEX && propose.entropy.chance(75) {
+        let number = nearby_number(propose.entropy, near.unwrap_or(1));
+        return Some(context.i64_attr(ty, number));
+    }
+    let is_small = |count| count <= MAX_LITERAL_ELEMENTS;
+    if context.is_shaped(ty) && !context.element_count(ty).is_some_and(is_small) {
+        return None;
+    }
+    propose.literal(ty)
+}
+
 fn change_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let context = propose.context();
     let property = module.def(op)?.properties.first()?;
     let old = module.attr(op, property.name)?;
-    propose
-        .numbers
-        .extend(propose.context().as_splat(old).cloned());
-    let new = propose.literal(module.value_type(module.result(op, 0)))?;
+    propose.numbers.extend(context.as_splat(old).cloned());
+    let ty = module.value_type(module.result(op, 0));
+    let new = literal_near(propose, ty, context.as_i64(old))?;
     (new != old).then(|| module.set_attr(op, property.name, new))
 }
 
@@ -104,7 +168,7 @@ fn form_of(module: &Module, op: Op) -> Form {
 }
 
 fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
-    let def = module.def(op).filter(|def| def.regions.is_empty())?;
+    let def = module.def(op)?;
     let property = propose.entropy.pick(&def.properties)?;
     if !matches!(
         property.constraint,
@@ -131,16 +195,41 @@ fn swap_operands(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<
 
 fn change_operand(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
     let index = propose.entropy.below(module.operands(op).len());
-    let (old, block) = (*module.operands(op).get(index)?, module.parent_block(op)?);
-    let earlier = module
-        .ops(block)
-        .take_while(|&other| other != op)
-        .flat_map(|other| module.results(other));
-    let others = module.block_arguments(block).iter().copied().chain(earlier);
-    let others: Vec<Value> = others
-        .filter(|&value| value != old && module.value_type(value) == module.value_type(old))
-        .collect();
+    let old = *module.operands(op).get(index)?;
+    let mut others = Vec::new();
+    for around in module
+        .ancestors(op)
+        .take_while(|&op| !module.is_function(op))
+    {
+        let block = module.parent_block(around)?;
+        let earlier = module.ops(block).take_while(|&other| other != around);
+        others.extend(module.block_arguments(block));
+        others.extend(earlier.flat_map(|other| module.results(other)));
+    }
+    others.retain(|&value| value != old && module.value_type(value) == module.value_type(old));
     module.set_operand(op, index, *propose.entropy.pick(&others)?);
+    Some(())
+}
+
+/// Drops, repeats or delays an op that is only there for its effects, such as a store.
+fn reorder_effect(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
+    let next = module
+        .next_op(op)
+        .filter(|_| module.results(op).is_empty())?;
+    let later = Vec::from_iter(std::iter::successors(Some(next), |&op| module.next_op(op)));
+    let point = InsertPoint::Before(*propose.entropy.pick(&later)?);
+    match propose.entropy.below(3) {
+        0 => module.erase_op(op),
+        1 => {
+            let copy = module.clone_op(op, &mut CloneMap::default());
+            module.insert_op(copy, point);
+        }
+        _ if later.len() > 1 => {
+            module.detach_op(op);
+            module.insert_op(op, InsertPoint::After(next));
+        }
+        _ => return None,
+    }
     Some(())
 }
 
@@ -148,7 +237,7 @@ fn operand_to_constant(propose: &mut Proposer, module: &mut Module, op: Op) -> O
     module.regions(op).is_empty().then_some(())?;
     let index = propose.entropy.below(module.operands(op).len());
     let ty = module.value_type(*module.operands(op).get(index)?);
-    let value = propose.literal(ty)?;
+    let value = literal_near(propose, ty, None)?;
     let state = propose
         .generator
         .scaffold
