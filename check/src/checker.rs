@@ -36,6 +36,9 @@ impl Checker {
             Arc::ptr_eq(before.module().context(), after.module().context()),
             "two contexts"
         );
+        if options.stop.is_requested() {
+            return Ok(Report::new(name, Verdict::unknown("the check was stopped")));
+        }
         let mut report = Report::new(name, Verdict::identical(None));
         report.assumes.clone_from(&options.assume);
         if let Some(change) = interface_change(before, after, options.index_width) {

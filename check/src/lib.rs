@@ -47,7 +47,7 @@ pub use batch::{check_pair, check_pairs, stream_pairs};
 pub use checker::Checker;
 pub use function::Function;
 pub use module::{NamedFunction, Pair, counterpart_name, functions, pair_by_name, pair_src_tgt};
-pub use options::{OpPredicate, Options, QueryObserver};
+pub use options::{OpPredicate, Options, QueryObserver, Stop};
 pub use prover::{Engine, Method};
 pub use reason::{EventChange, Reason, Unrolled};
 pub use steps::{Culprit, RefutedStep, StepChecker, StepFailure, StepFault, StepTally};

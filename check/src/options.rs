@@ -1,6 +1,7 @@
 //! How to check.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::{Assumption, Binding, Engine};
@@ -10,6 +11,20 @@ pub type QueryObserver = Arc<dyn Fn(&str, &str) + Send + Sync>;
 
 /// Says something of an op, given its name.
 pub type OpPredicate = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+
+/// A request from another thread to end the work early. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
 
 /// How to check.
 #[derive(Clone)]
@@ -29,6 +44,8 @@ pub struct Options {
     /// Whether the compiler under test has no definition of an op. Only then does a counterexample
     /// through that op stand.
     pub is_unknown_to_tool: Option<OpPredicate>,
+    /// Once it is requested, the functions that have not been started on are `unknown`.
+    pub stop: Stop,
 }
 
 impl Default for Options {
@@ -42,6 +59,7 @@ impl Default for Options {
             assume: Vec::new(),
             try_first: None,
             is_unknown_to_tool: None,
+            stop: Stop::default(),
         }
     }
 }

@@ -3,10 +3,14 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use crate::Error;
+use crate::{Error, host};
 
 /// Writes results. A reader that has left, such as `head`, is no error: the exit code still counts.
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
+    if let Some(host) = host::current() {
+        host.print(&String::from_utf8_lossy(text.as_ref()));
+        return Ok(());
+    }
     let mut out = io::stdout().lock();
     match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::usage(format_args!(
@@ -18,8 +22,12 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<(), Error> {
 
 /// Writes a line of progress or a diagnostic.
 pub fn note(text: impl Display) {
-    // There is nowhere left to report a failure to.
-    let _ = writeln!(io::stderr().lock(), "{}", printable(&text.to_string()));
+    let line = printable(&text.to_string());
+    match host::current() {
+        Some(host) => host.note(&line),
+        // There is nowhere left to report a failure to.
+        None => drop(writeln!(io::stderr().lock(), "{line}")),
+    }
 }
 
 /// Names and messages come from files and tools, and must not steer the terminal.

@@ -11,6 +11,7 @@ use crate::console;
 
 pub const INTERNAL: &str = "internal error (this is a bug in foldcheck):";
 
+/// The exit code of a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Success = 0,
@@ -27,6 +28,10 @@ pub enum Status {
 pub enum Error {
     #[error("error: {0}")]
     Usage(String),
+    #[error("error: {0}")]
+    Tool(String),
+    #[error("error: {0}")]
+    NothingToCheck(String),
     #[error("{}", .0.render(false))]
     Located(#[from] Diagnostic),
     #[error("{INTERNAL} {0}")]
@@ -48,6 +53,10 @@ impl Error {
     /// Prints the error, and gives the status to exit with.
     pub fn report(self) -> Status {
         console::note(&self);
+        self.status()
+    }
+
+    pub fn status(&self) -> Status {
         match self {
             Self::Internal(_) => Status::Internal,
             _ => Status::Usage,
@@ -67,9 +76,9 @@ impl From<harness::Error> for Error {
                     .lines()
                     .take(12)
                     .map(|line| format!("\n  | {line}"));
-                Self::usage(format_args!("{error}{}", quoted.collect::<String>()))
+                Self::Tool(format!("{error}{}", quoted.collect::<String>()))
             }
-            harness::Error::SetUp(_) => Self::usage(error),
+            harness::Error::SetUp(_) => Self::Tool(error.to_string()),
         }
     }
 }

@@ -8,8 +8,8 @@ use foldcheck_ir::limits::MAX_SOURCE_BYTES;
 use foldcheck_ir::{Context, Module, ParseOptions, Source};
 use foldcheck_tool::{Tool, harness};
 
-use crate::Error;
 use crate::options::Common;
+use crate::{Error, host};
 
 /// The name by which messages call a file.
 pub fn name(path: &Path) -> String {
@@ -25,6 +25,9 @@ pub fn read(path: &Path) -> Result<Arc<Source>, Error> {
 }
 
 pub fn bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    if let Some(bytes) = host::current().and_then(|host| host.file(path)) {
+        return Ok(bytes);
+    }
     let mut bytes = Vec::new();
     // One byte more, so that the parser sees a file past its limit and says so.
     let limit = MAX_SOURCE_BYTES as u64 + 1;

@@ -18,10 +18,14 @@
 //! let code = foldcheck::main_with_arguments(foldcheck_dialects::standard(), &passes, words);
 //! assert_eq!(code, std::process::ExitCode::SUCCESS);
 //! ```
+//!
+//! [`Call`] runs a command on text in memory, and returns its results.
 
+mod call;
 mod commands;
 mod console;
 mod error;
+mod host;
 mod input;
 mod interrupt;
 mod meanings;
@@ -39,7 +43,9 @@ use std::process::ExitCode;
 use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
-use error::{Error, Status};
+pub use call::{Answer, Call, Failure, FailureKind};
+use error::Error;
+pub use error::Status;
 
 /// Runs the command that the process was given, on the dialects of `semantics`.
 pub fn main(semantics: Semantics) -> ExitCode {
@@ -62,6 +68,16 @@ pub fn main_with_arguments(
     passes: &PassRegistry,
     arguments: impl IntoIterator<Item = OsString>,
 ) -> ExitCode {
+    ExitCode::from(run_as_program(semantics, passes, arguments) as u8)
+}
+
+/// [`main_with_arguments`], for a caller that exits by itself. It takes over the signals and the
+/// panic hook of the process.
+pub fn run_as_program(
+    semantics: Semantics,
+    passes: &PassRegistry,
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Status {
     panic::set_hook(Box::new(|panic| {
         let backtrace = std::backtrace::Backtrace::capture();
         console::note(format_args!("{} {panic}", error::INTERNAL));
@@ -70,11 +86,11 @@ pub fn main_with_arguments(
         }
     }));
     output::survive_size_limits();
+    foldcheck_tool::process::prepare_for_children();
     interrupt::listen();
     let run = AssertUnwindSafe(|| commands::run(semantics, passes, arguments));
-    let status = match panic::catch_unwind(run) {
+    match panic::catch_unwind(run) {
         Ok(outcome) => outcome.unwrap_or_else(Error::report),
         Err(_) => Status::Internal,
-    };
-    ExitCode::from(status as u8)
+    }
 }

@@ -12,7 +12,7 @@ use foldcheck_tool::Tool;
 use foldcheck_tool::harness::Harness;
 use foldcheck_tool::limits::MAX_TOOL_MEMORY;
 
-use crate::Error;
+use crate::{Error, host};
 
 /// Terms and IR are walked recursively in places. Untouched stack costs only address space.
 const STACK_BYTES: usize = 256 << 20;
@@ -98,6 +98,7 @@ impl Common {
             assume: Assumption::all()
                 .filter(|name| self.assume.contains(name))
                 .collect(),
+            stop: host::current().map_or(defaults.stop, |host| host.stop.clone()),
             ..defaults
         }
     }
@@ -118,7 +119,8 @@ impl Common {
             .tool_timeout
             .unwrap_or(options.timeout.max(Duration::from_secs(1)));
         let tool = Tool::new(program, arguments.to_vec(), time)
-            .with_memory(u64::from(self.tool_memory) << 20);
+            .with_memory(u64::from(self.tool_memory) << 20)
+            .with_stop(options.stop.clone());
         Ok(tool)
     }
 
@@ -141,6 +143,9 @@ impl Common {
         options: Options,
     ) -> Result<Harness<'a>, Error> {
         let mut tool = self.tool(command, &options)?;
+        if let Some(function) = host::current().and_then(|host| host.function.clone()) {
+            tool = tool.calling(function);
+        }
         let mut parse = self.parse_options();
         match tool.flag("no-implicit-module") {
             Some(_) => parse.implicit_module = false,
@@ -156,7 +161,9 @@ impl Common {
     pub fn thread_pool(&self) -> Result<rayon::ThreadPool, Error> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+        let host = host::current();
         let pool = builder
+            .start_handler(move |_| host::set(host.clone()))
             .num_threads(self.jobs.map_or_else(cores, usize::from))
             .build();
         pool.map_err(|error| Error::usage(format_args!("cannot start threads: {error}")))

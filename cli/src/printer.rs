@@ -94,7 +94,7 @@ impl Printer {
         state.write_error.take().map_or(Ok(()), Err)?;
         let status = state.tally.status(&common.allow);
         if state.tally.total() == 0 && status == Status::Success {
-            return Err(Error::usage(nothing));
+            return Err(Error::NothingToCheck(nothing.into()));
         }
         render::summary(self.format, summary(&state.tally))?;
         Ok(status)

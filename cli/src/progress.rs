@@ -38,7 +38,11 @@ impl Bar {
     }
 
     fn new(template: &str) -> Self {
-        let bar = ProgressBar::new(0).with_finish(ProgressFinish::AndClear);
+        let bar = match crate::host::current() {
+            Some(_) => ProgressBar::hidden(),
+            None => ProgressBar::new(0),
+        };
+        let bar = bar.with_finish(ProgressFinish::AndClear);
         if !bar.is_hidden() {
             bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
             bar.enable_steady_tick(std::time::Duration::from_millis(100));

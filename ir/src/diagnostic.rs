@@ -72,6 +72,11 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// The name of the file in which it is.
+    pub fn file(&self) -> Option<&str> {
+        self.0.place.as_ref().map(|(source, _)| source.name())
+    }
+
     /// The line and column at which it is.
     pub fn position(&self) -> Option<Position> {
         self.0

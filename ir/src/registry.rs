@@ -110,6 +110,13 @@ impl Registry {
         Ok(kind)
     }
 
+    /// Gives a registered op another definition, for the contexts that are made after this.
+    pub fn redefine_op(&mut self, kind: OpKind, def: &'static OpDef) {
+        let (old, _) = &mut self.ops[kind.index()];
+        assert_eq!(old.name, def.name, "an op keeps its name");
+        *old = def;
+    }
+
     /// How many ops are registered.
     pub fn op_count(&self) -> usize {
         self.ops.len()

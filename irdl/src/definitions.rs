@@ -14,7 +14,7 @@ use super::syntax::{
 };
 
 /// The traits that a definition may name, which are those that need nothing else of it.
-const NAMED_TRAITS: [(&str, Trait); 16] = [
+pub const NAMED_TRAITS: [(&str, Trait); 16] = [
     ("pure", Trait::Pure),
     ("no_memory_effect", Trait::NoMemoryEffect),
     ("only_reads_memory", Trait::OnlyReadsMemory),

@@ -27,10 +27,13 @@ mod examples;
 mod reader;
 mod rules;
 mod syntax;
+mod traits;
 
 use std::sync::Arc;
 
 use foldcheck_ir::{Context, CustomTrait, Diagnostic, ParseOptions, Registry, Source};
+
+pub use traits::{TraitError, add_custom_trait, add_trait};
 
 /// The attribute of `irdl.operation` that lists its traits, which IRDL itself cannot express.
 pub const TRAITS_ATTRIBUTE: &str = "foldcheck.traits";

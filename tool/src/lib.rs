@@ -36,5 +36,8 @@ pub mod pipeline;
 pub mod process;
 pub mod temporary;
 
-pub use command::{EMPTY_MODULE, Fault, FaultKind, RunError, Script, TimeLimit, Tool, flags};
+pub use command::{
+    EMPTY_MODULE, Fault, FaultKind, FunctionEnd, RunError, Script, TimeLimit, Tool, ToolFunction,
+    flags,
+};
 pub use names::{file_name, shell_line, stable_hash};

@@ -13,6 +13,7 @@ mod run;
 mod sweep;
 
 use std::ffi::OsString;
+use std::sync::LazyLock;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use foldcheck_drivers::PassRegistry;
@@ -20,7 +21,7 @@ use foldcheck_semantics::Semantics;
 
 use crate::meanings::{Meanings, Purpose};
 use crate::options::Common;
-use crate::{Error, Status, console};
+use crate::{Error, Status, console, host};
 
 /// Checks that MLIR folds and rewrites keep a program's meaning, and if not, shows on which input
 #[derive(Parser)]
@@ -59,17 +60,37 @@ enum Command {
     },
 }
 
+/// The options that define dialects, with no command.
+#[derive(Parser)]
+struct DialectArguments {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    meanings: Meanings,
+}
+
+/// The versions of foldcheck and of the Z3 that it runs on.
+fn version() -> &'static str {
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let z3 = foldcheck_check::smt::version();
+        format!("{} (Z3 {z3})", env!("CARGO_PKG_VERSION"))
+    });
+    &VERSION
+}
+
+pub fn with_dialects(mut semantics: Semantics, words: Vec<OsString>) -> Result<Semantics, Error> {
+    let DialectArguments { common, meanings } =
+        DialectArguments::try_parse_from(words).map_err(Error::usage)?;
+    meanings.add_to(&mut semantics, &common, Purpose::Checking)?;
+    Ok(semantics)
+}
+
 pub fn run(
     mut semantics: Semantics,
     passes: &PassRegistry,
     words: impl IntoIterator<Item = OsString>,
 ) -> Result<Status, Error> {
-    let version = format!(
-        "{} (Z3 {})",
-        env!("CARGO_PKG_VERSION"),
-        foldcheck_check::smt::version()
-    );
-    let mut program = opt::with_pass_flags(Arguments::command(), passes).version(&*version.leak());
+    let mut program = opt::with_pass_flags(Arguments::command(), passes).version(version());
     let words = opt::with_double_dashes(&program, words);
     let parsed = program.try_get_matches_from_mut(words);
     let (
@@ -84,6 +105,10 @@ pub fn run(
         Err(error) if error.use_stderr() => {
             console::note(error.to_string().trim_end());
             return Ok(Status::Usage);
+        }
+        // A caller would take success to mean that something was checked.
+        Err(_) if host::current().is_some() => {
+            return Err(Error::usage("only the command takes --help and --version"));
         }
         Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
     };

@@ -47,6 +47,9 @@ pub fn entry(format: Format, checked: &Checked, origin: &Origin<'_>) -> String {
         line: Option<usize>,
         #[serde(skip_serializing_if = "Option::is_none")]
         changed: Option<bool>,
+        /// For a calling program, which shows a verdict as well as reads it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
     }
     match format {
         Format::Text => verdict(checked, origin),
@@ -55,6 +58,7 @@ pub fn entry(format: Format, checked: &Checked, origin: &Origin<'_>) -> String {
             origin,
             line: checked.line.filter(|_| origin.file.is_some()),
             changed: checked.changed,
+            text: crate::host::current().map(|_| verdict(checked, origin)),
         }),
     }
 }

@@ -2,7 +2,7 @@
 
 use foldcheck_ir::SPLIT_MARKER;
 
-use super::{FaultKind, RunError, TimeLimit, Tool};
+use super::{FaultKind, RunError, RunResult, TimeLimit, Tool};
 use crate::{bisect, output};
 
 /// Text that a tool prints inside a module, unlike a text filter.
@@ -22,6 +22,10 @@ impl Tool {
         together: usize,
     ) -> Result<Vec<bool>, RunError> {
         let mut accepted = self.accepts_chunks(inputs)?;
+        // A function cannot run without its passes, so its crashes are left for a campaign to find.
+        let is_accepted = |run: RunResult| {
+            self.function.is_some() && run.is_err_and(|fault| fault.kind.is_fatal())
+        };
         for group in inputs[accepted.len()..].chunks(together.max(1)) {
             let results = bisect::each(group, &mut |batch| match self
                 .run(&batch.concat(), TimeLimit::Full)
@@ -30,7 +34,7 @@ impl Tool {
                 failed => Err(failed),
             });
             for result in results {
-                accepted.push(result.or_else(|failed| failed.map(|_| false))?);
+                accepted.push(result.or_else(|failed| failed.map(is_accepted))?);
             }
         }
         Ok(accepted)

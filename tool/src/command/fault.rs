@@ -95,7 +95,7 @@ impl Fault {
     }
 }
 
-fn describe_cap(cap: Exceeded, caps: Caps) -> String {
+pub(super) fn describe_cap(cap: Exceeded, caps: Caps) -> String {
     match cap {
         Exceeded::Time => format!("no result after {:.1} s", caps.time.as_secs_f64()),
         Exceeded::Memory => format!("stopped at the memory limit of {} MiB", caps.memory >> 20),

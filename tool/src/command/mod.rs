@@ -4,6 +4,7 @@ mod each;
 mod fault;
 mod first_fatal;
 pub mod flags;
+mod function;
 mod python;
 mod reading;
 mod script;
@@ -15,11 +16,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use std::{fs, io};
 
+use foldcheck_check::Stop;
+
 use crate::limits::{MAX_TOOL_MEMORY, MAX_TOOL_OUTPUT, MAX_TOOL_OUTPUT_GROWTH};
-use crate::process::{self, Caps, Exceeded, Finished};
+use crate::process::{self, Caps, Exceeded, Finished, KEPT_STDERR_BYTES};
 use crate::temporary::Temporary;
 pub use fault::{Fault, FaultKind};
 use flags::{FAMILIES, Family};
+pub use function::{FunctionEnd, ToolFunction};
 pub(crate) use script::RUNS_ANY_PASS;
 pub use script::Script;
 use start_up::{StartUp, Throughput};
@@ -93,6 +97,9 @@ pub struct Tool {
     keeps_whole_log: bool,
     time: Duration,
     memory: u64,
+    /// Called in place of the program.
+    function: Option<Arc<dyn ToolFunction>>,
+    stop: Stop,
     learnt: Arc<Learnt>,
 }
 
@@ -108,6 +115,8 @@ impl Tool {
             keeps_whole_log: false,
             time,
             memory: MAX_TOOL_MEMORY,
+            function: None,
+            stop: Stop::default(),
             learnt: Arc::default(),
         }
     }
@@ -115,6 +124,11 @@ impl Tool {
     /// Sets how many bytes of memory a run may hold.
     pub fn with_memory(self, memory: u64) -> Self {
         Self { memory, ..self }
+    }
+
+    /// Once `stop` is requested, the program is killed and each run is an error.
+    pub fn with_stop(self, stop: Stop) -> Self {
+        Self { stop, ..self }
     }
 
     /// The same program with other arguments.
@@ -168,6 +182,9 @@ impl Tool {
 
     /// The program and its arguments, without the flags that we add.
     pub fn command(&self) -> Vec<String> {
+        if let Some(function) = &self.function {
+            return function.command();
+        }
         let words = std::iter::once(&self.program).chain(&self.arguments);
         words.cloned().collect()
     }
@@ -194,6 +211,9 @@ impl Tool {
         input: &[u8],
         time_limit: TimeLimit,
     ) -> Result<(RunResult, String), RunError> {
+        if let Some(function) = &self.function {
+            return Ok((self.call(&**function, input, time_limit)?, String::new()));
+        }
         let (caps, family) = (self.caps(input, time_limit)?, self.family());
         let run = self.start(family, input, caps)?;
         let status = run.status;
@@ -271,8 +291,10 @@ impl Tool {
         }
         let run = match self.directory.as_ref().filter(|_| self.uses_output_file) {
             Some(directory) => run_with_output_file(command, directory, input, caps),
-            None if self.keeps_whole_log => process::run_keeping(command, input, caps, caps.output),
-            None => process::run(command, input, caps),
+            None if self.keeps_whole_log => {
+                process::run_keeping(command, input, caps, caps.output, &self.stop)
+            }
+            None => process::run_keeping(command, input, caps, KEPT_STDERR_BYTES, &self.stop),
         };
         let run = run.map_err(|source| RunError::Start {
             program: self.program.clone(),

@@ -107,7 +107,7 @@ impl Tool {
     }
 }
 
-fn unmeasured(family: &'static Family) -> StartUp {
+pub(super) fn unmeasured(family: &'static Family) -> StartUp {
     StartUp {
         family,
         used: Usage::default(),

@@ -10,13 +10,14 @@
 mod usage;
 mod watchdog;
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::Once;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use foldcheck_check::Stop;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as unix, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
@@ -41,7 +42,7 @@ const WALL_TIME_FACTOR: u32 = 4;
 const MIN_WALL_TIME: Duration = Duration::from_secs(2);
 
 /// Standard error is kept up to this size; the rest is read and dropped.
-const KEPT_STDERR_BYTES: usize = 4 << 20;
+pub(crate) const KEPT_STDERR_BYTES: usize = 4 << 20;
 
 /// What one run may use, together with the processes it starts.
 #[derive(Clone, Copy, Debug)]
@@ -79,21 +80,18 @@ pub struct Finished {
 
 /// Runs `command` with `input` on its standard input.
 pub fn run(command: Command, input: &[u8], caps: Caps) -> io::Result<Finished> {
-    run_keeping(command, input, caps, KEPT_STDERR_BYTES)
+    run_keeping(command, input, caps, KEPT_STDERR_BYTES, &Stop::default())
 }
 
-/// Like [`run`], but keeps this much of standard error.
+/// Like [`run`], but keeps this much of standard error, and fails once `stop` is requested.
 pub(crate) fn run_keeping(
-    mut command: Command,
+    command: Command,
     input: &[u8],
     caps: Caps,
     kept_stderr: usize,
+    stop: &Stop,
 ) -> io::Result<Finished> {
-    command.stdin(Stdio::piped());
-    command.stdout(Stdio::piped());
-    command.stderr(Stdio::piped());
-    let mut group = Group::start(command)?;
-    let mut stdin = Feed::new(group.leader.stdin.take(), input)?;
+    let (mut group, mut stdin) = Group::start(command, input)?;
     let mut stdout = Drain::new(group.leader.stdout.take(), caps.output)?;
     let mut stderr = Drain::new(group.leader.stderr.take(), kept_stderr)?;
 
@@ -103,6 +101,9 @@ pub(crate) fn run_keeping(
     let mut last_heard = (0, Duration::ZERO);
     let mut pause = Duration::from_micros(50);
     let exceeded = loop {
+        if stop.is_requested() {
+            return Err(ErrorKind::Interrupted.into());
+        }
         // Asked before draining, so that all a finished program wrote is read.
         let exited = group.has_exited()?;
         stdin.write_some();
@@ -141,7 +142,7 @@ pub(crate) fn run_keeping(
         .into_iter()
         .flatten()
         .collect();
-        if pipes.is_empty() {
+        if stdout.pipe.is_none() && stderr.pipe.is_none() {
             // Closed pipes nearly always mean that the exit is microseconds away.
             std::thread::sleep(pause);
             pause = (pause * 2).min(TICK);
@@ -163,6 +164,11 @@ pub(crate) fn run_keeping(
     })
 }
 
+/// The wall time that goes with a limit on CPU time.
+pub(crate) fn wall_time(cpu_time: Duration) -> Duration {
+    cpu_time.saturating_mul(WALL_TIME_FACTOR).max(MIN_WALL_TIME)
+}
+
 fn exceeded_cap(
     used: &Usage,
     elapsed: Duration,
@@ -170,8 +176,7 @@ fn exceeded_cap(
     caps: Caps,
 ) -> Option<Exceeded> {
     let is_silent = used.time.saturating_sub(heard_at) > caps.silence;
-    let wall_time = caps.time.saturating_mul(WALL_TIME_FACTOR);
-    if used.time > caps.time || is_silent || elapsed > wall_time.max(MIN_WALL_TIME) {
+    if used.time > caps.time || is_silent || elapsed > wall_time(caps.time) {
         Some(Exceeded::Time)
     } else if used.memory > caps.memory {
         Some(Exceeded::Memory)
@@ -188,9 +193,15 @@ struct Group {
 }
 
 impl Group {
-    fn start(mut command: Command) -> io::Result<Self> {
-        static PREPARE: Once = Once::new();
-        PREPARE.call_once(prepare_for_children);
+    fn start(mut command: Command, input: &[u8]) -> io::Result<(Self, Feed<'_>)> {
+        // macOS cannot make a pipe and close it to children in one step. A program that another
+        // thread started in between would hold this one's input open.
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _turn = cfg!(target_os = "macos").then(|| STARTING.lock());
+        let feed = Feed::new(input)?;
+        command.stdin(feed.reader.try_clone()?);
+        command.stdout(Stdio::piped());
+        command.stderr(Stdio::piped());
         let mut group = Self {
             leader: command.process_group(0).spawn()?,
             watchdog: None,
@@ -198,7 +209,7 @@ impl Group {
         };
         // The program has no input yet, so if we die before this line it only reads an empty file.
         group.watchdog = Some(Watchdog::start(group.leader.id())?);
-        Ok(group)
+        Ok((group, feed))
     }
 
     /// Whether the leader has ended. It is not reaped.
@@ -213,15 +224,20 @@ impl Group {
             // This fails only if the group is already empty.
             let _ = unix::kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
             self.watchdog = None;
-            // The leader may have left its group.
-            self.leader.kill()?;
+            // The leader may have left its group. If it has ended, macOS may call that an error.
+            if let Err(error) = self.leader.kill()
+                && !self.has_exited()?
+            {
+                return Err(error);
+            }
         }
         self.leader.wait()
     }
 }
 
-/// Sets what children inherit from this process.
-fn prepare_for_children() {
+/// Turns off core dumps for children, and makes sure that their exit status can be read. Both hold
+/// for the whole process, so it is for a program to call this, and not for a library.
+pub fn prepare_for_children() {
     let no_core_dumps = Rlimit {
         current: Some(0),
         ..unix::getrlimit(Resource::Core)
@@ -241,16 +257,21 @@ impl Drop for Group {
 
 /// The part of the input that the program has not taken yet.
 struct Feed<'a> {
-    pipe: Option<ChildStdin>,
+    pipe: Option<PipeWriter>,
+    /// While we hold this end too, no write raises `SIGPIPE`, which would kill a calling C program.
+    reader: PipeReader,
     rest: &'a [u8],
 }
 
 impl<'a> Feed<'a> {
-    fn new(pipe: Option<ChildStdin>, rest: &'a [u8]) -> io::Result<Self> {
-        if let Some(pipe) = &pipe {
-            rustix::io::ioctl_fionbio(pipe, true)?;
-        }
-        Ok(Self { pipe, rest })
+    fn new(rest: &'a [u8]) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&writer, true)?;
+        Ok(Self {
+            pipe: Some(writer),
+            reader,
+            rest,
+        })
     }
 
     fn write_some(&mut self) {

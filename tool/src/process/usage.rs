@@ -1,13 +1,10 @@
-//! Measures a process and its descendants through `/proc`.
+//! Measures the CPU time and the memory of a running program.
 //!
 //! Resource limits would be simpler, but they apply per process, count time in whole seconds, and
 //! stop sanitizer builds, which reserve terabytes of address space, from starting at all.
-//! Without `/proc` everything measures zero, and only the wall clock stops a run.
+//! What cannot be measured counts as zero, and only the wall clock stops it.
 
-use std::fs;
 use std::time::Duration;
-
-use rustix::param::{clock_ticks_per_second, page_size};
 
 /// CPU time, and resident memory in bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +13,23 @@ pub struct Usage {
     pub memory: u64,
 }
 
+/// A process alone. Finding its descendants would mean asking about every process, at each look.
+#[cfg(target_os = "macos")]
+pub fn of_tree(root: u32) -> Usage {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+    let (mut system, root) = (System::new(), Pid::from_u32(root));
+    let wanted = ProcessRefreshKind::nothing().with_cpu().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[root]), false, wanted);
+    let usage = system.process(root).map(|process| Usage {
+        time: Duration::from_millis(process.accumulated_cpu_time()),
+        memory: process.memory(),
+    });
+    usage.unwrap_or_default()
+}
+
+/// A process and its descendants, as `/proc` shows them.
+#[cfg(not(target_os = "macos"))]
 pub fn of_tree(root: u32) -> Usage {
     let mut total = Usage::default();
     let mut pending = vec![root];
@@ -24,7 +38,8 @@ pub fn of_tree(root: u32) -> Usage {
         let own = of_process(process).unwrap_or_default();
         total.time += own.time;
         total.memory += own.memory;
-        if let Ok(children) = fs::read_to_string(format!("/proc/{process}/task/{process}/children"))
+        if let Ok(children) =
+            std::fs::read_to_string(format!("/proc/{process}/task/{process}/children"))
         {
             pending.extend(children.split_whitespace().flat_map(str::parse::<u32>));
         }
@@ -32,8 +47,11 @@ pub fn of_tree(root: u32) -> Usage {
     total
 }
 
+#[cfg(not(target_os = "macos"))]
 fn of_process(process: u32) -> Option<Usage> {
-    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+    use rustix::param::{clock_ticks_per_second, page_size};
+
+    let stat = std::fs::read(format!("/proc/{process}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     // Field 2 is the program's name in parentheses, and may hold anything.
     let from_third: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();

@@ -1,0 +1,1 @@
+"""The native part of foldcheck. Import `foldcheck` instead."""
