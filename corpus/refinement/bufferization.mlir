@@ -81,3 +81,25 @@ func.func @tgt_freed_without_its_condition(%m: memref<?xi8>, %c: i1) {
   memref.dealloc %m : memref<?xi8>
   return
 }
+
+// A promise about the caller's buffer may be kept or dropped, but not added.
+// EXPECT: tested
+func.func @src_adds_restrict(%m: memref<2xi8>) -> tensor<2xi8> {
+  %t = bufferization.to_tensor %m : memref<2xi8> to tensor<2xi8>
+  return %t : tensor<2xi8>
+}
+func.func @tgt_adds_restrict(%m: memref<2xi8>) -> tensor<2xi8> {
+  %t = bufferization.to_tensor %m restrict : memref<2xi8> to tensor<2xi8>
+  return %t : tensor<2xi8>
+}
+
+// EXPECT: proved
+func.func @src_keeps_restrict(%m: memref<2xi8>) -> tensor<2xi8> {
+  %unused = bufferization.to_tensor %m : memref<2xi8> to tensor<2xi8>
+  %t = bufferization.to_tensor %m restrict : memref<2xi8> to tensor<2xi8>
+  return %t : tensor<2xi8>
+}
+func.func @tgt_keeps_restrict(%m: memref<2xi8>) -> tensor<2xi8> {
+  %t = bufferization.to_tensor %m restrict : memref<2xi8> to tensor<2xi8>
+  return %t : tensor<2xi8>
+}

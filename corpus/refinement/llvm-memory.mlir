@@ -585,3 +585,15 @@ llvm.func @tgt_atomic(%p: !llvm.ptr, %x: i32) -> i32 {
   llvm.store %d, %p : i32, !llvm.ptr
   llvm.return %r : i32
 }
+
+// Storing half a byte loses the other half.
+// EXPECT: unknown
+func.func @src_narrow_store(%p: !llvm.ptr) {
+  %byte = llvm.load %p : !llvm.ptr -> i8
+  return
+}
+func.func @tgt_narrow_store(%p: !llvm.ptr) {
+  %half = llvm.load %p : !llvm.ptr -> i4
+  llvm.store %half, %p : i4, !llvm.ptr
+  return
+}

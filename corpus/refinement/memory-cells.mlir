@@ -740,3 +740,37 @@ func.func @tgt_dma_stride(%m: memref<2x4xi8>) -> i8 {
   %r = memref.load %t[%c1, %c1] : memref<2x2xi8, 1>
   return %r : i8
 }
+
+// EXPECT: tested
+func.func @src_dma_not_awaited(%m: memref<4xi8>, %tag: memref<1xi32>) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %t = memref.alloc() : memref<4xi8, 1>
+  memref.dma_start %m[%c0], %t[%c0], %c4, %tag[%c0] : memref<4xi8>, memref<4xi8, 1>, memref<1xi32>
+  memref.dma_wait %tag[%c0], %c4 : memref<1xi32>
+  %v = memref.load %t[%c0] : memref<4xi8, 1>
+  return %v : i8
+}
+func.func @tgt_dma_not_awaited(%m: memref<4xi8>, %tag: memref<1xi32>) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %t = memref.alloc() : memref<4xi8, 1>
+  memref.dma_start %m[%c0], %t[%c0], %c4, %tag[%c0] : memref<4xi8>, memref<4xi8, 1>, memref<1xi32>
+  %v = memref.load %t[%c0] : memref<4xi8, 1>
+  memref.dma_wait %tag[%c0], %c4 : memref<1xi32>
+  return %v : i8
+}
+
+// A callee may free the buffer, so an access may not be added after the call.
+func.func private @may_free(memref<i8>)
+// EXPECT: tested
+func.func @src_access_after_call(%m: memref<i8>) {
+  call @may_free(%m) : (memref<i8>) -> ()
+  return
+}
+func.func @tgt_access_after_call(%m: memref<i8>) {
+  call @may_free(%m) : (memref<i8>) -> ()
+  %v = memref.load %m[] : memref<i8>
+  memref.store %v, %m[] : memref<i8>
+  return
+}

@@ -243,3 +243,26 @@ func.func @tgt_unreached(%m: memref<?xi32>, %n: index, %x: i32) {
   }
   return
 }
+
+// Adding a half is wrong on two magnitudes only, which must reach a cell.
+// EXPECT: refuted value
+func.func @src_corner_in_a_cell(%m: memref<?xf32>, %n: index) {
+  affine.for %i = 0 to %n {
+    %x = affine.load %m[%i] : memref<?xf32>
+    %size = math.absf %x : f32
+    %y = math.round %size : f32
+    affine.store %y, %m[%i] : memref<?xf32>
+  }
+  return
+}
+func.func @tgt_corner_in_a_cell(%m: memref<?xf32>, %n: index) {
+  %half = arith.constant 0.5 : f32
+  affine.for %i = 0 to %n {
+    %x = affine.load %m[%i] : memref<?xf32>
+    %size = math.absf %x : f32
+    %sum = arith.addf %size, %half : f32
+    %y = math.floor %sum : f32
+    affine.store %y, %m[%i] : memref<?xf32>
+  }
+  return
+}

@@ -12,7 +12,9 @@ use foldcheck_ir::{
     Trait, Type, TypeKind, Types, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
-use foldcheck_semantics::{Data, Flow, Lane, Lifetime, Meaning, Semantics, Step, Unsupported};
+use foldcheck_semantics::{
+    Data, Flow, Lane, Lifetime, Meaning, Pointer, Semantics, Step, Unsupported,
+};
 
 use crate::checks::require;
 use crate::tensor::{self, are_compatible, holding, require_same_sizes};
@@ -179,7 +181,17 @@ fn to_tensor(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         step.approximate_if(Term::TRUE, MAY_SHARE);
     }
     let contents = step.shaped(0)?;
+    note_promises(step, 0);
     holding(step, &contents)
+}
+
+/// What `restrict` and `writable` say of the buffer at `index` bears only on a later bufferization.
+fn note_promises(step: &mut Step<'_>, index: usize) {
+    for promise in [&RESTRICT, &WRITABLE] {
+        if step.property(promise).is_some() {
+            step.promise(promise.name, Pointer::of(step.operand(index)));
+        }
+    }
 }
 
 fn to_buffer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
@@ -318,6 +330,7 @@ fn materialize(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         return holding(step, &source);
     }
     let view = step.view(1)?;
+    note_promises(step, 1);
     require_same_sizes(step, &source.sizes, &view.sizes);
     step.write_view(&view, &source)?;
     Ok(Flow::Results(Data::new()))

@@ -292,7 +292,8 @@ impl Step<'_> {
         }
     }
 
-    pub(crate) fn require_memory(&self) -> Result<(), Unsupported> {
+    /// Fails where the ops on memory are taken as events, which makes this op one.
+    pub fn require_memory(&self) -> Result<(), Unsupported> {
         match self.assumptions.memory_as_events {
             true => Err(Unsupported::no_model("uses memory")),
             false => Ok(()),

@@ -263,7 +263,10 @@ impl Step<'_> {
                 let low = carriers[0].ty.expect("a memref has a type");
                 return Ok(self.same_bytes(value, ty, low)?.lanes().into());
             }
-            Encoding::BarePointer => return Ok(value.lanes()[..2].into()),
+            Encoding::BarePointer => {
+                self.pass_as_bare_pointer(Pointer::of(value));
+                return Ok(value.lanes()[..2].into());
+            }
             Encoding::Descriptor => {
                 let View {
                     base,
@@ -272,7 +275,14 @@ impl Step<'_> {
                     strides,
                     ..
                 } = self.unchecked_view(value, ty)?;
-                let pointers = [base.block, self.index(0), base.block, base.offset, offset];
+                let allocated = self.allocated_pointer(base);
+                let pointers = [
+                    allocated.block,
+                    allocated.offset,
+                    base.block,
+                    base.offset,
+                    offset,
+                ];
                 pointers.into_iter().chain(sizes).chain(strides).collect()
             }
         };
@@ -306,8 +316,7 @@ impl Step<'_> {
             }
             Encoding::BarePointer => self.fixed_view(&as_datum(lanes), ty),
             Encoding::Descriptor => {
-                // The allocated pointer only serves to free the block, which the aligned one names too.
-                let fields = &lanes[2..];
+                let (allocated, fields) = lanes.split_at(2);
                 let view = self.unchecked_view(&as_datum(fields), ty)?;
                 let memref = view.to_datum(self, ty)?;
                 let mut faults: Vec<Term> = fields.iter().map(|lane| lane.poison).collect();
@@ -317,6 +326,10 @@ impl Step<'_> {
                 }
                 self.reinterpret(view.base);
                 let poison = self.any(faults);
+                let is_defined = self.negation(poison);
+                self.guarded_by(is_defined, |step| {
+                    step.require_allocated(allocated, view.base)
+                });
                 Ok(memref
                     .lanes()
                     .iter()

@@ -44,7 +44,7 @@ pub(super) fn prove(session: &mut Session<'_>, plain: &Runs) -> Result<Option<Me
             return Ok(proved);
         }
     } else if by_equality.is_err() {
-        super::trials::first_look(session)?;
+        super::trials::first_look(session, None)?;
     }
     // What is left asks harder questions about the same code.
     if by_equality != Err(Unproved::Broken)

@@ -157,7 +157,7 @@ fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
         // The ladder samples straight-line code itself, but cannot compute an inexact op.
         let is_inexact = runs.both().iter().any(|run| !run.approximations.is_empty());
         if is_inexact && !problem.is_settled(session) {
-            trials::first_look(session)?;
+            trials::first_look(session, None)?;
         }
         return Ok(match problem.decide(session)? {
             Bounded::Proved(method) => proved(session, &runs.before, method),

@@ -15,6 +15,9 @@ use crate::{Function, Method, Reason, Unrolled, Verdict};
 /// A static program with at most this many terms is run in full before its loops are matched.
 const SMALL_RUN_TERMS: usize = 40_000;
 
+/// A function is large if it has more terms than this with its loops cut open.
+const LARGE_OUTLINE_TERMS: usize = 100_000;
+
 /// The most terms, and executed ops, of one side that is run in full.
 const MAX_FULL_RUN_TERMS: usize = 3_000_000;
 
@@ -25,6 +28,7 @@ const UNROLLED_TRIPS: [usize; 2] = [2, 4];
 const ALL_SIZES_SHARE: u32 = 3;
 const SMALL_RUN_SHARE: u32 = 6;
 const EVENTS_SHARE: u32 = 10;
+const SHORT_TURN_SHARE: u32 = 10;
 const UNLIKELY_SHARE: u32 = 30;
 const UNROLLING_SHARE: u32 = 50;
 
@@ -78,6 +82,8 @@ struct Search {
     /// What to say if there is no proof: why a model was not believed, or which limit was reached.
     explained: Option<Verdict>,
     reason: Option<Reason>,
+    /// Whether a query had a model, which the interpreter did not confirm.
+    has_met_model: bool,
 }
 
 pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
@@ -85,10 +91,12 @@ pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     let mut search = Search::default();
     // One input needs no search, and testing tries it.
     if session.request.pinned.is_none() {
-        trials::first_look(session)?;
-        search.run(session)?;
+        let has_finished = trials::first_look(session, None)?;
+        search.run(session, has_finished)?;
     }
-    let Search { explained, reason } = search;
+    let Search {
+        explained, reason, ..
+    } = search;
     Ok(explained.unwrap_or_else(|| Verdict::unknown(reason.unwrap_or(Reason::NoProofForAllSizes))))
 }
 
@@ -104,7 +112,8 @@ fn depth(run: &Run) -> usize {
 }
 
 impl Search {
-    fn run(&mut self, session: &mut Session<'_>) -> Result<(), Stop> {
+    /// `has_finished` says that a run of the first look came to its end.
+    fn run(&mut self, session: &mut Session<'_>, has_finished: bool) -> Result<(), Stop> {
         let Request { before, after, .. } = session.request;
         let usual = Shortcuts {
             follows_choices: true,
@@ -134,6 +143,7 @@ impl Search {
         );
 
         let outline = self.execute(session, for_all_sizes(coarse))?.ok();
+        let outline_terms = session.terms.size();
         let repeats = outline.as_ref().is_none_or(Runs::repeat);
         let is_coarse = coarse.one_element
             || outline
@@ -153,9 +163,33 @@ impl Search {
                     search.prove(session, &runs)
                 })?
             }
+            // Each way is slow on a large function, so the one that works best gets a short turn first.
+            Some(_) if outline_terms > LARGE_OUTLINE_TERMS && !is_deeper => {
+                if !has_finished {
+                    trials::first_look(session, Some(outline_terms as u64))?;
+                }
+                self.attempt(
+                    session,
+                    Attempt {
+                        share: SHORT_TURN_SHARE,
+                        ..for_all_sizes(coarse)
+                    },
+                )?;
+                full_run = self.attempt(
+                    session,
+                    Attempt {
+                        share: ALL_SIZES_SHARE,
+                        ..whole
+                    },
+                )?;
+                if full_run != Progress::Executed {
+                    self.attempt(session, for_all_sizes(coarse))?;
+                }
+            }
             _ => {
                 full_run = self.attempt(session, in_full(SMALL_RUN_TERMS, SMALL_RUN_SHARE))?;
-                let share = if is_deeper {
+                // Cutting the loops open only forgets things, so it seldom rules out a model of the full run.
+                let share = if is_deeper || self.has_met_model {
                     UNLIKELY_SHARE
                 } else {
                     ALL_SIZES_SHARE
@@ -285,6 +319,7 @@ impl Search {
             Answer::Unsatisfiable(method) => return Ok(Some(method)),
             Answer::Satisfiable(..) if is_coarse => {}
             Answer::Satisfiable(model, _) => {
+                self.has_met_model = true;
                 let lead = candidate::try_model(session, problem, model.clone())?;
                 self.explained = problem.explain(session, &model, lead);
             }

@@ -82,10 +82,13 @@ impl Call {
             }
             Call::AlignedAlloc(alignment) => return allocate(step, 1, alignment, 0),
             Call::Free => {
-                let address = Address::of(step, 0)?;
+                let address = Address::kept(step, 0)?;
                 let (pointer, is_null) = (address.accessed(step), address.is_null(step));
                 let is_block = step.negation(is_null);
-                step.guarded_by(is_block, |step| step.free(pointer))?;
+                step.guarded_by(is_block, |step| {
+                    let start = step.without_padding(pointer);
+                    step.free(start)
+                })?;
             }
             Call::Copy(rank, element) => copy(step, rank, element)?,
             Call::Message => {}
@@ -118,7 +121,11 @@ fn allocate(
     }
     let pointer = step.allocate(bytes, Lifetime::Heap)?;
     step.set_alignment(pointer, alignment);
-    pointers::give_pointer(step, pointer)
+    if padding != zero {
+        step.pad(pointer);
+    }
+    let allocated = step.allocated_pointer(pointer);
+    pointers::give_pointer(step, allocated)
 }
 
 /// A pointer, before a `getelementptr` that does not move it.

@@ -70,6 +70,15 @@ pub(super) struct Address {
 impl Address {
     /// The pointer that is the operand at `index`, or each one in it if it is a vector.
     pub fn all(step: &mut Step<'_>, index: usize) -> Result<Vec<Address>, Unsupported> {
+        let addresses = Address::all_kept(step, index)?;
+        addresses
+            .iter()
+            .for_each(|address| step.require_no_padding(address.pointer));
+        Ok(addresses)
+    }
+
+    /// As [`Address::all`], for an op that computes nothing from where in their blocks they point.
+    fn all_kept(step: &mut Step<'_>, index: usize) -> Result<Vec<Address>, Unsupported> {
         let element = step.context().element_type(step.operand_type(index));
         let has_lanes = matches!(
             step.operand_layout(index)?.extent,
@@ -87,7 +96,14 @@ impl Address {
     }
 
     pub fn of(step: &mut Step<'_>, index: usize) -> Result<Address, Unsupported> {
-        match Address::all(step, index)?[..] {
+        let address = Address::kept(step, index)?;
+        step.require_no_padding(address.pointer);
+        Ok(address)
+    }
+
+    /// As [`Address::of`], for an op that computes nothing from where in its block it points.
+    pub fn kept(step: &mut Step<'_>, index: usize) -> Result<Address, Unsupported> {
+        match Address::all_kept(step, index)?[..] {
             [address] => Ok(address),
             _ => Err(Unsupported::no_model("uses a vector of pointers")),
         }
@@ -386,10 +402,15 @@ fn to_integer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (module, op) = (step.module(), step.op());
     let width = step.context().int_width(step.result_type(0));
     let width = width.ok_or_else(|| Unsupported::no_model("uses a vector of pointers"))?;
+    if AlignedBuffer::around(module, op).is_some() {
+        let poison = Address::kept(step, 0)?.poison;
+        return meaning::result(Lane {
+            bits: step.int(width, 0),
+            poison,
+        });
+    }
     let Address { pointer, poison } = Address::of(step, 0)?;
-    let needs_no_address = idioms::size_of(module, module.result(op, 0)).is_some()
-        || AlignedBuffer::around(module, op).is_some();
-    let address = if needs_no_address {
+    let address = if idioms::size_of(module, module.result(op, 0)).is_some() {
         pointer.offset
     } else {
         step.expose(pointer)?
@@ -412,10 +433,18 @@ fn to_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         return Err(no_model());
     }
     let (integer, Lane { bits, poison }) = (module.operand(op, 0), step.operand(0).scalar());
-    let source = AlignedBuffer::around(module, op).map(|buffer| buffer.allocated);
-    let source = source
-        .or_else(|| Some(module.operand(idioms::producer(module, integer, "llvm.ptrtoint")?, 0)));
-    let pointer = match source {
+    if let Some(buffer) = AlignedBuffer::around(module, op)
+        && matches!(step.result_layout(0)?.extent, Extent::Pointer(_))
+    {
+        let block = Pointer::of(&step.value(buffer.allocated)?).block;
+        let pointer = Pointer {
+            block,
+            offset: step.index(0),
+        };
+        return give(step, &[Address { pointer, poison }]);
+    }
+    let cast = idioms::producer(module, integer, "llvm.ptrtoint");
+    let pointer = match cast.map(|cast| module.operand(cast, 0)) {
         Some(source)
             if matches!(
                 step.layout(module.value_type(source))?.extent,
@@ -435,7 +464,7 @@ fn to_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 
 /// The flow of a cast between two types of pointer.
 pub(super) fn same_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let addresses = Address::all(step, 0)?;
+    let addresses = Address::all_kept(step, 0)?;
     give(step, &addresses)
 }
 
@@ -443,7 +472,7 @@ pub(super) fn same_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow, Unsupported> {
     let (module, [lhs, rhs]) = (
         step.module(),
-        [Address::of(step, 0)?, Address::of(step, 1)?],
+        [Address::kept(step, 0)?, Address::kept(step, 1)?],
     );
     let with_null = module
         .operands(step.op())
@@ -456,6 +485,8 @@ pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow
             predicate.holds(step, both, Term::TRUE)
         }
         _ => {
+            step.require_no_padding(lhs.pointer);
+            step.require_no_padding(rhs.pointer);
             let is_one_block = step.equal(lhs.pointer.block, rhs.pointer.block);
             let as_signed = match predicate {
                 Comparison::Eq | Comparison::Ne => Some(predicate),

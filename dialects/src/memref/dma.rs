@@ -1,12 +1,13 @@
 //! The DMA ops of `memref` and `affine`. A transfer is a copy that is complete as soon as it starts,
-//! so a wait does nothing, and the tags are never touched.
+//! so a wait does nothing, and the tags are never touched. That is taken to be all that a transfer
+//! may do only where it is awaited at once.
 
 use std::ops::Range;
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Syntax, Type,
-    ValueDef,
+    Attribute, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Syntax,
+    Trait, Type, Value, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported, View};
@@ -66,12 +67,12 @@ const FORMS: [(&OpDef, &[Part]); 4] = [
 
 pub(super) const OPS: Ops = &[
     (&DMA_START, Meaning::new(start)),
-    (&DMA_WAIT, Meaning::new(|_| no_results())),
+    (&DMA_WAIT, Meaning::new(wait)),
 ];
 
 pub(crate) const AFFINE_OPS: Ops = &[
     (&AFFINE_DMA_START, Meaning::new(start)),
-    (&AFFINE_DMA_WAIT, Meaning::new(|_| no_results())),
+    (&AFFINE_DMA_WAIT, Meaning::new(wait)),
 ];
 
 fn form(def: Option<&OpDef>) -> &'static [Part] {
@@ -155,7 +156,39 @@ fn start(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let [source, target] =
         [0, 1].map(|side| transferred(step, &parts[side], [runs, length], strides[side]));
     memory::copy(step, &source?, &target?)?;
+    if !is_awaited_at_once(module, step.op()) {
+        step.may_do_otherwise();
+    }
     no_results()
+}
+
+/// Where the ops on memory are taken as events, this must be one too, so that it keeps its place.
+fn wait(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    step.require_memory()?;
+    no_results()
+}
+
+/// The map and the operands that name the tag of a DMA op, and its count.
+fn tag(module: &Module, op: Op) -> Option<(Option<Attribute>, &[Value], Value)> {
+    let (parts, operands) = (parts(module, op)?, module.operands(op));
+    let (_, tag) = parts.iter().rfind(|part| !matches!(part.0, Number))?;
+    let (_, count) = parts.iter().find(|part| matches!(part.0, Number))?;
+    Some((
+        module.attr(op, MAPS[2].name),
+        &operands[tag.clone()],
+        operands[count.start],
+    ))
+}
+
+/// Whether only pure ops lie between a start and a wait for it.
+fn is_awaited_at_once(module: &Module, start: Op) -> bool {
+    let mut later = std::iter::successors(module.next_op(start), |&op| module.next_op(op));
+    later
+        .find(|&op| !module.has_trait(op, Trait::Pure))
+        .is_some_and(|op| {
+            (module.is(op, &DMA_WAIT) || module.is(op, &AFFINE_DMA_WAIT))
+                && tag(module, op) == tag(module, start)
+        })
 }
 
 /// The elements of one side of a transfer. It is UB for them not to be within their memref.

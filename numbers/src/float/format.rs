@@ -328,6 +328,11 @@ impl FloatFormat {
         ]);
         let edges = [self.precision(), 7, 8, 31, 32, 63, 64];
         magnitudes.extend(edges.map(|exponent| one + u128::from(exponent) * binade));
+        // Adding a half rounds these two the wrong way: just below a half, and the first odd number with no fraction.
+        magnitudes.extend([
+            half.saturating_sub(1),
+            one + u128::from(self.fraction_bits()) * binade + 1,
+        ]);
         magnitudes.retain(|&magnitude| magnitude <= largest);
 
         let both_signs = |magnitude| [false, true].map(|sign| self.assemble(sign, magnitude));

@@ -15,7 +15,7 @@ use crate::step::Effects;
 use crate::term::{Term, Terms};
 use crate::{
     Assumptions, Data, Datum, Element, Extent, Global, Indices, Lane, Layout, OpenPoint,
-    OpenPoints, Program, Rank, Step, Unsupported,
+    OpenPoints, Pointer, Program, Rank, Step, Unsupported,
 };
 
 /// An element of an argument or a global, as it was when the function was called.
@@ -67,6 +67,8 @@ pub(super) struct Entry {
     never_poison: FxHashSet<Term>,
     constants: FxHashMap<(Indices, Arc<[Bits]>), Term>,
     allocations: FxHashMap<[usize; 2], Term>,
+    /// What *before* has [promised](Step::promise) of each block.
+    promises: FxHashSet<(usize, &'static str)>,
     /// How many times a run has added to what both sides must know from the start.
     revision: usize,
 }
@@ -161,6 +163,7 @@ impl Environment {
             && element.element != Element::Integer(8)
         {
             self.note_kind(storage, CellKind { bytes, width });
+            self.storages[storage].declared = Some(CellKind { bytes, width });
         }
     }
 }
@@ -347,6 +350,7 @@ impl Step<'_> {
         let cell_bytes = self.layout(ty).map_or(1, |layout| layout.element.bytes());
         let base = self.aligned(base, cell_bytes);
         let block = self.add_block(storage, base, bytes, Origin::Outside);
+        self.environment().blocks[block].is_padded = true;
         (lanes[0].bits, lanes[1].bits) = (self.block_number(block), self.index(0));
         self.make_shape(
             lanes,
@@ -466,8 +470,28 @@ impl Step<'_> {
         let storage = environment.blocks[block].storage;
         environment.blocks[block].is_in_loop = false;
         environment.storages[storage].is_constant = global.is_constant;
+        environment.storages[storage].declared = Some(kind);
         environment.note_kind(storage, kind);
         Ok(self.block_number(block))
+    }
+
+    /// Says that the op makes a promise about a buffer which the model cannot check. Nothing is
+    /// proved of an *after* that makes it of a buffer from outside, unless *before* does too.
+    pub fn promise(&mut self, name: &'static str, pointer: Pointer) {
+        if self.symbolic.is_none() {
+            return;
+        }
+        for (when, block) in self.targets(pointer.block).0 {
+            let (_, environment, heap) = self.parts();
+            let entry = &mut environment.entry;
+            if !entry.blocks.contains(&block) {
+                continue;
+            } else if heap.is_specification {
+                entry.revision += usize::from(entry.promises.insert((block, name)));
+            } else if !entry.promises.contains(&(block, name)) {
+                self.unmodelled_if(when);
+            }
+        }
     }
 
     fn keep_globals_apart(&mut self, block: usize) {

@@ -6,12 +6,13 @@
 use foldcheck_ir::{Op, Value};
 
 use super::executor::Executor;
+use super::memory::Origin;
 use super::{Approximation, Kind, Nondet, Scope};
 use crate::datum::{Data, Datum, select_term};
 use crate::layout::CONTENTS_WIDTH;
 use crate::limits::MAX_OPTIONAL_EVENTS;
 use crate::term::{Term, Terms};
-use crate::{Edge, Extent, Flow, Target, Unsupported};
+use crate::{Edge, Extent, Flow, Lifetime, Target, Unsupported};
 
 const POSITION_WIDTH: u32 = 32;
 
@@ -179,7 +180,32 @@ impl Executor<'_, '_> {
             self.forget_exposed(&mut answers);
             self.heap.observed_writes = self.heap.writes;
         }
+        if self.module().callee(op).is_some() && self.unknown_parent.is_none() {
+            self.free_exposed(&mut answers);
+        }
         Ok(answers)
+    }
+
+    /// A callee may have freed any block on the heap that it can reach.
+    fn free_exposed(&mut self, answers: &mut Answers) {
+        let visible = self.heap.exposed_storages(self.environment);
+        let reachable = self
+            .environment
+            .entry
+            .blocks
+            .iter()
+            .chain(&self.heap.exposed);
+        for block in reachable.copied().collect::<Vec<_>>() {
+            // Each block has an answer, so that the two sides count them alike.
+            let is_freed = self.answer(answers, 1);
+            let own = &self.environment.blocks[block];
+            if matches!(own.origin, Origin::Outside | Origin::New(Lifetime::Heap))
+                && visible.contains(&own.storage)
+            {
+                let is_dead = self.terms.any([self.heap.memory.is_dead(block), is_freed]);
+                self.heap.memory.set_dead(block, is_dead);
+            }
+        }
     }
 
     /// The environment may have written anything to the blocks that it can reach.

@@ -39,6 +39,8 @@ pub(super) struct Block {
     pub origin: Origin,
     /// What its address is a multiple of, unless it comes from outside.
     pub alignment: u64,
+    /// Whether its allocation may start before it does.
+    pub is_padded: bool,
     /// Whether some view of it may reach outside it.
     pub is_raw: bool,
     /// Whether it was made in a loop that is cut open, and so has a namesake in each earlier trip.
@@ -51,6 +53,8 @@ pub(super) struct Storage {
     pub initial: Term,
     /// The kinds of cell that are stored in it, and which must therefore be compared.
     pub kinds: SmallVec<[CellKind; 1]>,
+    /// The kind that its type gives it, if any.
+    pub declared: Option<CellKind>,
     /// A view, with no cell at two indices, of which other views are likely to be slices.
     pub root: Option<Window>,
     pub is_constant: bool,
@@ -75,6 +79,7 @@ impl Storage {
         Storage {
             initial,
             kinds: SmallVec::new(),
+            declared: None,
             root: None,
             is_constant: false,
             address: None,
@@ -214,6 +219,7 @@ impl Step<'_> {
             bytes,
             origin,
             alignment: super::bounds::USUAL_ALIGNMENT,
+            is_padded: false,
             is_raw: false,
             is_in_loop: heap.cut_depth > 0,
         });
@@ -420,6 +426,14 @@ impl Step<'_> {
             self.guarded_by(when, |step| {
                 let (storage, address) = step.locate(block, pointer.offset, bytes, is_in_view);
                 step.note_access(storage, address, bytes, true);
+                let (_, environment, _) = step.parts();
+                // The spare bits of such a cell may have held data, and are not compared.
+                if kind.width < 8 * bytes
+                    && environment.storages[storage].declared != Some(kind)
+                    && environment.entry.storages.contains(&storage)
+                {
+                    step.may_do_otherwise();
+                }
                 let when = step.guarded(Term::TRUE);
                 step.change(storage, kind, |step, under| {
                     step.write_cell((storage, under), address, kind, when, value)

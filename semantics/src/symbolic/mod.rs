@@ -3,6 +3,7 @@
 //! All paths run at once. What the function returns, and the conditions under which it reaches
 //! undefined behaviour, aborts or calls out, come back as a [`Run`].
 
+mod allocated;
 mod apart;
 mod bounds;
 mod budget;

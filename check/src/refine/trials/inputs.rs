@@ -8,7 +8,8 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_semantics::{
-    Concrete, Element, EventStyle, Given, Input, Kind, Layout, Pattern, cell_count,
+    Array, Concrete, Element, EventStyle, Given, Input, Kind, Layout, Pattern, ValueType,
+    cell_count,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -24,6 +25,12 @@ const OVERLAP_PERIOD: usize = 3;
 
 /// Every so many inputs has one number in all cells.
 const UNIFORM_PERIOD: usize = 15;
+
+/// Every so many inputs after the first of those has corner values in its arrays.
+const CORNER_PERIOD: usize = 7;
+
+/// A rare number must be in a cell that is read, so a small array gets it in this many.
+const MANY_CELLS: u64 = 16;
 
 /// The size and the index of each of the plain inputs. With no size, each is drawn on its own.
 const PLAIN_SIZES: [(Option<u64>, Option<u64>); PLAIN_INPUTS] = [
@@ -163,6 +170,16 @@ impl Sampler {
             }
         }
         self.space.settle(&mut input);
+        if self.made > UNIFORM_PERIOD && self.made.is_multiple_of(CORNER_PERIOD) {
+            for (leaf, given) in input.leaves.iter_mut().enumerate() {
+                let ty = self.space.types.leaves[leaf].clone();
+                if let Some(array) = given.as_array_mut()
+                    && array.check(&ty, input.vscale).is_ok()
+                {
+                    self.set_cells(array, &ty, MANY_CELLS, Some(Source::Corner));
+                }
+            }
+        }
         if self.made > PLAIN_INPUTS
             && self.made % OVERLAP_PERIOD == 1
             && !self.space.overlaps.is_empty()
@@ -294,22 +311,27 @@ impl Sampler {
             }
             (5..8, Given::Array(array)) => array.pattern = arrays::unusual(&mut self.random),
             (choice, Given::Array(array)) => {
-                let (sizes, source) = (array.grid(&ty).sizes, self.source());
-                // A rare number must be in a cell that is read, so a small array gets it in many.
-                for _ in 0..cell_count(&sizes).min(if choice < 12 { 1 } else { 16 }) {
-                    let index = sizes
-                        .iter()
-                        .map(|&size| self.random.u64(..size.min(8)))
-                        .collect();
-                    array.cells.insert(
-                        index,
-                        (choice != 8 || !may_be_poison).then(|| self.element(ty.element(), source)),
-                    );
-                }
+                let source = (choice != 8 || !may_be_poison).then(|| self.source());
+                self.set_cells(array, &ty, if choice < 12 { 1 } else { MANY_CELLS }, source);
             }
             _ => {}
         }
         input
+    }
+
+    /// Sets up to `count` cells near the start of `array`. With no source they become poison.
+    fn set_cells(&mut self, array: &mut Array, ty: &ValueType, count: u64, source: Option<Source>) {
+        let sizes = array.grid(ty).sizes;
+        for _ in 0..cell_count(&sizes).min(count) {
+            let index = sizes
+                .iter()
+                .map(|&size| self.random.u64(..size.min(8)))
+                .collect();
+            array.cells.insert(
+                index,
+                source.map(|source| self.element(ty.element(), source)),
+            );
+        }
     }
 
     fn source(&mut self) -> Source {

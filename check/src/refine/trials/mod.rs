@@ -102,20 +102,24 @@ struct Tester<'a> {
     endless_runs: usize,
     /// Whether *after* is running its parallel loops in reverse.
     is_reversed: bool,
+    /// The least fuel for each run of the first look.
+    first_run_fuel: u64,
     fuel_left: u64,
     deadline: Instant,
 }
 
-/// Tries a few short runs, since most wrong code shows on the first input.
-pub(super) fn first_look(session: &mut Session<'_>) -> Result<(), Stop> {
+/// Tries a few short runs, since most wrong code shows on the first input, and says whether any ended.
+/// A caller that is about to do much work may give that as `fuel`, for longer runs.
+pub(super) fn first_look(session: &mut Session<'_>, fuel: Option<u64>) -> Result<bool, Stop> {
     // For scalars, the other engines find their counterexamples themselves.
     if session.request.options.engine != Engine::Ladder && !shaped::is_needed(&session.request) {
-        return Ok(());
+        return Ok(false);
     }
-    match Tester::new(session) {
-        Some(mut tester) => tester.search(session, FIRST_INPUTS, None).map(drop),
-        None => Ok(()),
-    }
+    let Some(mut tester) = Tester::new(session) else {
+        return Ok(false);
+    };
+    tester.first_run_fuel = fuel.unwrap_or(0);
+    Ok(tester.search(session, FIRST_INPUTS, None)?.finished > 0)
 }
 
 /// Whether *before* does not run out of `fuel` on a small input. If it does, running it in full on
@@ -314,6 +318,7 @@ impl<'a> Tester<'a> {
             endless_runs: 0,
             is_reversed: false,
             estimated_formats: BTreeSet::new(),
+            first_run_fuel: 0,
             fuel_left,
             deadline,
         })

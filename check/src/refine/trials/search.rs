@@ -36,6 +36,9 @@ const MAX_SHAPED_INPUTS: usize = 1024;
 const ENOUGH_INPUTS: usize = 192;
 const ENOUGH_FUEL: u64 = 2_000_000;
 
+/// Inputs that have cost less than this together are never enough.
+const LEAST_FUEL: u64 = 300_000;
+
 /// Where every run is long, it gets this much fuel for each second of work, if the clock allows.
 const LONGEST_FUEL_PER_SECOND: f64 = 6e7;
 
@@ -60,7 +63,7 @@ pub(super) struct Record {
     /// The ops of each side that ran on the inputs that agreed.
     pub reached: [FxHashSet<Op>; 2],
     pub unfinished: usize,
-    finished: usize,
+    pub finished: usize,
     long_runs: usize,
 }
 
@@ -160,6 +163,7 @@ impl Tester<'_> {
                 );
             }
             let has_enough = tried.len() >= ENOUGH_INPUTS
+                && self.fuel_left < budget.enough_at + (ENOUGH_FUEL - LEAST_FUEL)
                 || self.fuel_left < budget.enough_at && tried.len() >= FIRST_INPUTS;
             if self.space.is_shaped
                 && has_enough
@@ -175,6 +179,7 @@ impl Tester<'_> {
         let before = self.request.before;
         let mut short =
             MIN_SHORT_FUEL.max(SHORT_TRIPS * before.program.reachable_ops(before.op).len() as u64);
+        short = short.max(self.first_run_fuel);
         if self.space.is_shaped {
             let (one, all) = if is_thorough {
                 (SHAPED_RUN_FUEL, SHAPED_SEARCH_FUEL)
