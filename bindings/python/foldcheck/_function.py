@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ._programs import text_of
+from ._programs import NotAProgramError, text_of
 
 Function = Callable[[str], object]
 Exceptions = type[Exception] | tuple[type[Exception], ...]
@@ -98,15 +98,17 @@ class FunctionTool:
         try:
             try:
                 request.began = start, time.monotonic()
-                output = self._function(request.text)
+                output = text_of(self._function(request.text))
             finally:
                 request.began = None
+        except NotAProgramError:
+            raise
         except _Overdue:
             end = "hung", "", ""
         except (Exception, SystemExit) as error:
             end = self._describe(error)
         else:
-            end = "returned", _encodable(text_of(output)), ""
+            end = "returned", _encodable(output), ""
         request.reply.put((*end, time.thread_time() - start))
 
     def _stop_if_overdue(self, *_: object) -> None:
@@ -130,11 +132,10 @@ class FunctionTool:
 
 def is_parse_error(error: BaseException) -> bool:
     """Whether xDSL or MLIR's bindings could not read their input, which is no fault of a pass."""
-    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(error).__mro__}
-    is_from_mlir = type(error).__name__ == "MLIRError"
-    return ("xdsl", "ParseError") in kinds or (
-        is_from_mlir and str(error).startswith("Unable to parse")
-    )
+    if type(error).__name__ == "MLIRError":
+        return str(error).startswith("Unable to parse")
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__", "").startswith("xdsl.parser") for frame, _ in frames)
 
 
 def _encodable(text: str) -> str:

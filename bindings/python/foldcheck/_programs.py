@@ -6,6 +6,10 @@ import sys
 from typing import Any
 
 
+class NotAProgramError(TypeError):
+    """An object does not print as MLIR."""
+
+
 def path_of(program: object) -> str | None:
     """The file that `program` names. No MLIR is one line that ends as a file's name does."""
     if isinstance(program, os.PathLike):
@@ -30,7 +34,9 @@ def text_of(program: Any) -> str:
         return stream.getvalue()
     kind = type(program)
     if program is None or isinstance(program, list | tuple | bytes) or _has_no_text(kind):
-        raise TypeError(f"expected MLIR text or an object that prints as MLIR, not {kind.__name__}")
+        raise NotAProgramError(
+            f"expected MLIR text or an object that prints as MLIR, not {kind.__name__}"
+        )
     return str(program)
 
 
