@@ -3,6 +3,7 @@
 mod body;
 mod maps;
 mod pack;
+pub(crate) mod recipes;
 mod softmax;
 mod syntax;
 mod table;
@@ -48,11 +49,10 @@ const OPS: Ops = &[
     (&INDEX, Meaning::new(index)),
 ];
 
-const DIALECT: Dialect = Dialect::new("linalg").not_generated().enums(&[
-    &table::ITERATOR_KINDS,
-    &table::CASTS,
-    &body::FUNCTIONS,
-]);
+const DIALECT: Dialect = Dialect::new("linalg")
+    .not_generated()
+    .families(recipes::FAMILIES)
+    .enums(&[&table::ITERATOR_KINDS, &table::CASTS, &body::FUNCTIONS]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
     semantics.add_dialect(DIALECT, OPS)?;

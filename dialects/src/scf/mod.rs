@@ -1,5 +1,6 @@
 //! The `scf` dialect: conditionals and loops that hold their bodies as regions.
 
+pub(crate) mod carrying;
 pub(crate) mod conditional;
 mod counted_loop;
 mod execute_region;

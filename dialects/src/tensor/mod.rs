@@ -4,6 +4,7 @@ mod create;
 mod elements;
 mod gather;
 mod pad;
+pub(crate) mod recipes;
 mod reshape;
 mod shape;
 mod slice;
@@ -30,6 +31,7 @@ const RANKED: TypeConstraint = TypeConstraint::Where("a ranked tensor", |context
 
 const DIALECT: Dialect = Dialect::new("tensor")
     .not_generated()
+    .families(recipes::FAMILIES)
     .depends_on(&["arith"])
     .materialize(arith::materialize);
 

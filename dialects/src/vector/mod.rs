@@ -10,6 +10,7 @@ mod position;
 mod position_syntax;
 mod print;
 mod rearrange;
+pub(crate) mod recipes;
 mod reduction;
 mod reshape;
 mod slices;
@@ -54,6 +55,7 @@ const POISON_INDEX: i64 = -1;
 
 const DIALECT: Dialect = Dialect::new("vector")
     .depends_on(&["arith"])
+    .families(recipes::FAMILIES)
     .enums(&[
         &combining::KINDS,
         &contraction::ITERATORS,

@@ -33,7 +33,7 @@ pub fn shape(w: &Writer, kind: Kind, rank: usize) -> Ty {
 /// The constant `value`.
 pub fn index(w: &Writer, value: i64) -> Var {
     w.at_entry(|| {
-        w.find(|known| known.range == Some((value, value)))
+        w.find(|known| known.range == Some((value, value)) && known.role == Role::Symbol)
             .unwrap_or_else(|| {
                 let result = w
                     .fresh(&Ty::INDEX)
@@ -42,6 +42,24 @@ pub fn index(w: &Writer, value: i64) -> Var {
                 w.define(result, format!("arith.constant {value} : index"))
             })
     })
+}
+
+/// `value`, often in a form that no fold sees through, so that what is dynamic stays so.
+fn run_time_index(w: &Writer, value: i64) -> Var {
+    let is_hidden = |known: &Var| known.range == Some((value, value)) && known.role == Role::None;
+    match w.find(is_hidden) {
+        Some(known) if w.chance(85) => known,
+        _ if w.chance(55) => index(w, value),
+        _ => w.at_entry(|| {
+            let (argument, bound) = (w.argument(w.fresh(&Ty::INDEX)), index(w, value));
+            let at_least = w.value(
+                &Ty::INDEX,
+                format!("arith.maxsi {argument}, {bound} : index"),
+            );
+            let result = w.fresh(&Ty::INDEX).within(value, value);
+            w.define(result, format!("arith.minsi {at_least}, {bound} : index"))
+        }),
+    }
 }
 
 /// An index from `low` to `high` that comes from an argument, and is a valid affine symbol.
@@ -142,7 +160,7 @@ pub fn indices(w: &Writer, ty: &Ty) -> String {
 /// An entry of a list of offsets, sizes or strides: a number, or a value if it is dynamic.
 pub fn mixed(w: &Writer, extent: Extent) -> String {
     match extent.is_dynamic {
-        true => index(w, extent.value).to_string(),
+        true => run_time_index(w, extent.value).to_string(),
         false => extent.value.to_string(),
     }
 }
@@ -150,7 +168,7 @@ pub fn mixed(w: &Writer, extent: Extent) -> String {
 /// The operands that give the dynamic sizes of a new tensor or buffer.
 pub fn dynamic_sizes(w: &Writer, ty: &Ty) -> String {
     let dynamic = ty.sizes.iter().filter(|size| size.is_dynamic);
-    list(dynamic.map(|size| index(w, size.value)))
+    list(dynamic.map(|size| run_time_index(w, size.value)))
 }
 
 /// One size of a tensor or memref, as its `dim` op gives it.

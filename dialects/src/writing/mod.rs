@@ -4,10 +4,16 @@
 //! sizes are at least 1, and all arithmetic is free of poison and UB.
 
 mod buffers;
+mod chains;
 mod indices;
 mod scalars;
 
 pub use buffers::{buffer, buffer_of, new_buffer};
+pub use chains::{
+    affine_map, at_positions, current, destination, element_count, element_of, elementwise,
+    factors, input, is_small, link, mixed_list, newest, reshaped, resized, subset, wider,
+    with_element, without_positions,
+};
 pub use foldcheck_ir::family::{
     Callee, Extent, Family, Kind, Layout, Recipe, Role, Ty, Var, Writer, list, types_of,
 };

@@ -4,6 +4,8 @@
 //! buffer made from one is new. Where a program could tell that from sharing a buffer, a difference
 //! accuses nobody.
 
+mod recipes;
+
 use std::collections::BTreeSet;
 
 use foldcheck_ir::TypeConstraint::{Any, AnyOf, Bool, Index, MemRef, Tensor};
@@ -128,7 +130,8 @@ const OPS: Ops = &[
 ];
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {
-    semantics.add_dialect(Dialect::new("bufferization").not_generated(), OPS)
+    let dialect = Dialect::new("bufferization").not_generated();
+    semantics.add_dialect(dialect.families(recipes::FAMILIES), OPS)
 }
 
 fn verify_alike(module: &Module, first: Value, second: Value) -> Result<(), String> {
