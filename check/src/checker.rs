@@ -57,6 +57,7 @@ impl Checker {
                     ..Assumptions::default()
                 },
                 pinned: None,
+                is_unprovable: false,
                 options,
                 deadline: Instant::now() + options.timeout,
             };
@@ -185,6 +186,8 @@ impl Checker {
                 let again = Request {
                     assumptions,
                     pinned,
+                    // An open order only casts doubt on a difference, and never removes it.
+                    is_unprovable: points.contains(OpenPoint::ReductionOrder),
                     deadline,
                     ..request
                 };

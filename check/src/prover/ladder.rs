@@ -19,6 +19,8 @@ const BDD_STEPS_PER_WORK: u64 = 8;
 const SMALL_QUERY: u64 = 40_000;
 /// Exhaustion comes before the solver when it takes no more work than an easy query does.
 const QUICK_EXHAUSTION: u64 = 10_000;
+/// The number of terms from which a goal is sampled before it is split.
+const SAMPLED_GOAL: usize = 256;
 /// The number of terms from which a goal is swept before it is split.
 const LARGE_GOAL: usize = 4096;
 /// Rounds of sampling before the solver is given a long run.
@@ -111,18 +113,20 @@ impl<'a> Ladder<'a> {
     /// Splitting a large goal costs far more than trying a few inputs on it whole. With all unknowns
     /// at 0 every event returns, which random inputs never bring about on a long run.
     fn glance_if_large(&mut self, goal: Term) -> Option<Assignment> {
-        if self.terms.size() < LARGE_GOAL
-            || self.is_late()
-            || self.terms.reachable(&[goal]).len() < LARGE_GOAL
-        {
+        if self.terms.size() < SAMPLED_GOAL || self.is_late() {
+            return None;
+        }
+        let size = self.terms.reachable(&[goal]).len();
+        if size < SAMPLED_GOAL {
             return None;
         }
         let zeros = Assignment::default();
-        if Evaluator::new(&zeros).holds(self.terms, goal) {
+        if size >= LARGE_GOAL && Evaluator::new(&zeros).holds(self.terms, goal) {
             return Some(zeros);
         }
         let residual = self.prover.normalise(self.terms, goal);
-        self.sample(residual, 1)
+        let rounds = if size < LARGE_GOAL { sampling::QUICK_ROUNDS } else { 1 };
+        (residual != Term::FALSE).then(|| self.sample(residual, rounds))?
     }
 
     /// The cases of a large goal share most of it, and should not each sweep that again.

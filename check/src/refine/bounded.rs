@@ -2,13 +2,13 @@
 
 use foldcheck_semantics::term::{Assignment, Evaluator, Term};
 
-use super::cegis::Query;
+use super::cegis::{OUT_OF_ROUNDS, Query};
 use super::choices::choices;
 use super::compose::{self, Alignment, Composition};
 use super::goal::Differences;
 use super::replay::Replay;
 use super::session::{Runs, Session, Stop};
-use super::{goal, lead, shrink};
+use super::{goal, lead, shrink, trials};
 use crate::prover::Answer;
 use crate::{Binding, Engine, Method, Reason, Verdict};
 
@@ -49,7 +49,8 @@ impl<'r> Problem<'r> {
         let goal = goal::when(session.terms, defined, unproved);
         let choices: Vec<Term> = choices(&runs.before).map(|(unknown, _)| unknown).collect();
         // A further round would let a choice depend on which of those many values is meant.
-        let has_one_guess = !choices.is_empty() && runs.stand_for_many();
+        let has_one_guess =
+            !choices.is_empty() && runs.stand_for_many() || session.request.is_unprovable;
         Problem {
             runs,
             differences,
@@ -76,6 +77,10 @@ impl<'r> Problem<'r> {
 
     /// Looks for an input that stands in the way of a proof.
     pub fn search(&self, session: &mut Session<'_>) -> Answer {
+        self.search_in_rounds(session, self.rounds)
+    }
+
+    fn search_in_rounds(&self, session: &mut Session<'_>, rounds: usize) -> Answer {
         if self.goal == Term::FALSE {
             return Answer::Unsatisfiable(Method::Identity);
         }
@@ -97,7 +102,7 @@ impl<'r> Problem<'r> {
         }
         match self
             .query_for(self.goal)
-            .search(session, self.rounds, self.share)
+            .search(session, rounds, self.share)
         {
             Answer::Unsatisfiable(method) => {
                 Answer::Unsatisfiable(method.max(self.composition.method))
@@ -154,7 +159,13 @@ impl<'r> Problem<'r> {
             share,
             ..
         } = *self;
-        let first = self.search(session);
+        let mut first = self.search_in_rounds(session, 1);
+        if rounds > 1 && matches!(&first, Answer::Unknown(reason) if reason == OUT_OF_ROUNDS) {
+            // The prover favours NaNs, and each costs a round, while a few ordinary numbers would
+            // show that the two round differently.
+            trials::second_look(session)?;
+            first = self.search(session);
+        }
         if let Answer::Unsatisfiable(method) = first {
             return Ok(Bounded::Proved(method));
         }

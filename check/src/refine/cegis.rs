@@ -13,6 +13,10 @@ use crate::prover::{Answer, Prover};
 /// Trying the guess for each choice evaluates the whole condition, so it is done only for a few.
 const MAX_GENERALISED_CHOICES: usize = 64;
 
+/// The reason for giving up when each candidate had choices that explain it.
+pub(super) const OUT_OF_ROUNDS: &str =
+    "the choices of NaN bits or zero signs on the two sides could not be matched";
+
 /// A condition that must hold however *before* chooses.
 #[derive(Clone, Copy)]
 pub(super) struct Query<'r> {
@@ -52,9 +56,7 @@ impl Query<'_> {
                 break;
             }
         }
-        Answer::Unknown(
-            "the choices of NaN bits or zero signs on the two sides could not be matched".into(),
-        )
+        Answer::Unknown(OUT_OF_ROUNDS.into())
     }
 
     /// Terms for the choices that make the condition fail as `found` does. A choice keeps its guess

@@ -82,7 +82,11 @@ impl Workspace {
             terms: &mut self.terms,
             environment: &mut self.environment,
             prover: &mut self.prover,
-            engine: request.options.engine,
+            engine: match request.options.engine {
+                // The solver would only spend the time limit on what testing finds at once.
+                Engine::Ladder if request.is_unprovable => Engine::Screening,
+                engine => engine,
+            },
             interface: Interface::default(),
             shortcuts: Shortcuts::default(),
             has_tried_counters: false,

@@ -28,6 +28,9 @@ pub(crate) struct Request<'a> {
     pub assumptions: Assumptions,
     /// If set, only these arguments are tried, so a proof says nothing of others.
     pub pinned: Option<&'a [Binding]>,
+    /// Whether the two are known to differ in a way that the model cannot excuse, so that all there
+    /// is to find is a counterexample.
+    pub is_unprovable: bool,
     pub options: &'a Options,
     pub deadline: Instant,
 }

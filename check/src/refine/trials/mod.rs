@@ -41,6 +41,9 @@ use space::Space;
 const FIRST_INPUTS: usize = 12;
 const MAX_INPUTS: usize = 8192;
 
+/// How many are tried when that search turns out slow, or when it is known that they differ.
+const FEW_INPUTS: usize = 256;
+
 /// All runs together get this much fuel for each second of work, and take about a tenth of it.
 const FUEL_PER_SECOND: f64 = 5e6;
 const MIN_FUEL: u64 = 20_000;
@@ -122,6 +125,14 @@ pub(super) fn first_look(session: &mut Session<'_>, fuel: Option<u64>) -> Result
     Ok(tester.search(session, FIRST_INPUTS, None)?.finished > 0)
 }
 
+/// Tries some more, before a search that may take all the time.
+pub(super) fn second_look(session: &mut Session<'_>) -> Result<(), Stop> {
+    match Tester::new(session).filter(|_| session.request.options.engine == Engine::Ladder) {
+        Some(mut tester) => tester.search(session, FEW_INPUTS, None).map(drop),
+        None => Ok(()),
+    }
+}
+
 /// Whether *before* does not run out of `fuel` on a small input. If it does, running it in full on
 /// unknowns would take longer still.
 pub(super) fn may_end_within(session: &Session<'_>, fuel: u64) -> bool {
@@ -188,7 +199,11 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
         return Ok(verdict);
     };
     let parsed = lead.and_then(|lead| tester.parse(lead));
-    let record = tester.search(session, MAX_INPUTS, parsed)?;
+    let count = match session.request.is_unprovable {
+        true => FEW_INPUTS,
+        false => MAX_INPUTS,
+    };
+    let record = tester.search(session, count, parsed)?;
     // A lead may be a difference that no run can show, such as a flag that moved to another op.
     let is_explained = lead.is_none()
         || matches!(reason, Reason::Approximated { .. })
