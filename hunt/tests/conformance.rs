@@ -130,3 +130,38 @@ fn a_seed_runs_with_its_script_among_functions_that_the_script_fails_on() {
         .unwrap();
     assert_eq!(output.matches("\"scf.for\"").count(), 2, "{output}");
 }
+
+#[test]
+fn the_culprit_is_found_anywhere_in_a_large_function() {
+    let semantics = foldcheck_dialects::standard();
+    let tool = Tool::new(MLIR_OPT, vec!["--canonicalize".into()], TOOL_TIME);
+    let harness = Harness::new(&semantics, tool, Options::default());
+    let pattern = "%s = arith.addi %x, %a overflow<nsw> : i8\n%r = arith.addi %s, %b overflow<nsw> : i8";
+    let fold = "%w = arith.extui %x : i8 to i32\n%n = arith.muli %w, %z : i32
+        %s = arith.trunci %n : i32 to i16\n%r = arith.trunci %s overflow<nuw> : i16 to i8";
+    for (fault, place, culprit) in [
+        (pattern, 1500, "pattern AddIAddConstant"),
+        (pattern, 2999, "pattern AddIAddConstant"),
+        (fold, 3, "fold of arith.trunci"),
+    ] {
+        let mut lines = Vec::from_iter((0..3000).map(|number| {
+            let op = ["addi", "muli", "xori"][number % 3];
+            format!("%v{} = arith.{op} %v{number}, %z : i32", number + 1)
+        }));
+        lines.insert(place, fault.into());
+        let text = format!(
+            "func.func @f(%x: i8, %v0: i32, %z: i32) -> (i32, i8) {{
+               %a = arith.constant 90 : i8
+               %b = arith.constant 70 : i8
+               {}
+               return %v3000, %r : i32, i8
+             }}",
+            lines.join("\n")
+        );
+        let checked = harness.check_text(&*text).unwrap();
+        let deadline = Instant::now() + Duration::from_secs(600);
+        let found = culprit_in(&harness, &Outline::new(&text), &checked[0].report, deadline);
+        let found = found.unwrap().unwrap().to_string();
+        assert_eq!(found, format!("{culprit} in canonicalize"));
+    }
+}

@@ -3,12 +3,14 @@
 mod edit;
 mod propose;
 mod size;
+mod window;
 
 use foldcheck_semantics::Semantics;
 
 use crate::specimen::Specimen;
 pub use edit::{Edit, plainest_op};
 pub use size::Size;
+pub use window::halves;
 
 /// All the edits of a program this small cost less to try than another start of the tool.
 const MAX_OPS_FOR_ONE_GROUP: usize = 16;

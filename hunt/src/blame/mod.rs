@@ -5,6 +5,7 @@
 //! counter, and reading the name of attempt N from its action log.
 
 mod actions;
+mod large;
 mod schedule;
 
 use std::fmt;
@@ -233,7 +234,7 @@ impl Case<'_> {
 
     /// Empty if the tool has no action log.
     fn actions(&self, tool: &Tool) -> Result<Actions, Error> {
-        if *self.symptom == Symptom::Hung {
+        if *self.symptom == Symptom::Hung || large::is_too_large(self.text) {
             return Ok(Actions::default());
         }
         // A crash that overwrites memory may turn into a hang.
@@ -264,6 +265,8 @@ pub fn culprit_in(
         return Ok(None);
     };
     let text = source.part(&[item]);
+    let halved = large::halved(harness, &text, name, &symptom)?;
+    let (text, report) = halved.unwrap_or_else(|| (text, report.clone()));
     // The input that shows the failure of the whole spares each prefix a search that may not succeed.
     let mut with_input = harness.clone();
     with_input.options.try_first =
@@ -275,7 +278,8 @@ pub fn culprit_in(
     {
         bisection.pass = format!("{inner} of {}", bisection.pass);
     }
-    if bisection.pattern.is_some() && !bisection.is_for_any_op || symptom == Symptom::Hung {
+    let is_named = bisection.pattern.is_some() && !bisection.is_for_any_op;
+    if is_named || symptom == Symptom::Hung || large::is_too_large(&text) {
         return Ok(Some(bisection.culprit(None)));
     }
     let failing = Failing::read(&harness.for_searching(), &text, name, symptom.of_any_kind())?;
