@@ -136,7 +136,8 @@ fn the_culprit_is_found_anywhere_in_a_large_function() {
     let semantics = foldcheck_dialects::standard();
     let tool = Tool::new(MLIR_OPT, vec!["--canonicalize".into()], TOOL_TIME);
     let harness = Harness::new(&semantics, tool, Options::default());
-    let pattern = "%s = arith.addi %x, %a overflow<nsw> : i8\n%r = arith.addi %s, %b overflow<nsw> : i8";
+    let pattern =
+        "%s = arith.addi %x, %a overflow<nsw> : i8\n%r = arith.addi %s, %b overflow<nsw> : i8";
     let fold = "%w = arith.extui %x : i8 to i32\n%n = arith.muli %w, %z : i32
         %s = arith.trunci %n : i32 to i16\n%r = arith.trunci %s overflow<nuw> : i16 to i8";
     for (fault, place, culprit) in [

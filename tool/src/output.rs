@@ -32,6 +32,10 @@ fn is_alias(line: &str) -> bool {
     line.starts_with(['#', '!']) && line.split(' ').nth(1) == Some("=")
 }
 
+pub fn has_module(text: &str) -> bool {
+    code(text).any(opens_module)
+}
+
 pub fn starts_with_module(text: &str) -> bool {
     code(text)
         .find(|line| !is_alias(line))

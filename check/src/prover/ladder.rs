@@ -125,7 +125,11 @@ impl<'a> Ladder<'a> {
             return Some(zeros);
         }
         let residual = self.prover.normalise(self.terms, goal);
-        let rounds = if size < LARGE_GOAL { sampling::QUICK_ROUNDS } else { 1 };
+        let rounds = if size < LARGE_GOAL {
+            sampling::QUICK_ROUNDS
+        } else {
+            1
+        };
         (residual != Term::FALSE).then(|| self.sample(residual, rounds))?
     }
 

@@ -22,6 +22,9 @@ use crate::queries::QueryFiles;
 use crate::render::{self, Origin, Tally};
 use crate::{Error, Status, input};
 
+/// The fewest chunks that are worth a start of the tool on another thread.
+const MIN_BATCH: usize = 16;
+
 /// Prove that each function keeps its meaning, or show an input on which it does not
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -104,6 +107,11 @@ impl Arguments {
             return each_pass::check(common, semantics, &harness.options, input, &read);
         }
         harness.tries_each_pass = true;
+        if chunks.len() > 1 {
+            harness.tool = harness.tool.with_cache();
+            let size = chunks.len().div_ceil(rayon::current_num_threads());
+            (chunks.par_chunks(size.max(MIN_BATCH))).for_each(|some| harness.compile_ahead(some));
+        }
         self.print(common, programs, |results| {
             Ok(blame::check_and_blame(
                 &harness,

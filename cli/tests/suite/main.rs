@@ -1,5 +1,6 @@
 //! The command line, as a user runs it. Shell scripts stand in for the compiler.
 
+mod batches;
 mod campaigns;
 mod faulty_passes;
 mod files;

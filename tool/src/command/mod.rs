@@ -1,5 +1,6 @@
 //! A compiler under test: a program that reads MLIR on standard input and prints MLIR.
 
+mod batch;
 mod each;
 mod fault;
 mod first_fatal;
@@ -81,6 +82,8 @@ struct Learnt {
     throughput: Throughput,
     reads_each_chunk: OnceLock<bool>,
     has_verifier: OnceLock<bool>,
+    /// For the arguments of a reader, whether it runs no pass.
+    prints_unchanged: Mutex<rustc_hash::FxHashMap<Vec<String>, bool>>,
     unknown_ops: Mutex<rustc_hash::FxHashMap<String, bool>>,
     has_older_enum_numbers: OnceLock<bool>,
     cannot_split: OnceLock<()>,
@@ -101,6 +104,7 @@ pub struct Tool {
     function: Option<Arc<dyn ToolFunction>>,
     stop: Stop,
     learnt: Arc<Learnt>,
+    cache: Option<batch::Cache>,
 }
 
 impl Tool {
@@ -118,6 +122,7 @@ impl Tool {
             function: None,
             stop: Stop::default(),
             learnt: Arc::default(),
+            cache: None,
         }
     }
 
@@ -194,7 +199,10 @@ impl Tool {
     /// Until a run fails, the tool is taken to be like `mlir-opt`, and is started for nothing else.
     /// The first failure that could come from our flags or limits has its start-up measured.
     pub fn run(&self, input: &str, time_limit: TimeLimit) -> Result<RunResult, RunError> {
-        Ok(self.run_on_bytes(input.as_bytes(), time_limit)?.0)
+        match self.cached(input) {
+            Some(result) => Ok(result),
+            None => Ok(self.run_on_bytes(input.as_bytes(), time_limit)?.0),
+        }
     }
 
     /// [`Self::run`], with all that the tool wrote to standard error.

@@ -1,7 +1,7 @@
 //! Runs a tool with no passes, to read what we cannot and to learn whose fault an error is.
 
 use super::flags::{self, LIST_PASSES};
-use super::{Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
+use super::{EMPTY_MODULE, Fault, FaultKind, RunError, RunResult, TimeLimit, Tool, outcome};
 
 /// Text that every tool with a verifier rejects.
 const INVALID_PROGRAM: &str = "func.func @f(%x: i8) -> i16 { return %x : i8 }\n";
@@ -51,6 +51,9 @@ impl Tool {
         let Some(reader) = self.reader() else {
             return Ok(None);
         };
+        if let Some(result) = reader.cached(input) {
+            return Ok(Some(result));
+        }
         let caps = self.caps(input.as_bytes(), TimeLimit::Full)?;
         let run = reader
             .with_more(&[LIST_PASSES])
@@ -71,6 +74,22 @@ impl Tool {
             }
             None => Some(reader.run(input, TimeLimit::Full)?),
         })
+    }
+
+    /// Fills the cache for [`Self::print_unchanged`].
+    pub(crate) fn print_unchanged_ahead(&self, inputs: &[&str]) {
+        // Asking takes a start too, so there is nothing to gain on one input.
+        let Some(reader) = self.reader().filter(|_| inputs.len() > 1) else {
+            return;
+        };
+        let ask = || matches!(self.print_unchanged(EMPTY_MODULE), Ok(Some(Ok(_))));
+        let runs_no_pass = *(self.learnt.prints_unchanged.lock())
+            .expect("asking does not panic")
+            .entry(reader.arguments.clone())
+            .or_insert_with(ask);
+        if runs_no_pass {
+            reader.run_ahead(inputs);
+        }
     }
 
     /// Whether the tool says that it has no definition of the op `name`. It is asked once for each.

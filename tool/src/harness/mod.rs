@@ -142,6 +142,22 @@ impl<'a> Harness<'a> {
         isolate::compile(self, source, None)
     }
 
+    /// Does in a few starts of the tool what [`Self::compile`] would start it for on each of `chunks`,
+    /// if the tool has a [cache](Tool::with_cache).
+    pub fn compile_ahead(&self, chunks: &[Arc<Source>]) {
+        let mut texts = Vec::from_iter(chunks.iter().map(|chunk| chunk.text()));
+        self.tool.run_ahead(&texts);
+        if chunks.len() > 1 {
+            let context = self.semantics.context();
+            let needs_reader = |chunk: &&Arc<Source>| {
+                matches!(self.tool.cached(chunk.text()), Some(Ok(_)))
+                    && !read(&context, chunk, &self.parse).is_ok_and(|own| self.is_plain(&own))
+            };
+            texts = Vec::from_iter(chunks.iter().filter(needs_reader).map(|chunk| chunk.text()));
+            self.tool.print_unchanged_ahead(&texts);
+        }
+    }
+
     /// [`Self::compile`] for text that was just printed from `module`, and need not be read back.
     pub fn compile_printed(
         &self,
@@ -185,16 +201,7 @@ impl<'a> Harness<'a> {
         source: &Arc<Source>,
     ) -> Result<Result<Module, Fault>, RunError> {
         let own = read(context, source, &self.parse);
-        // Only the tool knows whether an attribute that we do not is discardable.
-        let is_plain = |module: &Module| {
-            let mut ops = module.walk(module.root());
-            ops.all(|op| {
-                module.undeclared_attribute(op).is_none()
-                    || module.is_function(op)
-                    || self.semantics.meaning(module.kind(op)).is_none()
-            })
-        };
-        if own.as_ref().is_ok_and(is_plain) {
+        if own.as_ref().is_ok_and(|module| self.is_plain(module)) {
             return Ok(own.map_err(|problem| unreadable("input", &problem)));
         }
         let Some(printed) = self.tool.print_unchanged(source.text())? else {
@@ -205,6 +212,15 @@ impl<'a> Harness<'a> {
             self.read_output(context, &generic)
                 .map_err(|problem| unreadable("input", &problem))
         }))
+    }
+
+    /// Only the tool knows whether an attribute that we do not is discardable.
+    fn is_plain(&self, module: &Module) -> bool {
+        module.walk(module.root()).all(|op| {
+            module.undeclared_attribute(op).is_none()
+                || module.is_function(op)
+                || self.semantics.meaning(module.kind(op)).is_none()
+        })
     }
 }
 

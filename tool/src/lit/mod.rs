@@ -5,6 +5,7 @@ mod run_lines;
 mod script;
 mod shell;
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -146,8 +147,12 @@ pub fn read_file(path: &Path) -> Result<Arc<Source>, Error> {
     })
 }
 
+/// A line to run, or one to skip.
+type Planned<'a> = Result<Arc<Run<'a>>, (Arc<Line>, Skip)>;
+
 enum Job<'a> {
     Skip(Arc<Line>, Skip),
+    Prepare(Arc<Run<'a>>),
     /// A chunk, by its number.
     Check(Arc<Run<'a>>, usize),
 }
@@ -168,10 +173,12 @@ pub fn check_files(
         tolerates_rejection: true,
         ..harness.with_tool(tool)
     };
-    let jobs = files.iter().flat_map(|file| jobs_of(&harness, file));
+    let lines = files.iter().flat_map(|file| lines_of(&harness, file));
+    let jobs = jobs_of(lines, rayon::current_num_threads() - 1);
     results.run(jobs, |number, job| {
         match job {
             Job::Skip(line, skip) => results.put((number, 0), (line, Event::Skipped(skip))),
+            Job::Prepare(run) => _ = run.prepare(),
             Job::Check(run, chunk) => run.check(chunk, &|index, event| {
                 results.put((number, index), (Arc::clone(&run.line), event));
             })?,
@@ -180,23 +187,45 @@ pub fn check_files(
     })
 }
 
-fn jobs_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Job<'a>> {
+/// The jobs for each line. It is prepared `ahead` lines before its chunks are checked, so that the
+/// other threads do not wait for the tool.
+fn jobs_of<'a>(
+    mut lines: impl Iterator<Item = Planned<'a>>,
+    ahead: usize,
+) -> impl Iterator<Item = Job<'a>> {
+    let mut prepared = VecDeque::new();
+    let next_jobs = move || {
+        let mut jobs = Vec::new();
+        for line in lines.by_ref().take(ahead + 1 - prepared.len()) {
+            jobs.extend(line.as_ref().ok().cloned().map(Job::Prepare));
+            prepared.push_back(line);
+        }
+        match prepared.pop_front()? {
+            Ok(run) => {
+                jobs.extend((0..run.chunks.len()).map(|chunk| Job::Check(Arc::clone(&run), chunk)))
+            }
+            Err((line, skip)) => jobs.push(Job::Skip(line, skip)),
+        }
+        Some(jobs)
+    };
+    std::iter::from_fn(next_jobs).flatten()
+}
+
+fn lines_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Planned<'a>> {
     let skipped = |number, skip| {
         let (file, command) = (file.to_owned(), Vec::new());
-        Job::Skip(
-            Arc::new(Line {
-                file,
-                number,
-                command,
-            }),
-            skip,
-        )
+        let line = Line {
+            file,
+            number,
+            command,
+        };
+        Err((Arc::new(line), skip))
     };
     let lines = match read_file(file) {
         Ok(source) => run_lines(source.text()),
         Err(error) => return vec![skipped(None, Skip::Unreadable(error.to_string()))],
     };
-    let mut jobs = Vec::from_iter(lines.is_empty().then(|| skipped(None, Skip::NoRunLine)));
+    let mut planned = Vec::from_iter(lines.is_empty().then(|| skipped(None, Skip::NoRunLine)));
     for (position, (number, pipeline)) in lines.iter().enumerate() {
         // Lines often differ only in what they tell FileCheck.
         if pipeline.is_ok()
@@ -206,16 +235,9 @@ fn jobs_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Job<'a>> {
         {
             continue;
         }
-        match pipeline
-            .clone()
-            .and_then(|pipeline| Run::new(harness, file, *number, &pipeline))
-        {
-            Ok(run) => {
-                let run = Arc::new(run);
-                jobs.extend((0..run.chunks.len()).map(|chunk| Job::Check(Arc::clone(&run), chunk)));
-            }
-            Err(skip) => jobs.push(skipped(Some(*number), skip)),
-        }
+        let run =
+            (pipeline.clone()).and_then(|pipeline| Run::new(harness, file, *number, &pipeline));
+        planned.push(run.map_or_else(|skip| skipped(Some(*number), skip), |run| Ok(Arc::new(run))));
     }
-    jobs
+    planned
 }

@@ -22,7 +22,7 @@ pub struct Run<'a> {
     last: Harness<'a>,
     expects_failure: bool,
     verifies_diagnostics: bool,
-    /// The tool's error, if it does not take the flags of some stage.
+    /// The tool's error, if it does not take the flags of some stage. It is set by [`Run::prepare`].
     refusal: OnceLock<Option<String>>,
 }
 
@@ -62,13 +62,35 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Takes all the chunks through each stage together, once. Gives the tool's error if it does not
+    /// take the flags of one.
+    pub fn prepare(&self) -> Option<&String> {
+        let prepare = || {
+            let mut inputs = self.chunks.clone();
+            inputs.retain(|chunk| output::has_code(chunk.text()) && self.skip(chunk).is_none());
+            self.earlier.iter().chain([&self.last]).find_map(|stage| {
+                inputs = compile_ahead(stage, &inputs);
+                inputs.is_empty().then(|| refusal(stage))?
+            })
+        };
+        self.refusal.get_or_init(prepare).as_ref()
+    }
+
+    /// Why the tool is not given a chunk, if it is not.
+    fn skip(&self, chunk: &Source) -> Option<Skip> {
+        let text = chunk.text();
+        if self.verifies_diagnostics && text.contains("expected-error") {
+            return Some(Skip::ExpectsError);
+        }
+        text.contains(RUNS_ANY_PASS)
+            .then(|| Skip::Unsafe(RUNS_ANY_PASS.into()))
+    }
+
     /// Gives `sink` each event of one chunk, with its number among them.
     pub fn check(&self, chunk: usize, sink: &(dyn Fn(usize, Event) + Sync)) -> Result<(), Error> {
         let count = AtomicUsize::new(0);
         let append = |event| sink(count.fetch_add(1, Ordering::Relaxed), event);
-        let refusal = self
-            .refusal
-            .get_or_init(|| self.earlier.iter().chain([&self.last]).find_map(refusal));
+        let refusal = self.prepare();
         if chunk == 0 {
             append(match refusal {
                 Some(_) if self.expects_failure => Event::Skipped(Skip::ExpectsError),
@@ -80,10 +102,8 @@ impl<'a> Run<'a> {
         if refusal.is_some() || !output::has_code(text) {
             return Ok(());
         }
-        let compiled = if self.verifies_diagnostics && text.contains("expected-error") {
-            Err(Skip::ExpectsError)
-        } else if text.contains(RUNS_ANY_PASS) {
-            Err(Skip::Unsafe(RUNS_ANY_PASS.into()))
+        let compiled = if let Some(skip) = self.skip(&self.chunks[chunk]) {
+            Err(skip)
         } else {
             match self.compile(&self.chunks[chunk]) {
                 Ok(compiled) => Ok(compiled),
@@ -157,6 +177,23 @@ fn compile(harness: &Harness<'_>, input: &Arc<Source>) -> Result<Vec<Part>, Erro
     }
 }
 
+/// Fills the cache for [`compile`], and gives the programs that came out.
+fn compile_ahead(harness: &Harness<'_>, inputs: &[Arc<Source>]) -> Vec<Arc<Source>> {
+    harness.compile_ahead(inputs);
+    let mut texts = Vec::from_iter(inputs.iter().map(|input| input.text()));
+    texts.retain(|text| match harness.tool.cached(text) {
+        Some(Ok(printed)) => matches!(output::check(text, &printed), Err(RunError::StrayText(_))),
+        _ => false,
+    });
+    let to_file = harness.tool.with_output_file();
+    to_file.run_ahead(&texts);
+    let program = |input: &Arc<Source>| {
+        let result = (to_file.cached(input.text())).or_else(|| harness.tool.cached(input.text()));
+        Some(Source::new(input.name(), result?.ok()?))
+    };
+    inputs.iter().filter_map(program).collect()
+}
+
 /// An error in starting the tool is left for the run of a chunk to meet.
 fn refusal(harness: &Harness<'_>) -> Option<String> {
     let fault = harness
@@ -181,7 +218,8 @@ fn harness_for<'a>(harness: &Harness<'a>, file: &Path, stage: &Stage) -> Result<
     }
     let tool = harness
         .tool
-        .with_arguments([harness.tool.arguments(), &arguments].concat());
+        .with_arguments([harness.tool.arguments(), &arguments].concat())
+        .with_cache();
     Ok(Harness {
         parse: ParseOptions {
             implicit_module: stage.implicit_module,

@@ -108,7 +108,11 @@ pub(super) fn compose_anyway(
         // If every op that chooses has its counterpart as it stands, no attempt can do better.
         let is_best = !composer.met_changed_choice && runs.needs_composing();
         composition = composer.composition;
-        if is_best || session.request.is_unprovable || session.is_spent() || composition.settles(session, goal) || session.is_spent()
+        if is_best
+            || session.request.is_unprovable
+            || session.is_spent()
+            || composition.settles(session, goal)
+            || session.is_spent()
         {
             break;
         }
