@@ -15,7 +15,7 @@ use foldcheck_check::Options;
 use foldcheck_generate::Profile;
 use foldcheck_generate::specimen::Specimen;
 use foldcheck_hunt::blame::{Bisection, Rule};
-use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Observer, Programs, Shard, probe};
+use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Lesson, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
 use foldcheck_ir::{Module, Registry, Trait};
@@ -137,8 +137,12 @@ impl Programs for UntilAllFound<'_> {
         goes_on && self.0.append(batch, module)
     }
 
-    fn learn(&mut self, program: String) {
-        self.0.learn(program);
+    fn family_of(&self, function: &str) -> Option<usize> {
+        self.0.family_of(function)
+    }
+
+    fn learn(&mut self, lessons: BTreeMap<usize, Lesson>) {
+        self.0.learn(lessons);
     }
 }
 
@@ -149,11 +153,6 @@ fn targets(corpus: &Path) -> Result<BTreeMap<Target, Vec<PathBuf>>> {
         .skip(1)
     {
         let fields: Vec<&str> = line.split('\t').collect();
-        // Generated programs have no memory.
-        if std::fs::read_to_string(corpus.join(fields[0]).join("before.mlir"))?.contains("memref<")
-        {
-            continue;
-        }
         let newest = fields[2].rsplit(',').next().unwrap_or_default();
         let width = fields[5].parse().ok().filter(|&width| width != 64);
         let target = (format!("mlir-opt-{newest}"), fields[1].to_owned(), width);
@@ -191,7 +190,13 @@ fn hunt(
         started: Instant::now(),
     };
     let profile = probe::accepted(&harness, Profile::for_fuzzing(semantics))?;
-    let fuzz = Fuzz::new(profile, arguments.seed, u64::MAX, Vec::new());
+    let fuzz = Fuzz::new(
+        semantics.registry(),
+        &profile,
+        arguments.seed,
+        u64::MAX,
+        Vec::new(),
+    );
     let campaign = Campaign {
         harness,
         out: Folder::create(out)?,

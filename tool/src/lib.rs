@@ -37,7 +37,7 @@ pub mod process;
 pub mod temporary;
 
 pub use command::{
-    EMPTY_MODULE, Fault, FaultKind, FunctionEnd, RunError, Script, TimeLimit, Tool, ToolFunction,
-    flags,
+    EMPTY_FUNCTION, EMPTY_MODULE, Fault, FaultKind, FunctionEnd, RunError, Script, Sifted,
+    TimeLimit, Tool, ToolFunction, flags,
 };
 pub use names::{file_name, shell_line, stable_hash};

@@ -44,6 +44,7 @@ pub enum Engine {
     /// The solver alone, on the goal as it is given.
     Smt,
     /// Identity, sampling and a little exhaustion. It leaves every hard goal unknown, at once.
+    /// A function on memory or tensors only gets a few runs on the interpreter.
     Screening,
 }
 

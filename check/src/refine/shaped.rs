@@ -10,7 +10,7 @@ use super::bounded::Problem;
 use super::session::{Request, Runs, Session, Shortcuts, Stop};
 use super::{candidate, is_elementwise_on_vectors, loop_forms, proved, trials};
 use crate::prover::Answer;
-use crate::{Function, Method, Reason, Unrolled, Verdict};
+use crate::{Engine, Function, Method, Reason, Unrolled, Verdict};
 
 /// A static program with at most this many terms is run in full before its loops are matched.
 const SMALL_RUN_TERMS: usize = 40_000;
@@ -89,8 +89,8 @@ struct Search {
 pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     session.restart(Shortcuts::default())?;
     let mut search = Search::default();
-    // One input needs no search, and testing tries it.
-    if session.request.pinned.is_none() {
+    // One input needs no search, and testing tries it. Screening does nothing but test.
+    if session.request.pinned.is_none() && session.request.options.engine != Engine::Screening {
         let has_finished = trials::first_look(session, None)?;
         search.run(session, has_finished)?;
     }

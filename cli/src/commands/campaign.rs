@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
 use foldcheck_generate::Profile;
-use foldcheck_hunt::campaign::{self, Campaign, Observer, Programs, Shard, probe};
+use foldcheck_hunt::campaign::{self, Campaign, Observer, Record, Shard, probe};
 use foldcheck_hunt::findings::{Finding, Folder, coverage::Counts};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::Harness;
@@ -50,7 +50,16 @@ impl CampaignArguments {
             effort: self.effort.or(usual.effort),
             ..common.check_options()
         };
-        common.harness(semantics, &self.tool, options)
+        let harness = common.harness(semantics, &self.tool, options)?;
+        let nested = harness.tool.nested_in_functions();
+        let Some(nested) = nested.map_err(foldcheck_tool::harness::Error::from)? else {
+            return Ok(harness);
+        };
+        console::note(format_args!(
+            "a pass does not run on a module, so the command is {}",
+            foldcheck_tool::shell_line(&nested.command())
+        ));
+        Ok(harness.with_tool(nested))
     }
 
     /// The ops of `profile` that were asked for and that the tool can read.
@@ -83,7 +92,7 @@ impl CampaignArguments {
                 lists.collect::<String>()
             ));
         }
-        if profile.ops.is_empty() {
+        if profile.families(registry).is_empty() {
             return Err(Error::usage(
                 "nothing to try: the tool reads no op of these dialects",
             ));
@@ -95,8 +104,8 @@ impl CampaignArguments {
         &self,
         common: &Common,
         harness: Harness<'_>,
-        programs: &mut dyn Programs,
         plan: Plan,
+        hunt: impl FnOnce(&Campaign<'_>, &Record, &dyn Observer) -> Result<(), Error>,
     ) -> Result<Status, Error> {
         let mut known = Vec::new();
         for folder in &self.known {
@@ -136,15 +145,21 @@ impl CampaignArguments {
                     .unwrap_or_else(console::note);
             }
         });
-        let counts = campaign.run(programs, &record, &printer)?;
+        hunt(&campaign, &record, &printer)?;
+        let counts = record.counts();
         drop(guard);
         printer.into_result()?;
         render::summary(
             common.format,
             summary(counts, started.elapsed(), &campaign.out),
         )?;
-        let has_verdict =
-            counts.proved + counts.failed + counts.new_findings + counts.known_findings > 0;
+        let has_verdict = counts.proved
+            + counts.tested
+            + counts.disputed
+            + counts.failed
+            + counts.new_findings
+            + counts.known_findings
+            > 0;
         if counts.programs > 0 && !has_verdict {
             return Err(Error::usage(
                 "no program got a verdict; `foldcheck check` on one will say why",
@@ -200,6 +215,8 @@ impl Observer for FindingPrinter<'_> {
 fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
     let outcomes = [
         (counts.proved, "proved"),
+        (counts.tested, "tested"),
+        (counts.disputed, "disputed"),
         (counts.failed, "failed"),
         (counts.undecided, "undecided"),
         (counts.rejected, "rejected by the tool"),
@@ -217,9 +234,10 @@ fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
         .map(|(count, what)| format!("{count} {what}"))
         .collect();
     format!(
-        "{} in {:.1} s: {}\n{} in {}, and {} known",
+        "{} in {:.1} s, of which the tool changed {}: {}\n{} in {}, and {} known",
         counted(counts.programs as usize, "program"),
         time.as_secs_f64(),
+        counts.changed,
         outcomes.join("; "),
         counted(counts.new_findings as usize, "new finding"),
         out.path().display(),

@@ -45,7 +45,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = self.campaign.harness(common, semantics)?;
-        let mut profile = self.campaign.narrow(Profile::new(semantics), &harness)?;
+        let scalar = Profile {
+            allowed_families: Vec::new(),
+            ..Profile::new(semantics)
+        };
+        let mut profile = self.campaign.narrow(scalar, &harness)?;
         let registry = semantics.registry();
         let is_listed = |name: &String| {
             registry
@@ -87,6 +91,9 @@ impl Arguments {
             may_screen: false,
             programs: Some(sweep.count()),
         };
-        self.campaign.run(common, harness, &mut sweep, plan)
+        self.campaign
+            .run(common, harness, plan, |campaign, record, observer| {
+                Ok(campaign.run(&mut sweep, record, observer).map(drop)?)
+            })
     }
 }

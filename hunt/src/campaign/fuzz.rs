@@ -1,48 +1,97 @@
-//! The programs of `foldcheck fuzz`: new ones, and mutants of those that the tool rewrote.
+//! The programs of `foldcheck fuzz`: new ones and mutants, mostly of the families that pay.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use arbitrary::Unstructured;
 use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
-use foldcheck_ir::Module;
+use foldcheck_ir::{Module, Registry};
 
-use super::Programs;
+use super::bandit::Bandit;
+use super::{Lesson, Programs};
 use crate::seeds::append_mutant;
 
 const BATCH: u64 = 250;
 
-/// Out of 100 programs, how many are mutants of the user's tests, and of rewritten programs.
-const SEED_SHARE: u32 = 50;
-const REWRITTEN_SHARE: u32 = 25;
+/// Out of 100 programs of a family, how many are mutants of those that the tool rewrote.
+const MUTANT_SHARE: u32 = 25;
 
-pub struct Fuzz {
+/// The most rewritten programs that are kept of one family, so that memory stays flat.
+const MAX_EXAMPLES: usize = 2048;
+
+/// A kind of program.
+#[derive(Clone)]
+struct Family {
     profile: Profile,
-    seed: u64,
-    /// How many programs there are.
-    total: u64,
-    seeds: Vec<String>,
+    /// The user's tests, if its programs are mutants of those and not generated.
+    seeds: Arc<[String]>,
     rewritten: Vec<String>,
 }
 
+impl Family {
+    fn pick_parent(&self, random: &mut fastrand::Rng) -> Option<&String> {
+        let is_mutant = random.u32(..100) < MUTANT_SHARE && !self.rewritten.is_empty();
+        random.choice(if is_mutant {
+            &self.rewritten[..]
+        } else {
+            &self.seeds[..]
+        })
+    }
+}
+
+pub struct Fuzz {
+    families: Vec<Family>,
+    bandit: Bandit,
+    seed: u64,
+    /// How many programs there are.
+    total: u64,
+}
+
 impl Fuzz {
-    /// A stream of `total` programs. Each of `seeds` is a file whose last function is mutated.
-    pub fn new(profile: Profile, seed: u64, total: u64, seeds: Vec<String>) -> Self {
-        Self {
+    /// A stream of `total` programs, from the families of `profile`. Each of `seeds` is a file whose
+    /// last function is mutated.
+    pub fn new(
+        registry: &Registry,
+        profile: &Profile,
+        seed: u64,
+        total: u64,
+        seeds: Vec<String>,
+    ) -> Self {
+        let family = |profile, seeds: Vec<String>| Family {
             profile,
+            seeds: seeds.into(),
+            rewritten: Vec::new(),
+        };
+        let generated = profile.families(registry).into_iter();
+        let mut families: Vec<_> = generated.map(|(_, own)| family(own, Vec::new())).collect();
+        let mut priors = vec![1.0; families.len()];
+        if !seeds.is_empty() {
+            // The user's tests count for as much as all else.
+            priors.push(families.len().max(1) as f64);
+            families.push(family(profile.clone(), seeds));
+        }
+        Self {
+            families,
+            bandit: Bandit::new(priors),
             seed,
             total,
-            seeds,
-            rewritten: Vec::new(),
         }
     }
 
-    fn pick_parent(&self, random: &mut fastrand::Rng) -> Option<&String> {
-        let pool = match random.u32(..100) {
-            roll if roll < SEED_SHARE => &self.seeds,
-            roll if roll < SEED_SHARE + REWRITTEN_SHARE => &self.rewritten,
-            _ => return None,
-        };
-        pool.get(random.u64(..pool.len().max(1) as u64) as usize)
+    pub(super) fn family_count(&self) -> usize {
+        self.families.len()
+    }
+
+    /// Other programs of the same families, for the command with these arguments. The time of each
+    /// family is multiplied by its prior.
+    pub(super) fn aimed(&self, priors: Vec<f64>, arguments: &[String]) -> Self {
+        Self {
+            families: self.families.clone(),
+            bandit: Bandit::new(priors),
+            seed: rustc_hash::FxBuildHasher.hash_one((self.seed, arguments)),
+            total: self.total,
+        }
     }
 }
 
@@ -54,26 +103,42 @@ impl Programs for Fuzz {
             .min(BATCH);
         let mut random =
             fastrand::Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((self.seed, batch)));
-        let profile = self
-            .profile
-            .varied(module.context().registry(), random.u64(..));
-        let generator = Generator::new(module.context(), &profile);
+        let counts = self.bandit.share_out(count, random.f64());
         let mut bytes = [0; BYTES_PER_FUNCTION];
-        for index in 0..count {
-            random.fill(&mut bytes);
-            let (name, mut bytes) = (format!("b{batch}f{index}"), Unstructured::new(&bytes));
-            let parent = self.pick_parent(&mut random);
-            if parent
-                .and_then(|parent| append_mutant(&generator, parent, &name, module, &mut bytes))
-                .is_none()
-            {
-                generator.function(module, &name, &mut bytes);
+        for (number, (family, count)) in self.families.iter().zip(counts).enumerate() {
+            if count == 0 {
+                continue;
+            }
+            let registry = module.context().registry();
+            let profile = family.profile.varied(registry, random.u64(..));
+            let generator = Generator::new(module.context(), &profile);
+            for index in 0..count {
+                random.fill(&mut bytes);
+                let name = format!("b{batch}f{index}k{number}");
+                let mut bytes = Unstructured::new(&bytes);
+                let parent = family.pick_parent(&mut random);
+                if parent
+                    .and_then(|parent| append_mutant(&generator, parent, &name, module, &mut bytes))
+                    .is_none()
+                {
+                    generator.function(module, &name, &mut bytes);
+                }
             }
         }
         count > 0
     }
 
-    fn learn(&mut self, program: String) {
-        self.rewritten.push(program);
+    fn family_of(&self, function: &str) -> Option<usize> {
+        function.rsplit_once('k')?.1.parse().ok()
+    }
+
+    fn learn(&mut self, lessons: BTreeMap<usize, Lesson>) {
+        let gains = lessons.iter().map(|(&arm, lesson)| (arm, lesson.gained));
+        self.bandit.learn(gains);
+        for (family, lesson) in lessons {
+            let rewritten = &mut self.families[family].rewritten;
+            rewritten.extend(lesson.examples);
+            rewritten.truncate(MAX_EXAMPLES);
+        }
     }
 }

@@ -1,170 +1,360 @@
 //! One run of the tool on some batches.
 
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldcheck_check::pair_by_name;
-use foldcheck_generate::specimen::{Specimen, defined_functions, is_significant};
-use foldcheck_ir::{Module, Op, OpKind, PrintOptions, Source, SymbolTables};
-use foldcheck_tool::harness::{self, Checked, Error, Harness, Part, Sides};
+use foldcheck_check::{Verdict, pair_by_name};
+use foldcheck_generate::specimen::{Specimen, defined_functions};
+use foldcheck_ir::{Module, Op, PrintOptions, Source, SymbolTables};
+use foldcheck_tool::harness::{self, Checked, Error, Harness, Part, Sides, verdict_of};
 use foldcheck_tool::{Fault, FaultKind};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Programs;
 use super::feedback::Feedback;
+use super::rewrites::{Novelty, Rewrite, Version};
 use crate::findings::coverage::{Counts, Pair, PairCount, pairs_in};
 use crate::reduce::{Failing, Symptom};
 use crate::shape::{Shape, Similarity};
 
-/// Only programs with at most this many pairs of ops are worth mutating further.
-const MAX_PAIRS_TO_LEARN: usize = 5;
+/// Larger programs are not kept for mutation.
+const MAX_EXAMPLE_OPS: usize = 48;
 
-/// How many programs are kept for each kind of rewrite.
-const EXAMPLES_PER_REWRITE: u64 = 4;
+/// After this many crashes and hangs, the rest of a job's programs are not run.
+const MAX_FATAL: usize = 12;
+
+/// Bans are lifted from a family of at least this many programs if they would take most of it. They
+/// would hide more than they save, and a family that is costly gets few programs anyway.
+const MIN_PROGRAMS_TO_LIFT_BANS: usize = 8;
+
+/// Estimated seconds for each op that is made, that goes to or from the tool, and that is checked.
+const GENERATION_COST: f64 = 3e-6;
+const TOOL_COST: f64 = 5e-6;
+const CHECK_COST: f64 = 10e-6;
+
+/// Estimated seconds for finding which program gave a fault, or for a counterexample.
+const CRASH_COST: f64 = 0.05;
+const HANG_COST: f64 = 0.3;
+const ERROR_COST: f64 = 0.005;
+const COUNTEREXAMPLE_COST: f64 = 0.002;
+
+pub struct Job<'a> {
+    pub harness: &'a Harness<'a>,
+    pub programs: &'a dyn Programs,
+    pub feedback: &'a Feedback,
+    pub novelty: &'a Novelty,
+    /// Whether a crash or hang has interrupted it before.
+    pub is_repeat: bool,
+}
+
+/// What one program taught.
+#[derive(Default)]
+pub struct Outcome {
+    pub family: Option<usize>,
+    pub cost: f64,
+    /// What the tool did to it, if that could be judged.
+    pub rewrite: Option<Rewrite>,
+    /// Its text, if it may be worth mutating.
+    pub example: Option<String>,
+}
 
 #[derive(Default)]
 pub struct JobResult {
     /// How many of the batches that were asked for exist.
     pub batches: u64,
-    /// Whether it stopped at a crash or hang. Then only `failures` and `rejected` are filled in.
+    /// Whether it stopped at a crash or hang. Then nothing is counted.
     pub is_interrupted: bool,
     pub counts: Counts,
     pub pairs: FxHashMap<Pair, PairCount>,
     pub failures: Vec<Failing>,
     /// The ops that the tool complained about.
     pub rejected: Vec<Shape>,
-    /// Small programs that the tool rewrote, each with a hash of what it did to them.
-    pub rewritten: Vec<(u64, String)>,
+    pub outcomes: Vec<Outcome>,
 }
 
-pub fn run(
-    harness: &Harness<'_>,
-    programs: &dyn Programs,
-    batches: impl Iterator<Item = u64>,
-    feedback: &Feedback,
-) -> Result<JobResult, Error> {
-    let mut result = JobResult::default();
-    // A context of its own keeps memory flat: contexts never forget a type or a constant.
-    let mut module = Module::new(&harness.semantics.context());
-    result.batches = batches
-        .take_while(|&batch| programs.append(batch, &mut module))
-        .count() as u64;
-    let public = |module: &Module| {
-        defined_functions(module)
-            .filter(|&op| module.is_public(op))
-            .count() as u64
-    };
-    result.counts.programs = public(&module);
-    feedback.remove_avoided(&mut module);
-    result.counts.avoided = result.counts.programs - public(&module);
-    if result.counts.avoided == result.counts.programs {
-        return Ok(result);
+/// A public function, after the symbols that it needs.
+struct Program {
+    name: String,
+    symbols: Vec<Op>,
+    ops: usize,
+    outcome: Outcome,
+}
+
+impl Program {
+    fn main(&self) -> Op {
+        self.symbols[self.symbols.len() - 1]
     }
+}
 
-    let source = Source::new(
-        "before.mlir",
-        foldcheck_ir::print(&module, &PrintOptions::default()),
-    );
-    let mut parts = harness.compile_printed(&source, &module)?;
-    result.note_rejections(harness, &source, &parts);
+/// A job under way.
+struct Progress<'a> {
+    job: &'a Job<'a>,
+    module: Module,
+    /// The programs that have not been counted. `module` has no others.
+    pending: Vec<Program>,
+    result: JobResult,
+}
 
-    if harness.stops_at_fatal && parts.iter().any(Part::is_fatal) {
-        parts.retain(Part::is_fatal);
-        result.note_verdicts(
-            &module,
-            &harness::collect(|sink| harness.judge(&source, &parts, sink))?,
-        );
-        return Ok(JobResult {
-            is_interrupted: true,
-            failures: result.failures,
-            rejected: result.rejected,
+impl Job<'_> {
+    pub fn run(&self, batches: impl Iterator<Item = u64>) -> Result<JobResult, Error> {
+        // A context of its own keeps memory flat: contexts never forget a type or a constant.
+        let mut module = Module::new(&self.harness.semantics.context());
+        let batches = batches.take_while(|&batch| self.programs.append(batch, &mut module));
+        let mut result = JobResult {
+            batches: batches.count() as u64,
             ..JobResult::default()
-        });
+        };
+        let pending = self.programs_in(&module);
+        result.counts.programs = pending.len() as u64;
+        let mut progress = Progress {
+            job: self,
+            module,
+            pending,
+            result,
+        };
+        progress.remove_avoided();
+        progress.check()?;
+        Ok(progress.result)
     }
-    for part in &parts {
-        if let Part::Compiled { sides, .. } = part {
-            result.note_rewrites(sides, feedback);
-        }
+
+    fn programs_in(&self, module: &Module) -> Vec<Program> {
+        let mains: FxHashSet<Op> = defined_functions(module)
+            .filter(|&op| module.is_public(op))
+            .collect();
+        let symbols: Vec<Op> = module.ops(module.body()).collect();
+        let program = |symbols: &[Op]| {
+            let name = module.symbol_name(*symbols.last()?)?;
+            let ops = symbols.iter().flat_map(|&op| module.walk(op)).count();
+            Some(Program {
+                name: name.to_owned(),
+                symbols: symbols.to_vec(),
+                ops,
+                outcome: Outcome {
+                    family: self.programs.family_of(name),
+                    cost: ops as f64 * GENERATION_COST,
+                    ..Outcome::default()
+                },
+            })
+        };
+        let programs = symbols.split_inclusive(|op| mains.contains(op));
+        programs.filter_map(program).collect()
     }
-    result.note_verdicts(
-        &module,
-        &harness::collect(|sink| harness.judge(&source, &parts, sink))?,
-    );
-    Ok(result)
 }
 
-impl JobResult {
-    fn note_rewrites(&mut self, Sides { before, after }: &Sides, feedback: &Feedback) {
-        let mut seen = FxHashSet::default();
-        let mut symbols = SymbolTables::default();
-        for pair in pair_by_name(before, after) {
-            let function = pair.before.filter(|&op| before.is_function(op));
-            let (Some(source), Some(target)) = (function, pair.after) else {
-                continue;
-            };
-            let (old, new) = (pairs_in(before, source), pairs_in(after, target));
-            for pair in &old {
-                let count = self.pairs.entry(*pair).or_default();
-                count.tried += 1;
-                count.rewritten += u64::from(new.binary_search(pair).is_err());
-            }
-            if old.len() <= MAX_PAIRS_TO_LEARN
-                && let Some(rewrite) =
-                    kind_of_rewrite([(before, source), (after, target)], &old, &new)
-                && let key = rewrite ^ (FxBuildHasher.hash_one(&old) % EXAMPLES_PER_REWRITE)
-                && feedback.is_novel(key)
-                && seen.insert(key)
-            {
-                self.rewritten.push((
-                    key,
-                    Specimen::extract(before, source, &mut symbols)
-                        .tidy()
-                        .text(),
-                ));
-            }
+impl Progress<'_> {
+    /// Takes the pending programs at these positions out of the module.
+    fn remove(&mut self, positions: &FxHashSet<usize>) {
+        let mut position = 0..;
+        let is_chosen = |_: &mut Program| position.next().is_some_and(|at| positions.contains(&at));
+        for program in self.pending.extract_if(.., is_chosen) {
+            let symbols = program.symbols.into_iter();
+            symbols.for_each(|symbol| self.module.erase_op(symbol));
+            self.result.outcomes.push(program.outcome);
         }
     }
 
-    fn note_verdicts(&mut self, module: &Module, checked: &[Checked]) {
+    fn remove_avoided(&mut self) {
+        let mut families: FxHashMap<Option<usize>, (usize, Vec<usize>)> = FxHashMap::default();
+        for (position, program) in self.pending.iter().enumerate() {
+            let (all, banned) = families.entry(program.outcome.family).or_default();
+            let mut symbols = program.symbols.iter();
+            let is_banned = symbols.any(|&op| self.job.feedback.avoids(&self.module, op));
+            banned.extend(is_banned.then_some(position));
+            *all += 1;
+        }
+        families.retain(|family, (all, banned)| {
+            let is_most = banned.len() >= MIN_PROGRAMS_TO_LIFT_BANS && 2 * banned.len() > *all;
+            family.is_none() || self.job.is_repeat || !is_most
+        });
+        let banned = families.into_values().flat_map(|(_, banned)| banned);
+        let banned: FxHashSet<usize> = banned.collect();
+        self.result.counts.avoided += banned.len() as u64;
+        self.remove(&banned);
+    }
+
+    fn source(&self) -> Arc<Source> {
+        let text = foldcheck_ir::print(&self.module, &PrintOptions::default());
+        Source::new("before.mlir", text)
+    }
+
+    fn check(&mut self) -> Result<(), Error> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let (harness, mut source) = (self.job.harness, self.source());
+        let parts = match harness.attempt_printed(&source, &self.module)? {
+            Ok(sides) => vec![Part::Compiled {
+                sides,
+                checked_elsewhere: FxHashSet::default(),
+            }],
+            Err(fault) => {
+                if fault.kind != FaultKind::Unreadable && self.remove_faulty()? {
+                    source = self.source();
+                }
+                if self.pending.is_empty() {
+                    return Ok(());
+                }
+                harness.compile_printed(&source, &self.module)?
+            }
+        };
+        self.judge(&source, parts)
+    }
+
+    /// Counts and removes the programs that the tool fails on. Returns whether there were any.
+    fn remove_faulty(&mut self) -> Result<bool, Error> {
+        let print =
+            |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
+        let text = |program: &Program| program.symbols.iter().map(print).collect();
+        let texts: Vec<String> = self.pending.iter().map(text).collect();
+        let Some(sifted) = self.job.harness.tool.sift(&texts, MAX_FATAL)? else {
+            return Ok(false);
+        };
+        let mut removed = FxHashSet::from_iter(sifted.untried);
+        self.result.counts.avoided += removed.len() as u64;
         let mut symbols = SymbolTables::default();
+        for (position, fault) in &sifted.faults {
+            self.count(*position, &verdict_of(fault), Some(fault), &mut symbols);
+            self.note_rejections(&Source::new("before.mlir", &*texts[*position]), [fault]);
+            removed.insert(*position);
+        }
+        self.remove(&removed);
+        Ok(!removed.is_empty())
+    }
+
+    fn judge(&mut self, source: &Arc<Source>, mut parts: Vec<Part>) -> Result<(), Error> {
+        let harness = self.job.harness;
+        let faults = parts.iter().filter_map(|part| match part {
+            Part::Failed { fault, .. } => Some(fault),
+            Part::Compiled { .. } => None,
+        });
+        self.note_rejections(source, faults);
+        // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
+        for Sides { before, .. } in compiled(&parts) {
+            let rejected = &mut self.result.rejected;
+            rejected.retain(|shape| !shape.is_in(before, before.root(), Similarity::Wiring));
+        }
+        self.result.is_interrupted = harness.stops_at_fatal && parts.iter().any(Part::is_fatal);
+        if self.result.is_interrupted {
+            parts.retain(Part::is_fatal);
+        }
+
+        let checked = harness::collect(|sink| harness.judge(source, &parts, sink))?;
         let mut worst: FxHashMap<&str, &Checked> = FxHashMap::default();
-        for one in checked {
+        for one in &checked {
             let kept = worst.entry(&one.report.function).or_insert(one);
             if one.report.verdict.severity() > kept.report.verdict.severity() {
                 *kept = one;
             }
         }
-        for function in defined_functions(module).filter(|&op| module.is_public(op)) {
-            let Some(one) = module
-                .symbol_name(function)
-                .and_then(|name| worst.get(name))
-            else {
-                self.counts.undecided += 1;
-                continue;
-            };
-            if let Some(symptom) = Symptom::of(&one.report.verdict) {
-                self.counts.failed += 1;
-                let specimen = Specimen::extract(module, function, &mut symbols);
-                self.failures.push(Failing {
-                    specimen,
-                    symptom: symptom.of_any_kind(),
-                });
-            } else if one.report.verdict.is_proved() {
-                self.counts.proved += 1;
-            } else if one.fault.as_deref().is_some_and(is_rejection) {
-                self.counts.rejected += 1;
-            } else {
-                self.counts.undecided += 1;
+        let mut symbols = SymbolTables::default();
+        for position in 0..self.pending.len() {
+            match worst.get(&*self.pending[position].name) {
+                Some(Checked { report, fault, .. }) => {
+                    self.count(position, &report.verdict, fault.as_deref(), &mut symbols);
+                }
+                None => self.result.counts.undecided += 1,
             }
+        }
+        self.note_rewrites(&parts, &worst);
+        let outcomes = self.pending.drain(..).map(|program| program.outcome);
+        self.result.outcomes.extend(outcomes);
+        if self.result.is_interrupted {
+            self.result.counts = Counts::default();
+        }
+        Ok(())
+    }
+
+    fn count(
+        &mut self,
+        position: usize,
+        verdict: &Verdict,
+        fault: Option<&Fault>,
+        symbols: &mut SymbolTables,
+    ) {
+        let (program, counts) = (&mut self.pending[position], &mut self.result.counts);
+        program.outcome.cost += match fault.map(|fault| fault.kind) {
+            Some(FaultKind::Crashed) => CRASH_COST,
+            Some(FaultKind::Hung) => HANG_COST,
+            Some(_) => ERROR_COST,
+            None if verdict.counterexample().is_some() => COUNTEREXAMPLE_COST,
+            None => 0.0,
+        };
+        *match verdict {
+            Verdict::Proved { .. } => &mut counts.proved,
+            Verdict::Tested { .. } => &mut counts.tested,
+            Verdict::Disputed { .. } => &mut counts.disputed,
+            _ if verdict.is_failure() => &mut counts.failed,
+            _ if fault.is_some_and(is_rejection) => &mut counts.rejected,
+            _ => &mut counts.undecided,
+        } += 1;
+        if let Some(symptom) = Symptom::of(verdict) {
+            self.result.failures.push(Failing {
+                specimen: Specimen::extract(&self.module, program.main(), symbols),
+                symptom: symptom.of_any_kind(),
+            });
         }
     }
 
-    fn note_rejections(&mut self, harness: &Harness<'_>, source: &Arc<Source>, parts: &[Part]) {
-        let faults = parts.iter().filter_map(|part| match part {
-            Part::Failed { fault, .. } if is_rejection(fault) => Some(fault),
-            _ => None,
-        });
+    fn note_rewrites(&mut self, parts: &[Part], checked: &FxHashMap<&str, &Checked>) {
+        let arguments = self.job.harness.tool.arguments().join(" ");
+        let words = arguments.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words: Vec<String> = words.map(str::to_owned).collect();
+        let mut versions = FxHashMap::default();
+        for sides in compiled(parts) {
+            let pairs = pair_by_name(&sides.before, &sides.after).into_iter();
+            versions
+                .extend(pairs.filter_map(|pair| Some((pair.name, (&sides.after, pair.after?)))));
+        }
+        let (mut novelty, mut symbols) = (self.job.novelty.clone(), SymbolTables::default());
+        for program in &mut self.pending {
+            let (Some(&(after, target)), Some(checked)) =
+                (versions.get(&program.name), checked.get(&*program.name))
+            else {
+                continue;
+            };
+            let old = pairs_in(&self.module, program.main());
+            let new = (checked.changed == Some(true)).then(|| pairs_in(after, target));
+            for pair in &old {
+                let count = self.result.pairs.entry(*pair).or_default();
+                let is_gone = |new: &Vec<Pair>| new.binary_search(pair).is_err();
+                count.tried += 1;
+                count.rewritten += u64::from(new.as_ref().is_some_and(is_gone));
+            }
+            let ops = (program.ops + after.walk(target).count()) as f64;
+            program.outcome.cost += ops * TOOL_COST;
+            let Some(new) = new else { continue };
+            program.outcome.cost += ops * CHECK_COST;
+            self.result.counts.changed += 1;
+            if matches!(checked.report.verdict, Verdict::Unsupported { .. }) {
+                continue;
+            }
+            let version = |module, function, pairs| Version {
+                module,
+                function,
+                pairs,
+            };
+            let rewrite = Rewrite::between(
+                &version(&self.module, program.main(), &old),
+                &version(after, target, &new),
+                &words,
+            );
+            let (_, is_new) = novelty.add(&rewrite);
+            // Mutants of a failure would mostly fail for the same reason.
+            let is_example = rewrite.is_instructive && !checked.report.verdict.is_failure();
+            if is_new && is_example && program.ops <= MAX_EXAMPLE_OPS {
+                let specimen = Specimen::extract(&self.module, program.main(), &mut symbols);
+                program.outcome.example = Some(specimen.tidy().text());
+            }
+            program.outcome.rewrite = Some(rewrite);
+        }
+    }
+
+    /// Notes the ops of `source` at which the tool refused it.
+    fn note_rejections<'f>(
+        &mut self,
+        source: &Arc<Source>,
+        faults: impl IntoIterator<Item = &'f Fault>,
+    ) {
+        let faults = faults.into_iter().filter(|fault| is_rejection(fault));
         let lines: FxHashSet<usize> = faults
             .flat_map(|fault| &fault.errors)
             .map(|(line, _)| *line)
@@ -173,46 +363,23 @@ impl JobResult {
             return;
         }
         // Only parsed ops know their lines.
-        if let Ok(module) = harness::read(&harness.semantics.context(), source, &harness.parse) {
+        if let Ok(module) = harness::read(self.module.context(), source, &self.job.harness.parse) {
             let ops = defined_functions(&module).flat_map(|function| module.walk(function).skip(1));
             let at_fault = ops.filter(|&op| lines.contains(&source.position(module.span(op)).line));
-            self.rejected
-                .extend(at_fault.map(|op| Shape::of_ops(&module, &[op])));
-        }
-        // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
-        for part in parts {
-            if let Part::Compiled { sides, .. } = part {
-                let accepted = &sides.before;
-                self.rejected
-                    .retain(|shape| !shape.is_in(accepted, accepted.root(), Similarity::Wiring));
+            for shape in at_fault.map(|op| Shape::of_ops(&module, &[op])) {
+                if !self.result.rejected.contains(&shape) {
+                    self.result.rejected.push(shape);
+                }
             }
         }
     }
 }
 
-/// A hash of the ops that went, came or moved. `None` if ops were at most dropped, as dead code and
-/// constants are.
-fn kind_of_rewrite(sides: [(&Module, Op); 2], old: &[Pair], new: &[Pair]) -> Option<u64> {
-    let [before, after] = sides.map(|(module, function)| {
-        let ops = module
-            .walk(function)
-            .filter(|&op| is_significant(module, op));
-        ops.map(|op| module.kind(op)).collect::<Vec<_>>()
-    });
-    let mut change: BTreeMap<OpKind, isize> = BTreeMap::new();
-    for (kinds, sign) in [(&before, -1), (&after, 1)] {
-        kinds
-            .iter()
-            .for_each(|&kind| *change.entry(kind).or_default() += sign);
-    }
-    change.retain(|_, count| *count != 0);
-    if change.is_empty() {
-        let moved = before.iter().zip(&after).find(|(old, new)| old != new);
-        return moved.map(|moved| FxBuildHasher.hash_one(moved));
-    }
-    let is_new = |pair| !old.contains(pair);
-    let change = change.into_iter().map(|(kind, count)| (kind, count > 0));
-    (new.iter().any(is_new)).then(|| FxBuildHasher.hash_one(change.collect::<Vec<_>>()))
+fn compiled(parts: &[Part]) -> impl Iterator<Item = &Sides> {
+    parts.iter().filter_map(|part| match part {
+        Part::Compiled { sides, .. } => Some(&**sides),
+        Part::Failed { .. } => None,
+    })
 }
 
 fn is_rejection(fault: &Fault) -> bool {

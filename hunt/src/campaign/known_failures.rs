@@ -136,10 +136,11 @@ mod tests {
         };
         let (mut known_failures, mut feedback) = (KnownFailures::default(), Feedback::default());
         let mut let_through = |known_failures: &mut KnownFailures| {
-            let mut module = module.clone();
             known_failures.apply_bans(&mut feedback);
-            feedback.remove_avoided(&mut module);
-            defined_functions(&module).count()
+            let functions = defined_functions(&module);
+            functions
+                .filter(|&op| !feedback.avoids(&module, op))
+                .count()
         };
         assert_eq!(known_failures.add(&failing), Some(0));
         assert_eq!(let_through(&mut known_failures), 1);

@@ -1,45 +1,34 @@
 //! Puts a stream of programs through a tool, and keeps one finding for each cause of failure.
-//!
-//! Work goes in rounds. The jobs of a round run in parallel; then their failures are triaged in
-//! order, and what was learnt steers the next round. The size of a round depends only on its
-//! number, so the findings do not depend on the number of threads.
 
+mod bandit;
 mod feedback;
 mod fuzz;
 mod job;
 mod known_failures;
+pub mod passes;
+pub mod portfolio;
 pub mod probe;
 mod record;
+mod rewrites;
+mod run;
 mod triage;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use foldcheck_check::{Engine, Options};
+use foldcheck_check::Options;
 use foldcheck_generate::sweep::Sweep;
 use foldcheck_ir::Module;
 use foldcheck_tool::harness::{self, Harness};
-use rayon::prelude::*;
 
 use crate::findings::coverage::Counts;
 use crate::findings::{self, Finding, Folder};
-use feedback::Feedback;
+pub use bandit::Yield;
 pub use fuzz::Fuzz;
 pub use record::Record;
-use triage::Triage;
-
-/// The first rounds are small, because a crash is expensive until it is known and avoided.
-const MAX_JOBS_PER_ROUND: u64 = 64;
-const MAX_BATCHES_PER_JOB: u64 = 8;
-
-/// In a campaign that screens, one job in this many still gets every rung, for the bugs that show
-/// on few inputs.
-const THOROUGH_EVERY: u64 = 16;
-
-/// A batch may hold hundreds of programs with one crash. So a job stops at its first, and runs again
-/// once that is avoided; only after this many stops are all its crashes isolated.
-const MAX_INTERRUPTIONS: u32 = 8;
+use run::Run;
 
 /// Failures found just in time get this much longer, or a tenth of the campaign, to be reduced.
 const MIN_GRACE: Duration = Duration::from_secs(3);
@@ -61,8 +50,21 @@ pub trait Programs: Sync {
     /// no other batch uses. Returns false, and appends nothing, past the last batch.
     fn append(&self, batch: u64, module: &mut Module) -> bool;
 
-    /// Hears of a small program that the tool rewrote in a way not seen before.
-    fn learn(&mut self, _program: String) {}
+    /// The number of the family that a public function is from, if the stream has families.
+    fn family_of(&self, _function: &str) -> Option<usize> {
+        None
+    }
+
+    /// Hears what came of the latest programs of each family.
+    fn learn(&mut self, _lessons: BTreeMap<usize, Lesson>) {}
+}
+
+/// What came of some programs of one family.
+#[derive(Default)]
+pub struct Lesson {
+    pub gained: Yield,
+    /// Small programs that the tool rewrote in a way that is still new.
+    pub examples: Vec<String>,
 }
 
 impl Programs for Sweep {
@@ -142,6 +144,7 @@ pub enum Error {
 }
 
 /// A tool, and where its faults are kept.
+#[derive(Clone)]
 pub struct Campaign<'a> {
     pub harness: Harness<'a>,
     pub out: Folder,
@@ -173,71 +176,32 @@ impl Campaign<'_> {
         record: &Record,
         observer: &dyn Observer,
     ) -> Result<Counts, Error> {
-        let started = Instant::now();
-        let deadline = self.time.map(|time| started + time);
-        let is_over = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let triage_deadline = self
-            .time
-            .map(|time| started + time + MIN_GRACE.max(time / 10));
-        let mut triage = Triage::new(self, record, observer, triage_deadline)?;
-        let mut feedback = Feedback::default();
-        let mut next_batch = 0;
-        let mut is_last = false;
-        for round in 0.. {
-            let length = MAX_BATCHES_PER_JOB.min(1 + round);
-            let count = MAX_JOBS_PER_ROUND.min(2 + round);
-            let mut jobs: Vec<u64> = (0..count).collect();
-            let earlier_programs = record.counts().programs;
-            for attempt in 0..=MAX_INTERRUPTIONS {
-                let run = |&job: &u64| {
-                    let first = next_batch + job * length;
-                    let batches = (first..first + length).map(|nth| self.shard.batch(nth));
-                    let harness = self.harness_for(round + job, attempt);
-                    let result = job::run(
-                        &harness,
-                        programs,
-                        batches.take_while(|_| !is_over()),
-                        &feedback,
-                    )?;
-                    let registry = self.harness.semantics.registry();
-                    record.update(|coverage| coverage.add(result.counts, &result.pairs, registry));
-                    observer.programs_done(result.counts.programs);
-                    Ok(result)
-                };
-                let results: Vec<job::JobResult> =
-                    jobs.par_iter().map(run).collect::<Result<_, Error>>()?;
-                let mut failures = Vec::new();
-                for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
-                    jobs.extend(result.is_interrupted.then_some(job));
-                    is_last |= !result.is_interrupted && result.batches < length;
-                    feedback.avoid_rejected(result.rejected);
-                    feedback
-                        .novel(result.rewritten)
-                        .for_each(|program| programs.learn(program));
-                    failures.extend(result.failures);
-                }
-                triage.process(failures)?;
-                triage.known_failures.apply_bans(&mut feedback);
-            }
-            triage
-                .known_failures
-                .decay(record.counts().programs - earlier_programs);
-            triage.known_failures.apply_bans(&mut feedback);
-            next_batch += count * length;
+        let mut run = Run::new(self, record, observer, Deadlines::after(self.time))?;
+        while run.round(programs, run.growing_round(), &|_| true)?.goes_on {
             record.save()?;
-            if is_last {
-                break;
-            }
         }
+        record.save()?;
         Ok(record.counts())
     }
+}
 
-    fn harness_for(&self, turn: u64, attempt: u32) -> Harness<'_> {
-        let mut harness = self.harness.for_searching();
-        harness.stops_at_fatal = attempt < MAX_INTERRUPTIONS;
-        if self.screens && turn % THOROUGH_EVERY != THOROUGH_EVERY - 1 {
-            harness.options.engine = Engine::Screening;
+/// When a campaign stops making programs, and when it stops reducing them.
+#[derive(Clone, Copy)]
+struct Deadlines {
+    search: Option<Instant>,
+    triage: Option<Instant>,
+}
+
+impl Deadlines {
+    fn after(time: Option<Duration>) -> Self {
+        let now = Instant::now();
+        Self {
+            search: time.map(|time| now + time),
+            triage: time.map(|time| now + time + MIN_GRACE.max(time / 10)),
         }
-        harness
+    }
+
+    fn is_search_over(self) -> bool {
+        self.search.is_some_and(|end| Instant::now() >= end)
     }
 }

@@ -24,16 +24,23 @@ pub struct PairCount {
 /// What became of the programs so far.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
-    /// All that were made, which the next five add up to.
+    /// All that were made, which the next seven add up to.
     pub programs: u64,
     pub proved: u64,
+    #[serde(default)]
+    pub tested: u64,
+    #[serde(default)]
+    pub disputed: u64,
     pub failed: u64,
-    /// `unknown`, `disputed`, or `unsupported` by foldcheck.
+    /// `unknown`, or `unsupported` by foldcheck.
     pub undecided: u64,
     /// The tool did not read them, or the pass declined them.
     pub rejected: u64,
     /// Not run, because they resemble a program that crashes the tool or that it rejects.
     pub avoided: u64,
+    /// The programs that the tool changed.
+    #[serde(default)]
+    pub changed: u64,
     /// Failures that did not recur alone, or for whose triage no time was left.
     pub unexplained: u64,
     /// Causes that no earlier finding has.
@@ -46,6 +53,9 @@ impl std::ops::AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
         self.programs += other.programs;
         self.proved += other.proved;
+        self.tested += other.tested;
+        self.disputed += other.disputed;
+        self.changed += other.changed;
         self.failed += other.failed;
         self.undecided += other.undecided;
         self.rejected += other.rejected;

@@ -44,7 +44,10 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
     let totals = [
         ("findings", distinct.len() as u64),
         ("programs", counts.programs),
+        ("changed", counts.changed),
         ("proved", counts.proved),
+        ("tested", counts.tested),
+        ("disputed", counts.disputed),
         ("failed", counts.failed),
         ("undecided", counts.undecided),
         ("not run or rejected", counts.avoided + counts.rejected),

@@ -1,23 +1,11 @@
 //! Finds the first of many inputs that a tool dies on, in two runs where halving takes a dozen.
-//!
-//! Groups of inputs become the chunks of a split file. A dying tool loses its buffered output, but
-//! not its errors. So a chunk that it cannot parse goes before each group, and the errors count how
-//! far it got.
 
 use std::ops::Range;
 
-use foldcheck_ir::SPLIT_MARKER;
-
-use super::{Fault, RunError, TimeLimit, Tool, outcome};
+use super::{Fault, RunError, TimeLimit, Tool};
 
 /// The most groups in one run.
 const MAX_GROUPS: usize = 48;
-
-/// The tool sets itself up anew for each chunk. This many of them get the time of one start.
-const GROUPS_PER_START_UP: u32 = 6;
-
-/// No MLIR starts with this, and the error quotes it on a line of its own.
-const SENTINEL: &str = "~";
 
 /// A position among the inputs, and how the tool crashed or hung there.
 type FatalInput = Option<(usize, Fault)>;
@@ -62,34 +50,13 @@ impl Tool {
 
     /// Gives `None` if the tool does not split files, or does not quote errors as MLIR does.
     fn split_run(&self, files: Vec<String>) -> Result<Option<FatalInput>, RunError> {
-        if files.len() < 2 || self.learnt.cannot_split.get().is_some() {
+        if files.len() < 2 {
             return Ok(None);
         }
-        let chunks: Vec<&str> = files.iter().flat_map(|file| [SENTINEL, file]).collect();
-        let input = chunks.join(&format!("\n{SPLIT_MARKER}\n"));
-        let mut caps = self.caps(input.as_bytes(), TimeLimit::Short)?;
-        // Sentinels come at least this often, so a hang shows long before the whole time is up.
-        let longest = files
-            .iter()
-            .max_by_key(|file| file.len())
-            .map_or("", |file| file);
-        caps.silence = self.caps(longest.as_bytes(), TimeLimit::Short)?.time;
-        caps.time += self.start_up()?.waited * files.len() as u32 / GROUPS_PER_START_UP;
-        let run =
-            self.with_more(&["--split-input-file"])
-                .start(self.family(), input.as_bytes(), caps)?;
-        let log = String::from_utf8_lossy(&run.stderr);
-        let reached = log.lines().filter(|&line| line == SENTINEL).count();
-        Ok(match outcome(run, caps) {
-            Err(fault) if fault.kind.is_fatal() && (1..=files.len()).contains(&reached) => {
-                Some(Some((reached - 1, fault)))
-            }
-            _ if reached == files.len() => Some(None),
-            _ => {
-                self.learnt.cannot_split.get_or_init(|| ());
-                None
-            }
-        })
+        Ok(self.run_with_sentinels(&files)?.map(|mut faults| {
+            let fatal = faults.pop()?.filter(|fault| fault.kind.is_fatal())?;
+            Some((faults.len(), fatal))
+        }))
     }
 
     fn separate_runs(&self, files: impl Iterator<Item = String>) -> Result<FatalInput, RunError> {

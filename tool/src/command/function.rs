@@ -45,7 +45,7 @@ impl Tool {
         let learnt = Learnt {
             start_up: Ok(start_up::unmeasured(without_flags)).into(),
             reads_each_chunk: false.into(),
-            cannot_split: ().into(),
+            can_split: false.into(),
             ..Learnt::default()
         };
         Self {

@@ -6,9 +6,11 @@ mod fault;
 mod first_fatal;
 pub mod flags;
 mod function;
+mod nesting;
 mod python;
 mod reading;
 mod script;
+mod sift;
 mod start_up;
 
 use std::path::{Path, PathBuf};
@@ -25,8 +27,10 @@ use crate::temporary::Temporary;
 pub use fault::{Fault, FaultKind};
 use flags::{FAMILIES, Family};
 pub use function::{FunctionEnd, ToolFunction};
+pub use nesting::EMPTY_FUNCTION;
 pub(crate) use script::RUNS_ANY_PASS;
 pub use script::Script;
+pub use sift::Sifted;
 use start_up::{StartUp, Throughput};
 
 /// A program that every tool reads. Some refuse an empty file.
@@ -86,7 +90,7 @@ struct Learnt {
     prints_unchanged: Mutex<rustc_hash::FxHashMap<Vec<String>, bool>>,
     unknown_ops: Mutex<rustc_hash::FxHashMap<String, bool>>,
     has_older_enum_numbers: OnceLock<bool>,
-    cannot_split: OnceLock<()>,
+    can_split: OnceLock<bool>,
 }
 
 /// A command line, and the limits under which it runs.
@@ -158,6 +162,20 @@ impl Tool {
         }
         tool.directory = Some(directory.to_owned());
         Ok(tool)
+    }
+
+    /// [`Self::in_directory`], where arguments that name files here still mean those files.
+    pub fn moved_to(&self, directory: &Path) -> io::Result<Self> {
+        let anchored = |word: &String| {
+            let flag = word.split_once('=').filter(|_| word.starts_with('-'));
+            let (flag, path) = word.split_at(flag.map_or(0, |(name, _)| name.len() + 1));
+            Ok(match Path::new(path).is_file() {
+                true => format!("{flag}{}", std::path::absolute(path)?.display()),
+                false => word.clone(),
+            })
+        };
+        let arguments: io::Result<_> = self.arguments.iter().map(anchored).collect();
+        self.with_arguments(arguments?).in_directory(directory)
     }
 
     /// The same command, but the program is taken from `-o FILE` in its
@@ -295,7 +313,7 @@ impl Tool {
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command.env("LLVM_DISABLE_CRASH_REPORT", "1");
         if let Some(directory) = &self.directory {
-            command.current_dir(directory);
+            command.current_dir(directory).env("TMPDIR", directory);
         }
         let run = match self.directory.as_ref().filter(|_| self.uses_output_file) {
             Some(directory) => run_with_output_file(command, directory, input, caps),

@@ -48,7 +48,7 @@ pub fn compile(
 }
 
 /// Runs the tool once, and reads both sides.
-fn attempt(
+pub fn attempt(
     harness: &Harness<'_>,
     context: &Arc<Context>,
     source: &Arc<Source>,

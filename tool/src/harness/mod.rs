@@ -167,6 +167,16 @@ impl<'a> Harness<'a> {
         isolate::compile(self, source, Some(module))
     }
 
+    /// [`Self::compile_printed`] in a single run, whose fault is pinned to no function.
+    pub fn attempt_printed(
+        &self,
+        source: &Arc<Source>,
+        module: &Module,
+    ) -> Result<Result<Box<Sides>, Fault>, RunError> {
+        let context = module.context();
+        isolate::attempt(self, context, source, Some(module), self.time_limit)
+    }
+
     /// Reads what the tool printed.
     pub fn read_output(
         &self,

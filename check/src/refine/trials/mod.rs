@@ -191,19 +191,21 @@ impl<'a> Candidate<'a> {
 /// Gives `verdict` back, unless it is unknown and testing does better.
 pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result<Verdict, Stop> {
     let (reason, lead) = match &verdict {
-        _ if session.request.options.engine == Engine::Screening => return Ok(verdict),
         Verdict::Unknown { reason, lead, .. } => (reason, lead.as_deref()),
         _ => return Ok(verdict),
+    };
+    let inputs = match (session.request.options.engine, reason) {
+        (Engine::Screening, Reason::NoProofForAllSizes) => FIRST_INPUTS,
+        // Scalars have been sampled already.
+        (Engine::Screening, _) => return Ok(verdict),
+        _ if session.request.is_unprovable => FEW_INPUTS,
+        _ => MAX_INPUTS,
     };
     let Some(mut tester) = Tester::new(session) else {
         return Ok(verdict);
     };
     let parsed = lead.and_then(|lead| tester.parse(lead));
-    let count = match session.request.is_unprovable {
-        true => FEW_INPUTS,
-        false => MAX_INPUTS,
-    };
-    let record = tester.search(session, count, parsed)?;
+    let record = tester.search(session, inputs, parsed)?;
     // A lead may be a difference that no run can show, such as a flag that moved to another op.
     let is_explained = lead.is_none()
         || matches!(reason, Reason::Approximated { .. })

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::super::session::{Session, Stop};
 use super::inputs::{self, Sampler};
 use super::{FIRST_INPUTS, Tester, Trial, repair};
+use crate::Engine;
 
 /// Judging by a tolerance takes dozens of runs, so it is done for fewer.
 const MAX_INEXACT_INPUTS: usize = 512;
@@ -128,7 +129,7 @@ impl Tester<'_> {
                 Trial::Agrees | Trial::Close => {
                     record.agreed += 1;
                     let known = record.reached[0].len() + record.reached[1].len();
-                    if budget.is_thorough {
+                    if budget.is_thorough || self.request.options.engine == Engine::Screening {
                         for (reached, side) in record.reached.iter_mut().zip(&self.sides) {
                             reached.extend(side.interpreter.reached());
                         }

@@ -3,6 +3,7 @@
 //! Each question is asked with small programs that use little else. A feature is left out only if
 //! several of them fail, since one may fail for another reason.
 
+mod families;
 mod samples;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -61,8 +62,12 @@ pub fn accepted(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, 
         .extend(refused?.into_iter().flatten());
 
     keep_readable_scalars(harness, &mut profile)?;
+    let wanted = profile.ops.clone();
     keep_readable_ops(harness, &mut profile)?;
+    let unread = missing(&wanted, &profile.ops).map(|&(kind, _)| kind);
+    profile.omitted_ops.extend(unread);
     keep_readable_properties(harness, &mut profile)?;
+    families::keep_readable(harness, &mut profile)?;
     Ok(profile)
 }
 
@@ -259,8 +264,13 @@ pub fn left_out(
     let mut lists: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut add =
         |title: &str, entry: String| lists.entry(title.to_owned()).or_default().push(entry);
-    for &(kind, _) in missing(&wanted.ops, &accepted.ops) {
+    for &kind in missing(&accepted.omitted_ops, &wanted.omitted_ops) {
         add("ops", name(kind).into());
+    }
+    let [wanted_families, families] = [wanted, accepted]
+        .map(|profile| Vec::from_iter(profile.allowed_families.iter().map(|family| family.name)));
+    for &family in missing(&wanted_families, &families) {
+        add("families", family.into());
     }
     for (width, _) in missing(&wanted.widths, &accepted.widths) {
         add("types", format!("i{width}"));

@@ -1,0 +1,177 @@
+//! A campaign against one command, a round at a time.
+//!
+//! The jobs of a round run in parallel; then their failures are triaged in order, and what was
+//! learnt steers the next round. The size of a round depends only on the programs before it, so
+//! the findings do not depend on the number of threads.
+
+use std::collections::BTreeMap;
+
+use foldcheck_check::Engine;
+use foldcheck_tool::harness::Harness;
+use rayon::prelude::*;
+
+use super::feedback::Feedback;
+use super::job::{Job, JobResult};
+use super::rewrites::Novelty;
+use super::triage::Triage;
+use super::{Campaign, Deadlines, Error, Lesson, Observer, Programs, Record, Yield};
+use crate::findings::coverage::Counts;
+use crate::reduce::Failing;
+
+/// The first rounds are small, so that the campaign soon knows what to aim at and what to avoid.
+const MAX_JOBS_PER_ROUND: u64 = 64;
+const MAX_BATCHES_PER_JOB: u64 = 12;
+
+/// The estimated seconds of a job: enough to make up for starting the tool, and little enough for a
+/// campaign to end on time.
+const JOB_COST: f64 = 0.6;
+
+/// In a campaign that screens, one job in this many still gets every rung, for the bugs that show
+/// on few inputs.
+const THOROUGH_EVERY: u64 = 16;
+
+/// With a tool that cannot split files, each crash takes many runs to find. So a job stops at its
+/// first, and runs again once that is avoided; only after this many stops are all isolated.
+const MAX_INTERRUPTIONS: u32 = 8;
+
+pub struct Run<'a> {
+    campaign: &'a Campaign<'a>,
+    record: &'a Record,
+    observer: &'a dyn Observer,
+    deadlines: Deadlines,
+    triage: Triage<'a>,
+    pub feedback: Feedback,
+    novelty: Novelty,
+    rounds: u64,
+    jobs: u64,
+    next_batch: u64,
+    /// What a batch of the last round cost.
+    batch_cost: f64,
+}
+
+/// What a round came to.
+#[derive(Default)]
+pub struct Round {
+    /// Whether there are more programs, and time for them.
+    pub goes_on: bool,
+    pub counts: Counts,
+    pub gained: Yield,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        campaign: &'a Campaign<'a>,
+        record: &'a Record,
+        observer: &'a dyn Observer,
+        deadlines: Deadlines,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            campaign,
+            record,
+            observer,
+            deadlines,
+            triage: Triage::new(campaign, record, observer, deadlines.triage)?,
+            feedback: Feedback::default(),
+            novelty: Novelty::default(),
+            rounds: 0,
+            jobs: 0,
+            next_batch: 0,
+            batch_cost: 0.0,
+        })
+    }
+
+    /// How many jobs the next round has, if the campaign has the machine to itself.
+    pub fn growing_round(&self) -> u64 {
+        MAX_JOBS_PER_ROUND.min(2 + self.rounds)
+    }
+
+    /// Runs `count` jobs, and triages the failures that it `examines`.
+    pub fn round(
+        &mut self,
+        programs: &mut dyn Programs,
+        count: u64,
+        examines: &dyn Fn(&Failing) -> bool,
+    ) -> Result<Round, Error> {
+        let longest = MAX_BATCHES_PER_JOB.min(1 + self.rounds);
+        let length = ((JOB_COST / self.batch_cost) as u64).clamp(1, longest);
+        let mut round = Round {
+            goes_on: true,
+            ..Round::default()
+        };
+        let mut jobs: Vec<u64> = (0..count).collect();
+        for attempt in 0..=MAX_INTERRUPTIONS {
+            let run = |&job: &u64| self.run_job(programs, job, length, attempt);
+            let results: Vec<JobResult> = jobs.par_iter().map(run).collect::<Result<_, _>>()?;
+            let (mut failures, mut lessons) = (Vec::new(), BTreeMap::<usize, Lesson>::new());
+            for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
+                jobs.extend(result.is_interrupted.then_some(job));
+                round.goes_on &= result.is_interrupted || result.batches == length;
+                round.counts += result.counts;
+                self.feedback.avoid_rejected(result.rejected);
+                failures.extend(result.failures.into_iter().filter(examines));
+                for outcome in result.outcomes {
+                    let rewrite = outcome.rewrite.as_ref();
+                    let (reward, is_new) = rewrite.map_or((0.0, false), |it| self.novelty.add(it));
+                    let gained = Yield {
+                        programs: 1.0,
+                        reward,
+                        cost: outcome.cost,
+                    };
+                    round.gained += gained;
+                    if let Some(family) = outcome.family {
+                        let lesson = lessons.entry(family).or_default();
+                        lesson.gained += gained;
+                        lesson.examples.extend(outcome.example.filter(|_| is_new));
+                    }
+                }
+            }
+            programs.learn(lessons);
+            self.triage.process(failures)?;
+            if jobs.is_empty() {
+                break;
+            }
+            self.triage.known_failures.apply_bans(&mut self.feedback);
+        }
+        self.triage.known_failures.decay(round.counts.programs);
+        self.triage.known_failures.apply_bans(&mut self.feedback);
+        self.batch_cost = round.gained.cost / (count * length) as f64;
+        self.rounds += 1;
+        self.jobs += count;
+        self.next_batch += count * length;
+        Ok(round)
+    }
+
+    fn run_job(
+        &self,
+        programs: &dyn Programs,
+        job: u64,
+        length: u64,
+        attempt: u32,
+    ) -> Result<JobResult, Error> {
+        let first = self.next_batch + job * length;
+        let batches = (first..first + length).map(|nth| self.campaign.shard.batch(nth));
+        let harness = self.harness_for(self.jobs + job, attempt);
+        let job = Job {
+            harness: &harness,
+            programs,
+            feedback: &self.feedback,
+            novelty: &self.novelty,
+            is_repeat: attempt > 0,
+        };
+        let result = job.run(batches.take_while(|_| !self.deadlines.is_search_over()))?;
+        let registry = harness.semantics.registry();
+        self.record
+            .update(|coverage| coverage.add(result.counts, &result.pairs, registry));
+        self.observer.programs_done(result.counts.programs);
+        Ok(result)
+    }
+
+    fn harness_for(&self, job: u64, attempt: u32) -> Harness<'_> {
+        let mut harness = self.campaign.harness.for_searching();
+        harness.stops_at_fatal = attempt < MAX_INTERRUPTIONS;
+        if self.campaign.screens && job % THOROUGH_EVERY != THOROUGH_EVERY - 1 {
+            harness.options.engine = Engine::Screening;
+        }
+        harness
+    }
+}
