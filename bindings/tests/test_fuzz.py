@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 import sys
 import threading
@@ -109,6 +110,18 @@ def test_a_function_that_hangs_is_stopped(pause: int) -> None:
     program = SUBTRACT if pause else function("muli", "g") + SUBTRACT
     results = foldcheck.check(program, tool=hangs, tool_timeout="100ms", no_blame=True)
     assert [result.verdict for result in results] == ([] if pause else ["proved"]) + ["hung"]
+
+
+def test_a_slow_import_is_no_hang(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    busy = "import time\nend = time.thread_time() + 1\nwhile time.thread_time() < end: pass\n"
+    (tmp_path / "slow_dialect.py").write_text(busy)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def imports(text: str) -> str:
+        importlib.import_module("slow_dialect")
+        return text
+
+    assert foldcheck.assert_refines(ADD, tool=imports, tool_timeout="400ms")
 
 
 def test_an_interruption_in_the_function_ends_the_campaign() -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import foldcheck
-from programs import ADD, IDENTITY, MISCOMPILE, OPAQUE, slow_pair
+from programs import ADD, COMMUTED, IDENTITY, MISCOMPILE, OPAQUE, slow_pair
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "foldcheck"
 
@@ -99,6 +99,20 @@ except KeyboardInterrupt:
     raise SystemExit(42)
 """
     assert interrupt_when(tmp_path / "started", [sys.executable, "-c", script]) == (42, "")
+
+
+def test_a_process_may_fork_after_a_call() -> None:
+    script = f"""import os, foldcheck
+def check():
+    foldcheck.assert_refines({ADD!r}, {COMMUTED!r}, engine="smt")
+for _ in range(5):
+    check()
+    if os.fork() == 0:
+        check()
+        os._exit(0)
+    assert os.wait()[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
 def test_a_call_leaves_the_limits_and_signals_of_the_process_alone() -> None:

@@ -103,6 +103,7 @@ impl Call {
         host::set(Some(Arc::clone(&host)));
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(words)));
         host::set(None);
+        host.join_threads();
         let (json, notes) = host.take_output();
         let noted = |kind| Failure {
             kind,

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{io, thread};
 
 use foldcheck_check::Stop;
 use foldcheck_tool::ToolFunction;
@@ -20,6 +21,7 @@ pub struct Host {
     pub function: Option<Arc<dyn ToolFunction>>,
     pub stop: Stop,
     output: Mutex<Output>,
+    threads: Mutex<Vec<thread::JoinHandle<()>>>,
 }
 
 #[derive(Default)]
@@ -48,6 +50,31 @@ impl Host {
             function,
             stop,
             output: Mutex::default(),
+            threads: Mutex::default(),
+        }
+    }
+
+    /// Starts a thread of the call's pool.
+    pub fn spawn(self: &Arc<Self>, worker: rayon::ThreadBuilder) -> io::Result<()> {
+        let mut builder = thread::Builder::new();
+        if let Some(bytes) = worker.stack_size() {
+            builder = builder.stack_size(bytes);
+        }
+        let host = Arc::clone(self);
+        let thread = builder.spawn(move || {
+            set(Some(host));
+            worker.run();
+        })?;
+        lock(&self.threads).push(thread);
+        Ok(())
+    }
+
+    /// Waits for the threads of a pool that was dropped. Each frees its Z3 context as it ends, and
+    /// the program must not exit or fork in the middle of that.
+    pub fn join_threads(&self) {
+        for thread in std::mem::take(&mut *lock(&self.threads)) {
+            // The pool has already passed on any panic.
+            let _ = thread.join();
         }
     }
 
@@ -56,20 +83,20 @@ impl Host {
     }
 
     pub fn print(&self, text: &str) {
-        self.output().results.push_str(text);
+        lock(&self.output).results.push_str(text);
     }
 
     pub fn note(&self, line: &str) {
-        self.output().notes.extend([line, "\n"]);
+        lock(&self.output).notes.extend([line, "\n"]);
     }
 
     /// The results and the notes so far.
     pub fn take_output(&self) -> (String, String) {
-        let Output { results, notes } = std::mem::take(&mut *self.output());
+        let Output { results, notes } = std::mem::take(&mut *lock(&self.output));
         (results, notes)
     }
+}
 
-    fn output(&self) -> MutexGuard<'_, Output> {
-        self.output.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -161,11 +161,11 @@ impl Common {
     pub fn thread_pool(&self) -> Result<rayon::ThreadPool, Error> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let builder = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-        let host = host::current();
-        let pool = builder
-            .start_handler(move |_| host::set(host.clone()))
-            .num_threads(self.jobs.map_or_else(cores, usize::from))
-            .build();
+        let builder = builder.num_threads(self.jobs.map_or_else(cores, usize::from));
+        let pool = match host::current() {
+            Some(host) => builder.spawn_handler(|worker| host.spawn(worker)).build(),
+            None => builder.build(),
+        };
         pool.map_err(|error| Error::usage(format_args!("cannot start threads: {error}")))
     }
 }

@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from types import FrameType
 
 from ._programs import NotAProgramError, text_of
 
@@ -104,6 +105,7 @@ class FunctionTool:
         except NotAProgramError:
             raise
         except _Overdue:
+            request.began = None
             end = "hung", "", ""
         except (Exception, SystemExit) as error:
             end = self._describe(error)
@@ -111,12 +113,18 @@ class FunctionTool:
             end = "returned", _encodable(output), ""
         request.reply.put((*end, time.thread_time() - start))
 
-    def _stop_if_overdue(self, *_: object) -> None:
+    def _stop_if_overdue(self, _signal: int, frame: FrameType | None) -> None:
         request = self._running
-        if request and request.began:
-            cpu, wall = time.thread_time() - request.began[0], time.monotonic() - request.began[1]
-            if cpu > request.cpu_time or wall > request.wall_time:
-                raise _Overdue
+        if not (request and request.began):
+            return
+        cpu, wall = time.thread_time(), time.monotonic()
+        while frame and frame.f_code is not self.serve.__code__:
+            # An import happens once, and to break it off could spoil every later call.
+            if frame.f_code.co_filename.startswith("<frozen importlib"):
+                request.began = cpu, wall
+            frame = frame.f_back
+        if cpu - request.began[0] > request.cpu_time or wall - request.began[1] > request.wall_time:
+            raise _Overdue
 
     def _describe(self, error: BaseException) -> tuple[str, str, str]:
         kind = type(error).__name__

@@ -1,6 +1,7 @@
 //! The command line, as a user runs it. Shell scripts stand in for the compiler.
 
 mod batches;
+mod calls;
 mod campaigns;
 mod faulty_passes;
 mod files;

@@ -18,7 +18,10 @@ pub struct Usage {
 pub fn of_tree(root: u32) -> Usage {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-    let (mut system, root) = (System::new(), Pid::from_u32(root));
+    let Ok(mut system) = System::new() else {
+        return Usage::default();
+    };
+    let root = Pid::from_u32(root);
     let wanted = ProcessRefreshKind::nothing().with_cpu().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[root]), false, wanted);
     let usage = system.process(root).map(|process| Usage {
