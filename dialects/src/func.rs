@@ -1,5 +1,7 @@
 //! The `func` dialect: functions, calls and returns.
 
+pub(crate) mod recipes;
+
 use foldcheck_ir::TypeConstraint::{self, Any};
 use foldcheck_ir::{
     ARGUMENT_ATTRS, AttrConstraint, Block, CallInterface, Context, Dialect, FUNCTION_TYPE, Module,
@@ -92,7 +94,7 @@ pub const CONSTANT: OpDef = OpDef::new("func.constant")
     .result_name(|_, _, _| Some("f".into()))
     .syntax(assembly_format! { AttrDict, Property(0), ":", TypeOf(Result(0)) });
 
-const DIALECT: Dialect = Dialect::new("func");
+const DIALECT: Dialect = Dialect::new("func").families(recipes::FAMILIES);
 
 const OPS: Ops = &[
     (

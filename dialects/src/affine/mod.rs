@@ -11,6 +11,7 @@ mod conditional;
 mod counted_loop;
 mod maps;
 mod parallel;
+pub(crate) mod recipes;
 pub(crate) mod subscripts;
 
 use foldcheck_ir::{Dialect, RegistryError};
@@ -28,6 +29,7 @@ pub use maps::{APPLY, MAX, MIN};
 pub use parallel::PARALLEL;
 
 const DIALECT: Dialect = Dialect::new("affine")
+    .families(recipes::FAMILIES)
     .depends_on(&["arith"])
     .materialize(crate::arith::materialize);
 

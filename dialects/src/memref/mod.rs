@@ -10,7 +10,7 @@ mod casts;
 pub(crate) mod dma;
 mod global;
 mod metadata;
-mod recipes;
+pub(crate) mod recipes;
 pub(crate) mod types;
 mod views;
 

@@ -7,6 +7,7 @@ mod execute_region;
 mod forall;
 mod index_switch;
 mod parallel;
+pub(crate) mod recipes;
 mod regions;
 mod shared_outputs;
 mod syntax;
@@ -25,6 +26,7 @@ pub use regions::YIELD;
 pub use while_loop::{CONDITION, WHILE};
 
 const DIALECT: Dialect = Dialect::new("scf")
+    .families(recipes::FAMILIES)
     .depends_on(&["arith"])
     .materialize(crate::arith::materialize);
 

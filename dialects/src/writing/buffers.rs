@@ -33,19 +33,24 @@ pub fn buffer_of(w: &Writer, ty: &Ty) -> Var {
     found.unwrap_or_else(|| new_buffer(w, ty))
 }
 
-/// A memref that no other points into: an argument, or else a copy of one or a global, which no
-/// argument can overlap. The type has the identity layout.
+/// A memref that no other points into: an argument, a local copy of one, or a global. The type has
+/// the identity layout.
 pub fn new_buffer(w: &Writer, ty: &Ty) -> Var {
     let mut arguments = w.arguments();
     arguments.retain(|argument| argument.ty.kind == Kind::MemRef);
-    if arguments.len() < w.settings.buffer_arguments {
-        return w.argument(w.fresh(ty));
+    if arguments.is_empty() || arguments.len() < w.settings.buffer_arguments && w.chance(85) {
+        let attributes = if w.settings.has_distinct_arguments {
+            "{llvm.noalias}"
+        } else {
+            ""
+        };
+        return w.argument(w.fresh(ty).with_attributes(attributes));
     }
     arguments
         .retain(|argument| argument.ty.shape() == ty.shape() && argument.ty.element == ty.element);
     w.at_entry(|| match w.pick(&arguments) {
-        Some(source) if w.chance(85) => copy_of(w, source, ty),
-        _ => global(w, ty),
+        Some(source) if w.chance(75) => copy_of(w, source, ty),
+        _ => handle_of_global(w, ty),
     })
 }
 
@@ -68,14 +73,17 @@ fn copy_of(w: &Writer, source: &Var, ty: &Ty) -> Var {
     local
 }
 
-fn global(w: &Writer, ty: &Ty) -> Var {
-    let fixed = Ty::fixed(Kind::MemRef, &ty.shape(), ty.element);
+/// The symbol of a new mutable global of a static type.
+pub fn global(w: &Writer, ty: &Ty) -> String {
     let contents = elements(w, ty, &ty.shape());
-    let symbol = w.symbol(|symbol| {
-        format!("memref.global \"private\" {symbol} : {fixed} = dense<{contents}>")
-    });
+    w.symbol(|symbol| format!("memref.global \"private\" {symbol} : {ty} = dense<{contents}>"))
+}
+
+fn handle_of_global(w: &Writer, ty: &Ty) -> Var {
+    let fixed = Ty::fixed(Kind::MemRef, &ty.shape(), ty.element);
+    let symbol = global(w, &fixed);
     let mut handle = w.value(&fixed, format!("memref.get_global {symbol} : {fixed}"));
-    if w.chance(30) {
+    if w.chance(50) {
         let second = w.fresh(&fixed).viewing(&[&handle]);
         handle = w.define(second, format!("memref.get_global {symbol} : {fixed}"));
     }

@@ -21,7 +21,7 @@ fn number(w: &Writer, ty: &Ty) -> String {
 }
 
 /// The nested lists of a dense attribute.
-pub(crate) fn elements(w: &Writer, ty: &Ty, shape: &[i64]) -> String {
+pub fn elements(w: &Writer, ty: &Ty, shape: &[i64]) -> String {
     match shape {
         [] => number(w, ty),
         [size, inner @ ..] => format!("[{}]", list((0..*size).map(|_| elements(w, ty, inner)))),

@@ -54,6 +54,15 @@ impl Generator {
         let elements: Weighted<&str> = (integers.map(|row| (row.1, row.2)))
             .chain(floats.map(|row| (row.1, row.2)))
             .collect();
+        // Lowerings drop or move the promise, so many programs have one argument and need none.
+        let (buffer_arguments, has_distinct_arguments) = entropy.one_of([
+            (4, true),
+            (4, true),
+            (4, true),
+            (1, false),
+            (1, false),
+            (3, false),
+        ]);
         Settings {
             family,
             name: name.into(),
@@ -63,7 +72,8 @@ impl Generator {
             element: elements.pick(entropy).unwrap_or(&"i32"),
             size: entropy.one_of([2, 3, 3, 4, 4, 4, 4, 5, 6]),
             dynamic_share: entropy.one_of([0, 0, 0, 0, 15, 40, 80]),
-            buffer_arguments: entropy.one_of([1, 1, 1, 2, 3]),
+            buffer_arguments,
+            has_distinct_arguments,
         }
     }
 }

@@ -193,6 +193,8 @@ pub struct Var {
     pub role: Role,
     /// One bit for each allocation or argument that a memref may point into.
     pub blocks: u64,
+    /// The dictionary that follows its type, if it is an argument of the function.
+    pub(super) attributes: &'static str,
 }
 
 impl Var {
@@ -205,6 +207,10 @@ impl Var {
 
     pub fn with_role(self, role: Role) -> Var {
         Var { role, ..self }
+    }
+
+    pub fn with_attributes(self, attributes: &'static str) -> Var {
+        Var { attributes, ..self }
     }
 
     /// This memref, as a view of any of `sources`.

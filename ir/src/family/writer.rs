@@ -27,8 +27,10 @@ pub struct Settings {
     pub size: i64,
     /// Out of 100 sizes and offsets, how many are dynamic.
     pub dynamic_share: usize,
-    /// How many memref arguments there should be at most. Only with one can none overlap.
+    /// How many memref arguments there should be at most.
     pub buffer_arguments: usize,
+    /// Whether those promise not to overlap. A fault that needs an overlap is only disputed.
+    pub has_distinct_arguments: bool,
 }
 
 /// A private function that [`Writer::outline`] wrote.
@@ -108,6 +110,7 @@ impl Writer {
             ty: ty.clone(),
             range: None,
             role: Role::None,
+            attributes: "",
             blocks: u64::from(ty.kind == Kind::MemRef) << (number % u64::BITS),
         }
     }
@@ -236,7 +239,9 @@ impl Writer {
             self.op(self.return_of(&results));
             Some(())
         })?;
-        let arguments = self.all(|value| value.count_in(&body) > 0);
+        let used = self.all(|value| value.count_in(&body) > 0).into_iter();
+        // A promise about the caller's argument need not hold beside the views of it that are passed too.
+        let arguments = Vec::from_iter(used.map(|value| value.with_attributes("")));
         let symbol = self.symbol(|symbol| {
             self.function_text(&format!("private {symbol}"), &arguments, &results, &body)
         });
@@ -256,7 +261,11 @@ impl Writer {
     fn function_text(&self, name: &str, arguments: &[Var], results: &[Var], body: &str) -> String {
         let (op, arguments) = (
             self.settings.function_ops[0],
-            list(arguments.iter().map(Var::declaration)),
+            list(
+                arguments
+                    .iter()
+                    .map(|each| format!("{} {}", each.declaration(), each.attributes)),
+            ),
         );
         format!(
             "{op} {name}({arguments}) -> ({}) {{\n{body}}}",
