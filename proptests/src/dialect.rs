@@ -176,16 +176,27 @@ impl DialectTest {
             proved: 0,
             undecided: 0,
         };
-        let suite = DriverSuite::new(&self.semantics)
-            .with_profile(self.profile.clone())
-            .without_shrinking();
-        for driver in &self.drivers {
-            let evidence = suite.search(driver, PROGRAMS_PER_DRIVER);
-            let evidence = evidence.map_err(|failure| {
-                self.explain(driver, DialectFault::new(failure.reason, failure.program))
-            })?;
-            findings.proved += evidence.proved_steps as u64;
-            findings.undecided += evidence.undecided_steps as u64;
+        let own = self
+            .semantics
+            .registry()
+            .dialect(self.dialect[0])
+            .into_iter();
+        let families = own.flat_map(|dialect| dialect.families).map(Some);
+        for family in std::iter::once(None).chain(families) {
+            let suite = DriverSuite::new(&self.semantics)
+                .with_profile(Profile {
+                    family,
+                    ..self.profile.clone()
+                })
+                .without_shrinking();
+            for driver in &self.drivers {
+                let evidence = suite.search(driver, PROGRAMS_PER_DRIVER);
+                let evidence = evidence.map_err(|failure| {
+                    self.explain(driver, DialectFault::new(failure.reason, failure.program))
+                })?;
+                findings.proved += evidence.proved_steps as u64;
+                findings.undecided += evidence.undecided_steps as u64;
+            }
         }
         let mut rules = RuleSuite::new(&self.semantics, &self.dialect);
         self.check_rules(&mut rules).map_err(|broken| {

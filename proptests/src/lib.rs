@@ -22,7 +22,7 @@ pub mod targets;
 pub use cases::{cases, config, seed};
 pub use dialect::{DialectFault, DialectTest, Findings, assert_sound};
 pub use fuzzing::{ArbitraryProgram, Subject};
-pub use programs::{Generated, mutated_pairs, programs};
+pub use programs::{Generated, mutated_pairs, programs, recipe_families};
 
 #[doc = include_str!("../guide.md")]
 pub mod guide {}

@@ -64,6 +64,13 @@ pub fn mutated_pairs(
     })
 }
 
+/// The name and the profile of each family whose programs are written by recipes.
+pub fn recipe_families(semantics: &Semantics) -> Vec<(String, Profile)> {
+    let mut families = Profile::new(semantics).families(semantics.registry());
+    families.retain(|(_, profile)| profile.family.is_some());
+    families
+}
+
 struct Programs(Generator);
 
 impl fmt::Debug for Programs {

@@ -111,7 +111,10 @@ fn shared_global(w: &Writer) -> Option<()> {
     } else {
         keep(w, &load(w, &first))
     }
-    around(w, &|| Some(call(w, &callee)).map(drop))?;
+    around(w, &|| {
+        call(w, &callee);
+        Some(())
+    })?;
     keep(w, &load(w, &if w.chance(50) { first } else { handle() }));
     Some(())
 }

@@ -16,7 +16,7 @@ pub(crate) const RANKED: TypeConstraint =
     });
 pub(crate) const INDICES: ValueDef = ValueDef::variadic("indices", Index);
 
-/// An op on buffers. The generator makes none, since its programs have no memory.
+/// An op on buffers. Only recipes generate these, since a definition cannot keep them in bounds.
 pub(crate) const fn on_buffers(name: &'static str) -> OpDef {
     OpDef::new(name).not_generated()
 }

@@ -9,13 +9,13 @@ mod chains;
 mod indices;
 mod scalars;
 
+pub use access::{buffer_beside, computed, copy, keep, load, scalar, statement, store};
+pub use buffers::{buffer, buffer_of, global, new_buffer};
 pub use chains::{
     affine_map, at_positions, current, destination, element_count, element_of, elementwise,
     factors, input, is_small, link, mixed_list, newest, reshaped, resized, subset, wider,
     with_element, without_positions,
 };
-pub use access::{buffer_beside, computed, copy, keep, load, scalar, statement, store};
-pub use buffers::{buffer, buffer_of, global, new_buffer};
 pub use foldcheck_ir::family::{
     Callee, Extent, Family, Kind, Layout, Recipe, Role, Ty, Var, Writer, list, types_of,
 };

@@ -82,12 +82,17 @@ pub fn combine(w: &Writer, inputs: &[Var]) -> Var {
         w.value(ty, format!("arith.{op} {lhs}, {rhs} : {ty}"))
     };
     let combined = inputs[1..].iter().fold(inputs[0].clone(), binary);
-    match w.chance(if inputs.len() == 1 { 55 } else { 15 }) {
+    match w.chance(if inputs.len() == 1 { 45 } else { 10 }) {
         false => combined,
         true if ty.is_float() && w.chance(30) => {
             w.value(ty, format!("arith.negf {combined} : {ty}"))
         }
-        true => binary(combined, &operand(w, ty)),
+        true => {
+            // With itself, a value would often cancel and hide a fault.
+            let other =
+                Some(operand(w, ty)).filter(|other| !inputs.contains(other) && *other != combined);
+            binary(combined, &other.unwrap_or_else(|| w.argument(w.fresh(ty))))
+        }
     }
 }
 

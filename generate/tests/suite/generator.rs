@@ -52,3 +52,36 @@ fn a_batch_depends_only_on_its_seed() {
     assert_eq!(batch(1), batch(1));
     assert_ne!(batch(1), batch(2));
 }
+
+#[test]
+fn a_family_is_offered_only_with_all_its_dialects() {
+    let semantics = standard();
+    let names = |dialects: &[&str]| {
+        let profile = Profile::new(&semantics).only_dialects(semantics.registry(), dialects);
+        let families = profile.families(semantics.registry());
+        Vec::from_iter(families.into_iter().map(|(name, _)| name))
+    };
+    assert_eq!(names(&["scf", "arith"]), ["arith", "scf"]);
+    assert!(names(&["scf", "memref"]).contains(&"parallel-loops".to_owned()));
+}
+
+#[test]
+fn recipes_do_not_write_an_omitted_op() {
+    let semantics = standard();
+    let (context, registry) = (semantics.context(), semantics.registry());
+    let families = Profile::new(&semantics).families(registry);
+    let (_, mut views) = families
+        .into_iter()
+        .find(|(name, _)| name == "views")
+        .unwrap();
+    let batch = |profile: &Profile| Generator::new(&context, profile).batch(0, 300);
+    let omitted = ["memref.subview", "memref.alloc"];
+    let all = batch(&views);
+    assert!(op_names(&all).is_superset(&omitted.into()));
+    views.omitted_ops = omitted.map(|name| context.op_kind(name)).into();
+    let rest = batch(&views);
+    assert!(op_names(&rest).is_disjoint(&omitted.into()));
+    // Its name only starts with that of an omitted op.
+    assert!(op_names(&rest).contains("memref.alloca"));
+    foldcheck_ir::verify(&rest).unwrap();
+}

@@ -1,6 +1,7 @@
 //! Tests against the real compiler. They fail if it or `MLIR_TEST_DIR` is missing.
 
 mod canonicalize;
+mod families;
 mod generated;
 mod llvm;
 mod memory;

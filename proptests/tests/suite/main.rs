@@ -6,6 +6,7 @@ mod composition;
 mod dialect;
 mod drivers;
 mod engines;
+mod families;
 mod generator;
 mod modules;
 mod monotony;

@@ -20,7 +20,7 @@ const SOURCES: [(&str, &str); 3] = [
 ];
 
 /// For each argument, the program with poison in its place.
-fn with_poison(program: &Generated) -> Vec<Generated> {
+pub fn with_poison(program: &Generated) -> Vec<Generated> {
     let module = &program.module;
     let poison = module.context().registry().kind_named("ub.poison").unwrap();
     let entry = module

@@ -1,10 +1,12 @@
 //! The families of affine loop nests: single ones, and siblings that share buffers.
 
+mod algebra;
 mod expressions;
 mod nests;
 mod statements;
 
-use expressions::{Expression, subscripts};
+use algebra::Expression;
+use expressions::subscripts;
 use nests::{Loop, Nest, guarded};
 pub(crate) use statements::keep_index;
 use statements::{STATEMENTS, assign, cell, load};
@@ -45,7 +47,7 @@ pub(super) const FAMILIES: &[Family] = &[
 
 /// Now and then, a statement that makes a nest imperfect or adds to its body.
 fn seldom(w: &Writer) {
-    if w.chance(10) {
+    if w.chance(5) {
         w.draw(STATEMENTS);
     }
 }
@@ -85,7 +87,7 @@ fn stencil(w: &Writer) -> Option<()> {
             .variables()
             .skip(nest.variables().count() - sizes.len());
         let lead = |variable| match is_opaque {
-            true => Expression::of(variable).plus(&statements::opaque_zero(w)),
+            true => Expression::of(variable).plus(Expression::opaque_zero(w)),
             false => Expression::of(variable),
         };
         cell(
@@ -246,9 +248,7 @@ fn parallel(w: &Writer) -> Option<()> {
     }
     let kind = w.chance(35).then(|| match ty.is_float() {
         true => w.one_of(["addf", "mulf", "maximumf"]),
-        false => w.one_of([
-            "addi", "addi", "muli", "andi", "ori", "maxs", "mins", "maxu", "minu",
-        ]),
+        false => w.one_of(["addi", "addi", "muli", "andi", "ori"]),
     });
     let body = w.region(&variables, || {
         let mut inputs = vec![load(w, &source)];
@@ -295,7 +295,7 @@ fn staged_copy(w: &Writer) -> Option<()> {
     ));
     let one = index(w, 1);
     Nest::over(w, &source).write(w, &|| (), &|| {
-        let from = &subscripts(w, &ty.shape())[0].text;
+        let from = &subscripts(w, &ty.shape())[0];
         w.op(format!("affine.dma_start {source}[{from}], {fast}[0], {tag}[0], {one} : {ty}, {fast_type}, {tag_type}"));
         w.op(format!("affine.dma_wait {tag}[0], {one} : {tag_type}"));
         let moved = w.value(&ty.element_type(), format!("affine.load {fast}[0] : {fast_type}"));

@@ -1,6 +1,7 @@
 //! Loop nests, with every kind of bound.
 
-use super::expressions::{Expression, applied_map, applied_set};
+use super::algebra::Expression;
+use super::expressions::{applied_map, applied_set};
 use crate::writing::{Role, Ty, Var, Writer, size, size_of, symbol};
 
 /// One `affine.for`, without its body.
@@ -64,10 +65,13 @@ impl Loop {
             }
             _ => return Loop::plain(w, 0, count),
         };
-        let low = lower.iter().map(|bound| bound.low).fold(i64::MIN, i64::max);
+        let low = lower
+            .iter()
+            .map(|bound| bound.range().0)
+            .fold(i64::MIN, i64::max);
         let end = upper
             .iter()
-            .map(|bound| bound.high)
+            .map(|bound| bound.range().1)
             .fold(i64::MAX, i64::min);
         let text = |keyword, bounds: &[Expression]| {
             format!(
@@ -93,7 +97,7 @@ impl Nest {
     /// Loops over about the cells of `buffer`. Often they leave a margin, so that subscripts can shift.
     pub fn over(w: &Writer, buffer: &Var) -> Nest {
         let (ty, margin) = (&buffer.ty, w.one_of([0, 0, 0, 1, 1]));
-        let (is_plain, is_outermost) = (w.chance(45), w.depth() == 0);
+        let (is_plain, is_outermost) = (w.chance(55), w.depth() == 0);
         let extra = usize::from(ty.rank() == 0 || ty.rank() < 3 && w.chance(20));
         let mut loops: Vec<Loop> = Vec::new();
         for position in 0..ty.rank() + extra {

@@ -1,11 +1,12 @@
 //! What stands inside loop nests.
 
-use super::expressions::{Expression, applied_map, applied_set, apply, subscripts};
+use super::algebra::Expression;
+use super::expressions::{applied_map, applied_set, apply, subscripts};
 use super::nests::{Loop, guarded};
 use crate::memref::recipes::{alias, atomic_update, temporary};
 use crate::writing::{
     self, Kind, Layout, Recipe, Ty, Var, Writer, buffer, combine, computed, keep, list, operand,
-    reduction, scalar, size, symbol, types_of,
+    reduction, scalar, size, types_of,
 };
 
 pub(super) const STATEMENTS: &[(u32, Recipe)] = &[
@@ -26,11 +27,7 @@ pub(super) const STATEMENTS: &[(u32, Recipe)] = &[
 
 /// `%buffer[subscripts] : type`.
 pub(super) fn cell(buffer: &Var, subscripts: &[Expression]) -> String {
-    format!(
-        "{buffer}[{}] : {}",
-        list(subscripts.iter().map(|subscript| &subscript.text)),
-        buffer.ty
-    )
+    format!("{buffer}[{}] : {}", list(subscripts), buffer.ty)
 }
 
 /// A cell of `buffer`, and the dialect that accesses it. Few accesses are not affine.
@@ -316,26 +313,11 @@ pub(super) fn call(w: &Writer) -> Option<()> {
 
 fn prefetch(w: &Writer) -> Option<()> {
     let source = buffer(w);
-    let ahead = list(
-        subscripts(w, &source.ty.shape())
-            .into_iter()
-            .map(|subscript| subscript.text),
-    );
+    let ahead = list(subscripts(w, &source.ty.shape()));
     w.op(format!(
         "affine.prefetch {source}[{ahead}], read, locality<3>, data : {}",
         source.ty
     ));
     assign(w, &[source], &buffer(w));
     Some(())
-}
-
-/// A symbol that is 0, though no analysis of dependences can tell.
-pub(super) fn opaque_zero(w: &Writer) -> Expression {
-    let bit = Expression::of(&symbol(w, 0, 1));
-    let mut zero = bit
-        .clone()
-        .times(&bit)
-        .plus(&bit.times(&Expression::constant(-1)));
-    (zero.low, zero.high) = (0, 0);
-    zero
 }

@@ -4,7 +4,7 @@ mod allocations;
 mod views;
 
 pub(crate) use allocations::{atomic_update, constant_global, temporary};
-pub(crate) use views::{alias, used_view};
+pub(crate) use views::{alias, used_view, view};
 
 use crate::writing::{
     Family, Ty, Writer, buffer, buffer_beside, copy, index_within, size_of, statement,
@@ -59,7 +59,7 @@ fn any_copy(w: &Writer) -> Option<()> {
 
 /// A size or the rank of a memref, as a result.
 fn dimension(w: &Writer) -> Option<()> {
-    let source = views::view(w, &buffer(w)).filter(|view| view.ty.rank() > 0)?;
+    let source = view(w, &buffer(w)).filter(|view| view.ty.rank() > 0)?;
     let (ty, last) = (&source.ty, source.ty.rank() as i64 - 1);
     match w.below(6) {
         0 => w.value(&Ty::INDEX, format!("memref.rank {source} : {ty}")),

@@ -2,8 +2,8 @@
 
 use crate::writing::{
     Extent, Kind, Layout, Slice, Ty, Var, Writer, buffer, buffer_beside, buffer_of, combine,
-    condition, copy, dynamic_sizes, extent, index, keep, list, load, mixed, scalar, shape, store,
-    symbol,
+    condition, copy, dynamic_sizes, element_count, extent, index, keep, list, load, mixed,
+    mixed_list, scalar, shape, store, symbol,
 };
 
 type View = fn(&Writer, &Var) -> Option<Var>;
@@ -30,7 +30,7 @@ const VIEWS: &[View] = &[
 ];
 
 /// A new view of `source`.
-pub(super) fn view(w: &Writer, source: &Var) -> Option<Var> {
+pub(crate) fn view(w: &Writer, source: &Var) -> Option<Var> {
     (0..4).find_map(|_| w.attempt(|| w.pick(VIEWS)?(w, source)))
 }
 
@@ -177,6 +177,12 @@ fn expand(w: &Writer, source: &Var) -> Option<Var> {
     let (rank, mut ty) = (source.ty.rank(), source.ty.clone());
     let axis = w.below(rank);
     let whole = *ty.sizes.get(axis).filter(|_| rank < 4)?;
+    // Releases disagree on whether this layout counts as the identity, and so on the result's type.
+    let unit = Layout::Strided {
+        offset: Extent::fixed(0),
+        strides: vec![Extent::fixed(1)],
+    };
+    (ty.layout != unit).then_some(())?;
     let inner = divisor(w, whole.value);
     let mut parts = [whole.value / inner, inner].map(Extent::fixed);
     parts[w.below(2)].is_dynamic = whole.is_dynamic;
@@ -184,10 +190,7 @@ fn expand(w: &Writer, source: &Var) -> Option<Var> {
     if let Layout::Strided { strides, .. } = &mut ty.layout {
         strides.insert(axis, strides[axis] * parts[1]);
     }
-    let (groups, sizes) = (
-        groups(rank, axis),
-        list(ty.sizes.iter().map(|&size| mixed(w, size))),
-    );
+    let (groups, sizes) = (groups(rank, axis), mixed_list(w, &ty.sizes));
     let text = format!(
         "memref.expand_shape {source} [{groups}] output_shape [{sizes}] : {} into {ty}",
         source.ty
@@ -245,7 +248,7 @@ fn transpose(w: &Writer, source: &Var) -> Option<Var> {
 
 /// A type of rank 1 or 2 for the same cells, if they are known to start at the base and have no gaps.
 fn refactored(w: &Writer, ty: &Ty) -> Option<Ty> {
-    let cells: i64 = ty.shape().iter().product();
+    let cells = element_count(ty);
     let columns = divisor(w, cells);
     let shape = w.one_of([vec![cells], vec![cells / columns, columns]]);
     (ty.layout == Layout::Identity).then(|| Ty::fixed(Kind::MemRef, &shape, ty.element))
@@ -254,8 +257,7 @@ fn refactored(w: &Writer, ty: &Ty) -> Option<Ty> {
 fn reinterpret(w: &Writer, source: &Var) -> Option<Var> {
     let whole = refactored(w, &source.ty)?;
     let (sizes, offset, strides) = sliced(&whole, &Slice::of(w, &whole))?;
-    let [sizes_text, strides_text] =
-        [&sizes, &strides].map(|all| list(all.iter().map(|&each| mixed(w, each))));
+    let [sizes_text, strides_text] = [&sizes, &strides].map(|all| mixed_list(w, all));
     let ty = strided(&whole, sizes, offset, strides);
     // An earlier view of a whole block has the same base, whatever its own offset.
     let base = w
@@ -393,7 +395,7 @@ pub(super) fn bytes(w: &Writer) -> Option<()> {
         layout: Layout::Identity,
         ..source.ty.clone()
     };
-    let cells: i64 = ty.shape().iter().product();
+    let cells = element_count(&ty);
     let block = w.fresh(&Ty::fixed(Kind::MemRef, &[WIDEST * (cells + 2)], "i8"));
     w.op(format!("{block} = memref.alloc() : {}", block.ty));
     let shift = match w.chance(25) {

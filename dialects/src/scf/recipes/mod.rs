@@ -111,7 +111,11 @@ impl Range {
 
 /// What a region holds: a statement, or less often a recipe of the family.
 fn contents(w: &Writer) -> Option<()> {
-    match w.chance([45, 25][w.depth().min(2) / 2]) && w.depth() < 3 {
+    match w.chance(match w.depth() {
+        1 => 35,
+        2 => 15,
+        _ => 0,
+    }) {
         true => w.draw(w.settings.family.recipes),
         false => statement(w),
     }

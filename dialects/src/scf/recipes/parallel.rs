@@ -2,7 +2,7 @@
 //! reads only that cell and buffers that the loop does not write.
 
 use super::Range;
-use crate::memref::recipes::alias;
+use crate::memref::recipes::{alias, view};
 use crate::writing::{
     Kind, Ty, Var, Writer, buffer, buffer_beside, buffer_of, combine, computed, condition, index,
     indices, keep, list, load, reduction, scalar, shape, symbol,
@@ -17,7 +17,7 @@ impl Space {
         let range = |size: i64| {
             let count = (size - margin).max(1);
             let mut range = Range::new(w, count);
-            if w.chance(50) {
+            if w.chance(60) {
                 range = Range {
                     variable: range.variable.within(0, count - 1),
                     lower: index(w, 0),
@@ -47,7 +47,7 @@ impl Space {
         (buffer.ty.rank() == self.0.len()).then_some(())?;
         let subscript = |(Range { variable, .. }, size): (&Range, i64)| {
             let (low, high) = variable.range.filter(|(low, high)| high - low < size)?;
-            if variable.is_within(0, size - 1) && w.chance(85) {
+            if variable.is_within(0, size - 1) && w.chance(90) {
                 return Some(variable.clone());
             }
             let shift = index(w, w.between(-low, size - 1 - high));
@@ -71,7 +71,7 @@ impl Space {
         let read = |cell: &str| w.value(&ty, format!("memref.load {cell}"));
         let mut inputs = Vec::from_iter(w.chance(25).then(|| read(&own)));
         if let Some(source) = source.filter(|source| !source.may_alias(target)) {
-            let cell = w.attempt(|| self.own_cell(w, source).filter(|_| w.chance(70)));
+            let cell = w.attempt(|| self.own_cell(w, source).filter(|_| w.chance(85)));
             inputs.push(cell.map_or_else(|| load(w, source), |cell| read(&cell)));
         }
         let store = format!("memref.store {}, {own}", computed(w, &inputs));
@@ -85,7 +85,7 @@ impl Space {
 
     /// Writes one loop over all ranges, or one inside another.
     fn write(&self, w: &Writer, op: &str, fill: &dyn Fn() -> Option<()>) -> Option<()> {
-        let (outer, inner) = self.0.split_at(if w.chance(20) { 1 } else { self.0.len() });
+        let (outer, inner) = self.0.split_at(if w.chance(12) { 1 } else { self.0.len() });
         let (outer, inner) = (Space(outer.to_vec()), Space(inner.to_vec()));
         let body = w.region(&outer.variables(), || {
             if inner.0.is_empty() {
@@ -146,10 +146,16 @@ pub(super) fn siblings(w: &Writer) -> Option<()> {
         "scf.parallel",
         "scf.forall",
     ]);
-    let (seen, last) = (
-        alias(w, &shared),
-        w.one_of([first.clone(), buffer_beside(w, &shared)]),
-    );
+    let seen = w
+        .chance(30)
+        .then(|| view(w, &shared))
+        .flatten()
+        .unwrap_or_else(|| shared.clone());
+    let last = if w.chance(35) {
+        first.clone()
+    } else {
+        buffer_beside(w, &shared)
+    };
     space.write(w, op, &|| {
         space.assign(w, w.chance(60).then_some(&first), &shared)
     })?;
