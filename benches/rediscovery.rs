@@ -13,12 +13,11 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use foldcheck_check::Options;
 use foldcheck_generate::Profile;
-use foldcheck_generate::specimen::Specimen;
-use foldcheck_hunt::blame::{Bisection, Rule};
+use foldcheck_hunt::blame::culprit_of;
 use foldcheck_hunt::campaign::{self, Campaign, Fuzz, Lesson, Observer, Programs, Shard, probe};
 use foldcheck_hunt::findings::{Cause, Finding, Folder};
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
-use foldcheck_ir::{Module, Registry, Trait};
+use foldcheck_ir::Module;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::Tool;
 use foldcheck_tool::harness::Harness;
@@ -69,10 +68,9 @@ impl Case {
             .ok_or("a failure has a symptom")?
             .of_any_kind();
         let failing = Failing::read(harness, &text, &report.function, symptom.clone())?;
-        let reduced = reduce(harness, failing.into_iter().collect(), None)?.pop();
-        let reduced = reduced.map(|failing| failing.specimen);
-        let text = reduced.as_ref().map_or(text, Specimen::text);
-        let lead = Bisection::run(harness, &text, &report.function, &symptom)?;
+        let Some(reduced) = reduce(harness, failing.into_iter().collect(), None)?.pop() else {
+            return Ok(None);
+        };
         let verdict = report.verdict.name().to_owned();
         let has_place = |reason: &String| verdict == "crashed" && reason.contains(" in ");
         Ok(Some(Self {
@@ -80,47 +78,26 @@ impl Case {
             crash: report.verdict.reason().filter(has_place),
             cause: Cause {
                 verdict,
-                culprit: lead.culprit(reduced.as_ref()),
+                culprit: culprit_of(harness, &reduced)?,
             },
             found_after: None,
         }))
     }
 
-    fn is_shown_by(&self, finding: &Finding, registry: &Registry) -> bool {
-        let cause = finding.cause();
-        self.cause.explains(&cause)
-            || self.crash.as_ref() == Some(&finding.headline)
-            || plain_ops(&self.cause, registry).is_some_and(|own| {
-                self.cause.verdict == cause.verdict && plain_ops(&cause, registry) == Some(own)
-            })
+    fn is_shown_by(&self, finding: &Finding) -> bool {
+        self.cause.explains(&finding.cause()) || self.crash.as_ref() == Some(&finding.headline)
     }
 }
 
-/// Where ops are blamed together with control flow, those ops. Which loop holds them is chance.
-fn plain_ops<'a>(cause: &'a Cause, registry: &Registry) -> Option<Vec<&'a String>> {
-    let Rule::Ops(ops) = &cause.culprit.rule else {
-        return None;
-    };
-    let (control_flow, plain): (Vec<_>, Vec<_>) = ops.iter().partition(|name| {
-        let def = registry
-            .kind_named(name)
-            .and_then(|kind| registry.def(kind));
-        def.is_some_and(|def| !def.regions.is_empty() || def.has_trait(Trait::Terminator))
-    });
-    (!control_flow.is_empty() && !plain.is_empty()).then_some(plain)
-}
-
-struct Score<'a> {
-    registry: &'a Registry,
-
+struct Score {
     cases: Mutex<Vec<Case>>,
     started: Instant,
 }
 
-impl Observer for Score<'_> {
+impl Observer for Score {
     fn found(&self, finding: &Finding) {
         for case in self.cases.lock().unwrap().iter_mut() {
-            if case.found_after.is_none() && case.is_shown_by(finding, self.registry) {
+            if case.found_after.is_none() && case.is_shown_by(finding) {
                 case.found_after = Some(self.started.elapsed());
             }
         }
@@ -128,7 +105,7 @@ impl Observer for Score<'_> {
 }
 
 /// The programs of `foldcheck fuzz`, until nothing is left to find.
-struct UntilAllFound<'a>(Fuzz, &'a Score<'a>);
+struct UntilAllFound<'a>(Fuzz, &'a Score);
 
 impl Programs for UntilAllFound<'_> {
     fn append(&self, batch: u64, module: &mut Module) -> bool {
@@ -184,8 +161,6 @@ fn hunt(
         cases.extend(Case::read(&patient, folder)?);
     }
     let score = Score {
-        registry: semantics.registry(),
-
         cases: Mutex::new(cases),
         started: Instant::now(),
     };
@@ -201,6 +176,7 @@ fn hunt(
         harness,
         out: Folder::create(out)?,
         known: Vec::new(),
+        reference: None,
         seed: arguments.seed,
         meaning_flags: Vec::new(),
         shard: Shard::WHOLE,

@@ -135,12 +135,14 @@ impl Checker {
         sides: &Sides<'_>,
     ) -> Result<Verdict, String> {
         let pinned = request.options.try_first.as_deref();
-        let suspected = pinned.map(|_| self.workspace.compare(Request { pinned, ..request }));
+        // It is only a hint, so whatever comes of it short of a refutation, the search decides.
+        let suspected =
+            pinned.and_then(|_| self.workspace.compare(Request { pinned, ..request }).ok());
         let Conclusion {
             verdict,
             consulted,
             needs_types_apart,
-        } = match suspected.transpose()? {
+        } = match suspected {
             Some(conclusion) if conclusion.verdict.is_failure() => conclusion,
             _ => self.workspace.compare(request)?,
         };

@@ -41,6 +41,9 @@ pub struct Options {
     pub assume: Vec<Assumption>,
     /// An input that is suspected to be a counterexample, and is tried before any search.
     pub try_first: Option<Vec<Binding>>,
+    /// Whether a proof is sought for functions with tensors or memory. A search that only wants
+    /// counterexamples is far quicker without.
+    pub seeks_proofs: bool,
     /// Whether the compiler under test has no definition of an op. Only then does a counterexample
     /// through that op stand.
     pub is_unknown_to_tool: Option<OpPredicate>,
@@ -58,6 +61,7 @@ impl Default for Options {
             on_query: None,
             assume: Vec::new(),
             try_first: None,
+            seeks_proofs: true,
             is_unknown_to_tool: None,
             stop: Stop::default(),
         }

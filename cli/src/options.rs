@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use foldcheck_check::{Assumption, Engine, Options, Verdict};
+use foldcheck_hunt::findings::Reference;
 use foldcheck_ir::ParseOptions;
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::Tool;
@@ -133,6 +134,15 @@ impl Common {
             ))
         })?;
         self.tool(&words, &self.check_options())
+    }
+
+    /// The compiler that `--reference` names.
+    pub fn reference(&self, command: Option<&str>) -> Result<Option<Reference>, Error> {
+        let start = |command| {
+            Reference::new(self.helper("--reference", command)?)
+                .map_err(|error| Error::usage(format_args!("--reference: {error}")))
+        };
+        command.map(start).transpose()
     }
 
     /// A harness for the tool that `command` starts.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::{
     AttrKind, Attribute, Block, CloneMap, Context, InsertPoint, Module, Op, PrintOptions, Rewriter,
-    SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, Value,
+    SYMBOL_NAME, SYMBOL_VISIBILITY, SymbolTables, Trait, Type, TypeKind, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -18,16 +18,7 @@ pub struct Specimen {
 impl Specimen {
     /// Copies a function, and the symbols beside it that it refers to, out of its module.
     pub fn extract(from: &Module, function: Op, symbols: &mut SymbolTables) -> Self {
-        let mut needed = vec![function];
-        let mut seen = FxHashSet::from_iter([function]);
-        let mut next = 0;
-        while let Some(&user) = needed.get(next) {
-            let names = from.walk(user).flat_map(|op| from.attrs(op));
-            let names = names.filter_map(|entry| root_symbol(from.context(), entry.value));
-            let used = names.filter_map(|name| symbols.lookup(from, function, name));
-            needed.extend(used.filter(|&symbol| seen.insert(symbol)));
-            next += 1;
-        }
+        let needed = needed_symbols(from, function, symbols);
         let mut module = from.empty_like();
         let mut main = function;
         for &symbol in needed.iter().rev() {
@@ -116,6 +107,26 @@ impl Specimen {
         values.map(|value| self.module.value_type(value)).collect()
     }
 
+    /// Whether it has a tensor or a buffer.
+    pub fn has_arrays(&self) -> bool {
+        let mut values = self.module.walk_values(self.module.root());
+        values.any(|value| {
+            let kind = self.context().type_kind(self.module.value_type(value));
+            matches!(kind, TypeKind::MemRef { .. } | TypeKind::Tensor { .. })
+        })
+    }
+
+    /// In a program with tensors or buffers, the indices that are passed in. Such a program is
+    /// easier to follow with constants in their place.
+    pub fn open_indices(&self) -> Vec<Value> {
+        let mut indices = self.module.block_arguments(self.entry()).to_vec();
+        indices.retain(|&value| self.module.value_type(value) == Type::INDEX);
+        if !indices.is_empty() && !self.has_arrays() {
+            indices.clear();
+        }
+        indices
+    }
+
     pub fn entry(&self) -> Block {
         let entry = self.module.entry_block(self.module.regions(self.main)[0]);
         entry.expect("main has a body")
@@ -153,7 +164,17 @@ impl Specimen {
 
     /// Drops unreachable blocks, dead ops, unused arguments of `main` and unused symbols.
     /// The program must be valid.
-    pub fn tidy(mut self) -> Self {
+    pub fn tidy(self) -> Self {
+        self.tidy_in_place().compact()
+    }
+
+    /// The same program, without the room that erased ops take. Its handles are new.
+    pub fn compact(&self) -> Self {
+        Self::extract(&self.module, self.main, &mut SymbolTables::default())
+    }
+
+    /// [`Self::tidy`], under which the handles stay as they are.
+    pub fn tidy_in_place(mut self) -> Self {
         let module = &mut self.module;
         let mut dominance = foldcheck_ir::Dominance::default();
         let mut blocks: Vec<Block> = module.blocks(module.regions(self.main)[0]).collect();
@@ -170,12 +191,33 @@ impl Specimen {
         arguments.retain(|&argument| self.module.has_uses(argument));
         self.module.set_block_arguments(self.entry(), &arguments);
         self.update_signature();
-        Self::extract(&self.module, self.main, &mut SymbolTables::default())
+        let needed = needed_symbols(&self.module, self.main, &mut SymbolTables::default());
+        for symbol in Vec::from_iter(self.module.ops(self.module.body())) {
+            if !needed.contains(&symbol) {
+                self.module.erase_op_unchecked(symbol);
+            }
+        }
+        self
     }
 
     pub fn is_valid(&self) -> bool {
         foldcheck_ir::verify(&self.module).is_ok()
     }
+}
+
+/// `function`, then each symbol beside it that it refers to, directly or not.
+fn needed_symbols(module: &Module, function: Op, symbols: &mut SymbolTables) -> Vec<Op> {
+    let mut needed = vec![function];
+    let mut seen = FxHashSet::from_iter([function]);
+    let mut next = 0;
+    while let Some(&user) = needed.get(next) {
+        let names = module.walk(user).flat_map(|op| module.attrs(op));
+        let names = names.filter_map(|entry| root_symbol(module.context(), entry.value));
+        let used = names.filter_map(|name| symbols.lookup(module, function, name));
+        needed.extend(used.filter(|&symbol| seen.insert(symbol)));
+        next += 1;
+    }
+    needed
 }
 
 /// The ops at the top of a module, without the module around them.

@@ -6,5 +6,6 @@ pub mod blame;
 pub mod campaign;
 pub mod findings;
 pub mod reduce;
+pub mod runner;
 pub mod seeds;
 mod shape;

@@ -33,7 +33,8 @@ pub struct Shape {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Node {
     name: String,
-    is_control_flow: bool,
+    /// Whether it is control flow or a store, of which the operands say little.
+    is_statement: bool,
     /// Each flag or enum property, with its value.
     settings: Vec<(&'static str, u64)>,
     types: Vec<TypeClass>,
@@ -123,7 +124,9 @@ impl Shape {
         };
         let nodes = ops.iter().enumerate().map(|(position, &op)| Node {
             name: module.op_name(op).to_owned(),
-            is_control_flow: !module.regions(op).is_empty() || !module.successors(op).is_empty(),
+            is_statement: !module.regions(op).is_empty()
+                || !module.successors(op).is_empty()
+                || module.results(op).is_empty(),
             settings: settings(module, op).collect(),
             types: types(module, op)
                 .map(|ty| TypeClass::of(module.context(), ty))
@@ -147,7 +150,7 @@ impl Shape {
     /// Whether it says so little that a program may have it, and fail for another reason.
     pub fn is_broad(&self) -> bool {
         let mut operands = self.nodes.iter().flat_map(|node| &node.operands);
-        self.nodes.iter().any(|node| node.is_control_flow)
+        self.nodes.iter().any(|node| node.is_statement)
             || operands.all(|&operand| operand == Operand::Any)
     }
 

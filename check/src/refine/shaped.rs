@@ -92,7 +92,9 @@ pub(super) fn decide(session: &mut Session<'_>) -> Result<Verdict, Stop> {
     // One input needs no search, and testing tries it. Screening does nothing but test.
     if session.request.pinned.is_none() && session.request.options.engine != Engine::Screening {
         let has_finished = trials::first_look(session, None)?;
-        search.run(session, has_finished)?;
+        if session.request.options.seeks_proofs {
+            search.run(session, has_finished)?;
+        }
     }
     let Search {
         explained, reason, ..

@@ -1,7 +1,7 @@
 //! What `fuzz` and `sweep` share: their options, their progress and their results.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
@@ -27,6 +27,9 @@ pub struct CampaignArguments {
     /// A folder of findings whose causes are not reported again; may be repeated
     #[arg(long, value_name = "DIR")]
     known: Vec<PathBuf>,
+    /// Ask this compiler, with the same flags, whether it has each fault too; those that it has do not set the exit code
+    #[arg(long, value_name = "TOOL")]
+    reference: Option<String>,
     /// Do the I-th of N equal shares of the work
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     pub shard: Shard,
@@ -113,6 +116,7 @@ impl CampaignArguments {
         }
         let campaign = Campaign {
             harness,
+            reference: common.reference(self.reference.as_deref())?,
             out: Folder::create(&self.out)?,
             known,
             seed: plan.seed,
@@ -122,6 +126,7 @@ impl CampaignArguments {
             screens: plan.may_screen && self.effort.is_none(),
         };
         let started = Instant::now();
+        let found = Arc::new(Mutex::new(Vec::new()));
         let printer = FindingPrinter {
             bar: Bar::of_programs(
                 plan.programs
@@ -129,17 +134,20 @@ impl CampaignArguments {
             ),
             format: common.format,
             out: &campaign.out,
+            found: Arc::clone(&found),
             first_error: OnceLock::new(),
         };
         let record = Arc::new(campaign.record());
         let guard = interrupt::on_interrupt({
             let (record, bar) = (Arc::clone(&record), printer.bar.clone());
-            let (format, out) = (common.format, campaign.out.clone());
+            let (format, out, found) = (common.format, campaign.out.clone(), Arc::clone(&found));
             move || {
                 bar.clear();
                 console::note("interrupted");
-                let printed =
-                    render::summary(format, summary(record.counts(), started.elapsed(), &out));
+                let printed = render::summary(
+                    format,
+                    summary(record.counts(), started.elapsed(), &out, &found),
+                );
                 printed
                     .and(record.save().map_err(Error::from))
                     .unwrap_or_else(console::note);
@@ -151,7 +159,7 @@ impl CampaignArguments {
         printer.into_result()?;
         render::summary(
             common.format,
-            summary(counts, started.elapsed(), &campaign.out),
+            summary(counts, started.elapsed(), &campaign.out, &found),
         )?;
         let has_verdict = counts.proved
             + counts.tested
@@ -165,7 +173,7 @@ impl CampaignArguments {
                 "no program got a verdict; `foldcheck check` on one will say why",
             ));
         }
-        Ok(if counts.new_findings > 0 {
+        Ok(if counts.new_findings > counts.shared_findings {
             Status::Failure
         } else {
             Status::Success
@@ -187,6 +195,7 @@ struct FindingPrinter<'a> {
     bar: Bar,
     format: Format,
     out: &'a Folder,
+    found: Arc<Mutex<Vec<Finding>>>,
     first_error: OnceLock<Error>,
 }
 
@@ -202,6 +211,10 @@ impl Observer for FindingPrinter<'_> {
     }
 
     fn found(&self, finding: &Finding) {
+        self.found
+            .lock()
+            .expect("no push panics")
+            .push(finding.clone());
         let text = match self.format {
             Format::Json => render::json_line(finding),
             Format::Text => console::printable(&render::finding(finding, self.out.path())),
@@ -212,7 +225,7 @@ impl Observer for FindingPrinter<'_> {
     }
 }
 
-fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
+fn summary(counts: Counts, time: Duration, out: &Folder, found: &Mutex<Vec<Finding>>) -> String {
     let outcomes = [
         (counts.proved, "proved"),
         (counts.tested, "tested"),
@@ -233,14 +246,19 @@ fn summary(counts: Counts, time: Duration, out: &Folder) -> String {
     let outcomes: Vec<String> = outcomes
         .map(|(count, what)| format!("{count} {what}"))
         .collect();
-    format!(
-        "{} in {:.1} s, of which the tool changed {}: {}\n{} in {}, and {} known",
-        counted(counts.programs as usize, "program"),
-        time.as_secs_f64(),
-        counts.changed,
-        outcomes.join("; "),
-        counted(counts.new_findings as usize, "new finding"),
-        out.path().display(),
-        counts.known_findings
-    )
+    let shared = match counts.shared_findings {
+        0 => String::new(),
+        count => format!("; the reference has {count} of the new ones too"),
+    };
+    render::ranked(&mut found.lock().expect("no push panics"))
+        + &format!(
+            "{} in {:.1} s, of which the tool changed {}: {}\n{} in {}, and {} known{shared}",
+            counted(counts.programs as usize, "program"),
+            time.as_secs_f64(),
+            counts.changed,
+            outcomes.join("; "),
+            counted(counts.new_findings as usize, "new finding"),
+            out.path().display(),
+            counts.known_findings
+        )
 }

@@ -127,7 +127,7 @@ pub fn run(
         Command::Opt(arguments) => arguments.run(common, semantics, passes, &matches),
         Command::Fuzz(arguments) => arguments.run(common, semantics),
         Command::Sweep(arguments) => arguments.run(common, semantics),
-        Command::Report(arguments) => arguments.run(),
+        Command::Report(arguments) => arguments.run(semantics),
         Command::Lit(arguments) => arguments.run(common, semantics),
         Command::Prove(arguments) => arguments.run(common, semantics, functions.as_ref()),
         Command::Completions { shell } => {

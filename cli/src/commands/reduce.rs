@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use foldcheck_generate::specimen::Specimen;
-use foldcheck_hunt::blame::Bisection;
-use foldcheck_hunt::reduce::{Failing, Symptom, confirm, reduce_reporting};
+use foldcheck_hunt::blame::{Bisection, Case, culprit_of};
+use foldcheck_hunt::findings::Comparison;
+use foldcheck_hunt::reduce::{Failing, Reduced, Symptom, confirm, reduce_reporting};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::harness::{Checked, Harness};
 use foldcheck_tool::outline::Outline;
@@ -31,22 +32,29 @@ pub struct Arguments {
     /// Stop after this long, and print the smallest so far
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time: Option<Duration>,
+    /// Ask this compiler, with the same flags, whether it has the fault too
+    #[arg(long, value_name = "TOOL")]
+    reference: Option<String>,
     /// The tool and its arguments
     #[arg(last = true, required = true)]
     tool: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Reduced<'a> {
+struct Line<'a> {
     #[serde(flatten)]
     report: &'a foldcheck_check::Report,
     culprit: &'a str,
     program: &'a str,
+    reduced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reference: Option<Comparison>,
 }
 
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = common.harness(semantics, &self.tool, common.check_options())?;
+        let reference = common.reference(self.reference.as_deref())?;
         let source = input::Programs::new(common)?.text(&self.file)?;
         let bar = Bar::of_rounds();
         let wanted = self
@@ -87,7 +95,7 @@ impl Arguments {
                 // The counterexample belongs to the original, so only the verdict is given.
                 let text = match format {
                     Format::Json => render::json_line(&serde_json::json!({
-                        "function": report.function, "verdict": report.verdict.name(), "program": program
+                        "function": report.function, "verdict": report.verdict.name(), "program": program, "reduced": false
                     })),
                     Format::Text => program.clone(),
                 };
@@ -101,14 +109,26 @@ impl Arguments {
             bar.add(1);
         };
         let reduced = self.reduce(&harness, &alone, name, &symptom, &on_smaller)?;
-        let text = reduced
+        let (case, culprit) = match &reduced {
+            Some((reduced, _)) => (reduced.into(), culprit_of(&harness, reduced)?),
+            None => {
+                let case = Case {
+                    text: alone,
+                    function: name.clone(),
+                    symptom,
+                    witness: None,
+                };
+                let culprit = Bisection::run(&harness, std::slice::from_ref(&case))?[0].culprit();
+                (case, culprit)
+            }
+        };
+        let culprit = culprit.to_string();
+        let reference = reference
+            .map(|reference| reference.compare(&harness, &case))
+            .transpose()?;
+        let is_finished = reduced
             .as_ref()
-            .map_or(alone, |(failing, _)| failing.specimen.text());
-        let specimen = reduced.as_ref().map(|(failing, _)| &failing.specimen);
-        let function = specimen.map_or(name.as_str(), |specimen| specimen.name());
-        let culprit = Bisection::run(&harness, &text, function, &symptom)?
-            .culprit(specimen)
-            .to_string();
+            .is_some_and(|(reduced, _)| reduced.is_finished);
         drop(guard);
         bar.clear();
 
@@ -116,21 +136,28 @@ impl Arguments {
             console::note(
                 "note: the failure does not survive reprinting, so the function is only cut out of its file",
             );
+        } else if !is_finished {
+            console::note("note: time ran out, so the program is not fully reduced");
         }
         let checked = reduced.as_ref().map_or(original, |(_, checked)| checked);
         match common.format {
-            Format::Json => console::print(render::json_line(&Reduced {
+            Format::Json => console::print(render::json_line(&Line {
                 report: &checked.report,
                 culprit: &culprit,
-                program: &text,
+                program: &case.text,
+                reduced: is_finished,
+                reference,
             }))?,
             Format::Text => {
-                console::print(text)?;
+                console::print(case.text)?;
                 let origin = Origin {
                     culprit: Some(culprit),
                     ..Origin::default()
                 };
                 console::note(render::verdict(checked, &origin).trim_end());
+                if let Some(reference) = reference {
+                    console::note(format_args!("  note: {}", reference.describe()));
+                }
             }
         }
         Ok(Status::Success)
@@ -143,7 +170,7 @@ impl Arguments {
         name: &str,
         symptom: &Symptom,
         on_smaller: &dyn Fn(&Specimen, &str),
-    ) -> Result<Option<(Failing, Checked)>, Error> {
+    ) -> Result<Option<(Reduced, Checked)>, Error> {
         let deadline = self.time.map(|time| Instant::now() + time);
         // A function of a nested module is moved to the top.
         let failing = Failing::read(&harness.for_searching(), text, name, symptom.clone())?;
@@ -152,6 +179,11 @@ impl Arguments {
         else {
             return Ok(None);
         };
-        Ok(confirm(harness, &reduced.specimen, symptom)?.map(|checked| (reduced, checked)))
+        let checked = confirm(
+            &reduced.with_witness(harness),
+            &reduced.failing.specimen,
+            symptom,
+        )?;
+        Ok(checked.map(|checked| (reduced, checked)))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use foldcheck_hunt::findings::{self, Folder};
+use foldcheck_semantics::Semantics;
 
 use crate::render::counted;
 use crate::{Error, Status, console, output};
@@ -20,7 +21,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(&self) -> Result<Status, Error> {
+    pub fn run(&self, semantics: &Semantics) -> Result<Status, Error> {
         let (mut found, mut runs) = (Vec::new(), Vec::new());
         for folder in self.folders.iter().map(|path| Folder::at(path)) {
             found.extend(folder.findings()?);
@@ -31,6 +32,9 @@ impl Arguments {
                 "nothing to report: no campaign has written to these folders",
             ));
         }
+        found
+            .iter_mut()
+            .for_each(|finding| finding.classify(semantics));
         let (page, distinct) = findings::page(found, &runs);
         match &self.out {
             Some(path) => output::write(path, &page)?,

@@ -1,5 +1,6 @@
 //! Verdicts as text and as JSON.
 
+mod findings;
 mod passes;
 mod rule;
 mod tally;
@@ -11,10 +12,11 @@ use serde::Serialize;
 
 use crate::options::Format;
 use crate::{Error, console};
+pub use findings::{finding, ranked};
 pub use passes::PassTable;
 pub use rule::rule;
 pub use tally::{Tally, counted};
-pub use text::{finding, verdict};
+pub use text::verdict;
 
 /// What a command knows about a verdict beyond the verdict itself.
 #[derive(Default, Serialize)]

@@ -1,10 +1,7 @@
 //! A verdict as a compiler would word it.
 
-use std::path::Path;
-
 use foldcheck_check::Verdict;
 use foldcheck_check::trace::one_line;
-use foldcheck_hunt::findings::Finding;
 use foldcheck_tool::harness::Checked;
 use foldcheck_tool::shell_line;
 
@@ -90,24 +87,4 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
 
 fn listed(items: &[impl ToString]) -> String {
     Vec::from_iter(items.iter().map(ToString::to_string)).join(", ")
-}
-
-/// A finding, as it is announced.
-pub fn finding(finding: &Finding, folder: &Path) -> String {
-    let details = match &finding.traces {
-        Some(traces) => traces.to_string(),
-        None => finding
-            .before
-            .lines()
-            .map(|line| format!("  {line}"))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    };
-    let (verdict, folder) = (finding.verdict(), folder.join(&finding.id));
-    format!(
-        "{verdict}: {}: {}\n{details}\n  saved: {}\n\n",
-        finding.culprit,
-        finding.headline,
-        folder.display()
-    )
 }

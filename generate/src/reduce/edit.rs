@@ -1,11 +1,13 @@
 //! The edits that the reducer tries. They are hopeful: the verifier weeds out the invalid results.
 
 use foldcheck_ir::{
-    Attribute, Block, CloneMap, Context, Ident, InsertPoint, Op, OpDef, OpState, Rewriter,
-    SymbolTables, Trait, Type, Value,
+    Attribute, Block, CloneMap, Context, Ident, InsertPoint, OPERAND_SEGMENT_SIZES, Op, OpDef,
+    OpState, Rewriter, SymbolTables, Trait, Type, Value,
 };
 use foldcheck_semantics::{Assumptions, Interpreter, Outcome, Program, Semantics};
 
+use super::maps;
+use super::shapes::{self, Along};
 use crate::retype::{self, Constants};
 use crate::scaffold::Scaffold;
 use crate::specimen::{Specimen, is_significant};
@@ -39,10 +41,21 @@ pub enum Edit {
     SetAttribute(Op, Ident, Option<Attribute>),
     Retype(Type, Type, Constants),
     Scalarize,
+    /// Change every size of this value to that one.
+    Resize(i64, i64, Along),
+    ReplaceType(Type, Type),
+    /// Drop this dimension of a type, and its subscript in each access.
+    DropDimension(Type, usize),
+    /// Drop this loop of a structured op.
+    DropIterator(Op, u32),
+    /// Move constant operands into the op's affine maps.
+    FoldOperands(Op),
     /// Replace the op by the body of one of its regions.
     InlineRegion(Op, usize),
     /// The same, with the op's last operands as the region's last arguments: a loop's first trip.
     FirstTrip(Op, usize),
+    /// The same, with this number for each index among the region's arguments.
+    TripAt(Op, usize, i64),
     /// Drop the result this far from the end, with what is yielded and passed in for it.
     DropCarried(Op, usize),
     InlineCall(Op),
@@ -54,8 +67,53 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// The edited program, if it is valid.
+    /// Whether all that it names is still in the program, which other edits may have changed.
+    fn fits(&self, s: &Specimen) -> bool {
+        let module = &s.module;
+        let has_block = |block| {
+            module
+                .block_op(block)
+                .is_some_and(|op| !module.is_erased(op))
+        };
+        let has_value = |value| match module.defining_op(value) {
+            Some(op) => !module.is_erased(op),
+            None => module.value_block(value).is_some_and(|block| {
+                has_block(block) && module.block_arguments(block).contains(&value)
+            }),
+        };
+        match *self {
+            Edit::Nothing
+            | Edit::DropResult(_)
+            | Edit::ToArguments(_)
+            | Edit::Retype(..)
+            | Edit::Scalarize
+            | Edit::Resize(..)
+            | Edit::ReplaceType(..)
+            | Edit::DropDimension(..) => true,
+            Edit::Cone(value, _) | Edit::ToConstant(value, _) => has_value(value),
+            Edit::Replace(old, new) => has_value(old) && has_value(new),
+            Edit::Evaluate(op)
+            | Edit::Plainest(op)
+            | Edit::SetAttribute(op, ..)
+            | Edit::DropIterator(op, _)
+            | Edit::FoldOperands(op)
+            | Edit::InlineRegion(op, _)
+            | Edit::FirstTrip(op, _)
+            | Edit::TripAt(op, ..)
+            | Edit::DropCarried(op, _)
+            | Edit::InlineCall(op)
+            | Edit::Jump(op, _) => !module.is_erased(op),
+            Edit::DropBlockArgument(block, index) => {
+                has_block(block) && index < module.block_arguments(block).len()
+            }
+            Edit::MergeBlock(block) => has_block(block),
+        }
+    }
+
+    /// The edited program, if it is valid. `original` is the program that the edit was planned for,
+    /// or one that edits and [`Specimen::tidy_in_place`] have made of it.
     pub fn apply(&self, original: &Specimen, semantics: &Semantics) -> Option<Specimen> {
+        self.fits(original).then_some(())?;
         let mut specimen = original.clone();
         let (s, context, root) = (&mut specimen, original.context(), original.module.root());
         match *self {
@@ -63,7 +121,7 @@ impl Edit {
             Edit::Cone(value, depth) => keep_cone(s, value, depth)?,
             Edit::DropResult(index) => {
                 for op in s.returns() {
-                    drop_operand(s, op, index);
+                    drop_operand(s, op, index)?;
                 }
             }
             Edit::ToArguments(ref ops) => ops.iter().rev().for_each(|&op| to_arguments(s, op)),
@@ -86,6 +144,12 @@ impl Edit {
                 let map = |ty| context.element_type(ty);
                 retype::map_types(&mut s.module, root, Constants::Value, map)
             }
+            Edit::Resize(from, to, along) => shapes::resize(s, from, to, along),
+            Edit::ReplaceType(from, to) => shapes::replace_type(s, from, to),
+            Edit::DropDimension(ty, dim) => shapes::drop_dimension(s, ty, dim)?,
+            Edit::DropIterator(op, iterator) => maps::drop_iterator(s, op, iterator)?,
+            Edit::FoldOperands(op) => maps::fold_operands(s, op)?,
+            Edit::TripAt(op, region, number) => trip_at(s, op, region, number)?,
             Edit::InlineRegion(op, region) => inline_region(s, op, region, &[])?,
             Edit::FirstTrip(op, region) => {
                 inline_region(s, op, region, original.module.operands(op))?
@@ -115,10 +179,20 @@ fn to_arguments(s: &mut Specimen, op: Op) {
     }
 }
 
-fn drop_operand(s: &mut Specimen, op: Op, index: usize) {
+pub(super) fn drop_operand(s: &mut Specimen, op: Op, index: usize) -> Option<()> {
     let mut operands = s.module.operands(op).to_vec();
-    operands.remove(index);
+    (index < operands.len()).then(|| operands.remove(index))?;
     s.module.set_operands(op, &operands);
+    if let Some(mut sizes) = (s.module).attr_as(op, OPERAND_SEGMENT_SIZES, Context::as_int_array) {
+        let mut end = 0;
+        *sizes.iter_mut().find(|size| {
+            end += **size;
+            end > index as i64
+        })? -= 1;
+        let sizes = s.context().operand_segments(&sizes).value;
+        s.module.set_attr(op, OPERAND_SEGMENT_SIZES, sizes);
+    }
+    Some(())
 }
 
 /// Rebuilds `main` as one block that holds only what `value` is made from.
@@ -174,7 +248,7 @@ fn keep_cone(s: &mut Specimen, value: Value, depth: usize) -> Option<()> {
     Some(())
 }
 
-/// Replaces the uses of a result by a number, or by poison.
+/// Replaces the uses of a value by a number, or by poison.
 fn to_constant(s: &mut Specimen, value: Value, number: Option<Attribute>) -> Option<()> {
     let scaffold = Scaffold::new(s.context(), |_| true);
     let ty = s.module.value_type(value);
@@ -182,7 +256,8 @@ fn to_constant(s: &mut Specimen, value: Value, number: Option<Attribute>) -> Opt
         Some(number) => scaffold.constant(number, ty, "")?,
         None => scaffold.placeholders_of(ty).next()?,
     };
-    let point = InsertPoint::Before(s.module.defining_op(value)?);
+    let first_in_block = || s.module.first_op(s.module.value_block(value)?);
+    let point = InsertPoint::Before(s.module.defining_op(value).or_else(first_in_block)?);
     let constant = s.module.create_value_at(point, state);
     s.module.replace_all_uses(value, constant);
     Some(())
@@ -257,6 +332,18 @@ fn inline_region(s: &mut Specimen, op: Op, region: usize, last: &[Value]) -> Opt
     splice(s, op, block, &arguments)
 }
 
+fn trip_at(s: &mut Specimen, op: Op, region: usize, number: i64) -> Option<()> {
+    let block = s.module.single_block(s.module.regions(op)[region])?;
+    let mut indices = s.module.block_arguments(block).to_vec();
+    indices.retain(|&value| s.module.value_type(value) == Type::INDEX && s.module.has_uses(value));
+    indices.first()?;
+    for index in indices {
+        to_constant(s, index, Some(s.context().i64_attr(Type::INDEX, number)))?;
+    }
+    let operands = s.module.operands(op).to_vec();
+    inline_region(s, op, region, &operands)
+}
+
 fn inline_call(s: &mut Specimen, call: Op) -> Option<()> {
     let callee = SymbolTables::default().lookup(&s.module, call, s.module.callee(call)?)?;
     let copy = s.module.clone_op(callee, &mut CloneMap::default());
@@ -269,6 +356,9 @@ fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {
     let index_in = |length: usize| length.checked_sub(back + 1);
     let mut results: Vec<Value> = s.module.results(op).collect();
     pass_in(s, results.remove(index_in(results.len())?));
+    if s.module.def(op)?.loop_like.is_some() {
+        drop_operand(s, op, index_in(s.module.operands(op).len())?)?;
+    }
     let mut state = OpState::new(s.module.kind(op)).attributes(s.module.attrs(op));
     for region in s.module.regions(op).to_vec() {
         let block = s.module.single_block(region)?;
@@ -277,7 +367,7 @@ fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {
             s,
             terminator,
             index_in(s.module.operands(terminator).len())?,
-        );
+        )?;
         if let Some(index) = index_in(s.module.block_arguments(block).len()) {
             pass_in(s, s.module.block_arguments(block)[index]);
             s.module.erase_block_argument(block, index);
@@ -285,9 +375,6 @@ fn drop_carried(s: &mut Specimen, op: Op, back: usize) -> Option<()> {
         let moved = s.module.create_region();
         Rewriter::new(&mut s.module).move_blocks(region, moved, None);
         state = state.region(moved);
-    }
-    if s.module.def(op)?.loop_like.is_some() {
-        drop_operand(s, op, index_in(s.module.operands(op).len())?);
     }
     let state = state
         .operands(s.module.operands(op))

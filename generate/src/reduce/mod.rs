@@ -1,7 +1,9 @@
 //! The edits that make a program smaller, and the order in which to try them.
 
 mod edit;
+mod maps;
 mod propose;
+mod shapes;
 mod size;
 mod window;
 
@@ -9,6 +11,8 @@ use foldcheck_semantics::Semantics;
 
 use crate::specimen::Specimen;
 pub use edit::{Edit, plainest_op};
+pub use maps::expressions;
+pub use shapes::Along;
 pub use size::Size;
 pub use window::halves;
 

@@ -1,15 +1,17 @@
 //! The order in which programs count as smaller. Every accepted edit goes down in it.
 
-use foldcheck_ir::{AffineExpr, AttrKind, Attribute, Context, Trait, Type};
+use foldcheck_ir::{AffineExpr, AttrKind, Attribute, Context, DYNAMIC, Trait, Type};
 use foldcheck_numbers::Bits;
 
 use super::edit::plainest_op;
+use super::{maps, shapes};
 use crate::specimen::{Specimen, is_significant};
 
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size {
     structure: usize,
+    open_indices: usize,
     constants: usize,
     unusual_ops: usize,
     uses: usize,
@@ -28,6 +30,7 @@ impl Size {
                 .iter()
                 .map(|&ty| type_cost(context, ty))
                 .sum(),
+            open_indices: specimen.open_indices().len(),
             arguments: module.block_arguments(specimen.entry()).len(),
             ..Size::default()
         };
@@ -55,13 +58,26 @@ fn type_cost(context: &Context, ty: Type) -> usize {
         Type::I64 | Type::INDEX => 4,
         _ => 5,
     };
-    element + 8 * usize::from(context.is_shaped(ty))
+    if !context.is_shaped(ty) {
+        return element;
+    }
+    let dimension = |&size: &i64| 1 + magnitude_cost(if size == DYNAMIC { 5 } else { size });
+    let shape = context.shape(ty).unwrap_or_default();
+    let is_plain = shapes::plain(context, ty) == ty;
+    element + 8 + shape.iter().map(dimension).sum::<usize>() + usize::from(!is_plain)
+}
+
+/// Among small numbers each step counts, and among large ones each halving.
+fn magnitude_cost(number: i64) -> usize {
+    let magnitude = number.unsigned_abs();
+    (magnitude.min(16) + u64::from(u64::BITS - magnitude.leading_zeros())) as usize
 }
 
 fn expression_cost(expression: &AffineExpr) -> usize {
     match expression {
         AffineExpr::Binary(_, lhs, rhs) => 1 + expression_cost(lhs) + expression_cost(rhs),
-        _ => 1,
+        &AffineExpr::Constant(number) => magnitude_cost(number),
+        _ => 8,
     }
 }
 
@@ -71,11 +87,25 @@ fn attribute_cost(context: &Context, attr: Attribute) -> usize {
         .and_then(|ty| context.float_format(context.element_type(ty)));
     let number_cost = |bits: &Bits| match format {
         Some(format) => format.display(bits).len(),
-        None => 2 * bits.wrapping_abs().active_bits() as usize + usize::from(bits.is_negative()),
+        None => {
+            let large = || 16 + bits.wrapping_abs().active_bits() as usize;
+            2 * bits.to_i64().map_or_else(large, magnitude_cost) + usize::from(bits.is_negative())
+        }
     };
     1 + match (context.attr_kind(attr), context.as_elements(attr)) {
         (AttrKind::Enum { value, .. }, _) => value.count_ones() as usize,
-        (AttrKind::AffineMap(map), _) => map.results.iter().map(expression_cost).sum(),
+        (kind @ (AttrKind::AffineMap(_) | AttrKind::IntegerSet(_)), _) => {
+            let costs = maps::expressions(kind).into_iter().map(expression_cost);
+            costs.map(|cost| 1 + cost).sum()
+        }
+        (AttrKind::Array(list), _) => list.iter().map(|&one| attribute_cost(context, one)).sum(),
+        (
+            AttrKind::DenseArray {
+                element: Type::I64,
+                values,
+            },
+            _,
+        ) => values.iter().map(number_cost).sum(),
         (_, Some(numbers)) => numbers.iter().map(|bits| 1 + number_cost(bits)).sum(),
         _ => 0,
     }

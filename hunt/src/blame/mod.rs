@@ -5,68 +5,38 @@
 //! counter, and reading the name of attempt N from its action log.
 
 mod actions;
+mod cases;
+mod culprit;
 mod large;
+mod needs;
 mod schedule;
 
-use std::fmt;
 use std::time::Instant;
 
-use foldcheck_check::{Report, Verdict};
-use foldcheck_generate::reduce::plainest_op;
-use foldcheck_generate::specimen::{Specimen, is_significant};
+use foldcheck_check::Report;
+use foldcheck_generate::specimen::is_significant;
 use foldcheck_ir::Trait;
+use foldcheck_semantics::{IndexUse, Program};
 use foldcheck_tool::harness::{Error, Harness};
 use foldcheck_tool::outline::Outline;
 use foldcheck_tool::pipeline::{self, NO_PASS, Stage};
-use foldcheck_tool::{EMPTY_MODULE, RunError, TimeLimit, Tool, bisect};
-use serde::{Deserialize, Serialize};
+use foldcheck_tool::{EMPTY_MODULE, Tool};
 
-use crate::reduce::{Failing, Symptom, reduce};
-use actions::Actions;
+use crate::reduce::{Failing, Reduced, Symptom, reduce};
+pub use cases::Case;
+use cases::{bisect_all, fail_under};
+use culprit::CANONICALIZE;
+pub use culprit::{Culprit, Rule};
+pub(crate) use needs::roles;
 pub use schedule::{Blamed, MAX_BLAMED_FUNCTIONS, check_and_blame, in_order};
-
-/// A pass, and the rule in it that is at fault.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Culprit {
-    pub pass: String,
-    pub rule: Rule,
-}
-
-/// What went wrong inside a pass.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Rule {
-    Pattern(String),
-    /// A pattern without a name, on this op.
-    PatternOn(String),
-    /// The fold of this op.
-    Fold(String),
-    /// The pass says nothing of its steps. These are the ops that the failure needs.
-    Ops(Vec<String>),
-}
-
-impl Culprit {
-    pub fn is_pattern(&self) -> bool {
-        matches!(self.rule, Rule::Pattern(_) | Rule::PatternOn(_))
-    }
-}
-
-impl fmt::Display for Culprit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.rule {
-            Rule::Pattern(name) => write!(f, "pattern {name} in ")?,
-            Rule::PatternOn(op) => write!(f, "pattern on {op} in ")?,
-            Rule::Fold(op) => write!(f, "fold of {op} in ")?,
-            Rule::Ops(ops) if ops.is_empty() => {}
-            Rule::Ops(ops) => write!(f, "{} in ", ops.join(" with "))?,
-        }
-        f.write_str(&self.pass)
-    }
-}
 
 /// What bisecting the passes, and then the attempts at patterns, shows about a failure.
 pub struct Bisection {
     pass: String,
+    /// The command that runs the passes before the guilty one, if there are any.
+    pub earlier_passes: Option<Tool>,
+    /// Whether the failure shows with no pass flag, so that no other pass can be tried.
+    needs_no_flag: bool,
     pattern: Option<Rule>,
     pass_folds: bool,
     /// Whether the command up to the guilty flag runs more than one pass.
@@ -75,181 +45,240 @@ pub struct Bisection {
     is_for_any_op: bool,
 }
 
+/// `tool`, which gives up on patterns after this many attempts.
+fn with_attempts(tool: &Tool, count: usize) -> Tool {
+    tool.with_more(&[&format!(
+        "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}"
+    )])
+}
+
+fn pick<'a, T>(all: &'a [T], positions: &[usize]) -> Vec<&'a T> {
+    positions.iter().map(|&position| &all[position]).collect()
+}
+
 impl Bisection {
-    /// Bisects the failure of `function` in `text`, which should hold little else.
-    pub fn run(
-        harness: &Harness<'_>,
-        text: &str,
-        function: &str,
-        symptom: &Symptom,
-    ) -> Result<Self, Error> {
-        let case = Case {
-            harness: harness.for_searching(),
-            text,
-            function,
-            symptom,
-        };
-        let mut stages = pipeline::stages(&harness.tool);
+    /// Bisects each failure. They share the runs of the tool.
+    pub fn run(harness: &Harness<'_>, cases: &[Case]) -> Result<Vec<Self>, Error> {
+        let stages = pipeline::stages(&harness.tool);
         // A stage that could not be tried may be the guilty one as well as any after it.
         let mut untried = Vec::new();
-        let guilty = bisect::first(0..stages.len() - 1, |stage| {
-            let fails = case.fails_under(&stages[stage].tool)?;
-            untried.extend(fails.is_none().then_some(stage));
-            Ok::<_, Error>(fails == Some(true))
+        let points = vec![Vec::from_iter(0..stages.len()); cases.len()];
+        let guilty = bisect_all(&points, |stage, asked| {
+            let answers = fail_under(harness, &stages[stage].tool, &pick(cases, asked))?;
+            let unclear = asked
+                .iter()
+                .zip(&answers)
+                .filter(|(_, fails)| fails.is_none());
+            untried.extend(unclear.map(|(&case, _)| (case, stage)));
+            Ok(answers.iter().map(|&fails| fails == Some(true)).collect())
         })?;
-        let Stage { mut pass, tool } = stages.remove(guilty);
-        if pass == NO_PASS && harness.tool.print_unchanged(EMPTY_MODULE)?.is_none() {
-            pass = pipeline::program_name(&tool).to_owned();
-        }
-        for earlier in (1..guilty)
-            .rev()
-            .take_while(|stage| untried.contains(stage))
-        {
-            pass = format!("{} or {pass}", stages[earlier].pass);
-        }
-        let actions = case.actions(&tool)?;
-        let attempt = match symptom {
-            Symptom::Crashed(_) => actions
-                .attempts
-                .len()
-                .checked_sub(1)
-                .filter(|_| actions.ends_in_attempt),
-            Symptom::Hung => None,
-            _ => {
-                let earlier = guilty
-                    .checked_sub(1)
-                    .filter(|&previous| stages[previous].pass != NO_PASS)
-                    .map(|previous| case.actions(&stages[previous].tool));
-                let earlier = earlier
-                    .transpose()?
-                    .map_or(0, |actions| actions.attempts.len());
-                // How many attempts are let run: none of this pass, or up to one that may match.
-                let matches = actions.possible_matches().into_iter();
-                let ends = matches
-                    .filter(|&number| number >= earlier)
-                    .map(|number| number + 1);
-                let counts: Vec<usize> = [earlier].into_iter().chain(ends).collect();
-                let needed = bisect::first(0..counts.len() - 1, |position| {
-                    let counter = format!(
-                        "--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={}",
-                        counts[position]
-                    );
-                    Ok::<_, Error>(case.fails_under(&tool.with_more(&[&counter]))? == Some(true))
-                })?;
-                (needed > 0).then(|| counts[needed] - 1)
+        let mut done = Vec::new();
+        for stage in 0..stages.len() {
+            let group = Vec::from_iter((0..cases.len()).filter(|&case| guilty[case] == stage));
+            if !group.is_empty() {
+                let found = Self::within(harness, &stages[..=stage], &pick(cases, &group))?;
+                done.extend(group.into_iter().zip(found));
             }
-        };
-        let pattern = attempt.map(|attempt| match &actions.attempts[attempt] {
-            unnamed if unnamed.pattern.is_empty() => Rule::PatternOn(unnamed.op.clone()),
-            named => Rule::Pattern(named.pattern.clone()),
-        });
-        Ok(Self {
-            is_for_any_op: matches!(&pattern, Some(Rule::Pattern(name)) if actions.is_for_any_op(name)),
-            pattern,
-            pass_folds: actions.last_pass_folds,
-            runs_several_passes: actions.passes > 1 && !pass.contains(" or "),
-            pass,
-        })
+        }
+        done.sort_by_key(|&(case, _)| case);
+        for (case, bisection) in &mut done {
+            let earlier = (1..guilty[*case]).rev();
+            for earlier in earlier.take_while(|&stage| untried.contains(&(*case, stage))) {
+                bisection.pass = format!("{} or {}", stages[earlier].pass, bisection.pass);
+                bisection.runs_several_passes = false;
+            }
+        }
+        Ok(done.into_iter().map(|(_, bisection)| bisection).collect())
     }
 
-    /// The culprit. Without a pattern it is read from the ops that reduction has left, if any.
-    pub fn culprit(self, reduced: Option<&Specimen>) -> Culprit {
-        let from_ops = || {
-            reduced.map_or(Rule::Ops(Vec::new()), |reduced| {
-                rule_from_ops(reduced, self.pass_folds)
-            })
+    /// Finds the patterns, for cases that first fail at the last of `stages`.
+    fn within(
+        harness: &Harness<'_>,
+        stages: &[Stage],
+        cases: &[&Case],
+    ) -> Result<Vec<Self>, Error> {
+        let (Stage { pass, tool }, earlier) = stages.split_last().expect("one stage is guilty");
+        let earlier = earlier.last().filter(|stage| stage.pass != NO_PASS);
+        let pass = match pass == NO_PASS && harness.tool.print_unchanged(EMPTY_MODULE)?.is_none() {
+            true => pipeline::program_name(tool),
+            false => pass,
         };
-        Culprit {
-            rule: match (self.pattern, reduced.filter(|_| self.is_for_any_op)) {
-                (Some(Rule::Pattern(name)), Some(reduced)) => {
-                    Rule::Pattern(format!("{name} on {}", op_names(reduced).join(" with ")))
-                }
-                (pattern, _) => pattern.unwrap_or_else(from_ops),
-            },
-            pass: self.pass,
+        let logs = cases::actions(tool, cases)?;
+        let is_bisected =
+            |case: usize| !cases[case].symptom.is_fatal() && !logs[case].attempts.is_empty();
+        let bisected = Vec::from_iter((0..cases.len()).filter(|&case| is_bisected(case)));
+        let among = |positions: &[usize]| Vec::from_iter(positions.iter().map(|&case| cases[case]));
+        let earlier_logs = earlier.map(|stage| cases::actions(&stage.tool, &among(&bisected)));
+        let earlier_logs = earlier_logs.transpose()?.unwrap_or_default();
+        // How many attempts are let run: none of this pass, or up to one that may match.
+        let mut counts = vec![Vec::new(); cases.len()];
+        for (number, &case) in bisected.iter().enumerate() {
+            let first = earlier_logs.get(number).map_or(0, |log| log.attempts.len());
+            let matches = logs[case].possible_matches().into_iter();
+            counts[case].push(first);
+            counts[case].extend(
+                matches
+                    .filter(|&attempt| attempt >= first)
+                    .map(|attempt| attempt + 1),
+            );
         }
+        let needed = bisect_all(&counts, |count, asked| {
+            let answers = fail_under(harness, &with_attempts(tool, count), &among(asked))?;
+            Ok(answers.iter().map(|&fails| fails == Some(true)).collect())
+        })?;
+        let conclude = |case: usize| {
+            let log = &logs[case];
+            let attempt = match cases[case].symptom {
+                Symptom::Crashed(_) => log.attempts.last().filter(|_| log.ends_in_attempt),
+                _ => (needed[case] > 0).then(|| &log.attempts[counts[case][needed[case]] - 1]),
+            };
+            let pattern = attempt.map(|attempt| match attempt.pattern.is_empty() {
+                true => Rule::PatternOn(attempt.op.clone()),
+                false => Rule::Pattern(attempt.pattern.clone()),
+            });
+            Self {
+                pass: pass.to_owned(),
+                earlier_passes: earlier.map(|stage| stage.tool.clone()),
+                needs_no_flag: stages.len() == 1,
+                is_for_any_op: matches!(&pattern, Some(Rule::Pattern(name)) if log.is_for_any_op(name)),
+                pattern,
+                pass_folds: log.last_pass_folds,
+                runs_several_passes: log.passes > 1,
+            }
+        };
+        Ok((0..cases.len()).map(conclude).collect())
+    }
+
+    /// The culprit, as far as it can be named without a reduced program.
+    pub fn culprit(&self) -> Culprit {
+        Culprit {
+            pass: self.pass.clone(),
+            rule: self.pattern.clone().unwrap_or(Rule::Ops(Vec::new())),
+            details: Vec::new(),
+            is_canonicalization: false,
+            assumes_64_bits: false,
+        }
+    }
+
+    /// The culprit. Without a pattern it is read from the ops that reduction has left.
+    fn culprit_of(&self, reduced: &Reduced, is_canonicalization: Option<bool>) -> Culprit {
+        let mut culprit = self.culprit();
+        let folds = is_canonicalization.unwrap_or(self.pass_folds);
+        let names = needs::op_names(reduced);
+        match (&self.pattern, folded_op(reduced).filter(|_| folds)) {
+            _ if !reduced.is_finished => {}
+            (Some(Rule::Pattern(name)), _) if self.is_for_any_op => {
+                culprit.rule = Rule::Pattern(format!("{name} on {}", names.join(" with ")));
+            }
+            (Some(_), _) => {}
+            (None, Some(op)) => culprit.rule = Rule::Fold(op),
+            (None, None) => {
+                culprit.details = needs::details(reduced, &names);
+                culprit.rule = Rule::Ops(names);
+            }
+        }
+        culprit.is_canonicalization =
+            is_canonicalization == Some(true) && !matches!(culprit.rule, Rule::Fold(_));
+        culprit
     }
 }
 
-fn rule_from_ops(reduced: &Specimen, pass_folds: bool) -> Rule {
-    let module = &reduced.module;
-    let mut ops = reduced.ops();
+/// The op whose fold is at fault, if any is.
+fn folded_op(reduced: &Reduced) -> Option<String> {
+    let (module, mut ops) = (
+        &reduced.failing.specimen.module,
+        reduced.failing.specimen.ops(),
+    );
     ops.retain(|&op| is_significant(module, op));
+    let has_branch = ops.iter().any(|&op| !module.successors(op).is_empty());
+    let changed = reduced
+        .change
+        .as_ref()
+        .map_or(&[][..], |change| &change.changed);
+    if !changed.is_empty() {
+        ops.retain(|&op| changed.iter().any(|name| name == module.op_name(op)));
+    }
     let is_straight =
         |&op: &_| module.regions(op).is_empty() && !module.has_trait(op, Trait::Terminator);
     // Had an earlier op been folded wrongly, its result would have shown that without the last.
-    if let Some(&last) = ops
+    let last = ops
         .last()
-        .filter(|_| pass_folds && ops.iter().all(is_straight))
-    {
-        return Rule::Fold(module.op_name(last).to_owned());
-    }
-    Rule::Ops(op_names(reduced))
+        .filter(|_| !has_branch && ops.iter().all(is_straight))?;
+    Some(module.op_name(*last).to_owned())
 }
 
-/// The distinct ops that a reduced program needs.
-fn op_names(reduced: &Specimen) -> Vec<String> {
-    let module = &reduced.module;
-    let mut ops = reduced.ops();
-    ops.retain(|&op| is_significant(module, op));
-    let mut names: Vec<String> = ops
-        .iter()
-        .map(|&op| module.op_name(op).to_owned())
-        .collect();
-    names.sort();
-    names.dedup();
-    if names.len() > 1 {
-        let plainest = plainest_op(reduced.context());
-        names.retain(|name| plainest.is_none_or(|def| def.name != name));
-    }
-    names
-}
-
-struct Case<'a> {
-    harness: Harness<'a>,
-    text: &'a str,
-    function: &'a str,
-    symptom: &'a Symptom,
-}
-
-impl Case<'_> {
-    /// `None` if the tool does not take this command line, or we cannot tell what its output does.
-    fn fails_under(&self, tool: &Tool) -> Result<Option<bool>, Error> {
-        match self.harness.with_tool(tool.clone()).check_text(self.text) {
-            Ok(mut checked) => {
-                checked.retain(|one| one.report.function == self.function);
-                let symptom = self.symptom.clone().of_any_kind();
-                let fails = (checked.iter()).any(|one| symptom.is_shown_by(&one.report.verdict));
-                let is_opaque = checked.iter().any(|one| {
-                    one.fault.is_none() && matches!(one.report.verdict, Verdict::Unsupported { .. })
-                });
-                Ok((fails || !(is_opaque && symptom.is_refuted())).then_some(fails))
+/// The culprit of each reduced program, given its bisection.
+///
+/// Many passes also fold, or canonicalize. So a failure that no named pattern explains is tried
+/// under `--canonicalize` too, and if it shows there, it is one cause under all of those passes.
+pub fn culprits(
+    harness: &Harness<'_>,
+    programs: &[Reduced],
+    bisections: &[Bisection],
+) -> Result<Vec<Culprit>, Error> {
+    let cases = Vec::from_iter(programs.iter().map(Case::from));
+    let those =
+        |test: &dyn Fn(usize) -> bool| Vec::from_iter((0..cases.len()).filter(|&case| test(case)));
+    let mut is_canonicalization = vec![None; cases.len()];
+    if let Some(reader) = harness.tool.reader() {
+        let whole = reader.with_more(&[&format!("--{CANONICALIZE}")]);
+        for (tool, has_pattern) in [(with_attempts(&whole, 0), false), (whole, true)] {
+            let asked = those(&|case| {
+                let Bisection {
+                    pass,
+                    pattern,
+                    needs_no_flag,
+                    ..
+                } = &bisections[case];
+                let is_open =
+                    pass != CANONICALIZE && !needs_no_flag && cases[case].symptom != Symptom::Hung;
+                is_open
+                    && pattern.is_some() == has_pattern
+                    && !matches!(pattern, Some(Rule::Pattern(_)))
+            });
+            for (&case, fails) in
+                asked
+                    .iter()
+                    .zip(fail_under(harness, &tool, &pick(&cases, &asked))?)
+            {
+                is_canonicalization[case] = fails;
             }
-            Err(Error::Refused(_) | Error::SetUp(RunError::NoOutput | RunError::StrayText(_))) => {
-                Ok(None)
-            }
-            Err(error) => Err(error),
         }
     }
+    let name =
+        |case: usize| bisections[case].culprit_of(&programs[case], is_canonicalization[case]);
+    let mut culprits = Vec::from_iter((0..cases.len()).map(name));
 
-    /// Empty if the tool has no action log.
-    fn actions(&self, tool: &Tool) -> Result<Actions, Error> {
-        if *self.symptom == Symptom::Hung || large::is_too_large(self.text) {
-            return Ok(Actions::default());
-        }
-        // A crash that overwrites memory may turn into a hang.
-        let time_limit = if self.symptom.is_fatal() {
-            TimeLimit::Short
-        } else {
-            TimeLimit::Full
+    // The `index` dialect promises folds that are right at either width, so each of its faults counts.
+    let asked = those(&|case| {
+        let specimen = &programs[case].failing.specimen;
+        let has_portable_op = || {
+            let program = Program::new(&specimen.module, harness.semantics);
+            let mut ops = specimen
+                .ops()
+                .into_iter()
+                .filter(|&op| is_significant(&specimen.module, op));
+            ops.any(|op| program.index_use(op) == IndexUse::Portable)
         };
-        let logged = tool
-            .with_more(&["--log-actions-to=-"])
-            .run(self.text, time_limit)?;
-        Ok(Actions::parse(
-            &logged.unwrap_or_else(|fault| fault.printed.into()),
-        ))
+        harness.options.index_width == Some(32)
+            && cases[case].symptom.is_refuted()
+            && !has_portable_op()
+    });
+    let mut wide = harness.clone();
+    wide.options.index_width = Some(64);
+    for (&case, fails) in asked
+        .iter()
+        .zip(fail_under(&wide, &wide.tool, &pick(&cases, &asked))?)
+    {
+        culprits[case].assumes_64_bits = fails == Some(false);
     }
+    Ok(culprits)
+}
+
+/// The culprit of a reduced program.
+pub fn culprit_of(harness: &Harness<'_>, reduced: &Reduced) -> Result<Culprit, Error> {
+    let bisections = Bisection::run(harness, &[reduced.into()])?;
+    Ok(culprits(harness, std::slice::from_ref(reduced), &bisections)?.remove(0))
 }
 
 /// The culprit of one failing function of `source`. The function is reduced only if no pattern is
@@ -267,25 +296,34 @@ pub fn culprit_in(
     let text = source.part(&[item]);
     let halved = large::halved(harness, &text, name, &symptom)?;
     let (text, report) = halved.unwrap_or_else(|| (text, report.clone()));
-    // The input that shows the failure of the whole spares each prefix a search that may not succeed.
+    let case = Case {
+        text,
+        function: name.clone(),
+        symptom,
+        witness: (report.verdict.counterexample()).map(|found| found.arguments.clone()),
+    };
+    let mut bisection = Bisection::run(harness, std::slice::from_ref(&case))?.remove(0);
     let mut with_input = harness.clone();
-    with_input.options.try_first =
-        (report.verdict.counterexample()).map(|found| found.arguments.clone());
-    let mut bisection = Bisection::run(&with_input, &text, name, &symptom)?;
-    if symptom.is_refuted()
+    with_input.options.try_first = case.witness;
+    if case.symptom.is_refuted()
         && bisection.runs_several_passes
-        && let Some(inner) = with_input.first_failure_within(&bisection.pass, &text, name)?
+        && let Some(inner) = with_input.first_failure_within(&bisection.pass, &case.text, name)?
     {
         bisection.pass = format!("{inner} of {}", bisection.pass);
     }
     let is_named = bisection.pattern.is_some() && !bisection.is_for_any_op;
-    if is_named || symptom == Symptom::Hung || large::is_too_large(&text) {
-        return Ok(Some(bisection.culprit(None)));
+    if is_named || case.symptom == Symptom::Hung || large::is_too_large(&case.text) {
+        return Ok(Some(bisection.culprit()));
     }
-    let failing = Failing::read(&harness.for_searching(), &text, name, symptom.of_any_kind())?;
+    let failing = Failing::read(
+        &harness.for_searching(),
+        &case.text,
+        name,
+        case.symptom.of_any_kind(),
+    )?;
     let reduced = reduce(harness, failing.into_iter().collect(), Some(deadline))?;
-    let finished = reduced.first().filter(|_| Instant::now() < deadline);
-    Ok(Some(
-        bisection.culprit(finished.map(|reduced| &reduced.specimen)),
-    ))
+    let plain = bisection.culprit();
+    Ok(culprits(harness, &reduced, &[bisection])?
+        .pop()
+        .or(Some(plain)))
 }

@@ -61,13 +61,13 @@ impl KnownFailures {
         Some(&failure.shape)
     }
 
-    /// Remembers a reduced failure. Returns its number, or `None` if it was known.
+    /// Remembers a reduced failure. Returns its number, or `None` if its shape settles its cause.
     pub fn add(&mut self, reduced: &Failing) -> Option<usize> {
         let shape = Shape::of(&reduced.specimen);
         let is_same = |seen: &KnownFailure| seen.shape == shape && seen.symptom == reduced.symptom;
         if let Some(number) = self.0.iter().position(is_same) {
             self.charge_for_reduction(number);
-            return None;
+            return (reduced.symptom.is_refuted() && shape.is_broad()).then_some(number);
         }
         let number = self.0.len();
         if number < MAX_KNOWN_FAILURES {

@@ -150,6 +150,8 @@ pub struct Campaign<'a> {
     pub out: Folder,
     /// Findings whose causes are not reported again. Those in `out` count too.
     pub known: Vec<Finding>,
+    /// Is asked whether it has each new fault too.
+    pub reference: Option<findings::Reference>,
     /// Recorded in each finding.
     pub seed: u64,
     /// Also recorded: the flags that gave `harness` the meanings of other dialects.

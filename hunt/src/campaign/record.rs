@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::findings::coverage::{Counts, Coverage};
-use crate::findings::{Error, Folder};
+use crate::findings::{Cause, Error, Folder};
 
 /// The coverage of one campaign, and the file that holds it.
 pub struct Record {
@@ -13,16 +13,27 @@ pub struct Record {
     run: String,
     /// There is no file until the first save.
     state: Mutex<(Coverage, Option<PathBuf>)>,
+    /// Each cause that is known, and whether the campaign has met it.
+    causes: Mutex<Vec<(Cause, bool)>>,
 }
 
 impl Record {
     pub(super) fn new(folder: Folder, command: Vec<String>, run: String) -> Self {
         let state = Mutex::new((Coverage::new(command), None));
-        Self { folder, run, state }
+        Self {
+            folder,
+            run,
+            state,
+            causes: Mutex::default(),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, (Coverage, Option<PathBuf>)> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn causes(&self) -> MutexGuard<'_, Vec<(Cause, bool)>> {
+        self.causes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn update(&self, change: impl FnOnce(&mut Coverage)) {

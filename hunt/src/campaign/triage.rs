@@ -5,22 +5,24 @@
 
 use std::time::Instant;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use foldcheck_generate::specimen::{Specimen, is_significant};
+use foldcheck_ir::Source;
+use foldcheck_tool::Tool;
+use foldcheck_tool::harness::Part;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::known_failures::KnownFailures;
 use super::{Campaign, Error, Observer, Record};
-use crate::blame::{Bisection, Culprit};
+use crate::blame::{self, Bisection, Case, Culprit};
 use crate::findings::{Cause, Finding};
-use crate::reduce::{Failing, reduce};
-use crate::shape::Shape;
+use crate::reduce::{Failing, Reduced, confirm, reduce};
 
 /// How many failures are reduced side by side.
-const WAVE: usize = 12;
+const WAVE: usize = 16;
 
 /// A shape as broad as "any loop" could hide other causes. So each round this many failures that
-/// have such a shape are examined all the same.
-const AUDITS_PER_ROUND: usize = 6;
+/// have such a shape are examined all the same, and as many again whenever that finds a cause.
+const AUDITS_PER_ROUND: usize = 8;
 
 /// With at most this many ops, a program is worth reporting even if its reduction was cut short.
 const SMALL_PROGRAM: usize = 8;
@@ -32,8 +34,8 @@ pub struct Triage<'a> {
     campaign: &'a Campaign<'a>,
     observer: &'a dyn Observer,
     deadline: Option<Instant>,
-    /// Each cause, and whether this campaign has met it.
-    causes: Vec<(Cause, bool)>,
+    /// How many failures with a broad shape had each set of ops.
+    passed_over: FxHashMap<Vec<String>, u64>,
     pub known_failures: KnownFailures,
     record: &'a Record,
 }
@@ -46,51 +48,60 @@ impl<'a> Triage<'a> {
         deadline: Option<Instant>,
     ) -> Result<Self, Error> {
         let earlier = campaign.out.findings()?;
-        let causes = earlier
-            .iter()
-            .chain(&campaign.known)
-            .map(|finding| (finding.cause(), false));
+        let mut causes = record.causes();
+        for cause in earlier.iter().chain(&campaign.known).map(Finding::cause) {
+            if causes.iter().all(|(known, _)| *known != cause) {
+                causes.push((cause, false));
+            }
+        }
         Ok(Self {
             campaign,
             observer,
             deadline,
-            causes: causes.collect(),
+            passed_over: FxHashMap::default(),
             known_failures: KnownFailures::default(),
             record,
         })
     }
 
-    /// Deals with the failures of one round, and counts what they came to.
-    pub fn process(&mut self, mut failures: Vec<Failing>) -> Result<(), Error> {
-        failures.sort_by_cached_key(|failing| failing.specimen.ops().len());
-        let mut wave = Vec::new();
-        let mut audits = AUDITS_PER_ROUND;
+    /// Deals with the failures of one round. Gives how many of them it reduced.
+    pub fn process(&mut self, mut failures: Vec<Failing>) -> Result<usize, Error> {
+        failures.sort_by_cached_key(|failing| {
+            (!failing.symptom.is_refuted(), failing.specimen.ops().len())
+        });
+        let (mut reduced, mut audits, mut to_audit) = (0, AUDITS_PER_ROUND, Vec::new());
         loop {
-            let mut in_wave = FxHashSet::default();
-            let mut later = Vec::new();
+            let (mut wave, mut later, mut in_wave) = (Vec::new(), Vec::new(), FxHashSet::default());
             for failing in failures {
+                let is_refuted = failing.symptom.is_refuted();
                 if let Some(shape) = self.known_failures.recognise(&failing) {
-                    if audits > 0 && shape.is_broad() && failing.symptom.is_refuted() {
-                        audits -= 1;
-                        wave.push(failing);
+                    if shape.is_broad() && is_refuted && self.is_worth_auditing(&failing) {
+                        to_audit.push(failing);
                     }
                     continue;
                 }
                 // Only one of each kind is reduced at a time, as the others likely share its cause.
-                let is_refuted = failing.symptom.is_refuted();
                 let kind = || {
                     (
                         failing.symptom.clone(),
-                        is_refuted.then(|| Shape::of(&failing.specimen)),
+                        is_refuted.then(|| roles_in(&failing.specimen)),
                     )
                 };
                 let has_room = in_wave.len() < WAVE && in_wave.insert(kind());
                 if has_room { &mut wave } else { &mut later }.push(failing);
             }
+            if !self.is_late() {
+                let count = audits.min(to_audit.len());
+                wave.extend(to_audit.drain(..count));
+                audits -= count;
+            }
             if wave.is_empty() {
                 break;
             }
-            self.examine(std::mem::take(&mut wave))?;
+            reduced += wave.len();
+            if self.examine(wave)? {
+                audits = AUDITS_PER_ROUND;
+            }
             failures = later;
             if self.is_late() {
                 for failing in &failures {
@@ -101,7 +112,17 @@ impl<'a> Triage<'a> {
                 break;
             }
         }
-        Ok(())
+        Ok(reduced)
+    }
+
+    /// Failures with the same ops are examined ever more seldom: the first, second, fourth and so on.
+    fn is_worth_auditing(&mut self, failing: &Failing) -> bool {
+        let count = self
+            .passed_over
+            .entry(roles_in(&failing.specimen))
+            .or_default();
+        *count += 1;
+        count.is_power_of_two()
     }
 
     /// Keeps a failure that has no finding, for `foldcheck reduce`.
@@ -121,83 +142,147 @@ impl<'a> Triage<'a> {
             .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    fn examine(&mut self, wave: Vec<Failing>) -> Result<(), Error> {
-        let harness = &self.campaign.harness;
-        let reduced = reduce(harness, wave, self.deadline)?.into_iter();
-        let is_minimal = !self.is_late();
-        let mut new: Vec<(usize, Failing)> = reduced
-            .filter_map(|failing| Some((self.known_failures.add(&failing)?, failing)))
-            .collect();
+    /// Reduces and blames some failures. Says whether it met a cause for the first time.
+    fn examine(&mut self, wave: Vec<Failing>) -> Result<bool, Error> {
+        let reduced = reduce(&self.campaign.harness, wave, self.deadline)?.into_iter();
+        let (numbers, mut new): (Vec<usize>, Vec<Reduced>) = reduced
+            .filter_map(|reduced| Some((self.known_failures.add(&reduced.failing)?, reduced)))
+            .unzip();
+        let (mut culprits, bisections) = self.blame(&mut new)?;
 
-        let blame = |(_, failing): &mut (usize, Failing)| {
-            failing.specimen.rename("f");
-            let lead = Bisection::run(harness, &failing.specimen.text(), "f", &failing.symptom)?;
-            Ok(lead.culprit(is_minimal.then_some(&failing.specimen)))
-        };
-        let culprits: Vec<Culprit> = new
-            .par_iter_mut()
-            .map(blame)
-            .collect::<Result<_, Error>>()?;
-        let causes_met =
-            |record: &Record| record.counts().new_findings + record.counts().known_findings;
-        for ((failure, failing), culprit) in new.into_iter().zip(culprits) {
-            let earlier = causes_met(self.record);
-            if !self.save_if_new(&failing, culprit, is_minimal)? {
-                self.leave_unexplained(&failing)?;
-            }
-            if causes_met(self.record) == earlier {
-                self.known_failures.charge_for_reduction(failure);
+        // The ops that a later pass of a pipeline needs are those that the earlier ones hand it.
+        let (mut positions, mut handed_on) = (Vec::new(), Vec::new());
+        for (position, bisection) in bisections.iter().enumerate() {
+            if let Some(earlier) = &bisection.earlier_passes
+                && culprits[position].rests_on_ops()
+                && !self.is_late()
+                && let Some(failing) = self.handed_on(earlier, &new[position].failing)?
+            {
+                positions.push(position);
+                handed_on.push(failing);
             }
         }
-        Ok(())
+        let mut again = reduce(&self.campaign.harness, handed_on, self.deadline)?;
+        let (better, _) = self.blame(&mut again)?;
+        for ((position, reduced), culprit) in positions.into_iter().zip(again).zip(better) {
+            if reduced.is_finished {
+                (new[position], culprits[position]) = (reduced, culprit);
+            }
+        }
+
+        let mut has_met_cause = false;
+        for ((number, reduced), culprit) in numbers.into_iter().zip(new).zip(culprits) {
+            let is_first = self.save_if_new(&reduced, culprit)?;
+            if is_first.is_none() {
+                self.leave_unexplained(&reduced.failing)?;
+            }
+            match is_first {
+                Some(true) => has_met_cause = true,
+                _ => self.known_failures.charge_for_reduction(number),
+            }
+        }
+        Ok(has_met_cause)
     }
 
-    /// Saves a finding if the cause is new. Returns whether the cause is settled.
-    fn save_if_new(
-        &mut self,
-        failing: &Failing,
-        culprit: Culprit,
-        is_minimal: bool,
-    ) -> Result<bool, Error> {
+    fn blame(&self, programs: &mut [Reduced]) -> Result<(Vec<Culprit>, Vec<Bisection>), Error> {
+        let harness = &self.campaign.harness;
+        (programs.iter_mut()).for_each(|reduced| reduced.failing.specimen.rename("f"));
+        let bisections = Bisection::run(harness, &Vec::from_iter(programs.iter().map(Case::from)))?;
+        Ok((blame::culprits(harness, programs, &bisections)?, bisections))
+    }
+
+    /// What `earlier` makes of a program, if that differs and fails in the same way.
+    fn handed_on(&self, earlier: &Tool, failing: &Failing) -> Result<Option<Failing>, Error> {
+        let (harness, text) = (
+            self.campaign.harness.for_searching(),
+            failing.specimen.text(),
+        );
+        let parts = harness
+            .with_tool(earlier.clone())
+            .compile(&Source::new("before.mlir", &*text))?;
+        let [Part::Compiled { sides, .. }] = &parts[..] else {
+            return Ok(None);
+        };
+        let output = Specimen::named(&sides.after, failing.specimen.name());
+        let Some(specimen) = output.filter(|output| output.text() != text) else {
+            return Ok(None);
+        };
+        let symptom = failing.symptom.clone();
+        Ok(confirm(&harness, &specimen, &symptom)?.map(|_| Failing { specimen, symptom }))
+    }
+
+    /// If `cause` is among `causes`, counts it, and says whether the campaign meets it only now.
+    fn meet(&self, causes: &mut [(Cause, bool)], cause: &Cause) -> Option<bool> {
+        let (_, is_met) = causes.iter_mut().find(|(known, _)| known.explains(cause))?;
+        let is_first = !std::mem::replace(is_met, true);
+        self.record
+            .update(|coverage| coverage.counts.known_findings += u64::from(is_first));
+        Some(is_first)
+    }
+
+    /// Saves a finding if the cause is new. Says whether the campaign meets that cause only now,
+    /// unless it cannot be settled.
+    fn save_if_new(&self, reduced: &Reduced, culprit: Culprit) -> Result<Option<bool>, Error> {
         let cause = Cause {
-            verdict: failing.symptom.verdict().to_owned(),
+            verdict: reduced.failing.symptom.verdict().to_owned(),
             culprit,
         };
-        if let Some((_, is_met)) = self
-            .causes
-            .iter_mut()
-            .find(|(known, _)| known.explains(&cause))
-        {
-            let is_first = !std::mem::replace(is_met, true);
-            self.record
-                .update(|coverage| coverage.counts.known_findings += u64::from(is_first));
-            return Ok(true);
+        if let Some(is_first) = self.meet(&mut self.record.causes(), &cause) {
+            return Ok(Some(is_first));
         }
-        // An unfinished reduction cannot tell this cause from earlier ones with the same verdict.
-        let has_peer = || {
-            self.causes
-                .iter()
-                .any(|(known, _)| known.verdict == cause.verdict)
+        // An unfinished reduction cannot tell this cause from earlier ones in the same code.
+        let is_peer = |(known, _): &(Cause, bool)| {
+            known.verdict == cause.verdict && known.culprit.shares_code_with(&cause.culprit)
         };
-        let is_clear = cause.culprit.is_pattern() && failing.specimen.ops().len() <= SMALL_PROGRAM;
-        if !is_minimal && !is_clear && has_peer() {
-            return Ok(false);
+        let is_clear =
+            cause.culprit.is_pattern() && reduced.failing.specimen.ops().len() <= SMALL_PROGRAM;
+        if !reduced.is_finished && !is_clear && self.record.causes().iter().any(is_peer) {
+            return Ok(None);
         }
-        let campaign = self.campaign;
-        let (seed, flags) = (campaign.seed, &campaign.meaning_flags);
-        let Some(finding) = Finding::confirm(&campaign.harness, failing, &cause, seed, flags)?
+        let Campaign {
+            harness,
+            seed,
+            meaning_flags,
+            reference,
+            out,
+            ..
+        } = self.campaign;
+        let Some(mut finding) = Finding::confirm(harness, reduced, &cause, *seed, meaning_flags)?
         else {
-            return Ok(false);
+            return Ok(None);
         };
-        if campaign.out.save(&finding)? {
-            self.record
-                .update(|coverage| coverage.counts.new_findings += 1);
-            self.observer.found(&finding);
-        } else {
-            self.record
-                .update(|coverage| coverage.counts.known_findings += 1);
+        let compare =
+            |reference: &crate::findings::Reference| reference.compare(harness, &reduced.into());
+        finding.reference = reference.as_ref().map(compare).transpose()?;
+
+        // The campaign of another pass may have met it meanwhile.
+        let mut causes = self.record.causes();
+        if let Some(is_first) = self.meet(&mut causes, &cause) {
+            return Ok(Some(is_first));
         }
-        self.causes.push((cause, true));
-        Ok(true)
+        causes.push((cause, true));
+        drop(causes);
+        let is_new = out.save(&finding)?;
+        self.record.update(|coverage| {
+            coverage.counts.new_findings += u64::from(is_new);
+            coverage.counts.shared_findings += u64::from(is_new && finding.is_shared());
+            coverage.counts.known_findings += u64::from(!is_new);
+        });
+        if is_new {
+            self.observer.found(&finding);
+        }
+        Ok(Some(true))
     }
+}
+
+/// The roles of the ops in a program. With tensors or buffers, those of plain arithmetic are left out.
+fn roles_in(specimen: &Specimen) -> Vec<String> {
+    let (module, has_arrays, mut ops) = (&specimen.module, specimen.has_arrays(), specimen.ops());
+    let is_arithmetic = |op| module.has_trait(op, foldcheck_ir::Trait::Elementwise);
+    ops.retain(|&op| is_significant(module, op) && !(has_arrays && is_arithmetic(op)));
+    let names = Vec::from_iter(ops.into_iter().map(|op| module.op_name(op)));
+    blame::roles(&names)
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
 }

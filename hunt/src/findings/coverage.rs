@@ -45,6 +45,9 @@ pub struct Counts {
     pub unexplained: u64,
     /// Causes that no earlier finding has.
     pub new_findings: u64,
+    /// Those of them that the reference has too.
+    #[serde(default)]
+    pub shared_findings: u64,
     /// Causes that the output folder or a known folder has.
     pub known_findings: u64,
 }
@@ -62,6 +65,7 @@ impl std::ops::AddAssign for Counts {
         self.avoided += other.avoided;
         self.unexplained += other.unexplained;
         self.new_findings += other.new_findings;
+        self.shared_findings += other.shared_findings;
         self.known_findings += other.known_findings;
     }
 }

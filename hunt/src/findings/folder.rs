@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::coverage::Coverage;
 use super::{FORMAT_VERSION, Finding, write_up};
+use crate::runner::{self, Reproducer};
 
 const FINDING: &str = "finding.json";
 const COVERAGE_PREFIX: &str = "coverage-";
@@ -71,11 +72,21 @@ impl Folder {
             }
             let before = path.with_file_name("before.mlir");
             let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+            let beside = |name| fs::read(path.with_file_name(name)).map(text).ok();
+            let reproducer = || {
+                Some(Reproducer {
+                    program: beside(runner::PROGRAM)?,
+                    expected: beside(runner::EXPECTED)?,
+                    script: beside(runner::SCRIPT)?,
+                    commands: None,
+                })
+            };
             Ok(Finding {
+                reproducer: reproducer(),
                 before: fs::read(&before)
                     .map(text)
                     .map_err(failed("read", &before))?,
-                after: fs::read(path.with_file_name("after.mlir")).map(text).ok(),
+                after: beside("after.mlir"),
                 ..serde_json::from_value(json).map_err(|source| Error::Damaged { path, source })?
             })
         };
@@ -131,6 +142,9 @@ impl Folder {
             fs::write(draft.path().join("before.mlir"), &finding.before)?;
             if let Some(after) = &finding.after {
                 fs::write(draft.path().join("after.mlir"), after)?;
+            }
+            if let Some(reproducer) = &finding.reproducer {
+                reproducer.save(draft.path())?;
             }
             fs::write(draft.path().join("test.mlir"), write_up::lit_test(finding))?;
             fs::write(draft.path().join("report.md"), write_up::markdown(finding))?;

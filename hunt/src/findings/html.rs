@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldcheck_check::trace::Row;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Finding;
 use super::coverage::{Coverage, INPUT, PairCount};
+use super::{Finding, by_category};
 
 const STYLE: &str = include_str!("page.css");
 
@@ -23,7 +23,7 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
             distinct.push(finding);
         }
     }
-    distinct.sort_by(|a, b| a.id.cmp(&b.id));
+    let index = index(&mut distinct);
 
     let mut total = Coverage::default();
     for run in runs {
@@ -63,7 +63,7 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
             h1 { "foldcheck report" }
             p { @for command in &commands { code { (command) } br; } }
             dl.totals { @for (label, count) in totals { div { dt { (label) } dd { (count) } } } }
-            (index(&distinct))
+            (index)
             @for (number, finding) in distinct.iter().enumerate() { (section(number, finding)) }
             @if !total.pairs.is_empty() { (heat_map(&total, &distinct)) }
         }
@@ -71,19 +71,23 @@ pub fn page(mut findings: Vec<Finding>, runs: &[Coverage]) -> (String, usize) {
     (page.into_string() + "\n", distinct.len())
 }
 
-fn index(findings: &[Finding]) -> Markup {
+/// Also sorts the findings, those that matter most first.
+fn index(findings: &mut [Finding]) -> Markup {
     if findings.is_empty() {
         return html! { p { "No findings." } };
     }
+    let mut numbers = 0..;
     html! {
-        h2 { "Findings" }
-        table.index {
-            tr { th { "Verdict" } th { "Culprit" } th { "What goes wrong" } }
-            @for (number, finding) in findings.iter().enumerate() {
-                tr {
-                    td { b.verdict { (finding.verdict()) } }
-                    td { a href={ "#f" (number) } { (finding.culprit) } }
-                    td { (finding.headline) }
+        @for (category, group) in by_category(findings) {
+            h2 { (category.title()) }
+            table.index {
+                tr { th { "Verdict" } th { "Culprit" } th { "What goes wrong" } }
+                @for (finding, number) in group.iter().zip(&mut numbers) {
+                    tr {
+                        td { b.verdict { (finding.verdict()) } }
+                        td { a href={ "#f" (number) } { (finding.culprit) } }
+                        td { (finding.headline) @for remark in finding.remarks() { span.how { "; " (remark) } } }
+                    }
                 }
             }
         }
@@ -101,6 +105,7 @@ fn section(number: usize, finding: &Finding) -> Markup {
                     " on " code { (traces.inputs.join(", ")) }
                 }
             }
+            @for remark in finding.remarks() { p.how { "Note: " (remark) "." } }
             div.sides {
                 (side("Before", &finding.before, traces.map(|traces| &traces.before)))
                 @if let Some(log) = &finding.log {
@@ -109,7 +114,20 @@ fn section(number: usize, finding: &Finding) -> Markup {
                     (side("After", after, traces.map(|traces| &traces.after)))
                 }
             }
-            p.how { "In " code { (finding.id) "/" } ": " code { (finding.reproduce) } }
+            @if let Some(reproducer) = &finding.reproducer {
+                details {
+                    summary { "A program that shows it under mlir-runner" }
+                    div.sides {
+                        (side("The program", &reproducer.program, None))
+                        (side("What it must print", &reproducer.expected, None))
+                    }
+                }
+            }
+            p.how {
+                "In " code { (finding.id) "/" } ": " code { (finding.reproduce) }
+                @if let Some(run) = &finding.run { " or " code { (run) } }
+                @if let Some(version) = &finding.tool_version { br; "Tool: " (version) }
+            }
         }
     }
 }

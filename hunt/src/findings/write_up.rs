@@ -4,6 +4,7 @@ use foldcheck_check::trace::one_line;
 use foldcheck_tool::shell_line;
 
 use super::Finding;
+use crate::runner::{self, Reproducer};
 
 /// How many lines of the tool's standard error a report quotes.
 const LOG_LINES: usize = 24;
@@ -41,7 +42,11 @@ pub fn markdown(finding: &Finding) -> String {
     };
     let mut parts = vec![
         format!("# {what}: {}", code(&finding.culprit)),
-        format!("Running {} on", code(&shell_line(&finding.command))),
+        format!(
+            "Running {}{} on",
+            code(&shell_line(&finding.command)),
+            in_brackets(&finding.tool_version)
+        ),
         block("mlir", &finding.before),
     ];
     if let Some(after) = &finding.after {
@@ -60,11 +65,58 @@ pub fn markdown(finding: &Finding) -> String {
             &log.lines().take(LOG_LINES).collect::<Vec<_>>().join("\n"),
         ));
     }
+    if let Some(Reproducer {
+        program,
+        expected,
+        commands: Some(commands),
+        ..
+    }) = &finding.reproducer
+    {
+        parts.extend([
+            format!(
+                "To see it without foldcheck, save this as {}:",
+                code(runner::PROGRAM)
+            ),
+            block("mlir", program),
+            "and run it without and with the pass:".into(),
+            block("sh", commands),
+            "Both must print:".into(),
+            block("text", expected),
+        ]);
+    }
+    if let Some(reference) = &finding.reference {
+        let command = code(&shell_line(&reference.command));
+        parts.push(format!(
+            "The reference is {command}{}.",
+            in_brackets(&reference.version)
+        ));
+    }
+    parts.extend(
+        finding
+            .remarks()
+            .iter()
+            .map(|remark| format!("Note: {}.", code_if_needed(remark))),
+    );
     parts.push(format!(
         "Found by foldcheck. To check it again: {}",
         code(&finding.reproduce)
     ));
     parts.join("\n\n") + "\n"
+}
+
+fn in_brackets(version: &Option<String>) -> String {
+    (version.as_ref()).map_or(String::new(), |version| format!(" ({})", code(version)))
+}
+
+/// A remark may quote a tool's message, which must stay text.
+fn code_if_needed(text: &str) -> String {
+    match text
+        .chars()
+        .all(|c| c.is_alphanumeric() || " ,()".contains(c))
+    {
+        true => text.to_owned(),
+        false => code(text),
+    }
 }
 
 /// More backticks than any run in `text`.

@@ -4,25 +4,24 @@
 //! many candidates, of many programs, into one file, and each program moves to its smallest
 //! candidate that still fails.
 
+mod change;
+mod grade;
 mod round;
+mod search;
 mod symptom;
 
 use std::time::Instant;
 
-use foldcheck_generate::reduce::{Edit, Size, plan};
+use foldcheck_check::Binding;
 use foldcheck_generate::specimen::Specimen;
 use foldcheck_tool::harness::{Checked, Error, Harness};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use round::first_failing;
+pub use change::Change;
+pub use grade::is_ordinary;
+use round::Entry;
+use search::Search;
 pub use symptom::Symptom;
-
-/// Roughly how many ops one program's candidates may add to a round.
-const OPS_PER_ROUND: usize = 20_000;
-
-/// The fewest edits tried in a round, however large the program.
-const MIN_EDITS_PER_ROUND: usize = 8;
 
 /// A program that fails, and how.
 #[derive(Clone)]
@@ -52,12 +51,32 @@ impl Failing {
     }
 }
 
+/// The smallest program that was found to fail.
+#[derive(Clone)]
+pub struct Reduced {
+    pub failing: Failing,
+    /// False if time ran out while there were edits left to try.
+    pub is_finished: bool,
+    /// For a miscompilation, the input that shows it, and what the tool changed.
+    pub witness: Option<Vec<Binding>>,
+    pub change: Option<Change>,
+}
+
+impl Reduced {
+    /// `harness`, under which the witness is tried before any search.
+    pub fn with_witness<'a>(&self, harness: &Harness<'a>) -> Harness<'a> {
+        let mut harness = harness.clone();
+        harness.options.try_first.clone_from(&self.witness);
+        harness
+    }
+}
+
 /// Reduces each program until no edit helps, or until `deadline`. Each must fail to begin with.
 pub fn reduce(
     harness: &Harness<'_>,
     programs: Vec<Failing>,
     deadline: Option<Instant>,
-) -> Result<Vec<Failing>, Error> {
+) -> Result<Vec<Reduced>, Error> {
     reduce_reporting(harness, programs, deadline, &|_, _| ())
 }
 
@@ -68,25 +87,25 @@ pub fn reduce_reporting(
     programs: Vec<Failing>,
     deadline: Option<Instant>,
     on_smaller: &dyn Fn(&Specimen, &str),
-) -> Result<Vec<Failing>, Error> {
+) -> Result<Vec<Reduced>, Error> {
     let harness = &harness.for_searching();
     let mut searches: Vec<Search> = programs.into_iter().map(Search::new).collect();
     while deadline.is_none_or(|deadline| Instant::now() < deadline) {
-        let propose =
-            |(index, search): (usize, &mut Search)| search.next_candidates(harness, index);
-        let rounds: Vec<Vec<Candidate>> =
-            searches.par_iter_mut().enumerate().map(propose).collect();
-        if rounds.iter().all(Vec::is_empty) {
+        let propose = |(index, search): (usize, &mut Search)| Entry {
+            original: search.original(index),
+            candidates: search.next_candidates(harness.semantics, index),
+            symptom: search.best.symptom.clone(),
+            shown: search.shown.clone(),
+        };
+        let entries: Vec<Entry> = searches.par_iter_mut().enumerate().map(propose).collect();
+        if entries.iter().all(Entry::is_empty) {
             break;
         }
-        let symptoms = searches.iter().map(|search| &search.best.symptom);
-        let firsts = first_failing(harness, &symptoms.zip(&rounds).collect::<Vec<_>>())?;
-        for ((search, mut candidates), first) in searches.iter_mut().zip(rounds).zip(firsts) {
-            let winner = first.and_then(|first| candidates.drain(first..).next());
-            if let Some(winner) = &winner {
-                on_smaller(&winner.specimen, &search.name);
+        let results = round::run(harness, &entries, deadline)?;
+        for ((search, entry), tried) in searches.iter_mut().zip(entries).zip(results) {
+            if search.settle(entry.candidates, tried) {
+                on_smaller(&search.best.specimen, &search.name);
             }
-            search.settle(winner, &candidates);
         }
     }
     Ok(searches.into_iter().map(Search::finish).collect())
@@ -104,91 +123,4 @@ pub fn confirm(
     Ok(checked.find(|one| {
         one.report.function == specimen.name() && symptom.is_shown_by(&one.report.verdict)
     }))
-}
-
-struct Candidate {
-    specimen: Specimen,
-    text: String,
-    /// Of the text, under a name that all candidates share.
-    fingerprint: u64,
-    size: Size,
-}
-
-/// The reduction of one program.
-struct Search {
-    best: Failing,
-    name: String,
-    size: Size,
-    /// The edits of `best` still to try, in groups, last first; each with whether to tidy after.
-    pending: Vec<(Vec<Edit>, bool)>,
-    /// The candidates that did not fail.
-    passed: FxHashSet<u64>,
-}
-
-impl Search {
-    fn new(best: Failing) -> Self {
-        Self {
-            name: best.specimen.name().to_owned(),
-            size: Size::of(&best.specimen),
-            pending: plan(&best.specimen),
-            passed: FxHashSet::default(),
-            best,
-        }
-    }
-
-    /// Valid, smaller and untried programs, smallest first. None when the search is over.
-    fn next_candidates(&mut self, harness: &Harness<'_>, index: usize) -> Vec<Candidate> {
-        let count =
-            (OPS_PER_ROUND / self.best.specimen.ops().len().max(1)).max(MIN_EDITS_PER_ROUND);
-        while let Some((edits, tidy)) = self.pending.last_mut() {
-            let (edits, tidy): (Vec<Edit>, bool) =
-                (edits.drain(..count.min(edits.len())).collect(), *tidy);
-            self.pending.pop_if(|(edits, _)| edits.is_empty());
-            let build = |edit: &Edit| self.candidate(edit, tidy, harness);
-            let mut candidates: Vec<Candidate> = edits.par_iter().filter_map(build).collect();
-            candidates.sort_by_key(|candidate| (candidate.size, candidate.fingerprint));
-            candidates.dedup_by_key(|candidate| candidate.fingerprint);
-            for (position, candidate) in candidates.iter_mut().enumerate() {
-                candidate.specimen.rename(&format!("c{index}x{position}"));
-                candidate.text = candidate.specimen.text();
-            }
-            if !candidates.is_empty() {
-                return candidates;
-            }
-        }
-        Vec::new()
-    }
-
-    fn candidate(&self, edit: &Edit, tidy: bool, harness: &Harness<'_>) -> Option<Candidate> {
-        let mut specimen = edit.apply(&self.best.specimen, harness.semantics)?;
-        if tidy {
-            specimen = specimen.tidy();
-        }
-        let size = Size::of(&specimen);
-        (size < self.size).then_some(())?;
-        specimen.rename("f");
-        let text = specimen.text();
-        let fingerprint = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &text);
-        (!self.passed.contains(&fingerprint)).then_some(Candidate {
-            specimen,
-            text,
-            fingerprint,
-            size,
-        })
-    }
-
-    fn settle(&mut self, winner: Option<Candidate>, passed: &[Candidate]) {
-        self.passed
-            .extend(passed.iter().map(|candidate| candidate.fingerprint));
-        if let Some(winner) = winner {
-            self.size = winner.size;
-            self.pending = plan(&winner.specimen);
-            self.best.specimen = winner.specimen;
-        }
-    }
-
-    fn finish(mut self) -> Failing {
-        self.best.specimen.rename(&self.name);
-        self.best
-    }
 }

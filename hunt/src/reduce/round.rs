@@ -1,6 +1,8 @@
 //! Tries one round of candidates, with as few runs and checks as will do.
 
-use foldcheck_check::{Pair, Verdict, check_pair, pair_by_name};
+use std::time::{Duration, Instant};
+
+use foldcheck_check::{Binding, Engine, Options, Pair, Verdict, check_pair, pair_by_name};
 use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
 use foldcheck_tool::harness::{Error, Harness, Part, verdict_of};
@@ -8,44 +10,122 @@ use foldcheck_tool::{Fault, FaultKind, TimeLimit};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Candidate, Symptom, confirm};
+use super::grade::{Grade, tamed};
+use super::search::Candidate;
+use super::{Change, Symptom, confirm};
 
-/// For each list of candidates, the position of the first that shows its symptom.
-pub fn first_failing(
+/// The most work that a quick check gets.
+const QUICK_EFFORT: Duration = Duration::from_millis(10);
+
+/// Candidates are checked this many at a time, until this many have failed.
+const CHECKED_AT_ONCE: usize = 16;
+const ENOUGH_FAILURES: usize = 16;
+
+/// What one search asks of a round.
+pub struct Entry {
+    pub symptom: Symptom,
+    /// How its best program is miscompiled, or else that program.
+    pub shown: Option<Shown>,
+    pub original: Option<Candidate>,
+    pub candidates: Vec<Candidate>,
+}
+
+impl Entry {
+    pub fn is_empty(&self) -> bool {
+        self.original.is_none() && self.candidates.is_empty()
+    }
+}
+
+/// What became of the candidates of an [`Entry`], by their positions. Some may be in neither list.
+#[derive(Default)]
+pub struct Tried {
+    pub failing: Vec<usize>,
+    pub passed: Vec<usize>,
+    /// Of the first that failed, or else of the best program.
+    pub shown: Option<Shown>,
+}
+
+impl Tried {
+    fn up_to(first_failing: Option<usize>, count: usize) -> Self {
+        Self {
+            failing: Vec::from_iter(first_failing),
+            passed: Vec::from_iter(0..first_failing.unwrap_or(count)),
+            shown: None,
+        }
+    }
+}
+
+/// A miscompilation that a check has shown.
+#[derive(Clone)]
+pub struct Shown {
+    grade: Grade,
+    /// The check that it took.
+    depth: Depth,
+    pub witness: Vec<Binding>,
+    pub change: Change,
+}
+
+/// How hard a candidate is checked. Most candidates are right, and proving that is wasted time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    Quick,
+    Tests,
+    Full,
+}
+
+impl Depth {
+    fn options(self, full: &Options) -> Options {
+        let mut options = Options {
+            seeks_proofs: self == Depth::Full,
+            try_first: None,
+            ..full.clone()
+        };
+        if self == Depth::Quick {
+            options.engine = Engine::Screening;
+            options.effort = Some(QUICK_EFFORT.min(full.effort.unwrap_or(full.timeout)));
+        }
+        options
+    }
+}
+
+/// Runs the candidates of all entries, and finds some that fail, the smallest of them included.
+pub fn run(
     harness: &Harness<'_>,
-    lists: &[(&Symptom, &Vec<Candidate>)],
-) -> Result<Vec<Option<usize>>, Error> {
-    let named = lists
+    entries: &[Entry],
+    deadline: Option<Instant>,
+) -> Result<Vec<Tried>, Error> {
+    let named = entries
         .par_iter()
-        .map(|&(symptom, candidates)| first_named(harness, candidates, symptom));
+        .map(|entry| first_named(harness, &entry.candidates, &entry.symptom));
     let named: Vec<Option<usize>> = named.collect::<Result<_, _>>()?;
-    let can_share = lists
-        .iter()
-        .zip(&named)
-        .filter(|((symptom, _), named)| !symptom.is_fatal() && named.is_none());
-    let text = joined(can_share.flat_map(|(&(_, candidates), _)| candidates));
+    let can_share = (entries.iter().zip(&named))
+        .filter(|(entry, named)| !entry.symptom.is_fatal() && named.is_none());
+    let text =
+        joined(can_share.flat_map(|(entry, _)| entry.original.iter().chain(&entry.candidates)));
     let parts = match text.is_empty() {
         true => Vec::new(),
         false => harness.compile(&Source::new("before.mlir", text))?,
     };
-    let results = Results::new(harness, &parts);
-    let search =
-        |(&(symptom, candidates), named): (&(&Symptom, &Vec<Candidate>), Option<usize>)| {
-            if named.is_some() {
-                return Ok(named);
-            }
-
-            if symptom.is_fatal() {
-                return first_fatal(harness, candidates, symptom);
-            }
-            for (position, candidate) in candidates.iter().enumerate() {
-                if results.shows(harness, candidate.specimen.name(), symptom)? {
-                    return Ok(Some(position));
-                }
-            }
-            Ok(None)
+    let results = Results::new(harness, &parts, deadline);
+    let search = |(entry, named): (&Entry, Option<usize>)| {
+        let Entry {
+            symptom,
+            candidates,
+            ..
+        } = entry;
+        let first = match symptom {
+            Symptom::Refuted(_) => return results.miscompiled(entry),
+            _ if symptom.is_fatal() => first_fatal(harness, candidates, symptom)?,
+            _ => named.or_else(|| {
+                candidates.iter().position(|candidate| {
+                    let fault = results.failed.get(candidate.specimen.name());
+                    fault.is_some_and(|fault| symptom.is_shown_by(&verdict_of(fault)))
+                })
+            }),
         };
-    lists.par_iter().zip(named).map(search).collect()
+        Ok(Tried::up_to(first, candidates.len()))
+    };
+    entries.par_iter().zip(named).map(search).collect()
 }
 
 fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
@@ -55,16 +135,28 @@ fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
         .collect()
 }
 
+/// What a check made of a candidate.
+enum Answer {
+    Fails(Shown),
+    Passes,
+    /// A deeper check may yet find that it fails.
+    Open,
+}
+
 /// What the tool made of each candidate. One is only checked when it is asked about.
 struct Results<'a> {
+    options: Options,
+    deadline: Option<Instant>,
     programs: Vec<[Program<'a>; 2]>,
     compiled: FxHashMap<String, (usize, Pair)>,
     failed: FxHashMap<&'a str, &'a Fault>,
 }
 
 impl<'a> Results<'a> {
-    fn new(harness: &Harness<'a>, parts: &'a [Part]) -> Self {
+    fn new(harness: &Harness<'a>, parts: &'a [Part], deadline: Option<Instant>) -> Self {
         let mut results = Self {
+            options: harness.options.clone(),
+            deadline,
             programs: Vec::new(),
             compiled: FxHashMap::default(),
             failed: FxHashMap::default(),
@@ -98,16 +190,115 @@ impl<'a> Results<'a> {
         results
     }
 
-    fn shows(&self, harness: &Harness<'_>, name: &str, symptom: &Symptom) -> Result<bool, Error> {
-        let verdict = match (self.failed.get(name), self.compiled.get(name), symptom) {
-            (Some(fault), ..) => verdict_of(fault),
-            (_, Some((index, pair)), Symptom::Refuted(_)) => {
-                let [before, after] = &self.programs[*index];
-                check_pair(before, after, pair, &harness.options)?.verdict
+    fn is_late(&self) -> bool {
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn miscompiled(&self, entry: &Entry) -> Result<Tried, Error> {
+        let Entry {
+            symptom,
+            candidates,
+            ..
+        } = entry;
+        let mut best = entry.shown.clone();
+        for depth in [Depth::Quick, Depth::Tests, Depth::Full] {
+            if let (Some(original), None) = (&entry.original, &best)
+                && let Answer::Fails(shown) =
+                    self.check(original, symptom, Grade::default(), depth)?
+            {
+                best = Some(shown);
             }
-            _ => return Ok(false),
+        }
+        let floor = best.as_ref().map_or(Grade::default(), |best| best.grade);
+        let (mut tried, mut open) = (Tried::default(), Vec::new());
+        for (number, some) in candidates.chunks(CHECKED_AT_ONCE).enumerate() {
+            if tried.failing.len() >= ENOUGH_FAILURES || self.is_late() {
+                break;
+            }
+            let answers = some
+                .par_iter()
+                .map(|one| self.check(one, symptom, floor, Depth::Quick));
+            let answers: Vec<Answer> = answers.collect::<Result<_, _>>()?;
+            for (position, answer) in (number * CHECKED_AT_ONCE..).zip(answers) {
+                match answer {
+                    Answer::Fails(shown) => {
+                        tried.failing.push(position);
+                        tried.shown.get_or_insert(shown);
+                    }
+                    Answer::Passes => tried.passed.push(position),
+                    Answer::Open => open.push(position),
+                }
+            }
+        }
+        let needed = best.as_ref().map_or(Depth::Full, |best| best.depth);
+        for position in open {
+            let candidate = &candidates[position];
+            // Sampling finds a fault in scalars by luck, and the whole ladder is cheap on them.
+            let depth = if candidate.specimen.has_arrays() {
+                needed
+            } else {
+                Depth::Full
+            };
+            if depth != Depth::Quick && (!tried.failing.is_empty() || self.is_late()) {
+                continue;
+            }
+            let deeper =
+                (depth != Depth::Quick).then(|| self.check(candidate, symptom, floor, depth));
+            match deeper.transpose()? {
+                Some(Answer::Fails(shown)) => {
+                    (tried.failing, tried.shown) = (vec![position], Some(shown))
+                }
+                _ => tried.passed.push(position),
+            }
+        }
+        tried.shown = tried.shown.or(best);
+        Ok(tried)
+    }
+
+    fn check(
+        &self,
+        candidate: &Candidate,
+        symptom: &Symptom,
+        floor: Grade,
+        depth: Depth,
+    ) -> Result<Answer, Error> {
+        let specimen = &candidate.specimen;
+        let Some((index, pair)) = self.compiled.get(specimen.name()) else {
+            return Ok(Answer::Passes);
         };
-        Ok(symptom.is_shown_by(&verdict))
+        let ([before, after], mut options) = (&self.programs[*index], depth.options(&self.options));
+        let graded = |verdict: Verdict| {
+            let found = verdict
+                .counterexample()
+                .filter(|_| symptom.is_shown_by(&verdict))?;
+            Some((Grade::of(specimen, found), found.arguments.clone()))
+        };
+        let verdict = check_pair(before, after, pair, &options)?.verdict;
+        let otherwise = if verdict.is_proved() {
+            Answer::Passes
+        } else {
+            Answer::Open
+        };
+        let Some((mut grade, mut witness)) = graded(verdict) else {
+            return Ok(otherwise);
+        };
+        options.try_first = tamed(specimen, &witness);
+        if options.try_first.is_some()
+            && let Some(better) = graded(check_pair(before, after, pair, &options)?.verdict)
+            && better.0.reaches(grade)
+        {
+            (grade, witness) = better;
+        }
+        Ok(match pair.before.zip(pair.after) {
+            Some((old, new)) if grade.reaches(floor) => Answer::Fails(Shown {
+                grade,
+                depth,
+                witness,
+                change: Change::between((before.module(), old), (after.module(), new)),
+            }),
+            _ => Answer::Passes,
+        })
     }
 }
 
