@@ -3,10 +3,15 @@
 use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
-use foldcheck_hunt::blame::culprit_in;
+use foldcheck_generate::specimen::Specimen;
+use foldcheck_hunt::blame::{culprit_in, culprit_of};
+use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
+use foldcheck_hunt::runner::{Reproducer, SCRIPT};
+use foldcheck_semantics::Semantics;
 use foldcheck_tool::Tool;
-use foldcheck_tool::harness::Harness;
+use foldcheck_tool::harness::{Checked, Harness};
 use foldcheck_tool::outline::Outline;
+use rayon::prelude::*;
 
 mod cases;
 
@@ -165,4 +170,103 @@ fn the_culprit_is_found_anywhere_in_a_large_function() {
         let found = found.unwrap().unwrap().to_string();
         assert_eq!(found, format!("{culprit} in canonicalize"));
     }
+}
+
+fn harness_for<'a>(semantics: &'a Semantics, [program, flag]: &[String; 2]) -> Harness<'a> {
+    Harness::new(
+        semantics,
+        Tool::new(program, vec![flag.clone()], TOOL_TIME),
+        Options::default(),
+    )
+}
+
+fn name_of(case: &cases::Case) -> &str {
+    case.folder.file_name().unwrap().to_str().unwrap()
+}
+
+#[test]
+fn the_faults_of_loop_fusion_stay_apart_through_reduction() {
+    let (semantics, cases) = (foldcheck_dialects::standard(), cases::all());
+    let fusions = cases
+        .iter()
+        .filter(|case| name_of(case).starts_with("fusion-"));
+    let culprits = Vec::from_iter(fusions.map(|case| {
+        let harness = harness_for(&semantics, case.commands.last().unwrap());
+        let failing = Failing::read(
+            &harness,
+            &case.read("before.mlir"),
+            "f",
+            Symptom::Refuted(None),
+        );
+        let reduced = reduce(&harness, Vec::from_iter(failing.unwrap()), None).unwrap();
+        culprit_of(&harness, &reduced[0]).unwrap()
+    }));
+    assert!(culprits.len() >= 5);
+    for (first, one) in culprits.iter().enumerate() {
+        for (second, other) in culprits.iter().enumerate() {
+            assert_eq!(
+                one.explains(other, true),
+                first == second,
+                "{one} and {other}"
+            );
+        }
+    }
+}
+
+/// The last line of the script that runs a case, if it has one.
+fn outcome_on_the_runner(semantics: &Semantics, case: &cases::Case) -> Option<String> {
+    let command = case
+        .commands
+        .last()
+        .filter(|[program, _]| program == MLIR_OPT)?;
+    let (harness, text) = (harness_for(semantics, command), case.read("before.mlir"));
+    (case.index_width != Some(32) && case.folder.join("after.mlir").exists()).then_some(())?;
+    let checked = harness.check_text(&*text).unwrap();
+    let is_refuted =
+        |one: &&Checked| one.report.verdict.name() == "refuted" && one.report.through.is_none();
+    let report = &checked.iter().find(is_refuted)?.report;
+    let module =
+        foldcheck_ir::parse_and_verify(&semantics.context(), "before.mlir", &text).unwrap();
+    let specimen = Specimen::named(&module, &report.function).unwrap();
+    let found = report.verdict.counterexample().unwrap();
+    let reproducer = Reproducer::new(
+        semantics,
+        &specimen,
+        found,
+        &harness.tool,
+        &case.read("after.mlir"),
+    )?;
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("run")
+        .join(name_of(case));
+    std::fs::create_dir_all(&folder).unwrap();
+    reproducer.save(&folder).unwrap();
+    let output = std::process::Command::new("sh")
+        .arg(folder.join(SCRIPT))
+        .output()
+        .unwrap();
+    Some(
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned(),
+    )
+}
+
+/// The cases that are not confirmed outright, each with the start of what its script says.
+const NOT_CONFIRMED: &[(&str, &str)] = &[];
+
+#[test]
+fn miscompiles_show_under_the_runner_alone() {
+    let (semantics, cases) = (foldcheck_dialects::standard(), cases::all());
+    let run = |case| Some((name_of(case), outcome_on_the_runner(&semantics, case)?));
+    let mut outcomes: Vec<_> = cases.par_iter().filter_map(run).collect();
+    assert!(outcomes.len() >= 25, "{outcomes:#?}");
+    outcomes.retain(|(name, outcome)| {
+        let exception = NOT_CONFIRMED.iter().find(|(case, _)| case == name);
+        !outcome.starts_with(exception.map_or("confirmed", |(_, start)| start))
+    });
+    assert!(outcomes.is_empty(), "{outcomes:#?}");
 }

@@ -351,11 +351,8 @@ fn the_interpreter_gives_what_compiled_code_prints() {
     }
     let program = format!("{functions}func.func @main() {{\n{calls}return\n}}{DECOMPOSITION}");
     let lowered = output_of(project.write("all.mlir", program), LOWERING, "all.mlir");
-    let folders = std::env::var_os("PATH").unwrap();
-    let runner = std::env::split_paths(&folders)
-        .find_map(|folder| folder.join("mlir-runner-22").canonicalize().ok())
-        .expect("mlir-runner-22 is on the path");
-    let library = runner.with_file_name("../lib/libmlir_c_runner_utils.so.22.1");
+    let library = foldcheck_hunt::runner::runner_library("mlir-runner-22");
+    let library = library.expect("mlir-runner-22 is on the path");
     let line = format!(
         "mlir-runner-22 -O0 --entry-point-result=void --shared-libs={}",
         library.display()

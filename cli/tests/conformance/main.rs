@@ -1,5 +1,6 @@
 //! The command line with real compilers: LLVM's tools, `xdsl-opt` and `iree-opt`. It fails without them.
 
+mod findings;
 mod kernels;
 mod linalg;
 mod llvm;

@@ -5,6 +5,7 @@ mod calls;
 mod campaigns;
 mod faulty_passes;
 mod files;
+mod findings;
 mod interrupts;
 mod limits;
 mod lit;

@@ -88,3 +88,90 @@ fn an_affine_map_keeps_only_the_operator_that_matters() {
         .and_then(|rest| rest.split_once(")>"));
     assert_eq!(results.unwrap().0.split(' ').count(), 3, "{reduced}");
 }
+
+/// What is left of `text` under a tool that applies a `sed` script.
+fn reduce_under_sed(text: &str, script: &str) -> serde_json::Value {
+    let project = Project::new();
+    project
+        .write("p.mlir", text)
+        .tool(&format!("emit | sed '{script}'"));
+    let run = project.run("reduce p.mlir --format json -- sh tool.sh --pass");
+    run.exits(0).json().remove(0)
+}
+
+#[test]
+fn a_nest_loses_its_loops_sizes_and_buffers() {
+    let text = "func.func @f(%a: memref<24x?x12xi32>, %b: memref<24x12xi32>, %n: index) {
+      %c = memref.alloc() : memref<24xi32>
+      affine.for %i = 0 to 24 {
+        affine.for %j = 1 to 11 step 2 {
+          affine.for %k = 0 to %n {
+            %x = affine.load %a[%i, %k, %j + 1] : memref<24x?x12xi32>
+            %y = affine.load %b[23 - %i, %j] : memref<24x12xi32>
+            %z = arith.subi %x, %y : i32
+            affine.store %z, %b[%i, %j - 1] : memref<24x12xi32>
+            affine.store %x, %c[%i] : memref<24xi32>
+          }
+        }
+      }
+      return
+    }";
+    let reduced = reduce_under_sed(text, "/affine.store/d");
+    let expected = "func.func @f(%arg0: memref<i8>, %arg1: i8) {\n  affine.store %arg1, %arg0[] : memref<i8>\n  return\n}\n";
+    assert_eq!(reduced["program"], expected);
+}
+
+#[test]
+fn a_structured_op_loses_its_loops_and_operands_shrink() {
+    let text = r#"func.func @f(%a: tensor<8x?x16xf32>, %b: tensor<16x8xf32>) -> tensor<16x8xf32> {
+      %r = linalg.generic {indexing_maps = [affine_map<(i, j, k) -> (i, j, k)>, affine_map<(i, j, k) -> (k, i)>],
+                           iterator_types = ["parallel", "reduction", "parallel"]}
+          ins(%a : tensor<8x?x16xf32>) outs(%b : tensor<16x8xf32>) {
+      ^bb0(%x: f32, %y: f32):
+        %s = arith.addf %x, %y : f32
+        linalg.yield %s : f32
+      } -> tensor<16x8xf32>
+      return %r : tensor<16x8xf32>
+    }"#;
+    let reduced = reduce_under_sed(text, "/linalg.generic/,/linalg.yield/s/addf/subf/");
+    let program = reduced["program"].as_str().unwrap();
+    assert!(
+        program.contains("iterator_types = []") && !program.contains("xf32"),
+        "{program}"
+    );
+}
+
+/// The addition alone would show poison, and in `i8` the constant would be near the limit.
+#[test]
+fn a_wrong_value_on_ordinary_inputs_stays_one() {
+    let text = "func.func @f(%x: i32) -> i32 {
+      %k = arith.constant 100 : i32
+      %a = arith.ori %x, %k : i32
+      %b = arith.shrui %a, %x : i32
+      %r = arith.addi %b, %k : i32
+      return %r : i32
+    }";
+    let script = r"s/constant 100 /constant 101 /; s/\(arith.addi .*\) :/\1 overflow<nsw> :/";
+    let reduced = reduce_under_sed(text, script);
+    assert_eq!(reduced["kind"], "value");
+    assert!(
+        reduced["program"].as_str().unwrap().contains("100 : i16"),
+        "{reduced}"
+    );
+}
+
+#[test]
+fn an_attribute_that_a_compiler_requires_is_kept() {
+    let text = r#"func.func @f(%x: i32) -> i32 {
+      %r = "llvm.intr.ctlz"(%x) <{is_zero_poison = false}> : (i32) -> i32
+      return %r : i32
+    }"#;
+    let reduced = reduce_under_sed(text, "s/ctlz/cttz/");
+    assert!(
+        reduced["program"]
+            .as_str()
+            .unwrap()
+            .contains("is_zero_poison"),
+        "{reduced}"
+    );
+}

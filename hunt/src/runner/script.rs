@@ -50,7 +50,6 @@ const LOWERING: &[(&[&str], &[&str])] = &[
     (&["linearize_index"], &["--affine-expand-index-ops"]),
     (&["tensor<", "memref<", "affine."], &["--lower-affine"]),
     (&["complex."], &["--convert-complex-to-standard"]),
-    (&["ceildiv", "floordiv"], &["--arith-expand"]),
     (&["math.ipowi", "math.fpowi"], &["--convert-math-to-funcs"]),
     (&[""], &["--convert-vector-to-llvm", "--convert-scf-to-cf"]),
     (

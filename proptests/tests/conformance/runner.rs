@@ -3,35 +3,27 @@
 //! Inputs are passed at run time, because lowering runs the compiler's folds on constants.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use foldcheck_dialects::standard;
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Context, Module, Op, PrintOptions, Type, parse_and_verify, print_op};
+use foldcheck_hunt::runner::{Call, Floats, lowering, runner_library};
+use foldcheck_ir::{Module, Op, PrintOptions, parse_and_verify, print_op};
 use foldcheck_numbers::{Bits, FloatFormat};
 use foldcheck_proptests::nests::{Nests, driver};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{
-    Assumptions, Concrete, Element, Interpreter, Outcome, Program, Semantics,
+    Assumptions, Concrete, Element, Interpreter, Program, Semantics, Values,
 };
 use foldcheck_tool::process::{self, Caps};
 
 use crate::generated::{control_flow_programs, profile_for_mlir_22};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 
-pub const RUNNER: &str = "mlir-runner-22";
-const LOWERING: [&str; 7] = [
-    "--expand-strided-metadata",
-    "--lower-affine",
-    "--affine-expand-index-ops",
-    "--convert-vector-to-llvm",
-    "--convert-scf-to-cf",
-    "--convert-to-llvm",
-    "--reconcile-unrealized-casts",
-];
+const RUNNER: &str = "mlir-runner-22";
+/// Only the plain lowerings are used, since the passes that expand an op have faults of their own.
+const LOWERED_OPS: &str = "memref< affine.linearize_index";
 /// On processors with these features, LLVM flushes subnormal `bf16` values that only pass through
 /// a block argument, and crashes on some vectors of `i1`.
 const WITHOUT_AVX_512: &str = "--mattr=-avx512f,-avx512bf16,-avxneconvert";
@@ -42,19 +34,9 @@ const PROGRAMS_PER_RUN: usize = 50;
 /// A program, as functions and the lines of `main` that call it, and what those must print.
 struct Case {
     functions: String,
+    callers: String,
     calls: String,
-    expected: Vec<(Element, Bits)>,
-}
-
-/// Whether the program can show a choice that IEEE 754 leaves open: a NaN's bits or a zero's sign.
-fn exposes_choices(program: &Program<'_>, function: Op) -> bool {
-    let exposing = ["bitcast", "copysign", "maxnumf", "minnumf", "reduction"];
-    let ops = program.reachable_ops(function);
-    ops.into_iter().any(|op| {
-        exposing
-            .iter()
-            .any(|name| program.module().op_name(op).ends_with(name))
-    })
+    expected: String,
 }
 
 fn random_value(element: Element, random: &mut fastrand::Rng) -> Bits {
@@ -72,114 +54,41 @@ impl Case {
     /// `None` if no input that was tried has a defined result.
     fn new(program: &Program<'_>, function: Op, random: &mut fastrand::Rng) -> Option<Case> {
         let (module, assumptions) = (program.module(), Assumptions::with_index_width(64));
-        let (inputs, outputs) = module.function_signature(function)?;
-        let element = |ty| program.layout(ty, assumptions).unwrap().element;
+        let (inputs, _) = module.function_signature(function)?;
+        let defined = (0..INPUTS_TRIED).filter_map(|run| {
+            let lanes = |&ty| {
+                let lanes = program.layout(ty, assumptions).unwrap().lanes();
+                lanes.map(|lane| Some(random_value(lane, random))).collect()
+            };
+            let values: Vec<Concrete> = inputs.iter().map(lanes).collect();
+            let mut brief = Interpreter::new(program, assumptions).with_fuel(5000);
+            brief.run(function, &values).ok()?;
+            let input = Values {
+                values,
+                globals: Vec::new(),
+                vscale: 1,
+                events: None,
+            };
+            let name = format!("{}_run{run}", module.symbol_name(function)?);
+            Some((
+                Call::new(program, function, &input, &name, Floats::Bits)?,
+                name,
+            ))
+        });
         let mut case = Case {
             functions: text_with_callees(program, function),
+            callers: String::new(),
             calls: String::new(),
-            expected: Vec::new(),
+            expected: String::new(),
         };
-        let defined = (0..INPUTS_TRIED).filter_map(|_| {
-            let lanes = |&ty| {
-                program
-                    .layout(ty, assumptions)
-                    .unwrap()
-                    .lanes()
-                    .map(|lane| Some(random_value(lane, random)))
-                    .collect()
-            };
-            let arguments: Vec<Concrete> = inputs.iter().map(lanes).collect();
-            let execution = Interpreter::new(program, assumptions)
-                .with_fuel(5000)
-                .run(function, &arguments)
-                .ok()?;
-            let Outcome::Returned(results) = execution.outcome else {
-                return None;
-            };
-            // A C library may round a transcendental function otherwise than our estimate does.
-            let may_differ = execution.variation.is_estimated
-                || execution.is_one_of_several && exposes_choices(program, function);
-            (!may_differ).then_some((arguments, results))
-        });
-        for (run, (arguments, results)) in defined.take(INPUTS_RUN).enumerate() {
-            let call = format!("%{}_{run}", module.symbol_name(function)?);
-            case.write_call(module, function, &call, &arguments);
-            for (index, (result, &ty)) in results.iter().zip(outputs).enumerate() {
-                for (lane, bits) in result.lanes().iter().enumerate() {
-                    let Some(bits) = bits else { continue };
-                    case.write_print(module.context(), &format!("{call}_r{index}"), ty, lane);
-                    case.expected.push((element(ty), bits.clone()));
-                }
-            }
+        for (call, name) in defined.take(INPUTS_RUN) {
+            case.callers += &call.text;
+            case.calls += &format!("func.call @{name}() : () -> ()\n");
+            case.expected += &call.expected;
         }
         (!case.expected.is_empty()).then_some(case)
     }
-
-    fn write_call(&mut self, module: &Module, function: Op, call: &str, arguments: &[Concrete]) {
-        let context = module.context();
-        let (inputs, outputs) = module.function_signature(function).unwrap();
-        for (index, (argument, &ty)) in arguments.iter().zip(inputs).enumerate() {
-            let values: Vec<Bits> = argument.lanes().iter().flatten().cloned().collect();
-            let value = context.display_attr(context.elements_attr(ty, values));
-            writeln!(self.calls, "{call}_a{index} = arith.constant {value}").unwrap();
-        }
-        let list = |kind, count| {
-            (0..count)
-                .map(|index| format!("{call}_{kind}{index}"))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let name = module.symbol_name(function).unwrap();
-        let ty = context.function_type(inputs, outputs);
-        let (results, operands) = (list('r', outputs.len()), list('a', inputs.len()));
-        writeln!(
-            self.calls,
-            "{results} = func.call @{name}({operands}) : {}",
-            context.display_type(ty)
-        )
-        .unwrap();
-    }
-
-    /// Prints one lane of a value, as two unsigned words.
-    fn write_print(&mut self, context: &Context, value: &str, ty: Type, lane: usize) {
-        let element = context.element_type(ty);
-        let scalar = context.display_type(element);
-        let width = context.storage_width(element).unwrap();
-        let (mut current, mut steps) = (value.to_owned(), 0);
-        let mut apply = |op: &str, rest: String| {
-            steps += 1;
-            let next = format!("{value}_{lane}_{steps}");
-            writeln!(self.calls, "{next} = {op} {current}{rest}").unwrap();
-            current = next;
-        };
-        if let Some(shape) = context.shape(ty) {
-            let position: Vec<i64> = (0..shape.len())
-                .map(|axis| lane as i64 / shape[axis + 1..].iter().product::<i64>() % shape[axis])
-                .collect();
-            apply(
-                "vector.extract",
-                format!("{position:?} : {scalar} from {}", context.display_type(ty)),
-            );
-        }
-        if element == Type::INDEX {
-            apply("arith.index_castui", " : index to i64".into());
-        } else if context.float_format(element).is_some() {
-            apply("arith.bitcast", format!(" : {scalar} to i{width}"));
-        }
-        if width < 128 {
-            apply("arith.extui", format!(" : i{width} to i128"));
-        }
-        writeln!(self.calls, "func.call @show({current}) : (i128) -> ()").unwrap();
-    }
 }
-
-const SHOW: &str = "func.func @show(%x: i128) {
-  %words = llvm.bitcast %x : i128 to vector<2xi64>
-  %low, %high = vector.to_elements %words : vector<2xi64>
-  vector.print %low : i64
-  vector.print %high : i64
-  return
-}";
 
 fn text_with_callees(program: &Program<'_>, function: Op) -> String {
     let module = program.module();
@@ -214,42 +123,33 @@ pub fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<
     ))
 }
 
-/// The library with the runner's printing functions, which is installed beside it.
-pub fn runner_library() -> PathBuf {
-    let folders = std::env::var_os("PATH").unwrap();
-    let runner =
-        std::env::split_paths(&folders).find_map(|folder| folder.join(RUNNER).canonicalize().ok());
-    runner
-        .expect("mlir-runner-22 is on the path")
-        .with_file_name("../lib/libmlir_c_runner_utils.so.22.1")
+/// What the `main` of `text` prints once `lowering` has run on it.
+pub fn printed_by(text: &str, lowering: &[&str]) -> Result<String, String> {
+    let lowered = output_of(MLIR_OPT, lowering, text.as_bytes())?;
+    let library = runner_library(RUNNER).expect("mlir-runner-22 is on the path");
+    let library = format!("--shared-libs={}", library.display());
+    let flags = ["--entry-point-result=void", WITHOUT_AVX_512, &library];
+    Ok(String::from_utf8(output_of(RUNNER, &flags, &lowered)?).unwrap())
 }
 
 /// Compiles and runs the cases together, and says how the output differs from what they expect.
 fn run(lowering: &[&str], cases: &[Case]) -> Result<(), String> {
-    let functions: String = cases.iter().map(|case| case.functions.as_str()).collect();
-    let calls: String = cases.iter().map(|case| case.calls.as_str()).collect();
-    let text = format!("{functions}\n{SHOW}\nfunc.func @main() {{\n{calls}return\n}}");
-    let lowered = output_of(MLIR_OPT, lowering, text.as_bytes())?;
-    let library = format!("--shared-libs={}", runner_library().display());
-    let flags = ["--entry-point-result=void", WITHOUT_AVX_512, &library];
-    let printed = output_of(RUNNER, &flags, &lowered)?;
-    let words: Vec<u64> = String::from_utf8(printed)
-        .unwrap()
+    let all = |part: fn(&Case) -> &str| String::from_iter(cases.iter().map(part));
+    let functions = all(|case| &case.functions) + &all(|case| &case.callers);
+    let text = format!(
+        "{functions}func.func @main() {{\n{}return\n}}",
+        all(|case| &case.calls)
+    );
+    let (printed, expected) = (printed_by(&text, lowering)?, all(|case| &case.expected));
+    assert_eq!(printed.lines().count(), expected.lines().count());
+    match printed
         .lines()
-        .map(|line| line.parse::<i64>().unwrap() as u64)
-        .collect();
-    let expected: Vec<_> = cases.iter().flat_map(|case| &case.expected).collect();
-    assert_eq!(words.len(), 2 * expected.len());
-    for (index, (&(element, expected), words)) in expected.iter().zip(words.chunks(2)).enumerate() {
-        let actual = Bits::from_u128(
-            expected.width(),
-            u128::from(words[1]) << 64 | u128::from(words[0]),
-        );
-        if !element.is_same_value(expected, &actual) {
-            return Err(format!("value {index} is {actual:?}, not {expected:?}"));
-        }
+        .zip(expected.lines())
+        .find(|(printed, expected)| printed != expected)
+    {
+        Some((printed, expected)) => Err(format!("a value is {printed}, not {expected}")),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// Finds the cases that fail by themselves.
@@ -311,7 +211,7 @@ const KNOWN_FAULTS: &[(&str, &str, &str)] = &[
 
 /// `first` are the passes that the functions need before the usual lowering.
 pub fn check(first: &[&str], semantics: &Semantics, module: &Module, functions: &[Op]) {
-    let lowering = [first, &LOWERING].concat();
+    let lowering = [first, &lowering(LOWERED_OPS)].concat();
     let program = Program::new(module, semantics);
     let mut random = fastrand::Rng::with_seed(seed());
     let mut cases: Vec<Case> = functions
@@ -340,7 +240,7 @@ pub fn check(first: &[&str], semantics: &Semantics, module: &Module, functions: 
         let fault = KNOWN_FAULTS
             .iter()
             .find(|(op, symptom, _)| case.functions.contains(op) && reason.contains(symptom));
-        println!("{reason} ({fault:?})\n{}{}", case.functions, case.calls);
+        println!("{reason} ({fault:?})\n{}{}", case.functions, case.callers);
         *exceptions.entry(fault).or_insert(0) += 1;
     }
     println!(

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use foldcheck_hunt::runner::lowering;
 use foldcheck_ir::{PrintOptions, print};
 use foldcheck_proptests::{cases, seed};
 
-use crate::runner::{RUNNER, output_of, runner_library};
+use crate::runner::printed_by;
 use crate::syntax_corpus::{corpus, read};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 
@@ -14,17 +15,6 @@ use crate::tools::{Answer, MLIR_OPT, opt_each};
 mod chains;
 use chains::Chain;
 
-const LOWERING: [&str; 9] = [
-    "--one-shot-bufferize=bufferize-function-boundaries",
-    "--convert-linalg-to-loops",
-    "--expand-strided-metadata",
-    "--lower-affine",
-    "--convert-vector-to-llvm",
-    "--convert-scf-to-cf",
-    "--finalize-memref-to-llvm",
-    "--convert-to-llvm",
-    "--reconcile-unrealized-casts",
-];
 const CHAINS_PER_RUN: usize = 20;
 
 fn run(chains: &[Chain]) -> Vec<i64> {
@@ -38,10 +28,7 @@ fn run(chains: &[Chain]) -> Vec<i64> {
         }
     }
     let text = format!("{functions}func.func @main() {{\n{main}return\n}}");
-    let lowered = output_of(MLIR_OPT, &LOWERING, text.as_bytes()).unwrap();
-    let library = format!("--shared-libs={}", runner_library().display());
-    let printed = output_of(RUNNER, &["--entry-point-result=void", &library], &lowered).unwrap();
-    let printed = String::from_utf8(printed).unwrap();
+    let printed = printed_by(&text, &lowering(&text)).unwrap();
     printed.lines().map(|line| line.parse().unwrap()).collect()
 }
 

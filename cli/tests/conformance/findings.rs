@@ -1,0 +1,66 @@
+//! The causes that campaigns find in the real compiler, and what upstream says of them.
+
+use crate::project::Project;
+
+#[test]
+fn a_wrong_fold_is_one_cause_under_every_pass() {
+    let project = Project::new();
+    let sweep = |pass: &str| {
+        let options =
+            "--only arith.trunci --types i8,i16,i32 --corners 1 --reference iree-opt --format json";
+        project.run(&format!("sweep {options} -- mlir-opt-22 {pass}"))
+    };
+    let first = sweep("--inline");
+    let [finding] = &first.json()[..] else {
+        panic!("{}", first.out);
+    };
+    assert_eq!(finding["culprit"], "fold of arith.trunci in inline");
+    assert!(
+        finding["tool_version"]
+            .as_str()
+            .unwrap()
+            .contains("version 22.")
+    );
+    let has_fault = finding["reference"]["has_fault"].as_bool().unwrap();
+    first.exits(i32::from(!has_fault));
+    for pass in ["--canonicalize", "--cse --int-range-optimizations"] {
+        let again = sweep(pass).exits(0);
+        assert!(
+            again
+                .err
+                .contains("0 new findings in findings, and 1 known"),
+            "{}",
+            again.err
+        );
+    }
+}
+
+#[test]
+fn the_folds_that_take_an_index_for_64_bits_are_one_cause() {
+    let options = "--only arith.divui,arith.remui,arith.maxsi --ops 1 --types index --corners 12";
+    let line =
+        format!("sweep {options} --index-width 32 --format json -- mlir-opt-22 --canonicalize");
+    let findings = Project::new().run(&line).exits(1).json();
+    assert_eq!(findings.len(), 1, "{findings:?}");
+    assert_eq!(findings[0]["blame"]["assumes_64_bits"], true);
+}
+
+#[test]
+fn each_kind_of_loop_gives_the_same_cause() {
+    let line = "fuzz --dialects arith,scf,affine --programs 1500 --format json";
+    let findings = Project::new()
+        .run(&format!(
+            "{line} -- mlir-opt-22 --loop-invariant-code-motion"
+        ))
+        .exits(1)
+        .json();
+    let culprits = Vec::from_iter(findings.iter().map(|one| one["culprit"].as_str().unwrap()));
+    assert_eq!(
+        culprits
+            .iter()
+            .filter(|culprit| culprit.contains("remui"))
+            .count(),
+        1,
+        "{culprits:?}"
+    );
+}

@@ -1,0 +1,4 @@
+func.func @f(%arg0: i8) -> i8 {
+  %0 = arith.minui %arg0, %arg0 : i8
+  return %0 : i8
+}

@@ -1,0 +1,4 @@
+func.func @f(%arg0: i8, %arg1: i8) -> i8 {
+  %0 = arith.maxui %arg0, %arg1 : i8
+  return %0 : i8
+}
