@@ -77,6 +77,8 @@ pub enum Reason {
     CallMayNotReturn,
     #[error("the two may differ, but the ops that stand for inputs could not be matched")]
     InputsUnmatched,
+    #[error("the two may differ, but the interpreter could not repeat the choices that show it")]
+    ChoicesNotReplayed,
     #[error("the two differ, but `{0}` may rule that out")]
     RuledOutByAttribute(String),
     #[error("the two differ on a poison argument, which a recursive call may pass")]

@@ -381,3 +381,16 @@ func.func @tgt_gather_of_any_length(%t: tensor<?xi8>, %at: tensor<?x1xindex>) ->
   %a = tensor.gather %t[%at] gather_dims([0]) unique : (tensor<?xi8>, tensor<?x1xindex>) -> tensor<?xi8>
   return %a : tensor<?xi8>
 }
+
+// Poison of two element types is read at one index.
+// EXPECT: proved
+func.func @src_two_poisons(%a: tensor<?xi8>, %b: tensor<?xi16>) -> (tensor<?xi8>, tensor<?xi16>) {
+  %p = ub.poison : tensor<?xi8>
+  %q = ub.poison : tensor<?xi16>
+  %x = arith.muli %a, %p : tensor<?xi8>
+  %y = arith.muli %b, %q : tensor<?xi16>
+  return %x, %y : tensor<?xi8>, tensor<?xi16>
+}
+func.func @tgt_two_poisons(%a: tensor<?xi8>, %b: tensor<?xi16>) -> (tensor<?xi8>, tensor<?xi16>) {
+  return %a, %b : tensor<?xi8>, tensor<?xi16>
+}

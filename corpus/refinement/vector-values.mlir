@@ -476,3 +476,18 @@ func.func @tgt_scan_exclusive(%v: vector<2xi8>, %c: vector<i8>) -> (vector<2xi8>
   %last = vector.broadcast %s : i8 to vector<i8>
   return %r, %last : vector<2xi8>, vector<i8>
 }
+
+// A constant mask spares the proof a choice that the interpreter still makes.
+// EXPECT: refuted value
+func.func @src_constant_mask(%v: vector<2xf32>) -> f32 {
+  %m = arith.constant dense<[true, false]> : vector<2xi1>
+  %r = vector.mask %m { vector.reduction <maximumf>, %v : vector<2xf32> into f32 } : vector<2xi1> -> f32
+  return %r : f32
+}
+func.func @tgt_constant_mask(%v: vector<2xf32>) -> f32 {
+  %m = arith.constant dense<[true, false]> : vector<2xi1>
+  %zeros = arith.constant dense<0.0> : vector<2xf32>
+  %kept = arith.select %m, %v, %zeros : vector<2xi1>, vector<2xf32>
+  %r = vector.reduction <maximumf>, %kept : vector<2xf32> into f32
+  return %r : f32
+}

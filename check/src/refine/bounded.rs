@@ -180,7 +180,15 @@ impl<'r> Problem<'r> {
         }
         if let Answer::Satisfiable(model, method) = answer {
             let model = simplest(session, runs, refuted, model);
-            let found = Replay::new(session, runs, &model).counterexample(method)?;
+            let mut replay = Replay::new(session, runs, &model);
+            let lead = replay.bindings();
+            let Some(found) = replay.counterexample(method)? else {
+                trials::try_lead(session, &lead)?;
+                return Ok(Bounded::Open(Verdict::unconfirmed(
+                    Reason::ChoicesNotReplayed,
+                    Some(lead),
+                )));
+            };
             return Ok(Bounded::Refuted(Verdict::Refuted(Box::new(found))));
         }
 

@@ -4,7 +4,7 @@ use foldcheck_ir::Op;
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::symbolic::Run;
 use foldcheck_semantics::term::{Assignment, Evaluator, Term, Terms};
-use foldcheck_semantics::{Concrete, Execution, Interpreter};
+use foldcheck_semantics::{Concrete, Execution, InterpretError, Interpreter};
 
 use super::counterexample;
 use super::interface::Interface;
@@ -34,9 +34,14 @@ impl<'r> Replay<'r> {
         }
     }
 
-    pub fn counterexample(mut self, method: Method) -> Result<Counterexample, Stop> {
+    /// Nothing if the model does not give the choices that the interpreter makes. A meaning may skip
+    /// work on constant operands, and only the symbolic executor knows which those are.
+    pub fn counterexample(mut self, method: Method) -> Result<Option<Counterexample>, Stop> {
         let before = self.interpret(self.request.before, &self.runs.before)?;
         let after = self.interpret(self.request.after, &self.runs.after)?;
+        let Some((before, after)) = before.zip(after) else {
+            return Ok(None);
+        };
         let (bindings, executions) = (self.bindings(), [&before, &after]);
         let results = &self.interface.results;
         counterexample::judge(
@@ -46,6 +51,7 @@ impl<'r> Replay<'r> {
             executions,
             method,
         )
+        .map(Some)
         .ok_or_else(|| {
             let values: Vec<_> = bindings.iter().map(|binding| &*binding.value).collect();
             let values = values.join(", ");
@@ -79,18 +85,24 @@ impl<'r> Replay<'r> {
         ops.into_iter().map(|op| (op, value(op))).collect()
     }
 
-    fn interpret(&mut self, function: Function<'_>, run: &Run) -> Result<Execution, Stop> {
+    fn interpret(&mut self, function: Function<'_>, run: &Run) -> Result<Option<Execution>, Stop> {
         let mut nondets = Vec::new();
         for nondet in &run.nondets {
             if self.holds(nondet.when) {
                 nondets.push(self.evaluator.value(self.terms, nondet.value));
             }
         }
-        Interpreter::new(function.program, self.request.assumptions)
+        let outcome = Interpreter::new(function.program, self.request.assumptions)
             .with_inputs(self.inputs(function, run))
             .with_nondets(nondets)
             .with_trace()
-            .run(function.op, &self.arguments)
-            .map_err(|error| Stop::Internal(format!("a counterexample does not replay: {error}")))
+            .run(function.op, &self.arguments);
+        match outcome {
+            Err(InterpretError::OutOfChoices) => Ok(None),
+            Err(error) => Err(Stop::Internal(format!(
+                "a counterexample does not replay: {error}"
+            ))),
+            Ok(execution) => Ok(Some(execution)),
+        }
     }
 }

@@ -188,7 +188,6 @@ pub(super) enum Action {
     Approximate(Op, &'static str),
     /// Fills registers with the next values of a replay.
     Replay {
-        op: Op,
         unknowns: Vec<Register>,
     },
     Input {

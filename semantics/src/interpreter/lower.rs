@@ -94,7 +94,7 @@ impl Compiler<'_, '_> {
         if effects.commands.is_empty() {
             self.segment.0.append(&mut self.scratch.inlined);
         }
-        self.bind_unknowns(op, &effects);
+        self.bind_unknowns(&effects);
         self.find_needs(&flow, &effects);
         let emitted = self.emit_effects(op, &effects, Term::new(self.scratch.terms.size() - 1));
         if !self.scratch.is_counted {
@@ -203,7 +203,7 @@ impl Compiler<'_, '_> {
     }
 
     /// Gives a register to each variable but the results of estimates and commands.
-    fn bind_unknowns(&mut self, op: Op, effects: &Effects) {
+    fn bind_unknowns(&mut self, effects: &Effects) {
         let Scratch {
             terms,
             operands,
@@ -229,7 +229,7 @@ impl Compiler<'_, '_> {
             estimates.extend(effects.real_calls.iter().map(|call| (call.result, *call)));
         });
         if self.settings.replays && !unknowns.is_empty() {
-            self.act(Action::Replay { op, unknowns });
+            self.act(Action::Replay { unknowns });
         }
     }
 

@@ -302,12 +302,10 @@ impl<'m, 'a> Machine<'m, 'a> {
                     return Err(InterpretError::OutOfFuel(self.surroundings.fuel));
                 }
             },
-            Action::Replay { op, ref unknowns } => {
+            Action::Replay { ref unknowns } => {
                 for &register in unknowns {
                     let value = self.replay(self.registers.width(register));
-                    let value = value.ok_or_else(|| {
-                        Unsupported::new("the replay left the recorded path").at(op)
-                    })?;
+                    let value = value.ok_or(InterpretError::OutOfChoices)?;
                     self.registers.set(register, Ternary::fixed(value));
                 }
             }

@@ -69,6 +69,8 @@ pub enum InterpretError {
     OutOfFuel(u64),
     #[error("more than {MAX_CALL_DEPTH} calls deep, or too deep for the size of their values")]
     TooDeep,
+    #[error("the replay was not given a choice that the run makes")]
+    OutOfChoices,
 }
 
 /// One executed op that gave results or changed memory, or one entry to a block.

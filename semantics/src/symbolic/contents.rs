@@ -125,7 +125,7 @@ impl Step<'_> {
         if may_fail {
             for index in self.indices_to_visit(sizes) {
                 let lane = self.apply_rule(&rule, &index, width, true)?;
-                self.heap().elements.insert((handle, index), lane);
+                self.heap().elements.insert((handle, index, width), lane);
             }
         }
         Ok(handle)
@@ -215,7 +215,7 @@ impl Step<'_> {
         index: &Indices,
         width: u32,
     ) -> Result<Lane, Unsupported> {
-        let key = (handle, index.clone());
+        let key = (handle, index.clone(), width);
         if let Some(&lane) = self.heap().elements.get(&key) {
             return Ok(lane);
         }

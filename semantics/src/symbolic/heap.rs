@@ -72,7 +72,8 @@ pub(crate) struct Heap {
     pub(super) first_handle: u32,
     pub(super) contents: Vec<Contents>,
     pub(super) logs: Vec<Log>,
-    pub(super) elements: FxHashMap<(Term, Indices), Lane>,
+    /// By handle, index and width, since poison contents have one handle whatever their element.
+    pub(super) elements: FxHashMap<(Term, Indices, u32), Lane>,
     pub(super) cells: FxHashMap<(Term, Address, CellKind), Lane>,
     pub(super) polynomials: Polynomials,
 }

@@ -148,6 +148,15 @@ pub(super) fn may_end_within(session: &Session<'_>, fuel: u64) -> bool {
     })
 }
 
+/// Tries one input. If it is a counterexample, that ends the comparison.
+pub(super) fn try_lead(session: &mut Session<'_>, lead: &[Binding]) -> Result<(), Stop> {
+    if let Some(mut tester) = Tester::new(session) {
+        let input = tester.parse(lead);
+        tester.search(session, 1, input)?;
+    }
+    Ok(())
+}
+
 /// An input that the solver suggests.
 pub(super) struct Candidate<'a> {
     tester: Tester<'a>,
@@ -235,11 +244,13 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
             reason: reason.clone(),
         });
     }
+    let is_late = Instant::now() >= tester.deadline;
     let untested = match (tester.obstacle.take(), unreached) {
         _ if !is_explained => return Ok(verdict),
         _ if !tester.space.is_shaped => None,
         (Some(obstacle), _) => Some(obstacle),
         _ if record.agreed == 0 && record.unfinished > 0 => Some(Reason::NoRunFinished),
+        _ if record.agreed == 0 && is_late => None,
         _ if record.agreed == 0 => Some(Reason::NeverDefined),
         (_, unreached) => unreached.map(|(side, op)| {
             Reason::NotReached(tester.sides[side].function.module().op_name(op).into())
