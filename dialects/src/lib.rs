@@ -32,6 +32,7 @@ pub mod pdl;
 pub mod reassociation;
 mod recipes;
 pub mod scf;
+mod sizes;
 pub mod slices;
 pub mod tensor;
 pub mod ub;

@@ -4,14 +4,14 @@
 use std::ops::Range;
 
 use foldcheck_ir::{
-    AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, PropertyDef, Type, TypeConstraint,
-    ValueDef, assembly_format,
+    AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, PropertyDef, ResultSize, Type,
+    TypeConstraint, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::{Term, Terms};
 use foldcheck_semantics::{Indices, Step};
 
 use crate::checks::{integers, require};
-use crate::mixed;
+use crate::{mixed, sizes};
 
 const REASSOCIATION: PropertyDef = PropertyDef::required(
     "reassociation",
@@ -29,6 +29,7 @@ pub const fn collapse(name: &'static str, types: TypeConstraint) -> OpDef {
         .operand(ValueDef::single("src", types))
         .result(ValueDef::single("result", types))
         .property(REASSOCIATION)
+        .result_size(collapsed_size)
         .verify(verify_collapse)
         .result_name(|_, _, _| Some("collapsed".into()))
         .syntax(assembly_format! {
@@ -42,6 +43,7 @@ pub const fn expand(name: &'static str, types: TypeConstraint) -> OpDef {
     collapse(name, types)
         .operand(ValueDef::variadic("output_shape", TypeConstraint::Index))
         .property(OUTPUT_SHAPE)
+        .result_size(expanded_size)
         .verify(verify_expand)
         .result_name(|_, _, _| Some("expanded".into()))
         .syntax(assembly_format! {
@@ -64,6 +66,17 @@ pub fn groups(module: &Module, op: Op) -> Vec<Range<usize>> {
         end - group.len()..end
     };
     written_groups(module, op).map(run).collect()
+}
+
+fn collapsed_size(module: &Module, op: Op, _: usize, dimension: usize) -> Option<ResultSize> {
+    let run = groups(module, op).into_iter().nth(dimension)?;
+    let sizes = run.map(|dimension| ResultSize::Dim(module.operand(op, 0), dimension));
+    Some(ResultSize::Product(sizes.collect()))
+}
+
+fn expanded_size(module: &Module, op: Op, _: usize, dimension: usize) -> Option<ResultSize> {
+    module.attr(op, OUTPUT_SHAPE.name)?;
+    Some(sizes::of_entry(module, op, &OUTPUT_SHAPE, 1, dimension))
 }
 
 /// The shapes of the source and the result.

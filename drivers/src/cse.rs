@@ -15,8 +15,8 @@ use crate::scope::may_be_isolated;
 
 /// Replaces each op inside `root` by an equal one that dominates it, and erases unused ops.
 ///
-/// It merges ops that touch no memory, and reads with no possible write between them in one block.
-/// It does not compare ops that have regions.
+/// It merges ops that touch no memory, and reads in one block with nothing between them that may
+/// write or free any memory. It merges no allocations, and does not compare ops that have regions.
 pub fn eliminate_common_subexpressions(rewriter: &mut Rewriter, root: Op) -> Result<(), Stopped> {
     Available::default().visit_regions(rewriter, root)?;
     let mut pending: Vec<Op> = rewriter.walk(root).skip(1).collect();
@@ -61,8 +61,8 @@ struct Available {
     table: HashTable<Entry>,
     /// The entries in the order of their making, so that leaving a block can forget its own.
     stack: Vec<Entry>,
-    /// Grows wherever memory may have changed.
-    epoch: u32,
+    /// How many states of memory have been told apart.
+    epochs: u32,
 }
 
 impl Available {
@@ -109,7 +109,8 @@ impl Available {
     }
 
     fn visit_block(&mut self, rewriter: &mut Rewriter, block: Block) -> Result<(), Stopped> {
-        self.epoch += 1;
+        // The state of memory that the latest read saw, unless it may have changed since.
+        let mut epoch = None;
         let mut next = rewriter.first_op(block);
         while let Some(op) = next {
             next = rewriter.next_op(op);
@@ -119,22 +120,25 @@ impl Available {
                 } else {
                     self.visit_regions(rewriter, op)?;
                 }
-                self.epoch += 1;
-            } else if rewriter.is_removable_if_unused(op) {
-                self.visit_op(rewriter, op)?;
-            } else {
-                self.epoch += 1;
+            } else if is_mergeable(rewriter, op) {
+                let seen = match rewriter.is_memory_effect_free(op) {
+                    true => 0,
+                    false => *epoch.get_or_insert_with(|| self.new_epoch()),
+                };
+                self.visit_op(rewriter, op, seen)?;
+                continue;
             }
+            epoch = epoch.filter(|_| !rewriter.may_change_memory(op));
         }
         Ok(())
     }
 
-    fn visit_op(&mut self, rewriter: &mut Rewriter, op: Op) -> Result<(), Stopped> {
-        let epoch = if rewriter.is_memory_effect_free(op) {
-            0
-        } else {
-            self.epoch
-        };
+    fn new_epoch(&mut self) -> u32 {
+        self.epochs += 1;
+        self.epochs
+    }
+
+    fn visit_op(&mut self, rewriter: &mut Rewriter, op: Op, epoch: u32) -> Result<(), Stopped> {
         let identity = Identity::of(rewriter, op);
         let mut hasher = FxHasher::default();
         (&identity, epoch).hash(&mut hasher);
@@ -157,6 +161,12 @@ impl Available {
         self.stack.push(entry);
         Ok(())
     }
+}
+
+fn is_mergeable(module: &Module, op: Op) -> bool {
+    !module.has_trait(op, Trait::Terminator)
+        && !module.has_trait(op, Trait::Symbol)
+        && module.is_read_only(op)
 }
 
 /// All that decides what an op without regions computes.

@@ -44,10 +44,11 @@ pub use attributes::{AttrKind, Attribute, Location, NamedAttr, NamedAttrs};
 pub use context::{Context, Ident};
 pub use definition::{
     Arity, AttrConstraint, AttrPredicate, BranchInterface, CallInterface, Construct, Cursor,
-    CustomTrait, DefList, Dialect, EnumDef, EnumStorage, Generating, InferFn, LoopInterface,
-    Notation, OPERAND_SEGMENT_SIZES, OpDef, ParametricDef, ParseFn, Piece, Presence, PropertyDef,
-    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, RegionEdge, RestructureFn,
-    ResultNameFn, Slot, Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation,
+    CustomTrait, DefList, Dialect, Effect, EnumDef, EnumStorage, Generating, InferFn,
+    LoopInterface, MemoryEffect, MemoryEffects, Notation, OPERAND_SEGMENT_SIZES, OpDef,
+    ParametricDef, ParseFn, Piece, Presence, PropertyDef, RESULT_SEGMENT_SIZES, Recipe,
+    RegionBranchInterface, RegionDef, RegionEdge, RestructureFn, ResultNameFn, ResultSize,
+    ResultSizeFn, Slot, Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation,
     TypeSyntax, Types, UpgradeFn, ValueDef, Values, VerifyFn, VerifySymbolsFn,
 };
 pub use diagnostic::{Diagnostic, DiagnosticKind};

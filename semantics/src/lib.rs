@@ -39,6 +39,7 @@ pub mod batch;
 mod layout;
 pub mod limits;
 mod meaning;
+mod memory_effects;
 mod memref_layout;
 mod program;
 mod shaped;

@@ -2,14 +2,15 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Vector};
 use foldcheck_ir::{
-    Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Slot, Syntax, Trait,
-    Type, TypeRelation, ValueDef,
+    Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Slot, Syntax, Type,
+    TypeRelation, ValueDef,
 };
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::subscripts;
 use crate::checks::require;
 use crate::meaning::memory::{self, no_results};
+use crate::memref::folds::{OF_ANY_CAST, OF_ERASING_CAST};
 use crate::memref::types::{INDICES, RANKED, on_buffers};
 use crate::memref::{HINTS, parse_hints, print_hints};
 use crate::{Ops, meaning, vector};
@@ -33,33 +34,40 @@ const fn loading(name: &'static str, result: ValueDef) -> OpDef {
         .operand(BUFFER)
         .operand(INDICES)
         .result(result)
-        .traits(&[Trait::OnlyReadsMemory])
+        .reads(0)
 }
 
 const fn storing(name: &'static str, value: ValueDef) -> OpDef {
-    access(name).operand(value).operand(BUFFER).operand(INDICES)
+    access(name)
+        .operand(value)
+        .operand(BUFFER)
+        .operand(INDICES)
+        .writes(1)
 }
 
 /// `affine.load`: as `memref.load`.
-pub const LOAD: OpDef = loading("affine.load", element_of("result", 0));
+pub const LOAD: OpDef = loading("affine.load", element_of("result", 0)).folds(&[OF_ANY_CAST]);
 /// `affine.store`: as `memref.store`.
-pub const STORE: OpDef = storing("affine.store", element_of("value", 1));
+pub const STORE: OpDef = storing("affine.store", element_of("value", 1)).folds(&[OF_ANY_CAST]);
 /// `affine.vector_load`: as `vector.load`.
 pub const VECTOR_LOAD: OpDef = loading(
     "affine.vector_load",
     ValueDef::single("result", Vector(&Any)),
-);
+)
+.folds(&[OF_ERASING_CAST]);
 /// `affine.vector_store`: as `vector.store`.
 pub const VECTOR_STORE: OpDef = storing(
     "affine.vector_store",
     ValueDef::single("value", Vector(&Any)),
-);
+)
+.folds(&[OF_ERASING_CAST]);
 
 /// `affine.prefetch`: a hint, which does nothing.
 pub const PREFETCH: OpDef = on_buffers("affine.prefetch")
     .operand(BUFFER)
     .operand(INDICES)
     .properties(&[MAP, HINTS[0], HINTS[1], HINTS[2]])
+    .folds(&[OF_ANY_CAST])
     .verify(|module, op| subscripts::verify(module, op, &MAP, module.operands(op)))
     .syntax(Syntax::custom(parse_prefetch, print_prefetch));
 

@@ -2,13 +2,15 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
-    AttrConstraint, AttrKind, Attribute, Context, IntegerSet, Module, Op, OpDef, OpParser,
-    OpPrinter, OpState, ParseResult, PropertyDef, RegionBranchInterface, Syntax, Trait, ValueDef,
+    AffineConstraint, AffineMap, AttrConstraint, AttrKind, Attribute, Context, Fold, FoldRule,
+    IntegerSet, Module, Op, OpDef, OpParser, OpPrinter, OpState, OpView, ParseResult, PropertyDef,
+    RegionBranchInterface, Syntax, Trait, ValueDef,
 };
 use foldcheck_semantics::{Lane, Meaning, Step};
 
 use super::YIELD;
 use super::arithmetic::evaluate;
+use super::inputs::{SIMPLIFY_INPUTS, simplified};
 use super::maps::{parse_inputs, print_inputs};
 use crate::checks::require;
 use crate::scf::conditional::{branch, edges, parse_branches, print_branches, verify_branches};
@@ -29,6 +31,7 @@ pub const IF: OpDef = OpDef::new("affine.if")
     .property(CONDITION)
     .regions(scf::IF.regions)
     .traits(&[Trait::RecursiveMemoryEffects])
+    .folds(&[FoldRule::new(SIMPLIFY_INPUTS, simplify_condition)])
     .verify(verify)
     .region_branch(RegionBranchInterface {
         edges: |module, op, from, _| edges(module, op, from, &[]),
@@ -63,6 +66,35 @@ fn is_in_set(step: &mut Step<'_>) -> Lane {
         values.push(value);
     }
     Lane::defined(step.all(tests)).tainted_by(step, &values)
+}
+
+fn simplify_condition(op: OpView<'_>) -> Option<Fold> {
+    let (module, set) = (op.module(), set_of(op.module(), op.op()));
+    let sides = AffineMap {
+        dims: set.dims,
+        symbols: set.symbols,
+        results: set
+            .constraints
+            .iter()
+            .map(|each| each.expr.clone())
+            .collect(),
+    };
+    let (sides, operands) = simplified(module, &sides, module.operands(op.op()))?;
+    let constraints = sides.results.into_iter().zip(&set.constraints);
+    let constraints = constraints.map(|(expr, old)| AffineConstraint {
+        expr,
+        is_equality: old.is_equality,
+    });
+    let set = op.context().intern_attr(AttrKind::IntegerSet(IntegerSet {
+        dims: sides.dims,
+        symbols: sides.symbols,
+        constraints: constraints.collect(),
+    }));
+    Some(
+        Fold::in_place()
+            .set_operands(operands)
+            .set_attr(CONDITION.name, set),
+    )
 }
 
 fn verify(module: &Module, op: Op) -> Result<(), String> {

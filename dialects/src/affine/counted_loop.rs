@@ -16,8 +16,10 @@ use crate::loops::{self, CarriedValues};
 use crate::meaning::{Comparison, CountedLoop};
 use crate::{Ops, meaning, recipes};
 
-const LOWER: PropertyDef = PropertyDef::required("lowerBoundMap", AttrConstraint::AffineMap);
-const UPPER: PropertyDef = PropertyDef::required("upperBoundMap", AttrConstraint::AffineMap);
+pub(super) const LOWER: PropertyDef =
+    PropertyDef::required("lowerBoundMap", AttrConstraint::AffineMap);
+pub(super) const UPPER: PropertyDef =
+    PropertyDef::required("upperBoundMap", AttrConstraint::AffineMap);
 const STEP: PropertyDef = PropertyDef::required("step", AttrConstraint::Integer(Index));
 
 /// Each bound, and the keyword for picking among several results of its map.
@@ -39,6 +41,7 @@ pub const FOR: OpDef = OpDef::new("affine.for")
     })
     .loop_like(LoopInterface { regions: &[0] })
     .recipe(generate)
+    .folds(super::loop_folds::FOLDS)
     .syntax(Syntax::custom(parse, print));
 
 /// `affine.yield`: ends a region.
@@ -55,7 +58,7 @@ pub(super) const OPS: Ops = &[
     (&YIELD, Meaning::new(meaning::yield_operands)),
 ];
 
-fn stride(module: &Module, op: Op) -> i64 {
+pub(super) fn stride(module: &Module, op: Op) -> i64 {
     module
         .attr_as(op, STEP.name, Context::as_i64)
         .expect("a required property")

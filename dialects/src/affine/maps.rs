@@ -14,7 +14,7 @@ use crate::folding::on_constants;
 use crate::meaning::Comparison;
 use crate::{Ops, meaning};
 
-const MAP: PropertyDef = PropertyDef::required("map", AttrConstraint::AffineMap);
+pub(super) const MAP: PropertyDef = PropertyDef::required("map", AttrConstraint::AffineMap);
 const ONE_OPERAND: FoldRule = FoldRule::new("one-operand", one_operand);
 
 const fn mapping(name: &'static str) -> OpDef {
@@ -166,7 +166,7 @@ fn fold_constants(op: OpView<'_>, pick: fn(i64, i64) -> i64) -> Option<Fold> {
 }
 
 /// The value of an expression, if its operands are constants and it has no UB.
-fn compute(op: OpView<'_>, map: &AffineMap, expr: &AffineExpr) -> Option<i64> {
+pub(super) fn compute(op: OpView<'_>, map: &AffineMap, expr: &AffineExpr) -> Option<i64> {
     let (operator, lhs, rhs) = match expr {
         AffineExpr::Constant(value) => return Some(*value),
         AffineExpr::Binary(operator, lhs, rhs) => {

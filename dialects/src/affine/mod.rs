@@ -9,6 +9,8 @@ mod basis;
 mod basis_syntax;
 mod conditional;
 mod counted_loop;
+mod inputs;
+mod loop_folds;
 mod maps;
 mod parallel;
 pub(crate) mod recipes;

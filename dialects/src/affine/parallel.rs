@@ -2,13 +2,15 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Index, IntegerOfWidth, Tensor};
 use foldcheck_ir::{
-    AffineExpr, AffineOperands, AttrConstraint, Context, Module, Notation, Op, OpDef, OpParser,
-    OpPrinter, OpState, ParseResult, PropertyDef, RegionDef, Syntax, Trait, Type, ValueDef,
+    AffineExpr, AffineOperands, AttrConstraint, Context, Fold, FoldRule, LoopInterface, Module,
+    Notation, Op, OpDef, OpParser, OpPrinter, OpState, OpView, ParseResult, PropertyDef, RegionDef,
+    Syntax, Trait, Type, ValueDef,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Data, Datum, Extent, Flow, Lane, Meaning, Step, Unsupported};
 
 use super::arithmetic::{extreme, results};
+use super::inputs::{SIMPLIFY_INPUTS, simplified_bounds};
 use super::maps::map_of;
 use super::{YIELD, subscripts};
 use crate::checks::{require, same_types};
@@ -78,6 +80,8 @@ pub const PARALLEL: OpDef = OpDef::new("affine.parallel")
     .regions(&[RegionDef::single_block("region")])
     .traits(&[Trait::RecursiveMemoryEffects])
     .restructure(upgrade_reductions)
+    .loop_like(LoopInterface { regions: &[0] })
+    .folds(&[FoldRule::new(SIMPLIFY_INPUTS, simplify_bounds)])
     .verify(verify)
     .syntax(Syntax::custom(parse, print));
 
@@ -232,6 +236,16 @@ fn run(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         totals.push(next);
     }
     nest.flow(step, &totals, &totals)
+}
+
+fn simplify_bounds(op: OpView<'_>) -> Option<Fold> {
+    let [(lower, from), (upper, to)] = simplified_bounds(op, [&LOWER.map, &UPPER.map])?;
+    Some(
+        Fold::in_place()
+            .set_operands([from, to].concat())
+            .set_attr(LOWER.map.name, lower)
+            .set_attr(UPPER.map.name, upper),
+    )
 }
 
 fn upgrade_reductions(module: &mut Module, state: &mut OpState, notation: Notation) {

@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 
 use foldcheck_ir::TypeConstraint::{Any, AnyOf, Bool, Index, MemRef, Tensor};
 use foldcheck_ir::{
-    AttrConstraint, DYNAMIC, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, Slot, Syntax,
-    Trait, Type, TypeKind, Types, Value, ValueDef, assembly_format,
+    AttrConstraint, DYNAMIC, Dialect, Module, Op, OpDef, PropertyDef, RegistryError, ResultSize,
+    Slot, Syntax, Trait, Type, TypeKind, Types, Value, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{
@@ -20,7 +20,7 @@ use foldcheck_semantics::{
 
 use crate::checks::require;
 use crate::tensor::{self, are_compatible, holding, require_same_sizes};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 const RESTRICT: PropertyDef = PropertyDef::unit("restrict", "restrict");
 const WRITABLE: PropertyDef = PropertyDef::unit("writable", "writable");
@@ -40,15 +40,22 @@ const fn conversion(name: &'static str) -> OpDef {
 /// `bufferization.to_tensor`: what a buffer holds now.
 pub const TO_TENSOR: OpDef = conversion("bufferization.to_tensor")
     .properties(&[RESTRICT, WRITABLE])
-    .traits(&[Trait::OnlyReadsMemory]);
+    .reads(0)
+    .result_size(sizes::like_operand::<0>);
 /// `bufferization.to_buffer`: a buffer that holds a tensor.
-pub const TO_BUFFER: OpDef = conversion("bufferization.to_buffer").property(READ_ONLY);
+pub const TO_BUFFER: OpDef = conversion("bufferization.to_buffer")
+    .property(READ_ONLY)
+    .allocates(0);
 /// The name of `to_buffer` up to MLIR 20.
-const TO_MEMREF: OpDef = conversion("bufferization.to_memref").property(READ_ONLY);
+const TO_MEMREF: OpDef = conversion("bufferization.to_memref")
+    .property(READ_ONLY)
+    .allocates(0);
 
 const CLONE: OpDef = conversion("bufferization.clone")
     .operands(&[ValueDef::single("input", MemRef(&Any))])
-    .results(&[ValueDef::single("output", MemRef(&Any))]);
+    .results(&[ValueDef::single("output", MemRef(&Any))])
+    .reads(0)
+    .allocates(0);
 
 const ALLOC_TENSOR: OpDef = OpDef::new("bufferization.alloc_tensor")
     .operand(ValueDef::variadic("dynamic_sizes", Index))
@@ -56,6 +63,13 @@ const ALLOC_TENSOR: OpDef = OpDef::new("bufferization.alloc_tensor")
     .operand(ValueDef::optional("size_hint", Index))
     .result(ValueDef::single("result", Tensor(&Any)))
     .property(PropertyDef::optional("memory_space", AttrConstraint::Any))
+    .allocates(0)
+    .result_size(
+        |module, op, result, dimension| match *module.operand_group(op, 1) {
+            [copied] => Some(ResultSize::Dim(copied, dimension)),
+            _ => sizes::from_group::<0>(module, op, result, dimension),
+        },
+    )
     .verify(|module, op| match module.operand_group(op, 1) {
         [] => tensor::verify_dynamic_sizes(module, op, 0),
         _ => require(
@@ -72,6 +86,7 @@ const ALLOC_TENSOR: OpDef = OpDef::new("bufferization.alloc_tensor")
 
 const DEALLOC_TENSOR: OpDef = OpDef::new("bufferization.dealloc_tensor")
     .operand(ValueDef::single("tensor", Tensor(&Any)))
+    .frees(0)
     .syntax(Syntax::OPERAND_TYPE);
 
 const MATERIALIZE: OpDef = OpDef::new("bufferization.materialize_in_destination")
@@ -82,6 +97,8 @@ const MATERIALIZE: OpDef = OpDef::new("bufferization.materialize_in_destination"
     ))
     .result(ValueDef::optional("result", Tensor(&Any)))
     .properties(&[RESTRICT, WRITABLE])
+    .writes(1)
+    .result_size(sizes::like_operand::<1>)
     .verify(verify_materialize)
     .syntax(assembly_format! {
         OperandGroup(0), "in", Modifiers, OperandGroup(1), AttrDict, ":", FunctionalType,
@@ -92,6 +109,7 @@ const DEALLOC: OpDef = OpDef::new("bufferization.dealloc")
     .operand(ValueDef::variadic("conditions", Bool))
     .operand(ValueDef::variadic("retained", MemRef(&Any)))
     .result(ValueDef::variadic("updatedConditions", Bool))
+    .frees(0)
     .infer(|context, operands, attributes| {
         let retained =
             DEALLOC.group_range(context, Slot::Operand(2), operands.len(), attributes)?;

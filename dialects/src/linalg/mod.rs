@@ -1,9 +1,11 @@
 //! The `linalg` dialect, on tensors and on buffers.
 
 mod body;
+mod folds;
 mod maps;
 mod pack;
 pub(crate) mod recipes;
+mod pack_folds;
 mod softmax;
 mod syntax;
 mod table;
@@ -52,6 +54,9 @@ const OPS: Ops = &[
 const DIALECT: Dialect = Dialect::new("linalg")
     .not_generated()
     .families(recipes::FAMILIES)
+    .depends_on(&["arith"])
+    .materialize(crate::arith::materialize)
+    .folds(folds::DIALECT_FOLDS)
     .enums(&[&table::ITERATOR_KINDS, &table::CASTS, &body::FUNCTIONS]);
 
 pub(crate) fn register(semantics: &mut Semantics) -> Result<(), RegistryError> {

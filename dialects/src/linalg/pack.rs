@@ -8,16 +8,17 @@ use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Flow, Indices, Lane, Meaning, Step, Unsupported};
 
 use super::maps::{distinct_dimensions, looped_shape};
+use super::pack_folds::{PACK_FOLDS, UNPACK_FOLDS};
 use super::table::{NUMBERS, RESULTS, TENSOR_OR_BUFFER};
 use super::verify::{are_compatible, result_types};
 use crate::checks::{integers, require};
 use crate::meaning::operand_type;
-use crate::{Ops, meaning, mixed};
+use crate::{Ops, meaning, mixed, sizes};
 
-const OUTER_ORDER: PropertyDef = PropertyDef::optional("outer_dims_perm", NUMBERS)
+pub(super) const OUTER_ORDER: PropertyDef = PropertyDef::optional("outer_dims_perm", NUMBERS)
     .default_value(|context, _| context.int_array_attr(Type::I64, &[]));
-const TILED: PropertyDef = PropertyDef::required("inner_dims_pos", NUMBERS);
-const TILES: PropertyDef = PropertyDef::required("static_inner_tiles", NUMBERS);
+pub(super) const TILED: PropertyDef = PropertyDef::required("inner_dims_pos", NUMBERS);
+pub(super) const TILES: PropertyDef = PropertyDef::required("static_inner_tiles", NUMBERS);
 
 const fn relayout(name: &'static str) -> OpDef {
     OpDef::new(name)
@@ -26,13 +27,17 @@ const fn relayout(name: &'static str) -> OpDef {
         .result(RESULTS)
         .properties(&[OUTER_ORDER, TILED, TILES])
         .infer(|context, operands, _| Some(result_types(context, operands.get(1..2)?)))
+        .reads(0)
+        .writes(1)
+        .result_size(sizes::like_operand::<1>)
         .verify(verify)
 }
 
 /// `linalg.pack`: splits some dimensions into tiles, which become the innermost dimensions.
-const PACK: OpDef = relayout("linalg.pack")
+pub(super) const PACK: OpDef = relayout("linalg.pack")
     .operand(ValueDef::optional("padding_value", Any))
     .operand(ValueDef::variadic("inner_tiles", Index))
+    .folds(PACK_FOLDS)
     .result_name(|_, _, _| Some("pack".into()))
     .syntax(assembly_format! {
         OperandGroup(0),
@@ -46,8 +51,9 @@ const PACK: OpDef = relayout("linalg.pack")
     });
 
 /// `linalg.unpack`: the inverse, which drops the padding.
-const UNPACK: OpDef = relayout("linalg.unpack")
+pub(super) const UNPACK: OpDef = relayout("linalg.unpack")
     .operand(ValueDef::variadic("inner_tiles", Index))
+    .folds(UNPACK_FOLDS)
     .result_name(|_, _, _| Some("unpack".into()))
     // Since release 22 the parser leaves the op with sizes that it has no use for.
     .upgrade(|context, _, attributes| {

@@ -9,11 +9,11 @@ use super::maps::{iterators_for_output, looped_shape, projection};
 use super::table::{RESULTS, TENSOR_OR_BUFFER};
 use super::verify::{are_compatible, result_types};
 use super::{I64, dimension};
-use crate::Ops;
 use crate::arith::FastMath;
 use crate::checks::require;
 use crate::math::EXP;
 use crate::meaning::{Computation, Extremum, FloatOp, LoopNest, NanRule, Structured, operand_type};
+use crate::{Ops, sizes};
 
 const DIMENSION: PropertyDef = PropertyDef::required("dimension", I64);
 
@@ -24,6 +24,10 @@ const SOFTMAX: OpDef = OpDef::new("linalg.softmax")
     .result(RESULTS)
     .property(DIMENSION)
     .infer(|context, operands, _| Some(result_types(context, operands.get(1..)?)))
+    .reads(0)
+    .reads(1)
+    .writes(1)
+    .result_size(sizes::like_operand::<0>)
     .verify(verify)
     .syntax(assembly_format! {
         AttrDict, "dimension", "(", Property(0), ")",

@@ -3,12 +3,12 @@
 use foldcheck_ir::TypeConstraint::{Any, MemRef, Tensor};
 use foldcheck_ir::{
     AttrConstraint, Attribute, Context, EnumDef, EnumStorage, Module, Op, OpDef, PropertyDef,
-    RegionDef, Type, TypeConstraint, ValueDef,
+    RegionDef, Trait, Type, TypeConstraint, ValueDef,
 };
 
 use super::body::{FUNCTIONS, Payload};
 use super::maps::{self, Maps};
-use super::{syntax, verify};
+use super::{folds, syntax, verify};
 
 pub(super) const ITERATOR_KINDS: EnumDef = EnumDef::cases(
     "linalg.iterator_type",
@@ -96,6 +96,9 @@ const fn structured(name: &'static str) -> OpDef {
         .upgrade(|context, _, attributes| {
             attributes.retain(|entry| context.ident_str(entry.name) != MEMOIZED_MAPS)
         })
+        .traits(&[Trait::RecursiveMemoryEffects])
+        .effects_by(folds::effects)
+        .result_size(folds::result_size)
         .verify(verify::operands)
         .verify_regions(verify::region)
 }
@@ -195,6 +198,7 @@ const REDUCE: OpDef = structured("linalg.reduce")
     .syntax(syntax::SHORT);
 const TRANSPOSE: OpDef = structured("linalg.transpose")
     .property(PERMUTATION)
+    .folds(folds::TRANSPOSE_FOLDS)
     .result_name(|_, _, _| Some("transposed".into()));
 const BROADCAST: OpDef = structured("linalg.broadcast")
     .property(DIMENSIONS)

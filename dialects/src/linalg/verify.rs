@@ -47,7 +47,7 @@ pub(super) fn operands(module: &Module, op: Op) -> Result<(), String> {
     shapes_fit(&loop_nest(module, op)?, &Vec::from_iter(shapes))
 }
 
-fn shapes_fit(nest: &LoopNest, shapes: &[&[i64]]) -> Result<(), String> {
+pub(super) fn shapes_fit(nest: &LoopNest, shapes: &[&[i64]]) -> Result<(), String> {
     let LoopNest { maps, iterators } = nest;
     if maps.len() != shapes.len() {
         let (maps, operands) = (maps.len(), shapes.len());

@@ -3,11 +3,12 @@
 use foldcheck_ir::TypeConstraint::{Any, Bool, IntegerOfWidth};
 use foldcheck_ir::{
     AttrConstraint, Context, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
-    PropertyDef, Slot, Syntax, Trait, Type, TypeRelation, ValueDef, assembly_format,
+    PropertyDef, Slot, Syntax, Type, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::allocation::ALIGNMENT;
+use super::folds::{COPY_FOLDS, OF_ANY_CAST};
 use super::types::{
     INDICES, MEMREF, RANKED, on_buffers, verify_elements, verify_indices, verify_shapes,
 };
@@ -23,7 +24,8 @@ pub const LOAD: OpDef = on_buffers("memref.load")
     .operand(INDICES)
     .result(ValueDef::single("result", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
     .properties(&[NONTEMPORAL, ALIGNMENT])
-    .traits(&[Trait::OnlyReadsMemory])
+    .reads(0)
+    .folds(&[OF_ANY_CAST])
     .verify(|module, op| verify_indices(module, op, 0))
     .syntax(assembly_format! {
         OperandGroup(0), "[", OperandGroup(1), "]", AttrDict, ":", TypeOf(Operand(0)),
@@ -35,6 +37,8 @@ pub const STORE: OpDef = on_buffers("memref.store")
     .operand(ValueDef::single("memref", RANKED))
     .operand(INDICES)
     .properties(&[NONTEMPORAL, ALIGNMENT])
+    .writes(1)
+    .folds(&[OF_ANY_CAST])
     .verify(|module, op| verify_indices(module, op, 1))
     .syntax(assembly_format! {
         OperandGroup(0), ",", OperandGroup(1), "[", OperandGroup(2), "]", AttrDict, ":",
@@ -45,6 +49,9 @@ pub const STORE: OpDef = on_buffers("memref.store")
 pub const COPY: OpDef = on_buffers("memref.copy")
     .operand(ValueDef::single("source", MEMREF))
     .operand(ValueDef::single("target", MEMREF))
+    .reads(0)
+    .writes(1)
+    .folds(COPY_FOLDS)
     .verify(|module, op| {
         let types = [0, 1].map(|index| module.value_type(module.operand(op, index)));
         verify_elements(module.context(), types)?;
@@ -66,6 +73,7 @@ pub const PREFETCH: OpDef = on_buffers("memref.prefetch")
     .operand(ValueDef::single("memref", RANKED))
     .operand(INDICES)
     .properties(&HINTS)
+    .folds(&[OF_ANY_CAST])
     .verify(|module, op| verify_indices(module, op, 0))
     .syntax(Syntax::custom(parse_prefetch, print_prefetch));
 

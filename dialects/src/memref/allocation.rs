@@ -12,13 +12,14 @@ use foldcheck_semantics::{
 };
 use smallvec::smallvec;
 
+use super::folds::OF_ANY_CAST;
 use super::types::{
     MEMREF, RANKED, layout, on_buffers, shape, source_and_result, verify_dynamic_sizes,
     verify_same_cells,
 };
 use crate::checks::{require, same_types};
 use crate::meaning::memory::{self, no_results};
-use crate::{Ops, loops, meaning};
+use crate::{Ops, loops, meaning, sizes};
 
 /// Addresses are not observable, so this has no bearing on what an op means.
 pub(super) const ALIGNMENT: PropertyDef =
@@ -30,6 +31,7 @@ const fn allocating(name: &'static str) -> OpDef {
         .operand(ValueDef::variadic("symbolOperands", Index))
         .result(ValueDef::single("memref", RANKED))
         .property(ALIGNMENT)
+.allocates(0).result_size(sizes::from_group::<0>)
         .verify(verify_allocation)
         .result_name(super::named_after_op)
         .syntax(assembly_format! {
@@ -47,6 +49,8 @@ pub const ALLOCA: OpDef = allocating("memref.alloca");
 /// `memref.dealloc`: ends the life of a block on the heap.
 pub const DEALLOC: OpDef = on_buffers("memref.dealloc")
     .operand(ValueDef::single("memref", MEMREF))
+    .frees(0)
+    .folds(&[OF_ANY_CAST])
     .syntax(Syntax::OPERAND_TYPE);
 
 /// `memref.realloc`: moves as many elements as fit into a new block, and frees the old one.
@@ -55,6 +59,10 @@ pub const REALLOC: OpDef = on_buffers("memref.realloc")
     .operand(ValueDef::optional("dynamicResultSize", Index))
     .result(ValueDef::single("result", RANKED))
     .property(ALIGNMENT)
+    .reads(0)
+    .frees(0)
+    .allocates(0)
+    .result_size(sizes::from_group::<1>)
     .verify(verify_realloc)
     .syntax(assembly_format! {
         OperandGroup(0), IfPresent(&[Token("("), OperandGroup(1), Token(")")]), AttrDict, ":",

@@ -11,6 +11,7 @@ use foldcheck_semantics::{Datum, Element, Flow, Lane, Meaning, Step, Unsupported
 use smallvec::smallvec;
 
 use super::access::{parse_element, print_element};
+use super::folds::OF_ANY_CAST;
 use super::types::{INDICES, RANKED, on_buffers, verify_indices};
 use crate::arith::FastMath;
 use crate::checks::{require, same_types};
@@ -64,6 +65,9 @@ pub const ATOMIC_RMW: OpDef = on_buffers("memref.atomic_rmw")
     .operand(INDICES)
     .result(element_of("result", 1))
     .property(KIND)
+    .reads(1)
+    .writes(1)
+    .folds(&[OF_ANY_CAST])
     .restructure(|module, state, notation| {
         let context = module.context();
         for entry in &mut state.attributes {
@@ -88,6 +92,9 @@ pub const GENERIC_ATOMIC_RMW: OpDef = on_buffers("memref.generic_atomic_rmw")
     .operand(INDICES)
     .result(element_of("result", 0))
     .regions(&[RegionDef::single_block("atomic_body")])
+    .traits(&[Trait::RecursiveMemoryEffects])
+    .reads(0)
+    .writes(0)
     .verify(|module, op| {
         verify_indices(module, op, 0)?;
         loops::verify_region(module, op, 0, &module.result_types(op), &ATOMIC_YIELD)

@@ -13,7 +13,7 @@ use super::views::verify_layout;
 use crate::checks::{integers, require};
 use crate::meaning::memory;
 use crate::slices::{self, Slice};
-use crate::{Ops, meaning, reassociation};
+use crate::{Ops, meaning, reassociation, sizes};
 
 /// Each size of a reshape is one load.
 const MAX_RESHAPED_RANK: i64 = 64;
@@ -53,6 +53,9 @@ pub const REINTERPRET_CAST: OpDef = on_buffers("memref.reinterpret_cast")
     .result(ValueDef::single("result", RANKED))
     .properties(slices::PROPERTIES)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(|module, op, _, dimension| {
+        Some(sizes::of_entry(module, op, &slices::SIZES, 2, dimension))
+    })
     .verify(verify_reinterpret)
     .result_name(super::named_after_op)
     .syntax(assembly_format! {
@@ -68,6 +71,7 @@ pub const VIEW: OpDef = on_buffers("memref.view")
     .operand(ValueDef::variadic("sizes", Index))
     .result(ValueDef::single("result", RANKED))
     .traits(&[Trait::Pure])
+    .result_size(sizes::from_group::<2>)
     .verify(verify_view)
     .result_name(super::named_after_op)
     .syntax(assembly_format! {
@@ -80,7 +84,7 @@ pub const RESHAPE: OpDef = on_buffers("memref.reshape")
     .operand(ValueDef::single("source", MEMREF))
     .operand(ValueDef::single("shape", MemRef(&IntegerOrIndex)))
     .result(ValueDef::single("result", MEMREF))
-    .traits(&[Trait::OnlyReadsMemory])
+    .reads(1)
     .verify(verify_reshape)
     .result_name(super::named_after_op)
     .syntax(assembly_format! {

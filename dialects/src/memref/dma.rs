@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
+    Effect, MemoryEffects,
     Attribute, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Syntax,
     Trait, Type, Value, ValueDef,
 };
@@ -14,6 +15,7 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported, View};
 use smallvec::smallvec;
 
 use super::access::print_element;
+use super::folds::OF_ERASING_CAST;
 use super::types::{RANKED, layout, memory_space, on_buffers, shape, verify_elements};
 use crate::Ops;
 use crate::affine::subscripts;
@@ -40,17 +42,20 @@ const MAPS: [PropertyDef; 3] = [
 const fn dma(name: &'static str) -> OpDef {
     on_buffers(name)
         .operand(ValueDef::variadic("operands", Any))
+        .folds(&[OF_ERASING_CAST])
         .verify(verify)
         .syntax(Syntax::custom(parse, print))
 }
 
 /// `memref.dma_start`: copies consecutive elements. In the memory space with the lower number they
 /// may come in runs, a stride apart.
-pub const DMA_START: OpDef = dma("memref.dma_start");
-/// `memref.dma_wait`: waits for a transfer.
+pub const DMA_START: OpDef = dma("memref.dma_start").effects_by(start_effects);
+/// `memref.dma_wait`: waits for a transfer. It declares no effects, so no access moves past it.
 pub const DMA_WAIT: OpDef = dma("memref.dma_wait");
 /// `affine.dma_start`: as `memref.dma_start`.
-pub const AFFINE_DMA_START: OpDef = dma("affine.dma_start").properties(&MAPS);
+pub const AFFINE_DMA_START: OpDef = dma("affine.dma_start")
+    .properties(&MAPS)
+    .effects_by(start_effects);
 /// `affine.dma_wait`: as `memref.dma_wait`.
 pub const AFFINE_DMA_WAIT: OpDef = dma("affine.dma_wait").property(MAPS[2]);
 
@@ -110,6 +115,18 @@ fn parts(module: &Module, op: Op) -> Option<Vec<(Part, Range<usize>)>> {
         _ => return None,
     }
     Some(parts)
+}
+
+/// A start reads its source, and writes to its destination and its tag.
+fn start_effects(module: &Module, op: Op) -> MemoryEffects {
+    let parts = parts(module, op).expect("the op is verified").into_iter();
+    let memrefs = parts.filter(|part| !matches!(part.0, Number));
+    let effects = [Effect::Read, Effect::Write, Effect::Write]
+        .into_iter()
+        .zip(memrefs);
+    effects
+        .map(|(effect, (_, range))| effect.on(module.operand(op, range.start)))
+        .collect()
 }
 
 fn start(step: &mut Step<'_>) -> Result<Flow, Unsupported> {

@@ -8,10 +8,11 @@ use foldcheck_ir::{
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Data, Flow, Lane, Meaning, Step, Unsupported, View};
 
+use super::folds::METADATA_FOLDS;
 use super::types::{MEMREF, RANKED, on_buffers, shape, verify_same_cells};
 use crate::checks::require;
 use crate::meaning::memory::{self, view_or_poison};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 /// `memref.dim`: one size. It is UB to ask for a dimension that is not there.
 pub const DIM: OpDef = on_buffers("memref.dim")
@@ -19,6 +20,7 @@ pub const DIM: OpDef = on_buffers("memref.dim")
     .operand(ValueDef::single("index", Index))
     .result(ValueDef::single("result", Index))
     .traits(&[Trait::NoMemoryEffect])
+    .folds(sizes::DIM_FOLDS)
     .speculatable_if(|module, op| {
         let (view, context) = (module.view(op), module.context());
         let rank = shape(context, view.lhs().ty()).len() as i64;
@@ -41,6 +43,7 @@ pub const EXTRACT_STRIDED_METADATA: OpDef = on_buffers("memref.extract_strided_m
     .operand(ValueDef::single("source", RANKED))
     .result(ValueDef::variadic("results", Any))
     .traits(&[Trait::Pure])
+    .folds(METADATA_FOLDS)
     .verify(verify_metadata)
     .result_name(|module, op, result| {
         let first_stride = module.results(op).len() / 2 + 1;

@@ -8,6 +8,7 @@ mod allocation;
 pub(crate) mod atomic;
 mod casts;
 pub(crate) mod dma;
+pub(crate) mod folds;
 mod global;
 mod metadata;
 pub(crate) mod recipes;

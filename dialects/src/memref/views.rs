@@ -15,7 +15,7 @@ use super::types::{RANKED, may_agree, on_buffers, shape, source_and_result, veri
 use crate::checks::{integers, require};
 use crate::meaning::memory;
 use crate::slices::{self, Slice};
-use crate::{Ops, reassociation};
+use crate::{Ops, reassociation, sizes};
 
 const PERMUTATION: PropertyDef = PropertyDef::required("permutation", AttrConstraint::AffineMap);
 
@@ -28,6 +28,7 @@ pub const SUBVIEW: OpDef = on_buffers("memref.subview")
     .result(ValueDef::single("result", RANKED))
     .properties(slices::PROPERTIES)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(sizes::from_group::<2>)
     .verify(verify_subview)
     .result_name(super::named_after_op)
     .syntax(assembly_format! {

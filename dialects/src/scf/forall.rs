@@ -2,9 +2,9 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Index, Tensor};
 use foldcheck_ir::{
-    AttrConstraint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState,
-    ParseResult, PropertyDef, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, Types, ValueDef,
-    assembly_format,
+    AttrConstraint, LoopInterface, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter,
+    OpState, ParseResult, PropertyDef, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, Types,
+    ValueDef, assembly_format,
 };
 use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 
@@ -39,6 +39,7 @@ pub const FORALL: OpDef = OpDef::new("scf.forall")
     .properties(&[RANGES[0], RANGES[1], RANGES[2], MAPPING])
     .regions(&[RegionDef::single_block("region")])
     .traits(&[Trait::RecursiveMemoryEffects])
+    .loop_like(LoopInterface { regions: &[0] })
     .verify(verify)
     .syntax(Syntax::custom(parse, print));
 

@@ -8,7 +8,7 @@ mod forall;
 mod index_switch;
 mod parallel;
 pub(crate) mod recipes;
-mod regions;
+pub(crate) mod regions;
 mod shared_outputs;
 mod syntax;
 mod while_loop;

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Any, Index};
 use foldcheck_ir::{
-    InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState,
-    ParseResult, Region, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, ValueDef,
+    InsertPoint, LoopInterface, Module, OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter,
+    OpState, ParseResult, Region, RegionDef, RegionStyle, Slot, Syntax, Trait, Type, ValueDef,
 };
 use foldcheck_semantics::{Data, Flow, Meaning, Step, Unsupported};
 use smallvec::smallvec;
@@ -26,6 +26,7 @@ pub const PARALLEL: OpDef = OpDef::new("scf.parallel")
     .regions(&[RegionDef::single_block("region")])
     .traits(&[Trait::RecursiveMemoryEffects])
     .restructure(|module, state, _| join_reductions(module, state))
+    .loop_like(LoopInterface { regions: &[0] })
     .verify(verify)
     .syntax(Syntax::custom(parse, print));
 

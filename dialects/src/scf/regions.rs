@@ -106,7 +106,7 @@ pub(super) fn generate_alternatives(
 
 /// Folds the results of an op with regions. Replacing them all would erase the op, so one is kept
 /// if the regions have effects.
-pub(super) fn keeping_effects(
+pub(crate) fn keeping_effects(
     op: OpView<'_>,
     results: impl Iterator<Item = Replacement>,
 ) -> Option<Fold> {

@@ -12,7 +12,7 @@ use foldcheck_semantics::{
 
 use super::{RANKED, checked_size, result_type, shape, tabulated};
 use crate::checks::{require, same_types};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 const ELEMENT: TypeRelation = TypeRelation::ElementOf(Slot::Result(0));
 const DYNAMIC_SIZES: ValueDef = ValueDef::variadic("dynamicSizes", Index);
@@ -24,6 +24,7 @@ const fn creating(name: &'static str) -> OpDef {
 const EMPTY: OpDef = creating("tensor.empty")
     .operand(DYNAMIC_SIZES)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(sizes::from_group::<0>)
     .verify(|module, op| verify_dynamic_sizes(module, op, 0))
     .syntax(assembly_format! { "(", Operands, ")", AttrDict, ":", TypeOf(Result(0)) });
 
@@ -31,6 +32,7 @@ const SPLAT: OpDef = creating("tensor.splat")
     .operand(ValueDef::single("input", Any).related(ELEMENT))
     .operand(DYNAMIC_SIZES)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(sizes::from_group::<1>)
     .verify(|module, op| verify_dynamic_sizes(module, op, 1))
     .result_name(|_, _, _| Some("splat".into()))
     .syntax(assembly_format! {
@@ -56,6 +58,7 @@ const GENERATE: OpDef = creating("tensor.generate")
     .regions(&[RegionDef::single_block("body")])
     .traits(&[Trait::RecursiveMemoryEffects])
     .verify(|module, op| verify_dynamic_sizes(module, op, 0))
+    .result_size(sizes::from_group::<0>)
     .verify_regions(verify_body)
     .result_name(|_, _, _| Some("generated".into()))
     .syntax(assembly_format! { Operands, Region(0), AttrDict, ":", TypeOf(Result(0)) });

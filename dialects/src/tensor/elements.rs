@@ -7,7 +7,7 @@ use foldcheck_semantics::{Flow, Indices, Meaning, Shaped, Step, Unsupported};
 
 use super::{TENSOR, operand_type, out_of_bounds, poisoned, tabulated};
 use crate::checks::require;
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 const INDICES: ValueDef = ValueDef::variadic("indices", Index);
 
@@ -29,6 +29,7 @@ const INSERT: OpDef = OpDef::new("tensor.insert")
     .result(ValueDef::single("result", TENSOR).same_as(Slot::Operand(1)))
     .traits(&[Trait::NoMemoryEffect])
     .verify(|module, op| verify_indices(module, op, 1))
+    .result_size(sizes::like_operand::<1>)
     .result_name(|_, _, _| Some("inserted".into()))
     .syntax(assembly_format! {
         OperandGroup(0), "into", OperandGroup(1), "[", OperandGroup(2), "]", AttrDict, ":",

@@ -15,6 +15,7 @@ use smallvec::smallvec;
 use super::{RANKED, require_same_sizes, same_element_type, shape, tabulated};
 use crate::Ops;
 use crate::checks::{integers, require};
+use crate::sizes;
 
 const LIST: AttrConstraint = AttrConstraint::DenseArray(Type::I64);
 const GATHER_DIMS: PropertyDef = PropertyDef::required("gather_dims", LIST);
@@ -53,6 +54,7 @@ const SCATTER: OpDef = OpDef::new("tensor.scatter")
         let types = module.operand_types(op);
         verify(module, op, &SCATTER_DIMS, [types[1], types[2], types[0]])
     })
+    .result_size(sizes::like_operand::<1>)
     .result_name(|_, _, _| Some("scatter".into()))
     .syntax(assembly_format! {
         OperandGroup(0), "into", OperandGroup(1), "[", OperandGroup(2), "]", "scatter_dims", "(",

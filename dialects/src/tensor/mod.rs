@@ -18,7 +18,7 @@ use foldcheck_semantics::{Flow, Indices, Lane, OpenPoint, Semantics, Shaped, Ste
 use crate::checks::require;
 use crate::{arith, meaning};
 pub(crate) use create::{uninitialised, verify_dynamic_sizes};
-pub use shape::CAST;
+pub use shape::{CAST, DIM};
 pub use slice::{PARALLEL_INSERT_SLICE, insert_slice};
 
 const TENSOR: TypeConstraint = TypeConstraint::Tensor(&TypeConstraint::Any);

@@ -2,8 +2,8 @@
 
 use foldcheck_ir::TypeConstraint::{Index, IntegerOfWidth};
 use foldcheck_ir::{
-    AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, PropertyDef, RegionDef, Trait, Type,
-    ValueDef, assembly_format,
+    AttrConstraint, Context, DYNAMIC, Module, Op, OpDef, PropertyDef, RegionDef, ResultSize, Trait,
+    Type, ValueDef, assembly_format,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, Indices, Lane, Meaning, Shaped, Step, Unsupported};
@@ -14,7 +14,7 @@ use super::{
     same_element_type, shape, tabulated,
 };
 use crate::checks::{integers, require};
-use crate::{Ops, mixed};
+use crate::{Ops, mixed, sizes};
 
 const LOW: PropertyDef = PropertyDef::required("static_low", AttrConstraint::DenseArray(Type::I64));
 const HIGH: PropertyDef =
@@ -29,6 +29,7 @@ const PAD: OpDef = OpDef::new("tensor.pad")
     .properties(&[LOW, HIGH, PropertyDef::unit("nofold", "nofold")])
     .regions(&[RegionDef::single_block("region")])
     .traits(&[Trait::RecursiveMemoryEffects])
+    .result_size(padded_size)
     .verify(verify_pad)
     .verify_regions(verify_body)
     .result_name(|_, _, _| Some("padded".into()))
@@ -42,6 +43,7 @@ const CONCAT: OpDef = OpDef::new("tensor.concat")
     .result(ValueDef::single("result", RANKED))
     .property(DIM)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(concatenated_size)
     .verify(verify_concat)
     .result_name(|_, _, _| Some("concat".into()))
     .syntax(
@@ -54,6 +56,25 @@ pub(super) const OPS: Ops = &[(&PAD, Meaning::new(pad)), (&CONCAT, Meaning::new(
 fn static_sum(sizes: impl IntoIterator<Item = i64>) -> i64 {
     let add = |sum: i64, size| (size != DYNAMIC).then(|| sum.wrapping_add(size));
     sizes.into_iter().try_fold(0, add).unwrap_or(DYNAMIC)
+}
+
+fn padded_size(module: &Module, op: Op, _: usize, dimension: usize) -> Option<ResultSize> {
+    Some(ResultSize::Sum(vec![
+        ResultSize::Dim(module.operand(op, 0), dimension),
+        sizes::of_entry(module, op, &LOW, 1, dimension),
+        sizes::of_entry(module, op, &HIGH, 2, dimension),
+    ]))
+}
+
+fn concatenated_size(module: &Module, op: Op, _: usize, dimension: usize) -> Option<ResultSize> {
+    let mut sizes = module
+        .operands(op)
+        .iter()
+        .map(|&input| ResultSize::Dim(input, dimension));
+    match module.attr_as(op, DIM.name, Context::as_i64)? == dimension as i64 {
+        true => Some(ResultSize::Sum(sizes.collect())),
+        false => sizes.next(),
+    }
 }
 
 fn verify_pad(module: &Module, op: Op) -> Result<(), String> {

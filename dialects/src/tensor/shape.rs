@@ -9,7 +9,7 @@ use super::{
     same_element_type,
 };
 use crate::checks::require;
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 const RANK: OpDef = OpDef::new("tensor.rank")
     .operand(ValueDef::single("tensor", TENSOR))
@@ -18,11 +18,13 @@ const RANK: OpDef = OpDef::new("tensor.rank")
     .result_name(|_, _, _| Some("rank".into()))
     .syntax(Syntax::OPERAND_TYPE);
 
-const DIM: OpDef = OpDef::new("tensor.dim")
+/// `tensor.dim`: one size. It is UB to ask for a dimension that is not there.
+pub const DIM: OpDef = OpDef::new("tensor.dim")
     .operand(ValueDef::single("source", TENSOR))
     .operand(ValueDef::single("index", Index))
     .result(ValueDef::single("result", Index))
     .traits(&[Trait::NoMemoryEffect])
+    .folds(sizes::DIM_FOLDS)
     .result_name(|_, _, _| Some("dim".into()))
     .syntax(assembly_format! { AttrDict, Operands, ":", TypeOf(Operand(0)) });
 
@@ -31,6 +33,7 @@ const fn cast(name: &'static str, types: TypeConstraint) -> OpDef {
         .operand(ValueDef::single("source", types))
         .result(ValueDef::single("dest", types))
         .traits(&[Trait::NoMemoryEffect, Trait::Cast])
+        .result_size(sizes::like_operand::<0>)
         .syntax(Syntax::CAST)
 }
 

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::checks::integers;
 use crate::slices::{self, OFFSET_VALUES, SIZE_VALUES, STRIDE_VALUES, Slice};
-use crate::{Ops, meaning};
+use crate::{Ops, meaning, sizes};
 
 const SOURCE: ValueDef = ValueDef::single("source", RANKED);
 const OUTSIDE: &str = "the slice is poison or out of bounds";
@@ -20,6 +20,7 @@ const EXTRACT_SLICE: OpDef = OpDef::new("tensor.extract_slice")
     .result(ValueDef::single("result", RANKED))
     .properties(slices::PROPERTIES)
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(sizes::from_group::<2>)
     .verify(|module, op| {
         verify(
             module,
@@ -58,6 +59,7 @@ const fn insertion(name: &'static str) -> OpDef {
 const INSERT_SLICE: OpDef = insertion("tensor.insert_slice")
     .result(ValueDef::single("result", RANKED).same_as(Slot::Operand(1)))
     .traits(&[Trait::NoMemoryEffect])
+    .result_size(sizes::like_operand::<1>)
     .result_name(|_, _, _| Some("inserted_slice".into()));
 
 /// `tensor.parallel_insert_slice`. The loop around it gives it its meaning, with [`insert_slice`].

@@ -18,7 +18,7 @@ use super::{MASK_VECTOR, dimensions, tabulate};
 use crate::checks::{integers, require, same_types, upgrade_array};
 use crate::{Ops, meaning};
 
-const MASK_SIZES: PropertyDef =
+pub(super) const MASK_SIZES: PropertyDef =
     PropertyDef::required("mask_dim_sizes", AttrConstraint::DenseArray(Type::I64));
 
 /// `vector.create_mask`: set where each index is below the operand for its dimension.
@@ -51,6 +51,7 @@ pub const MASK: OpDef = OpDef::new("vector.mask")
     .result(ValueDef::variadic("results", Any))
     .regions(&[RegionDef::single_block("maskRegion")])
     .traits(&[Trait::RecursiveMemoryEffects, Trait::Masking])
+    .folds(super::folds::MASK_FOLDS)
     .verify_regions(verify_region)
     .syntax(Syntax::custom(parse, print));
 
@@ -259,7 +260,7 @@ pub(super) fn around(module: &Module, op: Op) -> Option<Value> {
 }
 
 /// The op that a `vector.mask` masks. It may have none.
-fn masked_op(module: &Module, op: Op) -> Option<Op> {
+pub(super) fn masked_op(module: &Module, op: Op) -> Option<Op> {
     module.child_ops(op).find(|&op| !module.is(op, &YIELD))
 }
 

@@ -9,6 +9,7 @@ use foldcheck_ir::{
 
 use super::{BASE, MASK_VECTOR, TENSOR, VECTOR, dimensions};
 use crate::checks::require;
+use crate::memref::folds::OF_ERASING_CAST;
 
 const MEMREF: TypeConstraint = TypeConstraint::MemRef(&Any);
 
@@ -36,7 +37,8 @@ pub const LOAD: OpDef = OpDef::new("vector.load")
     .operands(&[BASE_MEMREF, INDICES])
     .result(LOADED)
     .properties(&[NON_TEMPORAL, ALIGNMENT])
-    .traits(&[Trait::OnlyReadsMemory])
+    .reads(0)
+    .folds(&[OF_ERASING_CAST])
     .verify(|module, op| verify_whole(module, op, 0, module.view(op).ty()))
     .syntax(assembly_format! {
         OperandGroup(0), "[", OperandGroup(1), "]", AttrDict, ":", TypeOf(Operand(0)), ",",
@@ -48,6 +50,8 @@ pub const STORE: OpDef = OpDef::new("vector.store")
     .not_generated()
     .operands(&[STORED, BASE_MEMREF, INDICES])
     .properties(&[NON_TEMPORAL, ALIGNMENT])
+    .writes(1)
+    .folds(&[OF_ERASING_CAST])
     .verify(|module, op| verify_whole(module, op, 1, module.view(op).operand(0).ty()))
     .syntax(assembly_format! {
         OperandGroup(0), ",", OperandGroup(1), "[", OperandGroup(2), "]", AttrDict, ":",
@@ -66,7 +70,7 @@ const fn masked_load(name: &'static str) -> OpDef {
     masked(name)
         .operands(&[BASE_MEMREF, INDICES, MASK, PASS_THROUGH])
         .result(LOADED)
-        .traits(&[Trait::OnlyReadsMemory])
+        .reads(0)
         .syntax(assembly_format! {
             OperandGroup(0), "[", OperandGroup(1), "]", ",", OperandGroup(2), ",", OperandGroup(3),
             AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(2)), ",", TypeOf(Operand(3)),
@@ -77,6 +81,7 @@ const fn masked_load(name: &'static str) -> OpDef {
 const fn masked_store(name: &'static str) -> OpDef {
     masked(name)
         .operands(&[BASE_MEMREF, INDICES, MASK, STORED])
+        .writes(0)
         .syntax(assembly_format! {
             OperandGroup(0), "[", OperandGroup(1), "]", ",", OperandGroup(2), ",", OperandGroup(3),
             AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(2)), ",", TypeOf(Operand(3)),
@@ -84,9 +89,9 @@ const fn masked_store(name: &'static str) -> OpDef {
 }
 
 /// `vector.maskedload`: as [`LOAD`], but an element that is masked off comes from `pass_thru`.
-pub const MASKED_LOAD: OpDef = masked_load("vector.maskedload");
+pub const MASKED_LOAD: OpDef = masked_load("vector.maskedload").folds(&[OF_ERASING_CAST]);
 /// `vector.maskedstore`: as [`STORE`], but only where the mask is set.
-pub const MASKED_STORE: OpDef = masked_store("vector.maskedstore");
+pub const MASKED_STORE: OpDef = masked_store("vector.maskedstore").folds(&[OF_ERASING_CAST]);
 /// `vector.expandload`: each element whose mask is set takes the next cell.
 pub const EXPAND_LOAD: OpDef = masked_load("vector.expandload");
 /// `vector.compressstore`: each element whose mask is set goes to the next cell.
@@ -102,7 +107,7 @@ pub const GATHER: OpDef = masked("vector.gather")
         PASS_THROUGH,
     ])
     .result(LOADED)
-    .traits(&[Trait::OnlyReadsMemory])
+    .reads(0)
     .syntax(assembly_format! {
         OperandGroup(0), "[", OperandGroup(1), "]", "[", OperandGroup(2), "]", ",", OperandGroup(3),
         ",", OperandGroup(4), AttrDict, ":", TypeOf(Operand(0)), ",", TypeOf(Operand(2)), ",",
@@ -119,6 +124,7 @@ pub const SCATTER: OpDef = masked("vector.scatter")
         STORED,
     ])
     .result(ValueDef::optional("result", TENSOR).related(TypeRelation::SameAs(Slot::Operand(0))))
+    .writes(0)
     .syntax(Syntax::custom(parse_scatter, print_scatter));
 
 /// `vector.type_cast`: the same cells, with trailing dimensions moved into the element type.

@@ -4,6 +4,7 @@ mod access;
 mod combining;
 mod contraction;
 mod elements;
+mod folds;
 mod mask;
 mod memory;
 mod position;

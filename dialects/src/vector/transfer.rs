@@ -4,15 +4,16 @@ use foldcheck_ir::TypeConstraint::{Any, Bool, Index};
 use foldcheck_ir::{
     AffineExpr, AffineMap, AttrConstraint, AttrKind, Attribute, Context, Module, NamedAttrs,
     OPERAND_SEGMENT_SIZES, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Slot,
-    Syntax, Trait, Type, TypeRelation, ValueDef,
+    Syntax, Type, TypeRelation, ValueDef,
 };
 
-use super::{BASE, MASK_VECTOR, TENSOR, VECTOR, dimensions, memory, with_dimensions};
+use super::{BASE, MASK_VECTOR, TENSOR, VECTOR, dimensions, folds, memory, with_dimensions};
 use crate::checks::require;
+use crate::sizes;
 
 const PERMUTATION_MAP: PropertyDef =
     PropertyDef::required("permutation_map", AttrConstraint::AffineMap);
-const IN_BOUNDS: PropertyDef = PropertyDef::required(
+pub(super) const IN_BOUNDS: PropertyDef = PropertyDef::required(
     "in_bounds",
     AttrConstraint::Array(&AttrConstraint::Integer(Bool)),
 );
@@ -33,7 +34,8 @@ pub const TRANSFER_READ: OpDef = transfer("vector.transfer_read")
     .operand(ValueDef::single("padding", Any).related(TypeRelation::ElementOf(Slot::Operand(0))))
     .operand(ValueDef::optional("mask", MASK_VECTOR))
     .result(ValueDef::single("vector", VECTOR))
-    .traits(&[Trait::OnlyReadsMemory])
+    .reads(0)
+    .folds(folds::TRANSFER_READ_FOLDS)
     .syntax(Syntax::custom(parse_read, print));
 
 /// `vector.transfer_write`: writes the elements that are not masked off or past the end.
@@ -43,6 +45,9 @@ pub const TRANSFER_WRITE: OpDef = transfer("vector.transfer_write")
     .operand(ValueDef::variadic("indices", Index))
     .operand(ValueDef::optional("mask", MASK_VECTOR))
     .result(ValueDef::optional("result", TENSOR).same_as(Slot::Operand(1)))
+    .writes(1)
+    .result_size(sizes::like_operand::<1>)
+    .folds(folds::TRANSFER_WRITE_FOLDS)
     .syntax(Syntax::custom(parse_write, print));
 
 /// The operand group of the mask, in both ops.

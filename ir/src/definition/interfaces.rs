@@ -1,4 +1,5 @@
-//! How control and values pass through an op, for code that does not know the op.
+//! How control and values pass through an op, and what it does to memory, for
+//! code that does not know the op.
 //!
 //! Where a hook takes `constants`, that has one entry for each operand, or is empty if none is known.
 
@@ -6,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op, Values};
+use crate::{Attribute, Module, Op, Value, Values};
 
 /// An op that calls a function by name, passing all its operands.
 #[derive(Clone, Copy)]
@@ -55,3 +56,48 @@ pub struct LoopInterface {
     /// The positions of the regions that repeat.
     pub regions: &'static [usize],
 }
+
+/// What an op does to memory.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effect {
+    Read,
+    Write,
+    Allocate,
+    Free,
+}
+
+/// One effect of one op.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct MemoryEffect {
+    pub kind: Effect,
+    /// The operand or result that names the memory. Without one, it may be any memory.
+    pub on: Option<Value>,
+}
+
+impl Effect {
+    /// This effect on the memory that `value` names.
+    pub fn on(self, value: Value) -> MemoryEffect {
+        MemoryEffect {
+            kind: self,
+            on: Some(value),
+        }
+    }
+}
+
+/// A short list of effects.
+pub type MemoryEffects = SmallVec<[MemoryEffect; 2]>;
+
+/// One size of a shaped result, in terms of what its op is given.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum ResultSize {
+    Fixed(i64),
+    /// An operand of type `index`.
+    Value(Value),
+    /// The size of a tensor or memref along a dimension.
+    Dim(Value, usize),
+    Sum(Vec<ResultSize>),
+    Product(Vec<ResultSize>),
+}
+
+/// Gives a size that the type of a result leaves open.
+pub type ResultSizeFn = fn(&Module, Op, result: usize, dimension: usize) -> Option<ResultSize>;

@@ -29,7 +29,8 @@ pub use constraints::{AttrConstraint, AttrPredicate, TypeConstraint, TypePredica
 pub use dialect::{Dialect, ParametricDef, TypeSyntax};
 pub use enums::{EnumDef, EnumStorage};
 pub use interfaces::{
-    BranchInterface, CallInterface, LoopInterface, RegionBranchInterface, RegionEdge,
+    BranchInterface, CallInterface, Effect, LoopInterface, MemoryEffect, MemoryEffects,
+    RegionBranchInterface, RegionEdge, ResultSize, ResultSizeFn,
 };
 pub use list::DefList;
 pub use op::{

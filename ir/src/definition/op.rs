@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, FoldRule, LoopInterface,
-    Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op, OpState, Pattern, PropertyDef,
-    RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef, Slot, SymbolTables, Syntax,
-    Trait, TraitSet, Type, ValueDef,
+    Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, Effect, FoldRule,
+    LoopInterface, MemoryEffects, Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op,
+    OpState, Pattern, PropertyDef, RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef,
+    ResultSizeFn, Slot, SymbolTables, Syntax, Trait, TraitSet, Type, ValueDef,
 };
 
 /// A short list of types.
@@ -61,6 +61,12 @@ pub struct OpDef {
     pub parents: &'static [&'static str],
     /// Decides for one op whether it is speculatable, where that depends on its operands.
     pub speculatable_if: Option<fn(&Module, Op) -> bool>,
+    /// What it does to the memory of each value in a group. An op that declares no effects, here or
+    /// by a trait, may do anything.
+    pub effects: DefList<(Effect, Slot)>,
+    /// Further effects, where the groups do not tell them apart.
+    pub effects_by: Option<fn(&Module, Op) -> MemoryEffects>,
+    pub result_size: Option<ResultSizeFn>,
     /// Runs once the declared structure holds, before the ops in its regions are verified.
     pub verify: Option<VerifyFn>,
     /// Runs once the ops in its regions are verified.
@@ -122,6 +128,9 @@ impl OpDef {
             custom_traits: &[],
             parents: &[],
             speculatable_if: None,
+            effects: DefList::of(&[]),
+            effects_by: None,
+            result_size: None,
             verify: None,
             verify_regions: None,
             verify_symbols: None,
@@ -161,7 +170,36 @@ impl OpDef {
         self
     }
 
+    /// Declares that it reads the memory of a group of operands. An op can declare four effects.
+    pub const fn reads(self, group: usize) -> Self {
+        self.effect(Effect::Read, Slot::Operand(group))
+    }
+
+    /// Declares that it writes to the memory of a group of operands.
+    pub const fn writes(self, group: usize) -> Self {
+        self.effect(Effect::Write, Slot::Operand(group))
+    }
+
+    /// Declares that it frees the memory of a group of operands.
+    pub const fn frees(self, group: usize) -> Self {
+        self.effect(Effect::Free, Slot::Operand(group))
+    }
+
+    /// Declares that a group of results names new memory, which it may also fill.
+    pub const fn allocates(self, group: usize) -> Self {
+        self.effect(Effect::Allocate, Slot::Result(group))
+    }
+
+    const fn effect(mut self, effect: Effect, slot: Slot) -> Self {
+        self.effects = self.effects.with((effect, slot));
+        self
+    }
+
     setters! {
+        /// Declares the effects that `hook` lists.
+        effects_by(hook: fn(&Module, Op) -> MemoryEffects) => effects_by = Some(hook);
+        /// Says how the dynamic sizes of its results follow from its operands.
+        result_size(hook: ResultSizeFn) => result_size = Some(hook);
         /// Sets all the operands at once.
         operands(defs: &'static [ValueDef]) => operands = DefList::of(defs);
         /// Sets all the results at once.
@@ -250,6 +288,15 @@ impl OpDef {
     #[inline]
     pub const fn has_trait(&self, member: Trait) -> bool {
         self.traits.contains(member)
+    }
+
+    /// Whether it says what it does to memory, if only that it does nothing.
+    pub fn declares_effects(&self) -> bool {
+        self.has_trait(Trait::NoMemoryEffect)
+            || self.has_trait(Trait::OnlyReadsMemory)
+            || self.has_trait(Trait::RecursiveMemoryEffects)
+            || !self.effects.is_empty()
+            || self.effects_by.is_some()
     }
 
     /// Whether it has the custom trait called `name`.

@@ -9,9 +9,9 @@ pub enum Trait {
     Pure,
     /// It touches no memory, so it may be removed when unused. It may still have undefined behaviour.
     NoMemoryEffect,
-    /// It reads memory and has no other effect, so it may be removed when unused.
+    /// It may read any memory and has no other effect, so it may be removed when unused.
     OnlyReadsMemory,
-    /// Its memory effects are those of the ops in its regions.
+    /// Its memory effects are those that it declares, and those of the ops in its regions.
     RecursiveMemoryEffects,
     /// It terminates without undefined behaviour on any operands.
     Speculatable,

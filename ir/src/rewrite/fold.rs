@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attribute, Module, Op, OpView, Operand, Value, ValueOwner};
+use crate::{Attribute, InsertPoint, Module, Op, OpView, Operand, Rewriter, Value, ValueOwner};
 
 /// A named way to simplify an op without making new ones.
 ///
@@ -66,6 +66,7 @@ enum Edit {
     Operands(SmallVec<[Value; 4]>),
     Attr(&'static str, Option<Attribute>),
     SwapRegions(usize, usize),
+    MoveOut(Op),
 }
 
 /// A fold's decision: replacements for results, changes to the op in place, or both.
@@ -124,6 +125,11 @@ impl Fold {
         self.with(Edit::SwapRegions(first, second))
     }
 
+    /// Also moves an op that is inside one of its regions to just before it.
+    pub fn move_out(self, inner: Op) -> Self {
+        self.with(Edit::MoveOut(inner))
+    }
+
     fn with(mut self, edit: Edit) -> Self {
         self.edits.push(edit);
         self
@@ -177,14 +183,23 @@ impl Fold {
         (self.is_in_place() || !self.replacements.is_empty()).then_some(self)
     }
 
-    pub(super) fn edit(&self, module: &mut Module, op: Op) {
+    pub(super) fn edit(&self, rewriter: &mut Rewriter<'_>, op: Op) {
+        rewriter.modify(op, |module| {
+            for edit in &self.edits {
+                match *edit {
+                    Edit::Operand(index, value) => module.set_operand(op, index, value),
+                    Edit::Operands(ref values) => module.set_operands(op, values),
+                    Edit::Attr(name, Some(value)) => module.set_attr(op, name, value),
+                    Edit::Attr(name, None) => module.remove_attr(op, name),
+                    Edit::SwapRegions(first, second) => module.swap_regions(op, first, second),
+                    Edit::MoveOut(_) => {}
+                }
+            }
+        });
+        // The rewriter keeps its own account of each op that moves.
         for edit in &self.edits {
-            match *edit {
-                Edit::Operand(index, value) => module.set_operand(op, index, value),
-                Edit::Operands(ref values) => module.set_operands(op, values),
-                Edit::Attr(name, Some(value)) => module.set_attr(op, name, value),
-                Edit::Attr(name, None) => module.remove_attr(op, name),
-                Edit::SwapRegions(first, second) => module.swap_regions(op, first, second),
+            if let Edit::MoveOut(inner) = *edit {
+                rewriter.move_op(inner, InsertPoint::Before(op));
             }
         }
     }
@@ -203,6 +218,7 @@ impl Edit {
                 module.attr(op, name).or_else(default) != value.or_else(default)
             }
             Self::SwapRegions(first, second) => first != second,
+            Self::MoveOut(_) => true,
         }
     }
 }

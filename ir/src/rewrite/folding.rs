@@ -95,7 +95,7 @@ impl Rewriter<'_> {
             folded.rule = rule;
             if fold.is_in_place() {
                 folded.in_place = true;
-                self.modify(op, |module| fold.edit(module, op));
+                fold.edit(self, op);
                 self.finish_step(StepKind::Fold, rule, op)?;
                 constants = self.constant_operands(op);
             }

@@ -30,6 +30,8 @@ pub enum Claim {
     Cast,
     /// It has no UB wherever [`Module::is_speculatable`] says so.
     Speculatable,
+    /// It reads, writes, allocates and frees no more than [`Module::own_effects`] says.
+    Effects,
 }
 
 impl fmt::Display for Claim {
@@ -42,6 +44,7 @@ impl fmt::Display for Claim {
             Claim::Involution => "to be an involution",
             Claim::Cast => "to be a cast",
             Claim::Speculatable => "to be speculatable",
+            Claim::Effects => "to have only the effects that it declares",
         })
     }
 }
@@ -80,6 +83,7 @@ impl Claim {
                 Claim::Speculatable,
                 def.has_trait(Trait::Speculatable) || may_speculate,
             ),
+            (Claim::Effects, def.declares_effects()),
         ];
         claims
             .into_iter()

@@ -4,6 +4,7 @@
 //! distinct use, every claim is then proved or refuted over all inputs.
 
 mod claims;
+mod effects;
 mod shape;
 mod site;
 mod uses;
@@ -11,8 +12,8 @@ mod uses;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use foldcheck_ir::{Module, Op, OpDef, Trait};
-use foldcheck_semantics::Semantics;
+use foldcheck_ir::{Module, Op, OpDef, PrintOptions, Trait, print_op};
+use foldcheck_semantics::{Program, Semantics};
 
 pub use claims::Claim;
 use claims::Decision;
@@ -75,11 +76,12 @@ pub fn audit_with_examples(semantics: &Semantics, dialects: &[&str], examples: &
             && def.verify_symbols.is_none()
             && def.parents.is_empty()
     };
-    let mut auditor = Auditor {
-        semantics,
-        audit: Audit::default(),
-        seen: HashSet::new(),
-    };
+    let mut auditor = Auditor::new(semantics);
+    let examples = Vec::from_iter(
+        examples
+            .iter()
+            .map(|module| Program::new(module, semantics)),
+    );
     for (_, def) in registry.ops().filter(|&(kind, def)| is_audited(kind, def)) {
         // Most casts cannot have one type on both sides, and then nothing relies on the claim.
         for claim in Claim::made_by(def).filter(|&claim| claim != Claim::Cast) {
@@ -89,12 +91,32 @@ pub fn audit_with_examples(semantics: &Semantics, dialects: &[&str], examples: &
                 .entry((def.name, claim))
                 .or_default();
         }
-        for module in [&uses::of(semantics, &context, def)]
+        let generated = uses::of(semantics, &context, def);
+        for program in [&Program::new(&generated, semantics)]
             .into_iter()
-            .chain(examples)
+            .chain(&examples)
         {
+            let module = program.module();
             let uses = module.walk(module.root()).filter(|&op| module.is(op, def));
-            uses.for_each(|op| auditor.examine(module, op));
+            uses.for_each(|op| auditor.examine(program, op));
+        }
+    }
+    auditor.audit
+}
+
+/// Audits only the declared effects, but of every op in `modules`. That takes no solver, so it suits
+/// many programs.
+pub fn audit_effects(semantics: &Semantics, modules: &[Module]) -> Audit {
+    let mut auditor = Auditor::new(semantics);
+    for module in modules {
+        let program = Program::new(module, semantics);
+        for op in module.walk(module.root()) {
+            if let Some(def) = module.def(op)
+                && def.declares_effects()
+                && !def.has_trait(Trait::Terminator)
+            {
+                auditor.examine_effects(def, &program, op);
+            }
         }
     }
     auditor.audit
@@ -107,18 +129,36 @@ struct Auditor<'a> {
     seen: HashSet<(Claim, String)>,
 }
 
-impl Auditor<'_> {
-    fn examine(&mut self, module: &Module, op: Op) {
+impl<'a> Auditor<'a> {
+    fn new(semantics: &'a Semantics) -> Self {
+        Self {
+            semantics,
+            audit: Audit::default(),
+            seen: HashSet::new(),
+        }
+    }
+
+    fn examine_effects(&mut self, def: &'static OpDef, program: &Program<'_>, op: Op) {
+        let outcome = effects::are_declared(program, op);
+        let text = || print_op(program.module(), op, &PrintOptions::default());
+        self.record(def, Claim::Effects, outcome, text);
+    }
+
+    fn examine(&mut self, program: &Program<'_>, op: Op) {
+        let module = program.module();
         let def = module.def(op).expect("only defined ops are audited");
         for claim in Claim::made_by(def) {
             // A meaning whose results are of the wrong size cannot be asked anything else.
             if claim != Claim::ResultTypes && self.false_claim(def, Claim::ResultTypes).is_some() {
                 return;
             }
+            if claim == Claim::Effects {
+                self.examine_effects(def, program, op);
+            }
             for test in claim.tests(Site { module, op }) {
-                let program = test.text();
-                if self.seen.insert((claim, program.clone())) {
-                    self.record(def, claim, test.run(self.semantics), program);
+                let text = test.text();
+                if self.seen.insert((claim, text.clone())) {
+                    self.record(def, claim, test.run(self.semantics), || text);
                 }
             }
         }
@@ -131,7 +171,13 @@ impl Auditor<'_> {
             .find(|found| (found.op, found.claim) == (def.name, claim))
     }
 
-    fn record(&mut self, def: &'static OpDef, claim: Claim, outcome: Decision, program: String) {
+    fn record(
+        &mut self,
+        def: &'static OpDef,
+        claim: Claim,
+        outcome: Decision,
+        text: impl FnOnce() -> String,
+    ) {
         let standing = self.audit.standings.entry((def.name, claim)).or_default();
         match outcome {
             Decision::Proved => standing.proved += 1,
@@ -142,7 +188,7 @@ impl Auditor<'_> {
                     op: def.name,
                     claim,
                     reason,
-                    program,
+                    program: text(),
                 };
                 match self.false_claim(def, claim) {
                     Some(earlier) if found.program.len() < earlier.program.len() => {

@@ -1,10 +1,10 @@
 //! Every driver, in every mode, as something that can be run on a module.
 
-use foldcheck_dialects::passes::{emulate_wide_integers, expand_arith};
+use foldcheck_dialects::passes::{emulate_wide_integers, expand_arith, resolve_result_dims};
 use foldcheck_drivers::conversion::{Conversion, ConversionError, Legality, Mode, Target};
 use foldcheck_drivers::{
-    Builder, FoldApplyMode, GreedyConfig, Order, PassError, PatternSet, RegionSimplification,
-    StopReason,
+    Builder, FoldApplyMode, GreedyConfig, GreedyOutcome, Order, PassError, PatternSet,
+    RegionSimplification, StopReason,
 };
 use foldcheck_ir::{Constant, Module, Op, Rewriter, StepKind, Stopped};
 
@@ -112,6 +112,9 @@ pub const DRIVERS: &[Driver] = &[
     Driver::new("licm", |at, root| {
         Ok(foldcheck_drivers::hoist_loop_invariants(at, root)?)
     }),
+    Driver::new("resolve-dims", |at, root| {
+        converged(resolve_result_dims(at, root)?, root)
+    }),
     Driver::new("arith-expand", |at, root| {
         may_decline(expand_arith(at, root, true))
     }),
@@ -136,7 +139,14 @@ fn greedy(
     let mut config = GreedyConfig::default();
     configure(&mut config);
     let patterns = PatternSet::canonical(rewriter.context().registry());
-    match foldcheck_drivers::apply_greedily(rewriter, root, &patterns, &config)?.stop {
+    converged(
+        foldcheck_drivers::apply_greedily(rewriter, root, &patterns, &config)?,
+        root,
+    )
+}
+
+fn converged(outcome: GreedyOutcome, root: Op) -> Result<(), PassError> {
+    match outcome.stop {
         StopReason::Converged => Ok(()),
         reason => Err(PassError::Failed {
             op: root,
@@ -197,7 +207,8 @@ fn try_fold_each(rewriter: &mut Rewriter, root: Op, mode: FoldApplyMode) -> Resu
     for_each_op(rewriter, root, |rewriter, op| {
         let (first_new, before) = (rewriter.op_capacity(), rewriter.snapshot(op));
         let tried = rewriter.try_fold(op, mode);
-        let mut changed = rewriter.snapshot(op) != before;
+        let mut changed =
+            rewriter.snapshot(op) != before || tried.as_ref().is_some_and(|tried| tried.in_place);
         for (result, &value) in rewriter
             .results(op)
             .zip(tried.iter().flat_map(|tried| &tried.values))
