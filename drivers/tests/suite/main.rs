@@ -6,6 +6,7 @@ mod fixed_bugs;
 mod greedy;
 mod passes;
 mod pipeline;
+mod scheduling;
 mod steps;
 
 use std::sync::LazyLock;
