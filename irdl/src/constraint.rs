@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foldcheck_ir::{AttrKind, Attribute, Context, Type, TypeKind};
+use foldcheck_ir::{AttrKind, Attribute, Context, Location, Type, TypeKind};
 
 use super::cpp::Predicate;
 
@@ -56,10 +56,31 @@ impl Subject {
         }
     }
 
-    /// `tblgen-to-irdl` writes `!builtin.string` and `!builtin.integer` for attributes too.
     fn has_base(self, context: &Context, name: &str) -> bool {
         let (own, _) = self.base(context);
-        own == name || (own.starts_with("#builtin.") && name.strip_prefix('!') == Some(&own[1..]))
+        // `tblgen-to-irdl` writes `!builtin.string` and `!builtin.integer` for attributes too.
+        own == name
+            || (own.starts_with("#builtin.") && name.strip_prefix('!') == Some(&own[1..]))
+            || self.has_other_base(context, name)
+    }
+
+    /// Whether `name` is a builtin kind that it belongs to besides its own.
+    fn has_other_base(self, context: &Context, name: &str) -> bool {
+        match (self, name) {
+            (Self::Type(_), "#builtin.type") => true,
+            // What a dialect that is not loaded owns is opaque.
+            (Self::Type(ty), "!builtin.opaque") => {
+                matches!(context.type_kind(ty), TypeKind::Opaque { .. })
+            }
+            (Self::Attr(attr), "#builtin.opaque") => {
+                matches!(context.attr_kind(attr), AttrKind::Opaque { .. })
+            }
+            // This is the name after MLIR 22.
+            (Self::Attr(attr), "#builtin.dense_typed_elements") => {
+                matches!(context.attr_kind(attr), AttrKind::Dense { .. })
+            }
+            _ => false,
+        }
     }
 }
 
@@ -101,7 +122,11 @@ fn builtin_attr_name(kind: &AttrKind) -> &'static str {
         AttrKind::IntegerSet(_) => "integer_set",
         AttrKind::Strided { .. } => "strided_layout",
         AttrKind::Distinct { .. } => "distinct",
-        AttrKind::Location(_) => "location",
+        AttrKind::Location(Location::Unknown) => "unknown_loc",
+        AttrKind::Location(Location::File { .. }) => "file_line_range",
+        AttrKind::Location(Location::Name { .. }) => "name_loc",
+        AttrKind::Location(Location::CallSite { .. }) => "call_site_loc",
+        AttrKind::Location(Location::Fused { .. }) => "fused_loc",
         AttrKind::Enum { .. } | AttrKind::Dialect { .. } | AttrKind::Opaque { .. } => "opaque",
     }
 }

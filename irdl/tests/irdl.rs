@@ -219,3 +219,23 @@ fn dialects_are_loaded_with_their_dependencies_on_first_use() {
     parse_and_verify(&context, "f", "\"a.op1\"() : () -> ()").unwrap();
     assert_eq!(loaded(), ["builtin", "a", "b"]);
 }
+
+#[test]
+fn each_builtin_kind_of_attribute_is_a_base_of_just_its_own() {
+    let kinds = include_str!("../../corpus/irdl/builtin-attributes.txt").lines();
+    let kinds = Vec::from_iter(kinds.map(|line| line.split_once(' ').unwrap()));
+    for (kind, _) in &kinds {
+        let definition = format!(
+            r##"irdl.operation @op {{ %a = irdl.base "#builtin.{kind}" irdl.attributes {{"v" = %a}} }}"##
+        );
+        let context = load(&definition).unwrap();
+        for (own, attribute) in &kinds {
+            let read = parse_and_verify(
+                &context,
+                "f",
+                &format!(r#""d.op"() {{v = {attribute}}} : () -> ()"#),
+            );
+            assert_eq!(read.is_ok(), own == kind, "{attribute} as {kind}");
+        }
+    }
+}
