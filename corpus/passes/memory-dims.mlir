@@ -15,6 +15,7 @@ func.func @memrefs(%m: memref<?x4xi8>, %bytes: memref<64xi8>, %a: index, %b: ind
   %4 = memref.dim %cast, %zero : memref<?x?xi8>
   return %0, %1, %2, %3, %4 : index, index, index, index, index
 }
+// UNLIKE MLIR, which leaves the size of a slice that drops a dimension.
 func.func @tensors(%t: tensor<?x4xi8>, %a: index, %b: index) -> (index, index, index, index) {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index

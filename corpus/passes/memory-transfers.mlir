@@ -39,12 +39,12 @@ func.func @reads_written(%t: tensor<?xi8>, %v: vector<4xi8>, %pad: i8, %i: index
   %1 = vector.transfer_read %0[%i], %pad {in_bounds = [true]} : tensor<?xi8>, vector<4xi8>
   return %1 : vector<4xi8>
 }
-// UNLIKE MLIR, which gives the vector, even for lanes that fell outside the tensor.
 func.func @reads_past_the_end(%t: tensor<?xi8>, %v: vector<4xi8>, %pad: i8, %i: index) -> vector<4xi8> {
   %0 = vector.transfer_write %v, %t[%i] : vector<4xi8>, tensor<?xi8>
   %1 = vector.transfer_read %0[%i], %pad : tensor<?xi8>, vector<4xi8>
   return %1 : vector<4xi8>
 }
+// UNLIKE MLIR, which overlooks the mask and gives the first tensor.
 func.func @masked_write_back(%a: tensor<4xi8>, %b: tensor<4xi8>, %pad: i8, %mask: vector<4xi1>) -> tensor<4xi8> {
   %zero = arith.constant 0 : index
   %0 = vector.transfer_read %a[%zero], %pad : tensor<4xi8>, vector<4xi8>

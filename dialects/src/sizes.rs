@@ -24,7 +24,7 @@ pub(crate) const DIM_FOLDS: &[FoldRule] = &[
             .lhs()
             .producer()
             .filter(|cast| cast.is(&tensor::CAST) || cast.is(&memref::CAST))?;
-        // An unranked source may have a rank for which the cast is UB and the size has no model.
+        // MLIR allows no `dim` of rank 0, and an unranked source says less than the cast does.
         op.context()
             .shape(cast.lhs().ty())
             .filter(|shape| !shape.is_empty())?;

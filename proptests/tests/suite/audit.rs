@@ -3,13 +3,15 @@ use foldcheck_dialects::standard;
 use foldcheck_ir::Trait::{
     Cast, Commutative, ConstantLike, Idempotent, Involution, NoMemoryEffect, Pure,
 };
-use foldcheck_ir::TypeConstraint::{Integer, IntegerLike};
+use foldcheck_ir::TypeConstraint::{Integer, IntegerLike, MemRef};
 use foldcheck_ir::{
-    AttrConstraint, Dialect, OpDef, PropertyDef, TypeRelation, ValueDef, parse_and_verify,
+    AttrConstraint, Dialect, Module, OpDef, PropertyDef, SPLIT_MARKER, TypeRelation, ValueDef,
+    parse_and_verify,
 };
-use foldcheck_proptests::audit::{Audit, Claim, audit, audit_with_examples};
+use foldcheck_proptests::audit::{Audit, Claim, audit, audit_effects, audit_with_examples};
+use foldcheck_proptests::probe::altered;
 use foldcheck_semantics::term::Terms;
-use foldcheck_semantics::{Lane, Meaning};
+use foldcheck_semantics::{Lane, Meaning, Semantics};
 
 const NOT_GENERATED: &str = "
 func.func @f(%x: i8, %n: index) {
@@ -154,4 +156,119 @@ fn a_constant_must_be_its_attribute() {
     let right = Meaning::new(|step| meaning::constant(step, step.property(&VALUE).unwrap()));
     assert_tells_apart(&CONSTANT, Claim::ConstantLike, zero, right);
     assert_tells_apart(&CONSTANT, Claim::ConstantLike, any, right);
+}
+
+/// Every valid chunk of the files that show the ops on memory, tensors and vectors.
+fn uses_of_memory(semantics: &Semantics) -> Vec<Module> {
+    let corpus = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"));
+    let folders = ["linalg", "memory", "passes", "tensors", "vector"].into_iter();
+    let files = folders.flat_map(|folder| std::fs::read_dir(corpus.join(folder)).unwrap());
+    let texts = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok());
+    let context = semantics.context();
+    let chunks = texts.flat_map(|text| Vec::from_iter(text.split(SPLIT_MARKER).map(str::to_owned)));
+    chunks
+        .filter_map(|chunk| parse_and_verify(&context, "uses", &chunk).ok())
+        .collect()
+}
+
+#[test]
+fn each_op_that_touches_memory_declares_all_that_its_meaning_does() {
+    let semantics = standard();
+    let audit = audit_effects(&semantics, &uses_of_memory(&semantics));
+    assert!(audit.false_claims.is_empty(), "{}", audit.false_claims[0]);
+    // The structured ops of `linalg` have one hook and one meaning, so one stands for all.
+    let touching = semantics
+        .registry()
+        .ops()
+        .map(|(_, def)| def)
+        .filter(|def| {
+            !def.effects.is_empty()
+                || def.effects_by.is_some()
+                    && (def.dialect() != "linalg" || def.name == "linalg.generic")
+        });
+    let is_proved = |name| {
+        audit
+            .standings
+            .get(&(name, Claim::Effects))
+            .is_some_and(|standing| standing.proved > 0)
+    };
+    // That op is an older name of `to_buffer`.
+    let touching = touching.filter(|def| def.name != "bufferization.to_memref");
+    let unproved = Vec::from_iter(touching.filter(|def| !is_proved(def.name)));
+    assert!(unproved.is_empty(), "{unproved:?}");
+}
+
+#[test]
+fn an_effect_that_is_not_declared_is_caught() {
+    const USES: &str = "func.func @f(%a: memref<4xi8>, %b: memref<4xi8>, %x: i8, %i: index) {
+      %0 = memref.load %a[%i] : memref<4xi8>
+      memref.store %x, %a[%i] : memref<4xi8>
+      memref.copy %a, %b : memref<4xi8> to memref<4xi8>
+      linalg.fill ins(%x : i8) outs(%b : memref<4xi8>)
+      %1 = memref.alloc() : memref<4xi8>
+      %2 = memref.realloc %1 : memref<4xi8> to memref<8xi8>
+      return
+    }";
+    type Declare = fn(OpDef) -> OpDef;
+    let plants: [(&str, Declare, &str); 6] = [
+        (
+            "memref.load",
+            |def| def.traits(&[NoMemoryEffect]),
+            "it reads operand #0",
+        ),
+        (
+            "memref.store",
+            |def| def.reads(1),
+            "it writes to operand #1",
+        ),
+        (
+            "memref.copy",
+            |def| def.reads(0).writes(0),
+            "it writes to operand #1",
+        ),
+        ("linalg.fill", |def| def, "it writes to operand #1"),
+        (
+            "memref.alloc",
+            |def| def.traits(&[Pure]),
+            "it allocates memory that is not that of an operand",
+        ),
+        (
+            "memref.realloc",
+            |def| def.reads(0).allocates(0),
+            "it frees operand #0",
+        ),
+    ];
+    for (name, declare, reason) in plants {
+        let semantics = altered(name, |mut def| {
+            (def.effects, def.effects_by) = (OpDef::new(def.name).effects, None);
+            declare(def)
+        });
+        let uses = parse_and_verify(&semantics.context(), "uses", USES).unwrap();
+        let found = audit_effects(&semantics, &[uses]).false_claims;
+        let found = Vec::from_iter(found.iter().map(|found| (found.op, &*found.reason)));
+        assert_eq!(found, [(name, reason)]);
+    }
+}
+
+#[test]
+fn the_audit_of_a_dialect_covers_the_effects_of_its_examples() {
+    const PEEK: OpDef = OpDef::new("toy.peek")
+        .operand(ValueDef::single("buffer", MemRef(&Integer)))
+        .not_generated()
+        .reads(0);
+    let mut semantics = standard();
+    let frees = Meaning::new(|step| {
+        let view = step.view(0)?;
+        step.free(view.base)?;
+        meaning::memory::no_results()
+    });
+    semantics
+        .add_dialect(Dialect::new("toy"), &[(&PEEK, frees)])
+        .unwrap();
+    let text = r#"func.func @f(%m: memref<i8>) { "toy.peek"(%m) : (memref<i8>) -> () return }"#;
+    let example = parse_and_verify(&semantics.context(), "example", text).unwrap();
+    assert_eq!(
+        audit_with_examples(&semantics, &["toy"], &[example]).false_claims[0].headline(),
+        "`toy.peek` claims to have only the effects that it declares, but it frees operand #0"
+    );
 }

@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use foldcheck_generate::Profile;
+use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Rewriter, verify};
+use foldcheck_proptests::audit::{Claim, audit_effects};
 use foldcheck_proptests::drivers::{DRIVERS, Driver, DriverSuite, Evidence};
-use foldcheck_proptests::{config, programs};
+use foldcheck_proptests::{cases, config, programs, seed};
 use foldcheck_semantics::Semantics;
 use proptest::test_runner::TestRunner;
 
@@ -95,10 +96,72 @@ fn every_driver_holds_where_ops_use_their_own_results() {
     );
 }
 
+/// The profile of each family of programs on memory, tensors or vectors.
+fn families() -> Vec<(String, Profile)> {
+    let mut families = Profile::new(&SEMANTICS).families(SEMANTICS.registry());
+    families.retain(|(_, profile)| profile.family.is_some());
+    families
+}
+
+#[test]
+fn the_drivers_hold_on_memory_and_tensors() {
+    let names = [
+        "greedy",
+        "greedy-bottom-up",
+        "folder",
+        "try-fold-all-or-nothing",
+        "create-or-fold",
+        "conversion-folds",
+        "conversion-folds-no-rollback",
+        "sccp",
+        "cse",
+        "licm",
+        "resolve-dims",
+    ];
+    let mut evidence = Evidence::default();
+    for (_, profile) in families() {
+        let suite = DriverSuite::new(&SEMANTICS).with_profile(profile);
+        for name in names {
+            evidence.absorb(suite.assert(&Driver::named(name), 5));
+        }
+    }
+    assert!(
+        evidence.proved_steps > 4 * evidence.undecided_steps,
+        "{evidence:?}"
+    );
+    for rule in [
+        "of-memref-cast",
+        "in-bounds",
+        "static-size",
+        "merge-equal-ops",
+    ] {
+        assert!(
+            evidence.rules.keys().any(|&(_, name)| name == rule),
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn the_ops_of_generated_programs_declare_their_effects() {
+    let context = SEMANTICS.context();
+    let batch = |(_, profile): (String, Profile)| {
+        Generator::new(&context, &profile).batch(seed(), cases(30) as usize)
+    };
+    let audit = audit_effects(
+        &SEMANTICS,
+        &Vec::from_iter(families().into_iter().map(batch)),
+    );
+    assert!(audit.false_claims.is_empty(), "{}", audit.false_claims[0]);
+    for op in ["memref.store", "linalg.generic", "vector.transfer_write"] {
+        assert!(audit.standings[&(op, Claim::Effects)].proved > 0, "{op}");
+    }
+}
+
 #[test]
 fn any_bytes_choose_a_driver_and_a_program() {
     let suite = DriverSuite::new(&SEMANTICS);
-    let mut random = fastrand::Rng::with_seed(foldcheck_proptests::seed());
+    let mut random = fastrand::Rng::with_seed(seed());
     let mut evidence = Evidence::default();
     for length in (0..400).step_by(10) {
         let bytes: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();

@@ -2,7 +2,7 @@
 
 use foldcheck_check::Engine;
 use foldcheck_dialects::standard;
-use foldcheck_ir::{Dialect, Fold, FoldRule, OpDef, Trait, TypeConstraint};
+use foldcheck_ir::{Dialect, Fold, FoldRule, OpDef, Trait, TypeConstraint, parse_and_verify};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_proptests::rules::RuleSuite;
 use foldcheck_semantics::term::Terms;
@@ -16,11 +16,35 @@ const DIALECTS: &[&str] = &[
     "affine", "arith", "builtin", "cf", "complex", "func", "index", "math", "scf", "ub", "vector",
 ];
 
+/// The examples of the rules on memory and tensors are the files of `corpus/passes` that start so.
+const FILE_PREFIX: &str = "memory-";
+
+/// Canonicalizes those files, and proves each function that changes.
+fn check_files(suite: &mut RuleSuite<'_>) {
+    for entry in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/passes")).unwrap()
+    {
+        let path = entry.unwrap().path();
+        let name = path.file_name().unwrap().to_str().unwrap();
+        if name.starts_with(FILE_PREFIX) && name.ends_with(".mlir") {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let module = parse_and_verify(suite.context(), name, &text).unwrap();
+            suite
+                .check(&module, Engine::Ladder)
+                .unwrap_or_else(|broken| panic!("{broken}"));
+        }
+    }
+    assert!(suite.undecided.is_empty(), "{:#?}", suite.undecided);
+}
+
 #[test]
 fn each_rule_gives_what_its_examples_say() {
     let semantics = standard();
-    let mut suite = RuleSuite::new(&semantics, DIALECTS);
-    let mut named = Vec::new();
+    let dialects = Vec::from_iter(semantics.registry().dialects().map(|dialect| dialect.name));
+    let mut suite = RuleSuite::new(&semantics, &dialects);
+    check_files(&mut suite);
+    let fired = suite.firings().iter().filter(|(_, count)| **count > 0);
+    let mut named = Vec::from_iter(fired.map(|(&rule, _)| rule));
     let mut faults = Vec::new();
     for example in examples(EXAMPLES) {
         let mut run = || {
