@@ -53,7 +53,7 @@ pub fn show(terms: &Terms, term: Term) -> String {
 pub fn float_operations(rounding: Rounding, signed: bool, width: u32) -> [FloatPrim; 17] {
     use FloatPrim::*;
     [
-        Add(rounding), Sub(rounding), Mul(rounding), Div(rounding), Rem, Fma, Sqrt,
+        Add(rounding), Sub(rounding), Mul(rounding), Div(rounding), Rem, Fma(rounding), Sqrt,
         RoundToIntegral(rounding), Neg, Abs, Eq, Lt, IsNan, IsInfinite,
         FitsInteger { signed, width }, Canonical, WithNan,
     ]

@@ -47,7 +47,7 @@ pub use definition::{
     CustomTrait, DefList, Dialect, Effect, EnumDef, EnumStorage, Generating, InferFn,
     LoopInterface, MemoryEffect, MemoryEffects, Notation, OPERAND_SEGMENT_SIZES, OpDef,
     ParametricDef, ParseFn, Piece, Presence, PropertyDef, RESULT_SEGMENT_SIZES, Recipe,
-    RegionBranchInterface, RegionDef, RegionEdge, RestructureFn, ResultNameFn, ResultSize,
+    RegionBranchInterface, RegionDef, RegionEdge, Release, RestructureFn, ResultNameFn, ResultSize,
     ResultSizeFn, Slot, Syntax, Trait, TraitSet, TypeConstraint, TypePredicate, TypeRelation,
     TypeSyntax, Types, UpgradeFn, ValueDef, Values, VerifyFn, VerifySymbolsFn,
 };

@@ -208,6 +208,7 @@ fn summarise(context: &Context, name: &str, levels: Vec<Level<'_>>) -> RuleRepor
         report,
         witness,
         coverage,
+        release: None,
     }
 }
 

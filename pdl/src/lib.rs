@@ -10,6 +10,7 @@ mod levels;
 mod natives;
 mod pattern;
 mod prove;
+mod release;
 mod report;
 mod typings;
 mod widths;

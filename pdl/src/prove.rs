@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldcheck_check::trace::Traces;
 use foldcheck_check::{Binding, InternalError, Options, Report, Verdict, pair_src_tgt};
 use foldcheck_dialects::pdl;
-use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Source, Type, parse, verify};
+use foldcheck_ir::{Attribute, Diagnostic, Module, Op, Release, Source, Type, parse, verify};
 use foldcheck_semantics::{Assumptions, Program, Semantics};
 use foldcheck_tool::meanings::Template;
 
@@ -14,7 +14,7 @@ use super::levels::{Level, check_levels};
 use super::natives::{Instances, Natives};
 use super::pattern::{self, Attr, AttrId};
 use super::typings::{Typings, fixed_types};
-use super::{RuleReport, Widths, Witness};
+use super::{RuleReport, Widths, Witness, release};
 
 /// The integers that are tried in place of another type, to see whether it has to be covered.
 const STAND_INS: [Type; 5] = [Type::I32, Type::I64, Type::I16, Type::I8, Type::I1];
@@ -25,6 +25,7 @@ pub struct Rules {
     module: Module,
     natives: Natives,
     patterns: Vec<Op>,
+    release: Release,
 }
 
 impl Rules {
@@ -44,11 +45,18 @@ impl Rules {
             .filter(|&op| module.is(op, &pdl::PATTERN))
             .collect();
         Ok(Rules {
+            release: release::earliest(&module),
             semantics,
             module,
             natives,
             patterns,
         })
+    }
+
+    /// Judges the patterns by the ops of `release`, and not by those of the earliest release that has
+    /// all that they name.
+    pub fn for_release(self, release: Release) -> Rules {
+        Rules { release, ..self }
     }
 
     /// How many patterns there are.
@@ -63,12 +71,24 @@ impl Rules {
         widths: &Widths,
         options: &Options,
     ) -> Result<RuleReport, InternalError> {
+        Ok(RuleReport {
+            release: Some(self.release.name()),
+            ..self.decide(index, widths, options)?
+        })
+    }
+
+    fn decide(
+        &self,
+        index: usize,
+        widths: &Widths,
+        options: &Options,
+    ) -> Result<RuleReport, InternalError> {
         let (op, context) = (self.patterns[index], self.module.context());
         let name = self
             .module
             .symbol_name(op)
             .map_or_else(|| format!("pattern_{}", index + 1), str::to_owned);
-        let pattern = match pattern::read(&self.module, op, &self.natives) {
+        let pattern = match pattern::read(&self.module, op, &self.natives, self.release) {
             Ok(pattern) => pattern,
             Err(reason) => return Ok(Report::new(name, Verdict::unsupported(reason)).into()),
         };

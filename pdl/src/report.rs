@@ -17,6 +17,9 @@ pub struct RuleReport {
     pub witness: Option<Witness>,
     #[serde(flatten)]
     pub coverage: Coverage,
+    /// The name of the MLIR release whose flags a pattern was tried with. Functions spell theirs out.
+    #[serde(rename = "mlir_release", skip_serializing_if = "Option::is_none")]
+    pub release: Option<&'static str>,
 }
 
 /// Where a rule was proved, whatever the verdict on the whole.
@@ -61,6 +64,7 @@ impl From<Report> for RuleReport {
             report,
             witness: None,
             coverage: Coverage::default(),
+            release: None,
         }
     }
 }

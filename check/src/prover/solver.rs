@@ -125,7 +125,7 @@ impl Query {
                 (Prim::Float(Rem, format), _) => {
                     64 * u64::from((format.exponent_bits() + 1) * format.precision().pow(2))
                 }
-                (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Fma | Sqrt, _), _) => {
+                (Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Fma(_) | Sqrt, _), _) => {
                     12 * width * width
                 }
                 (Prim::Float(Convert(..) | FromInteger { .. }, _), _) => 64 * width,

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foldcheck_check::{InternalError, Options};
-use foldcheck_ir::Source;
+use foldcheck_ir::{Release, Source};
 use foldcheck_pdl::{GenericPairs, RuleReport, Rules, Widths};
 use foldcheck_semantics::Semantics;
 use foldcheck_tool::order::InOrder;
@@ -26,6 +27,19 @@ pub struct Arguments {
     /// The integer widths, as in 1..8,16,32; the timeout is for each
     #[arg(long, default_value = "1..64")]
     widths: Widths,
+    /// The release whose ops and flags the patterns meet [default: 22, or main if they name an op or
+    /// flag that only it has]
+    #[arg(long, value_name = "RELEASE", value_parser = release_parser())]
+    mlir_release: Option<Release>,
+}
+
+fn release_parser() -> impl TypedValueParser<Value = Release> {
+    PossibleValuesParser::new(Release::ALL.map(Release::name)).map(|name| {
+        let release = Release::ALL
+            .into_iter()
+            .find(|release| release.name() == name);
+        release.expect("the name is a possible value")
+    })
 }
 
 impl Arguments {
@@ -46,7 +60,10 @@ impl Arguments {
                 "{file} is PDLL; use `mlir-pdll -x mlir {quoted} | foldcheck prove -`"
             )));
         }
-        let rules = Rules::new(semantics, &input::read(&self.rules)?, natives)?;
+        let mut rules = Rules::new(semantics, &input::read(&self.rules)?, natives)?;
+        if let Some(release) = self.mlir_release {
+            rules = rules.for_release(release);
+        }
         let options = common.check_options();
         let reports = (0..rules.count()).map(|index| rules.prove(index, &self.widths, &options));
         report(

@@ -51,6 +51,12 @@ pub fn rule(format: Format, rule: &RuleReport) -> String {
             .map(|reason| format!("widths {} ({reason})", rule.coverage.left_out))
             .unwrap_or_default(),
     );
+    detail(
+        "assumes",
+        rule.release
+            .map(|name| format!("the ops of MLIR {name}"))
+            .unwrap_or_default(),
+    );
     if witness.is_some() {
         lines.push(String::new());
     }

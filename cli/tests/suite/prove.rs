@@ -29,6 +29,7 @@ fn a_refutation_gives_the_width_the_constants_and_a_program_that_check_refutes()
         [&first["function"], &first["width"], &first["widths"]],
         [&json!("AddIAddConstant"), &json!(2), &json!([1])]
     );
+    assert_eq!(first["mlir_release"], "22");
     let count = |field: &str| first[field].as_array().unwrap().len();
     assert_eq!((count("constants"), count("arguments")), (2, 1));
     project.write("case.mlir", first["program"].as_str().unwrap());
@@ -90,4 +91,15 @@ fn bad_input_is_refused_with_its_place() {
     project
         .run("check natives.mlir natives.mlir --widths 1..4")
         .refuses("--widths");
+}
+
+#[test]
+fn a_verdict_names_the_release_that_was_asked_for() {
+    let prove = |release| {
+        project().run(&format!(
+            "prove {RULES} --widths 2 --format json --mlir-release {release}"
+        ))
+    };
+    assert_eq!(prove("main").exits(1).json()[0]["mlir_release"], "main");
+    prove("19").exits(2);
 }

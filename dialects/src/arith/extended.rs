@@ -3,8 +3,8 @@
 use foldcheck_ir::Trait::{Commutative, Pure};
 use foldcheck_ir::TypeConstraint::{BoolLike, IntegerLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Op, OpDef, OpView, Pattern, Replacement, Rewriter, Slot, Type, TypeRelation,
-    ValueDef, assembly_format,
+    Fold, FoldRule, Op, OpDef, OpView, Pattern, Release, Replacement, Rewriter, Slot, Type,
+    TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::term::Terms;
@@ -63,7 +63,8 @@ pub const SUBUI_EXTENDED: OpDef = with_flag("arith.subui_extended", "borrow")
     ])
     .patterns(&[Pattern::new(LOW_ONLY, |rewriter, op| {
         narrow(rewriter, op, &SUBI)
-    })]);
+    })])
+    .since(Release::Main);
 /// `arith.mulsi_extended`: the low and high halves of the signed product.
 pub const MULSI_EXTENDED: OpDef = full_product("arith.mulsi_extended")
     .folds(&[

@@ -1,6 +1,8 @@
 //! The flags and modes that `arith` ops carry.
 
-use foldcheck_ir::{AttrConstraint, EnumDef, EnumStorage, Module, Op, OpView, PropertyDef, Type};
+use foldcheck_ir::{
+    AttrConstraint, EnumDef, EnumStorage, Module, Op, OpView, PropertyDef, Release, Type,
+};
 use foldcheck_numbers::Rounding;
 
 pub(super) const OVERFLOW_FLAGS: EnumDef = EnumDef::flags(
@@ -46,13 +48,13 @@ pub const FAST_MATH: PropertyDef = PropertyDef::flags("fastmath", "fastmath", &F
 /// `exact`: the result is poison if a division or shift loses anything.
 pub const EXACT: PropertyDef = PropertyDef::unit("isExact", "exact");
 /// `nneg`: the result is poison if the operand's top bit is set.
-pub const NON_NEGATIVE: PropertyDef = PropertyDef::unit("nonNeg", "nneg");
+pub const NON_NEGATIVE: PropertyDef = PropertyDef::unit("nonNeg", "nneg").since(Release::Main);
 /// A rounding mode, such as `upward`.
 pub const ROUNDING: PropertyDef =
     PropertyDef::optional("roundingmode", AttrConstraint::Enum(&ROUNDING_MODES)).keyword("");
 
 /// The rounding mode of an op, which is to nearest-even if it has none.
-pub(super) fn rounding(module: &Module, op: Op) -> Rounding {
+pub(crate) fn rounding(module: &Module, op: Op) -> Rounding {
     Rounding::ALL[module.flags(op, &ROUNDING) as usize]
 }
 

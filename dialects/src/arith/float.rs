@@ -2,7 +2,7 @@
 
 use foldcheck_ir::Trait::{Commutative, Pure};
 use foldcheck_ir::TypeConstraint::FloatLike;
-use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Operand};
+use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Operand, Release};
 use foldcheck_numbers::{Bits, FloatClass, FloatFormat, Rounded, Rounding};
 use foldcheck_semantics::term::FloatPrim;
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
@@ -23,7 +23,7 @@ const BOTH_NEGATED: FoldRule = FoldRule::new("both-negated", |op| {
 
 const fn rounded(name: &'static str) -> OpDef {
     OpDef::binary(name, FloatLike)
-        .property(ROUNDING)
+        .property(ROUNDING.since(Release::Main))
         .property(FAST_MATH)
         .traits(&[Pure])
 }
@@ -78,7 +78,8 @@ pub const NEGF: OpDef = OpDef::unary("arith.negf", FloatLike)
 pub const FLUSH_DENORMALS: OpDef = OpDef::unary("arith.flush_denormals", FloatLike)
     .property(FAST_MATH)
     .traits(&[Pure])
-    .folds(&[on_constants(flush_constant)]);
+    .folds(&[on_constants(flush_constant)])
+    .since(Release::Main);
 
 pub(super) const OPS: Ops = &[
     (&ADDF, Meaning::new(|step| round(step, FloatPrim::Add))),

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use foldcheck_ir::TypeConstraint::{self, FixedIntegerLike, FloatLike};
 use foldcheck_ir::{
-    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Presence, PropertyDef, Rewriter,
-    Trait, ValueDef, assembly_format,
+    Fold, FoldRule, Module, Op, OpDef, OpView, Operand, Pattern, Presence, PropertyDef, Release,
+    Rewriter, Trait, ValueDef, assembly_format,
 };
 use foldcheck_numbers::{FloatFormat, Rounding};
 use foldcheck_semantics::term::FloatPrim;
@@ -82,7 +82,8 @@ pub const CONVERTF: OpDef = cast("arith.convertf", FloatLike, FloatLike)
     .property(ROUNDING)
     .property(OPTIONAL_FAST_MATH)
     .verify(verify_convertf)
-    .folds(&[CONVERTED]);
+    .folds(&[CONVERTED])
+    .since(Release::Main);
 /// `arith.scaling_extf`: extends the input and multiplies it by a power of two.
 pub const SCALING_EXTF: OpDef = scaling("arith.scaling_extf")
     .property(OPTIONAL_FAST_MATH)

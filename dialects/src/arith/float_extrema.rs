@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use foldcheck_ir::Trait::{Commutative, Idempotent, Pure};
-use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, TypeConstraint};
+use foldcheck_ir::{Fold, FoldRule, OpDef, OpView, Release, TypeConstraint};
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
 use super::FAST_MATH;
@@ -46,15 +46,19 @@ pub const MINNUMF: OpDef = extremum("arith.minnumf").folds(&[
     on_constants(|op| fold_constants(op, Ordering::Less, false)),
 ]);
 /// `arith.maximumnumf`: ignores any NaN; -0 is below +0.
-pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf").folds(&[
-    NAN_LOSES,
-    on_constants(|op| fold_constants(op, Ordering::Greater, false)),
-]);
+pub const MAXIMUMNUMF: OpDef = extremum("arith.maximumnumf")
+    .folds(&[
+        NAN_LOSES,
+        on_constants(|op| fold_constants(op, Ordering::Greater, false)),
+    ])
+    .since(Release::Main);
 /// `arith.minimumnumf`: ignores any NaN; -0 is below +0.
-pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf").folds(&[
-    NAN_LOSES,
-    on_constants(|op| fold_constants(op, Ordering::Less, false)),
-]);
+pub const MINIMUMNUMF: OpDef = extremum("arith.minimumnumf")
+    .folds(&[
+        NAN_LOSES,
+        on_constants(|op| fold_constants(op, Ordering::Less, false)),
+    ])
+    .since(Release::Main);
 
 pub(super) const OPS: Ops = &[
     (

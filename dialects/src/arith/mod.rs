@@ -25,6 +25,7 @@ pub use compare::{CMPI, CMPI_PREDICATE};
 pub use constant::{CONSTANT, materialize};
 pub use division::{CEILDIVSI, CEILDIVUI, DIVSI, DIVUI, FLOORDIVSI, REMSI, REMUI};
 pub use extended::{ADDUI_EXTENDED, MULSI_EXTENDED, MULUI_EXTENDED, SUBUI_EXTENDED};
+pub(crate) use flags::rounding;
 pub use flags::{EXACT, FAST_MATH, FastMath, NON_NEGATIVE, OVERFLOW, Overflow, ROUNDING};
 pub(crate) use float::representable;
 pub use float::{ADDF, DIVF, FLUSH_DENORMALS, MULF, NEGF, REMF, SUBF};

@@ -155,16 +155,20 @@ pub(super) const ROUNDING_CASTS: Ops = &[(&ROUNDED_TRUNCATION, Meaning::new(trun
 /// do fuse it, so a counterexample stands only where the two agree.
 fn multiply_add(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if step.always_fuses() {
-        return FloatOp::primitive_flow::<3>(step, FloatPrim::Fma);
+        return FloatOp::primitive_flow::<3>(step, FloatPrim::Fma(Rounding::NearestEven));
     }
     let (operation, nearest) = (FloatOp::of(step)?, Rounding::NearestEven);
     step.lanewise(|step, lanes: [Lane; 3]| {
         let [lhs, rhs, addend] = lanes.map(|lane| lane.bits);
         let (format, mut result) = (
             operation.from,
-            operation.primitive(step, FloatPrim::Fma, &lanes),
+            operation.primitive(step, FloatPrim::Fma(Rounding::NearestEven), &lanes),
         );
-        let fused = step.float(FloatPrim::Fma, format, &[lhs, rhs, addend]);
+        let fused = step.float(
+            FloatPrim::Fma(Rounding::NearestEven),
+            format,
+            &[lhs, rhs, addend],
+        );
         let product = step.float(FloatPrim::Mul(nearest), format, &[lhs, rhs]);
         let unfused = step.float(FloatPrim::Add(nearest), format, &[product, addend]);
         let differs = step.ne(fused, unfused);

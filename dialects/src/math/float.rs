@@ -2,7 +2,7 @@
 
 use foldcheck_ir::TypeConstraint::{BoolLike, FloatLike};
 use foldcheck_ir::{
-    Fold, OpDef, OpView, Slot, Syntax, Trait, TypeRelation, ValueDef, assembly_format,
+    Fold, OpDef, OpView, Release, Slot, Syntax, Trait, TypeRelation, ValueDef, assembly_format,
 };
 use foldcheck_numbers::Rounding::{self, Downward, NearestAway, NearestEven, TowardZero, Upward};
 use foldcheck_numbers::{Bits, FloatClass, FloatFormat};
@@ -11,7 +11,7 @@ use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported};
 
 use super::{binary, unary};
 use crate::Ops;
-use crate::arith::{FAST_MATH, representable};
+use crate::arith::{FAST_MATH, ROUNDING, representable, rounding};
 use crate::folding::on_constants;
 use crate::meaning::FloatOp;
 
@@ -58,6 +58,7 @@ pub const SQRT: OpDef = unary("math.sqrt").folds(&[on_constants(|op| {
 })]);
 /// `math.fma`: `a * b + c`, rounded once.
 pub const FMA: OpDef = OpDef::ternary("math.fma", FloatLike)
+    .property(ROUNDING.since(Release::Main))
     .property(FAST_MATH)
     .traits(&[Trait::Pure]);
 /// `math.isnan`.
@@ -91,7 +92,10 @@ pub(super) const OPS: Ops = &[
     ),
     (
         &FMA,
-        Meaning::new(|step| FloatOp::primitive_flow::<3>(step, FloatPrim::Fma)),
+        Meaning::new(|step| {
+            let prim = FloatPrim::Fma(rounding(step.module(), step.op()));
+            FloatOp::primitive_flow::<3>(step, prim)
+        }),
     ),
     (
         &ISNAN,

@@ -74,7 +74,10 @@ impl FloatOp {
 
     /// A primitive that gives a float.
     pub fn primitive(self, step: &mut Step<'_>, prim: FloatPrim, operands: &[Lane]) -> Lane {
-        let commutes = matches!(prim, FloatPrim::Add(_) | FloatPrim::Mul(_) | FloatPrim::Fma);
+        let commutes = matches!(
+            prim,
+            FloatPrim::Add(_) | FloatPrim::Mul(_) | FloatPrim::Fma(_)
+        );
         let operation = Self { commutes, ..self };
         operation.apply(step, operands, &|step, bits| {
             let mut result = step.float(prim, self.from, bits);

@@ -6,9 +6,8 @@ use std::ops::Range;
 
 use foldcheck_ir::TypeConstraint::Any;
 use foldcheck_ir::{
-    Effect, MemoryEffects,
-    Attribute, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult, PropertyDef, Syntax,
-    Trait, Type, Value, ValueDef,
+    Attribute, Effect, MemoryEffects, Module, Op, OpDef, OpParser, OpPrinter, OpState, ParseResult,
+    PropertyDef, Syntax, Trait, Type, Value, ValueDef,
 };
 use foldcheck_semantics::term::Term;
 use foldcheck_semantics::{Flow, Lane, Meaning, Step, Unsupported, View};

@@ -67,6 +67,8 @@ pub const OUTER_PRODUCT: OpDef = OpDef::new("vector.outerproduct")
 
 const FLOAT_VECTOR: ValueDef = ValueDef::single("lhs", TypeConstraint::Vector(&Float));
 
+const FUSED: FloatPrim = FloatPrim::Fma(Rounding::NearestEven);
+
 /// `vector.fma`: `lhs * rhs + acc`, rounded once.
 pub const FMA: OpDef = OpDef::new("vector.fma")
     .not_generated()
@@ -88,7 +90,7 @@ pub(super) const OPS: Ops = &[
     ),
     (
         &FMA,
-        Meaning::new(|step| FloatOp::primitive_flow::<3>(step, FloatPrim::Fma)),
+        Meaning::new(|step| FloatOp::primitive_flow::<3>(step, FUSED)),
     ),
 ];
 
@@ -253,7 +255,7 @@ fn outer_product(step: &mut Step<'_>, mask: Option<Mask>) -> Result<Flow, Unsupp
         let accumulate = |step: &mut Step<'_>| {
             Ok(
                 match combiner.float.filter(|_| combiner.kind == Kind::Add) {
-                    Some(float) => float.primitive(step, FloatPrim::Fma, &[lhs, rhs, total]),
+                    Some(float) => float.primitive(step, FUSED, &[lhs, rhs, total]),
                     None => {
                         let product = product(step);
                         combiner.combine(step, product, total)

@@ -21,6 +21,7 @@ mod list;
 mod op;
 mod parts;
 mod recipe;
+mod release;
 mod shapes;
 mod syntax;
 mod traits;
@@ -43,5 +44,6 @@ pub use parts::{
     TypeRelation, ValueDef,
 };
 pub use recipe::{Construct, Cursor, Generating, Recipe, Values};
+pub use release::Release;
 pub use syntax::{ParseFn, Piece, Syntax};
 pub use traits::{CustomTrait, Trait, TraitSet};

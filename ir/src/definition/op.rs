@@ -6,7 +6,7 @@ use crate::{
     Arity, BranchInterface, CallInterface, Context, CustomTrait, DefList, Effect, FoldRule,
     LoopInterface, MemoryEffects, Module, NamedAttr, NamedAttrs, OPERAND_SEGMENT_SIZES, Op,
     OpState, Pattern, PropertyDef, RESULT_SEGMENT_SIZES, Recipe, RegionBranchInterface, RegionDef,
-    ResultSizeFn, Slot, SymbolTables, Syntax, Trait, TraitSet, Type, ValueDef,
+    Release, ResultSizeFn, Slot, SymbolTables, Syntax, Trait, TraitSet, Type, ValueDef,
 };
 
 /// A short list of types.
@@ -48,6 +48,8 @@ pub struct OpDef {
     pub name: &'static str,
     /// Identifies the op without comparing strings. The registry refuses two ops with one hash.
     pub(crate) name_hash: u64,
+    /// The first release that has it.
+    pub since: Release,
     /// With two or more groups that are not single, the op stores `operandSegmentSizes`.
     pub operands: DefList<ValueDef>,
     pub results: DefList<ValueDef>,
@@ -118,6 +120,7 @@ impl OpDef {
         Self {
             name,
             name_hash: name_hash(name),
+            since: Release::Mlir22,
             operands: DefList::of(&[]),
             results: DefList::of(&[]),
             properties: DefList::of(&[]),
@@ -200,6 +203,8 @@ impl OpDef {
         effects_by(hook: fn(&Module, Op) -> MemoryEffects) => effects_by = Some(hook);
         /// Says how the dynamic sizes of its results follow from its operands.
         result_size(hook: ResultSizeFn) => result_size = Some(hook);
+        /// Says that earlier releases lack it.
+        since(release: Release) => since = release;
         /// Sets all the operands at once.
         operands(defs: &'static [ValueDef]) => operands = DefList::of(defs);
         /// Sets all the results at once.

@@ -1,6 +1,6 @@
 //! The parts of an op's definition: groups of values, properties and regions.
 
-use crate::{AttrConstraint, Attribute, Context, EnumDef, TypeConstraint};
+use crate::{AttrConstraint, Attribute, Context, EnumDef, Release, TypeConstraint};
 
 /// The property that says how many operands are in each group.
 pub const OPERAND_SEGMENT_SIZES: &str = "operandSegmentSizes";
@@ -105,6 +105,8 @@ pub struct PropertyDef {
     /// Set if [`Piece::Modifiers`](crate::Piece::Modifiers) writes the property: a unit as the
     /// keyword alone (`exact`), an enum as `keyword<value>`, or as its bare case if this is empty.
     pub keyword: Option<&'static str>,
+    /// The first release in which the op has it.
+    pub since: Release,
 }
 
 impl PropertyDef {
@@ -115,6 +117,7 @@ impl PropertyDef {
             constraint,
             presence: Presence::Required,
             keyword: None,
+            since: Release::Mlir22,
         }
     }
 
@@ -143,6 +146,8 @@ impl PropertyDef {
     setters! {
         /// Sets the field [`keyword`](Self#structfield.keyword).
         keyword(keyword: &'static str) => keyword = Some(keyword);
+        /// Says that the op lacks it in earlier releases.
+        since(release: Release) => since = release;
         /// Gives the property a value for when it is absent.
         default_value(make: DefaultFn) => presence = Presence::Default(make);
     }

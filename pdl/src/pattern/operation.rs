@@ -299,17 +299,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A matched op may have any value for a property that the pattern says nothing about.
+    /// A matched op may have any value for a property of its release that the pattern leaves out.
     fn add_unpinned_properties(
         &mut self,
         def: &'static OpDef,
         operation: &mut Operation,
     ) -> Result<(), String> {
         for property in def.properties.iter() {
-            if operation
-                .attributes
-                .iter()
-                .all(|(name, _)| name != property.name)
+            if property.since <= self.release
+                && operation
+                    .attributes
+                    .iter()
+                    .all(|(name, _)| name != property.name)
             {
                 let attr = match self.values_of(&operation.name, property.name)? {
                     Some(values) => Attr::OneOf(values, None),

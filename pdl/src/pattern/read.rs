@@ -1,12 +1,13 @@
 //! Follows the ops of a verified `pdl.pattern`. An error says why the rule is unsupported.
 
 use foldcheck_dialects::pdl::{self, Handle};
-use foldcheck_ir::{Context, Module, Op, Value};
+use foldcheck_ir::{Context, Module, Op, Release, Value};
 use rustc_hash::FxHashMap;
 
 use super::types::Unifier;
 use super::{Action, Argument, Attr, AttrId, Call, OpName, Pattern, TypeId, ValueId};
 use crate::natives::Natives;
+use crate::release::requirements;
 
 /// The most ops in a PDL pattern that is proved.
 const MAX_PATTERN_OPS: usize = 2000;
@@ -24,6 +25,7 @@ pub(super) enum Bound {
 pub(super) struct Reader<'a> {
     pub module: &'a Module,
     pub natives: &'a Natives,
+    pub release: Release,
     /// Ranges, and attributes with no value, are bound by the first op that uses them.
     pub bound: FxHashMap<Value, Bound>,
     pub unifier: Unifier,
@@ -35,8 +37,13 @@ pub(super) struct Reader<'a> {
     is_root_gone: bool,
 }
 
-/// Reads the `pdl.pattern` op `pattern`.
-pub(crate) fn read(module: &Module, pattern: Op, natives: &Natives) -> Result<Pattern, String> {
+/// Reads the `pdl.pattern` op `pattern`, as it applies to the ops of `release`.
+pub(crate) fn read(
+    module: &Module,
+    pattern: Op,
+    natives: &Natives,
+    release: Release,
+) -> Result<Pattern, String> {
     if module.walk(pattern).count() > MAX_PATTERN_OPS {
         return Err(format!(
             "past the limit of {MAX_PATTERN_OPS} ops in a pattern"
@@ -45,6 +52,7 @@ pub(crate) fn read(module: &Module, pattern: Op, natives: &Natives) -> Result<Pa
     let mut reader = Reader {
         module,
         natives,
+        release,
         bound: FxHashMap::default(),
         unifier: Unifier::default(),
         value_types: Vec::new(),
@@ -170,6 +178,10 @@ impl<'a> Reader<'a> {
     }
 
     fn operation(&mut self, op: Op) -> Result<(), String> {
+        let mut needed = requirements(self.module, op).into_iter();
+        if let Some((what, _)) = needed.find(|&(_, since)| since > self.release) {
+            return Err(format!("{what}, which {} does not have", self.release));
+        }
         let handle = self.module.result(op, 0);
         let is_matched = !pdl::is_in_rewrite(self.module, op);
         let operation = if is_matched {

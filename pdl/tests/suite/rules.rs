@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use foldcheck_check::{Fault, Options, Verdict, check_pair, pair_src_tgt};
 use foldcheck_dialects::standard;
-use foldcheck_ir::{Source, parse_and_verify};
+use foldcheck_ir::{Release, Source, parse_and_verify};
 use foldcheck_pdl::{RuleReport, Rules};
 use foldcheck_semantics::Program;
 
@@ -169,9 +169,8 @@ fn their_corrected_forms_are_proved() {
 
 #[test]
 fn flags_that_are_not_pinned_may_be_present() {
-    let rule = prove(
-        "%z = attribute = -0.0 : f16; c = arith.constant {value=z}; r = arith.addf x c; rewrite; with x",
-    );
+    let lines = "%z = attribute = -0.0 : f16; c = arith.constant {value=z}; r = arith.addf x c; rewrite; with x";
+    let rule = prove_for(Some(Release::Main), &pattern(lines));
     assert!(
         rule.witness
             .is_some_and(|witness| witness.program.unwrap().contains("downward"))
@@ -420,5 +419,67 @@ fn each_pattern_of_the_table_gets_its_verdict() {
             ("value", width) => assert_refuted(&rule, Fault::Value, width.parse().unwrap()),
             (verdict, reason) => assert_reason(&rule, verdict, reason),
         }
+    }
+}
+
+/// Rebuilds an op on `f8E5M2` from these operands, with the same fast-math flags and no others.
+fn rebuilding(op: &str, before: &str, after: &str) -> String {
+    pattern(&format!(
+        "%f8 = type : f8E5M2; %a = operand : %f8; %b = operand : %f8;
+         %none = attribute = #arith.fastmath<none>; r = {op} {before} {{fastmath=none}};
+         rewrite; new = {op} {after} {{fastmath=none}}; with new"
+    ))
+    .replace("%t = type\n%x = operand : %t\n", "")
+}
+
+fn prove_for(release: Option<Release>, rules: &str) -> RuleReport {
+    let mut rules = Rules::new(&standard(), &Source::new("rules", rules), None).unwrap();
+    if let Some(release) = release {
+        rules = rules.for_release(release);
+    }
+    rules
+        .prove(0, &"1..4".parse().unwrap(), &options())
+        .unwrap()
+}
+
+#[test]
+fn every_op_has_the_flags_of_one_release() {
+    for rule in [
+        rebuilding("arith.addf", "a b", "b a"),
+        rebuilding("math.fma", "a b b", "a b b"),
+    ] {
+        for (release, name, verdict) in [
+            (None, "22", "proved"),
+            (Some(Release::Main), "main", "refuted"),
+        ] {
+            let report = prove_for(release, &rule);
+            assert_eq!(
+                (report.release, report.report.verdict.name()),
+                (Some(name), verdict),
+                "{}",
+                json(&report)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_that_names_what_only_main_has_is_judged_by_main() {
+    let commuted = rebuilding("arith.addf", "a b", "b a");
+    let with_flag = pattern(
+        "%u = type; %n = attribute = unit; r = arith.extui x {nonNeg=n} : u; rewrite; new = arith.extsi x : u; with new",
+    );
+    for newer in [with_flag, rebuilding("arith.maximumnumf", "a b", "a b")] {
+        assert_eq!(prove_for(None, &newer).report.verdict.name(), "proved");
+        assert_reason(
+            &prove_for(Some(Release::Mlir22), &newer),
+            "unsupported",
+            "which MLIR 22 does not have",
+        );
+        let beside = prove_for(None, &format!("{commuted}\n{newer}"));
+        assert_eq!(
+            (beside.release, beside.report.verdict.name()),
+            (Some("main"), "refuted")
+        );
     }
 }

@@ -6,7 +6,9 @@ use std::time::Duration;
 use foldcheck_check::{Options, check_pairs, pair_by_name};
 use foldcheck_dialects::standard;
 use foldcheck_generate::{Generator, Profile};
-use foldcheck_ir::{Module, Op, ParseOptions, PrintOptions, Source, parse, print, print_op};
+use foldcheck_ir::{
+    Module, Op, ParseOptions, PrintOptions, Release, Source, parse, print, print_op,
+};
 use foldcheck_proptests::{cases, seed};
 use foldcheck_semantics::{Program, Semantics};
 use foldcheck_tool::{TimeLimit, Tool};
@@ -15,22 +17,17 @@ use crate::tools::MLIR_OPT;
 
 /// Everything but the ops and flags that LLVM added after 22.
 pub fn profile_for_mlir_22(semantics: &Semantics) -> Profile {
-    let newer = [
-        "convertf",
-        "flush_denormals",
-        "subui_extended",
-        "maximumnumf",
-        "minimumnumf",
-    ];
     let registry = semantics.registry();
-    let mut profile = Profile::new(semantics).only_ops(registry, |def| {
-        !newer.iter().any(|name| def.name.ends_with(name))
-    });
+    let mut profile =
+        Profile::new(semantics).only_ops(registry, |def| def.since == Release::Mlir22);
     for (kind, def) in registry.ops() {
-        profile.omitted_properties.push((kind, "nonNeg"));
-        if !def.name.ends_with("truncf") {
-            profile.omitted_properties.push((kind, "roundingmode"));
-        }
+        let newer = def
+            .properties
+            .iter()
+            .filter(|property| property.since > Release::Mlir22);
+        profile
+            .omitted_properties
+            .extend(newer.map(|property| (kind, property.name)));
     }
     profile
 }

@@ -2,7 +2,9 @@
 
 mod canonicalize;
 mod families;
+mod folds;
 mod generated;
+mod irdl;
 mod llvm;
 mod memory;
 mod pdl;

@@ -258,7 +258,7 @@ impl Symbolic {
         let products = |term| match self.terms.node(term).prim {
             Prim::Mul => 1,
             // Z3 5 builds all of this circuit before it looks at the inputs, which passes its memory limit.
-            Prim::Float(FloatPrim::Fma, format) if format.width() > 32 => SOLVER_PRODUCTS + 1,
+            Prim::Float(FloatPrim::Fma(_), format) if format.width() > 32 => SOLVER_PRODUCTS + 1,
             _ => 0,
         };
         if self

@@ -77,13 +77,13 @@ fn float_cases(format: FloatFormat) -> Vec<Case> {
         operands: vec![operand; prim.arity()],
         result,
     };
-    let mut all = Vec::from(
-        [Rem, Fma, Sqrt, Neg, Abs, Canonical, WithNan].map(|prim| case(prim, width, width)),
-    );
+    let mut all =
+        Vec::from([Rem, Sqrt, Neg, Abs, Canonical, WithNan].map(|prim| case(prim, width, width)));
     all.extend([Eq, Lt, IsNan, IsInfinite].map(|prim| case(prim, width, 1)));
     for rounding in Rounding::ALL {
         all.extend(
-            [Add, Sub, Mul, Div, RoundToIntegral].map(|prim| case(prim(rounding), width, width)),
+            [Add, Sub, Mul, Div, Fma, RoundToIntegral]
+                .map(|prim| case(prim(rounding), width, width)),
         );
         all.extend(FloatFormat::ALL.map(|to| case(Convert(to, rounding), width, to.width())));
     }

@@ -160,7 +160,10 @@ impl FloatKernel {
             | Div(rounding)
             | Convert(_, rounding) => rounding == Rounding::NearestEven,
             // Rounding a fused result twice is not safe.
-            Fma => matches!(format, FloatFormat::F32 | FloatFormat::F64),
+            Fma(rounding) => {
+                rounding == Rounding::NearestEven
+                    && matches!(format, FloatFormat::F32 | FloatFormat::F64)
+            }
             _ => true,
         };
         if !is_exact || width.max(argument_width) > u64::BITS {
@@ -200,7 +203,7 @@ impl FloatKernel {
                     _ => update(&mut a, |a, i| a % b[i]),
                 }
             }
-            Fma => {
+            Fma(_) => {
                 let (b, c) = (
                     self.from.decode(&operands[1]),
                     self.from.decode(&operands[2]),

@@ -146,7 +146,7 @@ fn evaluate_float(prim: FloatPrim, format: FloatFormat, args: &[&Bits], width: u
         FloatPrim::Mul(rounding) => format.mul(first, args[1], rounding).bits,
         FloatPrim::Div(rounding) => format.div(first, args[1], rounding).bits,
         FloatPrim::Rem => format.fmod(first, args[1]).bits,
-        FloatPrim::Fma => format.fma(first, args[1], args[2], nearest).bits,
+        FloatPrim::Fma(rounding) => format.fma(first, args[1], args[2], rounding).bits,
         FloatPrim::Sqrt => format.sqrt(first, nearest).bits,
         FloatPrim::RoundToIntegral(rounding) => format.round_to_integral(first, rounding).bits,
         FloatPrim::Neg => format.negate(first),

@@ -74,8 +74,8 @@ pub enum FloatPrim {
     Div(Rounding),
     /// C's `fmod`.
     Rem,
-    /// `args[0] * args[1] + args[2]`, rounded once, to nearest-even.
-    Fma,
+    /// `args[0] * args[1] + args[2]`, rounded once.
+    Fma(Rounding),
     /// Rounded to nearest-even.
     Sqrt,
     RoundToIntegral(Rounding),
@@ -144,7 +144,7 @@ impl FloatPrim {
             | FitsInteger { .. }
             | Canonical => 1,
             Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Eq | Lt | WithNan => 2,
-            Fma => 3,
+            Fma(_) => 3,
         }
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn would_explode(terms: &Terms, condition: Term) -> bool {
         .into_iter()
         .map(|term| terms.node(term))
         .any(|node| match node.prim {
-            Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma | Sqrt, format) => {
+            Prim::Float(Add(_) | Sub(_) | Mul(_) | Div(_) | Rem | Fma(_) | Sqrt, format) => {
                 format.width() > 16
             }
             Prim::Mul

@@ -39,7 +39,7 @@ pub fn for_prim(prim: FloatPrim) -> &'static [Rule] {
             sign_outside,
             neutral_operand
         ],
-        Rem | Fma => rules![canonical_operands, nan_operand],
+        Rem | Fma(_) => rules![canonical_operands, nan_operand],
         Eq => rules![
             canonical_operands,
             general::order_operands,
@@ -118,7 +118,7 @@ fn already_canonical(rw: &mut Rewriter, node: Node) -> Option<Term> {
         | Mul(_)
         | Div(_)
         | Rem
-        | Fma
+        | Fma(_)
         | Sqrt
         | RoundToIntegral(_)
         | Canonical

@@ -285,7 +285,7 @@ impl<'a> Encoder<'a> {
                 | Prim::Mul
                 | Prim::UMulOverflows
                 | Prim::SMulOverflows
-                | Prim::Float(F::Add(_) | F::Mul(_) | F::Fma | F::Eq, _)
+                | Prim::Float(F::Add(_) | F::Mul(_) | F::Fma(_) | F::Eq, _)
         ) {
             arguments.swap(0, 1);
             let swapped = self.apply(function, &arguments, node.width == 1);

@@ -33,7 +33,7 @@ impl<'a> Floats<'a> {
             self.unpack(format, first),
             self.unpack(format, args[args.len().min(2) - 1]),
         );
-        if matches!(prim, Add(_) | Mul(_) | Fma) && first.term > args[1].term {
+        if matches!(prim, Add(_) | Mul(_) | Fma(_)) && first.term > args[1].term {
             // No solver finds out by itself that these circuits commute.
             (a, b) = (b, a);
         }
@@ -53,13 +53,13 @@ impl<'a> Floats<'a> {
             Mul(rounding) => (product(a, b), rounding),
             Div(rounding) => (quotient(a, b), rounding),
             Rem => (remainder(a, b, format), NEAREST),
-            Fma => (
+            Fma(rounding) => (
                 sum(
                     product(a, b).normalized(),
                     self.unpack(format, args[2]).normalized(),
-                    NEAREST,
+                    rounding,
                 ),
-                NEAREST,
+                rounding,
             ),
             Sqrt => (root(a), NEAREST),
             RoundToIntegral(rounding) => (integral(a, rounding), rounding),
