@@ -176,9 +176,15 @@ pub(super) fn reallocation(w: &Writer) -> Option<()> {
     let source = buffer_of(w, &shape(w, Kind::MemRef, 1));
     let old = allocate(w, "alloc", &source.ty);
     copy(w, &source, &old);
+    // A buffer that does not grow may stay in place, and a run with that choice refutes nothing.
+    let length = if w.chance(80) {
+        old.ty.sizes[0].value + w.between(1, 3)
+    } else {
+        size(w)
+    };
     let new = w.fresh(&Ty::new(
         Kind::MemRef,
-        [extent(w, size(w))],
+        [extent(w, length)],
         source.ty.element,
     ));
     let sizes = if new.ty.is_static() {
