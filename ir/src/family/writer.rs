@@ -209,6 +209,7 @@ impl Writer {
     }
 
     /// Has `write` write at the start of the function, where it sees only what is defined there.
+    /// A scalar from there that nothing uses is dropped, so its op must have no effect.
     pub fn at_entry<T>(&self, write: impl FnOnce() -> T) -> T {
         let later = self.text.borrow_mut().blocks.split_off(1);
         let written = write();
@@ -307,6 +308,11 @@ impl Writer {
             }
         }
         append(&mut body, writer.return_of(&results));
+        for value in blocks[0].values.iter().rev() {
+            if value.ty.kind == Kind::Scalar && value.count_in(&body) == 1 {
+                remove_definition(&mut body, value);
+            }
+        }
         arguments.retain(|argument| argument.count_in(&body) > 0);
         let name = format!("@{}", writer.settings.name);
         symbols + &writer.function_text(&name, &arguments, &results, &body)
@@ -375,6 +381,16 @@ impl Text {
 
 fn append(text: &mut String, line: impl Display) {
     writeln!(text, "{line}").expect("a string takes any text");
+}
+
+/// Takes out the line that defines `value`, if that is all of its op.
+fn remove_definition(text: &mut String, value: &Var) {
+    let start = format!("{value} = ");
+    let is_definition = |line: &&str| line.starts_with(&start) && !line.ends_with("{\n");
+    *text = text
+        .split_inclusive('\n')
+        .filter(|line| !is_definition(line))
+        .collect();
 }
 
 fn names_op(text: &str, op: &str) -> bool {

@@ -232,10 +232,10 @@ fn tiled_loop(w: &Writer) -> Option<()> {
         // A bound that is a little off must not be taken for that of a tile.
         let (limit, slack) = (
             width + w.one_of([0, 0, 0, 0, 1, -1]),
-            w.one_of([0, 0, 0, 0, 1]),
+            w.one_of(["", "", "", "", " + 1"]),
         );
         let map = format!(
-            "affine_map<(i)[end] -> ({limit}, end - i + {slack})>({})[{}]",
+            "affine_map<(i)[end] -> ({limit}, i * -1 + end{slack})>({})[{}]",
             range.variable, range.upper
         );
         let length = w.define(
