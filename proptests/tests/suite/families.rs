@@ -83,7 +83,7 @@ fn a_value_in_place_of_poison_never_adds_behaviour() {
     for_each_family(&semantics, 3, |_, _, programs| {
         for after in programs {
             for before in with_poison(after) {
-                let verdict = quick_verdict(&semantics, &before, after, Engine::Screening);
+                let verdict = quick_verdict(&semantics, &before, after, Engine::Ladder);
                 assert!(!verdict.is_failure(), "{verdict:?}{before:?}{after:?}");
                 proved += usize::from(verdict.is_proved());
             }
@@ -107,7 +107,7 @@ fn our_own_passes_keep_their_meaning() {
     );
 }
 
-/// Small random numbers for a value of this type. A dynamic size is left to the checker's own tests.
+/// Small random numbers for a value of this type. They do not fit one with dynamic sizes.
 fn literal(module: &Module, ty: Type, random: &mut fastrand::Rng) -> String {
     let context = module.context();
     let element = context.element_type(ty);
@@ -191,7 +191,7 @@ fn a_mutant_that_is_proved_runs_as_its_parent_does() {
                 continue;
             };
             after.function = mutant;
-            if !quick_verdict(&semantics, before, &after, Engine::Screening).is_proved() {
+            if !quick_verdict(&semantics, before, &after, Engine::Ladder).is_proved() {
                 continue;
             }
             for input in [(); 4].map(|()| random.u64(..)) {
