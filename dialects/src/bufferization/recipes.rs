@@ -1,7 +1,7 @@
 //! Recipes for programs in which it matters which tensors share a buffer.
 
 use crate::linalg::recipes::{fill, generic, transpose};
-use crate::scf::carrying::{branch, counted_loop, tiled_loop, updated, while_loop};
+use crate::scf::carrying::{branch, counted_loop, loop_around, tiled_loop, updated, while_loop};
 use crate::tensor::recipes::elements::{create, insert};
 use crate::tensor::recipes::reshapes::{cast, collapse, expand, reshape};
 use crate::tensor::recipes::slices::{concat, extract_slice, insert_slice, pad, slice_twice};
@@ -33,13 +33,25 @@ pub(super) const FAMILIES: &[Family] = &[
             (1, pad),
             (1, concat),
             (1, transfers::write),
-            (2, |w| elementwise(w, Tensor)),
-            (5, |w| counted_loop(w, Tensor)),
+            (2, select),
+            (4, |w| {
+                in_turn(
+                    w,
+                    &[
+                        w.one_of([fill, generic]),
+                        w.one_of([insert_slice, materialize]),
+                    ],
+                )
+            }),
+            (3, |w| counted_loop(w, Tensor)),
+            (2, |w| {
+                loop_around(w, Tensor, |w| in_turn(w, &[create, insert]))
+            }),
             (3, |w| branch(w, Tensor)),
             (1, |w| while_loop(w, Tensor)),
             (2, tiled_loop),
         ],
-        length: (2, 4),
+        length: (2, 3),
     },
     Family {
         name: "deallocations",
@@ -59,6 +71,13 @@ fn read_again(w: &Writer) -> Option<()> {
         false => drop(element_of(w, old)),
     }
     Some(())
+}
+
+fn select(w: &Writer) -> Option<()> {
+    let first = current(w, Tensor, 0..=3)?;
+    let (ty, condition) = (&first.ty, condition(w));
+    let text = format!("arith.select {condition}, {first}, {} : {ty}", input(w, ty));
+    link(w, ty, text)
 }
 
 fn alloc_tensor(w: &Writer) -> Option<()> {
@@ -86,44 +105,33 @@ fn alloc_tensor(w: &Writer) -> Option<()> {
 }
 
 fn materialize(w: &Writer) -> Option<()> {
+    (w.depth() == 0).then_some(())?;
     let source = current(w, Tensor, 0..=3)?;
     let (ty, op) = (&source.ty, "bufferization.materialize_in_destination");
-    if w.chance(60) {
-        // Bufferization refuses a destination whose old contents are still needed.
-        let target = w.argument(w.fresh(ty));
-        let result = w.fresh(ty);
-        (w.depth() == 0).then_some(())?;
-        w.op(format!(
-            "{result} = {op} {source} in {target} : ({ty}, {ty}) -> {ty}"
-        ));
-        w.observe(&result);
-    } else {
-        let target = new_buffer(
-            w,
-            &Ty {
-                kind: Kind::MemRef,
-                ..ty.clone()
-            },
-        );
-        (w.depth() == 0).then_some(())?;
-        w.op(format!(
-            "{op} {source} in writable {target} : ({ty}, {}) -> ()",
-            target.ty
-        ));
+    if w.chance(50) {
+        let target = new_buffer(w, &buffer_type(ty));
+        let types = format!("({ty}, {}) -> ()", target.ty);
+        w.op(format!("{op} {source} in writable {target} : {types}"));
+        return Some(());
     }
+    // Bufferization refuses this op if it must copy, so no later op may use either tensor.
+    let (target, result, sizes) = (w.fresh(ty), w.fresh(ty), dynamic_sizes(w, ty));
+    w.op(format!("{target} = tensor.empty({sizes}) : {ty}"));
+    w.op(format!(
+        "{result} = {op} {source} in {target} : ({ty}, {ty}) -> {ty}"
+    ));
+    w.observe(&result);
     Some(())
+}
+
+fn buffer_type(tensor: &Ty) -> Ty {
+    Ty::new(Kind::MemRef, tensor.sizes.clone(), tensor.element)
 }
 
 /// Reads a tensor through a buffer that nothing else uses.
 fn through_buffer(w: &Writer) -> Option<()> {
     let source = current(w, Tensor, 0..=3)?;
-    let (ty, buffer) = (
-        &source.ty,
-        w.fresh(&Ty {
-            kind: Kind::MemRef,
-            ..source.ty.clone()
-        }),
-    );
+    let (ty, buffer) = (&source.ty, w.fresh(&buffer_type(&source.ty)));
     w.op(format!(
         "{buffer} = bufferization.to_buffer {source} read_only : {ty} to {}",
         buffer.ty

@@ -47,16 +47,28 @@ fn initial_values(w: &Writer, kind: Kind) -> Option<Vec<Var>> {
     Some([first].into_iter().chain(second).collect())
 }
 
-/// Runs a few recipes, and gives what to pass on in place of `carried`.
-fn next_values(w: &Writer, carried: &[Var], kind: Kind) -> Vec<Var> {
-    w.grow(w.one_of([1, 1, 2, 2, 3]) - w.depth().min(2) / 2);
+/// One to three recipes of the family.
+pub(crate) fn a_few(w: &Writer) -> Option<()> {
+    w.grow(w.one_of([1, 1, 1, 2, 2, 3]));
+    Some(())
+}
+
+/// Whether to open one more region. Few programs nest them, so that most stay small.
+fn may_nest(w: &Writer) -> Option<()> {
+    (w.depth() == 0 || w.depth() == 1 && w.chance(30)).then_some(())
+}
+
+/// Runs `body`, and gives what to pass on in place of `carried`.
+fn next_values(w: &Writer, carried: &[Var], kind: Kind, body: Recipe) -> Option<Vec<Var>> {
+    body(w)?;
     let mut next = carried.to_vec();
-    let changed = w.below(next.len());
+    let changed = if w.chance(75) { next.len() - 1 } else { 0 };
     next[changed] = updated(w, &carried[changed], kind);
-    if w.chance(30) {
+    // Unless it is told otherwise, bufferization refuses a loop whose tensors change places.
+    if w.chance(if kind == Kind::Tensor { 15 } else { 30 }) {
         next.reverse();
     }
-    next
+    Some(next)
 }
 
 fn like(w: &Writer, values: &[Var]) -> Vec<Var> {
@@ -81,8 +93,8 @@ fn yielding(w: &Writer, values: &[Var]) -> Option<()> {
     Some(())
 }
 
-/// The counter and the header of a loop of a few trips, or perhaps of none.
-fn header(w: &Writer) -> (Var, String) {
+/// The header of a loop of a few trips or none, and its counter, if the body is to use that.
+fn header(w: &Writer) -> (Vec<Var>, String) {
     let (start, end) = (w.one_of([0, 0, 0, 1]), w.one_of([1, 2, 2, 3, 3, 4]));
     let counter = w.fresh(&Ty::INDEX).within(start, start.max(end - 1));
     let end = if w.chance(25) {
@@ -92,23 +104,18 @@ fn header(w: &Writer) -> (Var, String) {
     };
     let (start, step) = (index(w, start), index(w, w.one_of([1, 1, 1, 2])));
     let text = format!("scf.for {counter} = {start} to {end} step {step}");
-    (counter, text)
+    (Vec::from_iter(w.chance(65).then_some(counter)), text)
 }
 
-/// `scf.for` around a few recipes that work on buffers.
-pub(crate) fn repeat(w: &Writer) -> Option<()> {
-    (w.depth() < 2).then_some(())?;
+/// `scf.for` around a recipe that works on buffers.
+pub(crate) fn repeat(w: &Writer, body: Recipe) -> Option<()> {
+    may_nest(w)?;
     let (counter, header) = header(w);
-    let body = w.region(&[counter], || {
-        w.grow(w.one_of([1, 1, 2]));
-        let last = newest(w, Kind::Vector)?;
-        let target = Some(buffer(w)).filter(|target| target.ty.element == last.ty.element)?;
-        if w.chance(40) {
-            let (element, ty) = (element_of(w, &last), &target.ty);
-            w.op(format!(
-                "memref.store {element}, {target}[{}] : {ty}",
-                indices(w, ty)
-            ));
+    let body = w.region(&counter, || {
+        body(w)?;
+        let last = newest(w, Kind::Vector).filter(|last| last.ty.element == w.settings.element);
+        if let Some(last) = last.filter(|_| w.chance(40)) {
+            keep(w, &element_of(w, &last));
         }
         Some(())
     })?;
@@ -117,17 +124,20 @@ pub(crate) fn repeat(w: &Writer) -> Option<()> {
 }
 
 pub(crate) fn counted_loop(w: &Writer, kind: Kind) -> Option<()> {
-    (w.depth() < 2).then_some(())?;
+    loop_around(w, kind, a_few)
+}
+
+/// `scf.for` around a recipe that works on what the loop carries.
+pub(crate) fn loop_around(w: &Writer, kind: Kind, body: Recipe) -> Option<()> {
+    may_nest(w)?;
     let initial = initial_values(w, kind)?;
     let ((counter, header), carried) = (header(w), like(w, &initial));
-    let body = w.region(&[&[counter], &carried[..]].concat(), || {
-        yielding(w, &next_values(w, &carried, kind))
+    let body = w.region(&[counter, carried.clone()].concat(), || {
+        yielding(w, &next_values(w, &carried, kind, body)?)
     })?;
     let (arguments, results) = (assignments(&carried, &initial), types_of(&initial));
-    w.values(
-        &types(&initial),
-        format!("{header} iter_args({arguments}) -> ({results}) {{\n{body}}}"),
-    );
+    let text = format!("{header} iter_args({arguments}) -> ({results}) {{\n{body}}}");
+    w.values(&types(&initial), text);
     Some(())
 }
 
@@ -153,7 +163,7 @@ pub(crate) fn while_loop(w: &Writer, kind: Kind) -> Option<()> {
         Some(())
     })?;
     let after = w.region(&carried, || {
-        let next = next_values(w, &carried[1..], kind);
+        let next = next_values(w, &carried[1..], kind, a_few)?;
         let count = w.value(
             &Ty::INDEX,
             format!("arith.addi {}, {} : index", carried[0], index(w, 1)),
@@ -167,9 +177,9 @@ pub(crate) fn while_loop(w: &Writer, kind: Kind) -> Option<()> {
 }
 
 pub(crate) fn branch(w: &Writer, kind: Kind) -> Option<()> {
-    (w.depth() < 2).then_some(())?;
+    may_nest(w)?;
     let (old, condition) = (initial_values(w, kind)?, condition(w));
-    let changed = w.region(&[], || yielding(w, &next_values(w, &old, kind)))?;
+    let changed = w.region(&[], || yielding(w, &next_values(w, &old, kind, a_few)?))?;
     let other = w.region(&[], || {
         yielding(
             w,
@@ -188,7 +198,7 @@ pub(crate) fn branch(w: &Writer, kind: Kind) -> Option<()> {
 
 /// A loop over the tiles of one dimension of a tensor, as tiling leaves it.
 pub(crate) fn tiled_loop(w: &Writer) -> Option<()> {
-    (w.depth() < 2).then_some(())?;
+    may_nest(w)?;
     let first = current(w, Kind::Tensor, 1..=3)?;
     let second = w.chance(40).then(|| input(w, &first.ty));
     let (ty, initial) = (
@@ -240,7 +250,7 @@ pub(crate) fn tiled_loop(w: &Writer) -> Option<()> {
                 &part,
                 format!("tensor.extract_slice {source}{slice} : {ty} to {part}"),
             );
-            w.grow(w.below(3 - carried.len() + 1));
+            w.grow(w.below(4 - carried.len()));
             let insert = format!(
                 "{} into {target}{slice} : {part} into {ty}",
                 updated(w, &old, Kind::Tensor)

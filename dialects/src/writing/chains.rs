@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::{
-    Extent, Kind, Layout, Ty, Var, Writer, buffer, constant, dynamic_sizes, indices, list, mixed,
-    operand, shape,
+    Extent, Kind, Layout, Recipe, Ty, Var, Writer, buffer, constant, dynamic_sizes, indices, list,
+    mixed, operand, shape,
 };
 
 /// No op of a chain gives more elements than this, so that programs are quick to check.
@@ -39,7 +39,7 @@ pub fn newest(w: &Writer, kind: Kind) -> Option<Var> {
 
 /// As [`operand`], but a tensor with dynamic sizes often comes from one whose sizes are static.
 pub fn input(w: &Writer, ty: &Ty) -> Var {
-    if ty.is_static() || w.chance(30) {
+    if ty.is_static() || ty.kind != Kind::Tensor || w.chance(30) {
         return operand(w, ty);
     }
     let whole = operand(w, &reshaped(ty, &ty.shape()));
@@ -159,6 +159,11 @@ pub fn wider(w: &Writer, element: &str) -> Option<(&'static str, &'static str)> 
         "f32" => Some(("f64", "arith.extf")),
         _ => None,
     }
+}
+
+/// Runs recipes one after another, for a form that they would seldom make by chance.
+pub fn in_turn(w: &Writer, recipes: &[Recipe]) -> Option<()> {
+    recipes.iter().try_for_each(|recipe| recipe(w))
 }
 
 /// An elementwise op of `arith` on a tensor or vector.

@@ -13,7 +13,7 @@ pub use access::{buffer_beside, computed, copy, keep, load, scalar, statement, s
 pub use buffers::{buffer, buffer_of, global, new_buffer};
 pub use chains::{
     affine_map, at_positions, current, destination, element_count, element_of, elementwise,
-    factors, input, is_small, link, mixed_list, newest, reshaped, resized, subset, wider,
+    factors, in_turn, input, is_small, link, mixed_list, newest, reshaped, resized, subset, wider,
     with_element, without_positions,
 };
 pub use foldcheck_ir::family::{

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 /// A size, stride or offset. Its value is known to recipes even where the type says `?`.
+/// A dynamic size of a vector is scalable, and its value is the least that it can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
     pub value: i64,
@@ -160,9 +161,10 @@ impl Display for Ty {
             Kind::Tensor => "tensor<",
             Kind::MemRef => "memref<",
         })?;
-        self.sizes
-            .iter()
-            .try_for_each(|size| write!(f, "{size}x"))?;
+        self.sizes.iter().try_for_each(|size| match self.kind {
+            Kind::Vector if size.is_dynamic => write!(f, "[{}]x", size.value),
+            _ => write!(f, "{size}x"),
+        })?;
         f.write_str(self.element)?;
         match &self.layout {
             Layout::Identity => {}

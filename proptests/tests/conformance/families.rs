@@ -6,7 +6,7 @@ use foldcheck_proptests::{cases, recipe_families, seed};
 use crate::tools::{Answer, MLIR_OPT, opt_each};
 
 /// Passes with narrow patterns, each with a family of which it must change some programs.
-const PASSES: [(&str, &str); 8] = [
+const PASSES: [(&str, &str); 17] = [
     ("affine-nests", "--affine-loop-tile=tile-size=2"),
     ("affine-nests", "--affine-scalrep"),
     ("affine-siblings", "--affine-loop-fusion"),
@@ -15,6 +15,15 @@ const PASSES: [(&str, &str); 8] = [
     ("views", "--fold-memref-alias-ops"),
     ("allocations", "--mem2reg"),
     ("calls-and-globals", "--inline=default-pipeline="),
+    ("tensor-loops", "--loop-invariant-subset-hoisting"),
+    ("tensor-slices", "--convert-tensor-to-linalg"),
+    ("in-place-updates", "--eliminate-empty-tensors"),
+    ("linalg-on-tensors", "--linalg-specialize-generic-ops"),
+    ("named-linalg-ops", "--linalg-generalize-named-ops"),
+    ("linalg-on-buffers", "--convert-linalg-to-loops"),
+    ("transfers-on-tensors", "--loop-invariant-subset-hoisting"),
+    ("transfers-on-buffers", "--test-vector-transferop-opt"),
+    ("vector-reductions", "--lower-vector-multi-reduction"),
 ];
 
 #[test]

@@ -42,6 +42,7 @@ pub(crate) fn generic(w: &Writer) -> Option<()> {
     let kept =
         Vec::from_iter((0..count).filter(|&dim| !(reduces && is_in_source(dim) && w.chance(55))));
     let reads_output = kept.len() < count || w.chance(20);
+    let table = w.find(|value| value.ty.kind == Kind::Tensor && value.ty.element == element);
     let mut outputs = Vec::new();
     for _ in 0..w.one_of([1, 1, 1, 1, 1, 2]) {
         let mut map = subscripts(shuffled(w, &kept, if is_plain { 0 } else { 30 }));
@@ -60,7 +61,7 @@ pub(crate) fn generic(w: &Writer) -> Option<()> {
     nest.write_generic(w, &inputs, &outputs, |arguments| {
         let (given, old) = arguments.split_at(inputs.len());
         let result = |old: &Var| {
-            let new = payload(w, &nest, given);
+            let new = payload(w, &nest, given, table.as_ref());
             match reads_output {
                 true if kept.len() < count => accumulate(w, old, &new),
                 true if w.chance(25) => old.clone(),
@@ -125,17 +126,17 @@ fn other_subscripts(w: &Writer, loops: usize) -> Subscripts {
     map
 }
 
-/// A function of some of the inputs' elements, and perhaps of the iteration.
-fn payload(w: &Writer, nest: &Nest, given: &[Var]) -> Var {
+/// A function of some of the inputs' elements, and perhaps of the iteration or of `table` there.
+fn payload(w: &Writer, nest: &Nest, given: &[Var], table: Option<&Var>) -> Var {
     let ty = &given[0].ty;
     let mut terms = at_positions(given, &subset(w, given.len(), 90));
     for _ in 0..w.one_of([0, 0, 0, 0, 1, 2]).min(nest.loops.len()) {
         let dim = w.below(nest.loops.len());
         let position = w.fresh(&Ty::INDEX).within(0, nest.loops[dim].value - 1);
         let position = w.define(position, format!("linalg.index {dim} : index"));
-        let table = w.find(|value| value.ty.kind == Kind::Tensor && value.ty.element == ty.element);
+
         terms.push(match table.filter(|_| w.chance(20)) {
-            Some(table) => element_of(w, &table),
+            Some(table) => element_of(w, table),
             None => from_index(w, &position, ty),
         });
     }

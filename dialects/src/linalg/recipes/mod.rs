@@ -5,11 +5,12 @@ mod named;
 mod nest;
 mod packs;
 
+use crate::memref::recipes::view;
 use crate::scf::carrying::tiled_loop;
 use crate::tensor::recipes::elements::{create, dim, extract};
 use crate::tensor::recipes::reshapes::{cast, collapse, expand};
 use crate::tensor::recipes::slices::{concat, extract_slice, insert_slice, pad};
-use crate::writing::{Family, Kind, elementwise};
+use crate::writing::{Family, Kind, buffer, elementwise, in_turn};
 pub(crate) use generics::generic;
 use named::{broadcast, contraction, convolution, map, pointwise, reduce};
 pub(crate) use named::{fill, transpose};
@@ -20,7 +21,16 @@ pub(super) const FAMILIES: &[Family] = &[
         name: "linalg-on-tensors",
         dialects: &["linalg"],
         recipes: &[
-            (24, generic),
+            (20, generic),
+            (2, |w| {
+                in_turn(
+                    w,
+                    &[generic, w.one_of([pad, insert_slice, expand, collapse])],
+                )
+            }),
+            (2, |w| {
+                in_turn(w, &[w.one_of([create, fill, expand, collapse]), generic])
+            }),
             (4, fill),
             (2, transpose),
             (2, broadcast),
@@ -47,6 +57,12 @@ pub(super) const FAMILIES: &[Family] = &[
         dialects: &["linalg"],
         recipes: &[
             (12, contraction),
+            (3, |w| {
+                in_turn(
+                    w,
+                    &[w.one_of([transpose, broadcast, contraction]), pointwise],
+                )
+            }),
             (5, convolution),
             (8, pointwise),
             (6, transpose),
@@ -91,6 +107,9 @@ pub(super) const FAMILIES: &[Family] = &[
         dialects: &["linalg", "memref"],
         recipes: &[
             (10, generic),
+            (4, |w| {
+                view(w, &buffer(w)).and_then(|_| w.one_of([generic, fill, pointwise])(w))
+            }),
             (4, contraction),
             (2, convolution),
             (4, pointwise),

@@ -4,8 +4,8 @@ pub(crate) mod elements;
 pub(crate) mod reshapes;
 pub(crate) mod slices;
 
-use crate::scf::carrying::{branch, counted_loop, tiled_loop, while_loop};
-use crate::writing::{Family, Kind::Tensor, elementwise};
+use crate::scf::carrying::{branch, counted_loop, loop_around, tiled_loop, while_loop};
+use crate::writing::{Family, Kind::Tensor, elementwise, in_turn};
 use elements::{create, dim, extract, insert};
 use reshapes::{cast, collapse, expand, reshape, reshape_twice};
 use slices::{concat, extract_slice, insert_slice, pad, slice_twice};
@@ -56,7 +56,11 @@ pub(super) const FAMILIES: &[Family] = &[
         dialects: &["tensor", "scf"],
         recipes: &[
             (8, tiled_loop),
-            (6, |w| counted_loop(w, Tensor)),
+            (5, |w| counted_loop(w, Tensor)),
+            (4, |w| loop_around(w, Tensor, slice_twice)),
+            (3, |w| {
+                loop_around(w, Tensor, |w| in_turn(w, &[create, insert]))
+            }),
             (3, |w| branch(w, Tensor)),
             (1, |w| while_loop(w, Tensor)),
             (5, insert),
@@ -67,7 +71,7 @@ pub(super) const FAMILIES: &[Family] = &[
             (2, extract_slice),
             (1, extract),
             (1, dim),
-            (2, |w| elementwise(w, Tensor)),
+            (1, |w| elementwise(w, Tensor)),
         ],
         length: (1, 2),
     },

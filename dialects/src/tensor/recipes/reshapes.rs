@@ -90,9 +90,10 @@ pub(crate) fn expand(w: &Writer) -> Option<()> {
 
 /// A reshape and one in the other direction, which may or may not undo it.
 pub(crate) fn reshape_twice(w: &Writer) -> Option<()> {
-    let [first, second]: [Recipe; 2] = w.one_of([[collapse, expand], [expand, collapse]]);
-    first(w)?;
-    second(w)
+    in_turn(
+        w,
+        &w.one_of::<[Recipe; 2], 2>([[collapse, expand], [expand, collapse]]),
+    )
 }
 
 pub(crate) fn reshape(w: &Writer) -> Option<()> {

@@ -1,6 +1,7 @@
 //! Recipes for loads and stores of vectors, and for the views that they go through.
 
 use super::transfers::base;
+use crate::memref::recipes::view;
 use crate::writing::{Kind::Vector, *};
 
 /// A memref of the same type that may be `buffer`, without saying so.
@@ -20,22 +21,9 @@ pub(super) fn same_or_other(w: &Writer, buffer: &Var) -> Var {
     )
 }
 
+/// Another memref for the next recipes to use, which shares cells with an earlier one.
 pub(super) fn alias(w: &Writer) -> Option<()> {
-    same_or_other(w, &buffer(w));
-    Some(())
-}
-
-pub(super) fn scalar_access(w: &Writer) -> Option<()> {
-    let (buffer, ty) = Some(buffer(w)).map(|buffer| (buffer.clone(), buffer.ty))?;
-    match w.chance(50) {
-        true => drop(element_of(w, &buffer)),
-        false => w.op(format!(
-            "memref.store {}, {buffer}[{}] : {ty}",
-            operand(w, &ty.element_type()),
-            indices(w, &ty)
-        )),
-    }
-    Some(())
+    view(w, &buffer(w)).map(drop)
 }
 
 /// A base whose rows are contiguous, a place in it, and a vector of at most this rank that fits there.
@@ -78,9 +66,23 @@ pub(super) fn load_or_store(w: &Writer) -> Option<()> {
 }
 
 pub(super) fn masked_access(w: &Writer) -> Option<()> {
-    let (base, place, ty) = contiguous(w, 1)?;
+    let (base, place, mut ty) = contiguous(w, 1)?;
+    // At the end of a row, only the mask keeps a longer vector in bounds.
+    let (fitting, excess) = (element_count(&ty), w.one_of([0, 0, 0, 1, 2]));
+    ty.sizes[0].value += excess;
     for _ in 0..w.one_of([1, 1, 2]) {
-        let (mask, vector) = (mask(w, &ty.shape()), operand(w, &ty));
+        let masks = with_element(&ty, "i1");
+        let mask = match excess {
+            0 => mask(w, &ty.shape()),
+            _ => w.value(
+                &masks,
+                format!(
+                    "vector.create_mask {} : {masks}",
+                    index_within(w, 0, fitting)
+                ),
+            ),
+        };
+        let vector = operand(w, &ty);
         let rest = format!("{place}, {mask}, {vector} : {}, {}, {ty}", base.ty, mask.ty);
         match w.chance(50) {
             true => link(

@@ -3,20 +3,21 @@
 mod memory;
 mod rearrange;
 mod reductions;
+mod scalable;
 pub(crate) mod transfers;
 
-use crate::scf::carrying::{branch, counted_loop, repeat, tiled_loop};
+use crate::scf::carrying::{a_few, branch, counted_loop, loop_around, repeat, tiled_loop};
 use crate::tensor::recipes::reshapes::cast;
 use crate::tensor::recipes::slices::{extract_slice, insert_slice};
 use crate::writing::Kind::{Tensor, Vector};
-use crate::writing::{Family, elementwise};
-use memory::{alias, gather_or_scatter, load_or_store, masked_access, scalar_access};
+use crate::writing::{Family, elementwise, in_turn, statement};
+use memory::{alias, gather_or_scatter, load_or_store, masked_access};
 use rearrange::{
     bitcast, broadcast, create, create_mask, extract, extract_strided_slice, from_elements, insert,
     insert_strided_slice, interleave, shape_cast, shuffle, transpose,
 };
 use reductions::{contract, multi_reduction, outer_product, reduction, scan};
-use transfers::{read, transfer_twice, write};
+use transfers::{read, transfer_twice, update, write};
 
 pub(super) const FAMILIES: &[Family] = &[
     Family {
@@ -60,6 +61,12 @@ pub(super) const FAMILIES: &[Family] = &[
         length: (1, 3),
     },
     Family {
+        name: "scalable-vectors",
+        dialects: &["vector"],
+        recipes: &[(1, scalable::chain)],
+        length: (1, 1),
+    },
+    Family {
         name: "transfers-on-tensors",
         dialects: &["vector", "tensor"],
         recipes: &[
@@ -75,7 +82,10 @@ pub(super) const FAMILIES: &[Family] = &[
             (1, transpose),
             (1, shape_cast),
             (1, |w| elementwise(w, Vector)),
-            (2, |w| counted_loop(w, Tensor)),
+            (1, |w| counted_loop(w, Tensor)),
+            (2, |w| loop_around(w, Tensor, transfer_twice)),
+            (6, |w| loop_around(w, Tensor, update)),
+            (2, |w| in_turn(w, &[write, insert_slice])),
             (1, |w| branch(w, Tensor)),
             (1, tiled_loop),
         ],
@@ -88,15 +98,18 @@ pub(super) const FAMILIES: &[Family] = &[
             (12, transfer_twice),
             (6, read),
             (7, write),
-            (6, alias),
-            (2, scalar_access),
+            (3, alias),
+            (4, |w| in_turn(w, &[alias, w.one_of([read, write])])),
+            (2, statement),
             (2, load_or_store),
             (2, extract),
             (1, broadcast),
             (1, transpose),
             (1, shape_cast),
             (1, |w| elementwise(w, Vector)),
-            (3, repeat),
+            (2, |w| repeat(w, a_few)),
+            (2, |w| repeat(w, transfer_twice)),
+            (3, |w| repeat(w, update)),
             (1, |w| counted_loop(w, Vector)),
             (1, |w| branch(w, Vector)),
         ],
@@ -110,11 +123,11 @@ pub(super) const FAMILIES: &[Family] = &[
             (8, masked_access),
             (6, gather_or_scatter),
             (5, alias),
-            (1, scalar_access),
+            (1, statement),
             (2, extract),
             (1, broadcast),
             (1, |w| elementwise(w, Vector)),
-            (1, repeat),
+            (1, |w| repeat(w, a_few)),
         ],
         length: (1, 3),
     },

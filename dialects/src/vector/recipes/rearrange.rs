@@ -2,6 +2,8 @@
 
 use crate::writing::{Kind::Vector, *};
 
+const UNIT: Extent = Extent::fixed(1);
+
 /// A vector that is no argument.
 pub(super) fn create(w: &Writer) -> Option<()> {
     let ty = shape(w, Vector, w.one_of([1, 1, 2, 2, 3]));
@@ -66,6 +68,10 @@ fn position(w: &Writer, ty: &Ty, depth: usize) -> (String, Ty) {
     (list(ty.sizes[..depth].iter().map(entry)), part)
 }
 
+fn small_size(w: &Writer) -> Extent {
+    Extent::fixed(w.between(1, 3))
+}
+
 fn depth(w: &Writer, ty: &Ty) -> usize {
     if w.chance(5) {
         0
@@ -91,10 +97,8 @@ pub(super) fn extract(w: &Writer) -> Option<()> {
 pub(super) fn insert(w: &Writer) -> Option<()> {
     let vector = current(w, Vector, 0..=3)?;
     if vector.ty.rank() > 0 && w.chance(30) {
-        let whole = reshaped(
-            &vector.ty,
-            &[&[w.between(1, 3)], &vector.ty.shape()[..]].concat(),
-        );
+        let mut whole = vector.ty.clone();
+        whole.sizes.insert(0, small_size(w));
         let (position, target) = (position(w, &whole, 1).0, operand(w, &whole));
         return link(
             w,
@@ -121,27 +125,20 @@ pub(super) fn insert(w: &Writer) -> Option<()> {
 
 pub(super) fn extract_strided_slice(w: &Writer) -> Option<()> {
     let source = current(w, Vector, 1..=4)?;
-    let (mut shape, count) = (source.ty.shape(), 1 + w.below(source.ty.rank()));
+    let (from, mut to) = (&source.ty, source.ty.clone());
+    let count = 1 + w.below(from.rank());
     let mut offsets = Vec::new();
-    for size in &mut shape[..count] {
-        let part = w.between(1, *size);
-        offsets.push(w.between(0, *size - part));
-        *size = part;
+    for size in &mut to.sizes[..count] {
+        let whole = size.value;
+        if !size.is_dynamic {
+            size.value = w.between(1, whole);
+        }
+        offsets.push(w.between(0, whole - size.value));
     }
-    let (ty, offsets, sizes, ones) = (
-        reshaped(&source.ty, &shape),
-        list(offsets),
-        list(&shape[..count]),
-        list(vec![1; count]),
-    );
-    link(
-        w,
-        &ty,
-        format!(
-            "vector.extract_strided_slice {source} {{offsets = [{offsets}], sizes = [{sizes}], strides = [{ones}]}} : {} to {ty}",
-            source.ty
-        ),
-    )
+    let [offsets, sizes, ones] = [&offsets, &to.shape()[..count], &vec![1; count]].map(list);
+    let slice = format!("offsets = [{offsets}], sizes = [{sizes}], strides = [{ones}]");
+    let text = format!("vector.extract_strided_slice {source} {{{slice}}} : {from} to {to}");
+    link(w, &to, text)
 }
 
 pub(super) fn insert_strided_slice(w: &Writer) -> Option<()> {
@@ -181,42 +178,33 @@ pub(super) fn insert_strided_slice(w: &Writer) -> Option<()> {
 
 pub(super) fn broadcast(w: &Writer) -> Option<()> {
     let mut source = current(w, Vector, 0..=3)?;
-    let mut shape = source.ty.shape();
+    let mut to = source.ty.clone();
     if w.chance(25) {
-        source = operand(w, &source.ty.element_type());
+        source = operand(w, &to.element_type());
     }
-    shape
-        .iter_mut()
-        .filter(|size| **size == 1)
-        .for_each(|size| *size = w.between(1, 3));
-    for _ in 0..w.one_of([0, 1, 1, 2]).min(4 - shape.len()) {
-        shape.insert(0, w.between(1, 3));
+    for size in to.sizes.iter_mut().filter(|size| **size == UNIT) {
+        *size = small_size(w);
     }
-    let ty = Ty::fixed(Vector, &shape, source.ty.element);
-    link(
-        w,
-        &ty,
-        format!("vector.broadcast {source} : {} to {ty}", source.ty),
-    )
+    for _ in 0..w.one_of([0, 1, 1, 2]).min(4 - to.rank()) {
+        to.sizes.insert(0, small_size(w));
+    }
+    let text = format!("vector.broadcast {source} : {} to {to}", source.ty);
+    link(w, &to, text)
 }
 
 pub(super) fn shape_cast(w: &Writer) -> Option<()> {
     let source = current(w, Vector, 0..=4)?;
-    let mut shape = source.ty.shape();
-    if w.chance(45) {
-        shape.retain(|&size| size > 1 || w.chance(30));
-        while shape.len() < 4 && w.chance(45) {
-            shape.insert(w.below(shape.len() + 1), 1);
+    let (from, mut to) = (&source.ty, source.ty.clone());
+    if !from.is_static() || w.chance(45) {
+        to.sizes.retain(|&size| size != UNIT || w.chance(30));
+        while to.rank() < 4 && w.chance(45) {
+            to.sizes.insert(w.below(to.rank() + 1), UNIT);
         }
     } else {
-        shape = factors(w, element_count(&source.ty), 1 + w.below(3));
+        to = reshaped(from, &factors(w, element_count(from), 1 + w.below(3)));
     }
-    let ty = reshaped(&source.ty, &shape);
-    link(
-        w,
-        &ty,
-        format!("vector.shape_cast {source} : {} to {ty}", source.ty),
-    )
+    let text = format!("vector.shape_cast {source} : {from} to {to}");
+    link(w, &to, text)
 }
 
 pub(super) fn transpose(w: &Writer) -> Option<()> {

@@ -13,11 +13,15 @@ fn combining_kind(w: &Writer, ty: &Ty) -> &'static str {
 }
 
 /// Writes an op with one result, often under a `vector.mask` of this shape.
-fn maskable(w: &Writer, ty: &Ty, shape: &[i64], op: String) -> Option<()> {
+fn maskable(w: &Writer, ty: &Ty, sizes: &[Extent], op: String) -> Option<()> {
     if w.chance(65) {
         return link(w, ty, op);
     }
-    let mask = mask(w, shape);
+    let masks = Ty::new(Vector, sizes.to_vec(), "i1");
+    let mask = match masks.is_static() {
+        true => mask(w, &masks.shape()),
+        false => operand(w, &masks),
+    };
     link(
         w,
         ty,
@@ -44,7 +48,7 @@ pub(super) fn reduction(w: &Writer) -> Option<()> {
         maskable(
             w,
             &to,
-            &from.shape(),
+            &from.sizes,
             format!("vector.reduction <{kind}>, {operands} : {from} into {to}"),
         )?;
         if w.chance(85) {
@@ -58,12 +62,13 @@ pub(super) fn reduction(w: &Writer) -> Option<()> {
 pub(super) fn multi_reduction(w: &Writer) -> Option<()> {
     let source = current(w, Vector, 1..=4)?;
     let (from, reduced) = (&source.ty, subset(w, source.ty.rank(), 60));
+    (!reduced.is_empty() || w.chance(15)).then_some(())?;
     let to = vector_or_scalar(&without_positions(&from.shape(), &reduced), from.element);
     let (kind, start) = (combining_kind(w, from), operand(w, &to));
     maskable(
         w,
         &to,
-        &from.shape(),
+        &from.sizes,
         format!(
             "vector.multi_reduction <{kind}>, {source}, {start} [{}] : {from} to {to}",
             list(&reduced)
@@ -113,7 +118,7 @@ pub(super) fn outer_product(w: &Writer) -> Option<()> {
     maskable(
         w,
         &to,
-        &to.shape(),
+        &to.sizes,
         format!(
             "vector.outerproduct {lhs}, {rhs}, {start} {{kind = #vector.kind<{kind}>}} : {types}"
         ),
@@ -190,5 +195,6 @@ pub(super) fn contract(w: &Writer) -> Option<()> {
         types_of(&inputs),
         start.ty
     );
-    maskable(w, &start.ty, &at_positions(&sizes, &loops), op)
+    let space = reshaped(&inputs[0].ty, &at_positions(&sizes, &loops));
+    maskable(w, &start.ty, &space.sizes, op)
 }

@@ -84,6 +84,7 @@ impl Transfer {
             Some(lanes) if lanes.is_in_bounds || w.chance(50) => {
                 index_within(w, 0, (size.value - lanes.count).max(0))
             }
+            Some(_) if w.chance(25) => index_within(w, 0, size.value + 1),
             _ => index_within(w, 0, size.value - 1),
         };
         self.indices = list(base.sizes.iter().enumerate().map(index));
@@ -198,6 +199,16 @@ pub(crate) fn write(w: &Writer) -> Option<()> {
     let vector = newest(w, Vector).filter(fits);
     let transfer = Transfer::new(w, &base.ty, vector.as_ref().map(|vector| vector.ty.shape()))?;
     transfer.write(w, &base, vector);
+    Some(())
+}
+
+/// Reads a vector, changes it and writes it back, as the body of a vectorised reduction does.
+pub(super) fn update(w: &Writer) -> Option<()> {
+    let base = base(w, 1)?;
+    let transfer = Transfer::new(w, &base.ty, None)?;
+    let old = transfer.read(w, &base)?;
+    let new = combine(w, &[operand(w, &old.ty), old]);
+    transfer.nearly(w, &base.ty)?.write(w, &base, Some(new));
     Some(())
 }
 
