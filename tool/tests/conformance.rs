@@ -56,3 +56,41 @@ fn strings_that_are_lowered_to_globals_are_told_apart() {
     let report = check_pair(&before, &after, pair, &Options::default()).unwrap();
     assert_eq!(report.verdict.name(), "unknown");
 }
+
+#[test]
+fn sifting_pins_each_fault_to_its_input() {
+    let function = |number: usize| {
+        let body = match number {
+            3 | 40 => "%k = arith.constant 0 : i0\n  %r = arith.sitofp %k : i0 to f32",
+            7 => "%k = arith.constant 0 : i8\n  %r = arith.nonsense %k : i8",
+            _ => "%k = arith.constant 0 : i8\n  %r = arith.sitofp %k : i8 to f32",
+        };
+        format!("func.func @f{number}() -> f32 {{\n  {body}\n  return %r : f32\n}}\n")
+    };
+    let mut inputs: Vec<String> = (0..64).map(function).collect();
+    inputs[20] = "func.func @invalid(%x: index) -> index {
+      %one = arith.constant 1 : index
+      %low, %high = arith.mulsi_extended %x, %one : index
+      return %high : index
+    }\n"
+    .into();
+    let time = std::time::Duration::from_secs(5);
+    let tool = foldcheck_tool::Tool::new("mlir-opt-22", vec!["--canonicalize".into()], time);
+    let mut sifted = tool.sift(&inputs, usize::MAX).unwrap().unwrap();
+    sifted.faults.sort_by_key(|&(position, _)| position);
+    let kinds = sifted.faults.iter().map(|(at, fault)| format!("{at} {:?}", fault.kind));
+    assert_eq!(
+        Vec::from_iter(kinds),
+        ["3 Crashed", "7 Declined", "20 Invalid", "40 Crashed"]
+    );
+    assert_eq!(sifted.faults[1].1.errors[0].0, 3);
+    assert!(sifted.untried.is_empty());
+    let compiled = sifted.outputs.iter().flat_map(|(group, output)| {
+        let is_there = |number: &usize| output.contains(&format!("\"f{number}\""));
+        group.clone().filter(is_there)
+    });
+    assert_eq!(compiled.count(), 60);
+    let cut_short = tool.sift(&inputs, 1).unwrap().unwrap();
+    assert_eq!(cut_short.faults.len(), 1);
+    assert!((4..64).all(|position| cut_short.untried.contains(&position)));
+}

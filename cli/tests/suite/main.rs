@@ -2,6 +2,7 @@
 
 mod batches;
 mod calls;
+mod aiming;
 mod campaigns;
 mod faulty_passes;
 mod files;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use foldcheck_check::{Verdict, pair_by_name};
+use foldcheck_check::{Verdict, check_pairs, pair_by_name};
 use foldcheck_generate::specimen::{Specimen, defined_functions};
-use foldcheck_ir::{Module, Op, PrintOptions, Source, SymbolTables};
-use foldcheck_tool::harness::{self, Checked, Error, Harness, Part, Sides, verdict_of};
+use foldcheck_ir::{CloneMap, InsertPoint, Module, Op, PrintOptions, Source, SymbolTables};
+use foldcheck_tool::harness::{self, Error, Harness, Part, Sides, verdict_of};
 use foldcheck_tool::{Fault, FaultKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,6 +44,8 @@ pub struct Job<'a> {
     pub novelty: &'a Novelty,
     /// Whether a crash or hang has interrupted it before.
     pub is_repeat: bool,
+    /// Whether the tool is so likely to fail on some program that a plain run would be wasted.
+    pub expects_faults: bool,
 }
 
 /// What one program taught.
@@ -63,6 +65,7 @@ pub struct JobResult {
     pub batches: u64,
     /// Whether it stopped at a crash or hang. Then nothing is counted.
     pub is_interrupted: bool,
+    pub has_sifted_out: bool,
     pub counts: Counts,
     pub pairs: FxHashMap<Pair, PairCount>,
     pub failures: Vec<Failing>,
@@ -82,6 +85,45 @@ struct Program {
 impl Program {
     fn main(&self) -> Op {
         self.symbols[self.symbols.len() - 1]
+    }
+}
+
+/// What became of one function.
+struct Fate<'a> {
+    verdict: Verdict,
+    fault: Option<&'a Fault>,
+    output: Option<(&'a Module, Op)>,
+    is_changed: bool,
+}
+
+impl<'a> Fate<'a> {
+    fn all_in(harness: &Harness<'_>, part: &'a Part) -> Result<Vec<(String, Self)>, Error> {
+        let Sides { before, after } = match part {
+            Part::Compiled { sides, .. } => &**sides,
+            Part::Failed { functions, fault, .. } => {
+                let fate = || Self {
+                    verdict: verdict_of(fault),
+                    fault: Some(fault),
+                    output: None,
+                    is_changed: false,
+                };
+                return Ok(functions.iter().map(|name| (name.clone(), fate())).collect());
+            }
+        };
+        let pairs = pair_by_name(before, after);
+        let [old, new] = [before, after].map(|side| foldcheck_semantics::Program::new(side, harness.semantics));
+        let reports = check_pairs(&old, &new, &pairs, &harness.options, &|| ());
+        let mut fates = Vec::new();
+        for (pair, report) in pairs.into_iter().zip(reports) {
+            let fate = Self {
+                verdict: report?.verdict,
+                fault: None,
+                output: pair.after.map(|function| (after, function)),
+                is_changed: pair.is_changed(before, after),
+            };
+            fates.push((pair.name, fate));
+        }
+        Ok(fates)
     }
 }
 
@@ -171,43 +213,47 @@ impl Progress<'_> {
         self.remove(&banned);
     }
 
-    fn source(&self) -> Arc<Source> {
-        let text = foldcheck_ir::print(&self.module, &PrintOptions::default());
-        Source::new("before.mlir", text)
-    }
-
     fn check(&mut self) -> Result<(), Error> {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let (harness, mut source) = (self.job.harness, self.source());
-        let parts = match harness.attempt_printed(&source, &self.module)? {
-            Ok(sides) => vec![Part::Compiled {
-                sides,
-                checked_elsewhere: FxHashSet::default(),
-            }],
-            Err(fault) => {
-                if fault.kind != FaultKind::Unreadable && self.remove_faulty()? {
-                    source = self.source();
-                }
-                if self.pending.is_empty() {
-                    return Ok(());
-                }
-                harness.compile_printed(&source, &self.module)?
-            }
+        let harness = self.job.harness;
+        if !self.job.expects_faults
+            && let Ok(sides) = harness.attempt_printed(&source_of(&self.module), &self.module)?
+        {
+            return self.judge(vec![compiled_part(sides)]);
+        }
+        let parts = match self.sift()? {
+            Some(parts) => parts,
+            None => self.isolate(&self.module.clone())?,
         };
-        self.judge(&source, parts)
+        self.judge(parts)
     }
 
-    /// Counts and removes the programs that the tool fails on. Returns whether there were any.
-    fn remove_faulty(&mut self) -> Result<bool, Error> {
-        let print =
-            |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
+    /// Counts and removes the programs that the tool fails on, and gives what it made of the others.
+    /// `None` if the tool does not split files.
+    fn sift(&mut self) -> Result<Option<Vec<Part>>, Error> {
+        let harness = self.job.harness;
+        let print = |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
         let text = |program: &Program| program.symbols.iter().map(print).collect();
         let texts: Vec<String> = self.pending.iter().map(text).collect();
-        let Some(sifted) = self.job.harness.tool.sift(&texts, MAX_FATAL)? else {
-            return Ok(false);
+        let Some(sifted) = harness.tool.sift(&texts, MAX_FATAL)? else {
+            return Ok(None);
         };
+        let (mut parts, mut unreadable) = (Vec::new(), Vec::new());
+        for (group, output) in sifted.outputs {
+            let output = Source::new("the tool's output", output);
+            match harness.read_output(self.module.context(), &output) {
+                Ok(after) => {
+                    let before = self.module_of(group);
+                    parts.push(compiled_part(Box::new(Sides { before, after })));
+                }
+                Err(_) => unreadable.extend(group),
+            }
+        }
+        if !unreadable.is_empty() {
+            parts.extend(self.isolate(&self.module_of(unreadable))?);
+        }
         let mut removed = FxHashSet::from_iter(sifted.untried);
         self.result.counts.avoided += removed.len() as u64;
         let mut symbols = SymbolTables::default();
@@ -216,17 +262,36 @@ impl Progress<'_> {
             self.note_rejections(&Source::new("before.mlir", &*texts[*position]), [fault]);
             removed.insert(*position);
         }
+        self.result.has_sifted_out = !removed.is_empty();
         self.remove(&removed);
-        Ok(!removed.is_empty())
+        Ok(Some(parts))
     }
 
-    fn judge(&mut self, source: &Arc<Source>, mut parts: Vec<Part>) -> Result<(), Error> {
-        let harness = self.job.harness;
+    /// A module of the pending programs at these positions.
+    fn module_of(&self, positions: impl IntoIterator<Item = usize>) -> Module {
+        let mut module = self.module.empty_like();
+        let programs = positions.into_iter().map(|at| &self.pending[at]);
+        for &symbol in programs.flat_map(|program| &program.symbols) {
+            let copy = module.clone_op_from(&self.module, symbol, &mut CloneMap::default());
+            module.insert_op(copy, InsertPoint::End(module.body()));
+        }
+        module
+    }
+
+    /// Compiles `module` by halving it, which works with any tool and any fault.
+    fn isolate(&mut self, module: &Module) -> Result<Vec<Part>, Error> {
+        let source = source_of(module);
+        let parts = self.job.harness.compile_printed(&source, module)?;
         let faults = parts.iter().filter_map(|part| match part {
             Part::Failed { fault, .. } => Some(fault),
             Part::Compiled { .. } => None,
         });
-        self.note_rejections(source, faults);
+        self.note_rejections(&source, faults);
+        Ok(parts)
+    }
+
+    fn judge(&mut self, mut parts: Vec<Part>) -> Result<(), Error> {
+        let harness = self.job.harness;
         // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
         for Sides { before, .. } in compiled(&parts) {
             let rejected = &mut self.result.rejected;
@@ -237,24 +302,23 @@ impl Progress<'_> {
             parts.retain(Part::is_fatal);
         }
 
-        let checked = harness::collect(|sink| harness.judge(source, &parts, sink))?;
-        let mut worst: FxHashMap<&str, &Checked> = FxHashMap::default();
-        for one in &checked {
-            let kept = worst.entry(&one.report.function).or_insert(one);
-            if one.report.verdict.severity() > kept.report.verdict.severity() {
-                *kept = one;
+        let mut fates: FxHashMap<String, Fate<'_>> = FxHashMap::default();
+        for part in &parts {
+            for (name, fate) in Fate::all_in(harness, part)? {
+                let severity = fate.verdict.severity();
+                if (fates.get(&name)).is_none_or(|other| other.verdict.severity() < severity) {
+                    fates.insert(name, fate);
+                }
             }
         }
         let mut symbols = SymbolTables::default();
         for position in 0..self.pending.len() {
-            match worst.get(&*self.pending[position].name) {
-                Some(Checked { report, fault, .. }) => {
-                    self.count(position, &report.verdict, fault.as_deref(), &mut symbols);
-                }
+            match fates.get(&self.pending[position].name) {
+                Some(fate) => self.count(position, &fate.verdict, fate.fault, &mut symbols),
                 None => self.result.counts.undecided += 1,
             }
         }
-        self.note_rewrites(&parts, &worst);
+        self.note_rewrites(&fates);
         let outcomes = self.pending.drain(..).map(|program| program.outcome);
         self.result.outcomes.extend(outcomes);
         if self.result.is_interrupted {
@@ -294,25 +358,18 @@ impl Progress<'_> {
         }
     }
 
-    fn note_rewrites(&mut self, parts: &[Part], checked: &FxHashMap<&str, &Checked>) {
+    fn note_rewrites(&mut self, fates: &FxHashMap<String, Fate<'_>>) {
         let arguments = self.job.harness.tool.arguments().join(" ");
         let words = arguments.split(|c: char| !c.is_alphanumeric() && c != '_');
         let words: Vec<String> = words.map(str::to_owned).collect();
-        let mut versions = FxHashMap::default();
-        for sides in compiled(parts) {
-            let pairs = pair_by_name(&sides.before, &sides.after).into_iter();
-            versions
-                .extend(pairs.filter_map(|pair| Some((pair.name, (&sides.after, pair.after?)))));
-        }
         let (mut novelty, mut symbols) = (self.job.novelty.clone(), SymbolTables::default());
         for program in &mut self.pending {
-            let (Some(&(after, target)), Some(checked)) =
-                (versions.get(&program.name), checked.get(&*program.name))
-            else {
+            let fate = fates.get(&program.name);
+            let Some((fate, (after, target))) = fate.and_then(|it| Some((it, it.output?))) else {
                 continue;
             };
             let old = pairs_in(&self.module, program.main());
-            let new = (checked.changed == Some(true)).then(|| pairs_in(after, target));
+            let new = fate.is_changed.then(|| pairs_in(after, target));
             for pair in &old {
                 let count = self.result.pairs.entry(*pair).or_default();
                 let is_gone = |new: &Vec<Pair>| new.binary_search(pair).is_err();
@@ -324,7 +381,7 @@ impl Progress<'_> {
             let Some(new) = new else { continue };
             program.outcome.cost += ops * CHECK_COST;
             self.result.counts.changed += 1;
-            if matches!(checked.report.verdict, Verdict::Unsupported { .. }) {
+            if matches!(fate.verdict, Verdict::Unsupported { .. }) {
                 continue;
             }
             let version = |module, function, pairs| Version {
@@ -339,7 +396,7 @@ impl Progress<'_> {
             );
             let (_, is_new) = novelty.add(&rewrite);
             // Mutants of a failure would mostly fail for the same reason.
-            let is_example = rewrite.is_instructive && !checked.report.verdict.is_failure();
+            let is_example = rewrite.is_instructive && !fate.verdict.is_failure();
             if is_new && is_example && program.ops <= MAX_EXAMPLE_OPS {
                 let specimen = Specimen::extract(&self.module, program.main(), &mut symbols);
                 program.outcome.example = Some(specimen.tidy().text());
@@ -372,6 +429,18 @@ impl Progress<'_> {
                 }
             }
         }
+    }
+}
+
+fn source_of(module: &Module) -> Arc<Source> {
+    let text = foldcheck_ir::print(module, &PrintOptions::default());
+    Source::new("before.mlir", text)
+}
+
+fn compiled_part(sides: Box<Sides>) -> Part {
+    Part::Compiled {
+        sides,
+        checked_elsewhere: FxHashSet::default(),
     }
 }
 

@@ -47,6 +47,8 @@ pub struct Run<'a> {
     next_batch: u64,
     /// What a batch of the last round cost.
     batch_cost: f64,
+    /// Whether the tool failed on some program in a third of its jobs or more.
+    expects_faults: bool,
 }
 
 /// What a round came to.
@@ -77,6 +79,7 @@ impl<'a> Run<'a> {
             jobs: 0,
             next_batch: 0,
             batch_cost: 0.0,
+            expects_faults: false,
         })
     }
 
@@ -99,6 +102,7 @@ impl<'a> Run<'a> {
             ..Round::default()
         };
         let mut jobs: Vec<u64> = (0..count).collect();
+        let mut faulty_jobs = 0;
         for attempt in 0..=MAX_INTERRUPTIONS {
             let run = |&job: &u64| self.run_job(programs, job, length, attempt);
             let results: Vec<JobResult> = jobs.par_iter().map(run).collect::<Result<_, _>>()?;
@@ -106,6 +110,7 @@ impl<'a> Run<'a> {
             for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
                 jobs.extend(result.is_interrupted.then_some(job));
                 round.goes_on &= result.is_interrupted || result.batches == length;
+                faulty_jobs += u64::from(result.has_sifted_out);
                 round.counts += result.counts;
                 self.feedback.avoid_rejected(result.rejected);
                 failures.extend(result.failures.into_iter().filter(examines));
@@ -135,6 +140,7 @@ impl<'a> Run<'a> {
         self.triage.known_failures.decay(round.counts.programs);
         self.triage.known_failures.apply_bans(&mut self.feedback);
         self.batch_cost = round.gained.cost / (count * length) as f64;
+        self.expects_faults = 3 * faulty_jobs >= count;
         self.rounds += 1;
         self.jobs += count;
         self.next_batch += count * length;
@@ -157,6 +163,7 @@ impl<'a> Run<'a> {
             feedback: &self.feedback,
             novelty: &self.novelty,
             is_repeat: attempt > 0,
+            expects_faults: self.expects_faults,
         };
         let result = job.run(batches.take_while(|_| !self.deadlines.is_search_over()))?;
         let registry = harness.semantics.registry();

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sift::Chunk;
 use super::{Fault, RunError, TimeLimit, Tool};
 
 /// The most groups in one run.
@@ -53,9 +54,10 @@ impl Tool {
         if files.len() < 2 {
             return Ok(None);
         }
-        Ok(self.run_with_sentinels(&files)?.map(|mut faults| {
-            let fatal = faults.pop()?.filter(|fault| fault.kind.is_fatal())?;
-            Some((faults.len(), fatal))
+        let chunks = self.run_with_sentinels(&files)?;
+        Ok(chunks.map(|mut chunks| match chunks.pop() {
+            Some(Chunk::Failed(fault)) if fault.kind.is_fatal() => Some((chunks.len(), fault)),
+            _ => None,
         }))
     }
 

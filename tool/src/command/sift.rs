@@ -1,4 +1,4 @@
-//! Finds all of many inputs that a tool fails on, in about two runs for each crash.
+//! Compiles many inputs of which some fail, with about two more starts of the tool for each crash.
 //!
 //! Groups of inputs become the chunks of a split file, and a group that fails is tried again one
 //! input at a time. A dying tool loses its buffered output, but not its errors. So a chunk that it
@@ -23,6 +23,8 @@ const SENTINEL: &str = "~";
 /// What [`Tool::sift`] found. Inputs are known by their positions.
 #[derive(Debug, Default)]
 pub struct Sifted {
+    /// What the tool printed for each group of inputs that it did not fail on.
+    pub outputs: Vec<(Range<usize>, String)>,
     /// The lines of errors count from the start of their input. `Declined` also stands for
     /// `Rejected`, and a hang is only a suspicion, as with [`TimeLimit::Short`].
     pub faults: Vec<(usize, Fault)>,
@@ -30,8 +32,16 @@ pub struct Sifted {
     pub untried: Vec<usize>,
 }
 
+/// What became of one chunk of a split file.
+pub(super) enum Chunk {
+    Printed(String),
+    Failed(Fault),
+    /// The tool died later, with this output still in its buffer.
+    Lost,
+}
+
 impl Tool {
-    /// Finds the fault of each input that fails by itself, until `max_fatal` have crashed or hung.
+    /// Compiles the inputs, and finds the fault of each that fails by itself, until `max_fatal` have crashed or hung.
     /// No two inputs may define the same symbol. `None` if the tool does not split files.
     pub fn sift(&self, inputs: &[String], max_fatal: usize) -> Result<Option<Sifted>, RunError> {
         // A failing group costs a chunk for each of its inputs, and any group costs one.
@@ -39,26 +49,28 @@ impl Tool {
         let group = |start: usize| start..inputs.len().min(start + length);
         let mut groups: VecDeque<Range<usize>> =
             (0..inputs.len()).step_by(length).map(group).collect();
-        let (mut fatal, mut errors) = (Vec::new(), Vec::new());
+        let (mut outputs, mut fatal, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         while !groups.is_empty() && fatal.len() < max_fatal {
             let files = groups.iter().map(|group| inputs[group.clone()].concat());
-            let Some(faults) = self.run_with_sentinels(&files.collect::<Vec<_>>())? else {
+            let Some(chunks) = self.run_with_sentinels(&files.collect::<Vec<_>>())? else {
                 return Ok(None);
             };
-            let tried: Vec<_> = groups.drain(..faults.len()).zip(faults).collect();
-            for (group, fault) in tried.into_iter().rev() {
-                match fault {
-                    None => {}
-                    Some(_) if group.len() > 1 => {
+            let tried: Vec<_> = groups.drain(..chunks.len()).zip(chunks).collect();
+            for (group, chunk) in tried.into_iter().rev() {
+                match chunk {
+                    Chunk::Printed(output) => outputs.push((group, output)),
+                    Chunk::Lost => groups.push_back(group),
+                    Chunk::Failed(_) if group.len() > 1 => {
                         group.rev().for_each(|one| groups.push_front(one..one + 1));
                     }
-                    Some(fault) if fault.kind.is_fatal() => fatal.push((group.start, fault)),
-                    Some(fault) => errors.push((group.start, fault)),
+                    Chunk::Failed(fault) if fault.kind.is_fatal() => fatal.push((group.start, fault)),
+                    Chunk::Failed(fault) => errors.push((group.start, fault)),
                 }
             }
         }
         self.diagnose_each(inputs, &mut errors)?;
         Ok(Some(Sifted {
+            outputs,
             faults: fatal.into_iter().chain(errors).collect(),
             untried: groups.into_iter().flatten().collect(),
         }))
@@ -78,19 +90,19 @@ impl Tool {
         let again = unverified.run_with_sentinels(&files)?.unwrap_or_default();
         for (position, (_, fault)) in errors.iter_mut().enumerate() {
             fault.kind = match again.get(position) {
-                Some(None) => FaultKind::Invalid,
+                Some(Chunk::Printed(_) | Chunk::Lost) => FaultKind::Invalid,
                 _ => FaultKind::Declined,
             };
         }
         Ok(())
     }
 
-    /// The fault of each file if it has one, up to the first that crashes or hangs the tool. `None`
+    /// What becomes of each file, up to the first that crashes or hangs the tool. `None`
     /// if the tool does not split files, or does not quote errors as MLIR does.
     pub(super) fn run_with_sentinels(
         &self,
         files: &[String],
-    ) -> Result<Option<Vec<Option<Fault>>>, RunError> {
+    ) -> Result<Option<Vec<Chunk>>, RunError> {
         if self.learnt.can_split.get() == Some(&false) {
             return Ok(None);
         }
@@ -115,43 +127,47 @@ impl Tool {
         let last = logs.last().map(|log| log.as_bytes());
         let ending = last.map(|log| Fault::of_run(run.status, log, caps));
         let fatal = ending.filter(|fault| fault.kind.is_fatal());
-        let is_split = logs.len() == files.len() || fatal.is_some() && logs.len() < files.len();
+        let printed = String::from_utf8_lossy(&run.stdout);
+        let mut printed: Vec<&str> = printed.split(&marker).collect();
+        let is_split = match fatal {
+            Some(_) => logs.len() <= files.len(),
+            None => logs.len() == files.len() && printed.len() == chunks.len(),
+        };
         self.learnt.can_split.get_or_init(|| is_split);
         if !is_split {
             return Ok(None);
         }
+        if fatal.is_some() {
+            // The last output may be cut short.
+            printed.pop();
+        }
 
-        // A pass may fail without a message, and then only its missing output tells.
-        let printed = String::from_utf8_lossy(&run.stdout);
-        let printed: Vec<&str> = printed.split(&marker).collect();
-        let is_whole = fatal.is_none() && printed.len() == chunks.len();
-        let mut earlier_lines = 0;
-        let mut faults = Vec::new();
+        let (mut results, mut earlier_lines) = (Vec::new(), 0);
         for (position, (mut log, file)) in logs.iter().copied().zip(files).enumerate() {
             if position + 1 < logs.len() {
                 // Its last line is the error about the next sentinel.
                 log = log.rsplit_once('\n').map_or("", |(own, _)| own);
             }
-            let has_failed = match is_whole {
-                true => !output::has_code(printed[2 * position + 1]),
-                false => log.contains(" error: "),
-            };
             earlier_lines += 2;
-            faults.push(has_failed.then(|| {
-                let failure = Ok(ExitStatus::from_raw(1 << 8));
-                let mut fault = Fault::of_run(failure, log.as_bytes(), caps);
-                // A script in each chunk moves the lines of those that follow.
-                fault.errors.retain(|_| self.script_to_add().is_none());
-                for (line, _) in &mut fault.errors {
-                    *line = line.saturating_sub(earlier_lines);
+            results.push(match printed.get(2 * position + 1) {
+                Some(&output) if output::has_code(output) => Chunk::Printed(output.to_owned()),
+                None if !log.contains(" error: ") => Chunk::Lost,
+                _ => {
+                    let failure = Ok(ExitStatus::from_raw(1 << 8));
+                    let mut fault = Fault::of_run(failure, log.as_bytes(), caps);
+                    // A script in each chunk moves the lines of those that follow.
+                    fault.errors.retain(|_| self.script_to_add().is_none());
+                    for (line, _) in &mut fault.errors {
+                        *line = line.saturating_sub(earlier_lines);
+                    }
+                    Chunk::Failed(fault)
                 }
-                fault
-            }));
+            });
             earlier_lines += file.matches('\n').count() + 2;
         }
-        if let (Some(last), Some(fatal)) = (faults.last_mut(), fatal) {
-            *last = Some(fatal);
+        if let (Some(last), Some(fatal)) = (results.last_mut(), fatal) {
+            *last = Chunk::Failed(fatal);
         }
-        Ok(Some(faults))
+        Ok(Some(results))
     }
 }

@@ -34,7 +34,7 @@ pub fn keep_readable(harness: &Harness<'_>, profile: &mut Profile) -> Result<(),
             .flat_map(|family| samples_of(harness, profile, family, round))
             .collect();
         let texts: Vec<&str> = samples.iter().map(|sample| &*sample.text).collect();
-        let read = harness.tool.reads_each(&texts)?;
+        let read = super::reads_each(&harness.tool, &texts)?;
         let mut refused = Vec::new();
         for (sample, &is_read) in samples.iter().zip(&read) {
             match is_read {

@@ -19,6 +19,11 @@ use samples::{Sample, Sampler};
 /// How many samples of a feature the tool must refuse before the feature is left out.
 const TRIES: usize = 5;
 
+/// How many programs are generated for one op: at first, and for a tool that is found to refuse an
+/// op on some types. A tensor turns up in about one of thirty.
+const FEW_PROGRAMS: usize = 12;
+const MANY_PROGRAMS: usize = 96;
+
 /// The arguments and body of a function that has each construct.
 const CONSTRUCTS: [(Construct, &str); 5] = [
     (
@@ -63,7 +68,12 @@ pub fn accepted(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, 
 
     keep_readable_scalars(harness, &mut profile)?;
     let wanted = profile.ops.clone();
-    keep_readable_ops(harness, &mut profile)?;
+    let omitted_types = profile.omitted_types.clone();
+    keep_readable_ops(harness, &mut profile, FEW_PROGRAMS)?;
+    if profile.omitted_types != omitted_types {
+        (profile.ops, profile.omitted_types) = (wanted.clone(), omitted_types);
+        keep_readable_ops(harness, &mut profile, MANY_PROGRAMS)?;
+    }
     let unread = missing(&wanted, &profile.ops).map(|&(kind, _)| kind);
     profile.omitted_ops.extend(unread);
     keep_readable_properties(harness, &mut profile)?;
@@ -138,8 +148,8 @@ impl Trial {
     }
 }
 
-fn keep_readable_ops(harness: &Harness<'_>, profile: &mut Profile) -> Result<(), RunError> {
-    let sampler = Sampler::new(harness.semantics, profile);
+fn keep_readable_ops(harness: &Harness<'_>, profile: &mut Profile, programs: usize) -> Result<(), RunError> {
+    let sampler = Sampler::new(harness.semantics, profile, programs);
     let sample = |&(kind, _): &(OpKind, u32)| (kind, sampler.of_op(kind));
     let (mut trials, mut untyped) = (Vec::new(), Vec::new());
     for (kind, mut samples) in profile.ops.par_iter().map(sample).collect::<Vec<_>>() {
@@ -196,7 +206,7 @@ fn keep_readable_ops(harness: &Harness<'_>, profile: &mut Profile) -> Result<(),
 
 fn keep_readable_properties(harness: &Harness<'_>, profile: &mut Profile) -> Result<(), RunError> {
     let properties = optional_properties(harness.semantics.registry(), profile);
-    let sampler = Sampler::new(harness.semantics, profile);
+    let sampler = Sampler::new(harness.semantics, profile, FEW_PROGRAMS);
     let sample = |&(kind, name): &(OpKind, &'static str)| {
         ((kind, name), sampler.of_property(kind, name, TRIES))
     };
@@ -231,6 +241,18 @@ fn optional_properties(registry: &Registry, profile: &Profile) -> Vec<(OpKind, &
     optional
 }
 
+/// Whether the tool reads each text. It reads nearly all, so they are first tried several at a time.
+fn reads_each(tool: &Tool, texts: &[&str]) -> Result<Vec<bool>, RunError> {
+    const TOGETHER: usize = 12;
+    let joined: Vec<String> = texts.chunks(TOGETHER).map(<[_]>::concat).collect();
+    let together = tool.reads_each(&Vec::from_iter(joined.iter().map(String::as_str)))?;
+    let is_doubtful = |position: &usize| !together[position / TOGETHER];
+    let doubtful = (0..texts.len()).filter(is_doubtful).map(|at| texts[at]);
+    let mut alone = tool.reads_each(&Vec::from_iter(doubtful))?.into_iter();
+    let is_read = |position| !is_doubtful(&position) || alone.next() == Some(true);
+    Ok((0..texts.len()).map(is_read).collect())
+}
+
 /// The samples of each group that the tool reads.
 fn read_among<'a>(
     tool: &Tool,
@@ -241,7 +263,7 @@ fn read_among<'a>(
         .flatten()
         .map(|sample| &*sample.text)
         .collect();
-    let mut read = tool.reads_each(&texts)?.into_iter();
+    let mut read = reads_each(tool, &texts)?.into_iter();
     let of_group =
         |group: &'a Vec<Sample>| group.iter().filter(|_| read.next() == Some(true)).collect();
     Ok(groups.iter().map(of_group).collect())

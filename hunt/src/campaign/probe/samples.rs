@@ -11,9 +11,6 @@ use foldcheck_semantics::Semantics;
 
 use super::{CONSTRUCTS, optional_properties};
 
-/// How many programs are generated for one op. A tensor turns up in about one of thirty.
-const PROGRAMS: usize = 96;
-
 /// Ops that every release has. Some others are only generated beside them.
 const COMPANIONS: [&str; 3] = ["arith.addi", "complex.create", "cf.cond_br"];
 
@@ -27,10 +24,12 @@ pub struct Sample {
 pub struct Sampler {
     context: Arc<Context>,
     plain: Profile,
+    /// How many programs are generated for one op.
+    programs: usize,
 }
 
 impl Sampler {
-    pub fn new(semantics: &Semantics, profile: &Profile) -> Self {
+    pub fn new(semantics: &Semantics, profile: &Profile, programs: usize) -> Self {
         let usual_formats = [
             FloatFormat::F32,
             FloatFormat::F64,
@@ -55,6 +54,7 @@ impl Sampler {
         Self {
             context: semantics.context(),
             plain,
+            programs,
         }
     }
 
@@ -87,7 +87,7 @@ impl Sampler {
     fn generate(&self, mut profile: Profile, kind: OpKind) -> Module {
         let seed = kind.index() as u64;
         profile.ops = vec![(kind, 1)];
-        let alone = Generator::new(&self.context, &profile).batch(seed, PROGRAMS);
+        let alone = Generator::new(&self.context, &profile).batch(seed, self.programs);
         if alone.walk(alone.root()).any(|op| alone.kind(op) == kind) {
             return alone;
         }
@@ -98,7 +98,7 @@ impl Sampler {
             .ops
             .extend(companions.map(|companion| (companion, 1)));
         profile.max_ops += 1;
-        Generator::new(&self.context, &profile).batch(seed, 2 * PROGRAMS)
+        Generator::new(&self.context, &profile).batch(seed, 2 * self.programs)
     }
 
     /// The programs in which some op of this kind `is_wanted`.
