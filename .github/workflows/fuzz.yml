@@ -68,8 +68,8 @@ jobs:
             --known corpus/findings --reference "$REFERENCE" --out findings "${target[@]}" | tee fuzz.log
       - name: Summarise
         if: ${{ !cancelled() && hashFiles('fuzz.log') != '' }}
-        # The log ends with the counts and the list of new findings.
-        run: sed -n '/^[0-9]* programs\? in /,$s/^/    /p' fuzz.log >> "$GITHUB_STEP_SUMMARY"
+        # The last paragraph of the log lists the new findings, and the counts.
+        run: tac fuzz.log | sed -n '1,/^$/s/^/    /p' | tac >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v7
         if: always()
         with:

@@ -78,7 +78,10 @@ fn sifting_pins_each_fault_to_its_input() {
     let tool = foldcheck_tool::Tool::new("mlir-opt-22", vec!["--canonicalize".into()], time);
     let mut sifted = tool.sift(&inputs, usize::MAX).unwrap().unwrap();
     sifted.faults.sort_by_key(|&(position, _)| position);
-    let kinds = sifted.faults.iter().map(|(at, fault)| format!("{at} {:?}", fault.kind));
+    let kinds = sifted
+        .faults
+        .iter()
+        .map(|(at, fault)| format!("{at} {:?}", fault.kind));
     assert_eq!(
         Vec::from_iter(kinds),
         ["3 Crashed", "7 Declined", "20 Invalid", "40 Crashed"]

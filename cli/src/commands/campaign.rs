@@ -161,6 +161,9 @@ impl CampaignArguments {
             common.format,
             summary(counts, started.elapsed(), &campaign.out, &found),
         )?;
+        if let Some(error) = record.internal_error() {
+            return Err(Error::Internal(error.clone()));
+        }
         let has_verdict = counts.proved
             + counts.tested
             + counts.disputed

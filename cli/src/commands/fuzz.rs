@@ -11,7 +11,7 @@ use foldcheck_hunt::campaign::portfolio::{Target, TargetReport, Targets};
 use foldcheck_hunt::campaign::{Campaign, Fuzz, Observer, Record};
 use foldcheck_hunt::seeds::{self, Suite};
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::{self, Harness};
+use foldcheck_tool::harness::Harness;
 use foldcheck_tool::shell_line;
 use foldcheck_tool::temporary::Temporary;
 
@@ -155,9 +155,8 @@ impl Arguments {
     ) -> Result<Status, Error> {
         let shards = self.campaign.shard.count();
         let most = self.programs.map(|programs| programs.div_ceil(shards));
-        let mut reports = Vec::new();
         let hunt = |campaign: &Campaign<'_>, record: &Record, observer: &dyn Observer| {
-            reports = campaign.run_each(targets, most, record, observer)?;
+            let reports = campaign.run_each(targets, most, record, observer)?;
             let stopped = reports.iter().filter_map(|report| {
                 let command = shell_line(&report.arguments);
                 Some(format!("stopped {command}: {}\n", report.error.as_ref()?))
@@ -173,12 +172,7 @@ impl Arguments {
                 _ => Ok(()),
             }
         };
-        let status = self.campaign.run(common, harness, self.plan(), hunt)?;
-        let mut errors = reports.into_iter().filter_map(|report| report.error);
-        match errors.find(|error| matches!(error, harness::Error::Internal(_))) {
-            Some(internal) => Err(internal.into()),
-            None => Ok(status),
-        }
+        self.campaign.run(common, harness, self.plan(), hunt)
     }
 }
 

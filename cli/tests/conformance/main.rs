@@ -1,7 +1,7 @@
 //! The command line with real compilers: LLVM's tools, `xdsl-opt` and `iree-opt`. It fails without them.
 
-mod findings;
 mod campaigns;
+mod findings;
 mod kernels;
 mod linalg;
 mod llvm;

@@ -75,7 +75,11 @@ fn all_passes_are_tried_with_their_options_whatever_the_jobs() {
     let run = fuzz("--jobs 1 --out one");
     let found = ids(&project, "one");
     assert_eq!(found, ["refuted-arith.maxsi-in-tuned"]);
-    for words in ["surveyed 6 of the 6 passes", "drop-flags ", "\n  test-scramble"] {
+    for words in [
+        "surveyed 6 of the 6 passes",
+        "drop-flags ",
+        "\n  test-scramble",
+    ] {
         assert!(run.err.contains(words), "{}", run.err);
     }
     assert!(!run.err.contains("idle") && !project.path("litter").exists());

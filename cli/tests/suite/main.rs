@@ -1,8 +1,8 @@
 //! The command line, as a user runs it. Shell scripts stand in for the compiler.
 
+mod aiming;
 mod batches;
 mod calls;
-mod aiming;
 mod campaigns;
 mod faulty_passes;
 mod files;

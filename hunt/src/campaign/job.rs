@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use foldcheck_check::{Verdict, check_pairs, pair_by_name};
-use foldcheck_generate::specimen::{Specimen, defined_functions};
+use foldcheck_check::{InternalError, Verdict};
+use foldcheck_generate::specimen::{Specimen, defined_functions, text_of};
 use foldcheck_ir::{CloneMap, InsertPoint, Module, Op, PrintOptions, Source, SymbolTables};
 use foldcheck_tool::harness::{self, Error, Harness, Part, Sides, verdict_of};
 use foldcheck_tool::{Fault, FaultKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Programs;
+use super::fate::Fate;
 use super::feedback::Feedback;
 use super::rewrites::{Novelty, Rewrite, Version};
 use crate::findings::coverage::{Counts, Pair, PairCount, pairs_in};
@@ -72,6 +73,8 @@ pub struct JobResult {
     /// The ops that the tool complained about.
     pub rejected: Vec<Shape>,
     pub outcomes: Vec<Outcome>,
+    /// The first error in foldcheck itself, and its program.
+    pub internal_error: Option<(InternalError, String)>,
 }
 
 /// A public function, after the symbols that it needs.
@@ -85,45 +88,6 @@ struct Program {
 impl Program {
     fn main(&self) -> Op {
         self.symbols[self.symbols.len() - 1]
-    }
-}
-
-/// What became of one function.
-struct Fate<'a> {
-    verdict: Verdict,
-    fault: Option<&'a Fault>,
-    output: Option<(&'a Module, Op)>,
-    is_changed: bool,
-}
-
-impl<'a> Fate<'a> {
-    fn all_in(harness: &Harness<'_>, part: &'a Part) -> Result<Vec<(String, Self)>, Error> {
-        let Sides { before, after } = match part {
-            Part::Compiled { sides, .. } => &**sides,
-            Part::Failed { functions, fault, .. } => {
-                let fate = || Self {
-                    verdict: verdict_of(fault),
-                    fault: Some(fault),
-                    output: None,
-                    is_changed: false,
-                };
-                return Ok(functions.iter().map(|name| (name.clone(), fate())).collect());
-            }
-        };
-        let pairs = pair_by_name(before, after);
-        let [old, new] = [before, after].map(|side| foldcheck_semantics::Program::new(side, harness.semantics));
-        let reports = check_pairs(&old, &new, &pairs, &harness.options, &|| ());
-        let mut fates = Vec::new();
-        for (pair, report) in pairs.into_iter().zip(reports) {
-            let fate = Self {
-                verdict: report?.verdict,
-                fault: None,
-                output: pair.after.map(|function| (after, function)),
-                is_changed: pair.is_changed(before, after),
-            };
-            fates.push((pair.name, fate));
-        }
-        Ok(fates)
     }
 }
 
@@ -221,20 +185,23 @@ impl Progress<'_> {
         if !self.job.expects_faults
             && let Ok(sides) = harness.attempt_printed(&source_of(&self.module), &self.module)?
         {
-            return self.judge(vec![compiled_part(sides)]);
+            self.judge(vec![compiled_part(sides)]);
+            return Ok(());
         }
         let parts = match self.sift()? {
             Some(parts) => parts,
             None => self.isolate(&self.module.clone())?,
         };
-        self.judge(parts)
+        self.judge(parts);
+        Ok(())
     }
 
     /// Counts and removes the programs that the tool fails on, and gives what it made of the others.
     /// `None` if the tool does not split files.
     fn sift(&mut self) -> Result<Option<Vec<Part>>, Error> {
         let harness = self.job.harness;
-        let print = |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
+        let print =
+            |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
         let text = |program: &Program| program.symbols.iter().map(print).collect();
         let texts: Vec<String> = self.pending.iter().map(text).collect();
         let Some(sifted) = harness.tool.sift(&texts, MAX_FATAL)? else {
@@ -290,7 +257,7 @@ impl Progress<'_> {
         Ok(parts)
     }
 
-    fn judge(&mut self, mut parts: Vec<Part>) -> Result<(), Error> {
+    fn judge(&mut self, mut parts: Vec<Part>) {
         let harness = self.job.harness;
         // If the tool took the same shape elsewhere, it objects to something that a shape leaves out.
         for Sides { before, .. } in compiled(&parts) {
@@ -304,7 +271,7 @@ impl Progress<'_> {
 
         let mut fates: FxHashMap<String, Fate<'_>> = FxHashMap::default();
         for part in &parts {
-            for (name, fate) in Fate::all_in(harness, part)? {
+            for (name, fate) in Fate::all_in(harness, part) {
                 let severity = fate.verdict.severity();
                 if (fates.get(&name)).is_none_or(|other| other.verdict.severity() < severity) {
                     fates.insert(name, fate);
@@ -313,9 +280,14 @@ impl Progress<'_> {
         }
         let mut symbols = SymbolTables::default();
         for position in 0..self.pending.len() {
-            match fates.get(&self.pending[position].name) {
-                Some(fate) => self.count(position, &fate.verdict, fate.fault, &mut symbols),
-                None => self.result.counts.undecided += 1,
+            let Some(fate) = fates.get(&self.pending[position].name) else {
+                self.result.counts.undecided += 1;
+                continue;
+            };
+            self.count(position, &fate.verdict, fate.fault, &mut symbols);
+            if let (Some(error), None) = (&fate.internal_error, &self.result.internal_error) {
+                let program = text_of(&self.module_of([position]));
+                self.result.internal_error = Some((error.clone(), program));
             }
         }
         self.note_rewrites(&fates);
@@ -324,7 +296,6 @@ impl Progress<'_> {
         if self.result.is_interrupted {
             self.result.counts = Counts::default();
         }
-        Ok(())
     }
 
     fn count(

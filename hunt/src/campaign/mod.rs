@@ -1,6 +1,7 @@
 //! Puts a stream of programs through a tool, and keeps one finding for each cause of failure.
 
 mod bandit;
+mod fate;
 mod feedback;
 mod fuzz;
 mod job;

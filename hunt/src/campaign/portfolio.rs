@@ -26,6 +26,9 @@ const WRONG_RESULT_REWARD: f64 = 100.0;
 /// What every target is credited with, so that one bad turn does not end it.
 const PRIOR_REWARD: f64 = 1.0;
 
+/// The estimated seconds for reducing and blaming a failure.
+const REDUCTION_COST: f64 = 0.3;
+
 /// A test pass may not be meant to keep meaning, so it is left alone after this many findings.
 const MAX_FINDINGS_OF_TEST_PASS: u64 = 3;
 
@@ -85,14 +88,28 @@ pub(super) fn ends_all_targets(error: &harness::Error) -> bool {
     !matches!(
         error,
         harness::Error::SetUp(NoOutput | Bytecode | StrayText(_))
-            | harness::Error::Internal(_)
             | harness::Error::Refused(_)
             | harness::Error::Rejected { .. }
     )
 }
 
-/// The shapes of programs that a fold gets wrong. Any pass that folds would fail on them again.
-type FaultyFolds = Mutex<Vec<Shape>>;
+/// A fold that fails. Any pass that folds would fail on the same programs again.
+struct FaultyFold {
+    shape: Shape,
+    verdict: String,
+}
+
+type FaultyFolds = Mutex<Vec<FaultyFold>>;
+
+impl FaultyFold {
+    /// Other faults leave more to go by than a wrong result does, whose shape must be distinctive.
+    fn explains(&self, Failing { specimen, symptom }: &Failing) -> bool {
+        let module = &specimen.module;
+        !symptom.is_refuted()
+            && symptom.verdict() == self.verdict
+            && self.shape.is_in(module, module.root(), Similarity::LastOp)
+    }
+}
 
 /// The campaign against one target, which also hears of its findings.
 struct Member<'a> {
@@ -115,12 +132,15 @@ impl Observer for Member<'_> {
     }
 }
 
-fn faulty_fold(campaign: &Campaign<'_>, finding: &Finding) -> Option<Shape> {
+fn faulty_fold(campaign: &Campaign<'_>, finding: &Finding) -> Option<FaultyFold> {
     matches!(finding.blame.rule, Rule::Fold(_)).then_some(())?;
     let context = campaign.harness.semantics.context();
     let module = foldcheck_ir::parse_and_verify(&context, "before.mlir", &finding.before).ok()?;
     let main = defined_functions(&module).last()?;
-    Some(Shape::of(&Specimen { module, main })).filter(|shape| !shape.is_broad())
+    Some(FaultyFold {
+        shape: Shape::of(&Specimen { module, main }),
+        verdict: finding.verdict().to_owned(),
+    })
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -189,7 +209,12 @@ impl<'a> Schedule<'a> {
             let mut passes = self.entries[other].report.passes.iter();
             passes.any(|pass| entry.report.passes.contains(pass))
         };
-        if !reducers.iter().any(shares_a_pass) {
+        // A crash in a named function is most likely one fault, whichever pass calls that.
+        let is_located = matches!(&failing.symptom, Symptom::Crashed(how) if how.contains("::"));
+        if !reducers
+            .iter()
+            .any(|other| is_located || shares_a_pass(other))
+        {
             reducers.push(number);
         }
         reducers.contains(&number)
@@ -326,11 +351,18 @@ impl<'a> Portfolio<'a, '_> {
 
     fn play(&self, number: usize, mut work: Work<'a>) -> Result<(), Error> {
         let started = Instant::now();
-        for shape in &lock(self.faulty_folds)[work.folds_avoided..] {
-            work.run.feedback.avoid(shape, Similarity::Wiring);
+        for FaultyFold { shape, .. } in &lock(self.faulty_folds)[work.folds_avoided..] {
+            if !shape.is_broad() {
+                work.run.feedback.avoid(shape, Similarity::Wiring);
+            }
             work.folds_avoided += 1;
         }
-        let examines = |failing: &Failing| lock(&self.schedule).examines(number, failing);
+        let examines = |failing: &Failing| {
+            let is_known = lock(self.faulty_folds)
+                .iter()
+                .any(|it| it.explains(failing));
+            !is_known && lock(&self.schedule).examines(number, failing)
+        };
         let round = match work.run.round(&mut work.programs, 1, &examines) {
             Ok(round) => round,
             Err(Error::Harness(error)) if !ends_all_targets(&error) => {
@@ -340,7 +372,10 @@ impl<'a> Portfolio<'a, '_> {
             Err(error) => return Err(error),
         };
         self.record.save()?;
-        let cost = self.cost(started, round.gained.cost);
+        let cost = self.cost(
+            started,
+            round.gained.cost + round.reduced as f64 * REDUCTION_COST,
+        );
         let share = self.targets.share_of_time();
         let mut schedule = lock(&self.schedule);
         schedule.credit += cost * share / (1.0 - share);

@@ -1,7 +1,9 @@
 //! What a campaign has done so far, kept where an interruption can report it and save it.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use foldcheck_check::InternalError;
 
 use crate::findings::coverage::{Counts, Coverage};
 use crate::findings::{Cause, Error, Folder};
@@ -15,6 +17,7 @@ pub struct Record {
     state: Mutex<(Coverage, Option<PathBuf>)>,
     /// Each cause that is known, and whether the campaign has met it.
     causes: Mutex<Vec<(Cause, bool)>>,
+    internal_error: OnceLock<InternalError>,
 }
 
 impl Record {
@@ -25,6 +28,7 @@ impl Record {
             run,
             state,
             causes: Mutex::default(),
+            internal_error: OnceLock::new(),
         }
     }
 
@@ -38,6 +42,23 @@ impl Record {
 
     pub(super) fn update(&self, change: impl FnOnce(&mut Coverage)) {
         change(&mut self.state().0);
+    }
+
+    /// Keeps the first error in foldcheck itself, and saves the `program` that gave it.
+    pub(super) fn note_internal_error(
+        &self,
+        error: InternalError,
+        program: Option<&str>,
+    ) -> Result<(), Error> {
+        match (self.internal_error.set(error), program) {
+            (Ok(()), Some(program)) => self.folder.save_unexplained(program),
+            _ => Ok(()),
+        }
+    }
+
+    /// The first error in foldcheck itself. The campaign went on with the other programs.
+    pub fn internal_error(&self) -> Option<&InternalError> {
+        self.internal_error.get()
     }
 
     pub fn counts(&self) -> Counts {

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use foldcheck_check::Engine;
-use foldcheck_tool::harness::Harness;
+use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
 
 use super::feedback::Feedback;
@@ -58,6 +58,8 @@ pub struct Round {
     pub goes_on: bool,
     pub counts: Counts,
     pub gained: Yield,
+    /// How many failures were reduced.
+    pub reduced: usize,
 }
 
 impl<'a> Run<'a> {
@@ -111,6 +113,9 @@ impl<'a> Run<'a> {
                 jobs.extend(result.is_interrupted.then_some(job));
                 round.goes_on &= result.is_interrupted || result.batches == length;
                 faulty_jobs += u64::from(result.has_sifted_out);
+                if let Some((error, program)) = result.internal_error {
+                    self.record.note_internal_error(error, Some(&program))?;
+                }
                 round.counts += result.counts;
                 self.feedback.avoid_rejected(result.rejected);
                 failures.extend(result.failures.into_iter().filter(examines));
@@ -131,7 +136,12 @@ impl<'a> Run<'a> {
                 }
             }
             programs.learn(lessons);
-            self.triage.process(failures)?;
+            match self.triage.process(failures) {
+                Err(Error::Harness(harness::Error::Internal(error))) => {
+                    self.record.note_internal_error(error, None)?;
+                }
+                reduced => round.reduced += reduced?,
+            }
             if jobs.is_empty() {
                 break;
             }

@@ -77,12 +77,15 @@ impl Reference {
                 .tool
                 .with_arguments([self.tool.arguments(), &own].concat()),
         };
+        let is_itself = tool.command() == harness.tool.command();
         let text = harness.tool.full_input(&case.text);
         let harness = Harness {
             time_limit: TimeLimit::Full,
             ..case.harness(harness, &tool)
         };
         let (has_fault, outcome) = match harness.check_text(text) {
+            // A compiler shares every fault with itself, even one that comes and goes.
+            _ if is_itself => (Some(true), case.symptom.verdict().to_owned()),
             Ok(checked) => {
                 let own = checked
                     .into_iter()

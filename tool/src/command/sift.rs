@@ -63,7 +63,9 @@ impl Tool {
                     Chunk::Failed(_) if group.len() > 1 => {
                         group.rev().for_each(|one| groups.push_front(one..one + 1));
                     }
-                    Chunk::Failed(fault) if fault.kind.is_fatal() => fatal.push((group.start, fault)),
+                    Chunk::Failed(fault) if fault.kind.is_fatal() => {
+                        fatal.push((group.start, fault))
+                    }
                     Chunk::Failed(fault) => errors.push((group.start, fault)),
                 }
             }

@@ -148,7 +148,11 @@ impl Trial {
     }
 }
 
-fn keep_readable_ops(harness: &Harness<'_>, profile: &mut Profile, programs: usize) -> Result<(), RunError> {
+fn keep_readable_ops(
+    harness: &Harness<'_>,
+    profile: &mut Profile,
+    programs: usize,
+) -> Result<(), RunError> {
     let sampler = Sampler::new(harness.semantics, profile, programs);
     let sample = |&(kind, _): &(OpKind, u32)| (kind, sampler.of_op(kind));
     let (mut trials, mut untyped) = (Vec::new(), Vec::new());
