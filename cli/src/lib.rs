@@ -21,6 +21,7 @@
 //!
 //! [`Call`] runs a command on text in memory, and returns its results.
 
+mod baseline;
 mod call;
 mod commands;
 mod console;

@@ -21,18 +21,33 @@ const STACK_BYTES: usize = 256 << 20;
 /// No duration is longer, so that adding one to the clock cannot overflow.
 const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 
+/// What `--format` takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum Style {
     /// For people
     Text,
     /// One JSON object a line
     Json,
+    /// A JUnit XML report, with the text on standard error (check, lit and prove)
+    Junit,
+    /// Annotations for GitHub Actions (check, lit and prove)
+    Github,
 }
 
-impl Format {
-    /// Whether it may leave out the verdicts that need no attention.
-    pub fn is_for_people(self) -> bool {
-        self == Format::Text
+/// How one result is written. The styles for CI systems wrap the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Style {
+    pub fn format(self) -> Format {
+        match self {
+            Self::Json => Format::Json,
+            Self::Text | Self::Junit | Self::Github => Format::Text,
+        }
     }
 }
 
@@ -51,9 +66,13 @@ pub struct Common {
     #[arg(skip)]
     pub meaning_flags: Vec<String>,
 
-    /// How results are printed
-    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    /// That of `style`.
+    #[arg(skip)]
     pub format: Format,
+
+    /// How results are printed
+    #[arg(long = "format", global = true, value_name = "FORMAT", value_enum, default_value_t = Style::Text)]
+    pub style: Style,
     /// Threads to use [default: all cores]
     #[arg(long, short, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,

@@ -8,18 +8,20 @@ use foldcheck_hunt::blame::{self, Blamed};
 use foldcheck_ir::{ParseOptions, Source};
 use foldcheck_pdl::Widths;
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::{self, check_modules, check_saved};
+use foldcheck_tool::flags;
+use foldcheck_tool::harness::{self, Checked, Judged, check_modules, check_saved};
 use foldcheck_tool::order::InOrder;
 use foldcheck_tool::pipeline::{Dump, History, count_dumps, dumps_in_folder, dumps_in_log};
 use rayon::prelude::*;
 
 use super::each_pass;
 use super::prove::check_widths;
+use crate::baseline;
 use crate::input::Programs;
 use crate::options::Common;
 use crate::printer::Printer;
 use crate::queries::QueryFiles;
-use crate::render::{self, Origin, Tally};
+use crate::render::{Item, Origin, Tally};
 use crate::{Error, Status, input};
 
 /// The fewest chunks that are worth a start of the tool on another thread.
@@ -56,8 +58,10 @@ pub struct Arguments {
     #[arg(long)]
     no_blame: bool,
     /// Check @src and @tgt with `!T` as each of these integer widths, as in 1..64 or 8,16,32
-    #[arg(long, conflicts_with_all = ["after", "tool", "each_pass"])]
+    #[arg(long, conflicts_with_all = ["after", "tool", "each_pass", "baseline"])]
     widths: Option<Widths>,
+    #[command(flatten)]
+    baseline: baseline::Flags,
 }
 
 impl Arguments {
@@ -95,16 +99,22 @@ impl Arguments {
         let mut harness = common.harness(semantics, &self.tool, options)?;
         let chunks = self.chunks(programs, &self.file, harness.tool.flag("split-input-file"))?;
         harness.parse.older_enum_numbers = programs.parse_options(&chunks).older_enum_numbers;
+        let report = self.report(common, input::name(&self.file), self.each_pass)?;
         if self.each_pass {
             let histories = chunks.par_iter().map(|chunk| harness.record(chunk));
             let histories = histories.collect::<Vec<_>>().into_iter();
             let histories = histories.collect::<Result<Vec<_>, _>>()?;
-            let input = (
-                input::name(&self.file),
-                histories.into_iter().flatten().collect(),
-            );
+            let recorded = chunks.iter().zip(histories).flat_map(|(chunk, histories)| {
+                (histories.into_iter()).map(|history| (Some(Arc::clone(chunk)), history))
+            });
             let read = |context: &_, source: &_| harness.read_version(context, source);
-            return each_pass::check(common, semantics, &harness.options, input, &read);
+            return each_pass::check(
+                report,
+                semantics,
+                &harness.options,
+                recorded.collect(),
+                &read,
+            );
         }
         harness.tries_each_pass = true;
         if chunks.len() > 1 {
@@ -112,7 +122,7 @@ impl Arguments {
             let size = chunks.len().div_ceil(rayon::current_num_threads());
             (chunks.par_chunks(size.max(MIN_BATCH))).for_each(|some| harness.compile_ahead(some));
         }
-        self.print(common, programs, |results| {
+        self.print(report, programs, |results| {
             Ok(blame::check_and_blame(
                 &harness,
                 &chunks,
@@ -156,7 +166,8 @@ impl Arguments {
             (None, both) => (both, None),
         };
         let parse = programs.parse_options(befores.iter().chain(afters.iter().flatten()));
-        self.print(common, programs, |results| {
+        let report = self.report(common, input::name(&self.file), false)?;
+        self.print(report, programs, |results| {
             check_files(semantics, (befores, afters), parse, options, results)
         })
     }
@@ -187,16 +198,10 @@ impl Arguments {
                 "dumps must be of one program, so they cannot be split",
             ));
         }
-        let input = input.map(|bytes| {
-            let text = programs
-                .chunks(input::name(&self.file), bytes, None)?
-                .remove(0);
-            Ok::<_, Error>(harness::read(
-                &semantics.context(),
-                &text,
-                &programs.parse_options([&text]),
-            )?)
-        });
+        let chunks = input.map(|bytes| programs.chunks(input::name(&self.file), bytes, None));
+        let chunk = chunks.transpose()?.map(|mut chunks| chunks.remove(0));
+        let input = (chunk.as_ref())
+            .map(|text| harness::read(&semantics.context(), text, &programs.parse_options([text])));
         let history = History::of_dumps(input.transpose()?, &dumps);
         let read = |context: &_, source: &Arc<Source>| {
             let text =
@@ -209,32 +214,54 @@ impl Arguments {
             module
                 .map_err(|problem| format!("cannot read {}: {}", source.name(), problem.message()))
         };
-        each_pass::check(common, semantics, options, (name, vec![history]), &read)
+        let report = self.report(common, name, true)?;
+        each_pass::check(report, semantics, options, vec![(chunk, history)], &read)
+    }
+
+    /// Where the verdicts on `file` go, and what they all have in common.
+    fn report(
+        &self,
+        common: &Common,
+        file: String,
+        is_by_pass: bool,
+    ) -> Result<(Printer, Origin), Error> {
+        let mut run = vec!["check".to_owned()];
+        run.extend(is_by_pass.then(|| "--each-pass".into()));
+        run.extend(flags::passes(self.tool.get(1..).unwrap_or_default()));
+        let (run, mut baseline) = (run.join(" "), self.baseline.open()?);
+        if let Some(baseline) = &mut baseline {
+            baseline.cover_run(&file, &run);
+        }
+        let origin = Origin {
+            file: Some(file),
+            run,
+            ..Origin::default()
+        };
+        Ok((Printer::new(common, baseline), origin))
     }
 
     /// Prints the verdicts that `work` gives, and their summary.
     fn print(
         &self,
-        common: &Common,
+        (printer, origin): (Printer, Origin),
         programs: &Programs,
         work: impl FnOnce(&InOrder<Blamed>) -> Result<(), Error>,
     ) -> Result<Status, Error> {
-        let printer = Printer::new(common);
         let results = blame::in_order({
-            let (printer, file) = (printer.clone(), input::name(&self.file));
+            let printer = printer.clone();
             let keeps_lines = programs.keeps_lines();
             move |(judged, culprit)| match judged {
                 Ok(mut checked) => {
                     checked.line = checked.line.filter(|_| keeps_lines);
                     let origin = Origin {
                         culprit: culprit.map(|culprit| culprit.to_string()),
-                        file: Some(file.clone()),
-                        ..Origin::default()
+                        ..origin.clone()
                     };
-                    printer.verdict(
-                        &checked.report.verdict,
-                        &render::entry(printer.format, &checked, &origin),
-                    );
+                    printer.add(Item::Verdict {
+                        checked: Box::new(checked),
+                        origin,
+                        is_shown: true,
+                    });
                 }
                 Err(error) => printer.internal_error(error),
             }
@@ -244,7 +271,7 @@ impl Arguments {
             false => "has no @src and @tgt functions; or give a second file, or a tool after `--`",
         };
         let nothing = format!("nothing to check: {} {lack}", self.file.display());
-        printer.run(common, results, work, Tally::to_string, &nothing)
+        printer.run(results, work, Tally::to_string, &nothing)
     }
 
     /// `marker` is given if the tool splits its input, so that we must too.
@@ -279,13 +306,17 @@ fn check_files(
     }
     let context = semantics.context();
     let read = |source: &Arc<Source>| harness::read(&context, source, &parse);
-    results.run(befores.iter(), |number, before| {
+    results.run(befores.iter(), |number, chunk| {
         let (before, after) = rayon::join(
-            || read(before),
+            || read(chunk),
             || afters.as_ref().map(|all| read(&all[number])),
         );
         let (before, after) = (before?, after.transpose()?);
-        let sink = |index, judged| results.put((number, index), (judged, None));
+        let sink = |index, judged: Judged| {
+            let chunk = Some(Arc::clone(chunk));
+            let judged = judged.map(|checked| Checked { chunk, ..checked });
+            results.put((number, index), (judged, None));
+        };
         match &after {
             Some(after) => check_saved(semantics, [&before, after], &parse, options, &sink),
             None => check_modules(

@@ -5,28 +5,30 @@ use std::sync::{Arc, Mutex};
 use foldcheck_check::Options;
 use foldcheck_ir::{Context, Module, Source};
 use foldcheck_semantics::Semantics;
-use foldcheck_tool::harness::Judged;
+use foldcheck_tool::harness::{Checked, Judged};
 use foldcheck_tool::order::InOrder;
 use foldcheck_tool::pipeline::{History, Pass};
 
-use crate::options::Common;
 use crate::printer::Printer;
-use crate::render::{self, Origin, PassTable};
+use crate::render::{Item, Origin, PassTable};
 use crate::{Error, Status};
 
 /// Reads one version of a program, or says why it cannot.
 pub type Reader<'a> = dyn Fn(&Arc<Context>, &Arc<Source>) -> Result<Module, String> + Sync + 'a;
 
+/// A history, and the part of the user's file that it starts from.
+pub type Recorded = (Option<Arc<Source>>, History);
+
 /// Prints a verdict for each function and pass, and then a table of the passes.
 pub fn check(
-    common: &Common,
+    (printer, origin): (Printer, Origin),
     semantics: &Semantics,
     options: &Options,
-    (file, histories): (String, Vec<History>),
+    histories: Vec<Recorded>,
     read: &Reader<'_>,
 ) -> Result<Status, Error> {
-    let printer = Printer::new(common);
     let table = Arc::new(Mutex::new(PassTable::default()));
+    let file = origin.file.as_deref().unwrap_or_default();
     let nothing = format!("nothing to check: {file} has no function with a body");
     let results = InOrder::new({
         let (printer, table) = (printer.clone(), Arc::clone(&table));
@@ -37,32 +39,37 @@ pub fn check(
                 // The line is one of a dump, which the user may not have.
                 checked.line = None;
                 let origin = Origin {
-                    file: Some(file.clone()),
                     pass: Some(pass.name),
                     pass_number: Some(pass.number),
-                    ..Origin::default()
+                    ..origin.clone()
                 };
-                let verdict = &checked.report.verdict;
-                let is_shown = !verdict.is_proved() || !printer.format.is_for_people();
-                let text = is_shown.then(|| render::entry(printer.format, &checked, &origin));
-                printer.verdict(verdict, &text.unwrap_or_default());
+                printer.add(Item::Verdict {
+                    is_shown: !checked.report.verdict.is_proved(),
+                    checked: Box::new(checked),
+                    origin,
+                });
             }
             Err(error) => printer.internal_error(error),
         }
     });
-    let links = histories.into_iter().flat_map(|history| {
+    let links = histories.into_iter().flat_map(|(chunk, history)| {
         let context = (history.context().cloned()).unwrap_or_else(|| semantics.context());
-        history.links(move |source| read(&context, source))
+        let links = history.links(move |source| read(&context, source));
+        links.map(move |link| (chunk.clone(), link))
     });
     let work = |results: &InOrder<_>| {
-        results.run(links, |number, link| {
+        results.run(links, |number, (chunk, link)| {
             let pass = link.pass.clone();
             for (index, judged) in link.check(semantics, options).into_iter().enumerate() {
+                let judged = judged.map(|checked| Checked {
+                    chunk: chunk.clone(),
+                    ..checked
+                });
                 results.put((number, index), (pass.clone(), judged));
             }
             Ok(())
         })
     };
     let summary = move |tally: &_| table.lock().expect("printing does not panic").text(tally);
-    printer.run(common, results, work, summary, &nothing)
+    printer.run(results, work, summary, &nothing)
 }

@@ -13,9 +13,10 @@ use foldcheck_tool::harness::Checked;
 use foldcheck_tool::lit::{self, Event, Line, Skip};
 use foldcheck_tool::order::InOrder;
 
+use crate::baseline::{self, LIT};
 use crate::options::Common;
 use crate::printer::Printer;
-use crate::render::{self, Origin, Tally, counted};
+use crate::render::{Item, Origin, Problem, Tally, counted};
 use crate::{Error, Status};
 
 /// How many of the ops that stood in the way are listed.
@@ -36,6 +37,8 @@ pub struct Arguments {
     /// Print every verdict, not only those with a fault or a counterexample
     #[arg(long, short)]
     verbose: bool,
+    #[command(flatten)]
+    baseline: baseline::Flags,
     /// Arguments that go before each line's own; paths in them must be absolute
     #[arg(last = true)]
     arguments: Vec<String>,
@@ -45,8 +48,11 @@ impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let command = [std::slice::from_ref(&self.tool), &self.arguments].concat();
         let harness = common.harness(semantics, &command, common.check_options())?;
-        let files = lit::find_files(&self.paths)?;
-        let printer = Printer::new(common);
+        let (mut files, mut baseline) = (lit::find_files(&self.paths)?, self.baseline.open()?);
+        if let Some(baseline) = &mut baseline {
+            baseline.cover_tests(&self.paths, &mut files);
+        }
+        let printer = Printer::new(common, baseline);
         let totals = Arc::new(Mutex::new(Totals {
             files: files.len(),
             ..Totals::default()
@@ -61,7 +67,6 @@ impl Arguments {
             }
         });
         printer.run(
-            common,
             results,
             |results| Ok(lit::check_files(&harness, &files, results)?),
             move |tally| {
@@ -81,7 +86,7 @@ struct Totals {
     files: usize,
     lines: usize,
     last_line: Option<Arc<Line>>,
-    /// Chunk after chunk may fail for one reason, which is printed once.
+    /// Chunk after chunk may fail for one reason, which is counted once.
     last_problem: String,
     not_checked: usize,
     skipped: BTreeMap<String, usize>,
@@ -95,13 +100,13 @@ impl Totals {
             last.is_some_and(|last| (&last.file, last.number) == (&line.file, line.number));
         self.lines += usize::from(line.number.is_some() && !is_same_line);
         match event {
-            Event::Started => {}
+            Event::Started(chunks) => printer.add(Item::Started(chunks, origin(&line))),
             Event::Skipped(skip) if skip.is_harmless() => {
                 *self.skipped.entry(skip.to_string()).or_default() += 1
             }
             Event::Skipped(skip) => self.take_problem(&line, &skip, printer),
             Event::Checked(judged) => match *judged {
-                Ok(checked) => self.take_verdict(&line, &checked, printer, verbose),
+                Ok(checked) => self.take_verdict(&line, checked, printer, verbose),
                 Err(error) => printer.internal_error(error),
             },
         }
@@ -112,14 +117,15 @@ impl Totals {
             Some(number) => format!("{}:{number}: {skip}", line.file.display()),
             None => skip.to_string(),
         };
+        let (message, kind) = (one_line(&problem), skip.kind());
+        printer.add(Item::NotChecked(Problem { message, kind }, origin(line)));
         if problem != self.last_problem {
-            printer.not_checked(&one_line(&problem));
             self.not_checked += 1;
             self.last_problem = problem;
         }
     }
 
-    fn take_verdict(&mut self, line: &Line, checked: &Checked, printer: &Printer, verbose: bool) {
+    fn take_verdict(&mut self, line: &Line, checked: Checked, printer: &Printer, verbose: bool) {
         let verdict = &checked.report.verdict;
         let obstacle = match (verdict, checked.fault.as_ref().map(|fault| fault.kind)) {
             (Verdict::Unsupported { op, .. } | Verdict::Unknown { op, .. }, None) => op.as_deref(),
@@ -130,16 +136,12 @@ impl Totals {
         if let Some(obstacle) = obstacle {
             *self.obstacles.entry(obstacle.to_owned()).or_default() += 1;
         }
-        let origin = Origin {
-            file: Some(line.file.display().to_string()),
-            run_line: line.number,
-            command: Some(&line.command),
-            ..Origin::default()
-        };
         let is_notable = verdict.is_failure() || verdict.counterexample().is_some();
-        let is_shown = is_notable || verbose || !printer.format.is_for_people();
-        let text = is_shown.then(|| render::entry(printer.format, checked, &origin));
-        printer.verdict(verdict, &text.unwrap_or_default());
+        printer.add(Item::Verdict {
+            checked: Box::new(checked),
+            origin: origin(line),
+            is_shown: is_notable || verbose,
+        });
     }
 
     fn tables(&self, tally: &Tally) -> String {
@@ -167,6 +169,16 @@ impl Totals {
             0 => text,
             count => format!("{text}; lines or files not checked: {count}"),
         }
+    }
+}
+
+fn origin(line: &Line) -> Origin {
+    Origin {
+        file: Some(line.file.display().to_string()),
+        run_line: line.number,
+        command: Some(line.command.clone()),
+        run: (line.passes.as_ref()).map_or(LIT.into(), |passes| format!("{LIT} {passes}")),
+        ..Origin::default()
     }
 }
 

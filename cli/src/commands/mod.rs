@@ -20,7 +20,7 @@ use foldcheck_drivers::PassRegistry;
 use foldcheck_semantics::Semantics;
 
 use crate::meanings::{Meanings, Purpose};
-use crate::options::Common;
+use crate::options::{Common, Style};
 use crate::{Error, Status, console, host};
 
 /// Checks that MLIR folds and rewrites keep a program's meaning, and if not, shows on which input
@@ -117,6 +117,16 @@ pub fn run(
         Command::Run(_) => Purpose::Running,
         _ => Purpose::Checking,
     };
+    let gives_verdicts = matches!(
+        command,
+        Command::Check(_) | Command::Lit(_) | Command::Prove(_)
+    );
+    if matches!(common.style, Style::Junit | Style::Github) && !gives_verdicts {
+        return Err(Error::usage(
+            "only check, lit and prove take this --format; use text or json",
+        ));
+    }
+    common.format = common.style.format();
     common.meaning_flags = meanings.flags();
     let functions = meanings.add_to(&mut semantics, &common, purpose)?;
     let (common, semantics) = (&common, &semantics);

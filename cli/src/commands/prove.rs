@@ -12,7 +12,7 @@ use foldcheck_tool::order::InOrder;
 
 use crate::options::Common;
 use crate::printer::Printer;
-use crate::render::{self, Tally};
+use crate::render::Tally;
 use crate::{Error, Status, input};
 
 /// Prove PDL rewrite patterns for all constants and flags, at every integer width
@@ -107,12 +107,10 @@ fn report(
     rules: impl Iterator<Item = Result<RuleReport, InternalError>>,
     nothing: &str,
 ) -> Result<Status, Error> {
-    let printer = Printer::new(common);
+    let printer = Printer::new(common, None);
     let results = InOrder::new({
         let printer = printer.clone();
-        move |rule: RuleReport| {
-            printer.verdict(&rule.report.verdict, &render::rule(printer.format, &rule))
-        }
+        move |rule: RuleReport| printer.add_rule(&rule)
     });
     let work = |results: &InOrder<RuleReport>| {
         for (index, rule) in rules.enumerate() {
@@ -120,11 +118,5 @@ fn report(
         }
         Ok(())
     };
-    printer.run(
-        common,
-        results,
-        work,
-        |tally: &Tally| tally.of("rule"),
-        nothing,
-    )
+    printer.run(results, work, |tally: &Tally| tally.of("rule"), nothing)
 }

@@ -1,17 +1,23 @@
-//! Verdicts as text and as JSON.
+//! Verdicts as text, as JSON and for CI systems.
 
+mod case;
 mod findings;
 mod passes;
 mod rule;
 mod tally;
 mod text;
 
+use std::sync::Arc;
+
 use foldcheck_check::Report;
+use foldcheck_ir::Source;
 use foldcheck_tool::harness::Checked;
 use serde::Serialize;
 
+use crate::baseline::Standing;
 use crate::options::Format;
 use crate::{Error, console};
+pub use case::{Case, Outcome, junit, without_commands};
 pub use findings::{finding, ranked};
 pub use passes::PassTable;
 pub use rule::rule;
@@ -19,8 +25,8 @@ pub use tally::{Tally, counted};
 pub use text::verdict;
 
 /// What a command knows about a verdict beyond the verdict itself.
-#[derive(Default, Serialize)]
-pub struct Origin<'a> {
+#[derive(Clone, Default, Serialize)]
+pub struct Origin {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,17 +40,67 @@ pub struct Origin<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub command: Option<&'a [String]>,
+    pub command: Option<Vec<String>>,
+    /// The command and the passes, as a baseline names them.
+    #[serde(skip)]
+    pub run: String,
+    #[serde(flatten)]
+    pub standing: Option<Standing>,
+}
+
+impl Origin {
+    /// A pipeline may run a pass twice.
+    pub fn numbered_pass(&self) -> Option<String> {
+        Some(format!("{} {}", self.pass_number?, self.pass.as_ref()?))
+    }
+}
+
+/// What stands in the place of a verdict for code that should have got one.
+pub const NOT_CHECKED: &str = "not checked";
+
+/// Why some code was not checked.
+pub struct Problem {
+    /// With its place.
+    pub message: String,
+    /// The same on every machine.
+    pub kind: String,
+}
+
+/// What `check` and `lit` have to report.
+pub enum Item {
+    /// A RUN line is run on these chunks.
+    Started(Vec<Arc<Source>>, Origin),
+    Verdict {
+        checked: Box<Checked>,
+        origin: Origin,
+        /// Whether text has it even if it needs no attention.
+        is_shown: bool,
+    },
+    NotChecked(Problem, Origin),
+}
+
+impl Item {
+    pub fn origin(&self) -> &Origin {
+        let (Self::Started(_, origin) | Self::Verdict { origin, .. } | Self::NotChecked(_, origin)) =
+            self;
+        origin
+    }
+
+    pub fn origin_mut(&mut self) -> &mut Origin {
+        let (Self::Started(_, origin) | Self::Verdict { origin, .. } | Self::NotChecked(_, origin)) =
+            self;
+        origin
+    }
 }
 
 /// One verdict in the chosen format, with its last newline.
-pub fn entry(format: Format, checked: &Checked, origin: &Origin<'_>) -> String {
+pub fn entry(format: Format, checked: &Checked, origin: &Origin) -> String {
     #[derive(Serialize)]
     struct Line<'a> {
         #[serde(flatten)]
         report: &'a Report,
         #[serde(flatten)]
-        origin: &'a Origin<'a>,
+        origin: &'a Origin,
         #[serde(skip_serializing_if = "Option::is_none")]
         line: Option<usize>,
         #[serde(skip_serializing_if = "Option::is_none")]

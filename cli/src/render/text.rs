@@ -6,11 +6,15 @@ use foldcheck_tool::harness::Checked;
 use foldcheck_tool::shell_line;
 
 use super::Origin;
+use crate::baseline::Standing;
 use crate::console::printable;
 
-pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
+pub fn verdict(checked: &Checked, origin: &Origin) -> String {
     let report = &checked.report;
     let name = report.function.escape_debug();
+    if !report.verdict.is_proved() && origin.standing.as_ref().is_some_and(Standing::is_excused) {
+        return printable(&format!("known: @{name}: {}\n", report.verdict.name()));
+    }
     let reason = one_line(&report.verdict.reason().unwrap_or_default());
     let mut lines = vec![match &report.verdict {
         Verdict::Proved { method, .. } => format!("proved: @{name} ({})", method.name()),
@@ -74,11 +78,22 @@ pub fn verdict(checked: &Checked, origin: &Origin<'_>) -> String {
         .file
         .as_ref()
         .zip(origin.run_line)
-        .zip(origin.command);
+        .zip(origin.command.as_ref());
     detail(
         "run",
         test.map(|((file, line), command)| format!("{file}:{line}: {}", shell_line(command))),
     );
+    let standing = origin
+        .standing
+        .as_ref()
+        .and_then(|standing| match standing {
+            Standing::New if !report.verdict.is_proved() => {
+                Some("the function is new, or was edited".into())
+            }
+            Standing::Worse(was) | Standing::Better(was) => Some(format!("it was {was}")),
+            _ => None,
+        });
+    detail("baseline", standing);
     if report.verdict.is_failure() || checked.traces.is_some() {
         lines.push(String::new());
     }

@@ -33,7 +33,8 @@ fn interrupt(project: &Project, line: &str, early: &str) -> String {
     project.read("printed")
 }
 
-/// The second chunk never ends. The fourth only starts once the third is done.
+/// The tool takes one chunk at a time. The second never ends, and the fourth only starts once the
+/// third is done.
 fn four_chunks() -> Project {
     let project = Project::new();
     let chunks = ["addi", "muli", "subi", "xori"]
@@ -44,7 +45,7 @@ fn four_chunks() -> Project {
         format!("// RUN: x-opt %s --pass --split-input-file\n{chunks}"),
     );
     project.tool(&format!(
-        "has arith.muli && sleep 600; has arith.xori && {STALL}; emit"
+        "has ----- && exit 1; has arith.muli && sleep 600; has arith.xori && {STALL}; emit"
     ));
     project
 }
@@ -60,6 +61,19 @@ fn check_prints_verdicts_early_and_ends_with_its_summary() {
         printed,
         "proved: @addi (identity)\nproved: @subi (identity)\n2 functions: 2 proved\n"
     );
+}
+
+#[test]
+fn an_interrupted_run_leaves_the_baseline_alone_and_its_report_is_not_green() {
+    let (project, baseline) = (four_chunks(), "{\"foldcheck_baseline\":1}\n");
+    project.write("base", baseline);
+    let line = "lit a.mlir --baseline base --update-baseline --format junit --tool sh -- tool.sh";
+    let printed = interrupt(&project, line, "");
+    assert!(
+        printed.contains(r#"tests="3" skipped="0" failures="0" errors="1""#),
+        "{printed}"
+    );
+    assert_eq!(project.read("base"), baseline);
 }
 
 #[test]

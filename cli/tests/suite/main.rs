@@ -1,6 +1,7 @@
 //! The command line, as a user runs it. Shell scripts stand in for the compiler.
 
 mod aiming;
+mod baselines;
 mod batches;
 mod calls;
 mod campaigns;
@@ -18,6 +19,7 @@ mod pipelines;
 mod project;
 mod prove;
 mod reduce;
+mod reports;
 mod run;
 mod set_up;
 mod tools;

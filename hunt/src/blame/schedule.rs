@@ -59,7 +59,10 @@ pub fn check_and_blame(
             LazyLock::new(|| Outline::new(chunk.text())),
             OnceLock::new(),
         );
-        harness.judge(chunk, &harness.compile(chunk)?, &|index, judged| {
+        harness.judge(chunk, &harness.compile(chunk)?, &|index, mut judged| {
+            if let Ok(checked) = &mut judged {
+                checked.chunk = Some(Arc::clone(chunk));
+            }
             let (place, mut culprit) = ((number, index), None);
             if let Ok(checked) = &judged
                 && blames

@@ -188,3 +188,20 @@ pub fn join<'a>(flags: impl IntoIterator<Item = Flag<'a>>) -> Vec<String> {
     let words = flags.into_iter().flat_map(|flag| flag.words);
     words.cloned().collect()
 }
+
+/// The flags that run passes, spelt one way and without the folders of any paths. It is the same on
+/// every machine, and baselines store it.
+pub fn passes(arguments: &[String]) -> Vec<String> {
+    let spell = |flag: Flag<'_>| {
+        let name = flag.name().unwrap_or_default();
+        let Some(value) = flag.value() else {
+            return format!("--{name}");
+        };
+        let value = Vec::from_iter(value.split_whitespace()).join(" ");
+        let pieces = value.split_inclusive(['=', ',', ' ']);
+        let pieces = pieces.map(|piece| piece.rsplit('/').next().unwrap_or(piece));
+        format!("--{name}={}", String::from_iter(pieces))
+    };
+    let own = after_launcher(arguments).1.into_iter();
+    own.filter(|flag| flag.runs_passes()).map(spell).collect()
+}

@@ -9,7 +9,7 @@ use foldcheck_semantics::{Program, Semantics};
 use rustc_hash::FxHashMap;
 
 use super::{Harness, Part, Sides};
-use crate::outline::{Item, Outline};
+use crate::outline::{Outline, Symbol};
 use crate::pipeline::settle_by_chain;
 use crate::{Fault, FaultKind};
 
@@ -25,6 +25,8 @@ pub struct Checked {
     pub changed: Option<bool>,
     /// The line of the input on which it starts.
     pub line: Option<usize>,
+    /// The part of the user's file that it is in, for commands that keep a baseline.
+    pub chunk: Option<Arc<Source>>,
 }
 
 impl From<Report> for Checked {
@@ -35,6 +37,7 @@ impl From<Report> for Checked {
             fault: None,
             changed: None,
             line: None,
+            chunk: None,
         }
     }
 }
@@ -177,14 +180,12 @@ fn is_undecided(verdict: &Verdict) -> bool {
     verdict.is_open() || matches!(verdict, Verdict::Unsupported { .. })
 }
 
-/// The line on which each top-level symbol starts.
-fn lines_of_symbols(source: &Source) -> FxHashMap<String, usize> {
-    let outline = Outline::new(source.text());
-    let before_first = source.position(source.whole()).line - 1;
-    let line = |(item, Item { name, .. }): (usize, &Item)| {
-        (name.clone(), before_first + outline.line_of(item))
-    };
-    outline.items().iter().enumerate().map(line).collect()
+/// The line on which each symbol starts, by its path and by its name. The first of a name wins.
+pub(crate) fn lines_of_symbols(source: &Source) -> FxHashMap<String, usize> {
+    let all = Symbol::all_in(source.text());
+    let by_name = (all.iter().rev()).map(|symbol| (symbol.name.clone(), symbol.line(source)));
+    let by_path = (all.iter().rev()).map(|symbol| (symbol.path(&all), symbol.line(source)));
+    by_name.chain(by_path).collect()
 }
 
 /// Restores the order of the file, and gives a function that is in several parts its worst verdict.

@@ -12,8 +12,8 @@ use foldcheck_semantics::Semantics;
 use rustc_hash::FxHashSet;
 
 use crate::{Fault, FaultKind, RunError, TimeLimit, Tool};
-pub(crate) use judge::collect_all;
 pub use judge::{Checked, Judged, Sink, check_modules, collect, verdict_of};
+pub(crate) use judge::{collect_all, lines_of_symbols};
 pub use saved::check_saved;
 
 /// What a verdict is reported under in a file that has no function.

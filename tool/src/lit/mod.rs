@@ -47,6 +47,16 @@ pub enum Skip {
 }
 
 impl Skip {
+    /// The reason without what differs from machine to machine, such as paths and a tool's words.
+    pub fn kind(&self) -> String {
+        match self {
+            Self::Unreadable(_) => "a file cannot be read".into(),
+            Self::FlagsRejected(_) => "the tool rejects its flags".into(),
+            Self::ToolFailed(_) => "the tool gives no program".into(),
+            _ => self.to_string(),
+        }
+    }
+
     /// Whether there was nothing to check. Otherwise a pass has gone unchecked.
     pub fn is_harmless(&self) -> bool {
         matches!(
@@ -77,13 +87,15 @@ pub struct Line {
     pub number: Option<usize>,
     /// The tool's command line. Empty if it did not come to that.
     pub command: Vec<String>,
+    /// See [`Pipeline::passes`]. There are none if the line could not be followed.
+    pub passes: Option<String>,
 }
 
 /// What a line gave.
 #[derive(Debug)]
 pub enum Event {
-    /// It is checked, though it may have no function.
-    Started,
+    /// It is run on these chunks, though they may have no function.
+    Started(Vec<Arc<Source>>),
     Checked(Box<Judged>),
     Skipped(Skip),
 }
@@ -212,20 +224,25 @@ fn jobs_of<'a>(
 }
 
 fn lines_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Planned<'a>> {
-    let skipped = |number, skip| {
+    let skipped = |number, passes, skip| {
         let (file, command) = (file.to_owned(), Vec::new());
         let line = Line {
             file,
             number,
             command,
+            passes,
         };
         Err((Arc::new(line), skip))
     };
     let lines = match read_file(file) {
         Ok(source) => run_lines(source.text()),
-        Err(error) => return vec![skipped(None, Skip::Unreadable(error.to_string()))],
+        Err(error) => return vec![skipped(None, None, Skip::Unreadable(error.to_string()))],
     };
-    let mut planned = Vec::from_iter(lines.is_empty().then(|| skipped(None, Skip::NoRunLine)));
+    let mut planned = Vec::from_iter(
+        lines
+            .is_empty()
+            .then(|| skipped(None, None, Skip::NoRunLine)),
+    );
     for (position, (number, pipeline)) in lines.iter().enumerate() {
         // Lines often differ only in what they tell FileCheck.
         if pipeline.is_ok()
@@ -237,7 +254,16 @@ fn lines_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Planned<'a>> {
         }
         let run =
             (pipeline.clone()).and_then(|pipeline| Run::new(harness, file, *number, &pipeline));
-        planned.push(run.map_or_else(|skip| skipped(Some(*number), skip), |run| Ok(Arc::new(run))));
+        planned.push(run.map_or_else(
+            |skip| {
+                skipped(
+                    Some(*number),
+                    pipeline.as_ref().ok().map(Pipeline::passes),
+                    skip,
+                )
+            },
+            |run| Ok(Arc::new(run)),
+        ));
     }
     planned
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldcheck_ir::{ParseOptions, Source};
 
@@ -44,6 +44,7 @@ impl<'a> Run<'a> {
             file: file.to_owned(),
             number: Some(number),
             command: last.tool.command(),
+            passes: Some(pipeline.passes()),
         };
         Ok(Self {
             line: Arc::new(line),
@@ -92,11 +93,13 @@ impl<'a> Run<'a> {
         let append = |event| sink(count.fetch_add(1, Ordering::Relaxed), event);
         let refusal = self.prepare();
         if chunk == 0 {
-            append(match refusal {
-                Some(_) if self.expects_failure => Event::Skipped(Skip::ExpectsError),
-                Some(error) => Event::Skipped(Skip::FlagsRejected(error.clone())),
-                None => Event::Started,
-            });
+            match refusal.filter(|_| !self.expects_failure) {
+                Some(error) => append(Event::Skipped(Skip::FlagsRejected(error.clone()))),
+                None => append(Event::Started(self.chunks.clone())),
+            }
+            if refusal.is_some() && self.expects_failure {
+                append(Event::Skipped(Skip::ExpectsError));
+            }
         }
         let text = self.chunks[chunk].text();
         if refusal.is_some() || !output::has_code(text) {
@@ -117,6 +120,9 @@ impl<'a> Run<'a> {
                 Err(error) => return Err(error),
             }
         };
+        let chunk = &self.chunks[chunk];
+        let lines = LazyLock::new(|| harness::lines_of_symbols(chunk));
+        let is_in_test = self.line.file.display().to_string() == chunk.name();
         for (input, mut parts) in compiled
             .map_err(|skip| append(Event::Skipped(skip)))
             .unwrap_or_default()
@@ -130,10 +136,13 @@ impl<'a> Run<'a> {
             }
             let first = count.load(Ordering::Relaxed);
             self.last.judge(&input, &parts, &|index, mut judged| {
-                if let (Ok(checked), false) =
-                    (&mut judged, self.line.file == Path::new(input.name()))
-                {
-                    checked.line = None;
+                if let Ok(checked) = &mut judged {
+                    checked.chunk = Some(Arc::clone(chunk));
+                    checked.line = match self.earlier.is_empty() {
+                        _ if !is_in_test => None,
+                        true => checked.line,
+                        false => lines.get(&checked.report.function).copied(),
+                    };
                 }
                 count.fetch_add(1, Ordering::Relaxed);
                 sink(first + index, Event::Checked(Box::new(judged)));

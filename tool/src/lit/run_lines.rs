@@ -49,6 +49,19 @@ pub struct Pipeline {
     pub stages: Vec<Stage>,
 }
 
+impl Pipeline {
+    /// What tells it from the others of its file, wherever its line stands: its passes, stage by
+    /// stage, and its input if that is another file.
+    pub fn passes(&self) -> String {
+        let stages = (self.stages.iter()).map(|stage| flags::passes(&stage.arguments).join(" "));
+        let passes = Vec::from_iter(stages).join(" | ");
+        match self.input.split_once('/') {
+            Some((_, other)) => format!("{passes} < {other}"),
+            None => passes,
+        }
+    }
+}
+
 /// What is in a pipe or a temporary file, or why that is not known.
 type Contents = Result<Pipeline, Skip>;
 

@@ -4,6 +4,7 @@
 //! rather than printing our IR, works for syntax that only the tool knows, for syntax that not
 //! even the tool knows, and for every MLIR version; and the tool's line numbers stay right.
 
+mod fingerprint;
 mod ops;
 mod symbols;
 mod tokens;
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+pub use fingerprint::Fingerprints;
 use ops::{
     MAX_MODULE_DEPTH, body_ops, functions_in, is_code, is_module, is_private, split_ops,
     symbol_name,

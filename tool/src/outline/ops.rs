@@ -4,10 +4,16 @@ use super::tokens::{Token, unquote};
 
 /// The ops at `depth`, without alias definitions and file metadata.
 pub fn split_ops<'t, 'a>(tokens: &'t [Token<'a>], depth: usize) -> Vec<&'t [Token<'a>]> {
+    let mut ops = split_definitions(tokens, depth);
+    ops.retain(|op| !b"#!{^".contains(&op[0].text[0]));
+    ops
+}
+
+/// The ops at `depth`, and the alias definitions, block labels and file metadata between them.
+pub fn split_definitions<'t, 'a>(tokens: &'t [Token<'a>], depth: usize) -> Vec<&'t [Token<'a>]> {
     let starts = (0..tokens.len()).filter(|&i| tokens[i].depth == depth && starts_op(&tokens[i..]));
     let bounds: Vec<usize> = starts.chain([tokens.len()]).collect();
-    let ops = bounds.windows(2).map(|pair| &tokens[pair[0]..pair[1]]);
-    ops.filter(|op| !b"#!{^".contains(&op[0].text[0])).collect()
+    Vec::from_iter(bounds.windows(2).map(|pair| &tokens[pair[0]..pair[1]]))
 }
 
 fn starts_op(tokens: &[Token<'_>]) -> bool {

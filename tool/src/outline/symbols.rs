@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldcheck_ir::{Source, Span};
+
 use super::ops::{MAX_MODULE_DEPTH, body_ops, is_function, is_module, split_ops, symbol_name};
 use super::tokens::{Token, tokenize, unquote};
 
@@ -26,6 +28,27 @@ impl Symbol {
         let mut symbols = Vec::new();
         collect(split_ops(&tokens, 0), None, &mut symbols);
         symbols
+    }
+
+    /// Its name after those of the symbols in `all` that hold it, as in `inner::f`. A module around
+    /// the whole file does not count.
+    pub fn path(&self, all: &[Symbol]) -> String {
+        let is_root = |position| {
+            position == 0
+                && all[0].op == Self::MODULE
+                && all[all.len() - 1].bytes.end <= all[0].bytes.end
+        };
+        let outer = std::iter::successors(self.parent, |&parent| all[parent].parent);
+        let outer = outer.filter(|&parent| !is_root(parent) && !all[parent].name.is_empty());
+        outer.fold(self.name.clone(), |path, parent| {
+            format!("{}::{path}", all[parent].name)
+        })
+    }
+
+    /// The line of the file on which it starts. `source` has the text that it was found in.
+    pub fn line(&self, source: &Source) -> usize {
+        let start = source.whole().end.min(self.bytes.start as u32);
+        source.position(Span { start, end: start }).line
     }
 }
 
