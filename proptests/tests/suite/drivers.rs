@@ -6,7 +6,7 @@ use foldcheck_generate::{Generator, Profile};
 use foldcheck_ir::{Rewriter, verify};
 use foldcheck_proptests::audit::{Claim, audit_effects};
 use foldcheck_proptests::drivers::{DRIVERS, Driver, DriverSuite, Evidence};
-use foldcheck_proptests::{cases, config, programs, seed};
+use foldcheck_proptests::{cases, config, programs, recipe_families, seed};
 use foldcheck_semantics::Semantics;
 use proptest::test_runner::TestRunner;
 
@@ -96,13 +96,6 @@ fn every_driver_holds_where_ops_use_their_own_results() {
     );
 }
 
-/// The profile of each family of programs on memory, tensors or vectors.
-fn families() -> Vec<(String, Profile)> {
-    let mut families = Profile::new(&SEMANTICS).families(SEMANTICS.registry());
-    families.retain(|(_, profile)| profile.family.is_some());
-    families
-}
-
 #[test]
 fn the_drivers_hold_on_memory_and_tensors() {
     let names = [
@@ -119,7 +112,7 @@ fn the_drivers_hold_on_memory_and_tensors() {
         "resolve-dims",
     ];
     let mut evidence = Evidence::default();
-    for (_, profile) in families() {
+    for (_, profile) in recipe_families(&SEMANTICS) {
         let suite = DriverSuite::new(&SEMANTICS).with_profile(profile);
         for name in names {
             evidence.absorb(suite.assert(&Driver::named(name), 5));
@@ -150,7 +143,7 @@ fn the_ops_of_generated_programs_declare_their_effects() {
     };
     let audit = audit_effects(
         &SEMANTICS,
-        &Vec::from_iter(families().into_iter().map(batch)),
+        &Vec::from_iter(recipe_families(&SEMANTICS).into_iter().map(batch)),
     );
     assert!(audit.false_claims.is_empty(), "{}", audit.false_claims[0]);
     for op in ["memref.store", "linalg.generic", "vector.transfer_write"] {

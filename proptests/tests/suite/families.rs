@@ -1,4 +1,4 @@
-//! The programs that recipes write are valid and defined, and the checker and drivers hold on them.
+//! The programs that recipes write are valid and defined, and the checker holds on them.
 
 use arbitrary::Unstructured;
 use foldcheck_check::Engine;
@@ -6,7 +6,6 @@ use foldcheck_dialects::{standard, ub};
 use foldcheck_generate::{BYTES_PER_FUNCTION, Generator};
 use foldcheck_ir::{InsertPoint, Module, Type, verify};
 use foldcheck_numbers::Bits;
-use foldcheck_proptests::drivers::{Driver, DriverSuite, Evidence};
 use foldcheck_proptests::properties::{assert_round_trips, quick_verdict};
 use foldcheck_proptests::{Generated, cases, recipe_families, seed};
 use foldcheck_semantics::{
@@ -90,21 +89,6 @@ fn a_value_in_place_of_poison_never_adds_behaviour() {
         }
     });
     assert!(proved > 20, "only {proved} were proved");
-}
-
-#[test]
-fn our_own_passes_keep_their_meaning() {
-    let (semantics, mut evidence) = (standard(), Evidence::default());
-    for (_, profile) in recipe_families(&semantics) {
-        let suite = DriverSuite::new(&semantics).with_profile(profile);
-        for driver in ["greedy", "cse", "licm"] {
-            evidence.absorb(suite.assert(&Driver::named(driver), 3));
-        }
-    }
-    assert!(
-        evidence.proved_steps > evidence.undecided_steps,
-        "{evidence:?}"
-    );
 }
 
 /// Small random numbers for a value of this type. They do not fit one with dynamic sizes.
