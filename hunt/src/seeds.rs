@@ -94,8 +94,16 @@ pub(crate) fn append_mutant(
     module: &mut Module,
     bytes: &mut Unstructured<'_>,
 ) -> Option<()> {
-    let source = Source::new("seed", parent);
-    let mut copy = foldcheck_ir::parse(module.context(), &source, &ParseOptions::default()).ok()?;
+    let context = Arc::clone(module.context());
+    let read = |text: &str| {
+        foldcheck_ir::parse(
+            &context,
+            &Source::new("seed", text),
+            &ParseOptions::default(),
+        )
+        .ok()
+    };
+    let mut copy = read(parent)?;
     let original = defined_functions(&copy).last()?;
     let mut main = generator
         .shrink_sizes(&mut copy, original, bytes)
@@ -109,12 +117,14 @@ pub(crate) fn append_mutant(
         is_changed |= mutated.is_some();
         main = mutated.unwrap_or(main);
     }
-    (is_changed && foldcheck_ir::verify(&copy).is_ok()).then_some(())?;
+    is_changed.then_some(())?;
     let mut mutant = Specimen { module: copy, main };
     mutant.rename(name);
     mutant.expose_only_main();
-    for symbol in mutant.module.ops(mutant.module.body()) {
-        let symbol = module.clone_op_from(&mutant.module, symbol, &mut CloneMap::default());
+    // The tool gets text, in which an op may leave out a body that no longer fits it.
+    let mutant = read(&mutant.text()).filter(|mutant| foldcheck_ir::verify(mutant).is_ok())?;
+    for symbol in mutant.ops(mutant.body()) {
+        let symbol = module.clone_op_from(&mutant, symbol, &mut CloneMap::default());
         module.insert_op(symbol, InsertPoint::End(module.body()));
     }
     Some(())

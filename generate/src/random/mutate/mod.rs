@@ -170,12 +170,15 @@ fn form_of(module: &Module, op: Op) -> Form {
 fn change_flag(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
     let def = module.def(op)?;
     let property = propose.entropy.pick(&def.properties)?;
-    if !matches!(
-        property.constraint,
-        AttrConstraint::Unit | AttrConstraint::Enum(_)
-    ) {
-        return None;
-    }
+    let is_flag = match property.constraint {
+        AttrConstraint::Unit => true,
+        // A tool is asked which flags it reads only on the ops that are generated.
+        AttrConstraint::Enum(cases) => {
+            def.regions.is_empty() && (def.is_generated || cases.separator.is_none())
+        }
+        _ => false,
+    };
+    is_flag.then_some(())?;
     let old = module.attr_dictionary(op);
     match propose.property(property, &form_of(module, op), Type::I1) {
         Some(value) => module.set_attr(op, property.name, value),

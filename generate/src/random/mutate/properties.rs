@@ -1,8 +1,6 @@
 //! Small changes to the properties of an op: its offsets, sizes, permutations, maps and kinds.
 
-use foldcheck_ir::{
-    AffineExpr, AffineOp, AttrKind, Attribute, Context, DYNAMIC, Module, Op, Presence,
-};
+use foldcheck_ir::{AffineExpr, AffineOp, AttrKind, Attribute, Context, DYNAMIC, Module, Op, Type};
 use foldcheck_numbers::Bits;
 
 use super::shapes;
@@ -11,17 +9,19 @@ use crate::random::propose::Proposer;
 
 /// Changes one property a little, and gives the ops that follow the types that they then need.
 pub(super) fn change_property(propose: &mut Proposer, module: &mut Module, op: Op) -> Option<()> {
-    let def = module.def(op)?;
+    let (context, def) = (propose.context(), module.def(op)?);
     let mut present = Vec::from_iter(def.properties.iter());
-    present.retain(|property| module.attr(op, property.name).is_some());
-    let property = propose.entropy.pick(&present)?;
-    let old = module.attr(op, property.name)?;
-    if !matches!(property.presence, Presence::Required) && propose.entropy.chance(10) {
-        module.remove_attr(op, property.name);
-    } else {
-        let new = nearby_attribute(propose, old).filter(|&new| new != old)?;
-        module.set_attr(op, property.name, new);
-    }
+    present.retain(|each| each.enum_def().is_none() && module.attr(op, each.name).is_some());
+    let name = propose.entropy.pick(&present)?.name;
+    let old = module.attr(op, name)?;
+    let new = match context.as_i64(old).zip(context.attr_type(old)) {
+        // It may be an alignment, which must stay a power of two.
+        Some((number @ 2.., ty)) if ty != Type::INDEX && number.count_ones() == 1 => {
+            context.i64_attr(ty, number / 2)
+        }
+        _ => nearby_attribute(propose, old).filter(|&new| new != old)?,
+    };
+    module.set_attr(op, name, new);
     shapes::repair_from(propose, module, op)
 }
 

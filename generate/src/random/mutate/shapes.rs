@@ -5,7 +5,7 @@
 //! verifier as the judge.
 
 use foldcheck_ir::{
-    AttrKind, Attribute, Context, DYNAMIC, Module, Op, Trait, Type, TypeKind, Value, verify_op,
+    AttrKind, Attribute, Context, DYNAMIC, Module, Op, Type, TypeKind, Value, verify_op,
 };
 
 use super::properties::{map_numbers, nearby_number};
@@ -218,10 +218,9 @@ fn resize(module: &mut Module, function: Op, map: &dyn Fn(i64) -> i64) {
     for op in Vec::from_iter(module.walk(function).skip(1)) {
         let properties = module.def(op).into_iter();
         for property in properties.flat_map(|def| def.properties.iter()) {
-            let is_size = |&attr: &Attribute| match module.has_trait(op, Trait::ConstantLike) {
-                true => context.attr_type(attr) == Some(Type::INDEX),
-                false => property.enum_def().is_none(),
-            };
+            // A lone number of another type is data, an axis or an alignment.
+            let is_size =
+                |&attr: &Attribute| context.attr_type(attr).is_none_or(|ty| ty == Type::INDEX);
             if let Some(old) = module.attr(op, property.name).filter(is_size) {
                 module.set_attr(op, property.name, map_numbers(&context, old, map));
             }
