@@ -9,7 +9,7 @@ use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{
     Assumption, Counterexample, Engine, Fault, Function, InternalError, Options, Reason, Report,
-    Verdict, attributes, lowering,
+    Verdict, attributes, conditions, lowering,
 };
 
 /// Checks functions one after another. It keeps memory and solver answers between them.
@@ -48,25 +48,29 @@ impl Checker {
         let sides = [before, after].map(|side| (side.program, side.program.reachable_ops(side.op)));
         let is_identical = are_identical(&sides);
         if !is_identical || options.engine == Engine::Smt {
-            let request = Request {
-                name,
-                before,
-                after,
-                assumptions: Assumptions {
-                    alternatives: Assumption::alternatives(&options.assume),
-                    ..Assumptions::default()
-                },
-                pinned: None,
-                is_unprovable: false,
-                options,
-                deadline: Instant::now() + options.timeout,
+            let mut compare = |[before, after]: [Function<'_>; 2], options: &Options| {
+                let request = Request {
+                    name,
+                    before,
+                    after,
+                    assumptions: Assumptions {
+                        alternatives: Assumption::alternatives(&options.assume),
+                        ..Assumptions::default()
+                    },
+                    pinned: None,
+                    is_unprovable: false,
+                    options,
+                    deadline: Instant::now() + options.timeout,
+                };
+                self.check_index_widths(request, &sides)
             };
-            let internal = |reason| InternalError {
-                function: name.into(),
-                reason,
-            };
-            (report.verdict, report.index_width) =
-                self.check_index_widths(request, &sides).map_err(internal)?;
+            let compared = conditions::check(&sides, options, &mut compare).transpose();
+            (report.verdict, report.index_width) = compared
+                .unwrap_or_else(|| compare([before, after], options))
+                .map_err(|reason| InternalError {
+                    function: name.into(),
+                    reason,
+                })?;
             if std::mem::take(&mut self.needs_types_apart)
                 && !report.assumes.contains(&Assumption::DistinctElementTypes)
             {

@@ -24,6 +24,7 @@ mod assumption;
 mod attributes;
 mod batch;
 mod checker;
+mod conditions;
 mod equivalence;
 mod function;
 mod literals;

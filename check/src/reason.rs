@@ -69,6 +69,14 @@ pub enum Reason {
     AccessPromiseUnchecked(String),
     #[error("the verdict may rest on {attribute} of {op}, which the lowering discards")]
     DiscardedByLowering { op: String, attribute: String },
+    #[error("the two agree, but may give a value that breaks the invariant of its type")]
+    InvariantBroken,
+    #[error("nothing was found that meets {0}, so a proof would say nothing")]
+    ConditionNeverMet(String),
+    #[error(
+        "no input was found that meets all invariants and preconditions and gives a result, so a proof would say nothing"
+    )]
+    ConditionsLeaveNoInput,
 
     // The two differ on some input, but that may not count against the rewrite.
     #[error("the two may differ, but {op} {why}")]
@@ -81,6 +89,10 @@ pub enum Reason {
     ChoicesNotReplayed,
     #[error("the two differ, but `{0}` may rule that out")]
     RuledOutByAttribute(String),
+    #[error(
+        "the two differ, but the lowering does not say which values {0} has; --semantics can give its invariant"
+    )]
+    InvariantUnknown(String),
     #[error("the two differ on a poison argument, which a recursive call may pass")]
     OnlyOnPoison,
     #[error(

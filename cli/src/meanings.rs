@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::Source;
 use foldcheck_semantics::Semantics;
+use foldcheck_tool::lit;
 use foldcheck_tool::meanings::{LowerWith, SemanticsFile};
 
 use crate::options::Common;
@@ -26,10 +27,11 @@ pub struct Meanings {
 
 /// What a command does with ops, as far as their meanings depend on it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum Purpose<'a> {
     Checking,
     /// It needs a definition for each op, and takes that from the file of functions if it must.
-    Generating,
+    /// It holds the paths of the user's tests.
+    Generating(&'a [PathBuf]),
     Running,
 }
 
@@ -54,7 +56,7 @@ impl Meanings {
         &self,
         semantics: &mut Semantics,
         common: &Common,
-        purpose: Purpose,
+        purpose: Purpose<'_>,
     ) -> Result<Option<Arc<Source>>, Error> {
         for path in &self.irdl {
             foldcheck_irdl::load(semantics.registry_mut(), &input::read(path)?, &[])?;
@@ -62,9 +64,15 @@ impl Meanings {
         let functions = self.semantics.as_deref().map(input::read).transpose()?;
         if let Some(source) = &functions {
             let file = SemanticsFile::new(&semantics.context(), source)?;
-            if purpose == Purpose::Generating {
-                file.declare_ops(semantics.registry_mut())
-                    .map_err(|error| Error::usage(format_args!("--semantics: {error}")))?;
+            if let Purpose::Generating(seeds) = purpose {
+                let tests = lit::find_files(seeds)?
+                    .into_iter()
+                    .map(|path| lit::read_file(&path));
+                file.declare_ops(
+                    semantics.registry_mut(),
+                    &tests.collect::<Result<Vec<_>, _>>()?,
+                )
+                .map_err(|error| Error::usage(format_args!("--semantics: {error}")))?;
             }
             semantics.add_definitions(Arc::new(file));
         }

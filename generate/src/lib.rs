@@ -15,5 +15,5 @@ mod type_class;
 
 pub use foldcheck_ir::Construct;
 pub use profile::Profile;
-pub use random::{BYTES_PER_FUNCTION, Generator, numbers_to_try};
+pub use random::{BYTES_PER_FUNCTION, Generator, SeedOp, numbers_to_try};
 pub use type_class::TypeClass;

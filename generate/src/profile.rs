@@ -1,14 +1,15 @@
 //! What generated programs may contain, and how often.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldcheck_ir::family::Family;
 use foldcheck_ir::{Construct, Context, OpDef, OpKind, Registry, Trait};
 use foldcheck_numbers::FloatFormat;
 use foldcheck_semantics::Semantics;
 
-use crate::TypeClass;
 use crate::form::Form;
+use crate::{SeedOp, TypeClass};
 
 /// The ops and types that a [`Generator`](super::Generator) draws from. It holds no handle of a
 /// context, so it serves every context of one registry.
@@ -41,6 +42,10 @@ pub struct Profile {
     pub family: Option<&'static Family>,
     /// Ops that the recipes of families must not use.
     pub omitted_ops: Vec<OpKind>,
+    /// Ops from the user's tests. If there are any, they make the family `seed-ops`.
+    pub seed_ops: Arc<[SeedOp]>,
+    /// Whether every program is of that family.
+    pub is_of_seed_ops: bool,
 }
 
 impl Profile {
@@ -113,6 +118,8 @@ impl Profile {
                 .collect(),
             family: None,
             omitted_ops: Vec::new(),
+            seed_ops: Arc::default(),
+            is_of_seed_ops: false,
         }
     }
 
@@ -158,7 +165,12 @@ impl Profile {
             .allowed_families
             .iter()
             .map(|&family| (family.name.to_owned(), narrowed(Some(family))));
-        of_dialects.chain(with_recipes).collect()
+        let of_seed_ops = self.seed_ops.first().map(|_| {
+            let mut profile = narrowed(None);
+            profile.is_of_seed_ops = true;
+            ("seed-ops".to_owned(), profile)
+        });
+        of_dialects.chain(with_recipes).chain(of_seed_ops).collect()
     }
 
     /// Keeps only the ops whose definitions pass a test, and no family with recipes.
@@ -166,6 +178,7 @@ impl Profile {
         self.ops
             .retain(|&(kind, _)| registry.def(kind).is_some_and(&keep));
         self.allowed_families.clear();
+        self.seed_ops = Arc::default();
         self
     }
 
@@ -174,8 +187,10 @@ impl Profile {
         let is_listed = |dialect: &str| dialects.iter().any(|name| name.as_ref() == dialect);
         let mut allowed_families = std::mem::take(&mut self.allowed_families);
         allowed_families.retain(|family| family.dialects.iter().all(|name| is_listed(name)));
+        let seed_ops = self.seed_ops.iter().filter(|op| is_listed(&op.dialect));
         Profile {
             allowed_families,
+            seed_ops: seed_ops.cloned().collect(),
             ..self.only_ops(registry, |def| is_listed(def.dialect()))
         }
     }

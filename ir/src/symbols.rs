@@ -61,10 +61,12 @@ impl Module {
         self.set_attr(op, FUNCTION_TYPE, context.type_attr(ty));
     }
 
-    /// Whether `op` is a function of any dialect, with or without a body.
+    /// Whether `op` is a function of any dialect, with or without a body. A hardware module
+    /// counts as one from its inputs to its outputs.
     pub fn is_function(&self, op: Op) -> bool {
+        let has = |name| self.attr_or_property(op, name).is_some();
         self.has_trait(op, Trait::Function)
-            || self.attr_or_property(op, FUNCTION_TYPE).is_some() && self.symbol_name(op).is_some()
+            || (has(FUNCTION_TYPE) || has("module_type")) && self.symbol_name(op).is_some()
     }
 
     /// The nearest op around `op` that is a symbol table, or is unknown and holds the symbol that

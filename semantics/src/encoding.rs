@@ -231,6 +231,12 @@ impl Step<'_> {
     /// How `carriers` represent a value of type `ty`, if they do.
     pub fn encoding(&self, ty: Type, carriers: &[Carrier]) -> Option<Encoding> {
         let layout = self.layout(ty).ok()?;
+        if let &[Carrier { ty: Some(low), .. }] = carriers
+            && !matches!(layout.extent, Extent::Buffer(_))
+            && self.is_carried_by(ty, low)
+        {
+            return Some(Encoding::Elements);
+        }
         Encoding::of(self.context(), (ty, layout), carriers, self.index_width())
     }
 

@@ -47,7 +47,7 @@ impl Program<'_> {
                 continue;
             }
             let name = module.op_name(op).to_lowercase();
-            if name.contains(".ret") {
+            if name.contains(".ret") || name.ends_with(".output") {
                 return Some(op);
             }
             fitting = fitting.or(declared

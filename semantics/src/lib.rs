@@ -57,7 +57,10 @@ pub use concrete::{
     Pattern, Referent, Storage, Stored, ValueType, Values, cell_count,
 };
 pub use datum::{Data, Datum, Lane};
-pub use definitions::{Definition, Definitions, Lowering};
+pub use definitions::{
+    Condition, Conditions, Definition, Definitions, Guard, Invariant, Lowering, REQUIRE,
+    TypeDefinition,
+};
 pub use encoding::{Carrier, Encoding, split_among};
 pub use functions::declared_index_width;
 pub use interpreter::{

@@ -1,7 +1,7 @@
 //! A module, read with a table of meanings.
 
 use std::borrow::Cow;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use foldcheck_ir::limits::MAX_CHECKED_WIDTH;
 use foldcheck_ir::{Attribute, Module, Op, OpKind, SymbolTables, Trait, Type, TypeKind};
@@ -12,7 +12,7 @@ use crate::definitions::{self, DEFINED, Linked, Links};
 use crate::functions::RETURN;
 use crate::limits::{MAX_LANES, MAX_VALUE_BITS};
 use crate::{
-    Assumptions, Element, Extent, IndexUse, Layout, Lowering, Meaning, Rank, Semantics,
+    Assumptions, Element, Extent, Guard, IndexUse, Layout, Lowering, Meaning, Rank, Semantics,
     Unsupported, stored_type, strided_layout,
 };
 
@@ -20,22 +20,26 @@ use crate::{
 pub struct Program<'a> {
     module: Cow<'a, Module>,
     semantics: &'a Semantics,
-    links: Links,
+    links: Arc<Links>,
     symbols: Mutex<SymbolTables>,
     /// Functions whose bodies their callers may not rely on.
     hidden: FxHashSet<Op>,
     /// The meanings of ops that belong to no dialect, by name.
     own_ops: &'static [(&'static str, Meaning)],
+    /// The copy of the module that every [guarded](Self::guarded) program shares.
+    with_guards: OnceLock<Box<(Module, Arc<Links>)>>,
+    /// The function under test, and what its guards do.
+    guard: Option<(Op, Guard)>,
 }
 
 impl<'a> Program<'a> {
     /// `module` must belong to a context made by [`Semantics::context`].
     pub fn new(module: &'a Module, semantics: &'a Semantics) -> Program<'a> {
         let (module, links) = definitions::link(module, semantics);
-        Program::linked(module, semantics, links)
+        Program::linked(module, semantics, Arc::new(links))
     }
 
-    fn linked(module: Cow<'a, Module>, semantics: &'a Semantics, links: Links) -> Program<'a> {
+    fn linked(module: Cow<'a, Module>, semantics: &'a Semantics, links: Arc<Links>) -> Program<'a> {
         Program {
             module,
             semantics,
@@ -43,6 +47,8 @@ impl<'a> Program<'a> {
             symbols: Mutex::default(),
             hidden: FxHashSet::default(),
             own_ops: &[],
+            with_guards: OnceLock::new(),
+            guard: None,
         }
     }
 
@@ -67,6 +73,38 @@ impl<'a> Program<'a> {
                 self.semantics,
                 self.links.clone(),
             )
+        }
+    }
+
+    /// The same program with further ops, so that it is UB for an input of `function` to break the
+    /// invariant of its type. The other ops keep their handles.
+    pub fn guarded(&self, function: Op, guard: Guard) -> Program<'_> {
+        let (module, links) = &**self.with_guards.get_or_init(|| self.with_guards().into());
+        Program {
+            hidden: self.hidden.clone(),
+            own_ops: self.own_ops,
+            guard: Some((function, guard)),
+            ..Program::linked(Cow::Borrowed(module), self.semantics, links.clone())
+        }
+    }
+
+    pub(crate) fn guard(&self) -> Option<(Op, Guard)> {
+        self.guard
+    }
+
+    pub(crate) fn links(&self) -> &Links {
+        &self.links
+    }
+
+    /// The type that holds the values of `ty`, if a definition gives it or its elements one, and
+    /// else `ty` itself.
+    pub fn representation(&self, ty: Type) -> Type {
+        let context = self.module.context();
+        match self.links.types.get(&context.element_type(ty)) {
+            Some(Ok(own)) if !(context.is_shaped(ty) && context.is_shaped(own.representation)) => {
+                context.with_element_type(ty, own.representation)
+            }
+            _ => ty,
         }
     }
 
@@ -203,6 +241,7 @@ impl<'a> Program<'a> {
         let traits = [Trait::Elementwise, Trait::ConstantLike, Trait::Terminator];
         let (module, meaning) = (self.module(), self.semantics.meaning(self.module.kind(op)));
         !self.links.by_op.contains_key(&op)
+            && !self.links.own.contains_key(&op)
             && (meaning.is_none_or(|meaning| meaning.takes_any_shape)
                 || traits
                     .into_iter()
@@ -248,6 +287,9 @@ impl<'a> Program<'a> {
         if self.links.by_op.contains_key(&op) {
             return Ok(Some(&DEFINED));
         }
+        if let Some(&own) = self.links.own.get(&op) {
+            return Ok(Some(own));
+        }
         let module = self.module();
         let (Some(meaning), Some(def)) = (self.semantics.meaning(module.kind(op)), module.def(op))
         else {
@@ -269,8 +311,11 @@ impl<'a> Program<'a> {
     /// How the values of `ty` are laid out.
     pub fn layout(&self, ty: Type, assumptions: Assumptions) -> Result<Layout, Unsupported> {
         let context = self.module.context();
-        let ty = stored_type(context, ty);
+        let ty = stored_type(context, self.representation(ty));
         let part = context.element_type(ty);
+        if let Some(Err(lack)) = self.links.types.get(&part) {
+            return Err(lack.clone());
+        }
         if let TypeKind::Dialect { .. } = context.type_kind(part)
             && let Some(own) = self
                 .semantics

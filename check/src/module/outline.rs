@@ -1,6 +1,6 @@
 //! Wraps the code outside functions in functions, so that it can be checked like them.
 //!
-//! The regions of each scope, and of each symbol such as `hw.module`, move to an unknown op inside
+//! The regions of each scope, and of each other symbol with code, move to an unknown op inside
 //! a new function. The checker then treats them as it does the regions of any unknown op: each may
 //! run any number of times on any arguments, and a difference is only a lead. Ops are moved, not
 //! copied, so they keep their handles.

@@ -14,7 +14,7 @@ pub(super) enum Kind {
     Function,
     /// The root, a nested module, or any other symbol that holds functions.
     Scope,
-    /// Any other symbol with code in its regions, such as `hw.module`.
+    /// Any other symbol with code in its regions, such as `omp.declare_reduction`.
     Regions,
     /// A symbol with no code: a global or a declaration.
     Data,

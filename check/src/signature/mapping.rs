@@ -261,6 +261,9 @@ impl Matcher<'_> {
             [carrier] => carrier.ty,
             _ => None,
         };
+        if only == Some(self.before.program.representation(old)) {
+            return Some(old);
+        }
         let TypeKind::Tensor {
             shape,
             element,
@@ -398,6 +401,7 @@ pub(crate) fn have_same_layouts(
     let is_same = |(&old, &new): (&Type, &Type)| {
         let carriers = carrier(function, old, index_width).zip(carrier(function, new, index_width));
         old == new
+            || function.program.representation(old) == new
             || carriers.is_some_and(|(own, carrier)| {
                 let encoding = Encoding::of(
                     function.module().context(),

@@ -93,7 +93,11 @@ impl<'a> Adapted<'a> {
                         .retain(|cells| cells.name != argument.name);
                 }
                 found.arguments.drain(extra);
-                self.hide_added_ops(found, ops);
+                let originals = [0, 1].map(|side| Function {
+                    program: self.originals[side],
+                    op: ops[side],
+                });
+                hide_added_ops(found, originals, self.functions(ops).map(Function::module));
             }
             Verdict::Unknown {
                 lead: Some(lead), ..
@@ -103,23 +107,23 @@ impl<'a> Adapted<'a> {
             _ => {}
         }
     }
+}
 
-    fn hide_added_ops(&self, found: &mut Counterexample, functions: [Op; 2]) {
-        for (side, behaviour) in [&mut found.before, &mut found.after]
-            .into_iter()
-            .enumerate()
-        {
-            let Some(edited) = self.edited[side].as_ref().map(Program::module) else {
-                continue;
-            };
-            let is_own = |op: Op| op.index() < self.originals[side].module().op_capacity();
-            behaviour.trace.retain(|traced| is_own(traced.op));
-            behaviour.last_store = behaviour.last_store.filter(|&op| is_own(op));
-            if let Ending::Ub { op, .. } = &mut behaviour.ending {
-                // A conversion stands just before the return or the call that it serves.
-                let mut later = std::iter::successors(Some(*op), |&op| edited.next_op(op));
-                *op = later.find(|&op| is_own(op)).unwrap_or(functions[side]);
-            }
+/// Takes out of a counterexample the ops that the `edited` modules have, and the `originals` lack.
+pub(crate) fn hide_added_ops(
+    found: &mut Counterexample,
+    originals: [Function<'_>; 2],
+    edited: [&Module; 2],
+) {
+    let behaviours = [&mut found.before, &mut found.after].into_iter();
+    for ((behaviour, original), edited) in behaviours.zip(originals).zip(edited) {
+        let is_own = |op: Op| op.index() < original.module().op_capacity();
+        behaviour.trace.retain(|traced| is_own(traced.op));
+        behaviour.last_store = behaviour.last_store.filter(|&op| is_own(op));
+        if let Ending::Ub { op, .. } = &mut behaviour.ending {
+            // An added op stands just before the return or the call that it serves.
+            let mut later = std::iter::successors(Some(*op), |&op| edited.next_op(op));
+            *op = later.find(|&op| is_own(op)).unwrap_or(original.op);
         }
     }
 }

@@ -68,14 +68,15 @@ impl CampaignArguments {
     /// The ops of `profile` that were asked for and that the tool can read.
     pub fn narrow(&self, mut profile: Profile, harness: &Harness<'_>) -> Result<Profile, Error> {
         let registry = harness.semantics.registry();
+        let is_in_seeds = |name: &str| profile.seed_ops.iter().any(|op| op.dialect == name);
         if let Some(unknown) = self
             .dialects
             .iter()
-            .find(|name| registry.dialect(name).is_none())
+            .find(|name| registry.dialect(name).is_none() && !is_in_seeds(name))
         {
             let names: Vec<_> = registry.dialects().map(|dialect| dialect.name).collect();
             return Err(Error::usage(format_args!(
-                "there is no dialect `{unknown}`; choose from {}",
+                "there is no dialect `{unknown}`; choose from {}, or show its ops with --irdl or --seeds",
                 names.join(", ")
             )));
         }

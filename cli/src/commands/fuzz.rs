@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use foldcheck_generate::Profile;
+use foldcheck_generate::{Profile, SeedOp};
 use foldcheck_hunt::campaign::passes::{AllPasses, Tally};
 use foldcheck_hunt::campaign::portfolio::{Target, TargetReport, Targets};
 use foldcheck_hunt::campaign::{Campaign, Fuzz, Observer, Record};
@@ -42,9 +42,9 @@ pub struct Arguments {
     /// Chooses the programs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Also mutate the functions in this test file or folder; may be repeated
+    /// Also mutate the functions in this test file or folder, and combine their ops anew; may be repeated
     #[arg(long, value_name = "PATH")]
-    seeds: Vec<PathBuf>,
+    pub seeds: Vec<PathBuf>,
     /// Try each pass that the tool lists and that changes the programs, then short pipelines
     #[arg(long)]
     all_passes: bool,
@@ -55,10 +55,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self, common: &Common, semantics: &Semantics) -> Result<Status, Error> {
         let harness = self.campaign.harness(common, semantics)?;
-        let profile = self
-            .campaign
-            .narrow(Profile::for_fuzzing(semantics), &harness)?;
         let mut suites = self.read_seeds(&harness)?;
+        let tests = suites.iter().flat_map(|suite| &suite.programs);
+        let wanted = Profile {
+            seed_ops: SeedOp::all_in(semantics, tests).into(),
+            ..Profile::for_fuzzing(semantics)
+        };
+        let profile = self.campaign.narrow(wanted, &harness)?;
         let programs =
             |total, seeds| Fuzz::new(semantics.registry(), &profile, self.seed, total, seeds);
         if self.all_passes {

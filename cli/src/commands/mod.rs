@@ -112,8 +112,9 @@ pub fn run(
         }
         Err(help) => return console::print(help.to_string()).map(|()| Status::Success),
     };
-    let purpose = match command {
-        Command::Fuzz(_) | Command::Sweep(_) => Purpose::Generating,
+    let purpose = match &command {
+        Command::Fuzz(arguments) => Purpose::Generating(&arguments.seeds),
+        Command::Sweep(_) => Purpose::Generating(&[]),
         Command::Run(_) => Purpose::Running,
         _ => Purpose::Checking,
     };

@@ -8,8 +8,8 @@ use foldcheck_check::{Binding, NamedFunction, functions};
 use foldcheck_ir::{Module, Op, Value};
 use foldcheck_semantics::limits::DEFAULT_FUEL;
 use foldcheck_semantics::{
-    Assumptions, Input, InputError, InputTypes, InterpretError, Interpreter, Outcome, Program,
-    Semantics, declared_index_width,
+    Assumptions, Guard, Input, InputError, InputTypes, InterpretError, Interpreter, Outcome,
+    Program, Semantics, declared_index_width,
 };
 use serde_json::json;
 
@@ -51,15 +51,19 @@ impl Arguments {
         let module = input::Programs::new(common)?.module(&semantics.context(), &self.file)?;
         let program = Program::new(&module, semantics);
         let function = self.choose_function(&module)?;
+        let conditions = program.conditions(&program.reachable_ops(function.op));
+        let guarded =
+            (!conditions.stated.is_empty()).then(|| program.guarded(function.op, Guard::Outputs));
+        let program = guarded.as_ref().unwrap_or(&program);
         let index_width = match common.index_width {
             None => declared_index_width(&module, function.op).map_err(Error::usage)?,
             given => given,
         };
         let assumptions =
             index_width.map_or_else(Assumptions::default, Assumptions::with_index_width);
-        let at = |op: Op| location(&module, op).unwrap_or_default();
+        let at = |op: Op| location(program.module(), op).unwrap_or_default();
 
-        let (word, detail, status) = match self.interpret(&program, &function, assumptions)? {
+        let (word, detail, status) = match self.interpret(program, &function, assumptions)? {
             Ok((Outcome::Returned(values), Effects { printed, memory })) => {
                 let types = program.result_types(function.op).unwrap_or_default();
                 let mut results = Vec::new();

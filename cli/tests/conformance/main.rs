@@ -1,6 +1,7 @@
-//! The command line with real compilers: LLVM's tools, `xdsl-opt` and `iree-opt`. It fails without them.
+//! The command line with real compilers: LLVM's tools, `xdsl-opt`, `iree-opt` and `heir-opt`. It fails without them.
 
 mod campaigns;
+mod examples;
 mod findings;
 mod kernels;
 mod linalg;

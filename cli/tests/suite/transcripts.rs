@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 /// A block with a command that has one of these in it needs LLVM's tools.
-const LLVM_TOOLS: [&str; 3] = ["mlir-", "tblgen-", "FileCheck"];
+const LLVM_TOOLS: [&str; 4] = ["mlir-", "tblgen-", "FileCheck", "heir-opt"];
 
 /// The highest exit code that is an answer. Beyond are crashes and commands that were not found.
 const LAST_EXIT_CODE: i32 = 3;

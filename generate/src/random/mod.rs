@@ -18,6 +18,7 @@ mod generating;
 mod mutate;
 mod operands;
 mod propose;
+mod seed_ops;
 
 use std::sync::Arc;
 
@@ -32,6 +33,8 @@ use domain::Domain;
 pub(crate) use domain::EXHAUSTIVE_WIDTH;
 pub use domain::numbers_to_try;
 pub(crate) use entropy::{Entropy, Weighted};
+pub use seed_ops::SeedOp;
+use seed_ops::SeenForm;
 
 /// More random bytes than all but the largest functions read. One that runs out ends early.
 pub const BYTES_PER_FUNCTION: usize = 2048;
@@ -56,6 +59,8 @@ pub struct Generator {
     profile: Profile,
     domain: Domain,
     candidates: Weighted<Candidate>,
+    /// Empty unless programs are made of these alone.
+    seen_forms: Vec<SeenForm>,
 }
 
 impl Generator {
@@ -70,7 +75,9 @@ impl Generator {
             let candidate = Candidate { kind, def };
             (candidate.has_recipe() || suffices_for(def)).then_some((candidate, weight))
         });
+        let seed_ops = profile.seed_ops.iter().filter(|_| profile.is_of_seed_ops);
         Generator {
+            seen_forms: seed_ops.map(|op| SeenForm::read(context, op)).collect(),
             scaffold: Scaffold::new(context, |kind| profile.allows(kind)),
             profile: profile.clone(),
             domain: Domain::new(context, profile),
@@ -88,6 +95,9 @@ impl Generator {
         let mut entropy = Entropy::new(bytes);
         match self.profile.family {
             Some(family) => self.function_of(family, module, name, &mut entropy),
+            None if self.profile.is_of_seed_ops => {
+                self.function_of_seed_ops(module, name, &mut entropy)
+            }
             None => Body::function(self, module, &mut entropy, name, self.profile.max_ops, 0),
         }
     }

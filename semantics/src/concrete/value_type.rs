@@ -64,7 +64,7 @@ impl ValueType {
         assumptions: Assumptions,
     ) -> Result<ValueType, Unsupported> {
         let context = program.module().context();
-        let ty = stored_type(context, ty);
+        let ty = stored_type(context, program.representation(ty));
         let mut own = ValueType::from(program.layout(ty, assumptions)?);
         let (Some(Kind::Tensor | Kind::Buffer), kind) = (own.kind(), context.type_kind(ty)) else {
             return Ok(own);

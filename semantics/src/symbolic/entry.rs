@@ -208,7 +208,7 @@ pub fn declare_arguments(
         let sharing = marked
             .into_iter()
             .find_map(|(name, sharing)| has(name).then_some(sharing));
-        let ty = module.value_type(value);
+        let ty = step.program.representation(module.value_type(value));
         arguments.push(step.argument(step.layout(ty)?, Some(ty), sharing, may_be_poison)?);
     }
     Ok((arguments, effects.consulted))

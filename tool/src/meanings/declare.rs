@@ -5,11 +5,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    Context, Dialect, OpDef, Registry, RegistryError, Slot, Type, TypeConstraint, TypePredicate,
-    Types, ValueDef, parse_type,
+    Context, Dialect, OpDef, Registry, RegistryError, Slot, Source, Type, TypeConstraint,
+    TypePredicate, Types, ValueDef, parse_type,
 };
 
-use super::{SemanticsFile, Template};
+use super::SemanticsFile;
+use super::header::Header;
+use super::instance::{Item, Text, USUAL_VARIABLE};
 
 /// Types to try for `!T`, each with the class that it stands for.
 const CLASSES: [(Type, TypeConstraint); 5] = [
@@ -21,18 +23,35 @@ const CLASSES: [(Type, TypeConstraint); 5] = [
 ];
 
 impl SemanticsFile {
-    /// Registers each op of the file that `registry` lacks. Every argument of its function is
-    /// taken for an operand, so an op with attributes needs its definition from IRDL.
-    pub fn declare_ops(&self, registry: &mut Registry) -> Result<(), RegistryError> {
+    fn is_plain(&self, item: &Item) -> bool {
+        item.header.as_ref().is_none_or(Header::is_plain)
+            && self
+                .overloads
+                .get(&item.name)
+                .is_none_or(|all| all.len() == 1)
+    }
+
+    /// Registers each op with one plain function that `registry` lacks. Every argument of the
+    /// function is taken for an operand, so an op with attributes needs its definition from IRDL.
+    /// An op that one of `tests` names is left out, since those show its real form.
+    pub fn declare_ops(
+        &self,
+        registry: &mut Registry,
+        tests: &[Arc<Source>],
+    ) -> Result<(), RegistryError> {
         let context = Context::new(registry.clone());
-        for name in self.template().names() {
+        let items = self.text.items.iter().enumerate();
+        let is_tested = |item: &Item| tests.iter().any(|test| test.text().contains(&item.name));
+        for (index, Item { name, .. }) in
+            items.filter(|(_, item)| self.is_plain(item) && !is_tested(item))
+        {
             let Some((dialect, _)) = name
                 .split_once('.')
                 .filter(|_| registry.kind_named(name).is_none())
             else {
                 continue;
             };
-            let Some(def) = derive(self.template(), &context, name) else {
+            let Some(def) = derive(&self.text, &context, index) else {
                 continue;
             };
             // Definitions last as long as the process, as those written in Rust do.
@@ -46,9 +65,12 @@ impl SemanticsFile {
 }
 
 /// Nothing if a type is built from `!T` in some other way than being it, or stands for a region.
-fn derive(template: &Template, context: &Arc<Context>, name: &str) -> Option<OpDef> {
+fn derive(file: &Text, context: &Arc<Context>, item: usize) -> Option<OpDef> {
     let signature = |ty: Option<Type>| {
-        let (module, function) = template.instantiate(context, ty, name).ok()?;
+        let binding = ty.map(|ty| (USUAL_VARIABLE.into(), context.display_type(ty).to_string()));
+        let (module, function) = file
+            .instantiate(context, item, &binding.into_iter().collect())
+            .ok()?;
         let (parameters, results) = module.function_signature(function)?;
         Some((
             parameters.iter().chain(results).copied().collect::<Types>(),
@@ -97,7 +119,7 @@ fn derive(template: &Template, context: &Arc<Context>, name: &str) -> Option<OpD
     }
     let (operands, results) = values.leak().split_at(operand_count);
     Some(
-        OpDef::new(name.to_owned().leak())
+        OpDef::new(file.items[item].name.clone().leak())
             .operands(operands)
             .results(results),
     )

@@ -4,16 +4,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use foldcheck_dialects::func::{CALL, FUNC};
+use foldcheck_dialects::func::{self, CALL, FUNC};
 use foldcheck_ir::{
-    Context, FUNCTION_TYPE, Module, Op, PrintOptions, SYMBOL_NAME, parse_and_verify, print,
+    Context, FUNCTION_TYPE, Module, Op, PrintOptions, SYMBOL_NAME, Type, parse_and_verify, print,
 };
-use foldcheck_semantics::{Definition, Definitions, Lowering, Unsupported};
+use foldcheck_semantics::{Definition, Definitions, Lowering, TypeDefinition, Unsupported};
 use rustc_hash::FxHashMap;
 
-use super::file::SEGMENT_SIZES;
+use super::conversions::{self, Conversions};
 use super::probe::{self, PROBE, Probe};
-use super::regions;
+use super::{SEGMENT_SIZES, regions};
 use crate::outline::Outline;
 use crate::{EMPTY_MODULE, RunError, TimeLimit, Tool};
 
@@ -39,6 +39,7 @@ pub struct LowerWith {
     lowering: Cached,
     /// The same tool with no passes, which tells an attribute from its default.
     reader: Option<Cached>,
+    conversions: Conversions,
     is_for_running: bool,
 }
 
@@ -70,6 +71,7 @@ impl LowerWith {
         Ok(LowerWith {
             reader: tool.reader().filter(|_| can_only_read).map(cached),
             lowering: cached(tool),
+            conversions: Conversions::default(),
             is_for_running: false,
         })
     }
@@ -210,6 +212,9 @@ impl LowerWith {
                 .ok()
                 .and_then(|text| definition(module, probe.op, Lowering { text, discarded }))
                 .filter(|definition| self.is_for_running || is_self_contained(&definition.module));
+            if let Some(definition) = &definition {
+                self.conversions.note_casts(&definition.module);
+            }
             if let Some(definition) = definition.as_mut().filter(|_| is_event) {
                 (definition.module, definition.function) =
                     Probe::alone(probe.op).function(module, None);
@@ -251,9 +256,37 @@ impl Definitions for LowerWith {
     fn is_constant(&self, module: &Module, op: Op) -> bool {
         probe::is_constant(module, op)
     }
+
+    /// Lowers a function that only returns its argument, for each type.
+    fn define_types(
+        &self,
+        context: &Arc<Context>,
+        types: &[Type],
+    ) -> Vec<Result<Option<TypeDefinition>, Unsupported>> {
+        let mut own = types.to_vec();
+        own.retain(|&ty| conversions::is_own(context, ty));
+        let identity = |&ty: &Type| {
+            let mut module = Module::new(context);
+            func::build(&mut module, PROBE, &[ty], |module, entry| {
+                module.block_arguments(entry).to_vec()
+            });
+            generic(&module)
+        };
+        let lowered = (self.lowering).results(context, own.iter().map(identity).collect());
+        let converted = |ty: Type| {
+            let text = lowered[own.iter().position(|&own| own == ty)?].as_ref();
+            let (module, function) = read_probe(context, text.ok()?, PROBE).ok()?;
+            match module.function_signature(function)? {
+                (&[parameter], &[result]) if parameter == result => Some(result),
+                _ => None,
+            }
+        };
+        let define = |&ty: &Type| Ok(self.conversions.define(context, ty, converted(ty)));
+        types.iter().map(define).collect()
+    }
 }
 
-/// Nothing if the lowering changed the op's types or left it in place. It then stays unknown.
+/// Nothing if the lowering left the op in place, or changed its types past recognition. It then stays unknown.
 fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definition> {
     let (module, function) = read_probe(original.context(), &lowering.text, PROBE).ok()?;
     let parameters = [
@@ -261,8 +294,14 @@ fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definitio
         regions::parameter_types(original, op),
     ]
     .concat();
+    let may_become = |old: &[Type], new: &[Type]| {
+        let mut pairs = old.iter().zip(new);
+        old.len() == new.len()
+            && pairs.all(|(&old, &new)| conversions::may_become(module.context(), old, new))
+    };
+    let (taken, given) = module.function_signature(function)?;
     let keeps_types =
-        module.function_signature(function)? == (&parameters[..], &original.result_types(op)[..]);
+        may_become(&parameters, taken) && may_become(&original.result_types(op), given);
     let is_left = module
         .walk(module.root())
         .any(|inner| module.kind(inner) == original.kind(op));
@@ -274,6 +313,7 @@ fn definition(original: &Module, op: Op, lowering: Lowering) -> Option<Definitio
         module,
         function,
         arguments: Vec::new(),
+        is_elementwise: false,
         lowering: Some(lowering),
     })
 }

@@ -100,6 +100,16 @@ impl<'a> Outline<'a> {
         &self.text[self.items[item].bytes.clone()]
     }
 
+    /// The other items that one mentions.
+    pub(crate) fn uses(&self, item: usize) -> &[usize] {
+        &self.items[item].uses
+    }
+
+    /// Where one item is in the text.
+    pub(crate) fn range(&self, item: usize) -> Range<usize> {
+        self.items[item].bytes.clone()
+    }
+
     /// The item that is or holds the function called `name`.
     pub fn item_with(&self, name: &str) -> Option<usize> {
         self.items

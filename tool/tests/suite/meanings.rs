@@ -12,19 +12,19 @@ use foldcheck_tool::meanings::{LowerWith, SemanticsFile};
 
 const TOY: &str = include_str!("../../../corpus/toy/semantics.mlir");
 
-fn file(semantics: &Semantics, text: &str) -> SemanticsFile {
+pub fn file(semantics: &Semantics, text: &str) -> SemanticsFile {
     SemanticsFile::new(&semantics.context(), &Source::new("toy.mlir", text))
         .unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn with_file(text: &str) -> Semantics {
+pub fn with_file(text: &str) -> Semantics {
     let mut semantics = foldcheck_dialects::standard();
     semantics.add_definitions(Arc::new(file(&semantics, text)));
     semantics
 }
 
 /// Compares two ways of computing `%r` from `%x`, all of type `ty`.
-fn report(semantics: &Semantics, ty: &str, before: &str, after: &str) -> Report {
+pub fn report(semantics: &Semantics, ty: &str, before: &str, after: &str) -> Report {
     let function =
         |name, body: &str| format!("func.func @{name}(%x: !T) -> !T {{ {body} return %r : !T }}\n");
     let text = format!(
@@ -45,8 +45,8 @@ fn report(semantics: &Semantics, ty: &str, before: &str, after: &str) -> Report 
 }
 
 const AVERAGE: &str = r#"%r = "toy.avg"(%x, %x) : (!T, !T) -> !T"#;
-const SAME: &str = "%r = arith.ori %x, %x : !T";
-const ZERO: &str = "%r = arith.constant 0 : !T";
+pub const SAME: &str = "%r = arith.ori %x, %x : !T";
+pub const ZERO: &str = "%r = arith.constant 0 : !T";
 
 #[test]
 fn one_function_serves_every_width() {
@@ -96,16 +96,16 @@ fn attributes_are_bound_by_name() {
 #[test]
 fn an_op_that_does_not_fit_its_function_is_unsupported() {
     for (attributes, cause) in [
-        ("{low = 0}", "does not have the type (i8, i64) -> i8"),
-        ("{low = 0, high = 300}", "does not have the type"),
-        ("{low = 0, high = 200 : ui16}", "does not have the type"),
+        ("{low = 0}", "takes `%high`, and the op has no such"),
+        ("{low = 0, high = 300}", "cannot take 300"),
+        ("{low = 0, high = 200 : ui16}", "cannot take 200"),
         ("{low = 0, max = 1}", "no argument `%max`"),
-        ("<{low = 0}> {low = 1}", "no argument `%low`"),
+        ("<{low = 0}> {low = 1}", "`low` from the property"),
         (
             "{low = 0, high = 1, resultSegmentSizes = array<i32: 0, 1>}",
             "`resultSegmentSizes = ",
         ),
-        ("{low = 0, high = 1, wrap}", "`wrap`, which is not a number"),
+        ("{low = 0, high = 1, wrap}", "no argument `%wrap`"),
     ] {
         let verdict = report(&with_file(TOY), "i8", &clamp(attributes), SAME).verdict;
         assert_eq!(verdict.name(), "unsupported");
@@ -119,7 +119,7 @@ fn read_fault(fault: &str, file: &str) -> String {
 }
 
 /// The verdict on the one function of two files.
-fn verdict_between(semantics: &Semantics, texts: [String; 2]) -> &'static str {
+pub fn verdict_between(semantics: &Semantics, texts: [String; 2]) -> &'static str {
     let context = semantics.context();
     let sides = texts.map(|text| parse_and_verify(&context, "test", &text).unwrap());
     let [before, after] = sides.each_ref().map(|side| Program::new(side, semantics));
@@ -204,7 +204,7 @@ fn an_invalid_function_is_an_error_with_its_line() {
 fn the_generator_writes_ops_that_only_the_file_declares() {
     let mut semantics = with_file(TOY);
     file(&semantics, TOY)
-        .declare_ops(semantics.registry_mut())
+        .declare_ops(semantics.registry_mut(), &[])
         .unwrap();
     let profile = Profile::new(&semantics).only_dialects(semantics.registry(), &["toy"]);
     let module = Generator::new(&semantics.context(), &profile).batch(0, 50);
@@ -224,14 +224,18 @@ fn with_lowering() -> Semantics {
     )
 }
 
-fn lowered_by(script: &str) -> Semantics {
+pub fn lowering(script: &str) -> Arc<LowerWith> {
     let tool = Tool::new(
         "sh",
         vec!["-c".into(), script.into(), "mock".into()],
         Duration::from_secs(20),
     );
+    Arc::new(LowerWith::new(tool).unwrap())
+}
+
+pub fn lowered_by(script: &str) -> Semantics {
     let mut semantics = foldcheck_dialects::standard();
-    semantics.add_definitions(Arc::new(LowerWith::new(tool).unwrap()));
+    semantics.add_definitions(lowering(script));
     semantics
 }
 

@@ -210,6 +210,8 @@ pub(super) fn last_resort(session: &mut Session<'_>, verdict: Verdict) -> Result
         _ if session.request.is_unprovable => FEW_INPUTS,
         _ => MAX_INPUTS,
     };
+    // The solver may have run far past the limit, which must not take the time for testing too.
+    session.request.deadline = session.request.deadline.max(Instant::now());
     let Some(mut tester) = Tester::new(session) else {
         return Ok(verdict);
     };

@@ -1,16 +1,22 @@
 //! Meanings that are given as MLIR functions, not in Rust.
 
+mod call;
+mod conditions;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldcheck_ir::{
-    Attribute, CloneMap, FUNCTION_TYPE, InsertPoint, Module, Op, Region, SYMBOL_NAME, Trait, Value,
+    Attribute, CloneMap, Context, FUNCTION_TYPE, InsertPoint, Module, Op, Region, SYMBOL_NAME,
+    Trait, Type, TypeKind, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::MAX_DEFINITION_DEPTH;
 use crate::signature::Signature;
-use crate::{Data, Flow, Lane, Meaning, Semantics, Step, Unsupported};
+use crate::{Meaning, Semantics, Unsupported};
+pub(crate) use call::DEFINED;
+pub use conditions::{Condition, Conditions, Guard, REQUIRE};
 
 /// What a source says of one op. `Ok(None)` leaves the op as it was.
 type Answer = Result<Option<Definition>, Unsupported>;
@@ -34,6 +40,30 @@ pub trait Definitions: Send + Sync {
     fn is_constant(&self, _module: &Module, _op: Op) -> bool {
         false
     }
+
+    /// What the values of each of `types` are. None of them is shaped. It is asked after the ops.
+    fn define_types(
+        &self,
+        context: &Arc<Context>,
+        types: &[Type],
+    ) -> Vec<Result<Option<TypeDefinition>, Unsupported>>;
+}
+
+/// The values of a dialect's own type.
+pub struct TypeDefinition {
+    /// The builtin type that holds them.
+    pub representation: Type,
+    /// With none, every value of the representation is one.
+    pub invariant: Option<Invariant<(Module, Op)>>,
+}
+
+/// Which values of its representation a type has.
+#[derive(Clone)]
+pub enum Invariant<F> {
+    /// Those for which a top-level function, in a verified module, gives `true`.
+    Function(F),
+    /// Nothing says.
+    Unknown,
 }
 
 /// A function that does what an op does.
@@ -46,8 +76,10 @@ pub struct Definition {
     pub module: Module,
     /// A top-level function of that module.
     pub function: Op,
-    /// Integer and float attributes, which are passed last.
+    /// Integer, float and dense attributes, which are passed last.
     pub arguments: Vec<Attribute>,
+    /// Whether the function takes one element of each argument, and gives one of each result.
+    pub is_elementwise: bool,
     pub lowering: Option<Lowering>,
 }
 
@@ -68,15 +100,29 @@ pub(crate) struct Linked {
     arguments: Vec<Attribute>,
     /// The outer values that the op's regions use, which are passed after the attributes.
     captured: Vec<Value>,
+    is_elementwise: bool,
+    precondition: Option<Arc<Condition>>,
     pub lowering: Option<Lowering>,
 }
 
 type Link = Result<Arc<Linked>, Unsupported>;
 
-/// The ops of a module that have a definition.
+/// A [`TypeDefinition`] whose function has been copied into the program's module.
+#[derive(Clone)]
+pub(crate) struct LinkedType {
+    pub representation: Type,
+    invariant: Option<Invariant<Arc<Condition>>>,
+}
+
+/// The ops and types of a module that have a definition.
 #[derive(Clone, Default)]
 pub(crate) struct Links {
     pub by_op: FxHashMap<Op, Link>,
+    pub types: FxHashMap<Type, Result<LinkedType, Unsupported>>,
+    /// The ops that state or guard [conditions]. They belong to no dialect.
+    pub own: FxHashMap<Op, &'static Meaning>,
+    /// The copy of each module of definitions.
+    roots: Vec<Op>,
     /// For each op that was copied from a region into a definition, the op that it was at first.
     originals: FxHashMap<Op, Op>,
 }
@@ -88,38 +134,6 @@ impl Links {
     }
 }
 
-/// The meaning of every op that has a definition.
-pub(crate) const DEFINED: Meaning = Meaning::new(call_definition);
-
-impl Step<'_> {
-    /// Whether `op` takes its meaning from a [`Definition`].
-    pub fn is_defined(&self, op: Op) -> bool {
-        self.program.link(op).is_some()
-    }
-}
-
-fn call_definition(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    let linked = step.program.link(step.op()).expect("the op is defined")?;
-    let Some(function) = linked.function else {
-        let unused = step.result_layout(0)?.poison(step);
-        return Ok(Flow::Results([unused].into_iter().collect()));
-    };
-    let mut arguments: Data = step.operands().into();
-    for &attribute in &linked.arguments {
-        let context = step.context();
-        let (Some(ty), Some(bits)) = (context.attr_type(attribute), context.as_splat(attribute))
-        else {
-            return Err(Unsupported::new("an attribute that is not a number"));
-        };
-        let width = step.layout(ty)?.element.width();
-        arguments.push(Lane::defined(step.constant(bits.resize_signed(width))).into());
-    }
-    for &value in &linked.captured {
-        arguments.push(step.value(value)?);
-    }
-    Ok(Flow::Call(function, arguments))
-}
-
 /// Finds the definition of each op that has one. Their functions go into a copy of the module,
 /// outside its root, so its handles and symbols stay as they were.
 pub(crate) fn link<'a>(module: &'a Module, semantics: &Semantics) -> (Cow<'a, Module>, Links) {
@@ -129,18 +143,24 @@ pub(crate) fn link<'a>(module: &'a Module, semantics: &Semantics) -> (Cow<'a, Mo
         links: Links::default(),
         shared: FxHashMap::default(),
         pending: Vec::new(),
+        asked_types: FxHashSet::default(),
     };
     if !semantics.definitions().is_empty() {
         linker.pending.extend(module.walk(module.root()));
     }
-    let mut seen = Vec::new();
+    let (mut seen, mut untyped) = (Vec::new(), Vec::new());
     // A definition may use other defined ops. Past the limit those stay unknown.
     for _ in 0..MAX_DEFINITION_DEPTH {
         let mut ops = std::mem::take(&mut linker.pending);
+        untyped.extend(&ops);
         ops.retain(|&op| linker.may_define(op));
         linker.link_all(&ops);
         seen.extend(ops);
+        if linker.pending.is_empty() {
+            linker.link_types(&std::mem::take(&mut untyped));
+        }
     }
+    linker.link_types(&untyped);
     for op in seen {
         if linker.is_unused_constant(op) {
             linker.links.by_op.insert(op, Ok(Arc::default()));
@@ -157,6 +177,7 @@ struct Linker<'a, 's> {
     shared: FxHashMap<Signature, Option<Link>>,
     /// The ops that have not been looked at yet.
     pending: Vec<Op>,
+    asked_types: FxHashSet<Type>,
 }
 
 impl Linker<'_, '_> {
@@ -238,14 +259,77 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn copy_in(&mut self, op: Op, definition: Definition) -> Linked {
-        let (module, source) = (self.module.to_mut(), &definition.module);
+    /// Asks for the definitions of the types of the values that `ops` and their blocks give.
+    fn link_types(&mut self, ops: &[Op]) {
+        let (module, context) = (&*self.module, self.module.context().clone());
+        let mut types = Vec::new();
+        for &op in ops {
+            let regions = module.regions(op).iter();
+            let blocks = regions.flat_map(|&region| module.blocks(region));
+            let arguments = blocks.flat_map(|block| module.block_arguments(block));
+            let values = arguments.copied().chain(module.results(op));
+            types.extend(values.map(|value| context.element_type(module.value_type(value))));
+        }
+        types.retain(|&ty| {
+            let may_be_defined = match context.type_kind(ty) {
+                TypeKind::Integer { width, .. } => ty != context.int_type(*width),
+                kind => matches!(kind, TypeKind::Dialect { .. } | TypeKind::Opaque { .. }),
+            };
+            may_be_defined
+                && self.asked_types.insert(ty)
+                && self.semantics.custom_element(&context, ty).is_none()
+        });
+        for source in self.semantics.definitions() {
+            types.retain(|ty| !self.links.types.contains_key(ty));
+            for (&ty, answer) in types.iter().zip(source.define_types(&context, &types)) {
+                if let Some(definition) = answer.transpose() {
+                    let linked = definition.map(|definition| self.copy_type(ty, definition));
+                    self.links.types.insert(ty, linked);
+                }
+            }
+        }
+    }
+
+    fn copy_type(&mut self, ty: Type, definition: TypeDefinition) -> LinkedType {
+        let invariant = definition.invariant.map(|invariant| match invariant {
+            Invariant::Unknown => Invariant::Unknown,
+            Invariant::Function((source, function)) => {
+                let (root, function) = self.copy_module(&source, function);
+                self.pending.extend(self.module.walk(root));
+                let owner = format!("the invariant of {}", source.context().display_type(ty));
+                Invariant::Function(Condition::new(function, owner, Guard::TrueResult))
+            }
+        });
+        LinkedType {
+            representation: definition.representation,
+            invariant,
+        }
+    }
+
+    /// Gives the copies of the root of `source` and of its `function`.
+    fn copy_module(&mut self, source: &Module, function: Op) -> (Op, Op) {
+        let module = self.module.to_mut();
         let root = module.clone_op_from(source, source.root(), &mut CloneMap::default());
-        let (_, function) = source
+        self.links.roots.push(root);
+        let (_, copy) = source
             .child_ops(source.root())
             .zip(module.child_ops(root))
-            .find(|&(op, _)| op == definition.function)
+            .find(|&(op, _)| op == function)
             .expect("a top-level function");
+        (root, copy)
+    }
+
+    fn copy_in(&mut self, op: Op, definition: Definition) -> Linked {
+        let (root, function) = self.copy_module(&definition.module, definition.function);
+        let module = &*self.module;
+        let mut precondition = None;
+        for inner in module.walk(root) {
+            if module.op_name(inner) == REQUIRE && definition.lowering.is_none() {
+                self.links.own.insert(inner, &conditions::REQUIRE_MEANING);
+                let owner = format!("the precondition of {}", module.op_name(op));
+                precondition = Some(Condition::new(function, owner, Guard::AnyResult));
+            }
+        }
         // A lowering's function has the op itself in it only so that the op stays an event.
         let mut events = FxHashSet::default();
         if definition.lowering.is_some() {
@@ -256,12 +340,14 @@ impl Linker<'_, '_> {
             );
         }
         let captured = self.inline_regions(op, function);
-        self.pending
-            .extend(self.module.walk(root).filter(|op| !events.contains(op)));
+        let is_open = |op: &Op| !events.contains(op) && !self.links.own.contains_key(op);
+        self.pending.extend(self.module.walk(root).filter(is_open));
         Linked {
             function: Some(function),
             arguments: definition.arguments,
             captured,
+            is_elementwise: definition.is_elementwise,
+            precondition,
             lowering: definition.lowering,
         }
     }
