@@ -33,8 +33,8 @@ const TOOL_COST: f64 = 5e-6;
 const CHECK_COST: f64 = 10e-6;
 
 /// Estimated seconds for finding which program gave a fault, or for a counterexample.
-const CRASH_COST: f64 = 0.05;
-const HANG_COST: f64 = 0.3;
+pub const CRASH_COST: f64 = 0.05;
+pub const HANG_COST: f64 = 0.3;
 const ERROR_COST: f64 = 0.005;
 const COUNTEREXAMPLE_COST: f64 = 0.002;
 
@@ -54,6 +54,8 @@ pub struct Job<'a> {
 pub struct Outcome {
     pub family: Option<usize>,
     pub cost: f64,
+    /// What it cost besides, by making the tool fail.
+    pub fault_cost: f64,
     /// What the tool did to it, if that could be judged.
     pub rewrite: Option<Rewrite>,
     /// Its text, if it may be worth mutating.
@@ -306,7 +308,7 @@ impl Progress<'_> {
         symbols: &mut SymbolTables,
     ) {
         let (program, counts) = (&mut self.pending[position], &mut self.result.counts);
-        program.outcome.cost += match fault.map(|fault| fault.kind) {
+        program.outcome.fault_cost += match fault.map(|fault| fault.kind) {
             Some(FaultKind::Crashed) => CRASH_COST,
             Some(FaultKind::Hung) => HANG_COST,
             Some(_) => ERROR_COST,

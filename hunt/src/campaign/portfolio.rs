@@ -12,7 +12,7 @@ use foldcheck_generate::specimen::{Specimen, defined_functions};
 use foldcheck_tool::{RunError, Tool, harness};
 use rustc_hash::FxHashMap;
 
-use super::run::Run;
+use super::run::{REDUCTION_COST, Run};
 use super::{Campaign, Deadlines, Error, Fuzz, Observer, Record};
 use crate::blame::Rule;
 use crate::findings::Finding;
@@ -26,8 +26,8 @@ const WRONG_RESULT_REWARD: f64 = 100.0;
 /// What every target is credited with, so that one bad turn does not end it.
 const PRIOR_REWARD: f64 = 1.0;
 
-/// The estimated seconds for reducing and blaming a failure.
-const REDUCTION_COST: f64 = 0.3;
+/// The seconds of exploring before any turn, so that there are targets to choose from.
+const FIRST_CREDIT: f64 = 2.0;
 
 /// A test pass may not be meant to keep meaning, so it is left alone after this many findings.
 const MAX_FINDINGS_OF_TEST_PASS: u64 = 3;
@@ -198,6 +198,12 @@ impl<'a> Schedule<'a> {
         Some((number, self.entries[number].work.take()?))
     }
 
+    /// Takes the work of an entry whose failures wait to be triaged.
+    fn take_held_back(&mut self) -> Option<(usize, Work<'a>)> {
+        let mut entries = self.entries.iter_mut().enumerate();
+        entries.find_map(|(number, entry)| Some((number, entry.work.take_if(|it| it.run.held_back() > 0)?)))
+    }
+
     /// Whether a failure of this entry is worth reducing.
     fn examines(&mut self, number: usize, failing: &Failing) -> bool {
         let entry = &self.entries[number];
@@ -257,7 +263,10 @@ impl Campaign<'_> {
             max_programs,
             members: &members,
             faulty_folds: &faulty_folds,
-            schedule: Mutex::default(),
+            schedule: Mutex::new(Schedule {
+ credit: FIRST_CREDIT,
+ ..Schedule::default()
+}),
             has_failed: AtomicBool::new(false),
         };
         let work = || {
@@ -287,6 +296,30 @@ impl<'a> Portfolio<'a, '_> {
                 Some((number, work)) => self.play(number, work)?,
                 None if self.explore()? => {}
                 None => break,
+            }
+        }
+        self.finish()
+    }
+
+    /// Triages the failures that the targets have held back, for as long as there is time.
+    fn finish(&self) -> Result<(), Error> {
+        while !self.has_failed.load(Ordering::Relaxed) {
+            let waiting = lock(&self.schedule).take_held_back();
+            let Some((number, mut work)) = waiting else {
+                break;
+            };
+            if (self.deadlines.triage).is_some_and(|end| Instant::now() >= end) {
+                let count = work.run.held_back() as u64;
+                (self.record).update(|coverage| coverage.counts.unexplained += count);
+                continue;
+            }
+            let triaged = work.run.triage_held_back();
+            let entry = &mut lock(&self.schedule).entries[number];
+            match triaged {
+                // Other threads may still be giving turns.
+                Ok(_) => entry.work = Some(work),
+                Err(Error::Harness(error)) if !ends_all_targets(&error) => entry.report.error = Some(error),
+                Err(error) => return Err(error),
             }
         }
         Ok(())

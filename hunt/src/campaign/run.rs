@@ -11,12 +11,12 @@ use foldcheck_tool::harness::{self, Harness};
 use rayon::prelude::*;
 
 use super::feedback::Feedback;
-use super::job::{Job, JobResult};
+use super::job::{CRASH_COST, HANG_COST, Job, JobResult, Outcome};
 use super::rewrites::Novelty;
 use super::triage::Triage;
 use super::{Campaign, Deadlines, Error, Lesson, Observer, Programs, Record, Yield};
 use crate::findings::coverage::Counts;
-use crate::reduce::Failing;
+use crate::reduce::{Failing, Symptom};
 
 /// The first rounds are small, so that the campaign soon knows what to aim at and what to avoid.
 const MAX_JOBS_PER_ROUND: u64 = 64;
@@ -34,12 +34,26 @@ const THOROUGH_EVERY: u64 = 16;
 /// first, and runs again once that is avoided; only after this many stops are all isolated.
 const MAX_INTERRUPTIONS: u32 = 8;
 
+/// The estimated seconds for reducing and blaming a failure.
+pub const REDUCTION_COST: f64 = 0.4;
+const HANG_REDUCTION_COST: f64 = 2.0;
+
+/// Wrong results matter most, and other faults are slow to reduce. So those wait until the search
+/// has had this many estimated seconds, and after that get about as much time as the search.
+const HEAD_START: f64 = 3.0;
+
+/// The most failures with one symptom that wait. They most likely have few causes.
+const MAX_HELD_BACK_ALIKE: usize = 32;
+
 pub struct Run<'a> {
     campaign: &'a Campaign<'a>,
     record: &'a Record,
     observer: &'a dyn Observer,
     deadlines: Deadlines,
     triage: Triage<'a>,
+    held_back: Vec<Failing>,
+    /// The estimated seconds of search before those are triaged.
+    debt: f64,
     pub feedback: Feedback,
     novelty: Novelty,
     rounds: u64,
@@ -75,6 +89,8 @@ impl<'a> Run<'a> {
             observer,
             deadlines,
             triage: Triage::new(campaign, record, observer, deadlines.triage)?,
+            held_back: Vec::new(),
+            debt: HEAD_START,
             feedback: Feedback::default(),
             novelty: Novelty::default(),
             rounds: 0,
@@ -108,7 +124,7 @@ impl<'a> Run<'a> {
         for attempt in 0..=MAX_INTERRUPTIONS {
             let run = |&job: &u64| self.run_job(programs, job, length, attempt);
             let results: Vec<JobResult> = jobs.par_iter().map(run).collect::<Result<_, _>>()?;
-            let (mut failures, mut lessons) = (Vec::new(), BTreeMap::<usize, Lesson>::new());
+            let (mut failures, mut outcomes) = (Vec::new(), Vec::new());
             for (job, result) in std::mem::take(&mut jobs).into_iter().zip(results) {
                 jobs.extend(result.is_interrupted.then_some(job));
                 round.goes_on &= result.is_interrupted || result.batches == length;
@@ -119,29 +135,18 @@ impl<'a> Run<'a> {
                 round.counts += result.counts;
                 self.feedback.avoid_rejected(result.rejected);
                 failures.extend(result.failures.into_iter().filter(examines));
-                for outcome in result.outcomes {
-                    let rewrite = outcome.rewrite.as_ref();
-                    let (reward, is_new) = rewrite.map_or((0.0, false), |it| self.novelty.add(it));
-                    let gained = Yield {
-                        programs: 1.0,
-                        reward,
-                        cost: outcome.cost,
-                    };
-                    round.gained += gained;
-                    if let Some(family) = outcome.family {
-                        let lesson = lessons.entry(family).or_default();
-                        lesson.gained += gained;
-                        lesson.examples.extend(outcome.example.filter(|_| is_new));
-                    }
-                }
+                outcomes.extend(result.outcomes);
             }
-            programs.learn(lessons);
-            match self.triage.process(failures) {
-                Err(Error::Harness(harness::Error::Internal(error))) => {
-                    self.record.note_internal_error(error, None)?;
-                }
-                reduced => round.reduced += reduced?,
-            }
+            let (wrong, others) = failures.into_iter().partition(|it| it.symptom.is_refuted());
+            round.reduced += self.triage(wrong)?;
+            self.hold_back(others);
+            self.debt -= outcomes.iter().map(|it| it.cost + it.fault_cost).sum::<f64>();
+            let newly_banned = match self.debt <= 0.0 || !round.goes_on || !jobs.is_empty() {
+                true => self.triage_held_back()?,
+                false => self.triage_frequent()?,
+            };
+            round.reduced += newly_banned;
+            programs.learn(self.lessons(outcomes, newly_banned > 0, &mut round.gained));
             if jobs.is_empty() {
                 break;
             }
@@ -155,6 +160,82 @@ impl<'a> Run<'a> {
         self.jobs += count;
         self.next_batch += count * length;
         Ok(round)
+    }
+
+    /// Adds up what the programs gained, in `total` and by family. With new bans, the faults so far
+    /// say little about what a family is going to cost.
+    fn lessons(
+        &mut self,
+        outcomes: Vec<Outcome>,
+        has_new_bans: bool,
+        total: &mut Yield,
+    ) -> BTreeMap<usize, Lesson> {
+        let mut lessons: BTreeMap<usize, Lesson> = BTreeMap::new();
+        for outcome in outcomes {
+            let rewrite = outcome.rewrite.as_ref();
+            let (reward, is_new) = rewrite.map_or((0.0, false), |it| self.novelty.add(it));
+            let gained = |fault_cost: f64| Yield {
+                programs: 1.0,
+                reward,
+                cost: outcome.cost + fault_cost,
+            };
+            *total += gained(outcome.fault_cost);
+            if let Some(family) = outcome.family {
+                let lesson = lessons.entry(family).or_default();
+                lesson.gained += gained(if has_new_bans { 0.0 } else { outcome.fault_cost });
+                lesson.examples.extend(outcome.example.filter(|_| is_new));
+            }
+        }
+        lessons
+    }
+
+    /// Gives how many of the failures were reduced.
+    fn triage(&mut self, failures: Vec<Failing>) -> Result<usize, Error> {
+        match self.triage.process(failures) {
+            Err(Error::Harness(harness::Error::Internal(error))) => {
+                self.record.note_internal_error(error, None)?;
+                Ok(0)
+            }
+            reduced => reduced,
+        }
+    }
+
+    fn hold_back(&mut self, failures: Vec<Failing>) {
+        for failing in failures {
+            let alike = self.held_back.iter().filter(|it| it.symptom == failing.symptom);
+            if self.triage.known_failures.recognise(&failing).is_none()
+                && alike.count() < MAX_HELD_BACK_ALIKE
+            {
+                self.held_back.push(failing);
+            }
+        }
+    }
+
+    /// Triages the crashes, hangs and invalid outputs that wait. Gives how many were reduced.
+    pub fn triage_held_back(&mut self) -> Result<usize, Error> {
+        let failures = std::mem::take(&mut self.held_back);
+        let reduced = self.triage(failures)?;
+        self.debt = self.debt.max(0.0) + reduced as f64 * REDUCTION_COST;
+        Ok(reduced)
+    }
+
+    /// The same for the crashes and hangs that have recurred until a ban would have been cheaper.
+    fn triage_frequent(&mut self) -> Result<usize, Error> {
+        let count = |symptom: &Symptom| self.held_back.iter().filter(|it| it.symptom == *symptom).count();
+        let is_frequent = |Failing { symptom, .. }: &Failing| match symptom {
+            Symptom::Crashed(_) => count(symptom) as f64 * CRASH_COST >= REDUCTION_COST,
+            Symptom::Hung => count(symptom) as f64 * HANG_COST >= HANG_REDUCTION_COST,
+            _ => false,
+        };
+        let mut chosen = Vec::from_iter(self.held_back.iter().map(is_frequent)).into_iter();
+        let failures = self.held_back.extract_if(.., |_| chosen.next() == Some(true));
+        let failures = failures.collect();
+        self.triage(failures)
+    }
+
+    /// How many failures wait for [`Self::triage_held_back`].
+    pub fn held_back(&self) -> usize {
+        self.held_back.len()
     }
 
     fn run_job(
