@@ -172,6 +172,7 @@ fn hunt(
         u64::MAX,
         Vec::new(),
     );
+    let fuzz = fuzz.favouring(harness.tool.arguments());
     let campaign = Campaign {
         harness,
         out: Folder::create(out)?,

@@ -88,7 +88,8 @@ impl Arguments {
             Some(suite) => (harness.with_tool(tool_for(&suite)), suite.programs),
             None => (harness, Vec::new()),
         };
-        let mut programs = programs(self.programs.unwrap_or(u64::MAX), seeds);
+        let mut programs =
+            programs(self.programs.unwrap_or(u64::MAX), seeds).favouring(harness.tool.arguments());
         let hunt = |campaign: &Campaign<'_>, record: &Record, observer: &dyn Observer| {
             Ok(campaign.run(&mut programs, record, observer).map(drop)?)
         };

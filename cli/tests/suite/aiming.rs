@@ -59,7 +59,7 @@ for flag; do case $flag in
 --tuned=eager=true) edit s/arith.maxsi/arith.maxui/;;
 --chatty) echo 'module {}'; echo hello | tee litter;;
 --test-crash) kill -SEGV $$;;
---test-scramble) edit 's/arith.(and|or)i/arith.xori/';;
+--test-scramble) edit 's/arith.(max|min)[su]i/arith.subi/';;
 esac; done
 printf '%s\n' "$input"
 "#;

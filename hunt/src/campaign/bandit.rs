@@ -54,6 +54,10 @@ impl Bandit {
         Self { priors, yields }
     }
 
+    pub fn favour(&mut self, arm: usize, factor: f64) {
+        self.priors[arm] *= factor;
+    }
+
     pub fn learn(&mut self, gains: impl Iterator<Item = (usize, Yield)>) {
         self.yields.iter_mut().for_each(|past| past.fade(MEMORY));
         gains.for_each(|(arm, gained)| self.yields[arm] += gained);

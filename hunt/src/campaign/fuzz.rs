@@ -9,6 +9,7 @@ use foldcheck_generate::{BYTES_PER_FUNCTION, Generator, Profile};
 use foldcheck_ir::{Module, Registry};
 
 use super::bandit::Bandit;
+use super::rewrites::words_in;
 use super::{Lesson, Programs};
 use crate::seeds::append_mutant;
 
@@ -17,12 +18,16 @@ const BATCH: u64 = 250;
 /// Out of 100 programs of a family, how many are mutants of those that the tool rewrote.
 const MUTANT_SHARE: u32 = 25;
 
+/// What the time of a family is multiplied by if its name shares a word with the pass's.
+const NAMESAKE_PRIOR: f64 = 16.0;
+
 /// The most rewritten programs that are kept of one family, so that memory stays flat.
 const MAX_EXAMPLES: usize = 2048;
 
 /// A kind of program.
 #[derive(Clone)]
 struct Family {
+    name: String,
     profile: Profile,
     /// The user's tests, if its programs are mutants of those and not generated.
     seeds: Arc<[String]>,
@@ -58,18 +63,21 @@ impl Fuzz {
         total: u64,
         seeds: Vec<String>,
     ) -> Self {
-        let family = |profile, seeds: Vec<String>| Family {
+        let family = |name, profile, seeds: Vec<String>| Family {
+            name,
             profile,
             seeds: seeds.into(),
             rewritten: Vec::new(),
         };
         let generated = profile.families(registry).into_iter();
-        let mut families: Vec<_> = generated.map(|(_, own)| family(own, Vec::new())).collect();
+        let mut families: Vec<_> = generated
+            .map(|(name, own)| family(name, own, Vec::new()))
+            .collect();
         let mut priors = vec![1.0; families.len()];
         if !seeds.is_empty() {
             // The user's tests count for as much as all else.
             priors.push(families.len().max(1) as f64);
-            families.push(family(profile.clone(), seeds));
+            families.push(family(String::new(), profile.clone(), seeds));
         }
         Self {
             families,
@@ -77,6 +85,19 @@ impl Fuzz {
             seed,
             total,
         }
+    }
+
+    /// Starts out with the families that are named like a pass among the tool's `arguments`.
+    pub fn favouring(mut self, arguments: &[String]) -> Self {
+        let words = words_in(arguments);
+        for (arm, family) in self.families.iter().enumerate() {
+            let mut own = family.name.split('-');
+            // Shorter words are prepositions.
+            if own.any(|word| word.len() > 2 && words.iter().any(|other| other == word)) {
+                self.bandit.favour(arm, NAMESAKE_PRIOR);
+            }
+        }
+        self
     }
 
     pub(super) fn family_count(&self) -> usize {
@@ -92,6 +113,7 @@ impl Fuzz {
             seed: rustc_hash::FxBuildHasher.hash_one((self.seed, arguments)),
             total: self.total,
         }
+        .favouring(arguments)
     }
 }
 

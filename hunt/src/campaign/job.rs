@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Programs;
 use super::fate::Fate;
 use super::feedback::Feedback;
-use super::rewrites::{Novelty, Rewrite, Version};
+use super::rewrites::{Novelty, Rewrite, Version, words_in};
 use crate::findings::coverage::{Counts, Pair, PairCount, pairs_in};
 use crate::reduce::{Failing, Symptom};
 use crate::shape::{Shape, Similarity};
@@ -31,9 +31,10 @@ const MIN_PROGRAMS_TO_LIFT_BANS: usize = 8;
 const GENERATION_COST: f64 = 3e-6;
 const TOOL_COST: f64 = 5e-6;
 const CHECK_COST: f64 = 10e-6;
+const SHAPED_OP_SIZE: f64 = 5.0;
 
 /// Estimated seconds for finding which program gave a fault, or for a counterexample.
-pub const CRASH_COST: f64 = 0.05;
+pub const CRASH_COST: f64 = 0.1;
 pub const HANG_COST: f64 = 0.3;
 const ERROR_COST: f64 = 0.005;
 const COUNTEREXAMPLE_COST: f64 = 0.002;
@@ -138,7 +139,7 @@ impl Job<'_> {
                 ops,
                 outcome: Outcome {
                     family: self.programs.family_of(name),
-                    cost: ops as f64 * GENERATION_COST,
+                    cost: symbols.iter().map(|&op| size(module, op)).sum::<f64>() * GENERATION_COST,
                     ..Outcome::default()
                 },
             })
@@ -332,9 +333,7 @@ impl Progress<'_> {
     }
 
     fn note_rewrites(&mut self, fates: &FxHashMap<String, Fate<'_>>) {
-        let arguments = self.job.harness.tool.arguments().join(" ");
-        let words = arguments.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let words: Vec<String> = words.map(str::to_owned).collect();
+        let words = words_in(self.job.harness.tool.arguments());
         let (mut novelty, mut symbols) = (self.job.novelty.clone(), SymbolTables::default());
         for program in &mut self.pending {
             let fate = fates.get(&program.name);
@@ -349,7 +348,7 @@ impl Progress<'_> {
                 count.tried += 1;
                 count.rewritten += u64::from(new.as_ref().is_some_and(is_gone));
             }
-            let ops = (program.ops + after.walk(target).count()) as f64;
+            let ops = size(&self.module, program.main()) + size(after, target);
             program.outcome.cost += ops * TOOL_COST;
             let Some(new) = new else { continue };
             program.outcome.cost += ops * CHECK_COST;
@@ -403,6 +402,16 @@ impl Progress<'_> {
             }
         }
     }
+}
+
+/// The number of ops in a symbol, where one on shaped values counts for several.
+fn size(module: &Module, symbol: Op) -> f64 {
+    let is_shaped = |&value: &_| module.context().is_shaped(module.value_type(value));
+    let size = |op| match module.operands(op).iter().any(is_shaped) {
+        true => SHAPED_OP_SIZE,
+        false => 1.0,
+    };
+    module.walk(symbol).map(size).sum()
 }
 
 fn source_of(module: &Module) -> Arc<Source> {

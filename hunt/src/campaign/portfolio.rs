@@ -201,7 +201,9 @@ impl<'a> Schedule<'a> {
     /// Takes the work of an entry whose failures wait to be triaged.
     fn take_held_back(&mut self) -> Option<(usize, Work<'a>)> {
         let mut entries = self.entries.iter_mut().enumerate();
-        entries.find_map(|(number, entry)| Some((number, entry.work.take_if(|it| it.run.held_back() > 0)?)))
+        entries.find_map(|(number, entry)| {
+            Some((number, entry.work.take_if(|it| it.run.held_back() > 0)?))
+        })
     }
 
     /// Whether a failure of this entry is worth reducing.
@@ -264,9 +266,9 @@ impl Campaign<'_> {
             members: &members,
             faulty_folds: &faulty_folds,
             schedule: Mutex::new(Schedule {
- credit: FIRST_CREDIT,
- ..Schedule::default()
-}),
+                credit: FIRST_CREDIT,
+                ..Schedule::default()
+            }),
             has_failed: AtomicBool::new(false),
         };
         let work = || {
@@ -318,7 +320,9 @@ impl<'a> Portfolio<'a, '_> {
             match triaged {
                 // Other threads may still be giving turns.
                 Ok(_) => entry.work = Some(work),
-                Err(Error::Harness(error)) if !ends_all_targets(&error) => entry.report.error = Some(error),
+                Err(Error::Harness(error)) if !ends_all_targets(&error) => {
+                    entry.report.error = Some(error)
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -133,6 +133,16 @@ impl Rewrite {
     }
 }
 
+/// The words of a tool's flags.
+pub fn words_in(arguments: &[String]) -> Vec<String> {
+    let is_outside_word = |c: char| !c.is_alphanumeric() && c != '_';
+    let flags = arguments.iter().filter(|word| !word.contains('/'));
+    let words = flags.flat_map(|flag| flag.split(is_outside_word));
+    // In a pipeline these only say where a pass runs.
+    let words = words.filter(|word| !["builtin", "func"].contains(word));
+    words.map(str::to_owned).collect()
+}
+
 /// How often each feature has been seen.
 #[derive(Clone, Default)]
 pub struct Novelty(FxHashMap<u64, u32>);

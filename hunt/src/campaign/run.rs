@@ -140,7 +140,10 @@ impl<'a> Run<'a> {
             let (wrong, others) = failures.into_iter().partition(|it| it.symptom.is_refuted());
             round.reduced += self.triage(wrong)?;
             self.hold_back(others);
-            self.debt -= outcomes.iter().map(|it| it.cost + it.fault_cost).sum::<f64>();
+            self.debt -= outcomes
+                .iter()
+                .map(|it| it.cost + it.fault_cost)
+                .sum::<f64>();
             let newly_banned = match self.debt <= 0.0 || !round.goes_on || !jobs.is_empty() {
                 true => self.triage_held_back()?,
                 false => self.triage_frequent()?,
@@ -182,7 +185,11 @@ impl<'a> Run<'a> {
             *total += gained(outcome.fault_cost);
             if let Some(family) = outcome.family {
                 let lesson = lessons.entry(family).or_default();
-                lesson.gained += gained(if has_new_bans { 0.0 } else { outcome.fault_cost });
+                lesson.gained += gained(if has_new_bans {
+                    0.0
+                } else {
+                    outcome.fault_cost
+                });
                 lesson.examples.extend(outcome.example.filter(|_| is_new));
             }
         }
@@ -202,7 +209,10 @@ impl<'a> Run<'a> {
 
     fn hold_back(&mut self, failures: Vec<Failing>) {
         for failing in failures {
-            let alike = self.held_back.iter().filter(|it| it.symptom == failing.symptom);
+            let alike = self
+                .held_back
+                .iter()
+                .filter(|it| it.symptom == failing.symptom);
             if self.triage.known_failures.recognise(&failing).is_none()
                 && alike.count() < MAX_HELD_BACK_ALIKE
             {
@@ -221,14 +231,21 @@ impl<'a> Run<'a> {
 
     /// The same for the crashes and hangs that have recurred until a ban would have been cheaper.
     fn triage_frequent(&mut self) -> Result<usize, Error> {
-        let count = |symptom: &Symptom| self.held_back.iter().filter(|it| it.symptom == *symptom).count();
+        let count = |symptom: &Symptom| {
+            self.held_back
+                .iter()
+                .filter(|it| it.symptom == *symptom)
+                .count()
+        };
         let is_frequent = |Failing { symptom, .. }: &Failing| match symptom {
             Symptom::Crashed(_) => count(symptom) as f64 * CRASH_COST >= REDUCTION_COST,
             Symptom::Hung => count(symptom) as f64 * HANG_COST >= HANG_REDUCTION_COST,
             _ => false,
         };
         let mut chosen = Vec::from_iter(self.held_back.iter().map(is_frequent)).into_iter();
-        let failures = self.held_back.extract_if(.., |_| chosen.next() == Some(true));
+        let failures = self
+            .held_back
+            .extract_if(.., |_| chosen.next() == Some(true));
         let failures = failures.collect();
         self.triage(failures)
     }

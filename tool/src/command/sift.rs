@@ -17,6 +17,9 @@ use crate::output;
 /// The tool sets itself up anew for each chunk. This many of them get the time of one start.
 const GROUPS_PER_START_UP: u32 = 6;
 
+/// After a second crash, this many of the inputs that follow are tried alone.
+const CLUSTER: usize = 24;
+
 /// No MLIR starts with this, and the error quotes it on a line of its own.
 const SENTINEL: &str = "~";
 
@@ -55,7 +58,20 @@ impl Tool {
             let Some(chunks) = self.run_with_sentinels(&files.collect::<Vec<_>>())? else {
                 return Ok(None);
             };
+            let has_died = matches!(chunks.last(), Some(Chunk::Failed(it)) if it.kind.is_fatal());
             let tried: Vec<_> = groups.drain(..chunks.len()).zip(chunks).collect();
+            if has_died && !fatal.is_empty() {
+                // Crashes come in clusters, and one in a group of its own takes one start less.
+                let mut next = Vec::new();
+                while next.len() < CLUSTER
+                    && let Some(group) = groups.pop_front()
+                {
+                    next.extend(group);
+                }
+                next.into_iter()
+                    .rev()
+                    .for_each(|one| groups.push_front(one..one + 1));
+            }
             for (group, chunk) in tried.into_iter().rev() {
                 match chunk {
                     Chunk::Printed(output) => outputs.push((group, output)),

@@ -42,7 +42,7 @@ const DOUBTFUL: f64 = 1.0 / 16.0;
 /// The same without such a reason.
 const UNLIKELY: f64 = 1.0 / 256.0;
 
-/// A test pass is taken to be wrong on purpose if this many samples are refuted, and most of all.
+/// A test pass is taken to be wrong on purpose if this many samples are refuted, and half of all.
 const MIN_REFUTED_ON_PURPOSE: usize = 3;
 
 /// The order in which commands are surveyed.
@@ -178,7 +178,7 @@ impl<'a> AllPasses<'a> {
         let (name, is_plain) = (self.name(invocation), invocation.settings.is_empty());
         let is_foreign = is_foreign(&self.harness, &self.listing, name);
         let mut agenda = self.agenda();
-        let is_wrong = refuted >= MIN_REFUTED_ON_PURPOSE && 2 * refuted > judged;
+        let is_wrong = refuted >= MIN_REFUTED_ON_PURPOSE && 2 * refuted >= judged;
         if is_wrong && is_test(name) {
             agenda.tally.wrong_on_purpose.insert(name.to_owned());
         } else if !is_test(name) && judged > 0 && refuted == 0 {
