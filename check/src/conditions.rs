@@ -64,7 +64,7 @@ pub(crate) fn check(
     let mut is_witnessed = |function: Function<'_>, witness| {
         let guards = [Guard::Nothing, witness];
         let (verdict, _) = compare_guarded([function; 2], guards, &options, compare)?;
-        Ok::<_, String>(verdict.counterexample().is_some() || has_lead(&verdict))
+        Ok::<_, String>(shows_an_input(&verdict))
     };
     for (Function { program, .. }, conditions) in functions.into_iter().zip(&conditions) {
         for condition in &conditions.stated {
@@ -84,6 +84,19 @@ pub(crate) fn check(
         verdict = Verdict::unknown(Reason::ConditionsLeaveNoInput);
     }
     Ok(Some((verdict, width)))
+}
+
+/// Whether the two sides were seen to differ, if only after an event or an inexact op. A model of
+/// shaped values that no run confirmed may be no input at all.
+fn shows_an_input(verdict: &Verdict) -> bool {
+    let Verdict::Unknown { reason, lead, .. } = verdict else {
+        return verdict.counterexample().is_some();
+    };
+    let unproved = match reason {
+        Reason::Untested { unproved, .. } => unproved,
+        reason => reason,
+    };
+    lead.is_some() && *unproved != Reason::NoProofForAllSizes
 }
 
 fn has_lead(verdict: &Verdict) -> bool {

@@ -21,8 +21,9 @@ func.func @multiplies_by_zero(%x: !Ntt) -> !Ntt {
   return %r : !Ntt
 }
 
-func.func @wraps_a_constant() -> !Small {
-  %r = mod_arith.constant 120 : !Small
+func.func @wraps_a_sum() -> !Small {
+  %a = mod_arith.constant 90 : !Small
+  %r = mod_arith.add %a, %a : !Small
   return %r : !Small
 }
 

@@ -33,11 +33,11 @@ func.func @folds_floats() -> tensor<2xf32> {
   return %r : tensor<2xf32>
 }
 
-func.func @moves_a_constant(%x: tensor<4xf16>) -> tensor<4xf16> {
-  %c = stablehlo.constant dense<3.0> : tensor<4xf16>
-  %y = stablehlo.multiply %c, %x : tensor<4xf16>
-  %r = stablehlo.maximum %y, %x : tensor<4xf16>
-  return %r : tensor<4xf16>
+func.func @moves_a_constant(%x: tensor<4xi16>) -> tensor<4xi16> {
+  %c = stablehlo.constant dense<3> : tensor<4xi16>
+  %y = stablehlo.multiply %c, %x : tensor<4xi16>
+  %r = stablehlo.maximum %y, %x : tensor<4xi16>
+  return %r : tensor<4xi16>
 }
 
 func.func @compares_with_itself(%x: tensor<4xi32>) -> tensor<4xi1> {

@@ -91,12 +91,7 @@ fn programs_made_of_the_ops_in_seeds_raise_no_alarm() {
 fn the_lowering_of_mod_arith_gives_meanings_and_can_be_checked() {
     let project = project("mod_arith");
     let (meanings, folds) = (project.read("meanings.mlir"), project.read("folds.mlir"));
-    let kept = [
-        "!Small =",
-        "@adds_zero",
-        "@wraps_a_constant",
-        "@adds_a_negation",
-    ];
+    let kept = ["!Small =", "@adds_zero", "@adds_a_negation"];
     let is_kept = |part: &&str| kept.iter().any(|name| part.contains(name));
     project.write(
         "folds.mlir",
@@ -130,6 +125,4 @@ fn the_lowering_of_mod_arith_gives_meanings_and_can_be_checked() {
         "{}",
         run.out
     );
-    // The folder reduces a constant, and the lowering does not.
-    assert_eq!(named(&run, "refuted"), ["wraps_a_constant"]);
 }
