@@ -43,6 +43,29 @@ fn every_function_of_every_chunk_gets_a_verdict() {
 }
 
 #[test]
+fn lines_share_a_verdict_only_where_they_make_the_same_output() {
+    let project = Project::new();
+    let lines = ["--first", "--second", "--wrong"]
+        .map(|flag| format!("// RUN: toy-opt %s --pass {flag} -split-input-file\n"));
+    let chunks = format!("// -----\n{}", functions("subi")).repeat(2);
+    project.write("tests/a.mlir", lines.concat() + &chunks);
+    project.tool(r#"case "$*" in *--wrong*) emit | sed s/arith.subi/arith.addi/;; *) emit;; esac"#);
+    let json = lit(&project).exits(1).json();
+    let found = json
+        .iter()
+        .map(|one| format!("{} {} {}", one["run_line"], one["line"], one["changed"]));
+    let expected = [
+        "1 5 false",
+        "1 10 false",
+        "2 5 false",
+        "2 10 false",
+        "3 5 true",
+        "3 10 true",
+    ];
+    assert_eq!(Vec::from_iter(found), expected);
+}
+
+#[test]
 fn a_test_file_cannot_run_or_write_anything() {
     let project = Project::new();
     let target = project.path("written");

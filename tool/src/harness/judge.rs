@@ -156,14 +156,13 @@ impl Harness<'_> {
             _ => sink(index, judged),
         };
         let Sides { before, after } = sides;
-        check_modules(
-            self.semantics,
-            before,
-            after,
-            pairs,
-            &self.options,
-            &hold_if_open,
-        );
+        let check = |sink: Sink<'_>| {
+            check_modules(self.semantics, before, after, pairs, &self.options, sink)
+        };
+        match &self.verdict_cache {
+            Some(cache) => cache.replay_or(sides, &hold_if_open, check),
+            None => check(&hold_if_open),
+        }
         let open = open.into_inner().expect("no push panics").into_iter();
         let (indices, mut open): (Vec<_>, Vec<_>) =
             (open.map(|(index, checked)| (index, (&pairs[index], checked)))).unzip();

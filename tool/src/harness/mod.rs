@@ -3,6 +3,7 @@
 mod isolate;
 mod judge;
 mod saved;
+mod verdict_cache;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::{Fault, FaultKind, RunError, TimeLimit, Tool};
 pub use judge::{Checked, Judged, Sink, check_modules, collect, verdict_of};
 pub(crate) use judge::{collect_all, lines_of_symbols};
 pub use saved::check_saved;
+pub use verdict_cache::VerdictCache;
 
 /// What a verdict is reported under in a file that has no function.
 pub(crate) const WHOLE_FILE: &str = "<module>";
@@ -93,6 +95,7 @@ pub struct Harness<'a> {
     pub stops_at_fatal: bool,
     /// Whether a function that is left open is tried again pass by pass.
     pub tries_each_pass: bool,
+    pub verdict_cache: Option<VerdictCache>,
 }
 
 impl<'a> Harness<'a> {
@@ -106,6 +109,7 @@ impl<'a> Harness<'a> {
             tolerates_rejection: false,
             stops_at_fatal: false,
             tries_each_pass: false,
+            verdict_cache: None,
         }
     }
 

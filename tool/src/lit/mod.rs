@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use foldcheck_ir::Source;
 
-use crate::harness::{self, Harness, Judged};
+use crate::harness::{self, Harness, Judged, VerdictCache};
 use crate::order::InOrder;
 use crate::temporary::Temporary;
 use run::Run;
@@ -237,6 +237,10 @@ fn lines_of<'a>(harness: &Harness<'a>, file: &Path) -> Vec<Planned<'a>> {
     let lines = match read_file(file) {
         Ok(source) => run_lines(source.text()),
         Err(error) => return vec![skipped(None, None, Skip::Unreadable(error.to_string()))],
+    };
+    let harness = &Harness {
+        verdict_cache: (lines.len() > 1).then(VerdictCache::default),
+        ..harness.clone()
     };
     let mut planned = Vec::from_iter(
         lines
