@@ -54,21 +54,18 @@ pub fn new_buffer(w: &Writer, ty: &Ty) -> Var {
     })
 }
 
+/// A local copy that is returned or copied back, since a fault in what nobody reads cannot show.
 fn copy_of(w: &Writer, source: &Var, ty: &Ty) -> Var {
-    let op = w.one_of(["alloc", "alloc", "alloc", "alloca"]);
+    let is_returned = w.chance(85);
+    let op = if is_returned { "alloc" } else { "alloca" };
     let local = w.value(ty, format!("memref.{op}({}) : {ty}", dynamic_sizes(w, ty)));
-    w.op(format!(
-        "memref.copy {source}, {local} : {} to {ty}",
-        source.ty
-    ));
-    match (op, w.below(6)) {
-        ("alloc", 0..=3) => w.observe(&local),
-        ("alloc", 4) => w.at_exit(format!("memref.dealloc {local} : {ty}")),
-        ("alloca", 0..=2) => w.at_exit(format!(
+    super::copy(w, source, &local);
+    match is_returned {
+        true => w.observe(&local),
+        false => w.at_exit(format!(
             "memref.copy {local}, {source} : {ty} to {}",
             source.ty
         )),
-        _ => {}
     }
     local
 }
