@@ -60,7 +60,7 @@ pub(crate) fn temporary(w: &Writer) -> Option<()> {
 
 /// A few cells on the stack at constant indices, as promotion to registers wants them.
 pub(super) fn variable(w: &Writer) -> Option<()> {
-    let shape: &[i64] = w.one_of([&[][..], &[], &[1], &[2], &[2], &[1, 2], &[2, 2]]);
+    let shape: &[i64] = w.one_of([&[][..], &[], &[], &[1], &[1], &[2], &[1, 2], &[2, 2]]);
     let ty = Ty::fixed(Kind::MemRef, shape, w.settings.element);
     let local = allocate(w, w.one_of(["alloca", "alloca", "alloca", "alloc"]), &ty);
     let cells = [(); 2].map(|()| list(shape.iter().map(|&size| index(w, w.between(0, size - 1)))));
@@ -87,7 +87,7 @@ pub(super) fn variable(w: &Writer) -> Option<()> {
         Some(())
     };
     for _ in 0..w.one_of([1, 1, 2]) {
-        match w.below(5) {
+        match w.below(4) {
             0 | 1 if w.depth() == 0 => diamond(w, None, &|| update().map(|()| None)).map(drop)?,
             2 if w.depth() == 0 => cycle(w, &update)?,
             _ => around(w, &update)?,

@@ -30,8 +30,9 @@ pub(super) const FAMILIES: &[Family] = &[
         name: "allocations",
         dialects: &["memref"],
         recipes: &[
-            (5, temporary),
-            (6, allocations::variable),
+            (3, temporary),
+            (4, |w| crate::scf::recipes::around(w, &|| temporary(w))),
+            (10, allocations::variable),
             (2, allocations::reallocation),
             (2, allocations::scope),
             (2, allocations::mapped_layout),
