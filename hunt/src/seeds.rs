@@ -11,6 +11,7 @@ use foldcheck_ir::{
 };
 use foldcheck_tool::harness::{self, Harness};
 use foldcheck_tool::{RunError, Script, lit};
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 const MAX_MUTATIONS: u8 = 4;
@@ -40,9 +41,7 @@ pub fn read(harness: &Harness<'_>, paths: &[PathBuf]) -> Result<Vec<Suite>, lit:
 }
 
 fn suites_in(harness: &Harness<'_>, chunks: &[Arc<Source>]) -> Result<Vec<Suite>, RunError> {
-    let tests = chunks.par_iter().enumerate();
-    let tests = tests.map(|(number, chunk)| read_test(harness, chunk, number));
-    let tests: Vec<Suite> = tests.collect::<Result<_, _>>()?;
+    let tests = read_tests(harness, chunks)?;
 
     let programs = tests.iter().flat_map(|test| &test.programs);
     let programs = Vec::from_iter(programs.map(String::as_str));
@@ -67,23 +66,45 @@ fn suites_in(harness: &Harness<'_>, chunks: &[Arc<Source>]) -> Result<Vec<Suite>
     Ok(suites)
 }
 
+/// A suite for each chunk that can be read.
+fn read_tests(harness: &Harness<'_>, chunks: &[Arc<Source>]) -> Result<Vec<Suite>, RunError> {
+    let read_own = |(number, chunk): (usize, &Arc<Source>)| {
+        let (program, script) = harness.tool.take_script(chunk.text());
+        let source = Source::new(chunk.name(), program);
+        match harness::read(&harness.semantics.context(), &source, &harness.parse) {
+            Ok(module) => Either::Left(suite_of(&module, script, number)),
+            Err(_) => Either::Right((source, script, number)),
+        }
+    };
+    let (mut tests, mut others): (Vec<_>, Vec<_>) =
+        chunks.par_iter().enumerate().partition_map(read_own);
+
+    // Syntax that only the tool knows is read through it. That takes a start for each chunk, so one
+    // start first finds those that it does not read either.
+    let texts = Vec::from_iter(others.iter().map(|(source, ..)| source.text()));
+    let mut is_read = harness.tool.reads_each(&texts)?.into_iter();
+    others.retain(|_| is_read.next() == Some(true));
+    let read_through_tool = |(source, script, number)| {
+        let module = harness.read_input(&harness.semantics.context(), &source)?;
+        Ok(module.ok().map(|module| suite_of(&module, script, number)))
+    };
+    let more: Result<Vec<_>, RunError> = others.into_par_iter().map(read_through_tool).collect();
+    tests.extend(more?.into_iter().flatten());
+    Ok(tests)
+}
+
 /// The functions of one chunk, under names that those of no other `number` have.
-fn read_test(harness: &Harness<'_>, chunk: &Source, number: usize) -> Result<Suite, RunError> {
-    let (program, script) = harness.tool.take_script(chunk.text());
-    let source = Source::new(chunk.name(), program);
-    let mut programs = Vec::new();
-    if let Ok(module) = harness.read_input(&harness.semantics.context(), &source)? {
-        let mut symbols = SymbolTables::default();
-        let has_body = |&op: &_| module.is_function(op) && module.child_ops(op).next().is_some();
-        for function in module.walk(module.root()).filter(has_body) {
-            let mut specimen = Specimen::extract(&module, function, &mut symbols);
-            if specimen.ops().len() <= MAX_SEED_OPS && specimen.is_valid() {
-                specimen.rename(&format!("s{number}f{}", programs.len()));
-                programs.push(specimen.text());
-            }
+fn suite_of(module: &Module, script: Option<Script>, number: usize) -> Suite {
+    let (mut programs, mut symbols) = (Vec::new(), SymbolTables::default());
+    let has_body = |&op: &_| module.is_function(op) && module.child_ops(op).next().is_some();
+    for function in module.walk(module.root()).filter(has_body) {
+        let mut specimen = Specimen::extract(module, function, &mut symbols);
+        if specimen.ops().len() <= MAX_SEED_OPS && specimen.is_valid() {
+            specimen.rename(&format!("s{number}f{}", programs.len()));
+            programs.push(specimen.text());
         }
     }
-    Ok(Suite { script, programs })
+    Suite { script, programs }
 }
 
 /// Appends a mutant of the last function of `parent`, unless no change to it is valid.

@@ -12,6 +12,9 @@ use crate::outline::{Outline, Symbol};
 /// This transform op runs any pass with any options, from inside the file.
 pub(crate) const RUNS_ANY_PASS: &str = "apply_registered_pass";
 
+/// This one writes among the program's text.
+const PRINTS: &str = "transform.print";
+
 const INTERPRETER: &str = "transform-interpreter";
 const SEQUENCE: &str = "transform.named_sequence";
 const DEFAULT_ENTRY_POINT: &str = "__transform_main";
@@ -64,7 +67,7 @@ impl Tool {
     }
 
     /// Parts a test into its program and its script. There is no script if the command would not
-    /// run it, or if it could run passes that the command does not name.
+    /// run it, if it prints, or if it could run passes that the command does not name.
     pub fn take_script(&self, test: &str) -> (String, Option<Script>) {
         let (mut program, mut sequences, mut copied) = (String::new(), String::new(), 0);
         for symbol in Symbol::all_in(test) {
@@ -79,7 +82,7 @@ impl Tool {
         let script = self
             .entry_point()
             .filter(|name| sequences.contains(&format!("@{name}(")))
-            .filter(|_| !sequences.contains(RUNS_ANY_PASS))
+            .filter(|_| !sequences.contains(RUNS_ANY_PASS) && !sequences.contains(PRINTS))
             .map(|name| Script::wrapping(&sequences, name));
         (program + &test[copied..], script)
     }
