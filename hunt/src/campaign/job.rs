@@ -203,10 +203,9 @@ impl Progress<'_> {
     /// `None` if the tool does not split files.
     fn sift(&mut self) -> Result<Option<Vec<Part>>, Error> {
         let harness = self.job.harness;
-        let print =
-            |&op: &Op| foldcheck_ir::print_op(&self.module, op, &PrintOptions::default()) + "\n";
-        let text = |program: &Program| program.symbols.iter().map(print).collect();
-        let texts: Vec<String> = self.pending.iter().map(text).collect();
+        // To print a global where it stands would name every value of the whole module.
+        let text = |position| text_of(&self.module_of([position]));
+        let texts: Vec<String> = (0..self.pending.len()).map(text).collect();
         let Some(sifted) = harness.tool.sift(&texts, MAX_FATAL)? else {
             return Ok(None);
         };
