@@ -4,10 +4,14 @@ use crate::writing::*;
 
 /// A tensor that is no argument.
 pub(crate) fn create(w: &Writer) -> Option<()> {
-    let ty = match newest(w, Kind::Tensor) {
+    let mut ty = match newest(w, Kind::Tensor) {
         Some(other) if w.chance(30) => other.ty,
         _ => shape(w, Kind::Tensor, w.one_of([1, 1, 1, 2, 2, 2, 3, 3, 0])),
     };
+    // Unequal sizes tell the strides of a constant apart.
+    for size in ty.sizes.iter_mut().skip(1).filter(|_| w.chance(50)) {
+        size.value = w.between(1, size.value);
+    }
     let (fixed, scalar) = (reshaped(&ty, &ty.shape()), || {
         operand(w, &ty.element_type())
     });

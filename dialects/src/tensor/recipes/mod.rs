@@ -37,7 +37,8 @@ pub(super) const FAMILIES: &[Family] = &[
         recipes: &[
             (6, collapse),
             (6, expand),
-            (4, reshape_twice),
+            (6, reshape_twice),
+            (3, |w| in_turn(w, &[create, extract])),
             (2, reshape),
             (3, cast),
             (3, create),

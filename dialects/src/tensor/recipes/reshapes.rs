@@ -90,6 +90,12 @@ pub(crate) fn expand(w: &Writer) -> Option<()> {
 
 /// A reshape and one in the other direction, which may or may not undo it.
 pub(crate) fn reshape_twice(w: &Writer) -> Option<()> {
+    // With several dynamic sizes in a group, the types do not say whether one undoes the other.
+    if w.chance(35) {
+        let size = |_| w.one_of([Extent::dynamic(2), Extent::dynamic(3), Extent::fixed(1)]);
+        let sizes = (0..w.between(2, 3)).map(size);
+        input(w, &Ty::new(Kind::Tensor, sizes, w.settings.element));
+    }
     in_turn(
         w,
         &w.one_of::<[Recipe; 2], 2>([[collapse, expand], [expand, collapse]]),
