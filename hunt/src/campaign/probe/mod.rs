@@ -24,6 +24,9 @@ const TRIES: usize = 5;
 const FEW_PROGRAMS: usize = 12;
 const MANY_PROGRAMS: usize = 96;
 
+/// With few ops, each gets more programs from the start, up to this many in all.
+const AFFORDABLE_PROGRAMS: usize = 3000;
+
 /// The arguments and body of a function that has each construct.
 const CONSTRUCTS: [(Construct, &str); 5] = [
     (
@@ -69,8 +72,9 @@ pub fn accepted(harness: &Harness<'_>, mut profile: Profile) -> Result<Profile, 
     keep_readable_scalars(harness, &mut profile)?;
     let wanted = profile.ops.clone();
     let omitted_types = profile.omitted_types.clone();
-    keep_readable_ops(harness, &mut profile, FEW_PROGRAMS)?;
-    if profile.omitted_types != omitted_types {
+    let programs = (AFFORDABLE_PROGRAMS / wanted.len().max(1)).clamp(FEW_PROGRAMS, MANY_PROGRAMS);
+    keep_readable_ops(harness, &mut profile, programs)?;
+    if profile.omitted_types != omitted_types && programs < MANY_PROGRAMS {
         (profile.ops, profile.omitted_types) = (wanted.clone(), omitted_types);
         keep_readable_ops(harness, &mut profile, MANY_PROGRAMS)?;
     }
