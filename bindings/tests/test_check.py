@@ -128,6 +128,15 @@ def test_assert_refines_fails_if_nothing_was_checked(sides: tuple[str, str | Non
         foldcheck.assert_refines(*sides, allow=["unknown", "unsupported"])
 
 
+def test_a_baseline_excuses_what_it_records(tmp_path: Path) -> None:
+    before, after, baseline = (tmp_path / name for name in ["a.mlir", "b.mlir", "baseline"])
+    before.write_text(ADD)
+    after.write_text(SUBTRACT)
+    command: list[str | Path] = [sys.executable, "-m", "foldcheck", "check", before, after]
+    subprocess.run([*command, "--baseline", baseline, "--update-baseline"], check=True)
+    assert foldcheck.assert_refines(before, after, baseline=baseline)[0].baseline == "known"
+
+
 def test_calls_at_the_same_time_do_not_mix() -> None:
     def names(number: int) -> list[str]:
         results = foldcheck.check(function("addi", f"f{number}"), function("subi", f"f{number}"))

@@ -86,6 +86,13 @@ def test_a_command_can_be_fuzzed_too() -> None:
     assert [finding.culprit for finding in findings] == ["arith.minui in sed"]
 
 
+def test_a_reference_is_a_command_even_if_the_tool_is_a_function() -> None:
+    options: foldcheck.FuzzOptions = {**SMALL, "reference": "cat"}
+    [finding] = foldcheck.fuzz(swaps, **options)
+    assert finding.reference
+    assert (finding.reference["command"], finding.reference["outcome"]) == (["cat"], "proved")
+
+
 def test_the_function_runs_on_the_calling_thread() -> None:
     threads = set()
 

@@ -1,6 +1,7 @@
 """The installed command and module, as processes."""
 
 import importlib.metadata
+import re
 import signal
 import subprocess
 import sys
@@ -30,6 +31,20 @@ def test_exit_codes(before: str | Path, after: str | Path, code: int, tmp_path: 
     (tmp_path / "after.mlir").write_text(texts[1])
     words = [str(COMMAND), "check", "-", "after.mlir"]
     assert subprocess.run(words, input=texts[0], text=True, cwd=tmp_path).returncode == code
+
+
+@pytest.mark.parametrize(
+    ("command", "keywords"),
+    [
+        ("check", {*foldcheck.CheckOptions.__optional_keys__, "update_baseline"}),
+        ("fuzz", {*foldcheck.FuzzOptions.__optional_keys__, "out", "allow"}),
+        ("run", {*foldcheck.Options.__optional_keys__, "function", "fuel", "allow"}),
+    ],
+)
+def test_the_keywords_are_the_options_of_the_command(command: str, keywords: set[str]) -> None:
+    text = subprocess.check_output([COMMAND, command, "-h"], text=True)
+    flags = re.findall(r"^ +(?:-\w, )?--([\w-]+)", text, re.MULTILINE)
+    assert {flag.replace("-", "_") for flag in flags} == {*keywords, "help", "format"}
 
 
 def test_the_versions_agree() -> None:

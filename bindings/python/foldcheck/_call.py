@@ -43,7 +43,7 @@ class Call:
             return
         if value is True:
             self._words.append(flag)
-        elif name in ("read_with", "lower_with"):
+        elif name in ("read_with", "lower_with", "reference"):
             self._words.append(f"{flag}={shlex.join(_words_of(value))}")
         else:
             for item in value if isinstance(value, list | tuple | set | frozenset) else [value]:

@@ -40,6 +40,8 @@ class CheckOptions(Options, total=False):
     each_pass: bool
     no_blame: bool
     emit_smt: Path | None
+    widths: str | None
+    baseline: Path | None
 
 
 class FuzzOptions(Options, total=False):
@@ -51,5 +53,7 @@ class FuzzOptions(Options, total=False):
     dialects: str | Sequence[str] | None
     seeds: Path | Sequence[Path] | None
     known: Path | Sequence[Path] | None
+    all_passes: bool
+    reference: Command | None
     shard: str | None
     effort: Time | None

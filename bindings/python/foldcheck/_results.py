@@ -74,6 +74,9 @@ class Result(_Report):
     changed: bool | None = None
     culprit: str | None = None
     pass_number: int | None = None
+    widths: list[int] | None = None
+    baseline: Literal["new", "known", "worse", "better"] | None = None
+    was: Verdict | None = None
 
     @property
     def pass_name(self) -> str | None:
@@ -101,6 +104,10 @@ class Finding(_Report):
     reproduce: str
     command: list[str]
     seed: int
+    category: str | None = None
+    reduced: bool | None = None
+    tool_version: str | None = None
+    reference: dict[str, Any] | None = None
     program: str
     output: str | None = None
     log: str | None = None
