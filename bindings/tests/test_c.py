@@ -29,7 +29,11 @@ def test_the_standalone_example(tmp_path: Path) -> None:
     example = CRATE / "example"
     files = example / "standalone.irdl.mlir", example / "standalone.meanings.mlir"
     printed = run("cc", example / "standalone.c", tmp_path, *files)
-    for words in ["1 proved", "@f is miscompiled", "`standalone.wrap` cannot change the width"]:
+    for words in [
+        "proved: @double",
+        "@f is miscompiled",
+        "`standalone.wrap` cannot change the width",
+    ]:
         assert words in printed
 
 

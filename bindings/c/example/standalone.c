@@ -25,6 +25,25 @@ static const char FOLDED_WRONGLY[] =
     "  return %x, %x : i8, i8\n"
     "}\n";
 
+static const char SATURATES[] =
+    "!Sat = !standalone.sat<i8>\n"
+    "func.func @double(%x: i8) -> i8 {\n"
+    "  %0 = \"standalone.wrap\"(%x) : (i8) -> !Sat\n"
+    "  %1 = \"standalone.add\"(%0, %0) : (!Sat, !Sat) -> !Sat\n"
+    "  %2 = \"standalone.unwrap\"(%1) : (!Sat) -> i8\n"
+    "  return %2 : i8\n"
+    "}\n";
+
+static const char LOWERED[] =
+    "func.func @double(%x: i8) -> i8 {\n"
+    "  %zero = arith.constant 0 : i8\n"
+    "  %largest = arith.constant -1 : i8\n"
+    "  %is_large = arith.cmpi slt, %x, %zero : i8\n"
+    "  %sum = arith.addi %x, %x : i8\n"
+    "  %r = arith.select %is_large, %largest, %sum : i8\n"
+    "  return %r : i8\n"
+    "}\n";
+
 static const char WIDENS[] =
     "func.func @f(%x: i8) {\n"
     "  %wide = \"standalone.wrap\"(%x) : (i8) -> !standalone.sat<i16>\n"
@@ -75,6 +94,7 @@ int main(int argc, char **argv) {
 
   expect(checker, FOLDCHECK_STATUS_OK, foldcheck_check(checker, ADDS_ZERO, FOLDED));
   expect(checker, FOLDCHECK_STATUS_FAULT, foldcheck_check(checker, ADDS_ZERO, FOLDED_WRONGLY));
+  expect(checker, FOLDCHECK_STATUS_OK, foldcheck_check(checker, SATURATES, LOWERED));
   expect(checker, FOLDCHECK_STATUS_BAD_INPUT, foldcheck_check(checker, WIDENS, WIDENS));
   foldcheck_free(checker);
   return 0;

@@ -15,4 +15,15 @@ irdl.dialect @standalone {
     irdl.operands(input: %integer)
     irdl.results(output: %saturating)
   }
+  irdl.operation @unwrap {
+    %saturating = irdl.base @standalone::@sat
+    %integer = irdl.base "!builtin.integer"
+    irdl.operands(input: %saturating)
+    irdl.results(output: %integer)
+  }
+  irdl.operation @add {
+    %saturating = irdl.base @standalone::@sat
+    irdl.operands(lhs: %saturating, rhs: %saturating)
+    irdl.results(sum: %saturating)
+  }
 }
