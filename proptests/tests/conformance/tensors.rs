@@ -23,6 +23,9 @@ const FAMILIES: [&str; 7] = [
 ];
 const CASES_PER_RUN: usize = 30;
 
+/// This skips the analysis of what may be updated in place, which miscompiles some programs.
+const BUFFERIZE: &str = "--one-shot-bufferize=bufferize-function-boundaries copy-before-write";
+
 /// A generated function with a caller that prints its results.
 struct Case {
     text: String,
@@ -95,7 +98,13 @@ fn programs_on_tensors_run_as_they_are_interpreted() {
 
         // The passes refuse some programs, and leave others only partly lowered.
         let texts = Vec::from_iter(all.iter().map(|case| case.text.clone()));
-        let lowering = lowering(&texts.concat());
+        let mut lowering = lowering(&texts.concat());
+        for flag in lowering
+            .iter_mut()
+            .filter(|flag| flag.starts_with("--one-shot-bufferize"))
+        {
+            *flag = BUFFERIZE;
+        }
         let is_lowered = |text: &str| !text.contains("unrealized_conversion_cast");
         let mut answers = opt_each(MLIR_OPT, &lowering, &texts).into_iter();
         all.retain(|_| matches!(answers.next(), Some(Answer::Printed(text)) if is_lowered(&text)));
