@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use foldcheck_check::Options;
 use foldcheck_generate::specimen::Specimen;
-use foldcheck_hunt::blame::{culprit_in, culprit_of};
+use foldcheck_hunt::blame::{Culprit, culprit_in, culprit_of};
 use foldcheck_hunt::reduce::{Failing, Symptom, reduce};
 use foldcheck_hunt::runner::{Reproducer, SCRIPT};
 use foldcheck_semantics::Semantics;
@@ -184,22 +184,45 @@ fn name_of(case: &cases::Case) -> &str {
     case.folder.file_name().unwrap().to_str().unwrap()
 }
 
+fn culprit_after_reduction(harness: &Harness<'_>, text: &str) -> Culprit {
+    let failing = Failing::read(harness, text, "f", Symptom::Refuted(None)).unwrap();
+    let reduced = reduce(harness, vec![failing.expect(text)], None).unwrap();
+    culprit_of(harness, &reduced[0]).unwrap()
+}
+
+#[test]
+fn each_kind_of_loop_gives_the_same_cause() {
+    let semantics = foldcheck_dialects::standard();
+    let harness = harness_for(&semantics, &[MLIR_OPT, "--loop-invariant-code-motion"].map(String::from));
+    let loops = [
+        ("scf", "scf.for %i = %a to %n step %n iter_args(%v = %x) -> i8"),
+        ("affine", "affine.for %i = %a to %n iter_args(%v = %x) -> i8"),
+    ];
+    let [first, second] = loops.map(|(dialect, header)| {
+        let text = format!(
+            "func.func @f(%a: index, %n: index, %x: i8, %y: i8) -> i8 {{
+               %r = {header} {{
+                 %q = arith.remui %x, %y : i8
+                 %s = arith.muli %q, %v : i8
+                 {dialect}.yield %s : i8
+               }}
+               return %r : i8
+             }}"
+        );
+        culprit_after_reduction(&harness, &text)
+    });
+    assert_ne!(first, second);
+    assert!(first.explains(&second, true) && second.explains(&first, true), "{first} and {second}");
+}
+
 #[test]
 fn the_faults_of_loop_fusion_stay_apart_through_reduction() {
     let (semantics, cases) = (foldcheck_dialects::standard(), cases::all());
-    let fusions = cases
-        .iter()
-        .filter(|case| name_of(case).starts_with("fusion-"));
+    let is_fault = |case: &&cases::Case| case.folder.parent().unwrap().ends_with("miscompiles");
+    let fusions = cases.iter().filter(is_fault).filter(|case| name_of(case).starts_with("fusion-"));
     let culprits = Vec::from_iter(fusions.map(|case| {
         let harness = harness_for(&semantics, case.commands.last().unwrap());
-        let failing = Failing::read(
-            &harness,
-            &case.read("before.mlir"),
-            "f",
-            Symptom::Refuted(None),
-        );
-        let reduced = reduce(&harness, Vec::from_iter(failing.unwrap()), None).unwrap();
-        culprit_of(&harness, &reduced[0]).unwrap()
+        culprit_after_reduction(&harness, &case.read("before.mlir"))
     }));
     assert!(culprits.len() >= 5);
     for (first, one) in culprits.iter().enumerate() {
@@ -255,8 +278,8 @@ fn outcome_on_the_runner(semantics: &Semantics, case: &cases::Case) -> Option<St
     )
 }
 
-/// The cases that are not confirmed outright, each with the start of what its script says.
-const NOT_CONFIRMED: &[(&str, &str)] = &[];
+/// These are wrong without the pass too, since the lowering folds or is itself the pass.
+const WRONG_EITHER_WAY: [&str; 4] = ["complex-add-zero", "index-ceildivs-fold-min", "index-switch-to-cf-truncates", "masked-maximumf-neutral"];
 
 #[test]
 fn miscompiles_show_under_the_runner_alone() {
@@ -265,8 +288,8 @@ fn miscompiles_show_under_the_runner_alone() {
     let mut outcomes: Vec<_> = cases.par_iter().filter_map(run).collect();
     assert!(outcomes.len() >= 25, "{outcomes:#?}");
     outcomes.retain(|(name, outcome)| {
-        let exception = NOT_CONFIRMED.iter().find(|(case, _)| case == name);
-        !outcome.starts_with(exception.map_or("confirmed", |(_, start)| start))
+        let is_exception = WRONG_EITHER_WAY.contains(name);
+        !outcome.starts_with(if is_exception { "wrong result" } else { "confirmed" })
     });
     assert!(outcomes.is_empty(), "{outcomes:#?}");
 }

@@ -44,23 +44,3 @@ fn the_folds_that_take_an_index_for_64_bits_are_one_cause() {
     assert_eq!(findings.len(), 1, "{findings:?}");
     assert_eq!(findings[0]["blame"]["assumes_64_bits"], true);
 }
-
-#[test]
-fn each_kind_of_loop_gives_the_same_cause() {
-    let line = "fuzz --dialects arith,scf,affine --programs 1500 --format json";
-    let findings = Project::new()
-        .run(&format!(
-            "{line} -- mlir-opt-22 --loop-invariant-code-motion"
-        ))
-        .exits(1)
-        .json();
-    let culprits = Vec::from_iter(findings.iter().map(|one| one["culprit"].as_str().unwrap()));
-    assert_eq!(
-        culprits
-            .iter()
-            .filter(|culprit| culprit.contains("remui"))
-            .count(),
-        1,
-        "{culprits:?}"
-    );
-}

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use foldcheck_ir::{PrintOptions, SPLIT_MARKER, parse_and_verify, print};
 
+use foldcheck_hunt::runner::DECOMPOSITION;
+
 use crate::project::Project;
 
 /// The ops that release 22 lacks, and those that are tested by other means.
@@ -313,23 +315,8 @@ fn the_compiler_reads_what_we_print_as_what_we_read() {
 }
 
 /// Turns the ops that have no lowering of their own into others.
-const DECOMPOSITION: &str = r#"
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
-    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
-    %0 = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
-    %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.pack">
-    %1:3 = transform.structured.lower_pack %pack : (!transform.op<"linalg.pack">)
-      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
-    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.unpack">
-    %2:4 = transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">)
-      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
-    transform.yield
-  }
-}"#;
-
-const LOWERING: &str = "mlir-opt-22 --transform-interpreter --test-transform-dialect-erase-schedule \
-    --one-shot-bufferize --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
+const LOWERING: &str = "mlir-opt-22 --transform-interpreter=entry-point=decompose_for_runner \
+    --test-transform-dialect-erase-schedule --one-shot-bufferize --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
     --convert-math-to-llvm --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm \
     --reconcile-unrealized-casts";
 

@@ -6,15 +6,15 @@
 use std::ops::Range;
 
 use foldcheck_check::{Binding, Verdict, check_pair, pair_by_name};
-use foldcheck_ir::{SPLIT_MARKER, Source};
+use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
 use foldcheck_tool::harness::{Error, Harness};
-use foldcheck_tool::{FaultKind, RunError, TimeLimit, Tool};
+use foldcheck_tool::{RunError, TimeLimit, Tool};
 use rayon::prelude::*;
 
 use super::actions::Actions;
 use super::large::is_too_large;
-use crate::reduce::{Reduced, Symptom};
+use crate::reduce::{self, Reduced, Symptom};
 
 const LOG_ACTIONS: &str = "--log-actions-to=-";
 
@@ -78,6 +78,10 @@ impl Case {
         let Some(output) = output else {
             return self.fails_alone(harness);
         };
+        // The tool gave an error on it, so that there is nothing to be wrong.
+        if output.trim().is_empty() && self.symptom.is_refuted() {
+            return Ok(Some(false));
+        }
         let context = harness.semantics.context();
         let after = harness.read_output(&context, &Source::new("the tool's output", output));
         let before = harness.read_input(&context, &Source::new("before.mlir", &*self.text))?;
@@ -120,23 +124,12 @@ fn outputs(
     joins: impl Fn(&Case) -> bool,
 ) -> Result<Vec<Option<String>>, Error> {
     let joined = cases.iter().filter(|case| joins(case));
-    let texts = Vec::from_iter(joined.map(|case| case.text.trim_end()));
-    let marker = format!("{SPLIT_MARKER}\n");
-    let mut printed = String::new();
-    if texts.len() > 1 {
-        let input = texts.join(&format!("\n{marker}")) + "\n";
-        printed = match tool
-            .with_more(&["--split-input-file"])
-            .run(&input, TimeLimit::Short)?
-        {
-            Ok(printed) => printed,
-            Err(fault) if fault.kind == FaultKind::Error => fault.printed.into(),
-            Err(_) => String::new(),
-        };
-    }
-    let is_whole = texts.len() > 1 && printed.split(&marker).count() == texts.len();
-    let mut chunks = printed.split(&marker).filter(|_| is_whole);
-    let own = |case: &&Case| joins(case).then(|| chunks.next().map(str::to_owned))?;
+    let texts = Vec::from_iter(joined.map(|case| case.text.as_str()));
+    // A hang would hold up the others for the whole time limit.
+    let may_hang = cases.iter().any(|case| joins(case) && case.symptom == Symptom::Hung);
+    let printed = (texts.len() > 1 && !may_hang).then(|| reduce::outputs(tool, &texts));
+    let mut chunks = printed.transpose()?.flatten().into_iter().flatten();
+    let own = |case: &&Case| joins(case).then(|| chunks.next())?;
     Ok(cases.iter().map(own).collect())
 }
 

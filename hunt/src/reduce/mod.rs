@@ -4,6 +4,7 @@
 //! many candidates, of many programs, into one file, and each program moves to its smallest
 //! candidate that still fails.
 
+mod batch;
 mod change;
 mod grade;
 mod round;
@@ -17,6 +18,7 @@ use foldcheck_generate::specimen::Specimen;
 use foldcheck_tool::harness::{Checked, Error, Harness};
 use rayon::prelude::*;
 
+pub(crate) use batch::outputs;
 pub use change::Change;
 pub use grade::is_ordinary;
 use round::Entry;

@@ -3,16 +3,14 @@
 use std::time::{Duration, Instant};
 
 use foldcheck_check::{Binding, Engine, Options, Pair, Verdict, check_pair, pair_by_name};
-use foldcheck_ir::Source;
 use foldcheck_semantics::Program;
-use foldcheck_tool::harness::{Error, Harness, Part, verdict_of};
-use foldcheck_tool::{Fault, FaultKind, TimeLimit};
+use foldcheck_tool::harness::{Error, Harness, Part};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::grade::{Grade, tamed};
 use super::search::Candidate;
-use super::{Change, Symptom, confirm};
+use super::{Change, Symptom, batch};
 
 /// The most work that a quick check gets.
 const QUICK_EFFORT: Duration = Duration::from_millis(10);
@@ -94,45 +92,27 @@ pub fn run(
     entries: &[Entry],
     deadline: Option<Instant>,
 ) -> Result<Vec<Tried>, Error> {
-    let named = entries
-        .par_iter()
-        .map(|entry| first_named(harness, &entry.candidates, &entry.symptom));
-    let named: Vec<Option<usize>> = named.collect::<Result<_, _>>()?;
-    let can_share = (entries.iter().zip(&named))
-        .filter(|(entry, named)| !entry.symptom.is_fatal() && named.is_none());
-    let text =
-        joined(can_share.flat_map(|(entry, _)| entry.original.iter().chain(&entry.candidates)));
-    let parts = match text.is_empty() {
-        true => Vec::new(),
-        false => harness.compile(&Source::new("before.mlir", text))?,
-    };
+    let refuted = entries.iter().filter(|entry| entry.symptom.is_refuted());
+    let shared = refuted.flat_map(|entry| entry.original.iter().chain(&entry.candidates));
+    let is_invalid = |entry: &&Entry| matches!(entry.symptom, Symptom::Invalid(_));
+    let invalid = entries.iter().filter(is_invalid);
+    let lists = Vec::from_iter(invalid.map(|entry| (&entry.symptom, &entry.candidates[..])));
+    let (parts, firsts) = rayon::join(
+        || batch::compile(harness, shared.collect()),
+        || batch::first_invalid(harness, &lists),
+    );
+    let (parts, mut firsts) = (parts?, firsts?.into_iter());
+    let firsts = Vec::from_iter(entries.iter().map(|entry| is_invalid(&entry).then(|| firsts.next())??));
     let results = Results::new(harness, &parts, deadline);
-    let search = |(entry, named): (&Entry, Option<usize>)| {
-        let Entry {
-            symptom,
-            candidates,
-            ..
-        } = entry;
-        let first = match symptom {
+    let search = |(entry, first_invalid): (&Entry, Option<usize>)| {
+        let first = match entry.symptom {
             Symptom::Refuted(_) => return results.miscompiled(entry),
-            _ if symptom.is_fatal() => first_fatal(harness, candidates, symptom)?,
-            _ => named.or_else(|| {
-                candidates.iter().position(|candidate| {
-                    let fault = results.failed.get(candidate.specimen.name());
-                    fault.is_some_and(|fault| symptom.is_shown_by(&verdict_of(fault)))
-                })
-            }),
+            Symptom::Invalid(_) => first_invalid,
+            _ => batch::first_fatal(harness, &entry.candidates, &entry.symptom)?,
         };
-        Ok(Tried::up_to(first, candidates.len()))
+        Ok(Tried::up_to(first, entry.candidates.len()))
     };
-    entries.par_iter().zip(named).map(search).collect()
-}
-
-fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
-    candidates
-        .into_iter()
-        .map(|candidate| &*candidate.text)
-        .collect()
+    entries.par_iter().zip(firsts).map(search).collect()
 }
 
 /// What a check made of a candidate.
@@ -149,7 +129,6 @@ struct Results<'a> {
     deadline: Option<Instant>,
     programs: Vec<[Program<'a>; 2]>,
     compiled: FxHashMap<String, (usize, Pair)>,
-    failed: FxHashMap<&'a str, &'a Fault>,
 }
 
 impl<'a> Results<'a> {
@@ -159,32 +138,13 @@ impl<'a> Results<'a> {
             deadline,
             programs: Vec::new(),
             compiled: FxHashMap::default(),
-            failed: FxHashMap::default(),
         };
         for part in parts {
-            match part {
-                Part::Compiled { sides, .. } => {
-                    let (index, pairs) = (
-                        results.programs.len(),
-                        pair_by_name(&sides.before, &sides.after),
-                    );
-                    results.compiled.extend(
-                        pairs
-                            .into_iter()
-                            .map(|pair| (pair.name.clone(), (index, pair))),
-                    );
-                    results.programs.push(
-                        [&sides.before, &sides.after]
-                            .map(|side| Program::new(side, harness.semantics)),
-                    );
-                }
-                Part::Failed {
-                    functions, fault, ..
-                } => {
-                    results
-                        .failed
-                        .extend(functions.iter().map(|name| (name.as_str(), fault)));
-                }
+            if let Part::Compiled { sides, .. } = part {
+                let (index, pairs) = (results.programs.len(), pair_by_name(&sides.before, &sides.after));
+                results.compiled.extend(pairs.into_iter().map(|pair| (pair.name.clone(), (index, pair))));
+                let both = [&sides.before, &sides.after];
+                results.programs.push(both.map(|side| Program::new(side, harness.semantics)));
             }
         }
         results
@@ -302,64 +262,3 @@ impl<'a> Results<'a> {
     }
 }
 
-/// The first candidate that the tool's verifier objects to in the same way, if one run shows that.
-/// Old releases name one function a run, so isolating them all would take many.
-fn first_named(
-    harness: &Harness<'_>,
-    candidates: &[Candidate],
-    symptom: &Symptom,
-) -> Result<Option<usize>, Error> {
-    if !matches!(symptom, Symptom::Invalid(_)) || candidates.is_empty() {
-        return Ok(None);
-    }
-    let Err(fault) = harness.tool.run(&joined(candidates), TimeLimit::Short)? else {
-        return Ok(None);
-    };
-    if fault.errors.is_empty() {
-        let texts = candidates.iter().map(|candidate| candidate.text.clone());
-        for position in harness.tool.unlocated_failures(texts)? {
-            if confirm(harness, &candidates[position].specimen, symptom)?.is_some() {
-                return Ok(Some(position));
-            }
-        }
-    }
-    let alike = fault.errors.into_iter().filter_map(|(line, reason)| {
-        symptom
-            .is_shown_by(&Verdict::Invalid { reason })
-            .then_some(line)
-    });
-    let mut last_line = 0;
-    let Some(position) = alike.min().and_then(|line| {
-        candidates.iter().position(|candidate| {
-            last_line += candidate.text.lines().count();
-            line <= last_line
-        })
-    }) else {
-        return Ok(None);
-    };
-    // The objection may be to the input, or be the pass's way of declining it.
-    let error = Fault::new(FaultKind::Error, "");
-    let kind = harness
-        .tool
-        .diagnose(&candidates[position].text, error)?
-        .kind;
-    Ok((kind == FaultKind::Invalid).then_some(position))
-}
-
-/// The first candidate that crashes or hangs the tool in the same way. Many do, so it would be
-/// wasteful to isolate them all.
-fn first_fatal(
-    harness: &Harness<'_>,
-    candidates: &[Candidate],
-    symptom: &Symptom,
-) -> Result<Option<usize>, Error> {
-    let text = |some| joined(&candidates[some]);
-    let mut rest = 0..candidates.len();
-    while let Some((position, fault)) = harness.tool.first_fatal(rest.clone(), &text)? {
-        if symptom.is_shown_by(&verdict_of(&fault)) {
-            return Ok(Some(position));
-        }
-        rest.start = position + 1;
-    }
-    Ok(None)
-}

@@ -12,8 +12,8 @@ use foldcheck_semantics::{Assumptions, Input, InputTypes, Interpreter, Program, 
 use foldcheck_tool::Tool;
 
 pub use call::{Call, Floats};
-use script::Steps;
-pub use script::{lowering, runner_library};
+use script::{DECOMPOSED_OPS, Steps};
+pub use script::{DECOMPOSITION, lowering, runner_library};
 
 /// The names of the three files of a [`Reproducer`].
 pub const PROGRAM: &str = "run.mlir";
@@ -62,7 +62,10 @@ impl Reproducer {
         let texts = found.arguments.iter().map(|input| input.value.as_str());
         let values = Input::parse(texts, &types).ok()?.values(&types);
         let call = Call::new(&program, specimen.main, &values, "main", floats_for(found))?;
-        let program = tool.full_input(&(specimen.text() + &call.text));
+        let mut program = tool.full_input(&(specimen.text() + &call.text));
+        if (DECOMPOSED_OPS.iter()).any(|op| program.contains(op) || after.contains(op)) {
+            program += DECOMPOSITION;
+        }
         let steps = Steps::new(&tool.command(), &lowering(&format!("{program}{after}")));
         Some(Self {
             script: steps.script(),

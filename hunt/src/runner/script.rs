@@ -11,9 +11,27 @@ const FIRST_RELEASE: u32 = 20;
 
 const RUNNER_FLAGS: &str = "-O0 --entry-point-result=void";
 
+/// No pass lowers these ops, so a program with one has this script added.
+pub const DECOMPOSED_OPS: [&str; 3] = ["linalg.pack", "linalg.unpack", "linalg.softmax"];
+pub const DECOMPOSITION: &str = r#"module attributes {transform.with_named_sequence} {
+  transform.named_sequence @decompose_for_runner(%root: !transform.any_op {transform.readonly}) {
+    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
+    %0 = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.pack">
+    %1:3 = transform.structured.lower_pack %pack : (!transform.op<"linalg.pack">)
+      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    %2:4 = transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">)
+      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+    transform.yield
+  }
+}
+"#;
+
 /// The passes that lower a program, in order. A row is used if the program has one of its words, so
 /// that the command is short and meets few other faults.
 const LOWERING: &[(&[&str], &[&str])] = &[
+    (&[DECOMPOSITION], &["--transform-interpreter=entry-point=decompose_for_runner"]),
     (
         &["transform."],
         &["--test-transform-dialect-erase-schedule"],
@@ -205,7 +223,7 @@ try() {{
 }}
 
 expected=$(cat "$here/{EXPECTED}")
-without=$(try cat) || without="(cannot be compiled)"
+without=$(try cat) || without="(it cannot be compiled)"
 with=$(try pass) || {{ echo "not run: the output of the pass cannot be compiled"; exit 2; }}
 printf 'expected:\n%s\nwithout the pass:\n%s\nwith the pass:\n%s\n' "$expected" "$without" "$with"
 if [ "$with" = "$expected" ]; then echo "not shown: the result is right"; exit 0; fi
