@@ -129,3 +129,17 @@ func.func @tgt_large(%a: memref<700x1400xi32>, %c: memref<700x1400xi32>) {
   linalg.map { arith.addi } ins(%a, %a : memref<700x1400xi32>, memref<700x1400xi32>) outs(%c : memref<700x1400xi32>)
   return
 }
+
+// A nest that never runs is defined however its maps are spelt.
+// EXPECT: proved
+func.func @src_empty_nest(%b: memref<3xf32>, %c: memref<0xf32>) {
+  return
+}
+func.func @tgt_empty_nest(%b: memref<3xf32>, %c: memref<0xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(d0) -> (d0 * 2)>, affine_map<(d0) -> (d0)>], iterator_types = ["parallel"]}
+      ins(%b : memref<3xf32>) outs(%c : memref<0xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    linalg.yield %x : f32
+  }
+  return
+}

@@ -150,8 +150,9 @@ pub struct Assumptions {
     pub one_element: bool,
     /// Whether memrefs are opaque handles, and the ops on them unknown ops.
     pub memory_as_events: bool,
-    /// Whether a multiply-add that may be fused always is. Testing runs *after* so.
-    pub always_fuses: bool,
+    /// Whether this is the *after* of a test. It then fuses each multiply-add that may be fused, and
+    /// excludes no input.
+    pub is_under_test: bool,
 }
 
 impl Assumptions {
@@ -162,7 +163,7 @@ impl Assumptions {
             alternatives: OpenPoints::default(),
             one_element: false,
             memory_as_events: false,
-            always_fuses: false,
+            is_under_test: false,
         }
     }
 }

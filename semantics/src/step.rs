@@ -273,9 +273,9 @@ impl<'a> Step<'a> {
         self.module().flags(self.op, property)
     }
 
-    /// See [`Assumptions::always_fuses`].
-    pub fn always_fuses(&self) -> bool {
-        self.assumptions.always_fuses
+    /// See [`Assumptions::is_under_test`].
+    pub fn is_under_test(&self) -> bool {
+        self.assumptions.is_under_test
     }
 
     pub fn index_width(&self) -> u32 {

@@ -154,7 +154,7 @@ pub(super) const ROUNDING_CASTS: Ops = &[(&ROUNDED_TRUNCATION, Meaning::new(trun
 /// It may be fused or not. Lowerings use it for what must be fused, and targets with such an instruction
 /// do fuse it, so a counterexample stands only where the two agree.
 fn multiply_add(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
-    if step.always_fuses() {
+    if step.is_under_test() {
         return FloatOp::primitive_flow::<3>(step, FloatPrim::Fma(Rounding::NearestEven));
     }
     let (operation, nearest) = (FloatOp::of(step)?, Rounding::NearestEven);

@@ -92,7 +92,7 @@ impl LoopNest {
                 let is_outside = step.unless(is_outside, is_empty);
                 let is_outside = step.folded(is_outside);
                 step.ub_if(is_outside, OUT_OF_BOUNDS);
-                if step.wants_one_result() && is_linear(index) {
+                if step.wants_one_result() && !step.is_under_test() && is_linear(index) {
                     exclude_misfit(step, range, size, is_empty);
                 }
             }

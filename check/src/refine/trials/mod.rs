@@ -283,7 +283,7 @@ impl<'a> Side<'a> {
         let unshared =
             (0..function.parameters().len()).filter(|&argument| program.is_noalias(op, argument));
         let mut assumptions = request.assumptions;
-        assumptions.always_fuses =
+        assumptions.is_under_test =
             op == request.after.op && std::ptr::eq(program, request.after.program);
         Side {
             function,
