@@ -314,7 +314,6 @@ fn the_compiler_reads_what_we_print_as_what_we_read() {
     }
 }
 
-/// Turns the ops that have no lowering of their own into others.
 const LOWERING: &str = "mlir-opt-22 --transform-interpreter=entry-point=decompose_for_runner \
     --test-transform-dialect-erase-schedule --one-shot-bufferize --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
     --convert-math-to-llvm --convert-math-to-libm --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm \
