@@ -25,6 +25,7 @@ jobs:
           python3 -m venv /opt/build
           . /opt/build/bin/activate
           pip install 'maturin[patchelf]>=1.17,<2'
+          cp /usr/share/doc/libz3-4/copyright LICENSE-Z3
           maturin build --release --auditwheel repair --out dist
       - uses: actions/upload-artifact@v7
         with:
@@ -50,6 +51,7 @@ jobs:
           RUSTUP_TOOLCHAIN: "1.95"
         run: |
           pip install 'maturin>=1.17,<2' delocate
+          cp "$(brew --prefix z3)/LICENSE.txt" LICENSE-Z3
           Z3_LIBRARY_PATH_OVERRIDE="$(brew --prefix z3)/lib" maturin build --release --auditwheel skip --out plain
           delocate-wheel --wheel-dir dist plain/*.whl
       - uses: actions/upload-artifact@v7
