@@ -193,10 +193,19 @@ fn culprit_after_reduction(harness: &Harness<'_>, text: &str) -> Culprit {
 #[test]
 fn each_kind_of_loop_gives_the_same_cause() {
     let semantics = foldcheck_dialects::standard();
-    let harness = harness_for(&semantics, &[MLIR_OPT, "--loop-invariant-code-motion"].map(String::from));
+    let harness = harness_for(
+        &semantics,
+        &[MLIR_OPT, "--loop-invariant-code-motion"].map(String::from),
+    );
     let loops = [
-        ("scf", "scf.for %i = %a to %n step %n iter_args(%v = %x) -> i8"),
-        ("affine", "affine.for %i = %a to %n iter_args(%v = %x) -> i8"),
+        (
+            "scf",
+            "scf.for %i = %a to %n step %n iter_args(%v = %x) -> i8",
+        ),
+        (
+            "affine",
+            "affine.for %i = %a to %n iter_args(%v = %x) -> i8",
+        ),
     ];
     let [first, second] = loops.map(|(dialect, header)| {
         let text = format!(
@@ -212,14 +221,20 @@ fn each_kind_of_loop_gives_the_same_cause() {
         culprit_after_reduction(&harness, &text)
     });
     assert_ne!(first, second);
-    assert!(first.explains(&second, true) && second.explains(&first, true), "{first} and {second}");
+    assert!(
+        first.explains(&second, true) && second.explains(&first, true),
+        "{first} and {second}"
+    );
 }
 
 #[test]
 fn the_faults_of_loop_fusion_stay_apart_through_reduction() {
     let (semantics, cases) = (foldcheck_dialects::standard(), cases::all());
     let is_fault = |case: &&cases::Case| case.folder.parent().unwrap().ends_with("miscompiles");
-    let fusions = cases.iter().filter(is_fault).filter(|case| name_of(case).starts_with("fusion-"));
+    let fusions = cases
+        .iter()
+        .filter(is_fault)
+        .filter(|case| name_of(case).starts_with("fusion-"));
     let culprits = Vec::from_iter(fusions.map(|case| {
         let harness = harness_for(&semantics, case.commands.last().unwrap());
         culprit_after_reduction(&harness, &case.read("before.mlir"))
@@ -279,7 +294,12 @@ fn outcome_on_the_runner(semantics: &Semantics, case: &cases::Case) -> Option<St
 }
 
 /// These are wrong without the pass too, since the lowering folds or is itself the pass.
-const WRONG_EITHER_WAY: [&str; 4] = ["complex-add-zero", "index-ceildivs-fold-min", "index-switch-to-cf-truncates", "masked-maximumf-neutral"];
+const WRONG_EITHER_WAY: [&str; 4] = [
+    "complex-add-zero",
+    "index-ceildivs-fold-min",
+    "index-switch-to-cf-truncates",
+    "masked-maximumf-neutral",
+];
 
 #[test]
 fn miscompiles_show_under_the_runner_alone() {
@@ -289,7 +309,11 @@ fn miscompiles_show_under_the_runner_alone() {
     assert!(outcomes.len() >= 25, "{outcomes:#?}");
     outcomes.retain(|(name, outcome)| {
         let is_exception = WRONG_EITHER_WAY.contains(name);
-        !outcome.starts_with(if is_exception { "wrong result" } else { "confirmed" })
+        !outcome.starts_with(if is_exception {
+            "wrong result"
+        } else {
+            "confirmed"
+        })
     });
     assert!(outcomes.is_empty(), "{outcomes:#?}");
 }

@@ -117,7 +117,11 @@ pub fn resize(s: &mut Specimen, from: i64, to: i64, along: Along) {
         }
         _ => old,
     };
-    let each = |numbers: &mut Vec<i64>| numbers.iter_mut().for_each(|one| *one = number(*one).max(if *one > 0 { 1 } else { DYNAMIC }));
+    let each = |numbers: &mut Vec<i64>| {
+        numbers
+            .iter_mut()
+            .for_each(|one| *one = number(*one).max(if *one > 0 { 1 } else { DYNAMIC }))
+    };
     let elsewhere = |old| {
         if along == Along::Types {
             old

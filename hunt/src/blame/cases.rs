@@ -126,7 +126,9 @@ fn outputs(
     let joined = cases.iter().filter(|case| joins(case));
     let texts = Vec::from_iter(joined.map(|case| case.text.as_str()));
     // A hang would hold up the others for the whole time limit.
-    let may_hang = cases.iter().any(|case| joins(case) && case.symptom == Symptom::Hung);
+    let may_hang = cases
+        .iter()
+        .any(|case| joins(case) && case.symptom == Symptom::Hung);
     let printed = (texts.len() > 1 && !may_hang).then(|| reduce::outputs(tool, &texts));
     let mut chunks = printed.transpose()?.flatten().into_iter().flatten();
     let own = |case: &&Case| joins(case).then(|| chunks.next())?;

@@ -18,7 +18,10 @@ const MAX_FATAL: usize = 8;
 pub fn outputs(tool: &Tool, texts: &[&str]) -> Result<Option<Vec<String>>, RunError> {
     let marker = format!("{SPLIT_MARKER}\n");
     let chunks = Vec::from_iter(texts.iter().map(|text| format!("{}\n", text.trim_end())));
-    let printed = match tool.with_more(&["--split-input-file"]).run(&chunks.join(&marker), TimeLimit::Full)? {
+    let printed = match tool
+        .with_more(&["--split-input-file"])
+        .run(&chunks.join(&marker), TimeLimit::Full)?
+    {
         Ok(printed) => printed,
         Err(fault) if fault.kind == FaultKind::Error => fault.printed.into(),
         Err(_) => return Ok(None),
@@ -28,26 +31,41 @@ pub fn outputs(tool: &Tool, texts: &[&str]) -> Result<Option<Vec<String>>, RunEr
 }
 
 fn joined<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> String {
-    candidates.into_iter().map(|candidate| &*candidate.text).collect()
+    candidates
+        .into_iter()
+        .map(|candidate| &*candidate.text)
+        .collect()
 }
 
 fn texts<'a>(candidates: &[&'a Candidate]) -> Vec<&'a str> {
-    candidates.iter().map(|candidate| &*candidate.text).collect()
+    candidates
+        .iter()
+        .map(|candidate| &*candidate.text)
+        .collect()
 }
 
 /// The fault of each candidate that has one, by its name, unless the tool does not split files.
 /// One that was not reached counts as declined.
-fn faults<'a>(harness: &Harness<'_>, candidates: &[&'a Candidate]) -> Result<Option<FxHashMap<&'a str, Fault>>, Error> {
+fn faults<'a>(
+    harness: &Harness<'_>,
+    candidates: &[&'a Candidate],
+) -> Result<Option<FxHashMap<&'a str, Fault>>, Error> {
     let texts = Vec::from_iter(candidates.iter().map(|candidate| candidate.text.clone()));
     Ok(harness.tool.sift(&texts, MAX_FATAL)?.map(|sifted| {
-        let untried = sifted.untried.into_iter().map(|position| (position, Fault::new(FaultKind::Declined, "")));
+        let untried = sifted
+            .untried
+            .into_iter()
+            .map(|position| (position, Fault::new(FaultKind::Declined, "")));
         let all = sifted.faults.into_iter().chain(untried);
-        all.map(|(position, fault)| (candidates[position].specimen.name(), fault)).collect()
+        all.map(|(position, fault)| (candidates[position].specimen.name(), fault))
+            .collect()
     }))
 }
 
 fn part(harness: &Harness<'_>, before: Module, output: &str) -> Option<Part> {
-    let after = harness.read_output(before.context(), &Source::new("the tool's output", output)).ok()?;
+    let after = harness
+        .read_output(before.context(), &Source::new("the tool's output", output))
+        .ok()?;
     Some(Part::Compiled {
         sides: Box::new(Sides { before, after }),
         checked_elsewhere: Default::default(),
@@ -72,49 +90,80 @@ pub fn compile(harness: &Harness<'_>, mut candidates: Vec<&Candidate>) -> Result
     if !whole.is_err_and(|fault| fault.kind.is_fatal()) {
         printed = outputs(&harness.tool, &texts(&candidates))?;
     }
-    if printed.is_none() && let Some(faults) = faults(harness, &candidates)? {
+    if printed.is_none()
+        && let Some(faults) = faults(harness, &candidates)?
+    {
         candidates.retain(|candidate| !faults.contains_key(candidate.specimen.name()));
         printed = outputs(&harness.tool, &texts(&candidates))?;
     }
     let Some(printed) = printed else {
         let rest = Source::new("before.mlir", joined(candidates.iter().copied()));
-        return if candidates.is_empty() { Ok(Vec::new()) } else { harness.compile(&rest) };
+        return if candidates.is_empty() {
+            Ok(Vec::new())
+        } else {
+            harness.compile(&rest)
+        };
     };
     let read = |(candidate, output): (&Candidate, String)| {
-        (!output.trim().is_empty()).then(|| part(harness, candidate.specimen.module.clone(), &output))?
+        (!output.trim().is_empty())
+            .then(|| part(harness, candidate.specimen.module.clone(), &output))?
     };
-    Ok(candidates.into_par_iter().zip(printed).filter_map(read).collect())
+    Ok(candidates
+        .into_par_iter()
+        .zip(printed)
+        .filter_map(read)
+        .collect())
 }
 
 /// For each list, the first candidate that the tool makes invalid in the way of its symptom.
-pub fn first_invalid(harness: &Harness<'_>, lists: &[(&Symptom, &[Candidate])]) -> Result<Vec<Option<usize>>, Error> {
+pub fn first_invalid(
+    harness: &Harness<'_>,
+    lists: &[(&Symptom, &[Candidate])],
+) -> Result<Vec<Option<usize>>, Error> {
     let all = Vec::from_iter(lists.iter().flat_map(|(_, candidates)| *candidates));
     if all.is_empty() {
         return Ok(vec![None; lists.len()]);
     }
     let Some(faults) = faults(harness, &all)? else {
-        let alone = |&(symptom, candidates): &(&Symptom, &[Candidate])| first_invalid_alone(harness, candidates, symptom);
+        let alone = |&(symptom, candidates): &(&Symptom, &[Candidate])| {
+            first_invalid_alone(harness, candidates, symptom)
+        };
         return lists.par_iter().map(alone).collect();
     };
     let fault_of = |candidate: &Candidate| faults.get(candidate.specimen.name());
     let mut firsts = Vec::from_iter(lists.iter().map(|(symptom, candidates)| {
         let shows = |fault: &Fault| symptom.is_shown_by(&verdict_of(fault));
-        candidates.iter().position(|candidate| fault_of(candidate).is_some_and(shows))
+        candidates
+            .iter()
+            .position(|candidate| fault_of(candidate).is_some_and(shows))
     }));
 
     // Other output passes the tool's verifier, and is invalid only once it is printed.
     let mut rest = Vec::new();
-    for (list, (_, candidates)) in lists.iter().enumerate().filter(|&(list, _)| firsts[list].is_none()) {
-        let sound = candidates.iter().enumerate().filter(|(_, candidate)| fault_of(candidate).is_none());
+    for (list, (_, candidates)) in lists
+        .iter()
+        .enumerate()
+        .filter(|&(list, _)| firsts[list].is_none())
+    {
+        let sound = candidates
+            .iter()
+            .enumerate()
+            .filter(|(_, candidate)| fault_of(candidate).is_none());
         rest.extend(sound.map(|(position, candidate)| (list, position, candidate)));
     }
     let texts = Vec::from_iter(rest.iter().map(|(.., candidate)| &*candidate.text));
-    let printed = (!rest.is_empty()).then(|| outputs(&harness.tool, &texts)).transpose()?;
-    for (&(list, position, candidate), output) in rest.iter().zip(printed.flatten().unwrap_or_default()) {
+    let printed = (!rest.is_empty())
+        .then(|| outputs(&harness.tool, &texts))
+        .transpose()?;
+    for (&(list, position, candidate), output) in
+        rest.iter().zip(printed.flatten().unwrap_or_default())
+    {
         let source = Source::new("the tool's output", &*output);
         if firsts[list].is_none()
             && let Err(problem) = harness.read_output(candidate.specimen.context(), &source)
-            && lists[list].0.is_shown_by(&Verdict::Invalid { reason: problem.message().into() })
+            && lists[list].0.is_shown_by(&Verdict::Invalid {
+                reason: problem.message().into(),
+            })
             && !harness.tool.verifies(&output)?
         {
             firsts[list] = Some(position);
@@ -124,7 +173,11 @@ pub fn first_invalid(harness: &Harness<'_>, lists: &[(&Symptom, &[Candidate])]) 
 }
 
 /// The same for one list, with a tool that does not split files.
-fn first_invalid_alone(harness: &Harness<'_>, candidates: &[Candidate], symptom: &Symptom) -> Result<Option<usize>, Error> {
+fn first_invalid_alone(
+    harness: &Harness<'_>,
+    candidates: &[Candidate],
+    symptom: &Symptom,
+) -> Result<Option<usize>, Error> {
     let named = first_named(harness, candidates, symptom)?;
     if named.is_some() || candidates.is_empty() {
         return Ok(named);

@@ -102,7 +102,11 @@ pub fn run(
         || batch::first_invalid(harness, &lists),
     );
     let (parts, mut firsts) = (parts?, firsts?.into_iter());
-    let firsts = Vec::from_iter(entries.iter().map(|entry| is_invalid(&entry).then(|| firsts.next())??));
+    let firsts = Vec::from_iter(
+        entries
+            .iter()
+            .map(|entry| is_invalid(&entry).then(|| firsts.next())??),
+    );
     let results = Results::new(harness, &parts, deadline);
     let search = |(entry, first_invalid): (&Entry, Option<usize>)| {
         let first = match entry.symptom {
@@ -141,10 +145,19 @@ impl<'a> Results<'a> {
         };
         for part in parts {
             if let Part::Compiled { sides, .. } = part {
-                let (index, pairs) = (results.programs.len(), pair_by_name(&sides.before, &sides.after));
-                results.compiled.extend(pairs.into_iter().map(|pair| (pair.name.clone(), (index, pair))));
+                let (index, pairs) = (
+                    results.programs.len(),
+                    pair_by_name(&sides.before, &sides.after),
+                );
+                results.compiled.extend(
+                    pairs
+                        .into_iter()
+                        .map(|pair| (pair.name.clone(), (index, pair))),
+                );
                 let both = [&sides.before, &sides.after];
-                results.programs.push(both.map(|side| Program::new(side, harness.semantics)));
+                results
+                    .programs
+                    .push(both.map(|side| Program::new(side, harness.semantics)));
             }
         }
         results
@@ -261,4 +274,3 @@ impl<'a> Results<'a> {
         })
     }
 }
-

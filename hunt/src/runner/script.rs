@@ -31,7 +31,10 @@ pub const DECOMPOSITION: &str = r#"module attributes {transform.with_named_seque
 /// The passes that lower a program, in order. A row is used if the program has one of its words, so
 /// that the command is short and meets few other faults.
 const LOWERING: &[(&[&str], &[&str])] = &[
-    (&[DECOMPOSITION], &["--transform-interpreter=entry-point=decompose_for_runner"]),
+    (
+        &[DECOMPOSITION],
+        &["--transform-interpreter=entry-point=decompose_for_runner"],
+    ),
     (
         &["transform."],
         &["--test-transform-dialect-erase-schedule"],
