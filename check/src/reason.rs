@@ -24,6 +24,8 @@ pub enum Reason {
     SignatureChanged { old: String, new: String },
     #[error("its signature changed, and it calls itself")]
     RecursionConverted,
+    #[error("it does not pass its descriptors and results as a C interface does")]
+    NotACInterface,
     #[error("the attributes of an argument or result changed")]
     ValueAttributesChanged,
     #[error("its attribute `{0}` changed")]

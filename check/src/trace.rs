@@ -129,7 +129,7 @@ pub fn one_line(text: &str) -> String {
 /// Where an op is written, as `file:line:column`.
 pub fn location(module: &Module, op: Op) -> Option<String> {
     let source = module.source()?;
-    let position = source.position(module.span(op));
+    let position = module.position(op)?;
     Some(format!(
         "{}:{}:{}",
         source.name(),

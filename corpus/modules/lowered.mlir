@@ -117,3 +117,27 @@ func.func @f(%x: i32) -> memref<i32> {
   memref.store %x, %m[] : memref<i32>
   return %m : memref<i32>
 }
+
+// -----
+// The callee may overwrite one buffer while it reads the other.
+// EXPECT: g proved
+// EXPECT: twice unknown
+// EXPECT: apart proved
+// CHANGE: tensor => memref
+func.func private @g(tensor<2xi8>, tensor<2xi8>)
+func.func @twice(%t: tensor<2xi8>) {
+  call @g(%t, %t) : (tensor<2xi8>, tensor<2xi8>) -> ()
+  return
+}
+func.func @apart(%t: tensor<2xi8>, %u: tensor<2xi8>) {
+  call @g(%t, %u) : (tensor<2xi8>, tensor<2xi8>) -> ()
+  return
+}
+
+// -----
+// A normalised memref holds all the cells of the strided one.
+// EXPECT: f unsupported
+// CHANGE: 4xi32, strided<[2]> => 6xi32
+func.func @f(%m: memref<4xi32, strided<[2]>>) -> memref<4xi32, strided<[2]>> {
+  return %m : memref<4xi32, strided<[2]>>
+}

@@ -597,3 +597,55 @@ func.func @tgt_narrow_store(%p: !llvm.ptr) {
   llvm.store %half, %p : i4, !llvm.ptr
   return
 }
+
+// An address may wrap once it leaves its block.
+// EXPECT: refuted value
+llvm.func @src_wraps(%n: i64) -> i1 {
+  %p = llvm.mlir.addressof @counter : !llvm.ptr
+  %q = llvm.getelementptr %p[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %r = llvm.icmp "ult" %q, %p : !llvm.ptr
+  llvm.return %r : i1
+}
+llvm.func @tgt_wraps(%n: i64) -> i1 {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %r = llvm.icmp "slt" %n, %zero : i64
+  llvm.return %r : i1
+}
+
+// EXPECT: proved
+llvm.func @src_stays_inside(%n: i64) -> i1 {
+  %p = llvm.mlir.addressof @counter : !llvm.ptr
+  %q = llvm.getelementptr inbounds %p[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %r = llvm.icmp "ult" %q, %p : !llvm.ptr
+  llvm.return %r : i1
+}
+llvm.func @tgt_stays_inside(%n: i64) -> i1 {
+  %r = llvm.mlir.constant(false) : i1
+  llvm.return %r : i1
+}
+
+// It is null for one offset, which no test meets.
+// EXPECT: tested
+llvm.func @src_reaches_null(%n: i64) -> i1 {
+  %p = llvm.mlir.addressof @counter : !llvm.ptr
+  %q = llvm.getelementptr %p[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %null = llvm.mlir.zero : !llvm.ptr
+  %r = llvm.icmp "eq" %q, %null : !llvm.ptr
+  llvm.return %r : i1
+}
+llvm.func @tgt_reaches_null(%n: i64) -> i1 {
+  %r = llvm.mlir.constant(false) : i1
+  llvm.return %r : i1
+}
+
+// Other address spaces have memory at address 0.
+// EXPECT: unknown
+llvm.func @src_shared_null() -> i8 {
+  %p = llvm.mlir.zero : !llvm.ptr<3>
+  %r = llvm.load %p : !llvm.ptr<3> -> i8
+  llvm.return %r : i8
+}
+llvm.func @tgt_shared_null() -> i8 {
+  %r = llvm.mlir.zero : i8
+  llvm.return %r : i8
+}

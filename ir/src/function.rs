@@ -49,6 +49,25 @@ struct Side {
 }
 
 impl Side {
+    /// `(type {attributes}, ...)`.
+    fn in_parentheses(parser: &mut OpParser) -> ParseResult<Side> {
+        let mut side = Side::default();
+        parser.list("(", ")", |parser| {
+            parser.ty().and_then(|ty| side.push(parser, ty))
+        })?;
+        Ok(side)
+    }
+
+    /// As [`Side::in_parentheses`], or one bare type.
+    fn of_results(parser: &mut OpParser) -> ParseResult<Side> {
+        if parser.peek("(") {
+            return Side::in_parentheses(parser);
+        }
+        let mut side = Side::default();
+        side.types.push(parser.ty()?);
+        Ok(side)
+    }
+
     /// Adds `ty`, with the dictionary that follows it, if one does.
     fn push(&mut self, parser: &mut OpParser, ty: Type) -> ParseResult<()> {
         self.types.push(ty);
@@ -96,6 +115,18 @@ impl OpParser<'_> {
             None => Err(self.error_at(start, "the body of a function cannot be empty")),
         }
     }
+
+    /// Reads the signature of a call, in which each type may have attributes. The results and the
+    /// attributes go to `state`, and the types of the arguments are returned.
+    pub fn call_signature(&mut self, state: &mut OpState) -> ParseResult<Types> {
+        let inputs = Side::in_parentheses(self)?;
+        self.expect("->")?;
+        let results = Side::of_results(self)?;
+        inputs.store(self, state, ARGUMENT_ATTRS)?;
+        results.store(self, state, RESULT_ATTRS)?;
+        state.result_types = results.types;
+        Ok(inputs.types)
+    }
 }
 
 fn parse_header(
@@ -109,7 +140,7 @@ fn parse_header(
     }
     let name = parser.symbol_name()?;
     parser.add_attribute(state, SYMBOL_NAME, context.string_attr(&*name))?;
-    let (mut arguments, mut inputs, mut results) = (Vec::new(), Side::default(), Side::default());
+    let (mut arguments, mut inputs) = (Vec::new(), Side::default());
     let (start, mut is_variadic) = (parser.position(), false);
     parser.list("(", ")", |parser| {
         if own_type.is_some() && parser.eat("...") {
@@ -131,15 +162,10 @@ fn parse_header(
         inputs.push(parser, ty)?;
         parser.skip_location()
     })?;
-    if parser.eat("->") {
-        if parser.peek("(") {
-            parser.list("(", ")", |parser| {
-                parser.ty().and_then(|ty| results.push(parser, ty))
-            })?;
-        } else {
-            results.types.push(parser.ty()?);
-        }
-    }
+    let results = match parser.eat("->") {
+        true => Side::of_results(parser)?,
+        false => Side::default(),
+    };
     let builtin = context.function_type(&inputs.types, &results.types);
     let ty = own_type.map_or(Some(builtin), |make| make(context, builtin, is_variadic));
     let ty = ty.ok_or_else(|| parser.error_at(start, "this op cannot have such a signature"))?;

@@ -208,12 +208,18 @@ fn has_same_bytes(context: &Context, ty: Type, low: Type) -> bool {
     let Some((offset, strides)) = strided_layout(context, ty) else {
         return ty != low && stored_type(context, ty) == low;
     };
+    let has_room = || {
+        let spans = (shape.iter().zip(&strides))
+            .map(|(&size, &stride)| (size - 1).saturating_mul(stride).max(0));
+        shape.contains(&0) || spans.fold(offset, i64::saturating_add) < low_shape[0]
+    };
     !strides.contains(&DYNAMIC)
         && offset != DYNAMIC
         && (layout.is_some(), low_layout, low_shape.len()) == (true, None, 1)
         && shape != low_shape
         && !shape.contains(&DYNAMIC)
         && !low_shape.contains(&DYNAMIC)
+        && has_room()
 }
 
 impl Step<'_> {

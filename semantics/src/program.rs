@@ -198,6 +198,12 @@ impl<'a> Program<'a> {
         ops
     }
 
+    /// Whether `function` may call itself, directly or not.
+    pub fn is_recursive(&self, function: Op) -> bool {
+        let mut reached = self.reachable_ops(function).into_iter();
+        reached.any(|op| self.callee(op) == Some(function))
+    }
+
     /// The ops that stand for inputs of `function`, in the order in which values are given to them.
     pub fn input_ops(&self, function: Op) -> Vec<Op> {
         let mut ops = self.reachable_ops(function);

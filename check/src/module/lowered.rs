@@ -1,8 +1,8 @@
 //! Functions, declarations and globals that a lowering gave another form.
 
 use foldcheck_ir::{
-    ARGUMENT_ATTRS, Attribute, Context, FUNCTION_TYPE, Module, Op, RESULT_ATTRS, Trait, Type,
-    TypeKind,
+    ARGUMENT_ATTRS, Attribute, Context, FUNCTION_TYPE, Module, Op, RESULT_ATTRS, SYMBOL_NAME,
+    SYMBOL_VISIBILITY, Trait, Type, TypeKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +13,18 @@ use crate::attributes::changed_attributes;
 use crate::function::have_same_value_attributes;
 use crate::signature::{Adapted, Mapped, Mapping, WRAPPER_PREFIX, pass_by_value};
 use crate::{Function, Options, Reason, Verdict};
+
+/// What the lowering of a `memref.global` may have. Any other attribute says more than that did.
+const PLAIN_GLOBAL_ATTRIBUTES: [&str; 8] = [
+    SYMBOL_NAME,
+    SYMBOL_VISIBILITY,
+    "global_type",
+    "value",
+    "constant",
+    "linkage",
+    "alignment",
+    "addr_space",
+];
 
 /// What all checks of two modules share of their changed signatures.
 pub(super) struct Signatures<'a> {
@@ -29,8 +41,14 @@ impl<'a> ModuleChecker<'a> {
         if let Some(mapping) = shared.functions.get(&ops) {
             return self.check_adapted(name, &shared.adapted, ops, Some(mapping));
         }
-        let by_value = is_c_interface(self.modules(), ops)
-            .then(|| self.programs[1].edited(|module| pass_by_value(module, ops[1])));
+        let mut follows_abi = true;
+        let by_value = is_c_interface(self.modules(), ops).then(|| {
+            let (inputs, _) = (self.modules()[0].function_signature(ops[0])).unwrap_or_default();
+            self.programs[1].edited(|module| follows_abi = pass_by_value(module, ops[1], inputs))
+        });
+        if !follows_abi {
+            return Ok(self.report(name, Verdict::unsupported(Reason::NotACInterface)));
+        }
         let programs = [
             self.programs[0],
             by_value.as_ref().unwrap_or(self.programs[1]),
@@ -75,10 +93,7 @@ impl<'a> ModuleChecker<'a> {
     }
 
     fn is_recursive(&self, ops: [Op; 2]) -> bool {
-        self.programs.iter().zip(ops).any(|(program, function)| {
-            let mut reached = program.reachable_ops(function).into_iter();
-            reached.any(|op| program.callee(op) == Some(function))
-        })
+        (self.programs.iter().zip(ops)).any(|(program, function)| program.is_recursive(function))
     }
 
     fn shared_signatures(&self) -> Signatures<'a> {
@@ -209,10 +224,17 @@ fn is_lowered_global([before, after]: [&Module; 2], [old, new]: [Op; 2]) -> bool
             after.attr_or_property(new, name),
         ]
     };
+    let is_plain = |(name, value)| match name {
+        "linkage" if !has_local_linkage(after, new) => {
+            context.display_attr(value).to_string() == "#llvm.linkage<external>"
+        }
+        _ => PLAIN_GLOBAL_ATTRIBUTES.contains(&name),
+    };
     has_same_cells
         && has_same_contents
         && has("constant")[0] == has("constant")[1]
-        && has("thread_local_")[1].is_none()
+        && has("alignment")[0] == has("alignment")[1]
+        && after.all_attributes(new).into_iter().all(is_plain)
         && before.is_public(old) != has_local_linkage(after, new)
 }
 

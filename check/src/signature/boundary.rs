@@ -13,6 +13,8 @@ pub(super) const READ: &str = "reading a buffer as a tensor";
 pub(super) const WRITE: &str = "writing a result to its buffer";
 /// Fills a memref with poison, so that what it ends up holding is not observed.
 pub(super) const DISCARD: &str = "discarding the contents of a buffer";
+/// Two memrefs may not overlap.
+pub(super) const SEPARATE: &str = "passing tensors in their buffers";
 
 /// The stack blocks that are made between these two die, as they would when the function returns.
 pub(super) const ENTER: &str = "entering the function";
@@ -24,6 +26,7 @@ pub(super) const OPS: &[(&str, Meaning)] = &[
     (READ, Meaning::new(read)),
     (WRITE, Meaning::new(write)),
     (DISCARD, Meaning::new(discard)),
+    (SEPARATE, Meaning::new(separate)),
     (
         ENTER,
         Meaning::new(|step| step.enter_scope().map(|()| Flow::Results(Data::new()))),
@@ -140,5 +143,16 @@ fn discard(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         Ok(Lane::poison(step, element.width()))
     })?;
     step.write_view(&buffer, &poison)?;
+    Ok(Flow::Results(Data::new()))
+}
+
+fn separate(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let (first, second) = (step.view(0)?, step.view(1)?);
+    let overlap = step.overlap(&first, &second)?;
+    step.ub_if(overlap, "the buffers overlap");
+    step.approximate_if(
+        overlap,
+        "is wrong only if the callee writes one of two that overlap",
+    );
     Ok(Flow::Results(Data::new()))
 }

@@ -1,11 +1,14 @@
 //! Makes *after* call a declaration whose signature changed as *before* does, so that the two calls
 //! are one event.
 
-use foldcheck_ir::{FUNCTION_TYPE, InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpState, Type};
+use foldcheck_ir::{
+    FUNCTION_TYPE, InsertPoint, Module, OPERAND_SEGMENT_SIZES, Op, OpState, Type, TypeKind,
+};
 use foldcheck_semantics::Program;
 use rustc_hash::FxHashMap;
 
-use super::boundary::{Builder, DECODE, DISCARD, ENCODE, READ};
+use super::boundary::{Builder, DECODE, DISCARD, ENCODE, READ, SEPARATE};
+use super::mapping::Parameter;
 use super::{Mapped, Mapping};
 
 /// `module` is a copy of that of `after`.
@@ -46,7 +49,7 @@ fn adapt_call(module: &mut Module, call: Op, mapping: &Mapping) {
     attributes.retain(|entry| context.ident_str(entry.name) != OPERAND_SEGMENT_SIZES);
     let point = InsertPoint::Before(call);
     let mut builder = Builder { module, point };
-    let (mut arguments, mut overwritten) = (Vec::new(), Vec::new());
+    let (mut arguments, mut buffers) = (Vec::new(), Vec::new());
     for parameter in &mapping.parameters {
         let common = builder.convert(
             DECODE,
@@ -54,9 +57,20 @@ fn adapt_call(module: &mut Module, call: Op, mapping: &Mapping) {
             &[parameter.common],
         );
         arguments.extend(builder.convert(READ, &common, parameter.old.as_slice()));
-        overwritten.extend(common.into_iter().filter(|_| parameter.is_scratch));
+        if let TypeKind::MemRef { .. } = context.type_kind(parameter.common) {
+            buffers.push((common[0], parameter));
+        }
     }
-    for buffer in overwritten {
+    for (position, &(first, one)) in buffers.iter().enumerate() {
+        for &(second, other) in &buffers[..position] {
+            // The callee may write a buffer while it reads a tensor from the other.
+            let may_write = |own: &Parameter| own.is_scratch || !own.is_bufferized();
+            if may_write(one) && other.is_bufferized() || may_write(other) && one.is_bufferized() {
+                builder.add(SEPARATE, &[first, second], &[]);
+            }
+        }
+    }
+    for &(buffer, _) in buffers.iter().filter(|(_, own)| own.is_scratch) {
         builder.add(DISCARD, &[buffer], &[]);
     }
     let state = OpState::new(context.op_kind("func.call")).attributes(&attributes);

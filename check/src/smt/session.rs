@@ -88,6 +88,8 @@ fn check(assertion: &Bool, logic: Logic, limits: &Limits) -> Result<Option<Model
         SatResult::Unsat => Ok(None),
         SatResult::Sat => solver
             .get_model()
+            // Z3 5.5 may answer with a wrong model when a limit strikes.
+            .filter(|model| model.eval(assertion, true).and_then(|it| it.as_bool()) == Some(true))
             .map(Some)
             .ok_or_else(|| Undecided::GaveUp("it has no model".into())),
         SatResult::Unknown if start.elapsed() >= limits.time => Err(Undecided::Time),

@@ -252,33 +252,51 @@ fn entry_of(item: &Item, file: &str, chunks: &mut Chunks) -> Option<Entry> {
 
 /// Takes out the entries of functions that are still in the input of their run, but got no verdict.
 fn take_lost(items: &[Item], matching: &mut Matching, chunks: &mut Chunks) -> Vec<(Entry, Origin)> {
-    let mut waiting = BTreeMap::<_, Vec<&Origin>>::new();
+    let mut by_code = BTreeMap::<_, Vec<(String, &Origin)>>::new();
     for item in items {
         let Item::Started(input, origin) = item else {
             continue;
         };
         for chunk in input {
-            for function in chunks.fingerprints(chunk).of_functions() {
+            for (name, function) in chunks.fingerprints(chunk).of_functions() {
                 let key = (origin.run.clone(), code(function));
-                waiting.entry(key).or_default().push(origin);
+                by_code.entry(key).or_default().push((name.into(), origin));
             }
         }
     }
-    let mut take = |entry: &Entry| {
-        waiting
-            .get_mut(&(entry.run.clone(), entry.code.clone()))?
-            .pop()
+    let mut take_by_code = |entry: &Entry| {
+        let alike = by_code.get_mut(&(entry.run.clone(), entry.code.clone()))?;
+        Some(alike.pop()?.1)
     };
     for (new, _) in &matching.new {
-        take(new);
+        take_by_code(new);
     }
-    let mut lost = Vec::new();
-    matching.old.retain(|old| {
-        let origin = old.problem.is_none().then(|| take(old)).flatten();
-        lost.extend(origin.map(|origin| (old.clone(), origin.clone())));
+    let mut lost = take_from(&mut matching.old, take_by_code);
+    // A function that was also edited has only its name in common with its entry.
+    matching.pair_by_name();
+    let mut by_name = BTreeMap::<_, Vec<&Origin>>::new();
+    for (name, origin) in by_code.into_values().flatten() {
+        let key = (origin.run.clone(), Some(name));
+        by_name.entry(key).or_default().push(origin);
+    }
+    lost.extend(take_from(&mut matching.old, |entry| {
+        (by_name.get_mut(&(entry.run.clone(), entry.function.clone()))?).pop()
+    }));
+    lost
+}
+
+/// Takes out the verdicts for which `find` gives a place in the run.
+fn take_from<'a>(
+    entries: &mut Vec<Entry>,
+    mut find: impl FnMut(&Entry) -> Option<&'a Origin>,
+) -> Vec<(Entry, Origin)> {
+    let mut taken = Vec::new();
+    entries.retain(|entry| {
+        let origin = entry.problem.is_none().then(|| find(entry)).flatten();
+        taken.extend(origin.map(|origin| (entry.clone(), origin.clone())));
         origin.is_none()
     });
-    lost
+    taken
 }
 
 /// Whether a RUN line that may be `run` has a problem in place of its verdicts.

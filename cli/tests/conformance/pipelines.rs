@@ -144,6 +144,20 @@ fn a_real_fault_in_the_middle_of_a_lowering_is_blamed_on_its_pass() {
 }
 
 #[test]
+fn proofs_under_different_assumptions_are_not_chained() {
+    let narrowing = "--canonicalize --convert-arith-to-llvm=index-bitwidth=32 \
+        --convert-func-to-llvm=index-bitwidth=32 --reconcile-unrealized-casts";
+    for (position, passes) in ["--lift-cf-to-scf --canonicalize", narrowing]
+        .iter()
+        .enumerate()
+    {
+        let line = "check unchained.mlir --timeout 1s --format json -- mlir-opt-22";
+        let verdicts = check_corpus(&format!("{line} {passes}")).json();
+        assert_ne!(verdicts[position]["verdict"], "proved", "{passes}");
+    }
+}
+
+#[test]
 fn a_perceptron_gets_a_verdict_in_each_pass() {
     // Lowering a contraction reorders its sums, which is an open point.
     let line = "check perceptron.mlir --each-pass --allow tested,disputed --timeout 20s --format json -- mlir-opt-22";

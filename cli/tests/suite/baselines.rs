@@ -150,6 +150,16 @@ fn a_function_that_drops_out_of_its_run_is_red() {
 }
 
 #[test]
+fn a_function_that_is_edited_and_drops_out_is_red() {
+    let test = format!("// RUN: not toy-opt %s --pass\n{}", functions("addi ori"));
+    let project = recorded(&test);
+    project.tool("has arith.ori && error_at arith.ori no; emit");
+    gate(project.write("tests/a.mlir", test.replace("i8", "i16"))).exits(3);
+    update(&project, "tests");
+    gate(&project).exits(0);
+}
+
+#[test]
 fn a_line_that_cannot_be_run_is_red_and_an_update_keeps_its_verdicts() {
     let second = "// RUN: toy-opt %s --pass --newer\n";
     let project = recorded(&format!("{second}{RUN}{}", functions("subi")));

@@ -77,6 +77,23 @@ fn chunks_that_all_crash_get_their_verdicts() {
 }
 
 #[test]
+fn a_chunk_that_leaves_no_marker_does_not_shift_the_outputs() {
+    let project = Project::new();
+    tool(&project, "");
+    let script = project.read("tool.sh");
+    let silent = script.replace(
+        "{ finish(); out = out",
+        "{ skips = chunk ~ /xori/; finish(); if (!skips) out = out",
+    );
+    let chunks = ["xori", "addi", "ori", "andi"].map(|op| function("f", op));
+    project
+        .write("tool.sh", silent)
+        .write("a.mlir", chunks.join("// -----\n"));
+    let run = project.run("check a.mlir --format json -j1 --split-input-file -- sh tool.sh --pass");
+    assert_eq!(run.verdicts(), "f:unsupported f:proved f:proved f:proved");
+}
+
+#[test]
 fn a_marker_that_a_pass_prints_does_not_shift_the_outputs() {
     check(&["andi", "subi", "addi", "ori"], "// -----\\n", verdict);
 }

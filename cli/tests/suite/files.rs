@@ -62,6 +62,16 @@ fn text_shows_the_ops_side_by_side() {
 }
 
 #[test]
+fn code_outside_any_module_op_gets_a_verdict() {
+    let top =
+        |value| format!("func.func @f() {{ return }}\n\"x.top\"() {{a = {value}}} : () -> ()");
+    let project = Project::new();
+    project.write("a.mlir", top(1)).write("b.mlir", top(2));
+    let run = project.run("check a.mlir b.mlir --format json").exits(3);
+    assert_eq!(run.verdicts(), "f:proved <module>:unknown");
+}
+
+#[test]
 fn the_worst_verdict_sets_the_exit_code() {
     let project = Project::new();
     let proved = function("src", "addi") + &function("tgt", "addi");

@@ -109,6 +109,26 @@ fn each_stage_is_checked_on_its_own_input() {
 }
 
 #[test]
+fn a_pass_whose_name_starts_like_a_flag_of_the_driver_is_run() {
+    for pass in [
+        "elide-copies",
+        "load-store-forward",
+        "mlir-to-bgv",
+        "emit-c",
+    ] {
+        let (project, line) = (
+            Project::new(),
+            format!("// RUN: toy-opt %s --{pass} --pass\n"),
+        );
+        project.write("tests/a.mlir", line + &functions("addi"));
+        project.tool(&format!(
+            "case \"$*\" in *{pass}*) emit | sed s/arith.addi/arith.subi/;; *) emit;; esac"
+        ));
+        assert_eq!(lit(&project).exits(1).verdicts(), "addi:refuted");
+    }
+}
+
+#[test]
 fn what_could_not_be_checked_sets_the_exit_code() {
     let good = format!("// RUN: toy-opt %s --pass\n{}", functions("addi"));
     let utf16 =

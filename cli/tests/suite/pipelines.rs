@@ -123,6 +123,22 @@ fn dumps_of_functions_are_regrouped_by_pass() {
 }
 
 #[test]
+fn a_dump_that_fits_two_modules_is_given_to_neither() {
+    let module = |op| {
+        format!(
+            "module {{\n  {}\n}}\n",
+            function("f", op).replace('\n', " ")
+        )
+    };
+    let project = Project::new();
+    project.write("in.mlir", module("addi") + &module("subi"));
+    // The first module is miscompiled into a copy of the second.
+    project.write("log", dump("After P (p)", &module("subi")).repeat(2));
+    let run = project.run("check in.mlir log").exits(3);
+    assert!(run.out.contains("fits no one op"), "{}", run.out);
+}
+
+#[test]
 fn a_change_between_dumped_passes_is_not_blamed_on_them() {
     let module = |op| {
         format!(

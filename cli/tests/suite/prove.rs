@@ -94,6 +94,26 @@ fn bad_input_is_refused_with_its_place() {
 }
 
 #[test]
+fn the_llvm_dialect_of_release_22_has_the_flag_that_arith_lacks() {
+    let rule = r#"pdl.pattern @DropFreeze : benefit(1) {
+      %narrow = pdl.type : i4
+      %wide = pdl.type : i8
+      %x = pdl.operand : %narrow
+      %inner = pdl.operation "llvm.freeze"(%x : !pdl.value) -> (%narrow : !pdl.type)
+      %frozen = pdl.result 0 of %inner
+      %cast = pdl.operation "llvm.zext"(%frozen : !pdl.value) -> (%wide : !pdl.type)
+      %extended = pdl.result 0 of %cast
+      %root = pdl.operation "llvm.freeze"(%extended : !pdl.value) -> (%wide : !pdl.type)
+      pdl.rewrite %root { pdl.replace %root with (%extended : !pdl.value) }
+    }"#;
+    let project = project();
+    let run = project
+        .write("rule.mlir", rule)
+        .run("prove rule.mlir --mlir-release 22");
+    assert!(run.exits(1).out.contains("nneg"));
+}
+
+#[test]
 fn a_verdict_names_the_release_that_was_asked_for() {
     let prove = |release| {
         project().run(&format!(

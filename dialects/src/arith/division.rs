@@ -1,6 +1,6 @@
 //! Integer division and remainder.
 
-use foldcheck_ir::{Fold, FoldRule, Module, Op, OpDef, OpView, Trait, TypeConstraint};
+use foldcheck_ir::{Fold, FoldRule, Module, Op, OpDef, OpView, Trait, Type, TypeConstraint};
 use foldcheck_numbers::Bits;
 use foldcheck_semantics::{Flow, Meaning, Step, Unsupported};
 
@@ -118,9 +118,11 @@ fn divide(step: &mut Step<'_>, division: Division) -> Result<Flow, Unsupported> 
     division.flow(step, step.property(&EXACT).is_some())
 }
 
-/// Whether the divisor is a constant whose every element `is_safe`.
+/// Whether the divisor is a constant whose every element `is_safe`, at either width of `index`.
 fn has_safe_divisor(module: &Module, op: Op, is_safe: fn(&Bits) -> bool) -> bool {
     let divisor = module.constant_value(module.operand(op, 1));
+    let is_index = module.context().element_type(module.result_types(op)[0]) == Type::INDEX;
+    let is_safe = |bits: &Bits| is_safe(bits) && (!is_index || is_safe(&bits.resize_signed(32)));
     divisor
         .and_then(|divisor| module.context().as_elements(divisor))
         .is_some_and(|elements| elements.iter().all(is_safe))

@@ -10,7 +10,7 @@ use super::flags::{FAST_MATH, OVERFLOW, is_set, normalise};
 use super::types::{FLOATS, INTEGERS};
 use super::{Lowerings, pure, syntax};
 use crate::Ops;
-use crate::arith::{EXACT, FLOAT_PREDICATES, NON_NEGATIVE, verify_width};
+use crate::arith::{self, EXACT, FLOAT_PREDICATES, verify_width};
 use crate::meaning::Comparison;
 
 const DISJOINT: PropertyDef = PropertyDef::unit("isDisjoint", "disjoint");
@@ -95,6 +95,9 @@ pub(super) const LOWERINGS: Lowerings = &[
     (&cast("llvm.fptosi", FLOATS, INTEGERS), "arith.fptosi"),
     (&cast("llvm.fptoui", FLOATS, INTEGERS), "arith.fptoui"),
 ];
+
+/// The LLVM dialect had this flag before `arith` did.
+const NON_NEGATIVE: PropertyDef = PropertyDef::unit(arith::NON_NEGATIVE.name, "nneg");
 
 pub(super) const OPS: Ops = &[
     (&integer("llvm.or").property(DISJOINT), Meaning::new(or)),

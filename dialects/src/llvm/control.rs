@@ -50,6 +50,19 @@ pub const RETURN: OpDef = OpDef::return_like("llvm.return")
 /// How many of the properties of a call promise nothing, or are judged with those of its callee.
 const NEUTRAL_CALL_PROPERTIES: usize = 11;
 
+/// The attributes that add nothing to the meaning of a library function, its arguments or its result.
+const TRUE_OF_LIBRARY: [&str; 9] = [
+    SYMBOL_NAME,
+    SYMBOL_VISIBILITY,
+    FUNCTION_TYPE,
+    "dso_local",
+    "unnamed_addr",
+    "no_unwind",
+    "llvm.noundef",
+    "llvm.noalias",
+    "llvm.allocptr",
+];
+
 /// `llvm.call`. With no callee, its first operand is the function.
 pub const CALL: OpDef = OpDef::new("llvm.call")
     .operand(ValueDef::variadic("callee_operands", Any))
@@ -171,7 +184,27 @@ fn promise(module: &Module, call: Op) -> Option<&'static str> {
 }
 
 fn library_call(program: &Program<'_>, op: Op) -> Option<library::Call> {
-    library::Call::of(program, op).filter(|_| promise(program.module(), op).is_none())
+    let (module, call) = (program.module(), library::Call::of(program, op)?);
+    let (context, callee) = (module.context(), program.callee(op)?);
+    let is_true_of_library = |name: &str, value| match name {
+        ARGUMENT_ATTRS | RESULT_ATTRS => {
+            let dictionaries = context.as_array(value).unwrap_or_default().iter();
+            let mut entries =
+                dictionaries.flat_map(|&one| context.as_dictionary(one).unwrap_or_default());
+            entries.all(|entry| TRUE_OF_LIBRARY.contains(&context.ident_str(entry.name)))
+        }
+        _ => TRUE_OF_LIBRARY.contains(&name),
+    };
+    let mut of_call = [CONVENTION.name, ARGUMENT_ATTRS, RESULT_ATTRS].into_iter();
+    let is_plain = promise(module, op).is_none()
+        && of_call.all(|name| {
+            module
+                .attr(op, name)
+                .is_none_or(|value| is_true_of_library(name, value))
+        })
+        && (module.all_attributes(callee).into_iter())
+            .all(|(name, value)| is_true_of_library(name, value));
+    is_plain.then_some(call)
 }
 
 /// Whether an argument is copied on its way into `function`.

@@ -13,8 +13,8 @@ use foldcheck_semantics::{Element, Extent, Flow, Global, Meaning, Program, Step,
 use super::access::ALIGNMENT;
 use super::control::LINKAGE;
 use super::data_layout::DataLayout;
-use super::flags::{any, normalise};
-use super::{idioms, library, pointers, pure, syntax, values};
+use super::flags::{any, keyword_attr, normalise};
+use super::{idioms, library, pointers, pure, syntax, types, values};
 use crate::Ops;
 
 const TYPE: PropertyDef = PropertyDef::required("global_type", AttrConstraint::Type(Any));
@@ -135,6 +135,20 @@ fn initial(module: &Module, global: Op, element: Element) -> Option<Option<Vec<B
     }
 }
 
+/// Whether `ty` ends in an array of no elements, which is how C's `int g[]` is declared.
+fn is_open_ended(context: &Context, ty: Type) -> bool {
+    let last_field = || types::as_struct(context, ty)?.0.pop();
+    match types::as_array(context, ty) {
+        Some((length, _)) => length == 0,
+        None => last_field().is_some_and(|field| is_open_ended(context, field)),
+    }
+}
+
+fn may_be_absent(module: &Module, global: Op) -> bool {
+    module.attr(global, LINKAGE.name)
+        == Some(keyword_attr(module.context(), "linkage<extern_weak>"))
+}
+
 fn address(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     let (program, module, op) = (step.program(), step.module(), step.op());
     if library::is_only_a_message(program, op) {
@@ -157,6 +171,17 @@ fn address(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     if cell.extent != Extent::Scalar || !fits || is_constant && !is_fixed(program, symbol) {
         return Err(no_model());
     }
+    let stated_alignment = module.flags(symbol, &ALIGNMENT);
+    if (1..cell.element.bytes().into()).contains(&stated_alignment) {
+        return Err(Unsupported::no_model(
+            "names a global that is aligned less than its cells",
+        ));
+    }
+    if is_open_ended(step.context(), ty) || may_be_absent(module, symbol) {
+        return Err(Unsupported::no_model(
+            "names a global whose size the linker decides",
+        ));
+    }
     let pointer = step.global(Global {
         symbol,
         element: cell.element,
@@ -164,12 +189,10 @@ fn address(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         initial: initial.map(Arc::from),
         is_constant,
     })?;
-    step.set_alignment(
-        pointer,
-        module
-            .flags(symbol, &ALIGNMENT)
-            .max(layout.alignment(ty)?)
-            .max(cell.element.bytes().into()),
-    );
+    let alignment = match stated_alignment {
+        0 => layout.alignment(ty)?.max(cell.element.bytes().into()),
+        stated => stated,
+    };
+    step.set_alignment(pointer, alignment);
     pointers::give_pointer(step, pointer)
 }

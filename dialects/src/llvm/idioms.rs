@@ -49,6 +49,15 @@ pub(super) fn size_of(module: &Module, value: Value) -> Option<Op> {
         .filter(|&gep| is_null(module, module.operand(gep, 0)))
 }
 
+/// Whether a null pointer is used only to compute [sizes](size_of).
+pub(super) fn serves_only_sizes(module: &Module, null: Value) -> bool {
+    module.users(null).all(|gep| {
+        let is_cast = |user| module.op_name(user) == "llvm.ptrtoint";
+        module.op_name(gep) == "llvm.getelementptr"
+            && module.users(module.result(gep, 0)).all(is_cast)
+    })
+}
+
 /// The value of a constant, or of a sum, difference or product of constants and sizes.
 pub(super) fn number(module: &Module, value: Value) -> Option<i64> {
     number_within(module, value, MAX_DEPTH)

@@ -468,7 +468,16 @@ pub(super) fn same_pointer(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
     give(step, &addresses)
 }
 
-/// Pointers into one block compare as their offsets do, and others by their addresses.
+/// When a pointer has left its block. Its address may then have wrapped, or be 0.
+fn has_strayed(step: &mut Step<'_>, pointer: Pointer) -> Result<Term, Unsupported> {
+    let (is_outside, has_no_block) = (
+        step.is_outside_block(pointer)?,
+        step.eq_int(pointer.block, 0),
+    );
+    Ok(step.unless(is_outside, has_no_block))
+}
+
+/// Pointers within one block compare as their offsets do, and others by their addresses.
 pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow, Unsupported> {
     let (module, [lhs, rhs]) = (
         step.module(),
@@ -480,7 +489,17 @@ pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow
         .any(|&operand| idioms::is_null(module, operand));
     let holds = match predicate {
         Comparison::Eq | Comparison::Ne if with_null => {
-            let both = [lhs, rhs].map(|address| address.is_null(step));
+            let mut is_null = |address: Address| {
+                let strayed = has_strayed(step, address.pointer)?;
+                let by_address = |step: &mut Step<'_>| {
+                    let address = step.expose(address.pointer)?;
+                    Ok(Lane::defined(step.eq_int(address, 0)))
+                };
+                step.either(strayed, by_address, |step| {
+                    Ok(Lane::defined(address.is_null(step)))
+                })
+            };
+            let both = [is_null(lhs)?.bits, is_null(rhs)?.bits];
             let both = step.all(both);
             predicate.holds(step, both, Term::TRUE)
         }
@@ -510,8 +529,13 @@ pub(super) fn compare(step: &mut Step<'_>, predicate: Comparison) -> Result<Flow
                 Ok(Lane::defined(predicate.holds(step, lhs, rhs)))
             };
             // An offset from a null pointer is an address, and is compared as one.
-            let is_null = step.eq_int(lhs.pointer.block, 0);
-            let is_one_block = step.unless(is_one_block, is_null);
+            let mut needs_addresses = vec![step.eq_int(lhs.pointer.block, 0)];
+            if !matches!(predicate, Comparison::Eq | Comparison::Ne) {
+                needs_addresses.push(has_strayed(step, lhs.pointer)?);
+                needs_addresses.push(has_strayed(step, rhs.pointer)?);
+            }
+            let needs_addresses = step.any(needs_addresses);
+            let is_one_block = step.unless(is_one_block, needs_addresses);
             step.either(is_one_block, within, across)?.bits
         }
     };

@@ -244,6 +244,10 @@ fn parameters<'c>(context: &'c Context, ty: Type, wanted: &str) -> Option<&'c [A
     }
 }
 
+pub(super) fn address_space(context: &Context, pointer: Type) -> Option<i64> {
+    context.as_i64(parameters(context, pointer, POINTER)?[0])
+}
+
 /// What a pointer type of release 16 points to.
 pub(super) fn pointee(context: &Context, pointer: Type) -> Option<Type> {
     context.as_type(parameters(context, pointer, POINTER)?[1])

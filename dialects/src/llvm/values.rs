@@ -10,7 +10,7 @@ use foldcheck_semantics::{
 };
 
 use super::flags::FAST_MATH;
-use super::{globals, pointers, pure, syntax};
+use super::{globals, idioms, pointers, pure, syntax, types};
 use crate::{Ops, arith, meaning};
 
 const VALUE: PropertyDef = PropertyDef::required("value", AttrConstraint::Any);
@@ -148,6 +148,14 @@ fn undefined(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
 }
 
 fn zero(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
+    let module = step.module();
+    let space = types::address_space(step.context(), step.result_type(0));
+    // Only in address space 0 is there nothing at address 0.
+    if space.is_some_and(|space| space != 0)
+        && !idioms::serves_only_sizes(module, module.result(step.op(), 0))
+    {
+        return Ok(Flow::Event);
+    }
     filled(step, |step, width| Lane::defined(step.int(width, 0)), true)
 }
 

@@ -74,6 +74,9 @@ impl Module {
         let Some(def) = self.def(op) else {
             return false;
         };
+        if def.has_trait(Trait::Elementwise) && self.may_mix_sizes(op) {
+            return false;
+        }
         let own_condition = || def.speculatable_if.map(|test| test(self, op));
         if !def.has_trait(Trait::RecursivelySpeculatable) {
             return def.has_trait(Trait::Speculatable) || own_condition() == Some(true);
@@ -81,6 +84,22 @@ impl Module {
         // A loop may be speculatable only for some bounds, whatever its body is.
         own_condition() != Some(false)
             && self.child_ops(op).all(|child| self.is_speculatable(child))
+    }
+
+    /// Whether two operands are tensors that may have different sizes, which is undefined behaviour.
+    fn may_mix_sizes(&self, op: Op) -> bool {
+        let context = self.context();
+        let is_tensor = |&value: &Value| {
+            matches!(
+                context.type_kind(self.value_type(value)),
+                TypeKind::Tensor { .. }
+            )
+        };
+        let mut tensors = self.operands(op).iter().copied().filter(is_tensor);
+        tensors.next().is_some_and(|first| {
+            context.element_count(self.value_type(first)).is_none()
+                && tensors.any(|other| other != first)
+        })
     }
 
     /// Whether an op could be erased if its results were unused.

@@ -21,7 +21,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Context, Ident, OpKind, Resource, Source, Span, Type, builtin};
+use crate::{Attribute, Context, Ident, OpKind, Position, Resource, Source, Span, Type, builtin};
 pub use clone::CloneMap;
 pub use create::OpState;
 pub use handles::{Block, Op, Region, Use, Value, ValueOwner, ValueRange};
@@ -208,6 +208,13 @@ impl Module {
     /// One more than the largest index of any value.
     pub fn value_capacity(&self) -> usize {
         self.values.len()
+    }
+
+    /// Where an op is written. One that a rewrite made has no place, nor has an implicit module.
+    pub fn position(&self, op: Op) -> Option<Position> {
+        let span = self.span(op);
+        let source = self.source.as_ref().filter(|_| span != Span::NONE)?;
+        Some(source.position(span))
     }
 
     fn text_at(&self, span: Span) -> Option<&str> {

@@ -34,8 +34,7 @@ impl Cache {
 }
 
 impl Tool {
-    /// The same command with an empty cache for [`Self::run_ahead`], which the commands made from it
-    /// share.
+    /// The same command with an empty cache for batches, which the commands made from it share.
     pub fn with_cache(&self) -> Self {
         Self {
             cache: Some(Cache::default()),
@@ -60,14 +59,21 @@ impl Tool {
     /// in set-up is left for such a run to meet.
     pub(crate) fn run_ahead(&self, inputs: &[&str]) {
         if let [only] = inputs {
-            if let Ok(result) = self.run(only, TimeLimit::Full) {
-                self.remember(only, result);
-            }
+            self.fails_alone(only);
         } else if self.function.is_none() && self.flag("split-input-file").flatten().is_none() {
             let mut inputs = inputs.to_vec();
             inputs.retain(|input| !input.contains(SPLIT_MARKER));
             let _ = self.run_batch(inputs);
         }
+    }
+
+    /// The result is cached, so asking costs no start beyond the one that a failure needs anyway.
+    fn fails_alone(&self, input: &str) -> bool {
+        self.run(input, TimeLimit::Full).is_ok_and(|result| {
+            let has_failed = result.is_err();
+            self.remember(input, result);
+            has_failed
+        })
     }
 
     fn run_batch(&self, mut inputs: Vec<&str>) -> Result<(), RunError> {
@@ -85,7 +91,11 @@ impl Tool {
                 // An error that no missing output accounts for may belong to any input.
                 let is_explained = self.flag("verify-diagnostics").is_none()
                     && !outputs.iter().all(|printed| output::has_code(printed));
-                if fault.is_none() || is_explained {
+                let last_missing = outputs
+                    .iter()
+                    .rposition(|printed| !output::has_code(printed));
+                let is_in_step = |at: usize| self.fails_alone(inputs[at]);
+                if fault.is_none() || is_explained && last_missing.is_some_and(is_in_step) {
                     self.remember_programs(&inputs, &outputs);
                 }
                 break;
@@ -99,6 +109,11 @@ impl Tool {
             let done = whole
                 .take_while(|printed| output::has_module(printed))
                 .count();
+            // A tool that goes on after an error may leave no trace of that input in what it prints.
+            let has_stopped = || !output::has_code(outputs[done]) && self.fails_alone(inputs[done]);
+            if !has_died && done > 0 && !has_stopped() {
+                break;
+            }
             if self.flag("verify-diagnostics").is_none() {
                 self.remember_programs(&inputs[..done], &outputs);
             }

@@ -113,18 +113,39 @@ impl<'a> Flag<'a> {
 
     /// Whether it controls the driver (printing, verifying, debugging) rather than adds a pass.
     pub fn is_for_driver(self) -> bool {
-        const PREFIXES: [&str; 9] = [
-            "mlir-",
-            "verify-",
-            "emit-",
-            "elide-",
-            "debug",
-            "log-",
-            "remark",
+        // These are narrow, since a pass may be called `elide-copies` or `mlir-to-bgv`.
+        const PREFIXES: &[&str] = &[
+            "mlir-debug",
+            "mlir-diagnostic-",
+            "mlir-disable-",
+            "mlir-elide-",
+            "mlir-enable-",
+            "mlir-generate-reproducer",
+            "mlir-output-format",
+            "mlir-pass-",
+            "mlir-pretty-",
+            "mlir-print-",
+            "mlir-timing",
+            "mlir-use-nameloc-",
+            "mlir-very-unsafe-",
+            "emit-bytecode",
+            "debug-counter",
+            "remarks-",
             "pass-remarks",
-            "load-",
         ];
         const NAMES: &[&str] = &[
+            "verify-diagnostics",
+            "verify-each",
+            "verify-roundtrip",
+            "elide-resource-data-from-bytecode",
+            "debug",
+            "debug-only",
+            "log-actions-to",
+            "log-mlir-actions-filter",
+            "remark-format",
+            "remark-policy",
+            "load-dialect-plugin",
+            "load-pass-plugin",
             "",
             "o",
             "color",

@@ -52,8 +52,7 @@ impl Checked {
         Self {
             traces: counterexample.map(|found| Box::new(Traces::new(found, pair, before, after))),
             changed: Some(pair.is_changed(before, after)),
-            line: (pair.before.zip(before.source()))
-                .map(|(op, source)| source.position(before.span(op)).line),
+            line: pair.before.and_then(|op| Some(before.position(op)?.line)),
             ..report.into()
         }
     }

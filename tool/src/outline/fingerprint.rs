@@ -1,7 +1,8 @@
 //! Tells functions of one name apart by their code, wherever they stand in a file.
 //!
-//! A fingerprint covers the tokens of a symbol and of the symbols that it names, and the transform
-//! scripts beside it. Comments, layout and the names of values, blocks and aliases do not count.
+//! A fingerprint covers the tokens of a symbol and of the symbols that it names, the `@tgt` of a `@src`,
+//! and the transform scripts beside it. Comments, layout and the names of values, blocks and aliases
+//! do not count.
 //! Baselines store fingerprints, so no release may change how they are made.
 
 use std::fmt::Write;
@@ -59,7 +60,10 @@ impl Fingerprints {
         let mut symbols = FxHashMap::<_, Vec<_>>::default();
         for &(symbol, own) in &hashed {
             let named = tokens_of(symbol).iter().filter_map(Token::symbol);
-            let named = named.filter_map(|name| by_place.get(&(symbol.parent, &*name)).copied());
+            let target = (symbol.name.strip_prefix("src")).map(|rest| format!("tgt{rest}").into());
+            let named = named
+                .chain(target)
+                .filter_map(|name| by_place.get(&(symbol.parent, &*name)).copied());
             symbols
                 .entry(symbol.name.clone())
                 .or_default()
@@ -83,19 +87,34 @@ impl Fingerprints {
         closest.map_or(self.whole, |one| one.fingerprint)
     }
 
-    pub fn of_functions(&self) -> impl Iterator<Item = u32> {
+    /// The name in verdicts and the fingerprint of each function.
+    pub fn of_functions(&self) -> impl Iterator<Item = (&str, u32)> {
         let functions = self.symbols.values().flatten();
-        functions.filter_map(|one| one.is_function.then_some(one.fingerprint))
+        functions.filter_map(|one| one.is_function.then_some((&*one.path, one.fingerprint)))
     }
 }
 
 fn hash(tokens: &[Token<'_>], aliases: &FxHashMap<&[u8], u32>) -> u32 {
+    // A name gets a new number where it is defined again, or once the braces around it have closed.
     let (mut text, mut locals) = (String::new(), FxHashMap::default());
-    for token in tokens {
+    let (mut count, mut scopes) = (0, Vec::new());
+    for (position, token) in tokens.iter().enumerate() {
+        match token.text {
+            b"{" => scopes.push(Vec::new()),
+            b"}" => (scopes.pop().into_iter().flatten()).for_each(|name| _ = locals.remove(name)),
+            _ => {}
+        }
         let written = match (token.text[0], aliases.get(token.text)) {
             (b'%' | b'^', _) => {
-                let next = locals.len();
-                write!(text, "%{} ", locals.entry(token.text).or_insert(next))
+                if is_assigned(&tokens[position + 1..]) || !locals.contains_key(token.text) {
+                    locals.insert(token.text, count);
+                    count += 1;
+                    scopes
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|scope| scope.push(token.text));
+                }
+                write!(text, "%{} ", locals[token.text])
             }
             (_, Some(alias)) => write!(text, "#{alias} "),
             _ => write!(text, "{} ", String::from_utf8_lossy(token.text)),
@@ -105,6 +124,44 @@ fn hash(tokens: &[Token<'_>], aliases: &FxHashMap<&[u8], u32>) -> u32 {
     stable_hash(&text)
 }
 
+/// Whether a name that `rest` follows is on the left of an `=`, alone or as in `%r:2 =`.
+fn is_assigned(rest: &[Token<'_>]) -> bool {
+    match rest {
+        [colon, count, equals, ..] if colon.is(":") => {
+            count.text[0].is_ascii_digit() && equals.is("=")
+        }
+        _ => rest.first().is_some_and(|next| next.is("=")),
+    }
+}
+
 fn combine(hashes: impl Iterator<Item = u32>) -> u32 {
     stable_hash(&String::from_iter(hashes.map(|hash| format!("{hash} "))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of_src(text: &str) -> u32 {
+        Fingerprints::new(&Source::new("", text)).of("src", None)
+    }
+
+    #[test]
+    fn a_name_that_is_used_again_is_another_value() {
+        let text = |i: &str, a: &str| {
+            format!(
+                "func.func @src() {{ x.for %i = 0 {{ ^b(%a: i8): x.use %i, %a }}
+                   x.for {i} = 0 {{ ^b({a}: i8): x.use {i}, {a} }} }}"
+            )
+        };
+        assert_eq!(of_src(&text("%i", "%a")), of_src(&text("%j", "%b")));
+        let swapped = text("%j", "%b").replace("%j, %b", "%b, %j");
+        assert_ne!(of_src(&text("%j", "%b")), of_src(&swapped));
+    }
+
+    #[test]
+    fn a_source_covers_its_target() {
+        let pair = |op| format!("func.func @src() {{ x.a }}\nfunc.func @tgt() {{ {op} }}");
+        assert_ne!(of_src(&pair("x.a")), of_src(&pair("x.b")));
+    }
 }

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use foldcheck_check::{
     Evidence, Method, Options, Pair, Report, Verdict, check_pair, check_pairs, pair_by_name,
 };
-use foldcheck_ir::Module;
+use foldcheck_ir::{DominatorTree, Module, Op, Region, Trait};
 use foldcheck_semantics::Program;
+use rustc_hash::FxHashSet;
 
 use super::Pass;
 use crate::harness::{Checked, Harness, Sides};
@@ -50,10 +51,72 @@ pub(crate) fn settle_by_chain(harness: &Harness<'_>, sides: &Sides, open: &mut [
         }
     }
     for ((pair, checked), chain) in open.iter_mut().zip(chains) {
-        if let Some(chain) = chain {
-            conclude(harness, sides, pair, checked, &chain);
+        let Some(chain) = chain else { continue };
+        if let Some(broken) = chain.iter().find(|(_, link)| !holds(&link.verdict)) {
+            try_on_the_ends(harness, sides, pair, checked, broken);
+        } else if has_one_index_width(&checked.report, &chain)
+            && !may_lift_a_cycle(harness, &pair.name, &links, &pairs)
+        {
+            join(&mut checked.report, &chain);
         }
     }
+}
+
+/// Links that hold at different widths of `index` say nothing of the whole.
+fn has_one_index_width(whole: &Report, chain: &Chain<'_>) -> bool {
+    let reports = chain.iter().map(|(_, link)| link).chain([whole]);
+    let mut widths = reports.filter_map(|report| report.index_width);
+    let first = widths.next();
+    widths.all(|width| Some(width) == first)
+}
+
+/// Whether a cycle of blocks or a recursion in the function `name` may have become a loop op on the
+/// way. A later link could then remove it, since only loop ops are taken to end (O13).
+fn may_lift_a_cycle(
+    harness: &Harness<'_>,
+    name: &str,
+    links: &[(Pass, [Arc<Module>; 2])],
+    pairs: &[Vec<Pair>],
+) -> bool {
+    let mut versions = links
+        .iter()
+        .zip(pairs)
+        .filter_map(|((_, [before, _]), pairs)| {
+            let function = pairs.iter().find(|pair| pair.name == name)?.before?;
+            Some((Program::new(before, harness.semantics), function))
+        });
+    let has_loop_op = |(program, function): (Program<'_>, Op)| {
+        let is_loop = |op| {
+            program
+                .module()
+                .def(op)
+                .is_some_and(|def| def.loop_like.is_some())
+        };
+        program.reachable_ops(function).into_iter().any(is_loop)
+    };
+    let first = versions.next();
+    first.is_some_and(|(program, function)| has_cycle(&program, function))
+        && versions.any(has_loop_op)
+}
+
+/// Whether `function` can reach a cycle of blocks or a recursion.
+fn has_cycle(program: &Program<'_>, function: Op) -> bool {
+    let module = program.module();
+    let has_back_edge = |&region: &Region| {
+        let (tree, mut seen) = (DominatorTree::new(module, region), FxHashSet::default());
+        tree.reverse_post_order().iter().any(|&block| {
+            seen.insert(block);
+            (module.block_successors(block).iter()).any(|next| seen.contains(next))
+        })
+    };
+    program.reachable_ops(function).into_iter().any(|op| {
+        let mut regions = module
+            .regions(op)
+            .iter()
+            .filter(|&&one| module.entry_block(one).is_some());
+        regions.any(has_back_edge)
+            || module.has_trait(op, Trait::Function) && program.is_recursive(op)
+    })
 }
 
 /// Every link from the one side to the other, if there are several and all can be read.
@@ -99,16 +162,14 @@ fn check_link(
     pairs.iter().zip(reports).map(or_unknown).collect()
 }
 
-fn conclude(
+/// Tries the counterexample of the first link that does not hold.
+fn try_on_the_ends(
     harness: &Harness<'_>,
     sides: &Sides,
     pair: &Pair,
     whole: &mut Checked,
-    chain: &Chain<'_>,
+    (pass, broken): &(&Pass, Report),
 ) {
-    let Some((pass, broken)) = chain.iter().find(|(_, link)| !holds(&link.verdict)) else {
-        return join(&mut whole.report, chain);
-    };
     let Some(found) = broken.verdict.counterexample() else {
         return;
     };

@@ -43,8 +43,10 @@ pub fn dumps_in_log(log: &str) -> Vec<Dump> {
     let mut lines = log.lines().peekable();
     let mut dumps = Vec::new();
     while let Some(line) = lines.next() {
-        if let Some(mut dump) = header(line) {
-            let rest = std::iter::from_fn(|| lines.next_if(|line| !line.starts_with(HEADER_START)));
+        // Other output may share the line.
+        if let Some((_, title)) = line.split_once(HEADER_START) {
+            let mut dump = header(title).unwrap_or_else(damaged_header);
+            let rest = std::iter::from_fn(|| lines.next_if(|line| !line.contains(HEADER_START)));
             dump.text = printed_op(rest);
             dumps.push(dump);
         }
@@ -82,9 +84,9 @@ pub fn dumps_in_folder(folder: &Path) -> io::Result<Vec<Dump>> {
 }
 
 /// Reads `After CSE (cse) ('func.func' operation: @f)`. Releases after 22 write `After CSEPass: cse`.
-fn header(line: &str) -> Option<Dump> {
-    let title = line.strip_prefix(HEADER_START)?.trim_end();
-    let (moment, title) = title.strip_suffix(HEADER_END)?.split_once(' ')?;
+fn header(rest_of_line: &str) -> Option<Dump> {
+    let (title, _) = rest_of_line.split_once(HEADER_END)?;
+    let (moment, title) = title.split_once(' ')?;
     let target = title.rsplit_once(" ('").and_then(|(title, target)| {
         let (op, symbol) = target.strip_suffix(')')?.split_once("' operation")?;
         let symbol = symbol.trim_start_matches(": @");
@@ -108,6 +110,17 @@ fn header(line: &str) -> Option<Dump> {
         folders: None,
         text: String::new(),
     })
+}
+
+/// Nothing after such a header can be put in its place, so it ends the history as a failure does.
+fn damaged_header() -> Dump {
+    Dump {
+        moment: Moment::AfterFailure,
+        pass: "the pass with a damaged header".into(),
+        target: None,
+        folders: None,
+        text: String::new(),
+    }
 }
 
 /// The op that `lines` start with, and its aliases and resources. The printer indents all that is
@@ -163,10 +176,19 @@ mod tests {
                 Some(""),
             ),
         ] {
-            let dump = header(&format!("{HEADER_START}{title}{HEADER_END}")).unwrap();
+            let dump = header(&format!("{title}{HEADER_END}")).unwrap();
             let target = dump.target.as_ref().map(|(_, symbol)| &**symbol);
             assert_eq!((dump.moment, &*dump.pass, target), (moment, pass, symbol));
         }
+    }
+
+    #[test]
+    fn no_header_is_passed_over() {
+        let log = format!(
+            "note{HEADER_START}After P (p){HEADER_END}note\nmodule {{\n}}\n{HEADER_START}After Q"
+        );
+        let moments: Vec<_> = dumps_in_log(&log).iter().map(|dump| dump.moment).collect();
+        assert_eq!(moments, [Moment::After, Moment::AfterFailure]);
     }
 
     #[test]

@@ -110,6 +110,8 @@ fn snapshots(dumps: &[Dump]) -> (Vec<Snapshot<'_>>, Option<&str>) {
 struct Replay {
     /// The whole program so far, if it is known.
     text: Option<String>,
+    /// The last `text` that was known, while it is not. It tells a dump of the whole from a part.
+    outdated: Option<String>,
     steps: Vec<Step>,
     passes: usize,
     /// The symbols for which `text` holds the result of their first pass, and not its input.
@@ -177,13 +179,14 @@ impl Replay {
                 && !first.is_result(),
             targets: Some(targets).filter(|_| !(first.is_of_module() && first.is_result())),
         });
-        self.text = text;
+        let last = std::mem::replace(&mut self.text, text);
+        self.outdated = (last.or(self.outdated.take())).filter(|_| self.text.is_none());
     }
 
     /// The program with each dump in place of the op that it shows.
     fn with_parts(&self, snapshots: &[&Snapshot<'_>]) -> Option<String> {
         let first = snapshots[0];
-        let Some(text) = &self.text else {
+        let Some(text) = self.text.as_ref().or(self.outdated.as_ref()) else {
             return first.is_of_module().then(|| first.dump.text.clone());
         };
         let symbols = Symbol::all_in(text);
@@ -196,19 +199,25 @@ impl Replay {
         for snapshot in snapshots {
             let alike = by_name.get(&(&snapshot.op, &snapshot.symbol));
             let mut candidates = alike.cloned().unwrap_or_default();
-            if snapshot.is_of_module() {
-                candidates = Vec::from_iter(nested_module(&symbols, &candidates, snapshot.dump));
-                if candidates.is_empty() {
-                    return Some(snapshot.dump.text.clone());
-                }
-            }
-            if let (2.., Some(folders)) = (candidates.len(), &snapshot.dump.folders) {
+            let folders = snapshot.dump.folders.as_deref();
+            if let (2.., Some(folders @ [_, ..])) = (candidates.len(), folders) {
                 candidates.retain(|&position| is_in_folders(&symbols, position, folders));
+            }
+            if snapshot.is_of_module() {
+                let fitting = fitting_modules(&symbols, &candidates, snapshot.dump);
+                let [only] = fitting[..] else { return None };
+                let Some(nested) = only else {
+                    return Some(snapshot.dump.text.clone());
+                };
+                candidates = vec![nested];
             }
             let [position] = candidates[..] else {
                 return None;
             };
             edits.push((&symbols[position].bytes, snapshot.dump.text.trim_end()));
+        }
+        if self.outdated.is_some() {
+            return None;
         }
         edits.sort_by_key(|(bytes, _)| bytes.start);
         let (mut edited, mut copied) = (String::new(), 0);
@@ -254,28 +263,37 @@ fn is_root(symbols: &[Symbol], position: usize) -> bool {
     position == 0 && is_only && symbols[0].op == Symbol::MODULE
 }
 
-/// The one of `candidates` that the dump of a module shows, unless it shows the whole program.
+/// Those of `candidates` that the dump of a module fits best, with `None` for the whole program.
 /// Modules often have no name, so they are told apart by the symbols that they hold.
-fn nested_module(symbols: &[Symbol], candidates: &[usize], dump: &Dump) -> Option<usize> {
+fn fitting_modules(symbols: &[Symbol], candidates: &[usize], dump: &Dump) -> Vec<Option<usize>> {
     if symbols.is_empty() || dump.folders.as_ref().is_some_and(Vec::is_empty) {
-        return None;
+        return vec![None];
     }
     let root = is_root(symbols, 0).then_some(0);
-    let mut nested = candidates
-        .iter()
-        .filter(|&&one| Some(one) != root)
-        .peekable();
-    nested.peek()?;
+    let mut modules: Vec<_> = candidates.iter().map(|&one| Some(one)).collect();
+    modules.retain(|&module| module != root);
+    let root_name = root.map_or("", |root| &symbols[root].name);
+    let has_name_of_root = candidates
+        .first()
+        .is_none_or(|&one| symbols[one].name == root_name);
+    if has_name_of_root && dump.folders.is_none() {
+        modules.push(None);
+    }
+    if modules.len() < 2 {
+        return modules;
+    }
     let dumped = Symbol::all_in(&dump.text);
     let held = dumped.iter().filter(|symbol| symbol.parent == Some(0));
     let names: FxHashSet<&str> = held.map(|symbol| &*symbol.name).collect();
-    let shared = |module: Option<usize>| {
-        let held = symbols.iter().filter(|symbol| symbol.parent == module);
+    let shared = |module: &Option<usize>| {
+        let held = symbols
+            .iter()
+            .filter(|symbol| symbol.parent == module.or(root));
         held.filter(|symbol| names.contains(&*symbol.name)).count()
     };
-    let best = *nested.max_by_key(|&&module| shared(Some(module)))?;
-    let root_name = root.map_or("", |root| &symbols[root].name);
-    (symbols[best].name != root_name || shared(Some(best)) > shared(root)).then_some(best)
+    let most = modules.iter().map(shared).max();
+    modules.retain(|module| Some(shared(module)) == most);
+    modules
 }
 
 /// Whether the symbols around `position` have the names that end those of `folders`.
@@ -283,7 +301,8 @@ fn is_in_folders(symbols: &[Symbol], position: usize, folders: &[String]) -> boo
     let around = std::iter::successors(symbols[position].parent, |&inner| symbols[inner].parent);
     let around: Vec<_> = around.filter(|&outer| !is_root(symbols, outer)).collect();
     let mut pairs = around.iter().zip(folders.iter().rev());
-    around.len() + 1 == folders.len()
+    !is_root(symbols, position)
+        && around.len() + 1 == folders.len()
         && pairs.all(|(&outer, folder)| {
             folder.ends_with(&format!("_{}", symbols[outer].name)) || symbols[outer].name.is_empty()
         })

@@ -5,7 +5,7 @@ use foldcheck_ir::{
 };
 use foldcheck_numbers::Bits;
 
-use super::{attributes, function_type, plain};
+use super::{attributes, plain};
 use crate::cf;
 use crate::llvm::flags::keyword_attr;
 use crate::llvm::types;
@@ -122,7 +122,11 @@ fn call(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
         state.operands.push(parser.resolve(target, ty)?);
         parser.expect(",")?;
     }
-    function_type(parser, state, &arguments)
+    let inputs = parser.call_signature(state)?;
+    state
+        .operands
+        .extend(parser.resolve_all(&arguments, &inputs)?);
+    Ok(())
 }
 
 fn branch(parser: &mut OpParser, state: &mut OpState) -> ParseResult<()> {
