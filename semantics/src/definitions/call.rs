@@ -6,11 +6,19 @@ use foldcheck_ir::{Attribute, Op, Type};
 use foldcheck_numbers::Bits;
 
 use crate::{
-    Data, Datum, Element, Extent, Flow, Indices, Lane, Meaning, Shaped, Step, Unsupported,
+    Data, Datum, Element, Extent, Flow, Indices, Lane, Meaning, Program, Shaped, Step, Unsupported,
 };
 
 /// The meaning of every op that has a definition.
 pub(crate) const DEFINED: Meaning = Meaning::new(call_definition);
+
+impl Program<'_> {
+    /// Whether the stack blocks of the function that `op` runs die when that returns. A definition
+    /// stands in place of its op, which may give such a block as its result.
+    pub(crate) fn call_is_scope(&self, op: Op) -> bool {
+        !self.links().by_op.contains_key(&op)
+    }
+}
 
 impl Step<'_> {
     /// Whether `op` takes its meaning from a [`Definition`](super::Definition).

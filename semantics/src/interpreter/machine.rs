@@ -373,8 +373,11 @@ impl<'m, 'a> Machine<'m, 'a> {
             Action::Event(ref event) => self.run_event(event)?,
             Action::Reverse(ref hook) => self.reverse(code, hook),
             Action::Return(ref values) => {
-                self.heap.leave_scope();
-                let Some(frame) = self.frames.pop() else {
+                let frame = self.frames.pop();
+                if (frame.as_ref()).is_none_or(|frame| self.program.call_is_scope(frame.op)) {
+                    self.heap.leave_scope();
+                }
+                let Some(frame) = frame else {
                     self.variation.results = values
                         .slots
                         .iter()
@@ -436,7 +439,9 @@ impl<'m, 'a> Machine<'m, 'a> {
         for (register, value) in each_register(&routine.parameters).zip(self.passed.drain(..)) {
             self.registers.set(register, value);
         }
-        self.heap.enter_scope();
+        if self.program.call_is_scope(op) {
+            self.heap.enter_scope();
+        }
         self.frames.push(Frame {
             op,
             action,

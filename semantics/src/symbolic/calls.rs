@@ -51,17 +51,29 @@ impl Executor<'_, '_> {
                 return Ok(results_or_dead_end(None));
             }
         }
-        self.inline(callee, arguments).map(results_or_dead_end)
+        let is_scope = self.program.call_is_scope(op);
+        self.inline(callee, arguments, is_scope)
+            .map(results_or_dead_end)
     }
 
-    pub fn inline(&mut self, function: Op, arguments: Data) -> Result<Option<Data>, Unsupported> {
+    /// Runs `function`. If it `is_scope`, its stack blocks die when it returns.
+    pub fn inline(
+        &mut self,
+        function: Op,
+        arguments: Data,
+        is_scope: bool,
+    ) -> Result<Option<Data>, Unsupported> {
         let caller_values = std::mem::take(&mut self.values);
         self.calls.push(function);
-        self.heap.enter_scope();
+        if is_scope {
+            self.heap.enter_scope();
+        }
         let scopes = self.heap.scope_count();
         let results = self.run_region(self.module().regions(function)[0], arguments)?;
         self.heap.truncate_scopes(scopes);
-        self.new_step(function, &[], None).leave_scope();
+        if is_scope {
+            self.new_step(function, &[], None).leave_scope();
+        }
         self.calls.pop();
         self.values = caller_values;
         Ok(results)

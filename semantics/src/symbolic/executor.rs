@@ -98,7 +98,7 @@ impl<'a, 't> Executor<'a, 't> {
         function: Op,
         arguments: &[Datum],
     ) -> Result<Option<(Term, Data)>, Unsupported> {
-        let Some(results) = self.inline(function, arguments.into())? else {
+        let Some(results) = self.inline(function, arguments.into(), true)? else {
             return Ok(None);
         };
         let types = self.program.result_types(function).unwrap_or_default();
