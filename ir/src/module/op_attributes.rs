@@ -63,14 +63,20 @@ impl Module {
     }
 
     /// Those that may bear on what an op does. Left out are those with another dialect's prefix,
-    /// which any pass may drop.
+    /// which any pass may drop unless they are properties.
     pub fn own_attributes(&self, op: Op) -> SmallVec<[(&str, Attribute); 4]> {
         let is_foreign = |name: &str| {
             let prefix = name.split_once('.').map(|(prefix, _)| prefix);
             prefix.is_some() && prefix != self.op_name(op).split('.').next()
         };
+        let is_property = |name: &str| match self.def(op) {
+            Some(def) => def.is_stored_as_property(name),
+            None => (self.unknown_properties(op))
+                .and_then(|all| self.context.as_dictionary(all))
+                .is_some_and(|all| self.context.find_attr(all, name).is_some()),
+        };
         let mut own = self.all_attributes(op);
-        own.retain(|&mut (name, _)| !is_foreign(name));
+        own.retain(|&mut (name, _)| !is_foreign(name) || is_property(name));
         own
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldcheck_ir::{
     AttrKind, Attribute, Context, Module, Op, Signedness, Type, TypeKind, parse_attribute,
 };
+use foldcheck_numbers::Bits;
 
 use super::header::{Header, Parameter};
 use super::variables::{self, Bindings};
@@ -134,35 +135,38 @@ fn numbers(context: &Arc<Context>, value: Attribute) -> Option<Attribute> {
     }
 }
 
-/// As [`attribute_argument`], for a number or for each of some dense elements.
+/// As [`attribute_argument`], for a number or for each of some dense elements. Each is converted
+/// to the type `written`, and then keeps its bits as an `element`, which represents that type.
 pub(super) fn with_element_type(
     context: &Context,
     value: Attribute,
+    written: Type,
     element: Type,
 ) -> Option<Attribute> {
-    let AttrKind::Dense { ty, values } = context.attr_kind(value) else {
-        return attribute_argument(context, value, element);
-    };
-    let own = context.element_type(*ty);
-    if own == element {
+    let ty = context.attr_type(value)?;
+    let own = context.element_type(ty);
+    if own == written && own == element {
         return Some(value);
     }
     context
         .storage_width(own)
         .and(context.storage_width(element))?;
-    let converted = values.iter().map(|bits| {
-        let number = attribute_argument(context, context.splat_attr(own, bits.clone()), element)?;
+    let converted = |bits: &Bits| {
+        let number = attribute_argument(context, context.splat_attr(own, bits.clone()), written)?;
         context.as_splat(number).cloned()
-    });
-    let values = converted.collect::<Option<Vec<_>>>()?;
-    Some(context.dense_attr(context.with_element_type(*ty, element), values))
+    };
+    let AttrKind::Dense { values, .. } = context.attr_kind(value) else {
+        return Some(context.splat_attr(element, converted(context.as_splat(value)?)?));
+    };
+    let values = values.iter().map(converted).collect::<Option<Vec<_>>>()?;
+    Some(context.dense_attr(context.with_element_type(ty, element), values))
 }
 
 /// The same number as an attribute of type `ty`, if that can hold it. So one function serves an
 /// op whose attribute is `i64` at every width.
 ///
-/// A signless integer is read as signed, as MLIR prints it. An unsigned one keeps its bits at its
-/// own width. At any other it must stay non-negative, so that no two numbers become one argument.
+/// A signless integer is read as signed, as MLIR prints it. So `i8` does not hold `200 : ui8`, nor
+/// does `ui8` hold -56, and no two numbers become one argument.
 pub fn attribute_argument(context: &Context, value: Attribute, ty: Type) -> Option<Attribute> {
     let is_unsigned = |ty| {
         matches!(
@@ -177,13 +181,14 @@ pub fn attribute_argument(context: &Context, value: Attribute, ty: Type) -> Opti
         _ if context.attr_type(value) == Some(ty) => Some(value),
         AttrKind::Integer { ty: from, value } if context.float_format(ty).is_none() => {
             let width = context.storage_width(ty)?;
-            let number = match is_unsigned(*from) {
-                true if width != value.width() => value.resize_unsigned(value.width() + 1),
-                _ => value.clone(),
+            let resize = |bits: &Bits, ty, width| match is_unsigned(ty) {
+                true => bits.resize_unsigned(width),
+                false => bits.resize_signed(width),
             };
-            let resized = number.resize_signed(width);
+            let (resized, wide) = (resize(value, *from, width), width.max(value.width()) + 1);
             // An `i1` may be 1 or -1.
-            let is_exact = number.width() > 1 && resized.resize_signed(number.width()) == number;
+            let is_exact = (value.width() > 1 || is_unsigned(*from))
+                && resize(&resized, ty, wide) == resize(value, *from, wide);
             is_exact.then(|| context.int_attr(ty, resized))
         }
         AttrKind::Float { ty: from, bits } => {

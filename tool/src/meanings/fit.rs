@@ -221,8 +221,20 @@ impl<'a> Candidate<'a> {
         }
         let mut arguments = Vec::new();
         for ((parameter, value), &general) in named.iter().zip(values).zip(&taken[inputs.len()..]) {
+            // The `i8` that represents a `ui8` holds 200, which any other does not.
+            let element = context.element_type(general);
+            let written = (parameter.ty.as_ref())
+                .and_then(|ty| {
+                    parse_type(context, &variables::substitute(context, ty, &bindings)).ok()
+                })
+                .map(|ty| context.element_type(ty))
+                .filter(|&ty| {
+                    context
+                        .int_width(ty)
+                        .is_some_and(|width| context.int_type(width) == element)
+                });
             let converted =
-                attributes::with_element_type(context, value, context.element_type(general));
+                attributes::with_element_type(context, value, written.unwrap_or(element), element);
             let typed = converted.and_then(|value| Some((value, context.attr_type(value)?)));
             let fits = |&(_, ty): &(_, Type)| {
                 casts::includes(context, general, scalar(&ty))

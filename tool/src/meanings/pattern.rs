@@ -8,6 +8,13 @@ use super::variables::{self, Bindings, DOTS};
 #[derive(Clone, Copy)]
 enum Atom<'a> {
     Char(char),
+    /// A letter or a digit after another, where a space makes two words of one.
+    Letter {
+        letter: char,
+        is_spaced: bool,
+    },
+    /// A string with its quotes.
+    String(&'a str),
     Variable(&'a str),
     /// A variable that continues a word, as in `i#w`.
     Digits(&'a str),
@@ -17,7 +24,8 @@ enum Atom<'a> {
     Shape,
 }
 
-/// Whether `text` fits `pattern`, spaces aside. Only then does `bindings` gain the new variables.
+/// Whether `text` fits `pattern`, but for spaces that change no word or string. Only then does
+/// `bindings` gain the new variables.
 pub(super) fn bind(pattern: &str, text: &str, bindings: &mut Bindings) -> bool {
     let pattern = variables::replace(pattern, bindings);
     let mut found = Vec::new();
@@ -43,11 +51,27 @@ fn atoms(pattern: &str) -> Vec<Atom<'_>> {
             });
             continue;
         }
+        // The `x` of a shape may stand apart from its sizes.
+        let is_letter = |c: char| c != 'x' && (c.is_alphanumeric() || c == '_');
+        let follows_letter = matches!(
+            atoms.last(),
+            Some(&(Atom::Char(last) | Atom::Letter { letter: last, .. })) if is_letter(last)
+        );
         match next {
+            '"' => {
+                let end = syntax::string_end(pattern, at);
+                atoms.push(Atom::String(&pattern[at..end]));
+                at = end;
+                continue;
+            }
             '?' if at < sizes_end => atoms.push(Atom::Size),
             '*' if at < sizes_end => atoms.push(Atom::Shape),
             'x' if matches!(atoms.last(), Some(Atom::Shape)) => {}
             _ if next.is_whitespace() => {}
+            _ if follows_letter && is_letter(next) => atoms.push(Atom::Letter {
+                letter: next,
+                is_spaced: pattern[..at].ends_with(char::is_whitespace),
+            }),
             _ => atoms.push(Atom::Char(next)),
         }
         at += next.len_utf8();
@@ -66,9 +90,14 @@ fn fits<'p, 't>(
         dynamic => dynamic,
     };
     for (position, &atom) in atoms.iter().enumerate() {
+        let has_space = text.starts_with(char::is_whitespace);
         text = text.trim_start();
         let rest = match atom {
             Atom::Char(wanted) => text.strip_prefix(wanted),
+            Atom::Letter { letter, is_spaced } => {
+                text.strip_prefix(letter).filter(|_| is_spaced == has_space)
+            }
+            Atom::String(wanted) => text.strip_prefix(wanted),
             Atom::Size => after_size(text).filter(|_| !text.starts_with('*')),
             Atom::Shape => {
                 std::iter::successors(Some(text), |&text| after_size(text)?.strip_prefix('x'))

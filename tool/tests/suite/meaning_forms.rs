@@ -329,3 +329,56 @@ fn a_file_that_is_cut_short_anywhere_gives_no_panic() {
     });
     assert!(refused.count() > file.len() / 2);
 }
+
+#[test]
+fn a_space_counts_in_a_string_and_between_words() {
+    let semantics = with_file(
+        r#"func.func @"toy.id"(%x: i8) -> i8 attributes {matches = {s = ["a,b", #toy.m<no wrap, #n>]}} {
+          return %x : i8
+        }"#,
+    );
+    for (value, expected) in [
+        (r#""a,b", #toy.m< no  wrap,1 >"#, "proved"),
+        (r#""a, b", #toy.m<no wrap, 1>"#, "unsupported: serves only"),
+        (r#""a,b", #toy.m<nowrap, 1>"#, "unsupported: serves only"),
+        (r#""a,b", #toy.m<no wr ap, 1>"#, "unsupported: serves only"),
+    ] {
+        let op = apply("toy.id", 1, &format!("{{s = [{value}]}}"));
+        expect(&semantics, &[("i8", &op, SAME, expected)]);
+    }
+}
+
+#[test]
+fn a_property_must_be_accounted_for_whatever_its_name() {
+    let semantics = with_file(r#"func.func @"toy.id"(%x: !T) -> !T { return %x : !T }"#);
+    let [attribute, property] = ["{x.negate}", "<{x.negate}>"].map(|own| apply("toy.id", 1, own));
+    expect(
+        &semantics,
+        &[
+            ("i8", &attribute, SAME, "proved"),
+            ("i8", &property, SAME, "unsupported: `x.negate`"),
+        ],
+    );
+}
+
+#[test]
+fn an_argument_takes_only_the_numbers_of_its_written_type() {
+    let semantics = with_file(
+        r#"func.func private @unsigned(i8) attributes {represents = ui8}
+        func.func @"toy.signed"(%x: i8, %k: i8) -> i8 { return %k : i8 }
+        func.func @"toy.unsigned"(%x: i8, %k: ui8) -> i8 { return %k : i8 }"#,
+    );
+    for (name, number, expected) in [
+        ("toy.signed", "-56 : i8", "proved"),
+        ("toy.signed", "200 : ui8", "unsupported: cannot take 200"),
+        ("toy.unsigned", "200 : ui8", "proved"),
+        ("toy.unsigned", "200 : i64", "proved"),
+        ("toy.unsigned", "-56 : i8", "unsupported: cannot take -56"),
+    ] {
+        let op = apply(name, 1, &format!("{{k = {number}}}"));
+        expect(
+            &semantics,
+            &[("i8", &op, "%r = arith.constant -56 : i8", expected)],
+        );
+    }
+}
