@@ -9,7 +9,7 @@ use crate::function::{Sides, are_identical, interface_change};
 use crate::refine::{Conclusion, Request, Workspace};
 use crate::{
     Assumption, Counterexample, Engine, Fault, Function, InternalError, Options, Reason, Report,
-    Verdict, attributes, conditions, lowering,
+    Verdict, attributes, conditions, definitions, lowering,
 };
 
 /// Checks functions one after another. It keeps memory and solver answers between them.
@@ -48,6 +48,10 @@ impl Checker {
         let sides = [before, after].map(|side| (side.program, side.program.reachable_ops(side.op)));
         let is_identical = are_identical(&sides);
         if !is_identical || options.engine == Engine::Smt {
+            if let Some(reason) = definitions::ambiguity(&sides) {
+                report.verdict = Verdict::unsupported(reason);
+                return Ok(report);
+            }
             let mut compare = |[before, after]: [Function<'_>; 2], options: &Options| {
                 let request = Request {
                     name,

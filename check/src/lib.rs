@@ -25,6 +25,7 @@ mod attributes;
 mod batch;
 mod checker;
 mod conditions;
+mod definitions;
 mod equivalence;
 mod function;
 mod literals;

@@ -429,7 +429,9 @@ impl<'e> Side<'e> {
                 value: cell.referent.display(MAX_SHOWN_CELLS, Some(&cell.index)),
             }),
             last_store: cell.zip(place).and_then(|(cell, (_, offset))| {
-                cell.referent.storage.as_ref()?.last_writer(offset)
+                let store = cell.referent.storage.as_ref()?.last_writer(offset)?;
+                // A report is written from the module as it was given, which has no definitions.
+                (!self.function.program.is_of_definition(store)).then_some(store)
             }),
             ending,
         }

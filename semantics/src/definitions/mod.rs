@@ -2,6 +2,7 @@
 
 mod call;
 mod conditions;
+mod symbols;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -252,7 +253,10 @@ impl Linker<'_, '_> {
             });
             for (&op, answer) in asked.iter().zip(question(&**source, &self.module, &asked)) {
                 if let Some(definition) = answer.transpose() {
-                    let link = definition.map(|definition| Arc::new(self.copy_in(op, definition)));
+                    let link = definition.and_then(|definition| {
+                        symbols::check_private_globals(&self.module, op, &definition.module)?;
+                        Ok(Arc::new(self.copy_in(op, definition)))
+                    });
                     self.links.by_op.insert(op, link);
                 }
             }
@@ -310,6 +314,7 @@ impl Linker<'_, '_> {
     fn copy_module(&mut self, source: &Module, function: Op) -> (Op, Op) {
         let module = self.module.to_mut();
         let root = module.clone_op_from(source, source.root(), &mut CloneMap::default());
+        symbols::attach_constants(module, root);
         self.links.roots.push(root);
         let (_, copy) = source
             .child_ops(source.root())

@@ -67,6 +67,8 @@ pub(super) struct Heap {
     stack: Vec<u64>,
     scopes: Vec<usize>,
     globals: FxHashMap<Arc<str>, u64>,
+    /// The constants whose contents are known. Several definitions may each have one of a name.
+    constants: FxHashMap<Op, u64>,
     /// The blocks that have an owner, in the order in which they got it.
     escaped: Vec<u64>,
     new_escapes: usize,
@@ -134,7 +136,12 @@ impl Heap {
 
     /// The block of a global. Unless the caller gave it one, it is made when it is first asked for.
     pub fn global(&mut self, name: &Arc<str>, global: &Global) -> u64 {
-        if let Some(&number) = self.globals.get(name) {
+        let is_known = global.is_constant && global.initial.is_some();
+        let made = match is_known {
+            true => self.constants.get(&global.symbol),
+            false => self.globals.get(name),
+        };
+        if let Some(&number) = made {
             return number;
         }
         let size = global.cells.saturating_mul(global.element.bytes().into());
@@ -147,8 +154,12 @@ impl Heap {
             &Storage::new(size, global.element, pattern),
             Some(Owner::Global(Arc::clone(name))),
         );
-        self.name_global(name, number);
-        self.blocks[number as usize - 1].is_constant = global.is_constant;
+        match is_known {
+            true => self.constants.insert(global.symbol, number),
+            false => self.globals.insert(Arc::clone(name), number),
+        };
+        let block = &mut self.blocks[number as usize - 1];
+        (block.may_be_freed, block.is_constant) = (false, global.is_constant);
         if let Some(seed) = self.overwritten {
             self.overwrite(number, seed);
         }

@@ -329,7 +329,8 @@ fn leaves_dialect(original: &Module, op: Op, lowered: &Module) -> bool {
 
 /// Whether the code of a lowered op says all that it does. The checker follows calls, but knows
 /// any other symbol, or a resource, only by name. A lowering gives the same name to the globals
-/// that it makes for different ops, so those ops would seem equal.
+/// that it makes for different ops, so those ops would seem equal. Likewise it may number the
+/// declarations that it makes, and say in their attributes what each does.
 fn is_self_contained(module: &Module) -> bool {
     let context = module.context();
     let is_declaration = |op| {
@@ -338,7 +339,17 @@ fn is_self_contained(module: &Module) -> bool {
         attributes.any(|(name, _)| name == FUNCTION_TYPE)
             && module.regions(op).iter().all(has_no_body)
     };
+    let is_described = |op| {
+        let mut attributes = module.all_attributes(op).into_iter();
+        attributes.any(|(name, _)| name.contains('.') && !name.starts_with("llvm."))
+    };
     let mut defined: Vec<Op> = module.child_ops(module.root()).collect();
+    if defined
+        .iter()
+        .any(|&op| is_declaration(op) && is_described(op))
+    {
+        return false;
+    }
     defined.retain(|&op| !is_declaration(op));
     // The text shows the symbols and resources inside dialect attributes too.
     let mentions = |op, part: &str| {

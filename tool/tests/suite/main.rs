@@ -1,4 +1,5 @@
 mod meaning_forms;
+mod meaning_symbols;
 mod meanings;
 mod outline;
 mod own_types;
