@@ -5,16 +5,16 @@ use cranelift_entity::EntityRef;
 use foldcheck_numbers::Bits;
 use smallvec::SmallVec;
 
-use super::{FloatPrim, Prim, Term, Terms, evaluate_prim};
+use super::{ConstId, FloatPrim, Prim, Term, Terms, evaluate_prim};
 
 impl Terms {
     /// The value of a term that depends on no unknown.
     pub fn ground(&mut self, term: Term) -> Option<&Bits> {
         while self.ground.len() <= term.index() {
             let value = self.ground_value(Term::new(self.ground.len()));
-            self.ground.push(value);
+            self.ground.push(value.into());
         }
-        self.ground[term.index()].as_ref()
+        Some(&self.constants[self.ground[term.index()].expand()?])
     }
 
     /// The constant that a term equals if it depends on no unknown, and otherwise the term.
@@ -27,23 +27,23 @@ impl Terms {
             .map_or(term, |value| self.constant(value))
     }
 
-    fn ground_value(&self, term: Term) -> Option<Bits> {
+    fn ground_value(&mut self, term: Term) -> Option<ConstId> {
         let node = self.node(term);
-        let arg = |index: usize| self.ground[node.args()[index].index()].as_ref();
-        match node.prim {
-            Prim::Const(_) => self.as_constant(term).cloned(),
-            Prim::Var(_) => None,
-            Prim::And if (0..2).filter_map(arg).any(Bits::is_zero) => Some(Bits::zero(node.width)),
-            Prim::Or if node.width == 1 && (0..2).filter_map(arg).any(Bits::is_one) => {
-                Some(Bits::one(1))
-            }
-            Prim::Ite => arg(if arg(0)?.is_one() { 1 } else { 2 }).cloned(),
-            Prim::Float(FloatPrim::WithNan, format) if !format.is_nan(arg(0)?) => arg(0).cloned(),
+        let known = |index: usize| self.ground[node.args()[index].index()].expand();
+        let arg = |index| Some(&self.constants[known(index)?]);
+        let value = match node.prim {
+            Prim::Const(id) => return Some(id),
+            Prim::Var(_) => return None,
+            Prim::Ite => return known(if arg(0)?.is_one() { 1 } else { 2 }),
+            Prim::Float(FloatPrim::WithNan, format) if !format.is_nan(arg(0)?) => return known(0),
+            Prim::And if (0..2).filter_map(arg).any(Bits::is_zero) => Bits::zero(node.width),
+            Prim::Or if node.width == 1 && (0..2).filter_map(arg).any(Bits::is_one) => Bits::one(1),
             prim => {
                 let args: SmallVec<[&Bits; 3]> =
                     (0..prim.arity()).map(arg).collect::<Option<_>>()?;
-                Some(evaluate_prim(prim, &args, node.width))
+                evaluate_prim(prim, &args, node.width)
             }
-        }
+        };
+        Some(self.constants.push(value))
     }
 }

@@ -12,6 +12,7 @@ mod prim;
 use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use foldcheck_numbers::Bits;
 use hashbrown::HashTable;
@@ -53,13 +54,11 @@ pub struct Node {
 
 impl Node {
     fn new(prim: Prim, args: &[Term], width: u32) -> Node {
-        let mut padded = [Term::FALSE; 3];
-        padded[..args.len()].copy_from_slice(args);
         Node {
             prim,
             width,
             arity: args.len() as u8,
-            args: padded,
+            args: std::array::from_fn(|index| *args.get(index).unwrap_or(&Term::FALSE)),
         }
     }
 
@@ -82,7 +81,7 @@ pub struct Terms {
     constant_terms: FxHashMap<Bits, Term>,
     variables: PrimaryMap<Var, Term>,
     /// See [`Terms::ground`]. It is filled as far as any term has been asked about.
-    ground: Vec<Option<Bits>>,
+    ground: Vec<PackedOption<ConstId>>,
 }
 
 impl Default for Terms {
