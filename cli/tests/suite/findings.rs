@@ -56,14 +56,14 @@ fn wrong_results_on_ordinary_inputs_come_first_and_crashes_last() {
 fn a_finding_has_the_version_of_the_tool_and_a_program_to_run() {
     let project = Project::new();
     project.tool(WRONG);
-    let version = "[ \"$1\" = --version ] && { printf 'My compiler:\\n  version 4.2\\n'; exit; }\n";
+    let version = "[ \"$1\" = --version ] && { printf 'My compiler:\\n  release 4.2\\nGPL version 3\\n'; exit; }\n";
     project.write("tool.sh", version.to_owned() + &project.read("tool.sh"));
     project.run(&sweep("--out out")).exits(1);
     let folder = format!("out/{WRONG_ID}");
     let finding = json(&project, &folder);
     assert_eq!(
         [&finding["tool_version"], &finding["run"]],
-        ["version 4.2", "sh run.sh"]
+        ["release 4.2", "sh run.sh"]
     );
     assert_eq!(finding["reduced"], true);
     let printed = project
@@ -76,7 +76,7 @@ fn a_finding_has_the_version_of_the_tool_and_a_program_to_run() {
     );
     assert_in_order(
         &project.read(&format!("{folder}/report.md")),
-        &["version 4.2", "@main", "mlir-runner"],
+        &["release 4.2", "@main", "mlir-runner"],
     );
 }
 

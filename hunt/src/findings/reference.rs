@@ -41,18 +41,13 @@ fn split(tool: &Tool) -> [Vec<String>; 2] {
     <[_; 2]>::from(flags::after_launcher(tool.arguments())).map(flags::join)
 }
 
-/// The line in which a tool gives its version, if it has one.
+/// The first line with a number such as `22.1` in a tool's answer to `--version`.
 pub fn version_of(tool: &Tool) -> Option<String> {
     let [launcher, _] = split(tool);
     let asked = tool.with_arguments(launcher).with_more(&["--version"]);
     let printed = asked.run("", TimeLimit::Short).ok()?.ok()?;
-    let mut numbered = printed
-        .lines()
-        .filter(|line| line.contains(char::is_numeric));
-    let line = numbered
-        .clone()
-        .find(|line| line.contains("version"))
-        .or_else(|| numbered.next());
+    let is_release = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']);
+    let line = (printed.lines()).find(|line| line.as_bytes().windows(3).any(is_release));
     line.map(|line| line.trim().to_owned())
 }
 
