@@ -60,7 +60,7 @@ impl Fingerprints {
         let mut symbols = FxHashMap::<_, Vec<_>>::default();
         for &(symbol, own) in &hashed {
             let named = tokens_of(symbol).iter().filter_map(Token::symbol);
-            let target = (symbol.name.strip_prefix("src")).map(|rest| format!("tgt{rest}").into());
+            let target = (symbol.name.strip_prefix("src")).map(|rest| format!("tgt{rest}"));
             let named = named
                 .chain(target)
                 .filter_map(|name| by_place.get(&(symbol.parent, &*name)).copied());
