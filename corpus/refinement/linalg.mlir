@@ -334,6 +334,17 @@ func.func @tgt_unpack_of_pack(%a: !v, %d: tensor<?x4xi32>, %pad: i32) -> !v {
   return %a : !v
 }
 
+// A spare tile is UB, so both destinations have the same size.
+// EXPECT: proved
+func.func @src_pack_of_unpack(%p: tensor<?x1xi32>, %a: tensor<1xi32>, %d: tensor<?x1xi32>) -> tensor<?x1xi32> {
+  %u = linalg.unpack %p inner_dims_pos = [0] inner_tiles = [1] into %a : tensor<?x1xi32> -> tensor<1xi32>
+  %r = linalg.pack %u inner_dims_pos = [0] inner_tiles = [1] into %d : tensor<1xi32> -> tensor<?x1xi32>
+  return %r : tensor<?x1xi32>
+}
+func.func @tgt_pack_of_unpack(%p: tensor<?x1xi32>, %a: tensor<1xi32>, %d: tensor<?x1xi32>) -> tensor<?x1xi32> {
+  return %p : tensor<?x1xi32>
+}
+
 // Without a padding value, an incomplete tile is UB.
 // EXPECT: refuted ub
 func.func @src_padding_dropped(%a: !v, %d: tensor<?x4xi32>, %pad: i32) -> tensor<?x4xi32> {

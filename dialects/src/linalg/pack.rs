@@ -105,7 +105,7 @@ impl Tiling {
     }
 
     /// The sizes of the tiles. It is UB unless they are the inner sizes of the packed value, and
-    /// the tiles cover the unpacked one.
+    /// there are just enough tiles to cover the unpacked one, as the verifier asks of static shapes.
     fn tiles(&self, step: &mut Step<'_>, unpacked: &[Term], packed: &[Term]) -> Indices {
         let (outer, tiles) = packed.split_at(self.outer.len());
         let zero = step.index(0);
@@ -119,7 +119,12 @@ impl Tiling {
             let holds = match tile {
                 Some(tile) => {
                     let covered = step.product(count, tiles[tile]);
-                    step.ule(unpacked[dim], covered)
+                    let spare = step.difference(covered, unpacked[dim]);
+                    let holds = [
+                        step.ule(unpacked[dim], covered),
+                        step.ult(spare, tiles[tile]),
+                    ];
+                    step.all(holds)
                 }
                 None => step.equal(unpacked[dim], count),
             };
@@ -211,9 +216,6 @@ fn pack(step: &mut Step<'_>) -> Result<Flow, Unsupported> {
         if padding.is_none() {
             require_defined(step, is_full, "a tile is incomplete, with no padding");
         } else if is_full != Term::TRUE {
-            let spare = step.difference(covered, source.sizes[dim]);
-            let is_needed = step.ult(spare, tiles[tile]);
-            require_defined(step, is_needed, "a whole tile is padding");
             padded.push(dim);
         }
     }
