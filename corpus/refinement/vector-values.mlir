@@ -491,3 +491,16 @@ func.func @tgt_constant_mask(%v: vector<2xf32>) -> f32 {
   %r = vector.reduction <maximumf>, %kept : vector<2xf32> into f32
   return %r : f32
 }
+
+// A product of one element may be lowered to a multiplication, which chooses the bits of a NaN.
+// EXPECT: proved
+func.func @src_single_product(%v: vector<1xf32>) -> f32 {
+  %r = vector.reduction <mul>, %v : vector<1xf32> into f32
+  return %r : f32
+}
+func.func @tgt_single_product(%v: vector<1xf32>) -> f32 {
+  %one = arith.constant 1.0 : f32
+  %x = vector.extract %v[0] : f32 from vector<1xf32>
+  %r = arith.mulf %one, %x : f32
+  return %r : f32
+}

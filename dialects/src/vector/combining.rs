@@ -299,6 +299,8 @@ impl Combiner {
         is_masked: bool,
     ) -> Result<(Lane, i64), Unsupported> {
         let first = step.element(vector, origin)?;
+        let count = step.element_count(&vector.sizes);
+        let may_be_single = step.as_constant(count).is_none_or(Bits::is_one);
         match self.float {
             // The lowering starts a sum from +0, while the folder starts from the first element.
             Some(FloatOp { from: format, .. })
@@ -308,6 +310,10 @@ impl Combiner {
                     [false, true].map(|negative| step.constant(format.zero(negative)));
                 let is_neutral = step.choose(1, first.bits);
                 Ok((Lane::defined(step.ite(is_neutral, negative, positive)), 0))
+            }
+            // The lowering multiplies even a single element by 1, which may change a NaN.
+            Some(FloatOp { from: format, .. }) if self.kind == Kind::Mul && may_be_single => {
+                Ok((Lane::defined(step.constant(format.one(false))), 0))
             }
             _ if !is_masked => Ok((first, 1)),
             // Such a flag might make the neutral element itself poison.
