@@ -340,3 +340,29 @@ func.func @tgt_empty_bounds(%x: i8, %c: i1) -> i8 {
   %seven = arith.constant 7 : i8
   return %seven : i8
 }
+
+// The compiler may know what an added call returns, even where UB and an endless loop would follow.
+func.func private @is_infinite(f32) -> i1
+// EXPECT: unknown "now runs"
+func.func @src_added_before_loop(%x: f32, %again: i1) {
+  %c = math.isinf %x : f32
+  scf.if %c {
+    scf.while : () -> () {
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+  }
+  return
+}
+func.func @tgt_added_before_loop(%x: f32, %again: i1) {
+  %c = func.call @is_infinite(%x) : (f32) -> i1
+  scf.if %c {
+    scf.while : () -> () {
+      scf.condition(%again)
+    } do {
+      scf.yield
+    }
+  }
+  return
+}

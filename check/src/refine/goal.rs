@@ -96,9 +96,12 @@ pub(super) fn differences(terms: &mut Terms, runs: &Runs) -> Differences {
     let visible = terms.any([results, aborts, traces.wrong_operands]);
     let visible = terms.unless(visible, exhausted);
     let diverges = terms.any([traces.diverges, other_message]);
+    let diverges = terms.unless(diverges, exhausted);
+    // That UB may rest on what an added event returned.
+    let is_ub_in_doubt = when(terms, ub, traces.is_added);
     Differences {
         wrong: terms.any([ub, visible]),
-        diverges: terms.unless(diverges, exhausted),
+        diverges: terms.any([diverges, is_ub_in_doubt]),
         exhausted,
     }
 }

@@ -10,6 +10,8 @@ use super::session::Runs;
 pub(super) struct TraceDifferences {
     /// Some event has no counterpart of its kind at its position.
     pub diverges: Term,
+    /// The same, of the events of *after* alone.
+    pub is_added: Term,
     /// Some event's counterpart gets operands that do not refine its own.
     pub wrong_operands: Term,
 }
@@ -30,11 +32,13 @@ pub(super) fn compare(terms: &mut Terms, runs: &Runs) -> TraceDifferences {
             wrong_operands.push(when(terms, both, failure));
         }
     }
+    let missing = unmatched.len();
     for event in &runs.after.events {
         let counterparts = before.counterparts(terms, event);
         unmatched.push(is_unmatched(terms, event, &counterparts));
     }
     TraceDifferences {
+        is_added: terms.any(unmatched[missing..].iter().copied()),
         diverges: terms.any(unmatched),
         wrong_operands: terms.any(wrong_operands),
     }
