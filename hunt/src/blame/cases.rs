@@ -46,7 +46,11 @@ impl Case {
     }
 
     fn is_failure(&self, verdict: &Verdict) -> Option<bool> {
-        let is_opaque = self.symptom.is_refuted() && matches!(verdict, Verdict::Unsupported { .. });
+        let has_no_meaning = matches!(
+            verdict,
+            Verdict::Unsupported { .. } | Verdict::Invalid { .. }
+        );
+        let is_opaque = self.symptom.is_refuted() && has_no_meaning;
         (!is_opaque).then(|| self.symptom.clone().of_any_kind().is_shown_by(verdict))
     }
 
@@ -61,10 +65,7 @@ impl Case {
         let own = checked
             .iter()
             .filter(|one| one.report.function == self.function);
-        let answers = Vec::from_iter(own.map(|one| {
-            let declined = one.fault.is_some().then_some(false);
-            self.is_failure(&one.report.verdict).or(declined)
-        }));
+        let answers = Vec::from_iter(own.map(|one| self.is_failure(&one.report.verdict)));
         let fails = answers.contains(&Some(true));
         Ok((fails || !answers.contains(&None)).then_some(fails))
     }
@@ -78,9 +79,9 @@ impl Case {
         let Some(output) = output else {
             return self.fails_alone(harness);
         };
-        // The tool gave an error on it, so that there is nothing to be wrong.
+        // The tool gave an error on it, which hides whether it had gone wrong by then.
         if output.trim().is_empty() && self.symptom.is_refuted() {
-            return Ok(Some(false));
+            return Ok(None);
         }
         let context = harness.semantics.context();
         let after = harness.read_output(&context, &Source::new("the tool's output", output));

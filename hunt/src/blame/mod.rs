@@ -122,14 +122,23 @@ impl Bisection {
                     .map(|attempt| attempt + 1),
             );
         }
+        // The highest count at which each case is known not to fail.
+        let mut cleared = vec![0; cases.len()];
         let needed = bisect_all(&counts, |count, asked| {
             let answers = fail_under(harness, &with_attempts(tool, count), &among(asked))?;
+            for (&case, &fails) in asked.iter().zip(&answers) {
+                if fails == Some(false) {
+                    cleared[case] = cleared[case].max(count);
+                }
+            }
             Ok(answers.iter().map(|&fails| fails == Some(true)).collect())
         })?;
         let conclude = |case: usize| {
             let log = &logs[case];
             let attempt = match cases[case].symptom {
                 Symptom::Crashed(_) => log.attempts.last().filter(|_| log.ends_in_attempt),
+                // A conversion that is cut short gives an error, which clears none of its patterns.
+                _ if needed[case] > 1 && cleared[case] < counts[case][needed[case] - 1] => None,
                 _ => (needed[case] > 0).then(|| &log.attempts[counts[case][needed[case]] - 1]),
             };
             let pattern = attempt.map(|attempt| match attempt.pattern.is_empty() {
