@@ -102,7 +102,7 @@ impl Checker {
             declared_index_width(program.module(), op),
         ) {
             (Some(width), _) => Some(width),
-            (None, Ok(declared)) => declared,
+            (None, Ok(declared)) => declared.or(request.options.lowered_index_width),
             (None, Err(error)) => {
                 return Ok((
                     Verdict::unsupported(Reason::NotModelled(error.reason)),

@@ -36,6 +36,8 @@ pub struct Options {
     pub effort: Option<Duration>,
     /// By default 64, and also 32 where all index arithmetic is in the `index` dialect.
     pub index_width: Option<u32>,
+    /// The width that the passes under test lower `index` to. It takes the place of that default.
+    pub lowered_index_width: Option<u32>,
     pub on_query: Option<QueryObserver>,
     /// Narrows the question. Each report lists these.
     pub assume: Vec<Assumption>,
@@ -58,6 +60,7 @@ impl Default for Options {
             timeout: Duration::from_secs(5),
             effort: None,
             index_width: None,
+            lowered_index_width: None,
             on_query: None,
             assume: Vec::new(),
             try_first: None,

@@ -59,3 +59,43 @@ fn a_fault_in_a_promotion_is_refuted() {
         "{verdicts}"
     );
 }
+
+#[test]
+fn a_lowering_is_checked_at_the_width_that_it_gives_an_index() {
+    let project = Project::new();
+    project.write(
+        "in.mlir",
+        "func.func @f(%a: i64) -> i64 {
+           %0 = index.casts %a : i64 to index
+           %1 = index.castu %0 : index to i64
+           return %1 : i64
+         }",
+    );
+    for (option, width) in [("", 64), ("=index-bitwidth=32", 32)] {
+        let line =
+            format!("check in.mlir --format json -- mlir-opt-22 --convert-index-to-llvm{option}");
+        assert_eq!(project.run(&line).exits(0).json()[0]["index_width"], width);
+    }
+}
+
+#[test]
+fn the_last_pattern_of_a_conversion_is_not_blamed_for_an_earlier_one() {
+    let project = Project::new();
+    project.write(
+        "in.mlir",
+        "func.func @f(%a: index, %b: index) -> index {
+           %0 = index.ceildivs %a, %b
+           %1 = index.add %0, %a
+           return %1 : index
+         }",
+    );
+    for pass in ["convert-index-to-llvm", "convert-to-llvm"] {
+        let run = project.run(&format!(
+            "check in.mlir --format json -- mlir-opt-22 --{pass}"
+        ));
+        assert_eq!(
+            run.exits(1).json()[0]["culprit"],
+            format!("index.ceildivs in {pass}")
+        );
+    }
+}

@@ -226,3 +226,10 @@ pub fn passes(arguments: &[String]) -> Vec<String> {
     let own = after_launcher(arguments).1.into_iter();
     own.filter(|flag| flag.runs_passes()).map(spell).collect()
 }
+
+/// The width of `index` that the passes commit to, if they lower to LLVM.
+pub fn lowered_index_width(arguments: &[String]) -> Option<u32> {
+    let passes = passes(arguments).join(" ");
+    let is_narrow = passes.contains("index-bitwidth=32");
+    (passes.contains("-to-llvm")).then_some(if is_narrow { 32 } else { 64 })
+}

@@ -12,7 +12,7 @@ use foldcheck_ir::{Context, Diagnostic, Module, ParseOptions, Source};
 use foldcheck_semantics::Semantics;
 use rustc_hash::FxHashSet;
 
-use crate::{Fault, FaultKind, RunError, TimeLimit, Tool};
+use crate::{Fault, FaultKind, RunError, TimeLimit, Tool, flags};
 pub use judge::{Checked, Judged, Sink, check_modules, collect, verdict_of};
 pub(crate) use judge::{collect_all, lines_of_symbols};
 pub use saved::check_saved;
@@ -102,7 +102,7 @@ impl<'a> Harness<'a> {
     pub fn new(semantics: &'a Semantics, tool: Tool, options: Options) -> Self {
         Self {
             semantics,
-            options: asking(&tool, options),
+            options: for_tool(&tool, options),
             tool,
             parse: ParseOptions::default(),
             time_limit: TimeLimit::Full,
@@ -124,7 +124,7 @@ impl<'a> Harness<'a> {
 
     pub fn with_tool(&self, tool: Tool) -> Self {
         Self {
-            options: asking(&tool, self.options.clone()),
+            options: for_tool(&tool, self.options.clone()),
             tool,
             ..self.clone()
         }
@@ -238,12 +238,14 @@ impl<'a> Harness<'a> {
     }
 }
 
-/// `options`, under which `tool` is asked which ops it does not know.
-fn asking(tool: &Tool, options: Options) -> Options {
+/// `options`, with what depends on `tool`: which ops it does not know, and how it lowers `index`.
+fn for_tool(tool: &Tool, options: Options) -> Options {
+    let lowered_index_width = flags::lowered_index_width(tool.arguments());
     let tool = tool.clone();
     let is_unknown_to_tool = Some(Arc::new(move |name: &str| tool.does_not_know(name)) as _);
     Options {
         is_unknown_to_tool,
+        lowered_index_width,
         ..options
     }
 }
