@@ -17,7 +17,7 @@ use crate::reduce::{Reduced, is_ordinary};
 use crate::runner::{self, Reproducer};
 pub use folder::{Error, Folder};
 pub use html::page;
-pub use reference::{Comparison, Reference, version_of};
+pub use reference::{Comparison, Reference};
 
 /// Raised when a field of `finding.json` changes its meaning or goes. A field that was added later
 /// is optional.
@@ -186,7 +186,7 @@ impl Finding {
             blame: cause.culprit.clone(),
             category: None,
             reduced: Some(reduced.is_finished),
-            tool_version: version_of(&harness.tool),
+            tool_version: harness.tool.version(),
             reference: None,
             run: (reproducer.is_some()).then(|| format!("sh {}", runner::SCRIPT)),
             reproducer,

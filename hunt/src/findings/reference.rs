@@ -41,16 +41,6 @@ fn split(tool: &Tool) -> [Vec<String>; 2] {
     <[_; 2]>::from(flags::after_launcher(tool.arguments())).map(flags::join)
 }
 
-/// The first line with a number such as `22.1` in a tool's answer to `--version`.
-pub fn version_of(tool: &Tool) -> Option<String> {
-    let [launcher, _] = split(tool);
-    let asked = tool.with_arguments(launcher).with_more(&["--version"]);
-    let printed = asked.run("", TimeLimit::Short).ok()?.ok()?;
-    let is_release = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']);
-    let line = (printed.lines()).find(|line| line.as_bytes().windows(3).any(is_release));
-    line.map(|line| line.trim().to_owned())
-}
-
 impl Reference {
     /// Fails unless `tool` starts, so that a mistake in it shows before the campaign and not after.
     pub fn new(tool: Tool) -> Result<Self, Error> {
@@ -58,7 +48,7 @@ impl Reference {
             return Err(Error::Refused(Box::new(fault)));
         }
         Ok(Self {
-            version: version_of(&tool),
+            version: tool.version(),
             tool,
         })
     }

@@ -91,6 +91,7 @@ struct Learnt {
     unknown_ops: Mutex<rustc_hash::FxHashMap<String, bool>>,
     has_older_enum_numbers: OnceLock<bool>,
     can_split: OnceLock<bool>,
+    version: OnceLock<Option<String>>,
 }
 
 /// A command line, and the limits under which it runs.

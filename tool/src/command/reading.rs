@@ -113,6 +113,19 @@ impl Tool {
         is_bare && *known.entry(name.to_owned()).or_insert_with(ask)
     }
 
+    /// The first line with a number such as `22.1` in the answer to `--version`.
+    pub fn version(&self) -> Option<String> {
+        let ask = || {
+            let launcher = flags::join(flags::after_launcher(&self.arguments).0);
+            let asked = self.with_arguments(launcher).with_more(&["--version"]);
+            let printed = asked.run("", TimeLimit::Short).ok()?.ok()?;
+            let is_release = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']);
+            let line = (printed.lines()).find(|line| line.as_bytes().windows(3).any(is_release));
+            line.map(|line| line.trim().to_owned())
+        };
+        self.learnt.version.get_or_init(ask).clone()
+    }
+
     /// Whether the tool fails to read `input` even when it runs no pass.
     pub fn rejects(&self, input: &str) -> Result<bool, RunError> {
         let read = self
