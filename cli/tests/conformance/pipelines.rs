@@ -205,3 +205,31 @@ fn each_way_of_saving_dumps_shows_the_same_pass() {
         assert_eq!(failures, [["f", "math-expand-ops"]], "{flags}");
     }
 }
+
+#[test]
+fn a_large_program_gets_the_same_table_as_a_small_one() {
+    let functions = "func.func private @inner(%x: i8) -> i8 {
+          %c = arith.constant 100 : i8
+          %a = arith.addi %x, %c overflow<nsw> : i8
+          return %a : i8
+        }
+        func.func @outer(%x: i8) -> i8 {
+          %a = call @inner(%x) : (i8) -> i8
+          %b = call @inner(%a) : (i8) -> i8
+          return %b : i8
+        }\n";
+    let line = "check in.mlir --each-pass --no-blame -- mlir-opt-22 \
+        --pass-pipeline=builtin.module(func.func(cse,sccp),inline,func.func(canonicalize))";
+    // No folder can be named after the second function.
+    for name in ["short".to_owned(), "long".repeat(80)] {
+        let program = format!(
+            "{functions}func.func @{name}(%x: i8) {{\n%a = arith.addi %x, %x : i8\nreturn\n}}\n"
+        );
+        let [small, large] = [0, 1 << 12].map(|lines| {
+            let project = Project::new();
+            project.write("in.mlir", program.clone() + &"// Padding.\n".repeat(lines));
+            project.run(line).exits(1).out
+        });
+        assert_eq!(small, large);
+    }
+}

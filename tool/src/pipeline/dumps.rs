@@ -65,7 +65,14 @@ pub fn dumps_in_folder(folder: &Path) -> io::Result<Vec<Dump>> {
         let name = entry.file_name().to_string_lossy();
         let counters: Vec<u64> = name.split('_').map_while(|n| n.parse().ok()).collect();
         if !entry.file_type().is_dir() && !counters.is_empty() && name.ends_with(".mlir") {
-            files.push((counters, entry.into_path()));
+            // The dumps of one op stay together, as in a log, so that passes seem to nest as they did.
+            let inner = entry.path().ancestors().skip(1).take(counters.len());
+            let mut places = Vec::from_iter(inner.map(Path::to_owned));
+            places.reverse();
+            files.push((
+                Vec::from_iter(places.into_iter().zip(counters)),
+                entry.into_path(),
+            ));
         }
     }
     files.sort();

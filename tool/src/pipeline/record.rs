@@ -4,16 +4,38 @@ use std::sync::Arc;
 
 use foldcheck_ir::{Module, Source};
 
-use super::dumps::dumps_in_log;
+use super::dumps::{Dump, dumps_in_folder, dumps_in_log};
 use super::history::{History, Pass, Step};
 use super::replay::replay;
 use super::stages::{NO_PASS, stages};
 use crate::harness::{Error, Harness, Part, collect};
-use crate::outline::Outline;
-use crate::{RunError, TimeLimit, output};
+use crate::outline::{Outline, Symbol};
+use crate::temporary::Temporary;
+use crate::{RunError, TimeLimit, Tool, output};
 
 /// The dumps before each pass show which passes run inside others, and in which one a run ended.
 const DUMP_FLAGS: [&str; 2] = ["--mlir-print-ir-before-all", "--mlir-print-ir-after-all"];
+
+/// From this size on, a program is dumped to files. MLIR writes a log token by token, which takes
+/// several times as long as the passes.
+const LARGE_PROGRAM_BYTES: usize = 32 << 10;
+
+/// A nested pass writes files for each function, and LLVM's time grows with the square of their number.
+const MAX_SYMBOLS_IN_FILES: usize = 1000;
+
+/// The output and the dumps of a large program. There are none if anything goes wrong, as with a
+/// release that cannot dump to files; the log then tells what.
+fn run_for_files(tool: &Tool, text: &str) -> Option<(String, Vec<Dump>)> {
+    if text.len() < LARGE_PROGRAM_BYTES || Symbol::all_in(text).len() > MAX_SYMBOLS_IN_FILES {
+        return None;
+    }
+    let folder = Temporary::folder_in(&std::env::temp_dir()).ok()?;
+    let flag = format!("--mlir-print-ir-tree-dir={}", folder.path().display());
+    let (result, log) = tool.with_more(&[&flag]).run_for_log(text).ok()?;
+    let (printed, dumps) = (result.ok()?, dumps_in_folder(folder.path()).ok()?);
+    // A file that could not be written shows only in the log.
+    (log.is_empty() && !dumps.is_empty()).then_some((printed, dumps))
+}
 
 impl Harness<'_> {
     /// The history of `source`. If the tool fails on some functions, each of those has a history of
@@ -87,8 +109,12 @@ impl Harness<'_> {
     /// Runs the tool once. There is no history if it does not dump the program in a way we can follow.
     pub(super) fn record_dumps(&self, input: &Arc<Module>) -> Result<Option<History>, RunError> {
         let text = input.source().map_or("", |source| source.text());
-        let (result, log) = self.tool.with_more(&DUMP_FLAGS).run_for_log(text)?;
-        let mut history = replay(Some(Arc::clone(input)), &dumps_in_log(&log), false);
+        let tool = self.tool.with_more(&DUMP_FLAGS);
+        let (result, dumps) = match run_for_files(&tool, text) {
+            Some((printed, dumps)) => (Ok(printed), dumps),
+            None => (tool.run_for_log(text)).map(|(result, log)| (result, dumps_in_log(&log)))?,
+        };
+        let mut history = replay(Some(Arc::clone(input)), &dumps, false);
         if history.steps.iter().any(|step| step.text.is_none()) {
             return Ok(None);
         }
