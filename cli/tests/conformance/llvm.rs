@@ -71,7 +71,14 @@ fn a_lowering_is_checked_at_the_width_that_it_gives_an_index() {
            return %1 : i64
          }",
     );
-    for (option, width) in [("", 64), ("=index-bitwidth=32", 32)] {
+    for (option, width) in [
+        ("", 64),
+        ("=index-bitwidth=0", 64),
+        ("=index-bitwidth=32", 32),
+        ("=index-bitwidth=\"32\"", 32),
+        ("=index-bitwidth=0x20", 32),
+        ("=index-bitwidth=16", 16),
+    ] {
         let line =
             format!("check in.mlir --format json -- mlir-opt-22 --convert-index-to-llvm{option}");
         assert_eq!(project.run(&line).exits(0).json()[0]["index_width"], width);

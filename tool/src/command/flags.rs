@@ -227,9 +227,19 @@ pub fn passes(arguments: &[String]) -> Vec<String> {
     own.filter(|flag| flag.runs_passes()).map(spell).collect()
 }
 
-/// The width of `index` that the passes commit to, if they lower to LLVM.
+/// The width of `index` that the passes commit to, if they lower to LLVM and agree on one.
 pub fn lowered_index_width(arguments: &[String]) -> Option<u32> {
-    let passes = passes(arguments).join(" ");
-    let is_narrow = passes.contains("index-bitwidth=32");
-    (passes.contains("-to-llvm")).then_some(if is_narrow { 32 } else { 64 })
+    let passes = passes(arguments).join(" ").replace(['"', '\''], "");
+    let width = |rest: &str| {
+        let number = rest.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        let width = match number.strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16).ok()?,
+            None => number.parse().ok()?,
+        };
+        // 0 asks for the default.
+        Some(if width == 0 { 64 } else { width }).filter(|width| (8..=64).contains(width))
+    };
+    let mut widths = passes.split("index-bitwidth=").skip(1).map(width);
+    let first = widths.next().unwrap_or(Some(64));
+    first.filter(|_| passes.contains("-to-llvm") && widths.all(|other| other == first))
 }
