@@ -213,15 +213,15 @@ fn a_large_program_gets_the_same_table_as_a_small_one() {
           %a = arith.addi %x, %c overflow<nsw> : i8
           return %a : i8
         }
-        func.func @outer(%x: i8) -> i8 {
+        func.func @out_er(%x: i8) -> i8 {
           %a = call @inner(%x) : (i8) -> i8
           %b = call @inner(%a) : (i8) -> i8
           return %b : i8
         }\n";
     let line = "check in.mlir --each-pass --no-blame -- mlir-opt-22 \
         --pass-pipeline=builtin.module(func.func(cse,sccp),inline,func.func(canonicalize))";
-    // No folder can be named after the second function.
-    for name in ["short".to_owned(), "long".repeat(80)] {
+    // No folder can be named after the second function, and the third shares that of `@out_er`.
+    for name in ["short".into(), "long".repeat(80), "\"out/er\"".into()] {
         let program = format!(
             "{functions}func.func @{name}(%x: i8) {{\n%a = arith.addi %x, %x : i8\nreturn\n}}\n"
         );

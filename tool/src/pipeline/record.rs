@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldcheck_ir::{Module, Source};
+use rustc_hash::FxHashSet;
 
 use super::dumps::{Dump, dumps_in_folder, dumps_in_log};
 use super::history::{History, Pass, Step};
@@ -23,10 +24,17 @@ const LARGE_PROGRAM_BYTES: usize = 32 << 10;
 /// A nested pass writes files for each function, and LLVM's time grows with the square of their number.
 const MAX_SYMBOLS_IN_FILES: usize = 1000;
 
+/// Two symbols that MLIR or the file system give the same folder would overwrite each other's dumps.
+fn suits_files(symbols: &[Symbol]) -> bool {
+    let folder = |symbol: &Symbol| symbol.name.to_lowercase().replace(['/', '\\'], "_");
+    let folders = FxHashSet::from_iter(symbols.iter().map(folder));
+    symbols.len() <= MAX_SYMBOLS_IN_FILES && folders.len() == symbols.len()
+}
+
 /// The output and the dumps of a large program. There are none if anything goes wrong, as with a
 /// release that cannot dump to files; the log then tells what.
 fn run_for_files(tool: &Tool, text: &str) -> Option<(String, Vec<Dump>)> {
-    if text.len() < LARGE_PROGRAM_BYTES || Symbol::all_in(text).len() > MAX_SYMBOLS_IN_FILES {
+    if text.len() < LARGE_PROGRAM_BYTES || !suits_files(&Symbol::all_in(text)) {
         return None;
     }
     let folder = Temporary::folder_in(&std::env::temp_dir()).ok()?;
