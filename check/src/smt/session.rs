@@ -33,7 +33,8 @@ thread_local! {
 /// A model of `assertion`, or `None` if it has none.
 ///
 /// Z3 counts memory for the whole process, so a query on another thread can use up this one's
-/// allowance. A query that runs out of memory while others ran is therefore asked once more.
+/// allowance. A query that runs out of memory while others ran is therefore asked once more. So is
+/// one on which Z3 gives up, as it does with a wrong model when that limit strikes.
 pub(super) fn decide(
     assertion: &Bool,
     logic: Logic,
@@ -42,7 +43,8 @@ pub(super) fn decide(
     let (start, ended_earlier) = (Instant::now(), ENDED.load(Relaxed));
     STARTED.fetch_add(1, Relaxed);
     let mut answer = check(assertion, logic, limits);
-    if matches!(answer, Err(Undecided::Memory)) && STARTED.load(Relaxed) > ended_earlier + 1 {
+    let may_lack_memory = matches!(answer, Err(Undecided::Memory | Undecided::GaveUp(_)));
+    if may_lack_memory && STARTED.load(Relaxed) > ended_earlier + 1 {
         let time = limits.time.saturating_sub(start.elapsed());
         answer = check(assertion, logic, &Limits { time, ..*limits });
     }
